@@ -1,0 +1,78 @@
+DEPLOYABLES := collector platform-admin-api platform-public-api organization-api garden-access gardener-extension
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LDFLAGS := -s -w -X github.com/fleetview-dev/fleetview/common/service.version=$(VERSION)
+TOOLS := $(CURDIR)/bin/tools
+# Every folder with a sqlc.yaml has generated queries.
+SQLC_CONFIGS := $(wildcard */sqlc.yaml)
+
+.PHONY: help build demo test test-postgres-versions e2e bench lint generate check-generated dist
+
+help: ## List these targets
+	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build every deployable into bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/ $(addprefix ./,$(DEPLOYABLES))
+
+# The demo runs as a binary, not through `go run`, so that signals reach it.
+demo: ## Run everything on loopback against a simulated landscape
+	@go build -o bin/dev/demo ./dev/demo
+	@exec bin/dev/demo
+
+# Tests build the binaries that they run, which Go's test cache cannot see.
+test: ## Run the tests with -race on a real PostgreSQL
+	go test -race -count=1 -timeout 30m ./...
+
+test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
+	for version in 15 16 17 18; do \
+		echo "PostgreSQL $$version"; \
+		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
+	done
+
+e2e: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Test against real components; RUN=pattern picks tests
+	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
+
+bench: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
+	go build -o bin/dev/bench ./dev/bench
+	bin/dev/bench -run '$(RUN)'
+
+lint: $(TOOLS)/golangci-lint check-generated ## Run golangci-lint, go vet and buf lint, and check generated code
+	$(TOOLS)/golangci-lint run ./...
+	go vet -tags e2e ./...
+	$(TOOLS)/buf lint
+	$(TOOLS)/buf format --diff --exit-code proto
+
+generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Regenerate the code for SQL and protobuf
+	$(TOOLS)/buf generate
+	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc generate --file $$config || exit 1; done
+
+check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps
+	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc diff --file $$config || exit 1; done
+	rm -rf bin/generated && $(TOOLS)/buf generate --output bin/generated
+	diff -r -x '*.proto' proto bin/generated/proto
+
+PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
+DIST := fleetview-$(VERSION)-$(PLATFORM)
+
+dist: ## Build an archive of static binaries in bin/
+	rm -rf bin/$(DIST)
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/$(DIST)/ $(addprefix ./,$(DEPLOYABLES))
+	cp -R README.md docs bin/$(DIST)/
+	tar -C bin -czf bin/$(DIST).tar.gz $(DIST)
+	rm -rf bin/$(DIST)
+	@echo bin/$(DIST).tar.gz
+
+# Each tool is pinned by a module of its own under tools/.
+build_tools = go -C $(<D) build -ldflags '-s -w' $(1) -o $(TOOLS)/ tool && touch $@
+
+$(TOOLS)/%: tools/%/go.mod
+	$(call build_tools)
+
+$(TOOLS)/protoc-gen-go: tools/protoc-gen/go.mod
+	$(call build_tools)
+
+$(TOOLS)/prometheus: tools/prometheus/go.mod
+	$(call build_tools,-tags remove_all_sd)
+
+# protovalidate's definitions, printed from the Go package that we link, so the two always match.
+bin/proto-deps: tools/proto-deps/go.mod tools/proto-deps/main.go
+	go -C tools/proto-deps run . $(CURDIR)/$@ && touch $@

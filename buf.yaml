@@ -1,0 +1,9 @@
+version: v2
+modules:
+  - path: proto
+    lint:
+      use: [STANDARD]
+  # Written by `make generate`; not ours to lint.
+  - path: bin/proto-deps
+    lint:
+      ignore: [bin/proto-deps]
