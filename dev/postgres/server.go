@@ -1,0 +1,158 @@
+// Package postgres runs a private PostgreSQL server on loopback.
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/dev/install"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+// nobody runs the server when we are root, which PostgreSQL refuses to run as.
+const nobody = 65534
+
+// Options tunes a server.
+type Options struct {
+	// Durable keeps fsync on, as in production. Benchmarks need it; tests are faster without.
+	Durable bool
+}
+
+// Server is a PostgreSQL instance whose data lives in a temporary directory.
+type Server struct {
+	// URL connects as the superuser to the database "postgres".
+	URL string
+
+	bin, dir string
+	args     []string
+	running  *process.Process
+}
+
+// Start finds or installs PostgreSQL, and starts a new, empty instance.
+func Start(ctx context.Context, options Options) (*Server, error) {
+	bin, err := install.Postgres(ctx)
+	if err != nil {
+		return nil, err
+	}
+	port, err := freePort(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "fleetview-postgres-")
+	if err != nil {
+		return nil, err
+	}
+
+	password := rand.Text()
+	s := &Server{
+		URL: fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, port),
+		bin: bin, dir: dir,
+		args: []string{
+			"-D", "data", "-p", strconv.Itoa(port), "-c", "listen_addresses=127.0.0.1",
+			"-c", "unix_socket_directories=", "-c", "max_connections=300",
+		},
+	}
+	if !options.Durable {
+		s.args = append(s.args, "-c", "fsync=off", "-c", "full_page_writes=off")
+	}
+	if err = s.initialize(ctx, password); err == nil {
+		err = s.Resume(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) initialize(ctx context.Context, password string) error {
+	// The directory is private, so the file in it need not be.
+	if err := os.WriteFile(filepath.Join(s.dir, "password"), []byte(password), 0o644); err != nil {
+		return err
+	}
+	if os.Geteuid() == 0 {
+		if err := os.Chown(s.dir, nobody, nobody); err != nil {
+			return err
+		}
+	}
+	initdb := s.command(ctx, "initdb", "-D", "data", "--username=postgres", "--pwfile=password",
+		"--auth=scram-sha-256", "--encoding=UTF8", "--locale="+utf8Locale(), "--no-sync")
+	if output, err := initdb.CombinedOutput(); err != nil {
+		return fmt.Errorf("initdb: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// Resume starts the server again after Pause, with the same data and port.
+func (s *Server) Resume(ctx context.Context) error {
+	running, err := process.StartCommand(s.command(context.WithoutCancel(ctx), "postgres", s.args...))
+	if err != nil {
+		return fmt.Errorf("start PostgreSQL: %w", err)
+	}
+	s.running = running
+	for {
+		connection, err := pgx.Connect(ctx, s.URL)
+		if err == nil {
+			return connection.Close(ctx)
+		}
+		select {
+		case <-running.Exited():
+			return fmt.Errorf("PostgreSQL ended at start:\n%s", running.Output())
+		case <-ctx.Done():
+			return fmt.Errorf("wait for PostgreSQL: %w", err)
+		case <-time.After(30 * time.Millisecond):
+		}
+	}
+}
+
+// Pause shuts the server down, cutting its connections, and keeps the data.
+func (s *Server) Pause() error {
+	if s.running == nil {
+		return nil
+	}
+	running := s.running
+	s.running = nil
+	return running.StopWith(syscall.SIGINT)
+}
+
+// Close stops the server and removes its data.
+func (s *Server) Close() error {
+	return errors.Join(s.Pause(), os.RemoveAll(s.dir))
+}
+
+func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, filepath.Join(s.bin, program), args...)
+	command.Dir, command.Env = s.dir, []string{"LC_ALL=" + utf8Locale(), "TZ=UTC"}
+	command.SysProcAttr = process.Attributes()
+	if os.Geteuid() == 0 {
+		command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	}
+	return command
+}
+
+// utf8Locale knows the letter case of non-ASCII text, as a production database does.
+func utf8Locale() string {
+	if runtime.GOOS == "darwin" {
+		return "en_US.UTF-8"
+	}
+	return "C.UTF-8"
+}
+
+func freePort(ctx context.Context) (int, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+}

@@ -1,0 +1,144 @@
+// Package migrator brings a database up to this build's schema.
+//
+// It first inspects the database and makes a plan, so that a missing privilege
+// or a taken name stops it before it has changed anything. A dry run prints that plan.
+package migrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/migrations"
+)
+
+// DefaultLockTimeout is short because the host's queries queue behind a waiting ALTER TABLE.
+const DefaultLockTimeout = 5 * time.Second
+
+// runLock is the advisory lock that lets one run work on a database at a time.
+const runLock = 0x666c656574766965 // "fleetvie"
+
+// Options steers a run.
+type Options struct {
+	// DryRun prints the plan and changes nothing.
+	DryRun bool
+	// LockTimeout bounds the wait for each table lock; DefaultLockTimeout if zero.
+	LockTimeout time.Duration
+	// Output gets a line for each step.
+	Output io.Writer
+}
+
+// Run migrates the database behind admin. It is safe to repeat and to run twice at once.
+func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
+	say := func(format string, args ...any) { _, _ = fmt.Fprintf(options.Output, format+"\n", args...) }
+	options.LockTimeout = cmp.Or(options.LockTimeout, DefaultLockTimeout)
+
+	// Closing this connection releases the lock, however the run ends.
+	conn, err := pgx.ConnectConfig(ctx, admin.Config().ConnConfig)
+	if err != nil {
+		return fmt.Errorf("connect: %w", err)
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	if err := lock(ctx, conn, func() { say("Waiting for another `collector migrate` to finish.") }); err != nil {
+		return err
+	}
+	if err := setLockTimeout(ctx, conn, options.LockTimeout); err != nil {
+		return err
+	}
+
+	found, err := inspect(ctx, conn)
+	if err != nil {
+		return fmt.Errorf("inspect the database: %w", err)
+	}
+	if found.version > migrations.Version() {
+		say("The schema is at version %d, newer than this build's %d. Nothing to do.", found.version, migrations.Version())
+		return nil
+	}
+	if err := errors.Join(obstacles(found)...); err != nil {
+		return err
+	}
+
+	owner, err := ownerPool(ctx, admin, options.LockTimeout)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+
+	for _, next := range plan(found, conn, owner) {
+		if options.DryRun {
+			say("would %s", next.what)
+			continue
+		}
+		if err := next.do(ctx); err != nil {
+			return fmt.Errorf("%s: %w", next.what, withAdvice(err, options.LockTimeout))
+		}
+		say("done: %s", next.what)
+	}
+	for _, function := range found.openFunctions {
+		if !function.Trigger {
+			say("warning: every role, ours too, may run the SECURITY DEFINER function %s. It is left as it is, "+
+				"since the host may rely on that: revoke EXECUTE from PUBLIC if it does not.", function.Signature)
+		}
+	}
+	if options.DryRun {
+		say("Dry run: nothing was changed. The schema is at version %d of %d.", found.version, migrations.Version())
+	} else {
+		say("The schema is at version %d.", migrations.Version())
+	}
+	return nil
+}
+
+func lock(ctx context.Context, conn *pgx.Conn, waiting func()) error {
+	var locked bool
+	err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1)", runLock).Scan(&locked)
+	if err == nil && !locked {
+		waiting()
+		_, err = conn.Exec(ctx, "SELECT pg_advisory_lock($1)", runLock)
+	}
+	if err != nil {
+		return fmt.Errorf("take the migration lock: %w", err)
+	}
+	return nil
+}
+
+func setLockTimeout(ctx context.Context, conn *pgx.Conn, timeout time.Duration) error {
+	milliseconds := strconv.FormatInt(max(1, timeout.Milliseconds()), 10)
+	_, err := conn.Exec(ctx, "SELECT set_config('lock_timeout', $1, false)", milliseconds)
+	return err
+}
+
+// ownerPool acts as fun_owner. It connects at first use, by when that role exists.
+func ownerPool(ctx context.Context, admin *pgxpool.Pool, lockTimeout time.Duration) (*pgxpool.Pool, error) {
+	config := admin.Config()
+	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, "SET ROLE "+database.RoleOwner); err != nil {
+			return err
+		}
+		return setLockTimeout(ctx, conn, lockTimeout)
+	}
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
+func withAdvice(err error, lockTimeout time.Duration) error {
+	const lockNotAvailable = "55P03"
+	if hasCode(err, lockNotAvailable) {
+		return fmt.Errorf("another transaction held a table for over %s, so this step was rolled back; "+
+			"run again when it has ended, or raise --lock-timeout: %w", lockTimeout, err)
+	}
+	return err
+}
+
+func hasCode(err error, code string) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == code
+}

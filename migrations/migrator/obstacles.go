@@ -1,0 +1,113 @@
+package migrator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/migrations"
+)
+
+// oldestServer is the first release with security_invoker views.
+const oldestServer = 15
+
+// obstacles returns every reason why the plan would fail or do harm.
+func obstacles(f facts) []error {
+	if f.serverMajor < oldestServer {
+		return []error{fmt.Errorf("the server runs PostgreSQL %d; Fleetview needs %d or later", f.serverMajor, oldestServer)}
+	}
+	// Without its privileges we cannot even tell which migrations have run.
+	if lacking := lackingPrivileges(f); len(lacking) > 0 {
+		return lacking
+	}
+	return append(unfitHost(f), takenNames(f)...)
+}
+
+func lackingPrivileges(f facts) []error {
+	var lacking []error
+	lacks := func(privilege, purpose, grant string) {
+		lacking = append(lacking, fmt.Errorf("role %s lacks %s, which it needs to %s: use an administrator in DATABASE_URL, or %s",
+			f.user, privilege, purpose, grant))
+	}
+	needsMembership := func(role, purpose string) {
+		if slices.Contains(f.roles, role) && !slices.Contains(f.actsAs, role) {
+			lacks("membership in "+role, purpose, "GRANT "+quote(role)+" TO "+quote(f.user))
+		}
+	}
+
+	if missing := f.missingRoles(); len(missing) > 0 && !f.canCreateRole {
+		lacks("CREATEROLE", "create "+strings.Join(missing, ", "), "ALTER ROLE "+quote(f.user)+" CREATEROLE")
+	}
+	if missing := f.missingSchemas(); len(missing) > 0 && !f.canCreateHere {
+		lacks("CREATE on the database", "create the schemas "+strings.Join(missing, ", "),
+			"GRANT CREATE ON DATABASE "+quote(f.database)+" TO "+quote(f.user))
+	}
+	if len(f.cannotConnect) > 0 && !f.ownsDatabase {
+		lacks("ownership of the database", "let our roles connect",
+			"GRANT CONNECT ON DATABASE "+quote(f.database)+" TO "+strings.Join(f.cannotConnect, ", "))
+	}
+	needsMembership(database.RoleOwner, "create objects that "+database.RoleOwner+" owns")
+	if f.tenantOwner != database.RoleOwner {
+		needsMembership(f.tenantOwner, "let our roles use the schema tenant")
+		if !f.ownerCanCreate {
+			lacking = append(lacking, fmt.Errorf("role %[1]s lacks CREATE on the schema tenant: GRANT USAGE, CREATE ON SCHEMA tenant TO %[1]s",
+				database.RoleOwner))
+		}
+	}
+	for _, open := range f.openFunctions {
+		if open.Trigger && open.Owner != database.RoleOwner {
+			needsMembership(open.Owner, "revoke PUBLIC's right to execute "+open.Signature)
+		}
+	}
+	return lacking
+}
+
+// unfitHost checks the host's tables against what our grants and policies assume.
+func unfitHost(f facts) []error {
+	if !f.onHost() {
+		return nil
+	}
+	var unfit []error
+	for _, expected := range migrations.All()[0].Objects() {
+		if expected.Kind != "table" {
+			continue
+		}
+		i := slices.IndexFunc(f.tables, func(t table) bool { return t.Name == expected.Name })
+		switch {
+		case i < 0:
+			unfit = append(unfit, fmt.Errorf("the database has some of Fundament's tables but not the %s: upgrade Fundament first", expected))
+		case f.tables[i].Owner != database.RoleOwner:
+			unfit = append(unfit, fmt.Errorf("the %s belongs to %s; on Fundament's database %s owns it",
+				expected, f.tables[i].Owner, database.RoleOwner))
+		case !f.tables[i].RowSecurity && slices.Contains(tenantReadable, expected.Name):
+			unfit = append(unfit, fmt.Errorf("the %s has no row security, so the tenant API's role would see every organization's rows in it",
+				expected))
+		}
+	}
+	return unfit
+}
+
+// tenantReadable are the host's tables on which the tenant role has a grant.
+var tenantReadable = []string{"organizations", "clusters", "node_pools", "projects", "namespaces", "organizations_users", "project_members"}
+
+func takenNames(f facts) []error {
+	var taken []error
+	for _, migration := range migrations.All() {
+		if migration.Version <= f.version || (migration.Version == migrations.HostTables && f.onHost()) {
+			continue
+		}
+		for _, ours := range migration.Objects() {
+			if slices.ContainsFunc(f.objects, func(there migrations.Object) bool { return collide(ours, there) }) {
+				taken = append(taken, fmt.Errorf("the name of our %s is taken by something that Fleetview did not create; nothing was changed", ours))
+			}
+		}
+	}
+	return taken
+}
+
+func collide(a, b migrations.Object) bool {
+	relations := []string{"table", "view", "index"} // these share one namespace
+	sameKind := a.Kind == b.Kind || (slices.Contains(relations, a.Kind) && slices.Contains(relations, b.Kind))
+	return sameKind && a.Name == b.Name && a.Table == b.Table
+}
