@@ -1,0 +1,87 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// guard is the interceptor that sets the deadline and hides errors.
+type guard struct {
+	logger  *slog.Logger
+	timeout time.Duration
+}
+
+func (g guard) WrapUnary(next connect.UnaryFunc) connect.UnaryFunc {
+	return func(ctx context.Context, request connect.AnyRequest) (connect.AnyResponse, error) {
+		ctx, cancel := context.WithTimeout(ctx, g.timeout)
+		defer cancel()
+		response, err := next(ctx, request)
+		if err != nil {
+			return nil, Conceal(ctx, g.logger, request.Spec().Procedure, err)
+		}
+		return response, nil
+	}
+}
+
+func (g guard) WrapStreamingHandler(next connect.StreamingHandlerFunc) connect.StreamingHandlerFunc {
+	return func(ctx context.Context, stream connect.StreamingHandlerConn) error {
+		if err := next(ctx, stream); err != nil {
+			return Conceal(ctx, g.logger, stream.Spec().Procedure, err)
+		}
+		return nil
+	}
+}
+
+func (guard) WrapStreamingClient(next connect.StreamingClientFunc) connect.StreamingClientFunc {
+	return next
+}
+
+func panicAsError(_ context.Context, _ connect.Spec, _ http.Header, value any) error {
+	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+}
+
+// Conceal returns what a caller may learn of err, and logs what it holds back.
+// HandlerOptions applies it to every handler; pages and request gates call it themselves.
+func Conceal(ctx context.Context, logger *slog.Logger, operation string, err error) *connect.Error {
+	if meant, ok := errors.AsType[*connect.Error](err); ok && fitForCallers(meant) {
+		return meant
+	}
+	code, message := connect.CodeInternal, "internal error; the service's log says why"
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return connect.NewError(connect.CodeCanceled, errors.New("the request was canceled"))
+	case ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded):
+		code, message = connect.CodeDeadlineExceeded, "the request took too long"
+	case passing(err):
+		code, message = connect.CodeUnavailable, "the service is unavailable; try again shortly"
+	}
+	logger.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
+	return connect.NewError(code, errors.New(message))
+}
+
+func fitForCallers(err *connect.Error) bool {
+	_, refused := errors.AsType[*pgconn.PgError](err)
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
+	return !refused && !unreachable && err.Code() != connect.CodeInternal && err.Code() != connect.CodeUnknown
+}
+
+// passing recognizes a database that is down, restarting or out of connections.
+func passing(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return strings.HasPrefix(refusal.Code, "57P") || strings.HasPrefix(refusal.Code, "53") || strings.HasPrefix(refusal.Code, "08")
+	}
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
+	_, cut := errors.AsType[*net.OpError](err)
+	return unreachable || cut || errors.Is(err, io.ErrUnexpectedEOF)
+}
