@@ -1,0 +1,20 @@
+image:
+  # Required: the image built from deploy/Dockerfile with BINARY=gardener-extension.
+  repository: ""
+  # The chart's appVersion when empty.
+  tag: ""
+imagePullSecrets: []
+
+# The image that runs for each shoot.
+kubeStateMetricsImage: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.20.0
+# The most series that tenant-metrics may store for a shoot, and tenant-cadvisor for a node.
+sampleLimit: 100000
+nodeSampleLimit: 5000
+
+# One replica works; the others wait for its lease.
+replicas: 2
+priorityClassName: gardener-system-900
+logLevel: info
+resources:
+  requests: {cpu: 20m, memory: 96Mi}
+  limits: {memory: 512Mi}
