@@ -1,0 +1,131 @@
+package realstack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/go-logr/logr"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// APIServer is a kube-apiserver with its etcd, which also serves Shoots and Projects.
+type APIServer struct {
+	// Client, Config and the file Kubeconfig are an administrator's.
+	Client     client.Client
+	Config     *rest.Config
+	Kubeconfig string
+
+	environment *envtest.Environment
+	dir         string
+}
+
+// StartAPIServer installs the programs if they are missing, and starts them.
+func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
+	log.SetLogger(logr.Discard())
+	bin, err := controlPlaneBin(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("find kube-apiserver and etcd: %w", err)
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(kubernetes.AddSeedSchemeToScheme(scheme), kubernetes.AddGardenSchemeToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	api := &APIServer{environment: &envtest.Environment{
+		BinaryAssetsDirectory:    bin,
+		UseExistingCluster:       new(false),
+		CRDs:                     gardenCRDs(),
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
+		ControlPlaneStartTimeout: patience,
+		ControlPlaneStopTimeout:  time.Minute,
+	}}
+	if api.dir, err = os.MkdirTemp("", "fleetview-realstack-"); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, api.Close())
+		}
+	}()
+
+	if api.Config, err = api.environment.Start(); err != nil {
+		return nil, fmt.Errorf("start kube-apiserver: %w", err)
+	}
+	// The real garden is an aggregated API that speaks protobuf; its stand-in CRDs do not.
+	api.Config.ContentType = runtime.ContentTypeJSON
+	if api.Client, err = client.New(api.Config, client.Options{Scheme: scheme}); err != nil {
+		return nil, err
+	}
+	api.Kubeconfig, err = api.writeFile("kubeconfig", api.environment.KubeConfig)
+	return api, err
+}
+
+// Close stops the programs and removes their files.
+func (a *APIServer) Close() error {
+	return errors.Join(a.environment.Stop(), os.RemoveAll(a.dir))
+}
+
+// Identity is a service account's way to the API server.
+type Identity struct {
+	Client     client.Client
+	Config     *rest.Config
+	Kubeconfig string
+}
+
+// ServiceAccount creates the account if it is missing, and gets it a token. It grants nothing.
+func (a *APIServer) ServiceAccount(ctx context.Context, namespace, name string) (Identity, error) {
+	if err := a.CreateNamespace(ctx, namespace); err != nil {
+		return Identity{}, err
+	}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	if err := a.Client.Create(ctx, account); client.IgnoreAlreadyExists(err) != nil {
+		return Identity{}, err
+	}
+	var request authenticationv1.TokenRequest
+	if err := a.Client.SubResource("token").Create(ctx, account, &request); err != nil {
+		return Identity{}, fmt.Errorf("request a token for %s/%s: %w", namespace, name, err)
+	}
+
+	identity := Identity{Config: rest.AnonymousClientConfig(a.Config)}
+	identity.Config.BearerToken = request.Status.Token
+	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: a.Config.Host, CertificateAuthorityData: a.Config.CAData}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: request.Status.Token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	})
+	if err != nil {
+		return Identity{}, err
+	}
+	if identity.Kubeconfig, err = a.writeFile("kubeconfig", kubeconfig); err != nil {
+		return Identity{}, err
+	}
+	identity.Client, err = client.New(identity.Config, client.Options{Scheme: a.Client.Scheme()})
+	return identity, err
+}
+
+// CreateNamespace creates a namespace unless it exists.
+func (a *APIServer) CreateNamespace(ctx context.Context, name string) error {
+	return client.IgnoreAlreadyExists(a.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+}
+
+func (a *APIServer) writeFile(prefix string, content []byte) (string, error) {
+	file, err := os.CreateTemp(a.dir, prefix+"-")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	return file.Name(), errors.Join(err, file.Close())
+}

@@ -1,0 +1,55 @@
+package realstack
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/util/cert"
+)
+
+const ingressUser = "admin"
+
+// ingress guards Prometheus as Gardener's does: HTTPS under a CA of the shoot's
+// own, basic auth, and no way to the targets or the management paths.
+type ingress struct {
+	server   *httptest.Server
+	ca       []byte
+	password string
+}
+
+func startIngress(prometheusAddr string) (*ingress, error) {
+	chain, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := tls.X509KeyPair(chain, key)
+	if err != nil {
+		return nil, err
+	}
+	_, ca := pem.Decode(chain) // the chain is the leaf, then its CA
+	i := &ingress{ca: ca, password: rand.Text()}
+
+	prometheus := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: prometheusAddr})
+	i.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, password, _ := r.BasicAuth()
+		under := func(prefix string) bool { return strings.HasPrefix(r.URL.Path, prefix) }
+		switch {
+		case slices.ContainsFunc([]string{"/-/", "/api/v1/targets"}, under):
+			w.WriteHeader(http.StatusForbidden)
+		case user != ingressUser || password != i.password:
+			w.WriteHeader(http.StatusUnauthorized)
+		default:
+			prometheus.ServeHTTP(w, r)
+		}
+	}))
+	i.server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	i.server.StartTLS()
+	return i, nil
+}

@@ -1,0 +1,88 @@
+package realstack
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/dev/install"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+const kubernetesVersion = "1.34"
+
+func condaBin(ctx context.Context) (string, error) {
+	return install.Conda(ctx, "kubernetes", "helm", "kubernetes-server="+kubernetesVersion, "etcd", "kubernetes-helm")
+}
+
+// controlPlaneBin returns the directory with kube-apiserver and etcd.
+func controlPlaneBin(ctx context.Context) (string, error) {
+	if install.Has("micromamba") {
+		return condaBin(ctx)
+	}
+	cache, err := install.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	var bin []byte
+	err = install.Exclusively(filepath.Join(cache, "envtest.lock"), func() (err error) {
+		bin, err = inRoot(ctx, "go", "-C", "tools/setup-envtest", "tool", "setup-envtest",
+			"use", kubernetesVersion+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path")
+		return err
+	})
+	return strings.TrimSpace(string(bin)), err
+}
+
+// Helm runs helm at the top of the checkout and returns what it printed.
+func Helm(ctx context.Context, args ...string) ([]byte, error) {
+	if !install.Has("micromamba") {
+		return inRoot(ctx, "go", append([]string{"tool", "-modfile=tools/helm/go.mod", "helm"}, args...)...)
+	}
+	bin, err := condaBin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return inRoot(ctx, filepath.Join(bin, "helm"), args...)
+}
+
+// RenderChart renders a chart in deploy/charts. Each value is in the form of helm's --set.
+func RenderChart(ctx context.Context, chart, namespace string, values ...string) ([]byte, error) {
+	args := []string{"template", "fleetview", "deploy/charts/" + chart, "--namespace", namespace, "--kube-version", kubernetesVersion}
+	for _, value := range values {
+		args = append(args, "--set", value)
+	}
+	return Helm(ctx, args...)
+}
+
+func tool(name string) (string, error) {
+	root, err := process.Root()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(root, "bin", "tools", name)
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("%w; `make bin/tools/%s` builds it", err, name)
+	}
+	return path, nil
+}
+
+func inRoot(ctx context.Context, program string, args ...string) ([]byte, error) {
+	root, err := process.Root()
+	if err != nil {
+		return nil, err
+	}
+	var stderr bytes.Buffer
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Stderr = root, &stderr
+	// Keeps a developer's own cluster out of helm's reach.
+	command.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
+	output, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), strings.Join(args, " "), err, &stderr)
+	}
+	return output, nil
+}
