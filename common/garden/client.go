@@ -1,0 +1,84 @@
+// Package garden reads Shoots, Projects, monitoring secrets and CAs from
+// Gardener's API. It never writes.
+package garden
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/flowcontrol"
+)
+
+// The labels that Fundament puts on Shoots and Projects.
+const (
+	ClusterIDLabel      = "fundament.io/cluster-id"
+	OrganizationIDLabel = "fundament.io/organization-id"
+)
+
+const (
+	// At client-go's default of 5 a second, the first round of 5,000 shoots would take 33 minutes.
+	requestsPerSecond, requestBurst = 250, 500
+	// requestTimeout bounds one page of a list, and the start of a watch.
+	requestTimeout = 30 * time.Second
+)
+
+// Client reads one garden. It is safe for concurrent use.
+type Client struct {
+	gardener, core *rest.RESTClient
+	parameters     runtime.ParameterCodec
+}
+
+// LoadConfig reads a kubeconfig file. With "" it follows client-go's usual
+// rules: KUBECONFIG, ~/.kube/config, then the pod's service account.
+func LoadConfig(kubeconfig string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("found no kubeconfig that names a server, and no service account")
+	}
+	return config, err
+}
+
+// NewClient builds a client. It makes no request.
+func NewClient(config *rest.Config) (*Client, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(gardener.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+
+	shared := rest.CopyConfig(config)
+	// JSON, because CRDs that stand in for Gardener's aggregated API speak no protobuf.
+	shared.ContentType, shared.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
+	shared.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	shared.UserAgent = "fleetview"
+	if shared.QPS == 0 && shared.RateLimiter == nil {
+		shared.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(requestsPerSecond, requestBurst)
+	}
+	httpClient, err := rest.HTTPClientFor(shared)
+	if err != nil {
+		return nil, fmt.Errorf("set up the garden client: %w", err)
+	}
+	forGroup := func(path string, version schema.GroupVersion) (*rest.RESTClient, error) {
+		group := rest.CopyConfig(shared)
+		group.APIPath, group.GroupVersion = path, &version
+		return rest.RESTClientForConfigAndClient(group, httpClient)
+	}
+
+	client := &Client{parameters: runtime.NewParameterCodec(scheme)}
+	if client.gardener, err = forGroup("/apis", gardener.SchemeGroupVersion); err == nil {
+		client.core, err = forGroup("/api", corev1.SchemeGroupVersion)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("set up the garden client: %w", err)
+	}
+	return client, nil
+}
