@@ -1,0 +1,34 @@
+// Package server serves the overview as a Connect API and as a page.
+package server
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/fleetview-dev/fleetview/common/rpc"
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/platform-public-api/internal/encodeonce"
+	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
+	"github.com/fleetview-dev/fleetview/proto/platform/v1/platformv1connect"
+)
+
+const pagePath = "/platform"
+
+// New returns all of the service's routes. Pages on the origins may call the API.
+func New(cache *overview.Cache, origins []string, logger *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+
+	// The query's own deadline comes first, so a stalled database is reported as unavailable.
+	options := rpc.HandlerOptions(logger, 2*overview.QueryTimeout)
+	path, handler := platformv1connect.NewOverviewServiceHandler(api{cache}, options, encodeonce.HandlerOption())
+	mux.Handle(path, rpc.AnonymousCORS(origins, handler))
+	rpc.Reflect(mux, []string{platformv1connect.OverviewServiceName})
+
+	mux.Handle("GET "+pagePath, newPage(cache, logger))
+	mux.Handle("GET "+stylesheet.Path, stylesheet)
+	toPage := http.RedirectHandler(pagePath, http.StatusFound)
+	mux.Handle("GET /{$}", toPage)
+	mux.Handle("GET "+pagePath+"/{$}", toPage)
+
+	return rpc.LimitBody(noStoreByDefault(webui.Secure(mux)))
+}
