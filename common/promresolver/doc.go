@@ -1,0 +1,20 @@
+// Package promresolver turns a Fundament cluster id into a client for that
+// shoot's Prometheus.
+//
+// A [Resolver] follows the garden's Shoots through one watch. The first query
+// for a shoot reads its URL, password and CA; after that the garden is asked
+// again only when the shoot answers 401, its certificate or connection fails,
+// or some hours have passed. Rotations therefore heal within one request.
+//
+// Members of a garden project can edit a shoot's monitoring secret, so its URL
+// and its answers are untrusted. Every client that this package hands out
+//
+//   - speaks only https, to the allowed hosts, and never to a link-local address;
+//   - trusts the system roots, [Options.ExtraRoots] and that one shoot's CA;
+//   - follows no redirect, uses no proxy, and stops reading at [MaxResponseBytes].
+//
+// Time is the caller's to bound, through the context. Branch on failures with [KindOf].
+//
+// With [Options.Central], all clusters share one store such as Thanos or Mimir,
+// and every selector of a query must include [Target.Matcher].
+package promresolver

@@ -1,0 +1,54 @@
+package promresolver
+
+import (
+	"context"
+	"crypto/x509"
+	"log/slog"
+	"net"
+	"net/netip"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/config"
+)
+
+// Options configures a Resolver. The zero value works.
+type Options struct {
+	// AllowedHosts are the domains that a shoot's host must be in; empty allows any.
+	// "example.com" admits itself and "p.example.com", but not "badexample.com".
+	// An IP address admits only itself.
+	AllowedHosts []string
+	// ExtraRoots are trusted for every shoot, beside the system's roots and the shoot's own CA.
+	ExtraRoots *x509.CertPool
+	// Namespaces, if set, hides the Shoots in all other garden namespaces, so
+	// that a stranger in a shared garden cannot claim a cluster id.
+	Namespaces Namespaces
+	// Central, if set, sends all queries to one store.
+	Central *Central
+
+	// LookupIP and Dial replace the system's resolver and dialer. The guard
+	// sits between them: Dial only ever gets an address that has passed it.
+	LookupIP func(ctx context.Context, host string) ([]netip.Addr, error)
+	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
+
+	// Logger defaults to slog.Default().
+	Logger *slog.Logger
+	// Registerer, if set, gets the cache's metrics.
+	Registerer prometheus.Registerer
+}
+
+// Namespaces says which garden namespaces count.
+type Namespaces interface {
+	// WaitForSync returns nil once Contains can be believed.
+	WaitForSync(ctx context.Context) error
+	Contains(namespace string) bool
+}
+
+// Central describes a store that holds the series of all shoots. Its URL is the
+// operator's, so it may be plain http and need not be in AllowedHosts.
+type Central struct {
+	URL string
+	// ClusterLabel holds a shoot's technical id; "cluster" if empty.
+	ClusterLabel string
+	// HTTP has authentication and headers. Its follow_redirects is ignored.
+	HTTP config.HTTPClientConfig
+}

@@ -1,0 +1,211 @@
+package promresolver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+)
+
+const byClusterID = "cluster-id"
+
+// Resolver finds shoots and keeps their credentials. It is safe for concurrent use.
+type Resolver struct {
+	shoots     cache.SharedIndexInformer
+	synced     *garden.SyncWaiter
+	namespaces Namespaces
+	central    *centralStore
+	source     *endpointSource
+	pool       *connectionPool
+	metrics    *metrics
+
+	mutex       sync.Mutex
+	credentials map[string]*credentials // by the Shoot's UID
+}
+
+// Target is one cluster's Prometheus. Resolve again for each use: it costs no
+// request, and a Target stops working when its Shoot is gone.
+type Target struct {
+	// Shoot says whether a query is worth making: a hibernated one has no Prometheus running.
+	Shoot garden.Shoot
+	API   promv1.API
+	// Matcher must be part of every selector, as in `cluster="shoot--acme--web"`.
+	// It is empty when the Prometheus holds this shoot alone.
+	Matcher string
+
+	connection connection
+}
+
+// Endpoint describes where a Target's queries go, for diagnosis.
+type Endpoint struct {
+	URL string
+	// HasShootCA is false if only the system's and the extra roots are trusted.
+	HasShootCA bool
+}
+
+// Endpoint reads the shoot's secret if no query has done so yet. Queries do not need it.
+func (t Target) Endpoint(ctx context.Context) (Endpoint, error) { return t.connection.describe(ctx) }
+
+// New builds a Resolver, which answers once Run has listed the Shoots.
+func New(client *garden.Client, options Options) (*Resolver, error) {
+	guard, err := newGuard(options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Resolver{
+		shoots:      client.ShootInformer(),
+		namespaces:  options.Namespaces,
+		source:      &endpointSource{garden: client, guard: guard},
+		pool:        newConnectionPool(guard, options.ExtraRoots),
+		credentials: map[string]*credentials{},
+	}
+	if options.Central != nil {
+		if r.central, err = newCentralStore(*options.Central, guard, options.ExtraRoots); err != nil {
+			return nil, err
+		}
+	}
+	if r.synced, err = garden.NewSyncWaiter(r.shoots, cmp.Or(options.Logger, slog.Default())); err != nil {
+		return nil, err
+	}
+	if r.metrics, err = newMetrics(r, options.Registerer); err != nil {
+		return nil, err
+	}
+	return r, r.followShoots()
+}
+
+func (r *Resolver) followShoots() error {
+	err := r.shoots.AddIndexers(cache.Indexers{byClusterID: func(object any) ([]string, error) {
+		if id, valid := garden.ShootOf(object).ClusterID(); valid {
+			return []string{id.String()}, nil
+		}
+		return nil, nil
+	}})
+	if err != nil {
+		return err
+	}
+	gone := func(object any) {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.drop(garden.ShootOf(object).UID)
+	}
+	_, err = r.shoots.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		DeleteFunc: gone,
+		UpdateFunc: func(before, after any) {
+			// A Shoot that was replaced while the watch was down arrives as an update.
+			if garden.ShootOf(before).UID != garden.ShootOf(after).UID {
+				gone(before)
+			}
+		},
+	})
+	return err
+}
+
+// Run watches the Shoots until ctx ends, and then closes all connections. While
+// the garden is away, the last list and the cached credentials stay in use.
+func (r *Resolver) Run(ctx context.Context) {
+	r.shoots.RunWithContext(ctx)
+	r.dropWhere(func(garden.Shoot) bool { return true })
+	if r.central != nil {
+		r.central.close()
+	}
+}
+
+// WaitForSync returns nil once the Shoots are known, or the reason why they are not.
+func (r *Resolver) WaitForSync(ctx context.Context) error {
+	err := r.synced.Wait(ctx)
+	if err == nil && r.namespaces != nil {
+		err = r.namespaces.WaitForSync(ctx)
+	}
+	if err != nil {
+		return &Error{Kind: KindGarden, Err: err}
+	}
+	return nil
+}
+
+// Resolve returns the Prometheus of the one Shoot that carries the cluster's id.
+func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, error) {
+	if err := r.WaitForSync(ctx); err != nil {
+		return Target{}, err
+	}
+	// Held from the lookup on, so that a deletion cannot slip in before the entry exists.
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	shoot, err := r.find(clusterID)
+	if err != nil {
+		return Target{}, err
+	}
+
+	target := Target{Shoot: shoot}
+	if r.central != nil {
+		target.Matcher, target.connection = r.central.forShoot(shoot)
+	} else {
+		kept := r.credentials[shoot.UID]
+		if kept == nil {
+			kept = newCredentials(shoot, r.source.read, r.pool.release, r.metrics)
+			r.credentials[shoot.UID] = kept
+		}
+		target.connection = shootConnection{kept, r.pool}
+	}
+	target.API = promv1.NewAPI(apiClient{target.connection})
+	return target, nil
+}
+
+// ForgetNamespace drops the credentials and connections of the Shoots in a
+// garden namespace. Call it when the namespace leaves Options.Namespaces.
+func (r *Resolver) ForgetNamespace(namespace string) {
+	r.dropWhere(func(shoot garden.Shoot) bool { return shoot.Namespace == namespace })
+}
+
+func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
+	objects, err := r.shoots.GetIndexer().ByIndex(byClusterID, clusterID.String())
+	if err != nil {
+		return garden.Shoot{}, &Error{Kind: KindGarden, Err: err}
+	}
+	var found garden.Shoot
+	var names []string
+	for _, object := range objects {
+		if shoot := garden.ShootOf(object); r.namespaces == nil || r.namespaces.Contains(shoot.Namespace) {
+			found, names = shoot, append(names, shoot.String())
+		}
+	}
+	if len(names) == 1 {
+		return found, nil
+	}
+	label := fmt.Sprintf("%s=%s", garden.ClusterIDLabel, clusterID)
+	switch {
+	case len(names) > 1:
+		slices.Sort(names)
+		return garden.Shoot{}, failure(KindAmbiguousShoot, "%d Shoots carry the label %s: %s", len(names), label, strings.Join(names, ", "))
+	case len(objects) > 0:
+		return garden.Shoot{}, failure(KindNoShoot, "only a Shoot outside our garden namespaces carries the label %s: %s", label, garden.ShootOf(objects[0]))
+	default:
+		return garden.Shoot{}, failure(KindNoShoot, "no Shoot carries the label %s", label)
+	}
+}
+
+func (r *Resolver) dropWhere(matches func(garden.Shoot) bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for uid, kept := range r.credentials {
+		if matches(kept.shoot) {
+			r.drop(uid)
+		}
+	}
+}
+
+// drop needs the mutex.
+func (r *Resolver) drop(uid string) {
+	if kept := r.credentials[uid]; kept != nil {
+		delete(r.credentials, uid)
+		kept.drop()
+	}
+}

@@ -1,0 +1,122 @@
+package promresolver
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// MaxResponseBytes is the size, after decompression, at which an answer is refused.
+const MaxResponseBytes = 16 << 20
+
+const (
+	errorBodyBytes    = 4 << 10
+	errorExcerptBytes = 160
+)
+
+// connection sends client_golang's requests to one Prometheus.
+type connection interface {
+	// send returns the body of a 2xx answer, or an *Error.
+	send(ctx context.Context, request *http.Request) (*http.Response, []byte, error)
+	describe(ctx context.Context) (Endpoint, error)
+}
+
+// apiClient is client_golang's api.Client. It stands in for that library's own,
+// which reads without bound and follows redirects. Since it returns no response
+// with an error, the library does not repeat a refused POST as a GET either.
+type apiClient struct{ connection connection }
+
+// URL returns only the path: the host is known once the secret has been read.
+func (apiClient) URL(path string, args map[string]string) *url.URL {
+	for name, value := range args {
+		path = strings.ReplaceAll(path, ":"+name, value)
+	}
+	return &url.URL{Path: path}
+}
+
+func (c apiClient) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
+	return c.connection.send(ctx, request)
+}
+
+// addressed returns a copy of the request, with a fresh body, below base.
+func addressed(ctx context.Context, request *http.Request, base *url.URL) (*http.Request, error) {
+	sent := request.Clone(ctx)
+	sent.URL.Scheme, sent.URL.Host, sent.URL.Path = base.Scheme, base.Host, base.Path+request.URL.Path
+	if request.GetBody == nil {
+		return sent, nil
+	}
+	var err error
+	sent.Body, err = request.GetBody()
+	return sent, err
+}
+
+// connectionError marks a failure below HTTP, which a new URL or CA may mend.
+type connectionError struct{ error }
+
+func (e connectionError) Unwrap() error { return e.error }
+
+// exchange makes one request. A bare RoundTripper follows no redirect.
+func exchange(transport http.RoundTripper, request *http.Request, redact func(string) string) (*http.Response, []byte, error) {
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, nil, transportFailure(request, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return nil, nil, statusFailure(request.URL.Host, response, redact)
+	}
+
+	var body bytes.Buffer
+	_, err = body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1))
+	switch {
+	case body.Len() > MaxResponseBytes:
+		return nil, nil, failure(KindBadResponse, "%s sent more than %d MiB", request.URL.Host, MaxResponseBytes>>20)
+	case err != nil && undecodable(err):
+		return nil, nil, failure(KindBadResponse, "%s sent a broken compressed body: %w", request.URL.Host, err)
+	case err != nil:
+		return nil, nil, transportFailure(request, err)
+	}
+	return response, body.Bytes(), nil
+}
+
+func undecodable(err error) bool {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	return corrupt || errors.Is(err, gzip.ErrHeader) || errors.Is(err, gzip.ErrChecksum)
+}
+
+func transportFailure(request *http.Request, err error) error {
+	host := request.URL.Host
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return &Error{Kind: refusal.Kind, Err: connectionError{refusal.Err}}
+	}
+	if ended := request.Context().Err(); ended != nil {
+		return failure(KindTimeout, "%s did not answer in time: %w", host, ended)
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return failure(KindTLS, "connect to %s: %w", host, connectionError{err})
+	}
+	return failure(KindUnreachable, "connect to %s: %w", host, connectionError{err})
+}
+
+func statusFailure(host string, response *http.Response, redact func(string) string) error {
+	kind := KindBadResponse
+	switch code := response.StatusCode; {
+	case code == http.StatusUnauthorized:
+		return failure(KindUnauthorized, "%s refused the credentials with 401", host)
+	case code/100 == 3:
+		return failure(kind, "%s answered with a redirect (%d), which is never followed", host, code)
+	case code == http.StatusForbidden, code == http.StatusTooManyRequests, code >= 500:
+		kind = KindUnreachable
+	}
+	start, _ := io.ReadAll(io.LimitReader(response.Body, errorBodyBytes)) // the status alone will do
+	excerpt := strings.Join(strings.Fields(redact(string(start))), " ")
+	return failure(kind, "%s answered %d %s: %q", host, response.StatusCode, http.StatusText(response.StatusCode),
+		excerpt[:min(len(excerpt), errorExcerptBytes)])
+}
