@@ -1,0 +1,77 @@
+package promsource
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/common/settings"
+)
+
+// Settings says where metrics come from. Embed it.
+type Settings struct {
+	Kubeconfig       string        `env:"GARDENER_KUBECONFIG" help:"the garden's kubeconfig file; when unset, KUBECONFIG, ~/.kube/config or the pod's service account"`
+	GardenNamespaces settings.List `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces that are ours without a labelled Project"`
+	Mode             Mode          `env:"PROMETHEUS_URL" envDefault:"per-shoot" help:"per-shoot, mock, or the URL of one central store"`
+	ClusterLabel     LabelName     `env:"PROMETHEUS_CLUSTER_LABEL" envDefault:"cluster" help:"the label that holds a shoot's technical id in a central store"`
+	HTTPConfigFile   string        `env:"PROMETHEUS_HTTP_CONFIG" help:"a file in Prometheus's HTTP client format, with a central store's authentication and headers"`
+	CAFile           string        `env:"PROMETHEUS_CA_FILE" help:"a PEM file of roots to trust beside the system's and the shoot's"`
+	AllowedHosts     Hosts         `env:"PROMETHEUS_ALLOWED_HOSTS" help:"comma-separated domains that a shoot's Prometheus must be in, such as ingress.example.com; any when unset"`
+}
+
+// Mode is PerShoot, Mock, or a central store's URL.
+type Mode string
+
+// The modes that are no URL.
+const (
+	PerShoot Mode = "per-shoot"
+	Mock     Mode = "mock"
+)
+
+// Central reports whether the mode is a URL.
+func (m Mode) Central() bool { return m != PerShoot && m != Mock }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Mode) UnmarshalText(text []byte) error {
+	if *m = Mode(text); !m.Central() {
+		return nil
+	}
+	var url settings.URL
+	err := url.UnmarshalText(text)
+	*m = Mode(url)
+	return err
+}
+
+// LabelName is a label that every Prometheus version accepts.
+type LabelName string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *LabelName) UnmarshalText(text []byte) error {
+	if *l = LabelName(text); !model.LegacyValidation.IsValidLabelName(string(text)) {
+		return errors.New("not a label name of letters, digits and underscores")
+	}
+	return nil
+}
+
+// Hosts is a comma-separated list of domains.
+type Hosts []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (h *Hosts) UnmarshalText(text []byte) error {
+	var entries settings.List
+	if err := entries.UnmarshalText(text); err != nil {
+		return err
+	}
+	if len(entries) == 0 {
+		return errors.New("the list is empty, which would allow any host")
+	}
+	for i, entry := range entries {
+		if err := promresolver.CheckAllowedHost(entry); err != nil {
+			return fmt.Errorf("item %d: %w", i+1, err)
+		}
+	}
+	*h = Hosts(entries)
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package promsource builds the resolver from the settings, in the same way for
+// the collector and the organization API.
+package promsource
+
+import (
+	"bytes"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/config"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/common/projectwatch"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+)
+
+// Source is the way to the garden and the shoots. In mock mode its fields are nil.
+type Source struct {
+	GardenConfig *rest.Config
+	Garden       *garden.Client
+	Projects     *projectwatch.Watcher
+	Resolver     *promresolver.Resolver
+}
+
+// Open reads the files that the settings name. It makes no request. registerer may be nil.
+func Open(s Settings, logger *slog.Logger, registerer prometheus.Registerer) (*Source, error) {
+	source := &Source{}
+	if s.Mode == Mock {
+		return source, nil
+	}
+	options, err := resolverOptions(s)
+	if err != nil {
+		return nil, err
+	}
+
+	if source.GardenConfig, err = garden.LoadConfig(s.Kubeconfig); err == nil {
+		source.Garden, err = garden.NewClient(source.GardenConfig)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("GARDENER_KUBECONFIG: %w; it takes the garden's kubeconfig file (PROMETHEUS_URL=mock needs none)", err)
+	}
+	source.Projects, err = projectwatch.New(source.Garden, projectwatch.Options{Static: s.GardenNamespaces, Logger: logger, Registerer: registerer})
+	if err != nil {
+		return nil, fmt.Errorf("GARDEN_NAMESPACES: %w", err)
+	}
+
+	options.Namespaces, options.Logger, options.Registerer = source.Projects, logger, registerer
+	if source.Resolver, err = promresolver.New(source.Garden, options); err != nil {
+		return nil, fmt.Errorf("PROMETHEUS_URL: %w", err)
+	}
+	source.Projects.Subscribe("resolver", func(_ context.Context, event projectwatch.Event) error {
+		if event.Type == projectwatch.Removed {
+			source.Resolver.ForgetNamespace(event.Namespace)
+		}
+		return nil
+	})
+	return source, nil
+}
+
+// Mock reports whether numbers must be invented, with package mockmetrics.
+func (s *Source) Mock() bool { return s.Resolver == nil }
+
+// Run follows the garden until ctx ends. It is a service.Parts worker.
+func (s *Source) Run(ctx context.Context) error {
+	if s.Mock() {
+		return nil
+	}
+	ctx = klog.NewContext(ctx, logr.FromSlogHandler(slog.Default().Handler())) // client-go's lines become JSON too
+	var watches sync.WaitGroup
+	watches.Go(func() { s.Projects.Run(ctx) })
+	watches.Go(func() { s.Resolver.Run(ctx) })
+	watches.Wait()
+	return nil
+}
+
+func resolverOptions(s Settings) (promresolver.Options, error) {
+	options := promresolver.Options{AllowedHosts: s.AllowedHosts}
+	if s.CAFile != "" {
+		bundle, err := os.ReadFile(s.CAFile)
+		options.ExtraRoots = x509.NewCertPool()
+		if err == nil && !options.ExtraRoots.AppendCertsFromPEM(bytes.TrimPrefix(bundle, []byte("\ufeff"))) {
+			err = errors.New("the file holds no certificate")
+		}
+		if err != nil {
+			return options, fmt.Errorf("PROMETHEUS_CA_FILE: %w; it takes a PEM file", err)
+		}
+	}
+
+	if !s.Mode.Central() {
+		if s.HTTPConfigFile != "" {
+			return options, errors.New("PROMETHEUS_HTTP_CONFIG is set, but applies only when PROMETHEUS_URL is a central store's URL")
+		}
+		return options, nil
+	}
+	options.Central = &promresolver.Central{URL: string(s.Mode), ClusterLabel: string(s.ClusterLabel), HTTP: config.DefaultHTTPClientConfig}
+	if s.HTTPConfigFile != "" {
+		loaded, err := loadHTTPConfig(s.HTTPConfigFile)
+		if err != nil {
+			return options, fmt.Errorf("PROMETHEUS_HTTP_CONFIG: %w; it takes a file in Prometheus's HTTP client format", err)
+		}
+		options.Central.HTTP = loaded
+	}
+	return options, nil
+}
+
+// quotedValue is how the YAML parser cites a value, which in this file may be a secret.
+var quotedValue = regexp.MustCompile("`[^`]*`")
+
+func loadHTTPConfig(path string) (config.HTTPClientConfig, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return config.HTTPClientConfig{}, err
+	}
+	loaded, err := config.LoadHTTPConfig(string(text))
+	if err != nil {
+		return config.HTTPClientConfig{}, errors.New(quotedValue.ReplaceAllString(err.Error(), "value"))
+	}
+	loaded.SetDirectory(filepath.Dir(path))
+	return *loaded, nil
+}
