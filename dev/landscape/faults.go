@@ -1,0 +1,52 @@
+package landscape
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+)
+
+// misbehave answers for the faults that never reach the engine, and reports whether it did.
+func misbehave(w http.ResponseWriter, r *http.Request, fault Fault) bool {
+	switch fault {
+	case Forbidden:
+		http.Error(w, "forbidden", http.StatusForbidden)
+	case Unavailable:
+		http.Error(w, "no healthy upstream", http.StatusServiceUnavailable)
+	case Throttled:
+		http.Error(w, "slow down", http.StatusTooManyRequests)
+	case NotFound:
+		http.NotFound(w, r)
+	case BinaryError:
+		_, password, _ := r.BasicAuth()
+		w.WriteHeader(http.StatusInternalServerError)
+		fmt.Fprintf(w, "panic\x00\xff\xfe %s %s\n\x1b[2J%s", r.Header.Get("Authorization"), password, bytes.Repeat([]byte("\x00é"), 2000))
+	case Redirect:
+		http.Redirect(w, r, r.URL.Path, http.StatusFound)
+	case Hang:
+		<-r.Context().Done()
+	case HTML:
+		_, _ = io.WriteString(w, "<!doctype html><title>Sign in</title><form></form>")
+	case EndlessBody:
+		for spaces, err := bytes.Repeat([]byte(" "), 64<<10), error(nil); err == nil; {
+			_, err = w.Write(spaces)
+		}
+	case GzipBomb:
+		w.Header().Set("Content-Encoding", "gzip")
+		_, _ = w.Write(bomb())
+	default:
+		return false
+	}
+	return true
+}
+
+var bomb = sync.OnceValue(func() []byte {
+	var member bytes.Buffer
+	packer := gzip.NewWriter(&member)
+	_, _ = packer.Write(bytes.Repeat([]byte(" "), 1<<20)) // a bytes.Buffer cannot fail
+	_ = packer.Close()
+	return bytes.Repeat(member.Bytes(), 64) // gzip members may follow one another
+})

@@ -1,0 +1,149 @@
+package landscape
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"unique"
+)
+
+const ingressUser = "admin"
+
+// ingress is the TLS and basic-auth front of one shoot's Prometheus.
+type ingress struct {
+	landscape *Landscape
+	shoot     *Shoot
+	url       string
+	server    *http.Server
+	identity  atomic.Pointer[identity]
+	answers   sync.Map // query to body, with Options.ReuseAnswers
+	open      sync.Map // of net.Conn
+
+	requests, inFlight, overlaps, connections atomic.Int64
+}
+
+type identity struct {
+	password  string
+	authority *authority
+}
+
+func startIngress(l *Landscape, shoot *Shoot) (*ingress, error) {
+	authority, err := newAuthority()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := listen()
+	if err != nil {
+		return nil, err
+	}
+	in := &ingress{landscape: l, shoot: shoot, url: "https://" + listener.Addr().String()}
+	in.identity.Store(&identity{password: rand.Text(), authority: authority})
+	in.server = &http.Server{Handler: in, ConnState: in.track, ErrorLog: log.New(io.Discard, "", 0)}
+	secure := tls.NewListener(listener, &tls.Config{GetCertificate: in.certificate, SessionTicketsDisabled: true})
+	go func() { _ = in.server.Serve(secure) }() // returns when it is closed
+	return in, nil
+}
+
+// RotatePassword gives the shoot a new password, in the garden and at the ingress.
+func (l *Landscape) RotatePassword(shoot *Shoot) {
+	shoot.ingress.identity.Store(&identity{password: rand.Text(), authority: shoot.ingress.identity.Load().authority})
+}
+
+// RotateCA gives the shoot a new CA and certificate, and ends its connections as a restarted ingress would.
+func (l *Landscape) RotateCA(shoot *Shoot) error {
+	authority, err := newAuthority()
+	if err != nil {
+		return err
+	}
+	shoot.ingress.identity.Store(&identity{password: shoot.ingress.identity.Load().password, authority: authority})
+	shoot.ingress.hangUp()
+	return nil
+}
+
+func (in *ingress) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	switch in.landscape.view(in.shoot).Fault {
+	case Unreachable:
+		return nil, errors.Join(errors.New("unreachable"), hello.Conn.Close())
+	case ForeignCA:
+		return in.neighboursCertificate()
+	}
+	return &in.identity.Load().authority.server, nil
+}
+
+func (in *ingress) neighboursCertificate() (*tls.Certificate, error) {
+	in.landscape.mutex.RLock()
+	defer in.landscape.mutex.RUnlock()
+	for _, other := range in.landscape.shoots {
+		if other != in.shoot {
+			return &other.ingress.identity.Load().authority.server, nil
+		}
+	}
+	stranger, err := newAuthority()
+	if err != nil {
+		return nil, err
+	}
+	return &stranger.server, nil
+}
+
+func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	in.requests.Add(1)
+	if in.inFlight.Add(1) > 1 {
+		in.overlaps.Add(1)
+	}
+	defer in.inFlight.Add(-1)
+	_ = r.ParseForm() // reading the body lets the server notice a client that leaves
+
+	shoot := in.landscape.view(in.shoot)
+	user, password, _ := r.BasicAuth()
+	switch {
+	case shoot.Hibernated || (r.URL.Path != "/api/v1/query" && r.URL.Path != "/api/v1/query_range"):
+		http.Error(w, "forbidden", http.StatusForbidden)
+		return
+	case shoot.Fault == WrongPassword || user != ingressUser || password != in.identity.Load().password:
+		http.Error(w, "unauthorized", http.StatusUnauthorized)
+		return
+	}
+	if shoot.OnQuery != nil {
+		shoot.OnQuery()
+	}
+	if misbehave(w, r, shoot.Fault) {
+		return
+	}
+
+	reusable := in.landscape.options.ReuseAnswers && r.URL.Path == "/api/v1/query"
+	key := unique.Make(r.FormValue("query")) // 5,000 shoots get the same long query
+	if body, known := in.answers.Load(key); known && reusable {
+		writeJSON(w, http.StatusOK, body.([]byte))
+		return
+	}
+	status, body := in.landscape.evaluate(r, shoot.Fault, in.shoot.scrape)
+	if reusable && status == http.StatusOK {
+		in.answers.Store(key, body)
+	}
+	writeJSON(w, status, body)
+}
+
+func (in *ingress) track(conn net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		in.open.Store(conn, nil)
+		in.connections.Add(1)
+	case http.StateClosed, http.StateHijacked:
+		in.open.Delete(conn)
+		in.connections.Add(-1)
+	}
+}
+
+func (in *ingress) hangUp() {
+	for conn := range in.open.Range {
+		_ = conn.(*tls.Conn).NetConn().Close() // it may be closing already
+	}
+}
+
+func (in *ingress) close() { _ = in.server.Close() }

@@ -1,0 +1,188 @@
+// Package landscape simulates a Gardener landscape on loopback: a garden API,
+// and for each shoot an HTTPS Prometheus with its own CA and password. Queries
+// go through Prometheus's real engine, over the series that Gardener's has.
+package landscape
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/prometheus/promql"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Options tunes a landscape.
+type Options struct {
+	// ReuseAnswers evaluates each instant query once per shoot, until the shoot
+	// is updated, so that a benchmark measures the client.
+	ReuseAnswers bool
+}
+
+// Landscape is a running simulation. Its methods are safe for concurrent use.
+type Landscape struct {
+	// Garden injects faults into the garden API, and counts its requests.
+	Garden *Garden
+	// Kubeconfig is the path of a file for GARDENER_KUBECONFIG.
+	Kubeconfig string
+	// CentralURL is a store that holds all shoots' series under the label "cluster".
+	CentralURL string
+
+	options   Options
+	engine    *promql.Engine
+	gardenURL string
+	servers   []*http.Server
+
+	mutex  sync.RWMutex // guards shoots, and the fields of each
+	shoots map[string]*Shoot
+}
+
+// Start starts an empty landscape.
+func Start(options Options) (*Landscape, error) {
+	l := &Landscape{options: options, engine: newEngine(), shoots: map[string]*Shoot{}}
+	l.Garden = newGarden(l)
+	dir, err := os.MkdirTemp("", "fleetview-landscape-")
+	if err != nil {
+		return nil, err
+	}
+	l.Kubeconfig = filepath.Join(dir, "kubeconfig")
+
+	if l.gardenURL, err = l.serve(l.Garden.routes()); err == nil {
+		l.CentralURL, err = l.serve(http.HandlerFunc(l.answerCentrally))
+	}
+	if err == nil {
+		err = clientcmd.WriteToFile(clientcmdapi.Config{
+			Clusters:       map[string]*clientcmdapi.Cluster{"garden": {Server: l.gardenURL}},
+			Contexts:       map[string]*clientcmdapi.Context{"garden": {Cluster: "garden"}},
+			CurrentContext: "garden",
+		}, l.Kubeconfig)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// New starts a landscape with the given shoots, for the length of a test.
+func New(t testing.TB, shoots ...*Shoot) *Landscape {
+	t.Helper()
+	l, err := Start(Options{})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, l.Close()) })
+	require.NoError(t, l.Add(shoots...))
+	return l
+}
+
+// RESTConfig reaches the garden.
+func (l *Landscape) RESTConfig() *rest.Config { return &rest.Config{Host: l.gardenURL} }
+
+// Add starts the shoots, and gives each one's namespace a labelled Project
+// unless it has one. A shoot replaces another of the same name.
+func (l *Landscape) Add(shoots ...*Shoot) error {
+	for _, shoot := range shoots {
+		shoot.uid = uuid.NewString()
+		shoot.Namespace, shoot.Name = cmp.Or(shoot.Namespace, "garden-acme"), cmp.Or(shoot.Name, "s"+shoot.uid[:8])
+		shoot.Version, shoot.Region = cmp.Or(shoot.Version, "1.33.4"), cmp.Or(shoot.Region, "eu-west")
+		shoot.Seed, shoot.Health = cmp.Or(shoot.Seed, "seed-1"), cmp.Or(shoot.Health, "healthy")
+		shoot.Created = cmp.Or(shoot.Created, time.Now().Add(-24*time.Hour))
+		var err error
+		if shoot.ingress, err = startIngress(l, shoot); err != nil {
+			return fmt.Errorf("start the ingress of %s: %w", shoot.Name, err)
+		}
+		if !shoot.Foreign {
+			l.SetProject(shoot.Namespace, true)
+		}
+
+		l.mutex.Lock()
+		replaced := l.shoots[shoot.key()]
+		l.shoots[shoot.key()] = shoot
+		l.Garden.shoots.put(shootObject(shoot))
+		l.mutex.Unlock()
+		if replaced != nil {
+			replaced.ingress.close()
+		}
+	}
+	return nil
+}
+
+// Update changes a shoot, except for its name, and tells the garden's watchers.
+func (l *Landscape) Update(shoot *Shoot, change func(*Shoot)) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	change(shoot)
+	shoot.ingress.answers.Clear()
+	if shoot.Fault == Unreachable || shoot.Fault == ForeignCA {
+		shoot.ingress.hangUp()
+	}
+	l.Garden.shoots.put(shootObject(shoot))
+}
+
+// Remove deletes the Shoot from the garden. Its ingress keeps running, so that
+// a test can see a client let go of it.
+func (l *Landscape) Remove(shoot *Shoot) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	delete(l.shoots, shoot.key())
+	l.servers = append(l.servers, shoot.ingress.server)
+	l.Garden.shoots.delete(shoot.key())
+}
+
+// SetProject creates or changes the Project of a garden namespace, with or without Fundament's label.
+func (l *Landscape) SetProject(namespace string, labelled bool) {
+	l.Garden.projects.put(projectObject(namespace, labelled))
+}
+
+// RemoveProject deletes the Project of a garden namespace.
+func (l *Landscape) RemoveProject(namespace string) {
+	l.Garden.projects.delete(keyOf(projectObject(namespace, false)))
+}
+
+// Close stops every server.
+func (l *Landscape) Close() error {
+	l.mutex.Lock()
+	servers := l.servers
+	for _, shoot := range l.shoots {
+		servers = append(servers, shoot.ingress.server)
+	}
+	l.mutex.Unlock()
+	for _, server := range servers {
+		_ = server.Close() // reports only a listener that was closed before
+	}
+	return errors.Join(l.engine.Close(), os.RemoveAll(filepath.Dir(l.Kubeconfig)))
+}
+
+func (l *Landscape) serve(handler http.Handler) (string, error) {
+	listener, err := listen()
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{Handler: handler}
+	l.servers = append(l.servers, server)
+	go func() { _ = server.Serve(listener) }() // returns when it is closed
+	return "http://" + listener.Addr().String(), nil
+}
+
+func listen() (net.Listener, error) {
+	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+}
+
+// view returns a copy of the shoot that is safe to read while others update it.
+func (l *Landscape) view(shoot *Shoot) Shoot {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	return *shoot
+}
+
+func (s *Shoot) key() string { return s.Namespace + "/" + s.Name }

@@ -1,0 +1,90 @@
+package landscape
+
+import (
+	"strings"
+
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// The names here are spelled out, not imported, so that a slip in the product cannot cancel out.
+
+func gardenerKind(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: "core.gardener.cloud/v1beta1", Kind: kind}
+}
+
+// bulk stands for the provider settings and status that make a real Shoot this large.
+var bulk = strings.Repeat("provider settings ", 600)
+
+func shootObject(s *Shoot) *gardener.Shoot {
+	shoot := &gardener.Shoot{
+		TypeMeta: gardenerKind("Shoot"),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: s.Namespace, Name: s.Name, UID: types.UID(s.uid), CreationTimestamp: metav1.NewTime(s.Created),
+			Labels:      map[string]string{"shoot.gardener.cloud/status": s.Health},
+			Annotations: map[string]string{"example.com/bulk": bulk},
+		},
+		Spec: gardener.ShootSpec{Region: s.Region, SeedName: new(s.Seed), Kubernetes: gardener.Kubernetes{Version: s.Version}},
+		Status: gardener.ShootStatus{
+			TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated, SeedName: new(s.Seed),
+			LastOperation: &gardener.LastOperation{Type: gardener.LastOperationTypeReconcile, State: gardener.LastOperationStateSucceeded},
+			Conditions: []gardener.Condition{
+				{Type: gardener.ShootAPIServerAvailable, Status: gardener.ConditionTrue, LastTransitionTime: metav1.NewTime(s.Created)},
+			},
+		},
+	}
+	if s.ClusterID != "" {
+		shoot.Labels["fundament.io/cluster-id"] = s.ClusterID
+	}
+	if !s.Workerless {
+		shoot.Spec.Provider.Workers = []gardener.Worker{{Name: "worker"}}
+	}
+	if !s.Deleting.IsZero() {
+		shoot.DeletionTimestamp = new(metav1.NewTime(s.Deleting))
+	}
+	if s.Updating {
+		shoot.Status.LastOperation.State = gardener.LastOperationStateProcessing
+	}
+	if !s.UnhealthySince.IsZero() {
+		shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{
+			Type: gardener.ShootEveryNodeReady, Status: gardener.ConditionFalse, LastTransitionTime: metav1.NewTime(s.UnhealthySince),
+		})
+	}
+	return shoot
+}
+
+func projectObject(namespace string, labelled bool) *gardener.Project {
+	project := &gardener.Project{
+		TypeMeta:   gardenerKind("Project"),
+		ObjectMeta: metav1.ObjectMeta{Name: "project-of-" + namespace, UID: types.UID(namespace)},
+		Spec:       gardener.ProjectSpec{Namespace: &namespace},
+	}
+	if labelled {
+		project.Labels = map[string]string{"fundament.io/organization-id": "019b4000-0000-7000-8000-0000000000ff"}
+	}
+	return project
+}
+
+func secretObject(s *Shoot) *corev1.Secret {
+	username, password, _ := s.Credentials()
+	url := s.URL()
+	if s.SecretURL != "" {
+		url = s.SecretURL
+	}
+	return &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name + ".monitoring", Annotations: map[string]string{"prometheus-url": url}},
+		Data:       map[string][]byte{"username": []byte(username), "password": []byte(password)},
+	}
+}
+
+func caObject(s *Shoot) *corev1.ConfigMap {
+	_, _, ca := s.Credentials()
+	return &corev1.ConfigMap{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name + ".ca-cluster"},
+		Data:       map[string]string{"ca.crt": string(ca)},
+	}
+}

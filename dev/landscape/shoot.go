@@ -1,0 +1,145 @@
+package landscape
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Shoot is a Gardener Shoot with its cluster and its Prometheus. Fill it in and
+// pass it to Add; from then on change it only through Update. The zero value of
+// each field is a healthy, stock Gardener.
+type Shoot struct {
+	Namespace, Name string
+	// ClusterID is the value of the cluster-id label; "" leaves the label off.
+	ClusterID string
+	// Foreign keeps Add from creating a labelled Project for the namespace.
+	Foreign bool
+
+	Version string // default "1.33.4"
+	Region  string // default "eu-west"
+	Seed    string // default "seed-1"
+	// Health is the status label; default "healthy".
+	Health         string
+	UnhealthySince time.Time
+	Created        time.Time // default a day ago
+	Deleting       time.Time
+
+	Hibernated, Workerless, Updating bool
+
+	Nodes []Node
+	Pods  []Pod
+
+	// Unrestricted lets the stock kube-state-metrics see all namespaces.
+	Unrestricted bool
+	// KubeState is the stock job; its zero value is Up. The tenant jobs' is Absent.
+	KubeState, TenantMetrics, TenantCadvisor, NodeExporter Job
+	// TwoReplicas has two kube-state-metrics export every object.
+	TwoReplicas bool
+
+	// NoSecret and NoCA remove the two objects from the garden.
+	NoSecret, NoCA bool
+	// SecretURL, if set, replaces the URL in the monitoring secret.
+	SecretURL string
+	Fault     Fault
+	// OnQuery, if set, runs before each authenticated query is answered.
+	OnQuery func()
+
+	uid     string
+	ingress *ingress
+}
+
+// Job is the state of a scrape job.
+type Job int
+
+// Default is Up for Gardener's own jobs, and Absent for the extension's.
+const (
+	Default Job = iota
+	Up
+	Absent
+	Down
+	// Stale was last scraped four minutes ago, within Prometheus's lookback.
+	Stale
+	// HalfDown has two targets, of which one is down.
+	HalfDown
+	// Unsynced is up, and exports nothing yet.
+	Unsynced
+)
+
+// Node is a worker node.
+type Node struct {
+	Name string
+	// Pool is the worker name, as from kubename.Worker; "" for none.
+	Pool string
+	// Ready is the condition's status; default True.
+	Ready corev1.ConditionStatus
+	// Allocatable resources. The simulated capacity is the same.
+	CPUMillis, MemoryBytes, PodSlots int64
+	// CPUUsed is in cores.
+	CPUUsed         float64
+	MemoryUsedBytes int64
+	// KubeletDown takes the node's kubelet, cAdvisor and node-exporter down.
+	KubeletDown bool
+	// Relabelled leaves the node's series from before a restart behind, with other labels.
+	Relabelled bool
+}
+
+// Pod has one container. Usage counts only while it is Running on a node whose kubelet is up.
+type Pod struct {
+	Namespace, Name string
+	Phase           corev1.PodPhase // default Running
+	// Node is "" for a pod that is not scheduled.
+	Node string
+	// CPU is in cores, memory in bytes, and the network in bytes a second.
+	CPURequest, CPULimit, CPUUsed          float64
+	MemoryRequest, MemoryLimit, MemoryUsed float64
+	Receive, Transmit                      float64
+}
+
+// Fault is a way in which a shoot's ingress or Prometheus misbehaves.
+type Fault int
+
+// The faults. Those from Forbidden on happen after authentication.
+const (
+	NoFault       Fault = iota
+	Unreachable         // connections are closed at once
+	ForeignCA           // the certificate is signed by another shoot's CA
+	WrongPassword       // the ingress has another password than the garden
+	Forbidden           // 403, as while the auth server is down
+	Unavailable         // 503, as for a dead Prometheus
+	Throttled           // 429
+	NotFound            // 404
+	BinaryError         // 500 with NUL bytes, invalid UTF-8 and the request's credentials
+	Redirect            // 302 to itself
+	Hang                // no answer until the client leaves
+	HTML                // a login page with status 200
+	EndlessBody
+	GzipBomb // 64 MiB that pack into 64 kB
+	EmptyResult
+	NaN
+	Warnings
+)
+
+// UID is set by Add.
+func (s *Shoot) UID() string { return s.uid }
+
+// TechnicalID is the value of the central store's cluster label.
+func (s *Shoot) TechnicalID() string { return "shoot--" + s.Namespace + "--" + s.Name }
+
+// URL is where the shoot's Prometheus listens.
+func (s *Shoot) URL() string { return s.ingress.url }
+
+// Credentials returns what the garden holds for this shoot; the CA is PEM.
+func (s *Shoot) Credentials() (username, password string, ca []byte) {
+	identity := s.ingress.identity.Load()
+	return ingressUser, identity.password, identity.authority.pem
+}
+
+// Queries counts the requests that have reached the ingress.
+func (s *Shoot) Queries() int64 { return s.ingress.requests.Load() }
+
+// Overlaps counts the requests that arrived while another was being answered.
+func (s *Shoot) Overlaps() int64 { return s.ingress.overlaps.Load() }
+
+// Connections counts the connections that are open now.
+func (s *Shoot) Connections() int64 { return s.ingress.connections.Load() }
