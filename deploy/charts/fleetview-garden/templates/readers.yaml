@@ -1,0 +1,31 @@
+{{- $accounts := list "fleetview-collector" "fleetview-organization-api" "fleetview-garden-access" }}
+{{- range $accounts }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ . }}
+  namespace: {{ $.Release.Namespace }}
+automountServiceAccountToken: false
+---
+{{- end }}
+# No secret is here: garden-access grants those by name, namespace by namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetview-reader
+rules:
+  - apiGroups: [core.gardener.cloud]
+    resources: [shoots]
+    verbs: [get, list, watch]
+  - apiGroups: [core.gardener.cloud]
+    resources: [projects]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: fleetview-reader
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetview-reader}
+subjects:
+  - {kind: ServiceAccount, name: fleetview-collector, namespace: {{ .Release.Namespace }}}
+  - {kind: ServiceAccount, name: fleetview-organization-api, namespace: {{ .Release.Namespace }}}
