@@ -1,0 +1,78 @@
+{{/*
+fleetview.parts gives the deployables that are switched on, by name, as YAML.
+Each has its values and what it needs, from which the other templates derive its
+settings, mounts and network policy.
+*/}}
+{{- define "fleetview.parts" -}}
+{{- $v := .Values -}}
+{{- if and $v.collector.enabled (not $v.staffApi.enabled) -}}
+  {{- fail "collector.enabled needs staffApi.enabled: the staff API is where failed collections show" -}}
+{{- end -}}
+{{- $collects := and $v.staffApi.enabled (ne (toString $v.collector.enabled) "false") -}}
+{{- $subjects := $v.gardenAccess.extraSubjects -}}
+{{- $parts := dict -}}
+
+{{- if $collects -}}
+  {{- $subjects = append $subjects (printf "%s/fleetview-collector" $v.garden.serviceAccountNamespace) -}}
+  {{- $_ := set $parts "collector" (dict "values" $v.collector "binary" "collector" "args" (list "run") "database" true "garden" true "prometheus" true) -}}
+{{- end -}}
+{{- if $v.staffApi.enabled -}}
+  {{- $_ := set $parts "staff-api" (dict "values" $v.staffApi "binary" "platform-admin-api" "api" true "database" true "tokens" true) -}}
+{{- end -}}
+{{- if $v.publicApi.enabled -}}
+  {{- $_ := set $parts "public-api" (dict "values" $v.publicApi "binary" "platform-public-api" "api" true "database" true) -}}
+{{- end -}}
+{{- if $v.organizationApi.enabled -}}
+  {{- $subjects = append $subjects (printf "%s/fleetview-organization-api" $v.garden.serviceAccountNamespace) -}}
+  {{- $_ := set $parts "organization-api" (dict "values" $v.organizationApi "binary" "organization-api" "api" true "database" true "tokens" true "garden" true "prometheus" true) -}}
+{{- end -}}
+{{- if and $v.gardenAccess.enabled $subjects -}}
+  {{- $_ := set $parts "garden-access" (dict "values" $v.gardenAccess "binary" "garden-access" "garden" true "single" true "subjects" $subjects) -}}
+{{- end -}}
+{{- toYaml $parts -}}
+{{- end -}}
+
+{{/* fleetview.settings gives a part's plain environment variables as YAML. It takes (list $ part). */}}
+{{- define "fleetview.settings" -}}
+{{- $v := (first .).Values -}}
+{{- $part := last . -}}
+{{- $env := dict "LOG_LEVEL" $v.logLevel "METRICS_ADDR" ":9090" -}}
+{{- if $part.garden -}}
+  {{- $_ := set $env "GARDENER_KUBECONFIG" "/etc/fleetview/garden/kubeconfig" -}}
+  {{- with $v.garden.namespaces }}{{ $_ := set $env "GARDEN_NAMESPACES" (join "," .) }}{{ end -}}
+{{- end -}}
+{{- with $part.subjects }}{{ $_ := set $env "GARDEN_ACCESS_SUBJECTS" (join "," .) }}{{ end -}}
+{{- if $part.prometheus -}}
+  {{- $hosts := join "," $v.prometheus.allowedHosts | required "prometheus.allowedHosts (PROMETHEUS_ALLOWED_HOSTS) is required: project members can edit a shoot's URL, so name the seeds' ingress domains" -}}
+  {{- $env = merge $env (dict "PROMETHEUS_ALLOWED_HOSTS" $hosts "PROMETHEUS_URL" $v.prometheus.url "PROMETHEUS_CLUSTER_LABEL" $v.prometheus.clusterLabel) -}}
+  {{- if $v.prometheus.caConfigMap }}{{ $_ := set $env "PROMETHEUS_CA_FILE" "/etc/fleetview/prometheus-ca/ca.crt" }}{{ end -}}
+  {{- if $v.prometheus.httpConfigSecret }}{{ $_ := set $env "PROMETHEUS_HTTP_CONFIG" "/etc/fleetview/prometheus-http/config.yaml" }}{{ end -}}
+{{- end -}}
+{{- range $name, $value := $part.values.env -}}
+  {{- if has $name (list "DATABASE_URL" "JWT_SECRET" "PROMETHEUS_ALLOWED_HOSTS" "LISTEN_ADDR" "METRICS_ADDR") -}}
+    {{- fail (printf "env cannot set %s: it comes from the part's Secret or from the chart" $name) -}}
+  {{- end -}}
+  {{- $_ := set $env $name $value -}}
+{{- end -}}
+{{- toYaml $env -}}
+{{- end -}}
+
+{{/* fleetview.volumes gives a part's volumes by name as YAML. It takes (list $ part). */}}
+{{- define "fleetview.volumes" -}}
+{{- $prometheus := (first .).Values.prometheus -}}
+{{- $part := last . -}}
+{{- if $part.garden }}
+garden:
+  secret:
+    secretName: {{ $part.values.secret | quote }}
+    items: [{key: kubeconfig, path: kubeconfig}]
+{{- end }}
+{{- if and $part.prometheus $prometheus.caConfigMap }}
+prometheus-ca:
+  configMap: {name: {{ $prometheus.caConfigMap | quote }}}
+{{- end }}
+{{- if and $part.prometheus $prometheus.httpConfigSecret }}
+prometheus-http:
+  secret: {secretName: {{ $prometheus.httpConfigSecret | quote }}}
+{{- end }}
+{{- end -}}

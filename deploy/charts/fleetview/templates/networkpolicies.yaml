@@ -1,0 +1,45 @@
+{{- $policy := .Values.networkPolicy }}
+{{- if $policy.enabled }}
+{{- range $name, $part := include "fleetview.parts" . | fromYaml }}
+{{- $this := list $ $name }}
+{{- $callers := ternary $part.values.ingressFrom $policy.ingressFrom (hasKey $part.values "ingressFrom") }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "fleetview.metadata" $this | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "fleetview.selector" $this | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  {{- /* A rule with an empty `from` would admit everyone, so such a rule is left out. */}}
+  ingress:
+    {{- if and $part.api $callers }}
+    - ports: [{protocol: TCP, port: 8080}]
+      from: {{ toJson $callers }}
+    {{- end }}
+    {{- with $policy.metricsFrom }}
+    - ports: [{protocol: TCP, port: 9090}]
+      from: {{ toJson . }}
+    {{- end }}
+  egress:
+    {{- include "fleetview.egress.dns" $ | nindent 4 }}
+    {{- if $part.database }}
+    {{- include "fleetview.egress.database" $ | nindent 4 }}
+    {{- end }}
+    {{- if $part.garden }}
+    - ports:
+        {{- range $policy.httpsPorts }}
+        - {protocol: TCP, port: {{ . }}}
+        {{- end }}
+      # Anywhere but the link-local ranges, where clouds serve credentials.
+      to:
+        - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+        - ipBlock: {cidr: "::/0", except: ["fe80::/10"]}
+    {{- range $policy.extraEgress }}
+    - {{ toJson . }}
+    {{- end }}
+    {{- end }}
+{{- end }}
+{{- end }}

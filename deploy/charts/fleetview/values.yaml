@@ -1,0 +1,117 @@
+# docs/install.md walks through these. The chart creates no Secret: each part
+# names one of its own, so that none can read another's credentials.
+
+image:
+  # Required. Each part's image is <registry>/<binary>:<tag>.
+  registry: ""
+  # The chart's appVersion when empty.
+  tag: ""
+  pullSecrets: []
+
+logLevel: info
+
+prometheus:
+  # Required: the domains that a shoot's Prometheus may be in, such as [ingress.seed.example.com].
+  allowedHosts: []
+  # per-shoot, or the URL of one central store.
+  url: per-shoot
+  # With a central store: the label that holds the shoot's technical id, and a
+  # Secret with the key config.yaml. Its other keys are mounted beside that file.
+  clusterLabel: cluster
+  httpConfigSecret: ""
+  # A ConfigMap whose key ca.crt has further roots to trust.
+  caConfigMap: ""
+
+garden:
+  # Where the chart fleetview-garden is installed in the garden cluster.
+  serviceAccountNamespace: fleetview
+  # Garden namespaces that are ours although their Project has no label.
+  namespaces: []
+
+migration:
+  enabled: true
+  # Key DATABASE_URL, for a database administrator.
+  secret: fleetview-migration
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 256Mi}
+
+collector:
+  # Runs when the staff API does, unless this is false.
+  enabled: null
+  # Keys DATABASE_URL (role fun_fleet_collector) and kubeconfig.
+  secret: fleetview-collector
+  replicas: 2
+  # Further settings, such as {INVENTORY_INTERVAL: 5m}. Every part takes these.
+  env: {}
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 512Mi}
+
+staffApi:
+  enabled: true
+  # Keys DATABASE_URL (role fun_platform_admin_api) and JWT_SECRET.
+  secret: fleetview-staff-api
+  replicas: 2
+  env: {}
+  # No Ingress is made while host is empty. Use a restricted host that shares
+  # the domain of the dcim_auth cookie.
+  ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 256Mi}
+
+publicApi:
+  enabled: true
+  # Key DATABASE_URL (role fun_platform_public_api).
+  secret: fleetview-public-api
+  replicas: 2
+  env: {}
+  ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  resources:
+    requests: {cpu: 20m, memory: 32Mi}
+    limits: {memory: 128Mi}
+
+organizationApi:
+  enabled: false
+  # Keys DATABASE_URL (role fun_fleet_tenant_api), JWT_SECRET and kubeconfig.
+  secret: fleetview-organization-api
+  replicas: 2
+  env: {}
+  ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+
+gardenAccess:
+  enabled: true
+  # Key kubeconfig.
+  secret: fleetview-garden-access
+  # Further service accounts to grant to, as namespace/name.
+  extraSubjects: []
+  env: {}
+  resources:
+    requests: {cpu: 20m, memory: 64Mi}
+    limits: {memory: 256Mi}
+
+networkPolicy:
+  enabled: true
+  # Who may call the APIs, and who may scrape /metrics. An empty list admits
+  # nobody. An API's own ingressFrom replaces this one.
+  ingressFrom:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: ingress-nginx}
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: monitoring}
+  databasePort: 5432
+  # Where PostgreSQL is. An empty list allows that port anywhere.
+  databaseTo: []
+  # The ports of the garden and of the shoots' Prometheus.
+  httpsPorts: [443, 6443]
+  # Further egress rules for the parts that reach the garden, such as one for a store inside the cluster.
+  extraEgress: []
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
