@@ -28,13 +28,15 @@ type shop struct {
 	onCluster map[string]string
 }
 
-// newShop has nodes in every state and pods in every phase, under both naming schemes.
-func newShop(t *testing.T) *shop {
+func newShop(t *testing.T) *shop { return newShopIn(t, pgtest.New(t)) }
+
+// newShopIn has nodes in every state and pods in every phase, under both naming schemes.
+func newShopIn(t *testing.T, db *pgtest.DB) *shop {
 	t.Helper()
 	project := &hostdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*hostdb.Namespace{
 		{Name: "frontend"}, {Name: "api"}, {Name: "finished"}, {Name: "empty"},
 	}}
-	s := &shop{db: pgtest.New(t), onCluster: map[string]string{}, cluster: &hostdb.Cluster{
+	s := &shop{db: db, onCluster: map[string]string{}, cluster: &hostdb.Cluster{
 		Name:     "shop",
 		Pools:    []*hostdb.Pool{{Name: "general", Max: 3}, {Name: "High Memory", Max: 3}, {Name: "gpu", Max: 3}},
 		Projects: []*hostdb.Project{project},
