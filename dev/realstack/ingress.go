@@ -10,8 +10,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/client-go/util/cert"
+
+	"github.com/fleetview-dev/fleetview/dev/realstack/bytecount"
 )
 
 const ingressUser = "admin"
@@ -22,6 +25,13 @@ type ingress struct {
 	server   *httptest.Server
 	ca       []byte
 	password string
+
+	requests, bodyBytes atomic.Int64
+}
+
+// Served returns how many requests the ingress has passed to Prometheus, and the bytes of their answers' bodies as sent.
+func (m *Monitoring) Served() (requests, bodyBytes int64) {
+	return m.ingress.requests.Load(), m.ingress.bodyBytes.Load()
 }
 
 func startIngress(prometheusAddr string) (*ingress, error) {
@@ -37,6 +47,11 @@ func startIngress(prometheusAddr string) (*ingress, error) {
 	i := &ingress{ca: ca, password: rand.Text()}
 
 	prometheus := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: prometheusAddr})
+	prometheus.ModifyResponse = func(response *http.Response) error {
+		i.requests.Add(1)
+		response.Body = bytecount.Body(response.Body, &i.bodyBytes)
+		return nil
+	}
 	i.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
 		under := func(prefix string) bool { return strings.HasPrefix(r.URL.Path, prefix) }

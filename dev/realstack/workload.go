@@ -36,8 +36,8 @@ type Pod struct {
 	Node string
 	// Phase is Running when empty.
 	Phase corev1.PodPhase
-	// Labels and Annotations matter only to the size of a list.
-	Labels, Annotations map[string]string
+	// Labels matter only to the size of a list.
+	Labels map[string]string
 }
 
 // Populate creates the nodes and the pods, with their namespaces.
@@ -95,7 +95,7 @@ func (n Node) object(address netip.Addr) *corev1.Node {
 
 func (p Pod) object() *corev1.Pod {
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name, Labels: p.Labels, Annotations: p.Annotations},
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name, Labels: p.Labels},
 		Spec: corev1.PodSpec{NodeName: p.Node, Containers: []corev1.Container{{
 			Name:      "app",
 			Image:     "registry.example.com/app:1",
