@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -77,11 +78,16 @@ func (e *SchemaTooOldError) Error() string {
 		e.Found, migrations.Version())
 }
 
+// Querier is a pool, a connection or a transaction.
+type Querier interface {
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
 // CheckSchema returns a *SchemaTooOldError for an older schema. It accepts a
 // newer one, so that a release can be rolled back without touching the database.
-func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
+func CheckSchema(ctx context.Context, db Querier) error {
 	var found int64
-	err := pool.QueryRow(ctx, "SELECT tenant.fleetview_schema_version()").Scan(&found)
+	err := db.QueryRow(ctx, "SELECT tenant.fleetview_schema_version()").Scan(&found)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const noSuchSchema, noSuchFunction, notPermitted = "3F000", "42883", "42501"
 		switch failure.Code {

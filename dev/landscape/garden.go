@@ -20,12 +20,13 @@ type GardenFault int
 
 // Setting any fault, or none, also ends the running watches.
 const (
-	GardenWorks     GardenFault = iota
-	GardenDown                  // 503 for everything
-	GardenThrottled             // 429 for everything
-	GardenSilent                // no answer while the fault lasts
-	GardenExpired               // 410 for watches, and for every page but the first
-	GardenForbidden             // 403 for secrets and CAs
+	GardenWorks      GardenFault = iota
+	GardenDown                   // 503 for everything
+	GardenThrottled              // 429 for everything
+	GardenSilent                 // no answer while the fault lasts
+	GardenExpired                // 410 for watches, and for every page but the first
+	GardenForbidden              // 403 for secrets and CAs
+	GardenPermissive             // access reviews allow everything, as for an administrator
 )
 
 // Garden is the simulated garden API.
@@ -80,6 +81,7 @@ func (g *Garden) routes() http.Handler {
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/shoots", g.listOrWatch("ShootList", g.shoots))
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects", g.listOrWatch("ProjectList", g.projects))
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}/{resource}/{name}", g.get)
+	mux.HandleFunc("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", g.reviewAccess)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch fault, ended, _ := g.state(); fault {
 		case GardenDown:

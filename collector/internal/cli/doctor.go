@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"os"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/doctor"
+	"github.com/fleetview-dev/fleetview/common/database"
+)
+
+func prepareDoctor(*flag.FlagSet) action {
+	return withoutArguments(func(ctx context.Context) error {
+		// An old schema is one of the faults to report, so it must not stop the command.
+		return withParts(ctx, database.Connect, func(p parts) error {
+			examination := doctor.Doctor{Pool: p.pool, Source: p.source, Settings: p.settings.Settings, Output: os.Stdout}
+			if !examination.Run(ctx) {
+				return errFoundFaults
+			}
+			return nil
+		})
+	})
+}

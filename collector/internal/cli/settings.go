@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/fleetview-dev/fleetview/common/promsource"
+	"github.com/fleetview-dev/fleetview/common/settings"
+)
+
+// Settings are those of the commands that read shoots.
+type Settings struct {
+	settings.Database
+	promsource.Settings
+	Interval          settings.Duration `env:"INVENTORY_INTERVAL" envDefault:"15m" help:"how often each cluster is collected, such as 15m"`
+	Timeout           settings.Duration `env:"INVENTORY_TIMEOUT" envDefault:"30s" help:"how long one cluster's query and store may take, such as 30s"`
+	Workers           workerCount       `env:"INVENTORY_WORKERS" envDefault:"64" help:"how many clusters one process collects at once, from 1 to 1000"`
+	ReconcileInterval settings.Duration `env:"RECONCILE_INTERVAL" envDefault:"5m" help:"how often Shoots are compared with the database, such as 5m"`
+	settings.Process
+}
+
+type workerCount int
+
+func (w *workerCount) UnmarshalText(text []byte) error {
+	count, err := strconv.Atoi(string(text))
+	if err != nil || count < 1 || count > 1000 {
+		return fmt.Errorf("%q is not a whole number in range", text)
+	}
+	*w = workerCount(count)
+	return nil
+}

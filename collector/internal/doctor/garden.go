@@ -1,0 +1,139 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/common/promsource"
+)
+
+const reviewsAtOnce = 16
+
+// expectation is an action that our identity must, or must not, be allowed.
+type expectation struct {
+	garden.Action
+	allowed bool
+	mend    string
+}
+
+func (d *Doctor) checkGarden(ctx context.Context) {
+	if d.Source.Mock() {
+		d.note("Garden", "not checked: PROMETHEUS_URL=mock needs none", "Unset PROMETHEUS_URL for real numbers.")
+		return
+	}
+	if !d.review(ctx, "Garden", "may list and watch Shoots and Projects, and cannot read all secrets or change a Shoot", gardenWide()) {
+		return
+	}
+	shoots, err := d.Source.Garden.ListShoots(ctx, garden.ClusterIDLabel)
+	if err == nil {
+		err = d.Source.Projects.WaitForSync(ctx)
+	}
+	if err != nil {
+		d.fault("Garden", err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		return
+	}
+
+	listed := len(shoots)
+	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !d.Source.Projects.Contains(shoot.Namespace) })
+	if ignored := listed - len(shoots); ignored > 0 {
+		d.note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", ignored),
+			"If they are ours, give their Projects the label "+garden.OrganizationIDLabel+", or name the namespaces in GARDEN_NAMESPACES.")
+	}
+	if d.Settings.Mode != promsource.PerShoot {
+		return // a central store needs no secrets
+	}
+	d.review(ctx, "Garden secrets", fmt.Sprintf("may read the secret and CA of all %d Shoots, and no other secret beside them", len(shoots)), perShoot(shoots))
+	if len(d.Settings.AllowedHosts) == 0 {
+		d.note("Allowed hosts", "any, so a project member can point us at any https address", "Set PROMETHEUS_ALLOWED_HOSTS to the seeds' ingress domains.")
+	}
+}
+
+func gardenWide() []expectation {
+	const group, narrow = "core.gardener.cloud", "Use an identity that has only the rights in our garden chart."
+	wide := []expectation{
+		{garden.Action{Verb: "get", Resource: "secrets"}, false, narrow},
+		{garden.Action{Verb: "list", Resource: "secrets"}, false, narrow},
+		{garden.Action{Verb: "patch", Group: group, Resource: "shoots"}, false, narrow},
+		{garden.Action{Verb: "create", Group: group, Resource: "shoots", Subresource: "adminkubeconfig"}, false, narrow},
+	}
+	for _, resource := range []string{"shoots", "projects"} {
+		for _, verb := range []string{"list", "watch"} {
+			wide = append(wide, expectation{garden.Action{Verb: verb, Group: group, Resource: resource}, true, "Install our garden chart, which grants it."})
+		}
+	}
+	return wide
+}
+
+func perShoot(shoots []garden.Shoot) []expectation {
+	const grant = "Check that garden-access runs, and that GARDEN_ACCESS_SUBJECTS names this identity."
+	var all []expectation
+	seen := map[string]bool{}
+	for _, shoot := range shoots {
+		all = append(all,
+			expectation{garden.Action{Verb: "get", Resource: "secrets", Namespace: shoot.Namespace, Name: shoot.Name + garden.MonitoringSuffix}, true, grant},
+			expectation{garden.Action{Verb: "get", Resource: "configmaps", Namespace: shoot.Namespace, Name: shoot.Name + garden.CASuffix}, true, grant})
+		if !seen[shoot.Namespace] {
+			seen[shoot.Namespace] = true
+			all = append(all, expectation{garden.Action{Verb: "get", Resource: "secrets", Namespace: shoot.Namespace}, false,
+				"Remove the binding or project membership that grants it; a Role with empty resourceNames grants every name."})
+		}
+	}
+	return all
+}
+
+// review reports the unmet expectations. It returns false if the garden did not answer.
+func (d *Doctor) review(ctx context.Context, subject, allWell string, expectations []expectation) bool {
+	unmet := make([]bool, len(expectations))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(reviewsAtOnce)
+	for i, e := range expectations {
+		group.Go(func() error {
+			allowed, err := d.Source.Garden.May(ctx, e.Action)
+			unmet[i] = allowed != e.allowed
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		d.fault(subject, err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		return false
+	}
+
+	// One cause often shows in thousands of Shoots, so the same mend is given once.
+	var mends []string
+	byMend := map[string][]expectation{}
+	for i, e := range expectations {
+		if unmet[i] {
+			if byMend[e.mend] == nil {
+				mends = append(mends, e.mend)
+			}
+			byMend[e.mend] = append(byMend[e.mend], e)
+		}
+	}
+	for _, mend := range mends {
+		d.fault(subject, describe(byMend[mend]), mend)
+	}
+	if len(mends) == 0 {
+		d.ok(subject, allWell)
+	}
+	return true
+}
+
+func describe(unmet []expectation) string {
+	const shown = 4
+	actions := make([]string, 0, shown+1)
+	for _, e := range unmet[:min(len(unmet), shown)] {
+		actions = append(actions, e.String())
+	}
+	if len(unmet) > shown {
+		actions = append(actions, fmt.Sprintf("and %d more", len(unmet)-shown))
+	}
+	if unmet[0].allowed {
+		return "our identity may not: " + strings.Join(actions, "; ")
+	}
+	return "our identity may, but should not: " + strings.Join(actions, "; ")
+}

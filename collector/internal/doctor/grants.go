@@ -1,0 +1,173 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/migrations"
+)
+
+// heldQuery lists what a role can do in effect, through PUBLIC and memberships
+// too. Functions that run with the caller's own rights count only if they are
+// ours, and nothing counts in a schema that the role cannot use.
+const heldQuery = `
+WITH schemas AS (
+    SELECT oid, nspname FROM pg_namespace
+    WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND (nspname = 'tenant' OR has_schema_privilege($1::name, oid, 'USAGE'))
+), relations AS (
+    SELECT c.oid, format('%I.%I', nspname, relname) AS name FROM pg_class c JOIN schemas s ON s.oid = relnamespace
+    WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+), rights (privilege, kind, object, "column", held, public) AS (
+    SELECT p, 'SCHEMA', quote_ident(nspname), '', has_schema_privilege($1::name, oid, p), has_schema_privilege('public', oid, p)
+    FROM schemas, unnest('{USAGE,CREATE}'::text[]) p WHERE (nspname, p) <> ('public', 'USAGE')
+    UNION ALL
+    SELECT p, 'TABLE', name, '', has_table_privilege($1::name, oid, p), has_table_privilege('public', oid, p)
+    FROM relations, unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[]) p
+    UNION ALL
+    SELECT p, 'TABLE', name, attname::text, has_column_privilege($1::name, oid, attnum, p), has_column_privilege('public', oid, attnum, p)
+    FROM relations JOIN pg_attribute ON attrelid = oid AND attnum > 0 AND NOT attisdropped, unnest('{SELECT,INSERT,UPDATE,REFERENCES}'::text[]) p
+    UNION ALL
+    SELECT 'EXECUTE', 'FUNCTION', format('%I.%I(%s)', nspname, proname, pg_get_function_identity_arguments(f.oid)), '',
+           has_function_privilege($1::name, f.oid, 'EXECUTE'), has_function_privilege('public', f.oid, 'EXECUTE')
+    FROM pg_proc f JOIN schemas s ON s.oid = pronamespace
+    WHERE prosecdef OR (nspname = 'tenant' AND proname = ANY ($2::name[]))
+)
+SELECT * FROM rights ORDER BY object, "column", privilege`
+
+const attributesQuery = `
+SELECT rolcanlogin,
+       concat_ws(' ', CASE WHEN rolsuper THEN 'NOSUPERUSER' END, CASE WHEN rolbypassrls THEN 'NOBYPASSRLS' END,
+                 CASE WHEN rolcreaterole THEN 'NOCREATEROLE' END, CASE WHEN rolcreatedb THEN 'NOCREATEDB' END,
+                 CASE WHEN rolreplication THEN 'NOREPLICATION' END),
+       ARRAY(SELECT roleid::regrole::text FROM pg_auth_members WHERE member = r.oid)
+FROM pg_roles r WHERE rolname = $1`
+
+// standing is whether a role holds a right on an object that exists.
+type standing struct {
+	right
+	Held, Public bool
+}
+
+func (d *Doctor) checkGrants(ctx context.Context) {
+	for _, role := range database.ServiceRoles() {
+		before := d.faults
+		if err := d.checkRole(ctx, role); err != nil {
+			d.fault(role, "could not be checked: "+err.Error(), "Run `collector migrate`, which creates a missing role.")
+		}
+		if d.faults == before {
+			d.ok(role, "holds what it needs, and nothing more")
+		}
+	}
+	if err := d.checkRowSecurity(ctx); err != nil {
+		d.fault("Row security", "could not be checked: "+err.Error(), "Check the database's log.")
+	}
+}
+
+func (d *Doctor) checkRole(ctx context.Context, role string) error {
+	var canLogin bool
+	var excess string
+	var memberships []string
+	err := d.Pool.QueryRow(ctx, attributesQuery, role).Scan(&canLogin, &excess, &memberships)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errors.New("it does not exist")
+	}
+	if err != nil {
+		return err
+	}
+	if !canLogin {
+		d.fault(role, "cannot log in", "ALTER ROLE "+role+" LOGIN;")
+	}
+	if excess != "" {
+		d.fault(role, "has attributes that get around its grants", "ALTER ROLE "+role+" "+excess+";")
+	}
+	for _, other := range memberships {
+		d.fault(role, "is a member of "+other, "REVOKE "+other+" FROM "+role+";")
+	}
+	if excess != "" || len(memberships) > 0 {
+		return nil // these would show up again as a fault on every table
+	}
+
+	wanted := expected(role)
+	var functions []string
+	for _, want := range wanted {
+		if want.Kind == "FUNCTION" {
+			functions = append(functions, strings.TrimSuffix(strings.TrimPrefix(want.Object, "tenant."), "()"))
+		}
+	}
+	rows, _ := d.Pool.Query(ctx, heldQuery, role, functions) // CollectRows reports the error
+	standings, err := pgx.CollectRows(rows, pgx.RowToStructByPos[standing])
+	if err != nil {
+		return err
+	}
+	d.compare(role, wanted, standings)
+	return nil
+}
+
+func (d *Doctor) compare(role string, wanted []right, standings []standing) {
+	heldWhole := map[right]bool{}
+	for _, s := range standings {
+		heldWhole[s.right] = s.Held && s.Column == ""
+	}
+	for _, s := range standings {
+		whole := right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
+		switch isWanted := slices.Contains(wanted, s.right); {
+		case isWanted && !s.Held:
+			d.fault(role, "lacks "+s.right.String(), fmt.Sprintf("GRANT %s TO %s;", s.right, role))
+		case isWanted || !s.Held || tolerated(role, s.right) || (s.Column != "" && heldWhole[whole]):
+		case s.Public:
+			d.fault(role, "holds "+s.right.String()+" through PUBLIC",
+				fmt.Sprintf("REVOKE %s FROM PUBLIC; after granting it to those of the host's roles that need it.", s.right))
+		default:
+			d.fault(role, "holds "+s.right.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.right, role))
+		}
+	}
+	// A schema that the role cannot use is missing from the standings altogether.
+	for _, want := range wanted {
+		if _, listed := heldWhole[want]; want.Kind == "SCHEMA" && !listed {
+			d.fault(role, "lacks "+want.String(), fmt.Sprintf("GRANT %s TO %s;", want, role))
+		}
+	}
+}
+
+func (r right) String() string {
+	if r.Column != "" {
+		return fmt.Sprintf("%s (%s) ON %s %s", r.Privilege, pgx.Identifier{r.Column}.Sanitize(), r.Kind, r.Object)
+	}
+	return fmt.Sprintf("%s ON %s %s", r.Privilege, r.Kind, r.Object)
+}
+
+// checkRowSecurity looks for the policies that the migrations made, on tables that still enforce them.
+func (d *Doctor) checkRowSecurity(ctx context.Context) error {
+	before := d.faults
+	for _, migration := range migrations.All() {
+		for _, object := range migration.Objects() {
+			if object.Kind != "policy" {
+				continue
+			}
+			var table string
+			var enforced bool
+			err := d.Pool.QueryRow(ctx, `SELECT tablename::text, rowsecurity FROM pg_policies JOIN pg_tables USING (schemaname, tablename)
+				WHERE schemaname = 'tenant' AND policyname = $1`, object.Name).Scan(&table, &enforced)
+			switch {
+			case errors.Is(err, pgx.ErrNoRows):
+				d.fault("Row security", "the policy "+object.Name+" is missing", "Run its CREATE POLICY statement from migration "+migration.Name+".")
+			case err != nil:
+				return err
+			case !enforced && strings.HasSuffix(object.Name, "_confine"):
+				d.fault("Row security", "it is off on tenant."+table+", so the tenant role sees every organization's rows",
+					"ALTER TABLE tenant."+table+" ENABLE ROW LEVEL SECURITY;")
+			}
+		}
+	}
+	if d.faults == before {
+		d.ok("Row security", "all our policies are in place")
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package once
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+)
+
+// WriteTable prints the results, then the failures by kind, then the totals:
+// what matters most comes last, where a terminal leaves it in view.
+func (r Report) WriteTable(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	if r.Collected+r.Hibernated+r.Skipped > 0 {
+		fmt.Fprintln(table, "CLUSTER\tNODES READY\t   PODS\tPOD SOURCE")
+		for _, cluster := range r.Clusters {
+			cluster.writeRow(table)
+		}
+		fmt.Fprintln(table)
+	}
+
+	kinds := slices.SortedFunc(maps.Keys(r.FailuresByKind), func(a, b promresolver.Kind) int {
+		return cmp.Or(cmp.Compare(r.FailuresByKind[b], r.FailuresByKind[a]), cmp.Compare(a, b))
+	})
+	for _, kind := range kinds {
+		fmt.Fprintf(table, "%s (%d): %s\n", kind, r.FailuresByKind[kind], inventory.Advice[kind])
+		for _, cluster := range r.Clusters {
+			if cluster.ErrorKind == kind {
+				fmt.Fprintf(table, "  %s\t%s\n", cluster.label, cluster.Error)
+			}
+		}
+		fmt.Fprintln(table)
+	}
+
+	switch {
+	case r.Reconcile == nil:
+		fmt.Fprintln(table, "Mock mode: these numbers are invented, and reconcile did not run.")
+	case r.Reconcile.Error != "":
+		fmt.Fprintln(table, "Reconcile failed, and recorded nothing:", text.Line(r.Reconcile.Error, 500))
+	default:
+		fmt.Fprintf(table, "Reconcile: %d Shoots, %d open drift findings.\n", r.Reconcile.Shoots, r.Reconcile.OpenFindings)
+	}
+	fmt.Fprintf(table, "Clusters: %d collected, %d hibernated, %d skipped, %d failed, in %.1f s.\n",
+		r.Collected, r.Hibernated, r.Skipped, r.Failed, r.Seconds)
+	if r.Failed > 0 {
+		fmt.Fprintln(table, "`collector probe ORG/NAME` shows the step at which a cluster fails.")
+	}
+	return table.Flush()
+}
+
+func (c ClusterReport) writeRow(table io.Writer) {
+	nodes, pods, note := "-", "-", ""
+	switch c.Outcome {
+	case inventory.Collected:
+		nodes, note = fmt.Sprintf("%d/%d", *c.NodesReady, *c.Nodes), "none, so pods are unknown"
+		if c.Pods != nil {
+			pods, note = fmt.Sprint(*c.Pods), *c.PodsSource
+		}
+		if note == string(shootmetrics.SourceKubelet) {
+			pods, note = "~"+pods, note+" (approximate)"
+		}
+	case inventory.Hibernated:
+		note = "(hibernated)"
+	case inventory.Skipped:
+		note = "(skipped: deleted, or collected by another process meanwhile)"
+	default:
+		return
+	}
+	fmt.Fprintf(table, "%s\t%11s\t%7s\t%s\n", c.label, nodes, pods, note)
+}

@@ -1,0 +1,137 @@
+// Package queue runs collection and reconcile on River, so that any number of
+// replicas share the work.
+//
+// River only hands out jobs here. What is due, and what is retried when, comes
+// from the snapshots: so every job has one attempt, and none is kept.
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/common/database"
+)
+
+// Failing clusters have workers of their own, so that however many hang, the healthy ones never wait for them.
+const (
+	healthyQueue   = "inventory"
+	failingQueue   = "inventory_failing"
+	scheduleQueue  = "schedule"
+	reconcileQueue = "reconcile"
+)
+
+// fetchCooldown caps a queue at its workers per cooldown. River's default is 100 ms.
+const fetchCooldown = 10 * time.Millisecond
+
+// whileUnfinished leaves out `completed`, which River's default includes and which would block the next round.
+var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
+	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+}}
+
+// Config is all that a Queue needs.
+type Config struct {
+	Pool      *pgxpool.Pool
+	Collector *inventory.Collector
+	// Reconciler is nil in mock mode.
+	Reconciler      *reconcile.Reconciler
+	Interval        time.Duration
+	Workers         int
+	ShutdownTimeout time.Duration
+	Logger          *slog.Logger
+	Metrics         prometheus.Registerer
+}
+
+// Queue is one replica's share of the work.
+type Queue struct {
+	client *river.Client[pgx.Tx]
+	config Config
+}
+
+// New builds a queue, which does nothing until Run.
+func New(config Config) (*Queue, error) {
+	queries := store.New(config.Pool)
+	metrics := newMetrics(config.Metrics, queries, config.Logger)
+	workers := river.NewWorkers()
+	river.AddWorker(workers, &collectWorker{collector: config.Collector, metrics: metrics, logger: config.Logger})
+	river.AddWorker(workers, &scheduleWorker{queries: queries, interval: config.Interval, mock: config.Reconciler == nil, logger: config.Logger})
+
+	failingWorkers := max(1, config.Workers/4)
+	queues := map[string]river.QueueConfig{
+		healthyQueue:  {MaxWorkers: max(1, config.Workers-failingWorkers)},
+		failingQueue:  {MaxWorkers: failingWorkers},
+		scheduleQueue: {MaxWorkers: 1},
+	}
+	periodic := []*river.PeriodicJob{every(min(time.Second, config.Interval/4), scheduleArgs{})}
+	if config.Reconciler != nil {
+		river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, metrics: metrics, logger: config.Logger})
+		queues[reconcileQueue] = river.QueueConfig{MaxWorkers: 1}
+		periodic = append(periodic, every(config.Reconciler.Interval, reconcileArgs{}))
+	}
+
+	// An attempt ends by itself within its two deadlines; River's must not come first.
+	jobTimeout := config.Collector.Timeout + inventory.RecordTimeout + time.Second
+	client, err := river.NewClient(riverpgxv5.New(config.Pool), &river.Config{
+		Schema:               database.QueueSchema,
+		Queues:               queues,
+		Workers:              workers,
+		PeriodicJobs:         periodic,
+		MaxAttempts:          1,
+		FetchCooldown:        fetchCooldown,
+		FetchOnlyKnownKinds:  true, // during an upgrade, leave a newer release's jobs to it
+		JobTimeout:           jobTimeout,
+		RescueStuckJobsAfter: jobTimeout + time.Second,
+		ReindexerSchedule:    river.NeverSchedule(), // only an index's owner may rebuild it
+		Logger:               slog.New(warningsOnly{config.Logger.Handler()}),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("set up the job queue: %w", err)
+	}
+	return &Queue{client: client, config: config}, nil
+}
+
+func every(interval time.Duration, args river.JobArgs) *river.PeriodicJob {
+	return river.NewPeriodicJob(river.PeriodicInterval(interval),
+		func() (river.JobArgs, *river.InsertOpts) { return args, nil },
+		&river.PeriodicJobOpts{RunOnStart: true})
+}
+
+// Run works until ctx ends. Running attempts are then cancelled, not awaited:
+// they write nothing, and stay due for the next replica.
+func (q *Queue) Run(ctx context.Context) error {
+	if err := q.client.Start(ctx); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	<-ctx.Done()
+	select {
+	case <-q.client.Stopped():
+		return nil
+	case <-time.After(q.config.ShutdownTimeout):
+		return errors.New("the job queue did not stop within SHUTDOWN_TIMEOUT")
+	}
+}
+
+// Leading reports whether this replica holds River's leadership. False if that is unknown.
+func (q *Queue) Leading(ctx context.Context) bool {
+	leading, err := store.New(q.config.Pool).LeaderIs(ctx, q.client.ID())
+	return err == nil && leading
+}
+
+// warningsOnly drops River's routine lines, of which it writes one every few seconds.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,42 @@
+package queue
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
+)
+
+type reconcileArgs struct{}
+
+func (reconcileArgs) Kind() string { return "reconcile" }
+
+func (reconcileArgs) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: reconcileQueue, UniqueOpts: whileUnfinished}
+}
+
+type reconcileWorker struct {
+	river.WorkerDefaults[reconcileArgs]
+	reconciler *reconcile.Reconciler
+	metrics    *metrics
+	logger     *slog.Logger
+}
+
+func (w *reconcileWorker) Timeout(*river.Job[reconcileArgs]) time.Duration {
+	return w.reconciler.Timeout()
+}
+
+func (w *reconcileWorker) Work(ctx context.Context, _ *river.Job[reconcileArgs]) error {
+	switch summary, err := w.reconciler.Pass(ctx); {
+	case err == nil:
+		w.metrics.reconciles.WithLabelValues("completed").Inc()
+		w.logger.Info("reconciled", "shoots", summary.Shoots, "open_findings", summary.OpenFindings)
+	case !shuttingDown(ctx):
+		w.metrics.reconciles.WithLabelValues("failed").Inc()
+		w.logger.Error("a reconcile pass failed, and recorded nothing", "error", err)
+	}
+	return nil // the next pass is the retry
+}

@@ -1,0 +1,97 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+)
+
+// insertBatch lets workers start on a big round while the rest is still being queued.
+const insertBatch = 500
+
+// scheduleArgs is not unique: a pass that died with its replica must not block the next.
+type scheduleArgs struct{}
+
+func (scheduleArgs) Kind() string { return "schedule" }
+
+func (scheduleArgs) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: scheduleQueue} }
+
+// scheduleWorker queues the clusters that are due, and writes the inventory heartbeat.
+type scheduleWorker struct {
+	river.WorkerDefaults[scheduleArgs]
+	queries  *store.Queries
+	interval time.Duration
+	mock     bool
+	logger   *slog.Logger
+}
+
+func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) error {
+	if err := w.pass(ctx); err != nil && !shuttingDown(ctx) {
+		w.logger.Error("a scheduling pass failed", "error", err)
+	}
+	return nil // the next pass is the retry
+}
+
+func (w *scheduleWorker) pass(ctx context.Context) error {
+	now, err := w.queries.Now(ctx)
+	if err != nil {
+		return fmt.Errorf("read the database's clock: %w", err)
+	}
+	// River's own cleaner runs twice a minute, by when short rounds have left thousands.
+	if err := w.queries.JobDeleteFinished(ctx); err != nil {
+		return fmt.Errorf("delete finished jobs: %w", err)
+	}
+	clusters, err := w.queries.ClusterListUnqueued(ctx)
+	if err != nil {
+		return fmt.Errorf("list the clusters: %w", err)
+	}
+	for batch := range slices.Chunk(dueJobs(clusters, now, w.interval), insertBatch) {
+		if _, err := river.ClientFromContext[pgx.Tx](ctx).InsertMany(ctx, batch); err != nil {
+			return fmt.Errorf("queue the clusters that are due: %w", err)
+		}
+	}
+	_, err = w.queries.HeartbeatWrite(ctx, store.HeartbeatWriteParams{Name: "inventory", Beat: now, IntervalSeconds: w.interval.Seconds(), Mock: w.mock})
+	if err != nil {
+		return fmt.Errorf("write the heartbeat: %w", err)
+	}
+	return nil
+}
+
+func dueJobs(clusters []store.ClusterListUnqueuedRow, now time.Time, interval time.Duration) []river.InsertManyParams {
+	var jobs []river.InsertManyParams
+	for _, cluster := range clusters {
+		var history schedule.History
+		options := river.InsertOpts{Queue: healthyQueue, UniqueOpts: whileUnfinished}
+		if cluster.Attempted != nil {
+			history.Attempted = *cluster.Attempted
+		}
+		if cluster.LastErrorKind != nil && cluster.LastErrorAt != nil && cluster.Failures != nil {
+			kind := promresolver.Kind(*cluster.LastErrorKind)
+			if !inventory.Permanent(kind) {
+				history.Failures, history.Failed = int(*cluster.Failures), *cluster.LastErrorAt
+			}
+			options.Queue = failingQueue
+			// A cluster that has just had a blip goes before those that keep failing.
+			if kind == promresolver.KindTimeout || *cluster.Failures > 2 {
+				options.Priority = 2
+			}
+		}
+		if !schedule.Due(cluster.ID, history, interval).After(now) {
+			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted}, InsertOpts: new(options)})
+		}
+	}
+	return jobs
+}
+
+func shuttingDown(ctx context.Context) bool { return errors.Is(ctx.Err(), context.Canceled) }

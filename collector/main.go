@@ -1,0 +1,16 @@
+// Command collector keeps each cluster's snapshot current, finds drift, and has the operator's commands.
+package main
+
+import (
+	"os"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/cli"
+	"github.com/fleetview-dev/fleetview/common/service"
+)
+
+func main() {
+	ctx, stop := service.SignalContext()
+	status := cli.Main(ctx, os.Args[1:])
+	stop()
+	os.Exit(status)
+}
