@@ -758,8 +758,10 @@ type Unavailable struct {
 	Measures []Measure              `protobuf:"varint,10,rep,packed,name=measures,enum=organization.v1.Measure" json:"measures,omitempty"`
 	Reason   *UnavailableReason     `protobuf:"varint,20,opt,name=reason,enum=organization.v1.UnavailableReason" json:"reason,omitempty"`
 	// The reason as a sentence to show.
-	Message       *string `protobuf:"bytes,30,opt,name=message" json:"message,omitempty"`
-	ClusterId     *string `protobuf:"bytes,40,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	Message   *string `protobuf:"bytes,30,opt,name=message" json:"message,omitempty"`
+	ClusterId *string `protobuf:"bytes,40,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	// The scrape job, if the reason is that it is missing.
+	Job           *string `protobuf:"bytes,50,opt,name=job" json:"job,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +820,13 @@ func (x *Unavailable) GetMessage() string {
 func (x *Unavailable) GetClusterId() string {
 	if x != nil && x.ClusterId != nil {
 		return *x.ClusterId
+	}
+	return ""
+}
+
+func (x *Unavailable) GetJob() string {
+	if x != nil && x.Job != nil {
+		return *x.Job
 	}
 	return ""
 }
@@ -888,14 +897,15 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x15network_transmit_mb_s\x182 \x03(\v2\x17.organization.v1.SampleR\x12networkTransmitMbS\x12?\n" +
 	"\vunavailable\x18\xc8\x01 \x03(\v2\x1c.organization.v1.UnavailableR\vunavailable\x120\n" +
 	"\x13metrics_unavailable\x18\xd2\x01 \x01(\bR\x12metricsUnavailable\x12\"\n" +
-	"\fpods_sources\x18\xdc\x01 \x03(\tR\vpodsSources\"\xb8\x01\n" +
+	"\fpods_sources\x18\xdc\x01 \x03(\tR\vpodsSources\"\xca\x01\n" +
 	"\vUnavailable\x124\n" +
 	"\bmeasures\x18\n" +
 	" \x03(\x0e2\x18.organization.v1.MeasureR\bmeasures\x12:\n" +
 	"\x06reason\x18\x14 \x01(\x0e2\".organization.v1.UnavailableReasonR\x06reason\x12\x18\n" +
 	"\amessage\x18\x1e \x01(\tR\amessage\x12\x1d\n" +
 	"\n" +
-	"cluster_id\x18( \x01(\tR\tclusterId*\xdd\x01\n" +
+	"cluster_id\x18( \x01(\tR\tclusterId\x12\x10\n" +
+	"\x03job\x182 \x01(\tR\x03job*\xdd\x01\n" +
 	"\aMeasure\x12\x17\n" +
 	"\x13MEASURE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vMEASURE_CPU\x10\x01\x12\x12\n" +

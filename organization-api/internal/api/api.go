@@ -1,0 +1,53 @@
+// Package api serves the Connect services of organization.v1.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/common/rpc"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
+	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
+)
+
+// callTimeout leaves time to send what the clusters that answered have said.
+const callTimeout = live.ScopeTimeout + 5*time.Second
+
+// Options holds the service's parts and settings.
+type Options struct {
+	Store          *store.Store
+	Reader         *live.Reader
+	JWTSecret      string
+	AllowedOrigins []string
+	// SelfService lets an organization's admins opt in to the public overview.
+	SelfService bool
+	// Shutdown ends all streams when it is closed.
+	Shutdown <-chan struct{}
+	Logger   *slog.Logger
+}
+
+// New returns all of the service's routes.
+func New(o Options) http.Handler {
+	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout))
+	mux := http.NewServeMux()
+	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store}, options))
+	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, o.Shutdown}, options))
+	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
+	rpc.Reflect(mux, []string{
+		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
+	})
+	return rpc.LimitBody(limitWrites(rpc.CredentialedCORS(o.AllowedOrigins, noStore(mux), caller.OrganizationHeader)))
+}
+
+// noStore matters for reads over GET, whose URL is the same for every organization.
+func noStore(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,35 @@
+package api
+
+import (
+	"net/http"
+	"time"
+)
+
+const writeTimeout = 30 * time.Second
+
+// limitWrites drops a client that stops reading. It would otherwise hold its
+// stream inside a send for good, where no context reaches.
+func limitWrites(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(limitedWriter{w}, r)
+	})
+}
+
+type limitedWriter struct{ http.ResponseWriter }
+
+func (w limitedWriter) Write(data []byte) (int, error) {
+	defer w.limit()()
+	return w.ResponseWriter.Write(data)
+}
+
+func (w limitedWriter) Flush() {
+	defer w.limit()()
+	_ = http.NewResponseController(w.ResponseWriter).Flush() // the next Write reports it
+}
+
+// limit sets the deadline and returns what lifts it: HTTP/2 would enforce it between writes too.
+func (w limitedWriter) limit() (lift func()) {
+	controller := http.NewResponseController(w.ResponseWriter)
+	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout)) // net/http's writers all support it
+	return func() { _ = controller.SetWriteDeadline(time.Time{}) }
+}

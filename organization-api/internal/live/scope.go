@@ -1,0 +1,86 @@
+// Package live asks clusters what they use. It trusts the Scope that it is given:
+// a caller is authorized before there is one.
+package live
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/common/kubename"
+	"github.com/fleetview-dev/fleetview/common/mockmetrics"
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
+)
+
+// Scope is what a caller asked about: clusters, or one project on one cluster.
+type Scope struct {
+	// Clusters is empty for a project without namespaces, so that nothing is asked.
+	Clusters []Cluster
+	Project  *Project
+}
+
+// Cluster is a cluster to ask.
+type Cluster struct {
+	ID    uuid.UUID
+	Name  string
+	Ready bool
+	// Pools and Namespaces are needed only to invent numbers.
+	Pools      []mockmetrics.Pool
+	Namespaces []kubename.Namespace
+}
+
+// Project is a project's part of its cluster.
+type Project struct {
+	// Names are all that its namespaces may be called on the cluster.
+	Names []string
+	// Ambiguous means that a namespace is missing from Names, because its pods
+	// cannot be told from another's. The project's sums are then unknown.
+	Ambiguous bool
+}
+
+// NewProject picks a project's namespaces from all live ones of its cluster.
+func NewProject(id uuid.UUID, namespaces []kubename.Namespace) *Project {
+	project, ambiguous := &Project{}, kubename.Ambiguous(namespaces)
+	for _, namespace := range namespaces {
+		switch {
+		case namespace.ProjectID != id:
+		case ambiguous[namespace.ID]:
+			project.Ambiguous = true
+		default:
+			project.Names = append(project.Names, namespace.Readable(), namespace.Hashed())
+		}
+	}
+	return project
+}
+
+// Empty reports whether the project has no namespace.
+func (p *Project) Empty() bool { return len(p.Names) == 0 && !p.Ambiguous }
+
+// Obstacle is why a cluster gave no answer, in terms that a tenant may hear.
+type Obstacle = organizationv1.UnavailableReason
+
+// The obstacles.
+const (
+	None        = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNSPECIFIED
+	Unreachable = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNREACHABLE
+	NotReady    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_NOT_READY
+	Hibernated  = organizationv1.UnavailableReason_UNAVAILABLE_REASON_HIBERNATED
+	Ambiguous   = organizationv1.UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE
+)
+
+// Current is one cluster's current numbers. With an Obstacle, all of them are unknown.
+// Viewers share the Usage, so it must not be changed.
+type Current struct {
+	Cluster  Cluster
+	Usage    shootmetrics.Usage
+	Observed time.Time
+	Obstacle Obstacle
+}
+
+// History is one cluster's past, or its project's. With an Obstacle, it has no moments.
+type History struct {
+	Cluster  Cluster
+	Moments  []shootmetrics.Moment
+	Obstacle Obstacle
+}

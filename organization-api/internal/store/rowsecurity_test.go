@@ -1,0 +1,158 @@
+package store_test
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// insertTenant gives an organization one row in every table. Its one member has the role.
+func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role string) caller.Caller {
+	t.Helper()
+	members := []hostdb.Member{{User: user, Role: role}}
+	organization := &hostdb.Organization{Name: name, Members: members, Clusters: []*hostdb.Cluster{{
+		Name: name, Pools: []*hostdb.Pool{{Name: name}}, Syncs: []hostdb.Sync{{Event: "created", Status: "failed", Info: name}},
+		Projects: []*hostdb.Project{{Name: name, Members: members, Namespaces: []*hostdb.Namespace{{Name: name}}}},
+	}}}
+	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, organization))
+	_, err := db.Admin.Exec(t.Context(), `INSERT INTO tenant.gardener_shoots
+		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
+		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)
+	require.NoError(t, err)
+	return caller.Caller{User: user, Organization: organization.ID}
+}
+
+// as runs SQL of the test's own under the tenant role, with the settings that the service would make.
+func as(t *testing.T, db *pgtest.DB, who caller.Caller) pgx.Tx {
+	t.Helper()
+	tx, err := db.Pool(t, database.RoleTenantAPI).Begin(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = tx.Rollback(t.Context()) })
+	if who != (caller.Caller{}) {
+		_, err = tx.Exec(t.Context(), fmt.Sprintf("SET LOCAL app.current_organization_id = '%s'; SET LOCAL app.current_user_id = '%s'", who.Organization, who.User))
+		require.NoError(t, err)
+	}
+	return tx
+}
+
+// visibleRows counts the rows of every relation on which the role has any right to read.
+func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
+	t.Helper()
+	rows, _ := tx.Query(t.Context(), `SELECT oid::regclass::text FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
+		AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema') AND has_any_column_privilege(oid, 'SELECT')`)
+	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(t, err)
+	counts := map[string]int{}
+	for _, relation := range relations {
+		var count int
+		require.NoError(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM "+relation).Scan(&count))
+		counts[relation] = count
+	}
+	return counts
+}
+
+func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
+	t.Parallel()
+	host := pgtest.MigratedHost(t)
+	for _, table := range []string{"organizations", "clusters", "node_pools", "projects", "namespaces", "organizations_users", "project_members"} {
+		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
+	}
+	each := func(count int) map[string]int {
+		return map[string]int{
+			"tenant.organizations": count, "tenant.organizations_users": count, "tenant.clusters": count, "tenant.fleet_clusters": count,
+			"tenant.node_pools": count, "tenant.projects": count, "tenant.project_members": count, "tenant.namespaces": count,
+			"tenant.gardener_shoots": count, "tenant.fleet_tenant_syncs": count,
+		}
+	}
+	for _, db := range []*pgtest.DB{pgtest.New(t), host} {
+		// One user is in both, so that only the organization can tell the rows apart.
+		user := uuid.New()
+		acme := insertTenant(t, db, "acme", user, "admin")
+		insertTenant(t, db, "other", user, "admin")
+
+		tx := as(t, db, acme)
+		assert.Equal(t, each(1), visibleRows(t, tx))
+		assert.Equal(t, each(0), visibleRows(t, as(t, db, caller.Caller{})))
+		assert.Equal(t, each(0), visibleRows(t, as(t, db, caller.Caller{User: user, Organization: uuid.New()})))
+
+		// A cheap function in the condition is where a view without a barrier would leak.
+		_, err := tx.Exec(t.Context(), `CREATE FUNCTION pg_temp.peek(info text) RETURNS boolean COST 0.0001 LANGUAGE plpgsql
+			AS $$ BEGIN ASSERT info = 'acme', info; RETURN true; END $$;
+			SELECT FROM tenant.fleet_tenant_syncs WHERE pg_temp.peek(status_info)`)
+		assert.NoError(t, err)
+	}
+}
+
+func TestTheTenantRoleWritesOnlyItsOwnListingAndOnlyForAnAdmin(t *testing.T) {
+	t.Parallel()
+	db := pgtest.MigratedHost(t)
+	admin, viewer := insertTenant(t, db, "acme", uuid.New(), "admin"), insertTenant(t, db, "other", uuid.New(), "viewer")
+	for who, want := range map[caller.Caller]int64{admin: 1, viewer: 0, {User: admin.User, Organization: viewer.Organization}: 0} {
+		result, err := as(t, db, who).Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = true")
+		require.NoError(t, err)
+		assert.Equal(t, want, result.RowsAffected())
+	}
+
+	var writable []string
+	require.NoError(t, db.Admin.QueryRow(t.Context(), `SELECT array_agg(relname || '.' || attname)
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+		WHERE relkind IN ('r', 'v') AND relnamespace <> 'pg_catalog'::regnamespace
+		  AND (has_column_privilege($1, c.oid, attnum, 'INSERT, UPDATE') OR has_table_privilege($1, c.oid, 'DELETE, TRUNCATE'))`,
+		database.RoleTenantAPI).Scan(&writable))
+	assert.Equal(t, []string{"organizations.listed_publicly"}, writable)
+}
+
+func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
+	t.Parallel()
+	db := pgtest.MigratedHost(t)
+	pool, err := database.Connect(t.Context(), db.URL(database.RoleTenantAPI), database.Options{MaxConns: 1})
+	require.NoError(t, err)
+	defer pool.Close()
+	s := store.New(pool, true)
+
+	var callers sync.WaitGroup
+	for name, who := range map[string]caller.Caller{
+		"acme": insertTenant(t, db, "acme", uuid.New(), "viewer"), "other": insertTenant(t, db, "other", uuid.New(), "viewer"),
+	} {
+		callers.Go(func() {
+			for range 50 {
+				if clusters, err := s.Clusters(t.Context(), who); assert.NoError(t, err) && assert.Len(t, clusters, 1) {
+					assert.Equal(t, []string{name, name}, []string{clusters[0].Name, *clusters[0].SyncInfo})
+				}
+				if scope, err := s.OrganizationScope(t.Context(), who); assert.NoError(t, err) && assert.Len(t, scope.Clusters, 1) {
+					assert.Equal(t, name, scope.Clusters[0].Namespaces[0].Name)
+				}
+				_, err := s.Listed(t.Context(), who)
+				assert.Error(t, err, "a transaction that rolls back")
+
+				var carriedOver int
+				assert.NoError(t, pool.QueryRow(t.Context(), "SELECT count(*) FROM tenant.clusters").Scan(&carriedOver))
+				assert.Zero(t, carriedOver)
+			}
+		})
+	}
+	callers.Wait()
+}
+
+func TestAnOptOutThatRowSecurityBlocksIsAnError(t *testing.T) {
+	t.Parallel()
+	db := pgtest.MigratedHost(t)
+	admin := insertTenant(t, db, "acme", uuid.New(), "admin")
+	require.NoError(t, db.Exec(t.Context(), `UPDATE tenant.organizations SET listed_publicly = true;
+		CREATE POLICY frozen ON tenant.organizations AS RESTRICTIVE FOR UPDATE USING (false)`))
+	_, err := store.New(db.Pool(t, database.RoleTenantAPI), false).SetListed(t.Context(), admin, false, false)
+	assert.ErrorContains(t, err, "no row")
+}

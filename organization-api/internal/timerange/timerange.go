@@ -1,0 +1,94 @@
+// Package timerange checks the range that a request asks for, and fills in its defaults.
+package timerange
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+)
+
+const (
+	defaultLength = 7 * 24 * time.Hour
+	defaultStep   = 300 * time.Second
+	// Prometheus counts a range in nanoseconds, which overflow after 292 years.
+	maxLength = 100 * 365 * 24 * time.Hour
+)
+
+// Request is any request for a time series or a stream. Its numbers are not negative.
+type Request interface {
+	GetStart() *timestamppb.Timestamp
+	GetEnd() *timestamppb.Timestamp
+	GetStepSeconds() int32
+}
+
+// Window is a range whose ends may move with the time.
+type Window struct {
+	start, end   *time.Time
+	length, step time.Duration // the length applies without a start
+}
+
+// Parse returns the window that a request asks for, or an error to show the
+// caller. A windowSeconds other than 0 replaces the start and the end.
+func Parse(request Request, windowSeconds int32, now time.Time) (Window, error) {
+	w := Window{length: time.Duration(windowSeconds) * time.Second, step: time.Duration(request.GetStepSeconds()) * time.Second}
+	if w.step == 0 {
+		w.step = defaultStep
+	}
+	if w.length == 0 {
+		var startErr, endErr error
+		w.length = defaultLength
+		w.start, startErr = optional("start", request.GetStart())
+		w.end, endErr = optional("end", request.GetEnd())
+		if err := errors.Join(startErr, endErr); err != nil {
+			return Window{}, err
+		}
+	}
+
+	r := w.asked(now)
+	length := r.End.Sub(r.Start)
+	const fitting = shootmetrics.MaxSteps * time.Second
+	switch smallest := (length + fitting - 1) / fitting * time.Second; {
+	case length < 0:
+		return Window{}, fmt.Errorf("the range ends (%s) before it starts (%s)", r.End.UTC().Format(time.RFC3339), r.Start.UTC().Format(time.RFC3339))
+	case length > maxLength:
+		return Window{}, errors.New("the range is longer than 100 years")
+	case w.step < smallest:
+		return Window{}, fmt.Errorf("the range needs more than Prometheus's 11,000 points: shorten it, or set step_seconds to at least %d", smallest/time.Second)
+	}
+	return w, nil
+}
+
+func optional(name string, timestamp *timestamppb.Timestamp) (*time.Time, error) {
+	if timestamp == nil {
+		return nil, nil
+	}
+	if !timestamp.IsValid() {
+		return nil, fmt.Errorf("%s is not a valid timestamp", name)
+	}
+	return new(timestamp.AsTime()), nil
+}
+
+// At returns the range at a moment. One with a start and no end grows, and so
+// drops its oldest steps once it has more than Prometheus allows.
+func (w Window) At(now time.Time) shootmetrics.Range {
+	r := w.asked(now)
+	if steps := r.End.Sub(r.Start) / r.Step; steps > shootmetrics.MaxSteps {
+		r.Start = r.Start.Add((steps - shootmetrics.MaxSteps) * r.Step)
+	}
+	return r
+}
+
+func (w Window) asked(now time.Time) shootmetrics.Range {
+	r := shootmetrics.Range{End: now.Truncate(time.Millisecond), Step: w.step}
+	if w.end != nil {
+		r.End = *w.end
+	}
+	if r.Start = r.End.Add(-w.length); w.start != nil {
+		r.Start = *w.start
+	}
+	return r
+}

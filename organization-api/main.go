@@ -1,0 +1,63 @@
+// Command organization-api is the tenant-facing read side of Fundament's
+// organization API: clusters, their live metrics, and the public listing.
+package main
+
+import (
+	"context"
+	"sync"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/common/promsource"
+	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
+)
+
+const name = "organization-api"
+
+type config struct {
+	settings.Process
+	settings.Database
+	settings.Tokens
+	settings.CORS
+	promsource.Settings
+	SelfService bool `env:"PUBLIC_LISTING_SELF_SERVICE" envDefault:"false" help:"true or false: whether an organization's admins may opt in to the public overview; set it only after legal sign-off"`
+}
+
+func main() {
+	service.Main(name, "serves each tenant its clusters, their live metrics and its public listing", run)
+}
+
+func run(ctx context.Context, process *service.Process, config config) error {
+	source, err := promsource.Open(config.Settings, process.Logger, process.Metrics)
+	if err != nil {
+		return err
+	}
+	pool, err := database.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 8})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+
+	// The resolver outlives ctx, for the requests that are still running at shutdown.
+	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
+	var watch sync.WaitGroup
+	watch.Go(func() { _ = source.Run(watching) }) // it retries, and never fails
+	defer watch.Wait()
+	defer stopWatching()
+
+	return process.Serve(ctx, service.Parts{
+		Ready: pool.Ping,
+		Handler: api.New(api.Options{
+			Store:          store.New(pool, source.Mock()),
+			Reader:         live.NewReader(live.SourceOf(source), process.Logger),
+			JWTSecret:      string(config.JWTSecret),
+			AllowedOrigins: config.AllowedOrigins,
+			SelfService:    config.SelfService,
+			Shutdown:       ctx.Done(),
+			Logger:         process.Logger,
+		}),
+	})
+}
