@@ -1,0 +1,37 @@
+package api
+
+import (
+	"context"
+	"strings"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+// The database spells a kind as the enum does, in lower case and without this.
+const kindPrefix = "DRIFT_KIND_"
+
+// ListDriftFindings returns a page of findings.
+func (s Service) ListDriftFindings(
+	ctx context.Context, request *connect.Request[fleetv1.ListDriftFindingsRequest],
+) (*connect.Response[fleetv1.ListDriftFindingsResponse], error) {
+	query := fleet.DriftQuery{IncludeResolved: request.Msg.GetIncludeResolved(), Organization: optionalID(request.Msg.GetOrganizationId())}
+	if kind := request.Msg.GetKind(); kind != fleetv1.DriftKind_DRIFT_KIND_UNSPECIFIED {
+		query.Kind = strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix))
+	}
+	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
+		found, next, err := r.Findings(ctx, query, pageOf(request.Msg))
+		return &fleetv1.ListDriftFindingsResponse{Findings: each(found, finding), NextPageToken: unlessEmpty(next)}, err
+	})
+}
+
+func finding(f fleet.Finding) *fleetv1.DriftFinding {
+	return &fleetv1.DriftFinding{
+		Id: idText(&f.ID), Kind: new(fleetv1.DriftKind(fleetv1.DriftKind_value[kindPrefix+strings.ToUpper(f.Kind)])), Detail: &f.Detail,
+		ClusterId: idText(f.ClusterID), ClusterName: f.ClusterName, OrganizationId: idText(f.OrganizationID), OrganizationName: f.OrganizationName,
+		ShootName: f.ShootName, ShootNamespace: f.ShootNamespace,
+		FirstDetected: timestamp(&f.FirstDetected), LastDetected: timestamp(&f.LastDetected), Resolved: timestamp(f.Resolved),
+	}
+}

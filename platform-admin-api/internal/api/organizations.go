@@ -1,0 +1,47 @@
+package api
+
+import (
+	"context"
+
+	"connectrpc.com/connect"
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+// ListOrganizations returns a page of live organizations.
+func (s Service) ListOrganizations(
+	ctx context.Context, request *connect.Request[fleetv1.ListOrganizationsRequest],
+) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
+	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.ListOrganizationsResponse, error) {
+		found, next, err := r.Organizations(ctx, fleet.OrganizationQuery{Text: request.Msg.GetQuery()}, pageOf(request.Msg))
+		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: unlessEmpty(next)}, err
+	})
+}
+
+// GetOrganization returns one live organization.
+func (s Service) GetOrganization(
+	ctx context.Context, request *connect.Request[fleetv1.GetOrganizationRequest],
+) (*connect.Response[fleetv1.GetOrganizationResponse], error) {
+	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.GetOrganizationResponse, error) {
+		found, err := r.Organization(ctx, uuid.MustParse(request.Msg.GetOrganizationId()))
+		return &fleetv1.GetOrganizationResponse{Organization: organization(found)}, err
+	})
+}
+
+func organization(o fleet.Organization) *fleetv1.Organization {
+	s := summary(o.Summary)
+	return &fleetv1.Organization{
+		Id: idText(&o.ID), Name: &o.Name, Alias: &o.Alias, ListedPublicly: &o.ListedPublicly, Created: timestamp(&o.Created),
+
+		Clusters: s.Clusters, ClustersNeedingAttention: s.ClustersNeedingAttention, ClustersStale: s.ClustersStale,
+		ClustersCollectionFailing: s.ClustersCollectionFailing, ClustersUnmeasured: s.ClustersUnmeasured,
+		Projects: s.Projects, Namespaces: s.Namespaces, Nodes: s.Nodes, NodesReady: s.NodesReady, Pods: s.Pods,
+		PodsAllocatable: s.PodsAllocatable, CpuAllocatableM: s.CpuAllocatableM, MemoryAllocatableMi: s.MemoryAllocatableMi,
+		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings,
+
+		ClustersByStatus: s.ClustersByStatus, ClustersByVersion: s.ClustersByVersion, ClustersByPodSource: s.ClustersByPodSource,
+		CapacityByRegion: s.CapacityByRegion, CollectionFailures: s.CollectionFailures,
+	}
+}

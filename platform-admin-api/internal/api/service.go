@@ -1,0 +1,84 @@
+// Package api serves fleet.v1.FleetService. It only translates between
+// protobuf and package fleet.
+package api
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+// Service implements fleetv1connect.FleetServiceHandler.
+type Service struct {
+	Pool *pgxpool.Pool
+}
+
+// answer builds a response from one view of the database.
+func answer[T any](ctx context.Context, s Service, build func(*fleet.Reader) (*T, error)) (*connect.Response[T], error) {
+	message, err := fleet.Read(ctx, s.Pool, build)
+	if err != nil {
+		return nil, err
+	}
+	return connect.NewResponse(message), nil
+}
+
+type pagedRequest interface {
+	GetPageSize() int32
+	GetPageToken() string
+}
+
+func pageOf(request pagedRequest) fleet.Page {
+	return fleet.Page{Size: request.GetPageSize(), Token: request.GetPageToken()}
+}
+
+// optionalID takes text that protovalidate has checked.
+func optionalID(text string) *uuid.UUID {
+	if text == "" {
+		return nil
+	}
+	return new(uuid.MustParse(text))
+}
+
+func idText(id *uuid.UUID) *string {
+	if id == nil {
+		return nil
+	}
+	return new(id.String())
+}
+
+func timestamp(t *time.Time) *timestamppb.Timestamp {
+	if t == nil {
+		return nil
+	}
+	return timestamppb.New(*t)
+}
+
+// narrow makes a count a JSON number. One that would not fit is unknown rather than wrong.
+func narrow(n *int64) *int32 {
+	if n == nil || *n > math.MaxInt32 || *n < math.MinInt32 {
+		return nil
+	}
+	return new(int32(*n))
+}
+
+func unlessEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

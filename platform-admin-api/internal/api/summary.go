@@ -1,0 +1,92 @@
+package api
+
+import (
+	"context"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+// GetFleetSummary sums up all live clusters.
+func (s Service) GetFleetSummary(
+	ctx context.Context, _ *connect.Request[fleetv1.GetFleetSummaryRequest],
+) (*connect.Response[fleetv1.GetFleetSummaryResponse], error) {
+	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.GetFleetSummaryResponse, error) {
+		sum, err := r.Summary(ctx)
+		if err != nil {
+			return nil, err
+		}
+		message := summary(sum)
+		message.Organizations, message.GeneratedAt = narrow(&sum.Organizations), timestamp(&r.Now)
+		message.InventoryHeartbeat, message.ReconcileHeartbeat = heartbeat(r.Inventory), heartbeat(r.Reconcile)
+		return &fleetv1.GetFleetSummaryResponse{Summary: message}, nil
+	})
+}
+
+// summary fills the fields that an organization has too.
+func summary(s fleet.Summary) *fleetv1.FleetSummary {
+	return &fleetv1.FleetSummary{
+		Clusters:                  narrow(&s.Clusters),
+		ClustersNeedingAttention:  narrow(&s.NeedingAttention),
+		ClustersStale:             narrow(&s.Stale),
+		ClustersCollectionFailing: narrow(&s.Failing),
+		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
+		Projects:                  narrow(&s.Projects),
+		Namespaces:                narrow(&s.Namespaces),
+		Nodes:                     narrow(s.Nodes.Value()),
+		NodesReady:                narrow(s.NodesReady.Value()),
+		Pods:                      narrow(s.Pods.Value()),
+		PodsAllocatable:           narrow(s.PodsAllocatable.Value()),
+		CpuAllocatableM:           s.CPUMillicores.Value(),
+		MemoryAllocatableMi:       s.MemoryMebibytes.Value(),
+		OldestObserved:            timestamp(s.OldestObserved),
+		OpenFindings:              narrow(s.OpenFindings),
+		ClustersByStatus:          each(s.ByStatus, statusCount),
+		ClustersByVersion:         each(s.ByVersion, versionCount),
+		ClustersByPodSource:       each(s.ByPodSource, podSourceCount),
+		CapacityByRegion:          each(s.ByRegion, regionCapacity),
+		CollectionFailures:        each(s.Failures, collectionFailure),
+	}
+}
+
+func statusCount(s fleet.Slice[clusterstatus.Status]) *fleetv1.StatusCount {
+	return &fleetv1.StatusCount{
+		Status: status(s.Key), Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), ClustersCollectionFailing: narrow(&s.Failing),
+	}
+}
+
+func versionCount(s fleet.Slice[string]) *fleetv1.VersionCount {
+	return &fleetv1.VersionCount{KubernetesVersion: unlessEmpty(s.Key), Clusters: narrow(&s.Clusters)}
+}
+
+func podSourceCount(s fleet.Slice[string]) *fleetv1.PodSourceCount {
+	count := &fleetv1.PodSourceCount{
+		PodsSource: unlessEmpty(s.Key), Exact: new(fleet.ExactSource(s.Key)),
+		Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), Pods: narrow(s.Pods.Value()),
+	}
+	if count.Pods != nil {
+		count.PodsStale = narrow(&s.StalePods)
+	}
+	return count
+}
+
+func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
+	return &fleetv1.RegionCapacity{
+		Region: &s.Key, Clusters: narrow(&s.Clusters), Nodes: narrow(s.Nodes.Value()), NodesReady: narrow(s.NodesReady.Value()),
+		Pods: narrow(s.Pods.Value()), PodsAllocatable: narrow(s.PodsAllocatable.Value()),
+		CpuAllocatableM: s.CPUMillicores.Value(), MemoryAllocatableMi: s.MemoryMebibytes.Value(),
+	}
+}
+
+func collectionFailure(f fleet.Failure) *fleetv1.CollectionFailure {
+	return &fleetv1.CollectionFailure{
+		Kind: &f.Kind, Seed: unlessEmpty(f.Seed), Clusters: narrow(&f.Clusters), Since: timestamp(f.Since), Example: unlessEmpty(f.Example),
+	}
+}
+
+func heartbeat(h fleet.Heartbeat) *fleetv1.Heartbeat {
+	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: h.IntervalSeconds, Overdue: &h.Overdue, Mock: &h.Mock}
+}

@@ -1,0 +1,2 @@
+-- For sqlc only: `collector migrate` creates the schema before the first migration.
+CREATE SCHEMA tenant;

@@ -1,0 +1,99 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/db"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+)
+
+// Cluster is a cluster with its last snapshot. The snapshot's numbers are part
+// of a total only if Counted is set.
+type Cluster = db.ClusterListByIDsRow
+
+// Clusters returns a page of clusters, and the next page's token. It finds the
+// page's keys first, and then looks up the details of those clusters alone.
+func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page Page) ([]Cluster, string, error) {
+	p, err := newPager[clusterKey](query, page)
+	if err != nil {
+		return nil, "", err
+	}
+	keys, err := r.clusterKeys(ctx, query, p.after, p.limit())
+	if err != nil {
+		return nil, "", err
+	}
+	keys, next, err := cut(p, keys, itself)
+	if err != nil {
+		return nil, "", err
+	}
+	clusters, err := r.ClustersByID(ctx, clusterIDs(keys))
+	return clusters, next, err
+}
+
+// ClusterIDs returns the ids of the whole list, in its order.
+func (r *Reader) ClusterIDs(ctx context.Context, query ClusterQuery) ([]uuid.UUID, error) {
+	keys, err := r.clusterKeys(ctx, query, nil, nil)
+	return clusterIDs(keys), err
+}
+
+// CountClusters returns the length of the whole list.
+func (r *Reader) CountClusters(ctx context.Context, query ClusterQuery) (count int64, err error) {
+	var params search.Params
+	from, err := query.from(&params)
+	if err != nil {
+		return 0, err
+	}
+	if err := r.tx.QueryRow(ctx, "SELECT count(*)"+from, unprepared(params)...).Scan(&count); err != nil {
+		return 0, fmt.Errorf("count clusters: %w", err)
+	}
+	return count, nil
+}
+
+func (r *Reader) clusterKeys(ctx context.Context, query ClusterQuery, after *clusterKey, limit *int32) ([]clusterKey, error) {
+	var params search.Params
+	statement, err := query.keys(&params, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := r.tx.Query(ctx, statement, unprepared(params)...) // CollectRows returns its error
+	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[clusterKey])
+	if err != nil {
+		return nil, fmt.Errorf("list clusters: %w", err)
+	}
+	return keys, nil
+}
+
+// unprepared keeps the endless variety of searches out of the server's memory.
+func unprepared(params search.Params) []any {
+	return append([]any{pgx.QueryExecModeCacheDescribe}, params...)
+}
+
+func clusterIDs(keys []clusterKey) []uuid.UUID {
+	ids := make([]uuid.UUID, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID
+	}
+	return ids
+}
+
+// ClustersByID returns those of the clusters that are live, in the order of ids.
+func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]Cluster, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	clusters, err := r.queries.ClusterListByIDs(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read clusters: %w", err)
+	}
+	place := make(map[uuid.UUID]int, len(ids))
+	for i, id := range ids {
+		place[id] = i
+	}
+	slices.SortFunc(clusters, func(a, b Cluster) int { return place[a.ID] - place[b.ID] })
+	return slices.DeleteFunc(clusters, func(c Cluster) bool { return !c.Live }), nil
+}

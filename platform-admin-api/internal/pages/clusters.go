@@ -1,0 +1,107 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+// clusterTable is the rows of a cluster list. Its headings link to Here in other orders.
+type clusterTable struct {
+	Here link
+	Rows []clusterRow
+}
+
+type choice struct{ Value, Label string }
+
+var clusterFilters = []choice{
+	{string(fleet.All), "All"},
+	{string(fleet.NeedsAttention), "Need attention"},
+	{string(fleet.Stale), "Stale"},
+	{string(fleet.CollectionFailing), "Collection failing"},
+}
+
+type clusterList struct {
+	List    list
+	Table   clusterTable
+	Filters []choice
+	// Organization is the name of the one that the list is limited to.
+	Organization string
+	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
+	Mistake string
+}
+
+func clusterQueryOf(request *http.Request) (link, fleet.ClusterQuery, error) {
+	at := here(request, "query", "filter", "order_by", "organization_id")
+	organization, err := organizationOf(at)
+	return at, fleet.ClusterQuery{
+		Organization: organization, Filter: fleet.Filter(at.Get("filter")), Order: fleet.Order(at.Get("order_by")), Text: at.Get("query"),
+	}, err
+}
+
+func clustersPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+	at, query, err := clusterQueryOf(request)
+	if err != nil {
+		return view{}, err
+	}
+	page, err := pageOf(request)
+	if err != nil {
+		return view{}, err
+	}
+	body := &clusterList{List: list{Here: at}, Filters: clusterFilters}
+	result := view{Template: "clusters", Title: "Clusters", Section: "clusters", Body: body}
+	if query.Organization != nil {
+		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
+			return view{}, err
+		}
+	}
+
+	clusters, next, err := r.Clusters(ctx, query, page)
+	if mistake, ok := errors.AsType[*connect.Error](err); ok {
+		result.Status, body.Mistake = http.StatusBadRequest, mistake.Message()
+		return result, nil
+	}
+	total := int64(len(clusters))
+	if err == nil && (next != "" || page.Token != "") {
+		total, err = r.CountClusters(ctx, query)
+	}
+	body.List, body.Table = newList(at, page, len(clusters), total, next), clusterTable{Here: at, Rows: clusterRows(clusters, r.Now)}
+	return result, err
+}
+
+func clusterPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+	id, err := uuid.Parse(request.PathValue("id"))
+	if err != nil {
+		return view{}, errNoPage
+	}
+	detail, err := r.Cluster(ctx, id)
+	if err != nil {
+		return view{}, err
+	}
+	body := struct {
+		fleet.ClusterDetail
+		Now   time.Time
+		Row   clusterRow
+		Last  measurements
+		Drift findingTable
+		// Unknown holds each reason once for which namespaces have no pod count.
+		Unknown map[string]bool
+	}{
+		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
+		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{},
+	}
+	for _, project := range detail.Projects {
+		for _, namespace := range project.Namespaces {
+			if namespace.Unknown != "" {
+				body.Unknown[namespace.Unknown] = true
+			}
+		}
+	}
+	return view{Template: "cluster", Title: detail.Cluster.Name, Section: "clusters", Body: body}, nil
+}

@@ -1,0 +1,110 @@
+package pages
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/common/rpc"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+// batchWriteTimeout is how long a visitor may take to receive one batch of rows.
+const batchWriteTimeout = time.Minute
+
+// download is a list as a CSV file. Its ids are fixed first, so no row is skipped
+// or repeated. The rows then follow in batches, and no connection to the
+// database waits for a slow visitor.
+type download[Row any] struct {
+	name    string
+	columns []column[Row]
+	ids     func(context.Context, *fleet.Reader) ([]uuid.UUID, error)
+	rows    func(*fleet.Reader, context.Context, []uuid.UUID) ([]Row, error)
+}
+
+func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
+	download[fleet.Cluster]{
+		name: "clusters", columns: clusterColumns, rows: (*fleet.Reader).ClustersByID,
+		ids: func(ctx context.Context, reader *fleet.Reader) ([]uuid.UUID, error) {
+			_, query, err := clusterQueryOf(r)
+			if err != nil {
+				return nil, err
+			}
+			return reader.ClusterIDs(ctx, query)
+		},
+	}.serve(s, w, r)
+}
+
+func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
+	download[fleet.Organization]{
+		name: "organizations", columns: organizationColumns, rows: (*fleet.Reader).OrganizationsByID,
+		ids: func(ctx context.Context, reader *fleet.Reader) ([]uuid.UUID, error) {
+			return reader.OrganizationIDs(ctx, fleet.OrganizationQuery{Text: r.URL.Query().Get("query")})
+		},
+	}.serve(s, w, r)
+}
+
+func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
+	defer cancel()
+	ids, err := fleet.Read(ctx, s.Pool, func(reader *fleet.Reader) ([]uuid.UUID, error) { return d.ids(ctx, reader) })
+	if err != nil {
+		s.fail(ctx, w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, d.name, time.Now().UTC().Format("20060102-1504")))
+	if err := d.stream(r.Context(), s, w, ids); err != nil {
+		_ = rpc.Conceal(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
+		// Cutting the connection is the only way left to say that the file is not whole.
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (d download[Row]) stream(ctx context.Context, s site, w http.ResponseWriter, ids []uuid.UUID) error {
+	file, connection := csv.NewWriter(w), http.NewResponseController(w)
+	send := func(records [][]string) error {
+		if err := connection.SetWriteDeadline(time.Now().Add(batchWriteTimeout)); err != nil {
+			return err
+		}
+		if err := file.WriteAll(records); err != nil {
+			return err
+		}
+		return connection.Flush()
+	}
+	heading := make([]string, len(d.columns))
+	for i, column := range d.columns {
+		heading[i] = column.name
+	}
+	if err := send([][]string{heading}); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(ids, fleet.MaxPageSize) {
+		records, err := d.records(ctx, s, batch)
+		if err != nil {
+			return err
+		}
+		if err := send(records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d download[Row]) records(ctx context.Context, s site, ids []uuid.UUID) ([][]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	rows, err := fleet.Read(ctx, s.Pool, func(reader *fleet.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
+	records := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, column := range d.columns {
+			records[i] = append(records[i], column.value(row))
+		}
+	}
+	return records, err
+}

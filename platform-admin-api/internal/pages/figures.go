@@ -1,0 +1,109 @@
+package pages
+
+import (
+	"html/template"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+const dash = "–"
+
+// figure writes a number, with the list behind it and a caveat if it has them.
+// A list has a thousand figures, and a template call for each would triple its time.
+func figure(text, href, caveat string) template.HTML {
+	var html strings.Builder
+	element := "span"
+	if href != "" {
+		element = "a"
+	}
+	html.WriteString("<" + element)
+	if href != "" {
+		html.WriteString(` href="` + template.HTMLEscapeString(href) + `"`)
+	}
+	if caveat != "" {
+		html.WriteString(` class="caveat" title="` + template.HTMLEscapeString(caveat) + `"`)
+	}
+	html.WriteString(">" + template.HTMLEscapeString(text) + "</" + element + ">")
+	return template.HTML(html.String())
+}
+
+func measurement[T int32 | int64](value *T, format func(T) string, whyUnknown string) template.HTML {
+	if value == nil {
+		return figure(dash, "", whyUnknown)
+	}
+	return figure(format(*value), "", "")
+}
+
+// totals writes the numbers of a set of clusters, each linked to the list of that set.
+type totals struct {
+	fleet.Totals
+	List link
+}
+
+// Count writes the length of the list under one of its filters.
+func (t totals) Count(filter fleet.Filter) template.HTML {
+	l, count := t.List.With("filter", string(filter)), t.Clusters
+	switch filter {
+	case fleet.NeedsAttention:
+		l, count = l.With("order_by", string(fleet.LongestInTrouble)), t.NeedingAttention
+	case fleet.Stale:
+		count = t.Stale
+	case fleet.CollectionFailing:
+		count = t.Failing
+	}
+	return figure(webui.Number(count), l.String(), "")
+}
+
+// Sum writes the sum of one of the list's columns.
+func (t totals) Sum(column string) template.HTML {
+	sum, format, l := t.Nodes, webui.Number[int64], t.List
+	switch column {
+	case "nodes":
+		l = l.With("order_by", string(fleet.ByNodes))
+	case "nodes_ready":
+		sum = t.NodesReady
+	case "pods":
+		sum, l = t.Pods, l.With("order_by", string(fleet.ByPods))
+	case "pods_allocatable":
+		sum = t.PodsAllocatable
+	case "cpu_allocatable_m":
+		sum, format = t.CPUMillicores, webui.Cores
+	case "memory_allocatable_mi":
+		sum, format = t.MemoryMebibytes, webui.Memory
+	}
+	if sum.Value() == nil {
+		return figure(dash, l.column(column), "Unknown: none of these clusters has reported it. The list says why for each.")
+	}
+	text, caveats := format(*sum.Value()), []string{}
+	if column == "pods" && t.Approximate > 0 {
+		text = "≈" + text
+		caveats = append(caveats, "Approximate for "+webui.Count(t.Approximate, "cluster")+". The tenant-metrics extension makes it exact.")
+	}
+	if sum.Missing() > 0 {
+		caveats = append(caveats, "Leaves out "+webui.Count(sum.Missing(), "cluster")+" for which it is unknown.")
+	}
+	if t.Stale > 0 && *sum.Value() > 0 {
+		caveats = append(caveats, "Uses the last known numbers of stale clusters.")
+	}
+	return figure(text, l.column(column), strings.Join(caveats, " "))
+}
+
+// Part writes a number that is the sum of a column over the clusters that a search
+// finds, or their count if the column is empty.
+func (t totals) Part(n int64, query, column string) template.HTML {
+	l := t.List.With("query", strings.TrimSpace(t.List.Get("query")+" "+query))
+	if column == "" {
+		return figure(webui.Number(n), l.String(), "")
+	}
+	return figure(webui.Number(n), l.column(column), "")
+}
+
+// PodsOfStale writes how many of the pods were counted too long ago.
+func (t totals) PodsOfStale() template.HTML {
+	if t.Pods.Value() == nil {
+		return figure(dash, "", "Unknown, as the pods of these clusters are.")
+	}
+	return figure(webui.Number(t.StalePods), t.List.With("filter", string(fleet.Stale)).column("pods"), "")
+}

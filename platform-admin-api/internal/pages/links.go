@@ -1,0 +1,109 @@
+package pages
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+// link is the address of a list. Its parameters are named as in the API.
+type link struct {
+	path   string
+	values url.Values
+}
+
+var (
+	allClusters      = link{path: "/platform/clusters"}
+	allOrganizations = link{path: "/platform/organizations"}
+	allDrift         = link{path: "/platform/drift"}
+)
+
+// here returns the first page of the request's list, with those of the named parameters that are set.
+func here(r *http.Request, names ...string) link {
+	l, values := link{path: r.URL.Path}, r.URL.Query()
+	for _, name := range slices.Concat(names, []string{"page_size"}) {
+		l = l.With(name, values.Get(name))
+	}
+	return l
+}
+
+// With returns a copy with one parameter set, or removed if the value is empty.
+func (l link) With(name, value string) link {
+	values := make(url.Values, len(l.values)+1)
+	for key, kept := range l.values {
+		values[key] = kept
+	}
+	if values.Set(name, value); value == "" {
+		values.Del(name)
+	}
+	return link{path: l.path, values: values}
+}
+
+// Get returns a parameter.
+func (l link) Get(name string) string { return l.values.Get(name) }
+
+// Hidden returns the parameters that a search form must carry along.
+func (l link) Hidden() url.Values { return l.With("query", "").values }
+
+// CSV returns the address of the whole list as a file.
+func (l link) CSV() link { return link{path: l.path + ".csv", values: l.With("page_size", "").values} }
+
+func (l link) String() string {
+	if len(l.values) == 0 {
+		return l.path
+	}
+	return l.path + "?" + l.values.Encode()
+}
+
+// column points at the column of a cluster list whose sum a number is.
+func (l link) column(id string) string { return l.String() + "#" + id }
+
+// list is what the pages of all lists have in common.
+type list struct {
+	// Here is the first page.
+	Here         link
+	Shown, Total int64
+	// Later is set on any page but the first. Next is empty on the last.
+	Later bool
+	Next  string
+}
+
+func newList(here link, page fleet.Page, shown int, total int64, nextToken string) list {
+	l := list{Here: here, Shown: int64(shown), Total: total, Later: page.Token != ""}
+	if nextToken != "" {
+		l.Next = here.With("page_token", nextToken).String()
+	}
+	return l
+}
+
+func pageOf(r *http.Request) (fleet.Page, error) {
+	values := r.URL.Query()
+	page := fleet.Page{Token: values.Get("page_token")}
+	if text := values.Get("page_size"); text != "" {
+		size, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return page, fleet.Invalid("page_size", errors.New("it takes a whole number from 1 to 500"))
+		}
+		page.Size = int32(size)
+	}
+	return page, nil
+}
+
+// organizationOf returns the organization that a list is limited to, if any.
+func organizationOf(l link) (*uuid.UUID, error) {
+	text := l.Get("organization_id")
+	if text == "" {
+		return nil, nil
+	}
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return nil, fleet.Invalid("organization_id", errors.New("it is not a UUID"))
+	}
+	return &id, nil
+}

@@ -1,0 +1,121 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"html/template"
+	"net/http"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+)
+
+// troubledShown is how many of the clusters that need attention a summary names.
+const troubledShown = 5
+
+// summary is a fleet.Summary with a link behind each number.
+type summary struct {
+	fleet.Summary
+	All   totals
+	Drift link
+	Now   time.Time
+	// Troubled are the clusters that have needed attention the longest.
+	Troubled []clusterRow
+}
+
+// bar is a row of a breakdown.
+type bar[K comparable] struct {
+	Key K
+	totals
+	// Length and Longest scale it.
+	Length, Longest int64
+}
+
+func overviewPage(ctx context.Context, r *fleet.Reader, _ *http.Request) (view, error) {
+	sum, err := r.Summary(ctx)
+	if err != nil {
+		return view{}, err
+	}
+	body := newSummary(sum, "", r.Now)
+	err = body.findTroubled(ctx, r, fleet.ClusterQuery{})
+	return view{Template: "overview", Title: "Overview", Section: "overview", Body: body}, err
+}
+
+func newSummary(sum fleet.Summary, organizationID string, now time.Time) summary {
+	return summary{
+		Summary: sum, Now: now,
+		All:   totals{Totals: sum.Totals, List: allClusters.With("organization_id", organizationID)},
+		Drift: allDrift.With("organization_id", organizationID),
+	}
+}
+
+func (s *summary) findTroubled(ctx context.Context, r *fleet.Reader, query fleet.ClusterQuery) error {
+	if s.NeedingAttention == 0 {
+		return nil
+	}
+	query.Filter, query.Order = fleet.NeedsAttention, fleet.LongestInTrouble
+	clusters, _, err := r.Clusters(ctx, query, fleet.Page{Size: troubledShown})
+	s.Troubled = clusterRows(clusters, r.Now)
+	return err
+}
+
+// Findings writes the number of open findings.
+func (s summary) Findings() template.HTML {
+	if s.OpenFindings == nil {
+		return figure(dash, s.Drift.String(), "Unknown: reconcile has not compared the database with Gardener.")
+	}
+	return figure(webui.Number(*s.OpenFindings), s.Drift.String(), "")
+}
+
+// Drifting reports whether there are open findings.
+func (s summary) Drifting() bool { return valueOf(s.OpenFindings) > 0 }
+
+// Affected writes the number of clusters that share a failure.
+func (s summary) Affected(f fleet.Failure) template.HTML {
+	return s.All.Part(f.Clusters, search.Term("error", f.Kind)+" "+search.Term("seed", f.Seed), "")
+}
+
+// Statuses, Versions, Sources and Regions are the breakdowns.
+func (s summary) Statuses() []bar[clusterstatus.Status] {
+	return bars(s.ByStatus, s.All.List, func(key clusterstatus.Status) string { return search.Term("status", string(key)) }, clusterCount)
+}
+
+func (s summary) Versions() []bar[string] {
+	return bars(s.ByVersion, s.All.List, search.VersionTerm, clusterCount)
+}
+
+func (s summary) Sources() []bar[string] {
+	return bars(s.ByPodSource, s.All.List, func(key string) string { return search.Term("source", cmp.Or(key, search.Unknown)) }, clusterCount)
+}
+
+func (s summary) Regions() []bar[string] {
+	return bars(s.ByRegion, s.All.List, func(key string) string { return search.Term("region", key) },
+		func(t fleet.Totals) int64 { return valueOf(t.CPUMillicores.Value()) })
+}
+
+func clusterCount(t fleet.Totals) int64 { return t.Clusters }
+
+func bars[K comparable](slices []fleet.Slice[K], all link, term func(K) string, length func(fleet.Totals) int64) []bar[K] {
+	longest := int64(1)
+	for _, slice := range slices {
+		longest = max(longest, length(slice.Totals))
+	}
+	rows := make([]bar[K], len(slices))
+	for i, slice := range slices {
+		rows[i] = bar[K]{
+			Key: slice.Key, Length: length(slice.Totals), Longest: longest,
+			totals: totals{Totals: slice.Totals, List: all.With("query", term(slice.Key))},
+		}
+	}
+	return rows
+}
+
+func valueOf[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}

@@ -1,0 +1,91 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"html/template"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/kubename"
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+)
+
+var (
+	//go:embed templates/*.html
+	templateFiles embed.FS
+	//go:embed staff.css
+	staffCSS string
+
+	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS)
+	templates  = template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.html"))
+)
+
+// view is a page that is ready to render.
+type view struct {
+	// Template renders Body, inside the frame that all pages share.
+	Template string
+	Body     any
+	Title    string
+	// Section is the entry of the navigation that the page belongs to.
+	Section string
+	// Status is 200 if unset.
+	Status int
+	// Freshness is nil on a page that did not read the database.
+	Freshness *fleet.Freshness
+}
+
+// render builds the whole page first, so that a failure never leaves half of one.
+func (s site) render(w http.ResponseWriter, v view) {
+	var page bytes.Buffer
+	for _, part := range []struct {
+		name string
+		data any
+	}{{"top", v}, {v.Template, v.Body}, {"bottom", v}} {
+		if err := templates.ExecuteTemplate(&page, part.name, part.data); err != nil {
+			s.Logger.Error("render a page", "template", v.Template, "error", err)
+			http.Error(w, "internal error; the service's log says why", http.StatusInternalServerError)
+			return
+		}
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(cmp.Or(v.Status, http.StatusOK))
+	_, _ = page.WriteTo(w) // fails only if the visitor has left
+}
+
+var functions = template.FuncMap{
+	"stylesheet": func() string { return stylesheet.Href },
+	"icon":       func() template.URL { return webui.Icon },
+	"number":     func(n reflect.Value) string { return webui.Number(reflect.Indirect(n).Int()) },
+	"count":      webui.Count[int64],
+	"seconds":    func(n int32) string { return webui.Span(time.Duration(n) * time.Second) },
+	"exact":      webui.Exact,
+	"ago":        func(now, t time.Time) template.HTML { return timeElement(t, webui.Ago(now.Sub(t))) },
+	"since":      func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
+	"worker":     kubename.Worker,
+	"health":     shootHealth,
+	"failure":    explainFailure,
+	"drift":      explainDrift,
+	"source":     explainSource,
+	"badge":      statusBadge,
+}
+
+// timeElement takes only text that we formatted from a time, which needs no escaping.
+func timeElement(t time.Time, text string) template.HTML {
+	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, t.UTC().Format(time.RFC3339), webui.Exact(t), text))
+}
+
+// capital and sentence are for our own words, which start with an ASCII letter.
+func capital(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+func sentence(text string) string { return capital(text) + "." }

@@ -1,0 +1,46 @@
+// Command platform-admin-api serves the staff's view of the fleet: the API
+// fleet.v1.FleetService, and the pages under /platform.
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
+)
+
+const (
+	name           = "platform-admin-api"
+	maxConnections = 8
+	requestTimeout = 15 * time.Second
+)
+
+type config struct {
+	settings.Process
+	settings.Database
+	settings.Tokens
+	settings.CORS
+	LoginURL settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
+}
+
+func main() {
+	service.Main(name, "the staff's view of the fleet, as an API and as pages", run)
+}
+
+func run(ctx context.Context, process *service.Process, c config) error {
+	pool, err := database.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	return process.Serve(ctx, service.Parts{
+		Ready: pool.Ping,
+		Handler: server.New(server.Config{
+			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
+			JWTSecret: string(c.JWTSecret), LoginURL: string(c.LoginURL), AllowedOrigins: c.AllowedOrigins,
+		}),
+	})
+}
