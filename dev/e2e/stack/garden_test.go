@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -49,12 +51,17 @@ func startGuardedGarden(t *testing.T) *guardedGarden {
 	return g
 }
 
+// runAccess takes its subjects from the chart fleetview, which the garden's policy must therefore admit.
 func (g *guardedGarden) runAccess(t *testing.T) *process.Process {
-	return process.Serve(t, "garden-access", process.Env{
-		"GARDENER_KUBECONFIG":    g.access.Kubeconfig,
-		"GARDEN_ACCESS_SUBJECTS": "fleetview/fleetview-collector, fleetview/fleetview-organization-api",
-		"GARDEN_NAMESPACES":      "default",
-	})
+	t.Helper()
+	env := process.Env{"GARDENER_KUBECONFIG": g.access.Kubeconfig}
+	rendered := render(t, "organizationApi.enabled=true", "garden.namespaces={default}")
+	for _, variable := range byName[appsv1.Deployment](t, rendered, "Deployment")["garden-access"].Spec.Template.Spec.Containers[0].Env {
+		if strings.HasPrefix(variable.Name, "GARDEN_") {
+			env[variable.Name] = variable.Value
+		}
+	}
+	return process.Serve(t, "garden-access", env)
 }
 
 // addProject creates a labelled Project with labelled Shoots.

@@ -23,10 +23,11 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 	g := startGuardedGarden(t)
 	db := pgtest.New(t)
 	g.runAccess(t)
-	process.Serve(t, "collector", process.Env{
+	env := process.Env{
 		"DATABASE_URL": db.URL(database.RoleCollector), "GARDENER_KUBECONFIG": g.collector.Kubeconfig,
-		"INVENTORY_INTERVAL": "3s", "RECONCILE_INTERVAL": "3s",
-	}, "run")
+		"INVENTORY_INTERVAL": "3s", "RECONCILE_INTERVAL": "3s", "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+	}
+	process.Serve(t, "collector", env, "run")
 	waitForRow := func(what, query string) {
 		eventually(t, what, func(ctx context.Context) error {
 			if err := db.Admin.QueryRow(ctx, query).Scan(); err != nil {
@@ -44,6 +45,9 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 	census, err := g.Census(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, shop.expected(census, "kube-state-metrics"), stored(t, db))
+
+	doctor := process.Exec(t, "collector", env, "doctor")
+	assert.Zero(t, doctor.ExitCode, "the rights that we ship are the ones that doctor expects:\n%s%s", doctor.Stdout, doctor.Stderr)
 
 	credentials := secret(gardenNamespace, "cloud-credentials")
 	require.NoError(t, g.Client.Create(t.Context(), credentials))

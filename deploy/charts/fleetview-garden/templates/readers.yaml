@@ -15,10 +15,7 @@ metadata:
   name: fleetview-reader
 rules:
   - apiGroups: [core.gardener.cloud]
-    resources: [shoots]
-    verbs: [get, list, watch]
-  - apiGroups: [core.gardener.cloud]
-    resources: [projects]
+    resources: [shoots, projects]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
