@@ -35,10 +35,10 @@ func (s Service) ListClusters(
 		Filter: filters[request.Msg.GetFilter()], Order: orders[request.Msg.GetOrderBy()],
 	}
 	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.ListClustersResponse, error) {
-		found, next, err := r.Clusters(ctx, query, pageOf(request.Msg))
+		page, err := r.Clusters(ctx, query, pageOf(request.Msg))
 		return &fleetv1.ListClustersResponse{
-			Clusters:      each(found, func(c fleet.Cluster) *fleetv1.Cluster { return cluster(c, r.Now) }),
-			NextPageToken: unlessEmpty(next),
+			Clusters:      each(page.Clusters, func(c fleet.Cluster) *fleetv1.Cluster { return cluster(c, r.Now) }),
+			NextPageToken: unlessEmpty(page.Next),
 		}, err
 	})
 }

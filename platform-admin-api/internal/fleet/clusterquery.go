@@ -64,6 +64,8 @@ type clusterKey struct {
 	OrganizationID uuid.UUID `json:"p"`
 	Name           string    `json:"n"`
 	ID             uuid.UUID `json:"i"`
+	// Total is the length of the list, if finding the key took a look at all of it.
+	Total *int64 `json:"-"`
 }
 
 // from returns the FROM and WHERE clauses that select the query's clusters.
@@ -98,8 +100,8 @@ func (q ClusterQuery) keys(params *search.Params, after *clusterKey, limit *int3
 	}
 	// OFFSET 0 makes the planner select first and sort after. Otherwise it may bet on
 	// meeting a page of matches early in the index, and a rare match loses that bet.
-	statement := "SELECT * FROM (SELECT (" + rank + ")::bigint, c.organization_name, c.organization_id, c.name, c.id" + from +
-		" OFFSET 0) AS k (rank, organization, organization_id, name, id)"
+	statement := "SELECT * FROM (SELECT (" + rank + ")::bigint, c.organization_name, c.organization_id, c.name, c.id, count(*) OVER ()" + from +
+		" OFFSET 0) AS k (rank, organization, organization_id, name, id, total)"
 	if after != nil {
 		statement += fmt.Sprintf(" WHERE (rank, organization, organization_id, name, id) > (%s, %s, %s, %s, %s)", params.Add(after.Rank),
 			params.Add(after.Organization), params.Add(after.OrganizationID), params.Add(after.Name), params.Add(after.ID))
@@ -118,7 +120,7 @@ func keysByIndex(params *search.Params, after *clusterKey, limit int32) string {
 		laterClusters = fmt.Sprintf(` AND (c.name, c.id) > (CASE WHEN (o.name, o.id) = %[1]s THEN %[2]s::text ELSE '' END,
 			CASE WHEN (o.name, o.id) = %[1]s THEN %[3]s::uuid ELSE '%[4]s' END)`, organization, params.Add(after.Name), params.Add(after.ID), uuid.Nil)
 	}
-	return fmt.Sprintf(`SELECT 0::bigint, o.name, o.id, c.name, c.id
+	return fmt.Sprintf(`SELECT 0::bigint, o.name, o.id, c.name, c.id, NULL::bigint
 		FROM (SELECT id, name FROM tenant.organizations o
 		      WHERE o.deleted IS NULL AND o.id <> tenant.system_organization_id()%s ORDER BY name, id) AS o
 		CROSS JOIN LATERAL (SELECT c.name, c.id FROM tenant.fleet_clusters c

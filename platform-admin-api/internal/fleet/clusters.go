@@ -16,23 +16,34 @@ import (
 // of a total only if Counted is set.
 type Cluster = db.ClusterListByIDsRow
 
-// Clusters returns a page of clusters, and the next page's token. It finds the
-// page's keys first, and then looks up the details of those clusters alone.
-func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page Page) ([]Cluster, string, error) {
+// ClusterPage is a page of a list of clusters.
+type ClusterPage struct {
+	Clusters []Cluster
+	// Next is the token of the next page, and empty on the last.
+	Next string
+
+	query ClusterQuery
+	total *int64
+}
+
+// Clusters returns a page of clusters. It finds the page's keys first, and then
+// looks up the details of those clusters alone.
+func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page Page) (ClusterPage, error) {
+	found := ClusterPage{query: query}
 	p, err := newPager[clusterKey](query, page)
 	if err != nil {
-		return nil, "", err
+		return found, err
 	}
 	keys, err := r.clusterKeys(ctx, query, p.after, p.limit())
-	if err != nil {
-		return nil, "", err
+	if err != nil || len(keys) == 0 {
+		return found, err
 	}
-	keys, next, err := cut(p, keys, itself)
-	if err != nil {
-		return nil, "", err
+	if keys, found.Next, err = cut(p, keys, itself); err != nil {
+		return found, err
 	}
-	clusters, err := r.ClustersByID(ctx, clusterIDs(keys))
-	return clusters, next, err
+	found.total = keys[0].Total
+	found.Clusters, err = r.ClustersByID(ctx, clusterIDs(keys))
+	return found, err
 }
 
 // ClusterIDs returns the ids of the whole list, in its order.
@@ -41,10 +52,13 @@ func (r *Reader) ClusterIDs(ctx context.Context, query ClusterQuery) ([]uuid.UUI
 	return clusterIDs(keys), err
 }
 
-// CountClusters returns the length of the whole list.
-func (r *Reader) CountClusters(ctx context.Context, query ClusterQuery) (count int64, err error) {
+// CountClusters returns the length of the whole list that a page is part of.
+func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (count int64, err error) {
+	if page.total != nil {
+		return *page.total, nil
+	}
 	var params search.Params
-	from, err := query.from(&params)
+	from, err := page.query.from(&params)
 	if err != nil {
 		return 0, err
 	}

@@ -87,7 +87,7 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID) ([]Orga
 	if err != nil {
 		return nil, fmt.Errorf("read organizations: %w", err)
 	}
-	groups, err := r.queries.ClusterGroupList(ctx, ids)
+	groups, err := r.groups(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("sum up the organizations' clusters: %w", err)
 	}

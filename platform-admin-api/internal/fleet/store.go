@@ -18,10 +18,13 @@ import (
 // The views' subqueries seldom run, but the planner prices them for every row
 // and would spend longer on compiling and starting workers than on the query.
 // A generic plan could not drop the conditions of filters that are not in use.
+// These tables are rewritten every interval and so stay in memory, where a page
+// is best looked up by index, and a summary of 50,000 clusters fits in work_mem.
 const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 SET LOCAL jit = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL plan_cache_mode = force_custom_plan;
+SET LOCAL random_page_cost = 1.1;
 SET LOCAL work_mem = '32MB'`
 
 // Reader sees the database at one instant, so all that it returns fits together.

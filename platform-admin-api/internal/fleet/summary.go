@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/common/clusterstatus"
 )
 
@@ -44,7 +46,7 @@ type Failure struct {
 
 // Summary sums up the whole fleet.
 func (r *Reader) Summary(ctx context.Context) (Summary, error) {
-	groups, err := r.queries.ClusterGroupList(ctx, nil)
+	groups, err := r.groups(ctx, nil)
 	if err != nil {
 		return Summary{}, fmt.Errorf("sum up the clusters: %w", err)
 	}
@@ -56,6 +58,20 @@ func (r *Reader) Summary(ctx context.Context) (Summary, error) {
 	summary.Organizations, summary.Projects, summary.Namespaces = contents.Organizations, contents.Projects, contents.Namespaces
 	summary.OpenFindings = r.ifReconciled(contents.OpenFindings)
 	return summary, nil
+}
+
+// groups sums up the clusters of some organizations, or of all if that is nil.
+func (r *Reader) groups(ctx context.Context, organizations []uuid.UUID) ([]group, error) {
+	// The planner expects a group for each cluster and would sort them. Hashing is linear.
+	if _, err := r.tx.Exec(ctx, "SET LOCAL enable_sort = off"); err != nil {
+		return nil, err
+	}
+	groups, err := r.queries.ClusterGroupList(ctx, organizations)
+	if err != nil {
+		return nil, err
+	}
+	_, err = r.tx.Exec(ctx, "SET LOCAL enable_sort TO DEFAULT")
+	return groups, err
 }
 
 func (r *Reader) ifReconciled(findings int64) *int64 {

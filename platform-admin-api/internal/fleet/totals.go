@@ -34,6 +34,8 @@ func (s *Sum) add(g group, total, measured int64) {
 // Totals is what a set of live clusters adds up to.
 type Totals struct {
 	Clusters, NeedingAttention, Stale, Failing int64
+	// Doubtful counts the clusters that are stale, failing or both.
+	Doubtful int64
 
 	Nodes, NodesReady, Pods, PodsAllocatable, CPUMillicores, MemoryMebibytes Sum
 	// ExactPods and StalePods are parts of Pods.
@@ -57,6 +59,9 @@ func (t *Totals) add(g group) {
 	}
 	if g.FailureKind != "" {
 		t.Failing += g.Clusters
+	}
+	if g.Stale || g.FailureKind != "" {
+		t.Doubtful += g.Clusters
 	}
 	if ExactSource(g.PodsSource) {
 		t.ExactPods += g.Pods

@@ -62,16 +62,17 @@ func clustersPage(ctx context.Context, r *fleet.Reader, request *http.Request) (
 		}
 	}
 
-	clusters, next, err := r.Clusters(ctx, query, page)
+	found, err := r.Clusters(ctx, query, page)
 	if mistake, ok := errors.AsType[*connect.Error](err); ok {
 		result.Status, body.Mistake = http.StatusBadRequest, mistake.Message()
 		return result, nil
 	}
-	total := int64(len(clusters))
-	if err == nil && (next != "" || page.Token != "") {
-		total, err = r.CountClusters(ctx, query)
+	if err != nil {
+		return view{}, err
 	}
-	body.List, body.Table = newList(at, page, len(clusters), total, next), clusterTable{Here: at, Rows: clusterRows(clusters, r.Now)}
+	total, err := r.CountClusters(ctx, found)
+	body.List = newList(at, page, len(found.Clusters), total, found.Next)
+	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now)}
 	return result, err
 }
 

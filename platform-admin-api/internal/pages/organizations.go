@@ -53,7 +53,7 @@ func organizationPage(ctx context.Context, r *fleet.Reader, request *http.Reques
 		return view{}, err
 	}
 	query := fleet.ClusterQuery{Organization: &id}
-	clusters, more, err := r.Clusters(ctx, query, fleet.Page{Size: clustersShown})
+	first, err := r.Clusters(ctx, query, fleet.Page{Size: clustersShown})
 	if err != nil {
 		return view{}, err
 	}
@@ -61,8 +61,8 @@ func organizationPage(ctx context.Context, r *fleet.Reader, request *http.Reques
 		organizationRow
 		Table clusterTable
 		More  bool
-	}{organizationRow: newOrganizationRow(r, organization), More: more != ""}
-	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(clusters, r.Now)}
+	}{organizationRow: newOrganizationRow(r, organization), More: first.Next != ""}
+	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now)}
 	if body.More {
 		// The clusters that are shown may not include them.
 		err = body.Summary.findTroubled(ctx, r, query)

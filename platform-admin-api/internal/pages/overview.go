@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"html/template"
 	"net/http"
 	"time"
@@ -57,8 +58,8 @@ func (s *summary) findTroubled(ctx context.Context, r *fleet.Reader, query fleet
 		return nil
 	}
 	query.Filter, query.Order = fleet.NeedsAttention, fleet.LongestInTrouble
-	clusters, _, err := r.Clusters(ctx, query, fleet.Page{Size: troubledShown})
-	s.Troubled = clusterRows(clusters, r.Now)
+	page, err := r.Clusters(ctx, query, fleet.Page{Size: troubledShown})
+	s.Troubled = clusterRows(page.Clusters, r.Now)
 	return err
 }
 
@@ -94,6 +95,19 @@ func (s summary) Sources() []bar[string] {
 func (s summary) Regions() []bar[string] {
 	return bars(s.ByRegion, s.All.List, func(key string) string { return search.Term("region", key) },
 		func(t fleet.Totals) int64 { return valueOf(t.CPUMillicores.Value()) })
+}
+
+// Width is the bar's length, and SoundWidth that of the clusters in it that are
+// neither stale nor failing, as percentages.
+func (b bar[K]) Width() string      { return percentage(b.Length, b.Longest) }
+func (b bar[K]) SoundWidth() string { return percentage(b.Clusters-b.Doubtful, b.Longest) }
+
+// percentage keeps one cluster among thousands visible.
+func percentage(part, whole int64) string {
+	if part == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%.1f%%", max(1, 100*float64(part)/float64(whole)))
 }
 
 func clusterCount(t fleet.Totals) int64 { return t.Clusters }

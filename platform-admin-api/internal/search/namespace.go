@@ -17,23 +17,23 @@ const (
 // the index on the name in the database.
 func namespace(t term, p *Params) (string, error) {
 	ways := []string{equal("n.name", t, p)}
-	onCluster := func(name, also string) {
-		ways = append(ways, equal("n.name", term{value: name}, p)+" AND "+also)
-	}
-	if !t.prefix && strings.HasPrefix(strings.ToLower(t.value), "tnt-") {
-		// The project's name may hold "--" too, but hardly many times.
-		const maxSplits = 4
-		for i := 0; i < len(t.value) && len(ways) <= maxSplits; i++ {
-			if name, found := strings.CutPrefix(t.value[i:], "--"); found {
-				onCluster(name, equal(readableName, t, p))
+	value := strings.ToLower(t.value)
+	if !t.prefix && strings.HasPrefix(value, "tnt-") {
+		// Either name may hold "--" itself, so the namespace's may start after any of them.
+		var candidates []string
+		for i := range value {
+			if name, found := strings.CutPrefix(value[i:], "--"); found {
+				candidates = append(candidates, name)
 			}
 		}
+		ways = append(ways, "lower(n.name) = ANY ("+p.Add(candidates)+") AND "+equal(readableName, t, p))
 	}
-	if head, name, _ := strings.Cut(t.value, "-"); !t.prefix && len(head) == hashedPrefixLength && isHex(head[8:]) {
-		onCluster(name, "CASE WHEN substr("+projectDigest+", 9, 4) = lower("+p.Add(head[8:])+") THEN "+equal(hashedName, t, p)+" END")
+	if head, name, _ := strings.Cut(value, "-"); !t.prefix && len(head) == hashedPrefixLength && isHex(head[8:]) {
+		ways = append(ways, "lower(n.name) = "+p.Add(name)+" AND CASE WHEN substr("+projectDigest+", 9, 4) = "+p.Add(head[8:])+
+			" THEN "+equal(hashedName, t, p)+" END")
 	}
 	return `c.id IN (SELECT p.cluster_id FROM tenant.namespaces n JOIN tenant.projects p ON p.id = n.project_id
 		WHERE n.deleted IS NULL AND p.deleted IS NULL AND (` + strings.Join(ways, " OR ") + "))", nil
 }
 
-func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == "" }

@@ -1,0 +1,127 @@
+//go:build e2e
+
+// Package staff_test drives the staff pages of the real binary in Chromium. It
+// leaves a screenshot of every page in every look in bin/screenshots/staff.
+package staff_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/browser"
+	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/tokens"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const secret = "the secret of the page tests"
+
+func TestStaffPages(t *testing.T) {
+	db, fleet := pgtest.New(t), sample.Showcase()
+	require.NoError(t, fleet.Insert(t.Context(), db.Admin))
+	login := httptest.NewUnstartedServer(nil)
+	home := process.Serve(t, "platform-admin-api", process.Env{
+		"DATABASE_URL": db.URL(database.RoleStaffAPI), "JWT_SECRET": secret, "STAFF_LOGIN_URL": "http://" + login.Listener.Addr().String(),
+	}).URL + "/platform"
+	login.Config.Handler = tokens.SignIn(secret, home)
+	login.Start()
+	t.Cleanup(login.Close)
+
+	tab := browser.Open(t)
+	require.Equal(t, http.StatusUnauthorized, tab.Visit(home))
+	inEveryLook(t, tab, "sign-in")
+	require.Equal(t, http.StatusOK, tab.Click("a.primary"), "the link signs in and leads back")
+
+	followANumber(t, tab)
+	searchByKeyboard(t, tab, home)
+	turnPages(t, tab, home)
+
+	pages := map[string]string{
+		"overview": "", "organizations": "/organizations", "clusters": "/clusters", "drift": "/drift?include_resolved=true",
+		"clusters-empty":      "/clusters?query=nothing",
+		"organization":        "/organizations/" + fleet.Organizations[0].ID.String(),
+		"organization-markup": "/organizations/" + fleet.Organizations[2].ID.String(),
+	}
+	for file, name := range map[string]string{
+		"cluster": "production", "cluster-stale": "routing", "cluster-approximate": "staging", "cluster-error": "warehouse",
+		"cluster-contested": "100%_Größe", "cluster-markup": sample.MarkupName,
+	} {
+		pages[file] = "/clusters/" + fleet.Find(name).ID.String()
+	}
+	for name, path := range pages {
+		require.Equal(t, http.StatusOK, tab.Visit(home+path), name)
+		assert.Zero(t, browser.Eval[int](tab, "document.querySelectorAll('img, script').length"), "%s: a name became markup", name)
+		inEveryLook(t, tab, name)
+	}
+	tab.Visit(home + pages["cluster-markup"])
+	assert.Equal(t, sample.MarkupName, tab.Text("h1"))
+	for _, complaint := range tab.Complaints() {
+		assert.Contains(t, complaint, "401", "only the first visit may have failed")
+	}
+
+	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.worker_heartbeats SET beat = now() - interval '1 day'"))
+	require.Equal(t, http.StatusBadRequest, tab.Visit(home+"/clusters?query=colour:red"))
+	assert.Contains(t, tab.Text("[role=alert]"), "inventory heartbeat is overdue")
+	inEveryLook(t, tab, "clusters-mistake")
+
+	policyStopsScripts(t, tab)
+}
+
+func followANumber(t *testing.T, tab *browser.Tab) {
+	assert.Equal(t, "3", tab.Text(".tile.bad .value"))
+	tab.Click(".tile.bad a")
+	assert.Equal(t, []string{"warehouse", "analytics", "edge"}, clusterNames(tab))
+}
+
+func searchByKeyboard(t *testing.T, tab *browser.Tab, home string) {
+	tab.Visit(home + "/clusters?filter=stale")
+	tab.Follow(chromedp.SendKeys(chromedp.CSS("input[type=search]"), "version:<1.33 -track"+kb.Enter))
+	assert.Equal(t, []string{"routing"}, clusterNames(tab), "the search keeps the filter")
+	tab.Follow(chromedp.Reload())
+	assert.Equal(t, []string{"routing"}, clusterNames(tab), "and both live in the URL")
+	assert.Equal(t, "Running, stale", tab.Text(".badge"))
+}
+
+func turnPages(t *testing.T, tab *browser.Tab, home string) {
+	tab.Visit(home + "/clusters?page_size=2")
+	tab.Click("#nodes a")
+	assert.Equal(t, []string{"production", "analytics"}, clusterNames(tab))
+	tab.Click("a[rel=next]")
+	assert.Equal(t, []string{"routing", "tracking"}, clusterNames(tab))
+}
+
+func policyStopsScripts(t *testing.T, tab *browser.Tab) {
+	assert.False(t, browser.Eval[bool](tab, `{
+		const script = document.createElement('script');
+		script.textContent = 'window.ran = true';
+		document.body.append(script);
+		window.ran === true }`))
+}
+
+func clusterNames(tab *browser.Tab) []string {
+	return browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th > a')].map(a => a.textContent)")
+}
+
+func inEveryLook(t *testing.T, tab *browser.Tab, name string) {
+	root, err := process.Root()
+	require.NoError(t, err)
+	backgrounds := map[string]string{}
+	for _, look := range []browser.Look{browser.Phone, browser.Dark, browser.Light} {
+		tab.SetLook(look)
+		assert.False(t, tab.Overflows(), "%s scrolls sideways in the %s look", name, look.Name)
+		backgrounds[look.Name] = browser.Eval[string](tab, "getComputedStyle(document.body).backgroundColor")
+		tab.Screenshot(filepath.Join(root, "bin", "screenshots", "staff", name+"-"+look.Name+".png"))
+	}
+	assert.NotEqual(t, backgrounds["light"], backgrounds["dark"], name)
+}

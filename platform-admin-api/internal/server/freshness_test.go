@@ -1,0 +1,82 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+func TestWhichClustersAreStale(t *testing.T) {
+	t.Parallel()
+	within, beyond := sample.Ago(150*time.Minute), sample.Ago(190*time.Minute)
+	old := func() *sample.Snapshot { return &sample.Snapshot{Observed: beyond} }
+	readyAt := func(at time.Time) []hostdb.Event {
+		return []hostdb.Event{{Type: "status_ready", At: sample.Ago(20 * time.Hour)}, {Type: "status_ready", At: at}, {Type: "status_error", At: within}}
+	}
+	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
+	acme := fleet.Organization("acme", "")
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "fresh"}, nil, &sample.Snapshot{Observed: within})
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "just created", Created: within}, nil, nil)
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "just ready", Events: readyAt(within)}, nil, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "just woke"}, &sample.Shoot{Woke: within}, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "hibernated"}, &sample.Shoot{Hibernated: true}, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "not ready", Status: "error"}, nil, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: old"}, nil, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: never tried"}, nil, nil)
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: only failed"}, nil, &sample.Snapshot{ErrorKind: "tls"})
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: ready long ago", Events: readyAt(beyond)}, nil, nil)
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: woke long ago"}, &sample.Shoot{Woke: beyond}, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: contested"}, &sample.Shoot{Contested: true, Hibernated: true, Woke: within}, old())
+	s := serve(t, fleet)
+	stale := func() []string {
+		return names(s.clusters(&fleetv1.ListClustersRequest{Filter: fleetv1.ClusterFilter_CLUSTER_FILTER_STALE.Enum()}))
+	}
+
+	for _, cluster := range s.clusters(&fleetv1.ListClustersRequest{}) {
+		assert.Equal(t, strings.HasPrefix(cluster.GetName(), "stale"), cluster.GetStale(), cluster.GetName())
+	}
+	assert.Len(t, stale(), 6)
+	assert.EqualValues(t, 6, s.summary().GetClustersStale())
+	assert.Zero(t, s.summary().GetOpenFindings(), "staleness is no drift")
+
+	s.exec("UPDATE tenant.worker_heartbeats SET interval_seconds = 600 WHERE name = 'inventory'")
+	assert.Len(t, stale(), 10, "the allowance follows the heartbeat")
+	s.exec("DELETE FROM tenant.worker_heartbeats WHERE name = 'inventory'")
+	assert.Empty(t, stale())
+}
+
+func TestWhichHeartbeatsAreOverdue(t *testing.T) {
+	t.Parallel()
+	s := serve(t, &sample.Fleet{})
+	beat := func(name string, minutesAgo time.Duration, mock bool) sample.Heartbeat {
+		return sample.Heartbeat{Name: name, Beat: sample.Ago(minutesAgo * time.Minute), Interval: time.Hour, Mock: mock}
+	}
+	for name, c := range map[string]struct {
+		heartbeats           []sample.Heartbeat
+		inventory, reconcile bool
+	}{
+		"none":           {nil, true, true},
+		"both in time":   {[]sample.Heartbeat{beat("inventory", 150, false), beat("reconcile", 150, false)}, false, false},
+		"inventory late": {[]sample.Heartbeat{beat("inventory", 181, false), beat("reconcile", 1, false)}, true, false},
+		"reconcile late": {[]sample.Heartbeat{beat("inventory", 1, false), beat("reconcile", 181, false)}, false, true},
+		"no reconcile":   {[]sample.Heartbeat{beat("inventory", 1, false)}, false, true},
+		"mock mode":      {[]sample.Heartbeat{beat("inventory", 1, true)}, false, false},
+		"mock and late":  {[]sample.Heartbeat{beat("inventory", 181, true)}, true, false},
+	} {
+		s.exec("DELETE FROM tenant.worker_heartbeats")
+		assert.NoError(t, (&sample.Fleet{Heartbeats: c.heartbeats}).Insert(t.Context(), s.db.Admin))
+		summary, page := s.summary(), s.get("/platform")
+		assert.Equal(t, c.inventory, summary.GetInventoryHeartbeat().GetOverdue(), name)
+		assert.Equal(t, c.reconcile, summary.GetReconcileHeartbeat().GetOverdue(), name)
+		assert.Equal(t, c.inventory, strings.Contains(page, "inventory heartbeat is overdue"), name)
+		assert.Equal(t, c.reconcile, strings.Contains(page, "reconcile heartbeat is overdue"), name)
+		assert.Equal(t, strings.HasPrefix(name, "mock"), strings.Contains(page, "mock mode"), name)
+		assert.Equal(t, len(c.heartbeats) == 2, summary.OpenFindings != nil, "%s: drift is unknown until reconcile has run", name)
+	}
+}
