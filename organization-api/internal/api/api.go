@@ -15,8 +15,11 @@ import (
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
 )
 
-// callTimeout leaves time to send what the clusters that answered have said.
-const callTimeout = live.ScopeTimeout + 5*time.Second
+const (
+	// callTimeout leaves time to send what the clusters that answered have said.
+	callTimeout  = live.ScopeTimeout + 5*time.Second
+	writeTimeout = 30 * time.Second
+)
 
 // Options holds the service's parts and settings.
 type Options struct {
@@ -41,7 +44,7 @@ func New(o Options) http.Handler {
 	rpc.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
 	})
-	return rpc.LimitBody(limitWrites(rpc.CredentialedCORS(o.AllowedOrigins, noStore(mux), caller.OrganizationHeader)))
+	return rpc.LimitBody(limitWrites(writeTimeout, rpc.CredentialedCORS(o.AllowedOrigins, noStore(mux), caller.OrganizationHeader)))
 }
 
 // noStore matters for reads over GET, whose URL is the same for every organization.

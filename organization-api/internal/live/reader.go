@@ -18,7 +18,9 @@ const (
 	// ScopeTimeout bounds a whole scope. Clusters whose turn has not come by then are marked.
 	ScopeTimeout = 25 * time.Second
 
-	clusterTimeout = 10 * time.Second
+	currentTimeout = 10 * time.Second
+	// A week of a large cluster is tens of millions of samples.
+	historyTimeout = 20 * time.Second
 	// sideBySide is how many of a scope's clusters are asked at once.
 	sideBySide = 32
 	// shareFor lets streams share an answer although each keeps its own beat. Gardener scrapes once a minute.
@@ -84,7 +86,7 @@ func (r *Reader) share(ctx context.Context, cluster Cluster) *sharedReading {
 		defer close(reading.done)
 		// Others may be waiting too, so the request outlives the viewer who started it.
 		detached := context.WithoutCancel(ctx)
-		limited, cancel := context.WithTimeout(detached, clusterTimeout)
+		limited, cancel := context.WithTimeout(detached, currentTimeout)
 		defer cancel()
 		asked := time.Now()
 		usage, err := r.source.Usage(limited, cluster)
@@ -108,7 +110,7 @@ func (r *Reader) History(ctx context.Context, scope Scope, over shootmetrics.Ran
 		if scope.Project != nil && scope.Project.Ambiguous {
 			return History{Cluster: cluster, Obstacle: Ambiguous}
 		}
-		limited, cancel := context.WithTimeout(ctx, clusterTimeout)
+		limited, cancel := context.WithTimeout(ctx, historyTimeout)
 		defer cancel()
 		moments, err := r.source.History(limited, cluster, scope.Project, over)
 		if err != nil {

@@ -95,20 +95,20 @@ func TestAFailureIsNotRemembered(t *testing.T) {
 
 func TestClustersAreAskedSideBySideWithinBounds(t *testing.T) {
 	for name, c := range map[string]struct {
-		scope    Scope
-		takes    time.Duration
-		answered int
+		scope            Scope
+		current, history time.Duration
+		answered         int
 	}{
-		"three turns":      {scopeOf(2*sideBySide+1, "fine"), 3 * time.Second, 2*sideBySide + 1},
-		"some misbehave":   {scopeOf(5, "hangs", "fails", "fine"), clusterTimeout, 5},
-		"all of many hang": {scopeOf(10*sideBySide, "hangs"), ScopeTimeout, 0},
+		"three turns":      {scopeOf(2*sideBySide+1, "fine"), 3 * time.Second, 3 * time.Second, 2*sideBySide + 1},
+		"some misbehave":   {scopeOf(5, "hangs", "fails", "fine"), currentTimeout, historyTimeout, 5},
+		"all of many hang": {scopeOf(10*sideBySide, "hangs"), ScopeTimeout, ScopeTimeout, 0},
 	} {
 		withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 			start := time.Now()
 			currents := reader.Current(t.Context(), c.scope)
-			assert.Equal(t, c.takes, time.Since(start), name)
+			assert.Equal(t, c.current, time.Since(start), name)
 			histories := reader.History(t.Context(), c.scope, shootmetrics.Range{})
-			assert.Equal(t, 2*c.takes, time.Since(start), name)
+			assert.Equal(t, c.current+c.history, time.Since(start), name)
 
 			answered := 0
 			for i, cluster := range c.scope.Clusters {

@@ -4,6 +4,7 @@ package timerange
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -50,14 +51,13 @@ func Parse(request Request, windowSeconds int32, now time.Time) (Window, error) 
 
 	r := w.asked(now)
 	length := r.End.Sub(r.Start)
-	const fitting = shootmetrics.MaxSteps * time.Second
-	switch smallest := (length + fitting - 1) / fitting * time.Second; {
+	switch smallest := math.Ceil(length.Seconds() / shootmetrics.MaxSteps); {
 	case length < 0:
 		return Window{}, fmt.Errorf("the range ends (%s) before it starts (%s)", r.End.UTC().Format(time.RFC3339), r.Start.UTC().Format(time.RFC3339))
 	case length > maxLength:
 		return Window{}, errors.New("the range is longer than 100 years")
-	case w.step < smallest:
-		return Window{}, fmt.Errorf("the range needs more than Prometheus's 11,000 points: shorten it, or set step_seconds to at least %d", smallest/time.Second)
+	case w.step.Seconds() < smallest:
+		return Window{}, fmt.Errorf("the range needs more than Prometheus's 11,000 points: shorten it, or set step_seconds to at least %.0f", smallest)
 	}
 	return w, nil
 }
@@ -76,8 +76,8 @@ func optional(name string, timestamp *timestamppb.Timestamp) (*time.Time, error)
 // drops its oldest steps once it has more than Prometheus allows.
 func (w Window) At(now time.Time) shootmetrics.Range {
 	r := w.asked(now)
-	if steps := r.End.Sub(r.Start) / r.Step; steps > shootmetrics.MaxSteps {
-		r.Start = r.Start.Add((steps - shootmetrics.MaxSteps) * r.Step)
+	if excess := r.End.Sub(r.Start).Truncate(r.Step).Seconds() - shootmetrics.MaxSteps*r.Step.Seconds(); excess > 0 {
+		r.Start = r.Start.Add(time.Duration(excess) * time.Second)
 	}
 	return r
 }
