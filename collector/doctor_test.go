@@ -1,0 +1,85 @@
+package main_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/fleet"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+// This also holds the doctor's list of rights to what the migrations grant.
+func TestDoctorPassesASoundInstallation(t *testing.T) {
+	t.Parallel()
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
+		f := fleet.NewTest(t, db, 3)
+		f.Landscape.Update(f.Shoots[0], func(s *landscape.Shoot) { s.TenantMetrics = landscape.Absent })
+		run(t, 0, f.CollectorEnv(nil), "once")
+		assert.Contains(t, run(t, 0, f.CollectorEnv(nil), "doctor"), "2 of 3 ready, awake clusters have tenant metrics")
+	}
+}
+
+var mendingStatement = regexp.MustCompile(`To mend: ((?:GRANT|REVOKE|ALTER) [^;]+;)`)
+
+// Roles belong to the server, so changing them needs one that no other test uses.
+func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
+	t.Parallel()
+	server, err := postgres.Start(t.Context(), postgres.Options{})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, server.Close()) })
+	db, err := server.NewDatabase(t.Context(), "fleet")
+	require.NoError(t, err)
+	env := process.Env{"DATABASE_URL": db.URL(database.RoleCollector), "PROMETHEUS_URL": "mock"}
+
+	for _, damage := range []string{
+		"REVOKE UPDATE ON tenant.cluster_snapshots FROM fun_fleet_collector",
+		"REVOKE USAGE ON SCHEMA fleetview_river FROM fun_fleet_collector",
+		"REVOKE SELECT (alias) ON tenant.organizations FROM fun_platform_admin_api",
+		"REVOKE EXECUTE ON FUNCTION tenant.platform_overview() FROM fun_platform_public_api",
+		"GRANT DELETE ON tenant.drift_findings TO fun_fleet_collector",
+		"GRANT SELECT ON tenant.users TO fun_platform_admin_api",
+		"GRANT SELECT ON tenant.users TO PUBLIC",
+		"GRANT UPDATE (deleted) ON tenant.organizations TO fun_fleet_tenant_api",
+		"GRANT EXECUTE ON FUNCTION tenant.platform_overview() TO fun_fleet_tenant_api",
+		"GRANT CREATE ON SCHEMA public TO fun_platform_public_api",
+		"CREATE FUNCTION public.back_door() RETURNS int SECURITY DEFINER RETURN 1",
+		"GRANT pg_read_all_data TO fun_platform_public_api",
+		"ALTER ROLE fun_fleet_tenant_api BYPASSRLS",
+		"ALTER ROLE fun_platform_admin_api NOLOGIN",
+		"ALTER TABLE tenant.projects DISABLE ROW LEVEL SECURITY",
+	} {
+		require.NoError(t, db.Exec(t.Context(), damage))
+		for _, mend := range mendingStatement.FindAllStringSubmatch(run(t, 3, env, "doctor"), -1) {
+			require.NoError(t, db.Exec(t.Context(), mend[1]))
+		}
+		run(t, 0, env, "doctor")
+	}
+
+	require.NoError(t, db.Exec(t.Context(), "DROP POLICY clusters_fleet_confine ON tenant.clusters"))
+	assert.Contains(t, run(t, 3, env, "doctor"), "clusters_fleet_confine is missing")
+}
+
+func TestDoctorSeesAHostUpgradeAndGardenRights(t *testing.T) {
+	t.Parallel()
+	f := fleet.NewTest(t, pgtest.MigratedHost(t), 3)
+	require.NoError(t, f.Database.Exec(t.Context(), pgtest.HostUpgrade))
+	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), "Fundament has gained shoot_health")
+	require.NoError(t, f.Database.Migrate(t.Context()))
+	run(t, 0, f.CollectorEnv(nil), "doctor")
+
+	for fault, want := range map[landscape.GardenFault]string{
+		landscape.GardenForbidden:  "may not: get secrets",
+		landscape.GardenPermissive: "may, but should not: get secrets",
+		landscape.GardenDown:       "Check that the garden is up",
+	} {
+		f.Landscape.Garden.SetFault(fault)
+		assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), want)
+	}
+}

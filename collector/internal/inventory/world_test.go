@@ -1,0 +1,148 @@
+package inventory_test
+
+import (
+	"flag"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "20") // the flag exists, and -rapid.seed still overrides it
+	pgtest.Main(m)
+}
+
+// world is a collector under its own role, with a database and a landscape.
+type world struct {
+	*testing.T
+	db        *pgtest.DB
+	landscape *landscape.Landscape
+	collector *inventory.Collector
+}
+
+func newWorld(t *testing.T) world {
+	t.Helper()
+	w := world{T: t, db: pgtest.New(t), landscape: landscape.New(t)}
+	w.collector = &inventory.Collector{
+		Queries:  store.New(w.db.Pool(t, database.RoleCollector)),
+		Resolver: w.landscape.Resolver(t, promresolver.Options{}),
+		Timeout:  time.Minute,
+	}
+	return w
+}
+
+// add inserts the cluster, and waits until the resolver has seen its shoot.
+func (w world) add(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
+	w.Helper()
+	require.NoError(w, hostdb.Insert(w.Context(), w.db.Admin, &hostdb.Organization{Name: uuid.NewString(), Clusters: []*hostdb.Cluster{cluster}}))
+	shoot.ClusterID = cluster.ID.String()
+	require.NoError(w, w.landscape.Add(shoot))
+	w.awaitShoot(cluster, func(promresolver.Target) bool { return true })
+}
+
+func (w world) awaitShoot(cluster *hostdb.Cluster, seen func(promresolver.Target) bool) {
+	w.Helper()
+	require.Eventually(w, func() bool {
+		target, err := w.collector.Resolver.Resolve(w.Context(), cluster.ID)
+		return err == nil && seen(target)
+	}, time.Minute, time.Millisecond)
+}
+
+func (w world) collect(cluster *hostdb.Cluster) inventory.Result {
+	return w.collector.Collect(w.Context(), cluster.ID, nil)
+}
+
+// numbers is what a reader makes of the stored rows. A pool or namespace that is unknown is absent.
+type numbers struct {
+	Nodes, Ready, Pods    *int
+	Source                string
+	CPU, Memory, PodSlots *int
+	Pools, PoolsReady     map[string]int
+	Namespaces            map[string]int
+	Observed              *time.Time
+}
+
+type failure struct {
+	Kind, Message string
+	Failures      int
+	Attempted     time.Time
+	At, Since     *time.Time
+}
+
+func (w world) numbers(cluster *hostdb.Cluster) numbers {
+	w.Helper()
+	return one[numbers](w, cluster, `
+		SELECT s.nodes, s.nodes_ready, s.pods, coalesce(pods_source, ''), cpu_allocatable_m, memory_allocatable_mi, pods_allocatable,
+		       coalesce(pools.nodes, '{}'), coalesce(pools.ready, '{}'), coalesce(spaces.pods, '{}'), s.observed
+		FROM tenant.cluster_snapshots s,
+		LATERAL (SELECT jsonb_object_agg(name, p.nodes) AS nodes, jsonb_object_agg(name, p.nodes_ready) AS ready
+		         FROM tenant.node_pool_snapshots p JOIN tenant.node_pools ON id = node_pool_id
+		         WHERE cluster_id = s.cluster_id AND p.observed = s.observed) pools,
+		LATERAL (SELECT jsonb_object_agg(p.name || '/' || n.name, x.pods) AS pods
+		         FROM tenant.namespace_snapshots x JOIN tenant.namespaces n ON n.id = namespace_id JOIN tenant.projects p ON p.id = project_id
+		         WHERE p.cluster_id = s.cluster_id AND x.observed = s.observed) spaces
+		WHERE s.cluster_id = $1`)
+}
+
+func (w world) failure(cluster *hostdb.Cluster) failure {
+	w.Helper()
+	return one[failure](w, cluster, `SELECT coalesce(last_error_kind, ''), coalesce(last_error, ''), failures, attempted, last_error_at, failing_since
+		FROM tenant.cluster_snapshots WHERE cluster_id = $1`)
+}
+
+func one[Row any](w world, cluster *hostdb.Cluster, query string) Row {
+	w.Helper()
+	rows, _ := w.db.Admin.Query(w.Context(), query, cluster.ID)
+	row, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Row])
+	require.NoError(w, err)
+	return row
+}
+
+const (
+	general, gpu = "genee16d", "gpueba51"
+	// The project's id is fixed, so that this is the hashed name of webshop/frontend.
+	frontend, api = "webshopedbea-frontend", "tnt-webshop--api"
+)
+
+// webshop is a cluster with tenant metrics: three nodes in two pools, and six
+// pods in two namespaces that follow different naming schemes.
+func webshop() (*hostdb.Cluster, *landscape.Shoot) {
+	return &hostdb.Cluster{
+			Name:  "web",
+			Pools: []*hostdb.Pool{{Name: "general", Min: 2}, {Name: "gpu", Min: 1}},
+			Projects: []*hostdb.Project{{
+				ID: uuid.MustParse("019b4000-9000-7000-8000-000000000001"), Name: "webshop",
+				Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}},
+			}},
+		}, &landscape.Shoot{
+			TenantMetrics: landscape.Up,
+			Nodes:         []landscape.Node{landscape.NewNode("a", general), landscape.NewNode("b", general), landscape.NewNode("c", gpu)},
+			Pods: []landscape.Pod{
+				{Namespace: "kube-system", Name: "coredns", Node: "a"},
+				{Namespace: frontend, Name: "web-0", Node: "a"},
+				{Namespace: frontend, Name: "web-1", Node: "b"},
+				{Namespace: frontend, Name: "web-2", Phase: "Pending"},
+				{Namespace: api, Name: "web-0", Node: "c"},
+				{Namespace: api, Name: "web-1", Node: "c", Phase: "Unknown"},
+			},
+		}
+}
+
+func webshopNumbers() numbers {
+	return numbers{
+		Nodes: new(3), Ready: new(3), Pods: new(6), Source: "tenant-metrics", CPU: new(12_000), Memory: new(48 << 10), PodSlots: new(330),
+		Pools: map[string]int{"general": 2, "gpu": 1}, PoolsReady: map[string]int{"general": 2, "gpu": 1},
+		Namespaces: map[string]int{"webshop/frontend": 3, "webshop/api": 2},
+	}
+}

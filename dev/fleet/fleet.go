@@ -1,0 +1,89 @@
+// Package fleet puts the same clusters into a database and a simulated landscape,
+// for tests and benchmarks that run the real binaries.
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+// The shape of each organization and cluster: the design load, divided by 5,000 clusters.
+const (
+	ClustersPerOrganization = 10
+	NodesPerCluster         = 10
+	NamespacesPerCluster    = 20
+	syncsPerCluster         = 10
+)
+
+// Fleet is a set of healthy clusters with tenant metrics, named org-N/cluster-N.
+type Fleet struct {
+	Database      postgres.Database
+	Admin         *pgxpool.Pool
+	Landscape     *landscape.Landscape
+	Organizations []*hostdb.Organization
+	// Clusters and Shoots run in parallel.
+	Clusters []*hostdb.Cluster
+	Shoots   []*landscape.Shoot
+}
+
+// Populate adds that many clusters to the fleet's database and landscape.
+func (f *Fleet) Populate(ctx context.Context, clusters int) error {
+	var organization *hostdb.Organization
+	for i := range clusters {
+		if i%ClustersPerOrganization == 0 {
+			organization = &hostdb.Organization{
+				Name: fmt.Sprint("org-", len(f.Organizations)), Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}},
+			}
+			f.Organizations = append(f.Organizations, organization)
+		}
+		cluster := newCluster(fmt.Sprint("cluster-", i))
+		shoot := landscape.ShootFor(organization, cluster, 4)
+		shoot.TenantMetrics = landscape.Up
+		organization.Clusters = append(organization.Clusters, cluster)
+		f.Clusters, f.Shoots = append(f.Clusters, cluster), append(f.Shoots, shoot)
+	}
+	if err := hostdb.Insert(ctx, f.Admin, f.Organizations...); err != nil {
+		return err
+	}
+	return f.Landscape.Add(f.Shoots...)
+}
+
+func newCluster(name string) *hostdb.Cluster {
+	const generalNodes, projects = 7, 4
+	cluster := &hostdb.Cluster{ID: uuid.New(), Name: name, Region: "eu-west", Version: "1.33", Pools: []*hostdb.Pool{
+		{Name: "general", Min: generalNodes, Max: generalNodes},
+		{Name: "gpu", Min: NodesPerCluster - generalNodes, Max: NodesPerCluster - generalNodes},
+	}}
+	for p := range projects {
+		project := &hostdb.Project{ID: uuid.New(), Name: fmt.Sprint("project-", p)}
+		for n := range NamespacesPerCluster / projects {
+			project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: fmt.Sprint("namespace-", n)})
+		}
+		cluster.Projects = append(cluster.Projects, project)
+	}
+	for range syncsPerCluster {
+		cluster.Syncs = append(cluster.Syncs, hostdb.Sync{Event: "reconcile", Status: "completed"})
+	}
+	return cluster
+}
+
+// CollectorEnv runs the collector against the fleet under its own role, with more settings on top.
+func (f *Fleet) CollectorEnv(more process.Env) process.Env {
+	env := process.Env{
+		"DATABASE_URL":             f.Database.URL(database.RoleCollector),
+		"GARDENER_KUBECONFIG":      f.Landscape.Kubeconfig,
+		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+	}
+	maps.Copy(env, more)
+	return env
+}
