@@ -50,7 +50,7 @@ func (c clusterRow) WhyUnknown() string { return whyUnknown(c.Cluster) }
 func whyUnknown(c fleet.Cluster) string {
 	switch {
 	case c.Observed != nil:
-		return "Unknown: the shoot's Prometheus has no usable series for it. The tenant-metrics extension provides pod counts."
+		return "Pods are unknown: the shoot's Prometheus has no usable series for them. Enable the tenant-metrics extension on the shoot."
 	case c.FailureKind != nil:
 		return "Never collected. " + explainFailure(*c.FailureKind).Advice
 	case !c.Counted:

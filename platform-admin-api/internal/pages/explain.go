@@ -12,7 +12,7 @@ type explanation struct{ Name, Advice string }
 
 var failureKinds = map[string]explanation{
 	"no_shoot":        {"No Shoot", "No Shoot carries the cluster's id. Look for the cluster on the drift page."},
-	"ambiguous_shoot": {"Several Shoots", "Several Shoots carry the cluster's id. Take the label off the wrong ones."},
+	"ambiguous_shoot": {"Several Shoots", "Take the cluster-id label off the Shoots that are not this cluster's."},
 	"no_monitoring":   {"No monitoring", "The Shoot has no usable monitoring secret. Check its purpose: testing shoots have no Prometheus."},
 	"garden":          {"Garden API", "The garden's API failed or refused. Run collector doctor to check the collector's rights."},
 	"refused_url":     {"Refused URL", "The monitoring secret names a URL that is not allowed. Compare it with PROMETHEUS_ALLOWED_HOSTS."},
