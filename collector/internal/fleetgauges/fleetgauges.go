@@ -66,7 +66,7 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 // reading is the database at one instant.
 type reading struct {
 	heartbeats []db.HeartbeatListRow
-	contents   db.FleetContentsGetRow
+	contents   db.TenantFleetContent
 	groups     []db.ClusterGroupListRow
 	usage      db.UsageGetRow
 	findings   []db.DriftFindingCountOpenRow
