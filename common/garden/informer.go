@@ -5,7 +5,6 @@ import (
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,7 +15,7 @@ import (
 // ShootInformer watches the Shoots that carry ClusterIDLabel and keeps only the
 // fields of a Shoot. Read its objects with ShootOf.
 func (c *Client) ShootInformer() cache.SharedIndexInformer {
-	return c.informer("shoots", ClusterIDLabel, func() runtime.Object { return &gardener.ShootList{} },
+	return c.informer("shoots", ClusterIDLabel, newShootList,
 		func(object runtime.Object) *cached {
 			full := object.(*gardener.Shoot)
 			return &cached{ObjectMeta: identity(full.ObjectMeta), shoot: newShoot(full)}
@@ -29,7 +28,7 @@ func ShootOf(object any) Shoot { return unwrap(object).shoot }
 // ProjectInformer watches the Projects that carry OrganizationIDLabel. Read its
 // objects with ProjectOf.
 func (c *Client) ProjectInformer() cache.SharedIndexInformer {
-	return c.informer("projects", OrganizationIDLabel, func() runtime.Object { return &gardener.ProjectList{} },
+	return c.informer("projects", OrganizationIDLabel, newProjectList,
 		func(object runtime.Object) *cached {
 			full := object.(*gardener.Project)
 			project := Project{Name: full.Name}
@@ -74,22 +73,16 @@ func unwrap(object any) *cached {
 	return &cached{}
 }
 
-// informer trims each page as it arrives. An informer's own transform would run
-// only after the whole list is in memory.
-func (c *Client) informer(resource, selector string, newList func() runtime.Object, trim func(runtime.Object) *cached) cache.SharedIndexInformer {
+// informer pages by itself, and trims each page as it arrives. client-go would
+// often ask for the whole list at once, and transform it only when it is all in memory.
+func (c *Client) informer(resource, selector string, newList func() list, trim func(runtime.Object) *cached) cache.SharedIndexInformer {
 	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.LabelSelector = selector
-			page := newList()
-			if err := c.listPage(ctx, resource, options, page); err != nil {
-				return nil, err
-			}
-			position := page.(metav1.ListInterface)
-			trimmed := &metainternal.List{ListMeta: metav1.ListMeta{ResourceVersion: position.GetResourceVersion(), Continue: position.GetContinue()}}
-			return trimmed, meta.EachListItem(page, func(item runtime.Object) error {
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (_ runtime.Object, err error) {
+			trimmed := &metainternal.List{}
+			trimmed.ResourceVersion, err = c.listAll(ctx, resource, selector, newList, func(item runtime.Object) {
 				trimmed.Items = append(trimmed.Items, trim(item))
-				return nil
 			})
+			return trimmed, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = selector
