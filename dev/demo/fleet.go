@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+)
+
+// These organizations are made up.
+var organizations = []struct {
+	name, alias string
+	clusters    int
+	listed      bool
+}{
+	{"harbour", "Harbour Authority", 8, true},
+	{"archives", "National Archives", 4, true},
+	{"transit", "Metro & Transit", 7, true},
+	{"waterworks", "Waterworks North", 5, true},
+	{"statistics", "Bureau of Statistics", 6, true},
+	{"land-registry", "Land Registry", 5, false},
+	{"weather", "Weather Institute", 6, true},
+	{"libraries", "Public Libraries", 3, true},
+	{"customs", "Customs Service", 5, false},
+	{"permits", "Permits Office", 4, false},
+	{"forestry", "Forestry Commission", 3, false},
+	{"university", "Universität am Fluss", 4, true},
+}
+
+var (
+	clusterNames   = []string{"production", "staging", "analytics", "development", "batch", "edge", "sandbox", "recovery"}
+	projectNames   = []string{"portal", "payments", "data-platform", "identity", "maps", "search"}
+	namespaceNames = []string{"frontend", "api", "workers", "cache", "jobs"}
+	poolNames      = []string{"general", "High Memory", "gpu"}
+	regions        = []string{"eu-west", "eu-west", "eu-central", "eu-north"}
+	versions       = []string{"1.32", "1.33", "1.33", "1.34", "1.34"}
+)
+
+func (d *demo) populate(ctx context.Context) error {
+	d.fleet = newFleet(rand.New(rand.NewPCG(2, 0)))
+	var shoots []*landscape.Shoot
+	for i, organization := range d.fleet {
+		for j, cluster := range organization.Clusters {
+			shoot := landscape.ShootFor(organization, cluster, 24)
+			if (i+j)%3 != 2 { // the extension is part of the way through its rollout
+				shoot.TenantMetrics, shoot.TenantCadvisor = landscape.Up, landscape.Up
+			}
+			s := scene{demo: d, cluster: cluster, shoot: shoot, shoots: []*landscape.Shoot{shoot}}
+			if tell, special := stories[organization.Name+"/"+cluster.Name]; special {
+				tell(&s)
+			}
+			shoots = append(shoots, s.shoots...)
+		}
+	}
+
+	admin, err := database.Open(ctx, d.database.AdminURL(), database.Options{Application: "fleetview-demo", MaxConns: 1})
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+	if err := hostdb.Insert(ctx, admin, d.fleet...); err != nil {
+		return err
+	}
+	return d.landscape.Add(append(shoots, strayShoots()...)...)
+}
+
+func newFleet(random *rand.Rand) []*hostdb.Organization {
+	var fleet []*hostdb.Organization
+	for _, o := range organizations {
+		organization := &hostdb.Organization{
+			ID: idOf(o.name), Name: o.name, Alias: o.alias, Listed: o.listed,
+			Members: []hostdb.Member{{User: idOf("admin of " + o.name), Role: "admin"}},
+		}
+		for _, name := range clusterNames[:o.clusters] {
+			organization.Clusters = append(organization.Clusters, newCluster(random, o.name+"/"+name, name))
+		}
+		fleet = append(fleet, organization)
+	}
+	return fleet
+}
+
+func newCluster(random *rand.Rand, path, name string) *hostdb.Cluster {
+	cluster := &hostdb.Cluster{
+		ID: idOf(path), Name: name, Region: regions[random.IntN(len(regions))], Version: versions[random.IntN(len(versions))],
+		Created: ago(time.Duration(20+random.IntN(400)) * 24 * time.Hour),
+		Syncs:   []hostdb.Sync{{Event: "created", Status: "completed"}},
+	}
+	cluster.Events = []hostdb.Event{{Type: "status_ready", At: cluster.Created.Add(9 * time.Minute)}}
+	size := 1 + random.IntN(3)
+	if name == "production" {
+		size = 4
+	}
+	for i, pool := range poolNames[:1+random.IntN(min(size, len(poolNames)))] {
+		cluster.Pools = append(cluster.Pools, &hostdb.Pool{Name: pool, Min: max(0, size+1-2*i), Max: 3*size - i})
+	}
+	for _, p := range random.Perm(len(projectNames))[:size] {
+		project := &hostdb.Project{ID: idOf(path + "/" + projectNames[p]), Name: projectNames[p]}
+		for _, namespace := range namespaceNames[:2+random.IntN(len(namespaceNames)-1)] {
+			project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: namespace})
+		}
+		cluster.Projects = append(cluster.Projects, project)
+	}
+	return cluster
+}
+
+// idOf is the same in every run, and so is all that an id seeds.
+func idOf(path string) uuid.UUID { return uuid.NewSHA1(uuid.NameSpaceURL, []byte(path)) }
+
+func ago(age time.Duration) time.Time { return time.Now().Add(-age) }

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/tokens"
+)
+
+const (
+	collector = "collector"
+	staffAPI  = "platform-admin-api"
+	publicAPI = "platform-public-api"
+	tenantAPI = "organization-api"
+)
+
+type demo struct {
+	binaries  map[string]string
+	database  postgres.Database
+	landscape *landscape.Landscape
+	fleet     []*hostdb.Organization
+	// breakages happen after the first round, so that their clusters have a snapshot that then ages.
+	breakages []func()
+
+	services  map[string]*process.Process
+	secret    string
+	signIn    *http.Server
+	signInURL string
+	envFile   string
+}
+
+func (d *demo) collectorEnv() process.Env {
+	return process.Env{
+		"DATABASE_URL":             d.database.URL(database.RoleCollector),
+		"GARDENER_KUBECONFIG":      d.landscape.Kubeconfig,
+		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+		"INVENTORY_INTERVAL":       "1m",
+		"INVENTORY_TIMEOUT":        "5s",
+		"RECONCILE_INTERVAL":       "1m",
+	}
+}
+
+// collector runs one of its commands, and accepts that some clusters fail.
+func (d *demo) collector(ctx context.Context, env process.Env, args ...string) (string, error) {
+	result, err := process.Run(ctx, d.binaries[collector], env, args...)
+	if err == nil && result.ExitCode != 0 && result.ExitCode != 3 {
+		err = fmt.Errorf("collector %s: %s", args[0], result.Stderr)
+	}
+	return result.Stdout, err
+}
+
+func (d *demo) collectFirstRounds(ctx context.Context) error {
+	if _, err := d.collector(ctx, d.collectorEnv(), "once"); err != nil {
+		return err
+	}
+	for _, breakage := range d.breakages {
+		breakage()
+	}
+	report, err := d.collector(ctx, d.collectorEnv(), "once")
+	fmt.Printf("\n$ collector once\n%s", report)
+	return err
+}
+
+func (d *demo) startServices(ctx context.Context) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	d.secret, d.signInURL = rand.Text()+rand.Text(), "http://"+listener.Addr().String()+"/"
+
+	for name, env := range map[string]process.Env{
+		collector: d.collectorEnv(),
+		staffAPI:  {"DATABASE_URL": d.database.URL(database.RoleStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL},
+		publicAPI: {"DATABASE_URL": d.database.URL(database.RolePublicAPI)},
+		tenantAPI: {
+			"DATABASE_URL": d.database.URL(database.RoleTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",
+			"GARDENER_KUBECONFIG": d.landscape.Kubeconfig, "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+		},
+	} {
+		var args []string
+		if name == collector {
+			args = []string{"run"}
+		}
+		env["SHUTDOWN_TIMEOUT"] = "2s"
+		started, err := process.StartService(ctx, d.binaries[name], env, args...)
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		d.services[name] = started
+	}
+	d.signIn = &http.Server{Handler: tokens.SignIn(d.secret, d.services[staffAPI].URL+"/platform")}
+	go func() { _ = d.signIn.Serve(listener) }() // returns when it is closed
+	return d.writeEnvFile()
+}
+
+// writeEnvFile lets a second terminal run the collector's commands against the demo.
+func (d *demo) writeEnvFile() error {
+	exports := fmt.Sprintf("export ADMIN_DATABASE_URL='%s'\nexport STAFF_TOKEN='%s'\n", d.database.AdminURL(), tokens.Staff(d.secret))
+	for name, value := range d.collectorEnv() {
+		exports += fmt.Sprintf("export %s='%s'\n", name, value)
+	}
+	d.envFile = filepath.Join(filepath.Dir(d.binaries[collector]), "demo.env")
+	return os.WriteFile(d.envFile, []byte(exports), 0o600)
+}
+
+// wait returns at Ctrl-C, or when a service dies.
+func (d *demo) wait(ctx context.Context) error {
+	died := make(chan string, len(d.services))
+	for name, running := range d.services {
+		go func() {
+			<-running.Exited()
+			died <- name
+		}()
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case name := <-died:
+		return fmt.Errorf("%s ended by itself:\n%s", name, d.services[name].Output())
+	}
+}
+
+func (d *demo) stopServices() {
+	if d.signIn != nil {
+		_ = d.signIn.Close() // reports only a listener that was closed before
+		_ = os.Remove(d.envFile)
+	}
+	for name, running := range d.services {
+		if err := running.Stop(); err != nil {
+			fmt.Fprintf(os.Stderr, "demo: stop %s: %v\n", name, err)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+)
+
+// scene is one cluster before it is written to the database and the garden.
+type scene struct {
+	demo    *demo
+	cluster *hostdb.Cluster
+	shoot   *landscape.Shoot
+	// shoots is what the garden gets: at first just shoot.
+	shoots []*landscape.Shoot
+}
+
+// stories give the fleet every status and every kind of drift, and some failures.
+var stories = map[string]func(*scene){
+	// Statuses.
+	"harbour/sandbox":  func(s *scene) { s.shoot.Hibernated = true },
+	"harbour/recovery": func(s *scene) { s.justCreated("progressing", "Waiting for the worker nodes to join") },
+	"transit/sandbox": func(s *scene) {
+		s.justCreated("ready", "Cluster is ready, waiting for health checks to pass")
+		s.cluster.Health = "unhealthy"
+	},
+	"transit/staging":    func(s *scene) { s.cluster.Updating, s.shoot.Updating = true, true },
+	"weather/production": func(s *scene) { s.loseNode(47 * time.Minute) },
+	"customs/batch":      func(s *scene) { s.failed("error", "Quota exceeded for machine type m5.xlarge", 26*time.Hour) },
+	"permits/development": func(s *scene) {
+		s.failed("lost", "Shoot not found in Gardener", 3*time.Hour)
+		s.shoots = nil // which is drift too
+	},
+	"statistics/edge": func(s *scene) { s.cluster.Status, s.shoot.Deleting = "deleting", ago(4*time.Minute) },
+	"weather/edge": func(s *scene) {
+		s.cluster.Status, s.shoots = "deleted", nil
+		s.cluster.Syncs = append(s.cluster.Syncs, hostdb.Sync{Event: "updated", Status: "pending"})
+	},
+	"university/development": func(s *scene) { s.cluster.Status = "migrating" }, // from a newer host than we know
+
+	// Drift.
+	"archives/staging": func(s *scene) { s.cluster.Version, s.shoot.Version = "1.33", "1.32.5" },
+	"waterworks/batch": func(s *scene) {
+		s.cluster.Deleted, s.cluster.Status, s.shoot.Deleting = true, "deleting", ago(31*time.Hour)
+		s.cluster.Syncs = append(s.cluster.Syncs, hostdb.Sync{Event: "deleted", Status: "completed"})
+	},
+	"land-registry/development": func(s *scene) {
+		twin := *s.shoot
+		twin.Name += "-copy"
+		s.shoots = append(s.shoots, &twin)
+	},
+
+	// Collection failures. The first three are one dead seed.
+	"harbour/edge":       (*scene).loseSeed,
+	"transit/analytics":  (*scene).loseSeed,
+	"statistics/batch":   (*scene).loseSeed,
+	"libraries/staging":  func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.Fault = landscape.WrongPassword }) },
+	"customs/analytics":  func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.KubeState = landscape.Down }) },
+	"forestry/analytics": func(s *scene) { s.shoot.NoSecret = true },
+	"permits/staging":    func(s *scene) { s.shoot.Fault = landscape.ForeignCA },
+
+	// Other kinds of shoot.
+	"archives/analytics": func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
+	"transit/edge": func(s *scene) {
+		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.cluster.Pools = true, nil, nil, nil
+	},
+}
+
+// strayShoots belong to no cluster.
+func strayShoots() []*landscape.Shoot {
+	return []*landscape.Shoot{
+		{Namespace: "garden-customs", Name: "leftover", ClusterID: idOf("a cluster from before a restore").String()},
+		{Namespace: "garden-weather", Name: "experiment", ClusterID: "copy-of-production"},
+		{Namespace: "garden-transit", Name: "by-hand"},
+	}
+}
+
+func (s *scene) later(change func(*landscape.Shoot)) {
+	s.demo.breakages = append(s.demo.breakages, func() { s.demo.landscape.Update(s.shoot, change) })
+}
+
+func (s *scene) justCreated(status, message string) {
+	s.cluster.Status, s.cluster.StatusMessage, s.cluster.Events = status, message, nil
+	s.cluster.Created, s.shoot.Created, s.shoot.Health = ago(8*time.Minute), ago(8*time.Minute), "progressing"
+}
+
+func (s *scene) failed(status, message string, age time.Duration) {
+	s.cluster.Status, s.cluster.StatusMessage = status, message
+	s.cluster.Events = append(s.cluster.Events, hostdb.Event{Type: "status_error", At: ago(age)})
+}
+
+func (s *scene) loseNode(age time.Duration) {
+	s.shoot.Health, s.shoot.UnhealthySince = "unhealthy", ago(age)
+	s.shoot.Nodes[0].Ready, s.shoot.Nodes[0].KubeletDown = corev1.ConditionUnknown, true
+}
+
+func (s *scene) loseSeed() {
+	s.cluster.Region, s.shoot.Region, s.shoot.Seed = "eu-north", "eu-north", "eu-north-3"
+	s.later(func(shoot *landscape.Shoot) {
+		shoot.Fault, shoot.Health, shoot.UnhealthySince = landscape.Unavailable, "unknown", time.Now()
+	})
+}
