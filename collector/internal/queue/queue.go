@@ -114,6 +114,7 @@ func (q *Queue) Run(ctx context.Context) error {
 	if err := q.client.Start(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
+	q.config.Logger.Info("working", "replica", q.client.ID(), "interval", q.config.Interval.String(), "workers", q.config.Workers)
 	<-ctx.Done()
 	select {
 	case <-q.client.Stopped():
