@@ -66,6 +66,9 @@ func (l *Landscape) RotateCA(shoot *Shoot) error {
 	return nil
 }
 
+// HangUp ends the shoot's connections, so that the next request needs a handshake.
+func (l *Landscape) HangUp(shoot *Shoot) { shoot.ingress.hangUp() }
+
 func (in *ingress) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	switch in.landscape.view(in.shoot).Fault {
 	case Unreachable:

@@ -1,0 +1,87 @@
+// Command bench measures Fleetview against its targets, prints a table, and writes bin/bench.json.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/dev/bench/listing"
+	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+const timeLimit = 15 * time.Minute
+
+// parts run one after another, so that each has the machine to itself.
+var parts = []struct {
+	name string
+	run  func(context.Context, io.Writer) (map[string]float64, error)
+}{
+	{"listing", listing.Run},
+	{"rounds", rounds.Run},
+}
+
+func main() {
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, public")
+	flag.Parse()
+	ctx, stop := service.SignalContext()
+	err := run(ctx, *pattern)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, pattern string) error {
+	chosen, err := regexp.Compile(pattern)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+
+	started, figures := time.Now(), map[string]float64{}
+	for _, part := range parts {
+		if !chosen.MatchString(part.name) {
+			continue
+		}
+		fmt.Fprintf(os.Stderr, "== %s\n", part.name)
+		measured, err := part.run(ctx, os.Stderr)
+		if err != nil {
+			return fmt.Errorf("%s: %w", part.name, err)
+		}
+		maps.Copy(figures, measured)
+	}
+	if len(figures) == 0 {
+		return fmt.Errorf("no part matches %q", pattern)
+	}
+
+	fmt.Printf("\n%d cores, %s/%s, %s; took %s\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), time.Since(started).Round(time.Second))
+	if err := writeTable(os.Stdout, figures); err != nil {
+		return err
+	}
+	return save(figures)
+}
+
+func save(figures map[string]float64) error {
+	root, err := process.Root()
+	if err != nil {
+		return err
+	}
+	encoded, err := json.MarshalIndent(figures, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(root, "bin", "bench.json"), append(encoded, '\n'), 0o644)
+}

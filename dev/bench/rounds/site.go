@@ -1,0 +1,132 @@
+package rounds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/fleet"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+const (
+	roundLimit = 3 * time.Minute
+	pollEvery  = 25 * time.Millisecond
+)
+
+// site is a fleet with its collector, on default settings.
+type site struct {
+	fleet.Fleet
+	collector *process.Process
+}
+
+func (s *site) build(ctx context.Context, server *postgres.Server, clusters int) (err error) {
+	if s.Database, err = server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters)); err != nil {
+		return err
+	}
+	// As many connections as the collector has, since the floor commits through this pool.
+	if s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8}); err != nil {
+		return err
+	}
+	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true}); err != nil {
+		return err
+	}
+	if err := s.Populate(ctx, clusters); err != nil {
+		return err
+	}
+	if err := s.Database.Exec(ctx, "CREATE TABLE floor (shoot integer PRIMARY KEY, bytes integer); ANALYZE"); err != nil {
+		return err
+	}
+	_, err = s.floor(ctx) // has the simulator evaluate each answer, before anything is timed
+	return err
+}
+
+func (s *site) close() (err error) {
+	if s.collector != nil {
+		err = s.collector.Stop()
+	}
+	if s.Admin != nil {
+		s.Admin.Close()
+	}
+	if s.Landscape != nil {
+		err = errors.Join(err, s.Landscape.Close())
+	}
+	return err
+}
+
+// coldRound runs from the start of the process, with nothing cached and no snapshot.
+func (s *site) coldRound(ctx context.Context, binary string) (took time.Duration, err error) {
+	started := time.Now()
+	if s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(nil), "run"); err != nil {
+		return 0, err
+	}
+	err = s.awaitAllObserved(ctx, started)
+	return time.Since(started), err
+}
+
+// warmRound makes every cluster overdue. It runs from the start of the scheduling
+// pass that sees this until the last snapshot is stored.
+func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
+	for _, shoot := range s.Shoots {
+		s.Landscape.HangUp(shoot)
+	}
+	if _, err := s.awaitPass(ctx, time.Now()); err != nil { // so that none is under way during the update
+		return 0, err
+	}
+	if _, err := s.Admin.Exec(ctx, "UPDATE tenant.cluster_snapshots SET attempted = attempted - interval '1 hour'"); err != nil {
+		return 0, err
+	}
+	overdue := time.Now()
+	started, err := s.awaitPass(ctx, overdue)
+	if err != nil {
+		return 0, err
+	}
+	err = s.awaitAllObserved(ctx, overdue)
+	return time.Since(started), err
+}
+
+func (s *site) awaitPass(ctx context.Context, after time.Time) (began time.Time, err error) {
+	err = s.poll(ctx, func() (bool, error) {
+		err := s.Admin.QueryRow(ctx, "SELECT beat FROM tenant.worker_heartbeats WHERE name = 'inventory'").Scan(&began)
+		return began.After(after), err
+	})
+	return began, err
+}
+
+func (s *site) awaitAllObserved(ctx context.Context, after time.Time) error {
+	return s.poll(ctx, func() (bool, error) {
+		var observed int
+		err := s.Admin.QueryRow(ctx, "SELECT count(*) FROM tenant.cluster_snapshots WHERE observed > $1 AND pods_source = 'tenant-metrics'", after).Scan(&observed)
+		return observed == len(s.Shoots), err
+	})
+}
+
+func (s *site) poll(ctx context.Context, done func() (bool, error)) error {
+	for deadline := time.Now().Add(roundLimit); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(pollEvery) {
+		if finished, err := done(); finished || err != nil {
+			return err
+		}
+	}
+	log := s.collector.Output()
+	return fmt.Errorf("the round did not finish; the collector's log ends:\n%s", log[max(0, len(log)-2000):])
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+// peakMiB reads /proc, because a child's rusage starts from its parent's size.
+func (s *site) peakMiB() (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.collector.PID()))
+	match := highWaterMark.FindSubmatch(status)
+	if match == nil {
+		return 0, errors.Join(errors.New("the collector's peak memory can be read only on Linux"), err)
+	}
+	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
+	return kibibytes / 1024, err
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+)
+
+type target struct {
+	key     string
+	atLeast bool
+	bound   float64
+}
+
+var targets = []target{
+	{"listing_bytes_ratio", true, 300},
+	{"listing_cpu_ratio", true, 10},
+	{"listing_wall_ratio", true, 1.5},
+	{"round_over_floor", false, 2},
+	{"round_growth_10x", false, 12},
+	{"collector_rss_mib", false, 256},
+	{"warm_garden_reads", false, 0},
+	{"first_page_growth_10x", false, 2},
+	{"summary_growth_10x", false, 12},
+}
+
+// writeTable prints the figures that have a target, and then the others.
+func writeTable(out io.Writer, figures map[string]float64) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KEY\t    MEASURED\tTARGET\t")
+	others := maps.Clone(figures)
+	for _, t := range targets {
+		delete(others, t.key)
+		sign := "≤"
+		if t.atLeast {
+			sign = "≥"
+		}
+		value, measured := figures[t.key]
+		shown, verdict := fmt.Sprintf("%.2f", value), "met"
+		if !measured {
+			shown, verdict = "-", "not run"
+		} else if (t.atLeast && value < t.bound) || (!t.atLeast && value > t.bound) {
+			verdict = "MISSED"
+		}
+		fmt.Fprintf(table, "%s\t%12s\t%s %g\t%s\n", t.key, shown, sign, t.bound, verdict)
+	}
+	for _, key := range slices.Sorted(maps.Keys(others)) {
+		fmt.Fprintf(table, "%s\t%12.2f\t\t\n", key, others[key])
+	}
+	return table.Flush()
+}
