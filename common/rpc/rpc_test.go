@@ -23,8 +23,8 @@ import (
 
 type text = wrapperspb.StringValue
 
-// call runs handle as a unary and as a streaming method, and returns both errors and the log.
-func call(t *testing.T, timeout time.Duration, message string, handle func(context.Context) error) (unary, stream error, log string) {
+// call runs handle as a unary and as a streaming method, and returns the log and both errors.
+func call(t *testing.T, timeout time.Duration, message string, handle func(context.Context) error) (log string, unary, stream error) {
 	var logged strings.Builder
 	options := rpc.HandlerOptions(slog.New(slog.NewTextHandler(&logged, nil)), timeout)
 	mux := http.NewServeMux()
@@ -46,7 +46,7 @@ func call(t *testing.T, timeout time.Duration, message string, handle func(conte
 	stream = responses.Err()
 	require.NoError(t, responses.Close())
 	server.Close()
-	return unary, stream, logged.String()
+	return logged.String(), unary, stream
 }
 
 func TestOnlyErrorsMeantForCallersReachThem(t *testing.T) {
@@ -63,7 +63,7 @@ func TestOnlyErrorsMeantForCallersReachThem(t *testing.T) {
 		"cut":        {func() error { return fmt.Errorf("%s: %w", private, io.ErrUnexpectedEOF) }, connect.CodeUnavailable},
 		"deadline":   {func() error { return fmt.Errorf("%s: %w", private, context.DeadlineExceeded) }, connect.CodeDeadlineExceeded},
 	} {
-		unary, stream, log := call(t, time.Minute, "", func(context.Context) error { return c.fail() })
+		log, unary, stream := call(t, time.Minute, "", func(context.Context) error { return c.fail() })
 		for _, err := range []error{unary, stream} {
 			require.Equal(t, c.want, connect.CodeOf(err), name)
 			assert.NotContains(t, err.Error(), private, name)
@@ -71,7 +71,7 @@ func TestOnlyErrorsMeantForCallersReachThem(t *testing.T) {
 		assert.Equal(t, 2, strings.Count(log, private), name)
 	}
 
-	unary, stream, log := call(t, time.Minute, "", func(context.Context) error {
+	log, unary, stream := call(t, time.Minute, "", func(context.Context) error {
 		return connect.NewError(connect.CodeNotFound, errors.New("no such thing"))
 	})
 	require.EqualError(t, unary, "not_found: no such thing")
@@ -80,7 +80,7 @@ func TestOnlyErrorsMeantForCallersReachThem(t *testing.T) {
 }
 
 func TestOnlyUnaryCallsHaveADeadline(t *testing.T) {
-	unary, stream, _ := call(t, time.Millisecond, "", func(ctx context.Context) error {
+	_, unary, stream := call(t, time.Millisecond, "", func(ctx context.Context) error {
 		if _, limited := ctx.Deadline(); limited {
 			<-ctx.Done()
 		}
@@ -91,7 +91,7 @@ func TestOnlyUnaryCallsHaveADeadline(t *testing.T) {
 }
 
 func TestARequestIsMeasuredUnpacked(t *testing.T) {
-	unary, stream, _ := call(t, time.Minute, strings.Repeat("a", rpc.MaxRequestBytes+1), func(context.Context) error { return nil })
+	_, unary, stream := call(t, time.Minute, strings.Repeat("a", rpc.MaxRequestBytes+1), func(context.Context) error { return nil })
 	assert.Equal(t, connect.CodeResourceExhausted, connect.CodeOf(unary))
 	assert.Equal(t, connect.CodeResourceExhausted, connect.CodeOf(stream))
 }

@@ -2,7 +2,8 @@
 -- goes through these views, so that no two of them can disagree.
 
 CREATE INDEX organizations_idx_fleet_name ON tenant.organizations (name, id) WHERE deleted IS NULL;
-CREATE INDEX namespaces_idx_fleet_name ON tenant.namespaces (lower(name) text_pattern_ops) WHERE deleted IS NULL;
+-- Not partial, because only then does the planner learn from it how common a name is.
+CREATE INDEX namespaces_idx_fleet_name ON tenant.namespaces (lower(name) text_pattern_ops);
 
 -- One row for each worker, whether it has ever reported or not.
 CREATE VIEW tenant.fleet_heartbeats WITH (security_invoker = true) AS

@@ -43,7 +43,7 @@ type Namespace struct {
 
 // Cluster returns a tenant's cluster, live or deleted.
 func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, error) {
-	found, err := r.queries.ClusterListByIDs(ctx, []uuid.UUID{id})
+	found, err := r.lookUp(ctx, []uuid.UUID{id})
 	if err != nil {
 		return ClusterDetail{}, fmt.Errorf("read cluster %s: %w", id, err)
 	}

@@ -95,12 +95,19 @@ func clusterIDs(keys []clusterKey) []uuid.UUID {
 	return ids
 }
 
+// lookUp reuses one plan, which suits any ids and takes as long to make as to run.
+func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]Cluster, error) {
+	return with(ctx, r, "plan_cache_mode = force_generic_plan", "plan_cache_mode = force_custom_plan", func() ([]Cluster, error) {
+		return r.queries.ClusterListByIDs(ctx, ids)
+	})
+}
+
 // ClustersByID returns those of the clusters that are live, in the order of ids.
 func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]Cluster, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	clusters, err := r.queries.ClusterListByIDs(ctx, ids)
+	clusters, err := r.lookUp(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read clusters: %w", err)
 	}

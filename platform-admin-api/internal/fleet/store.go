@@ -68,6 +68,18 @@ func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T,
 	return result, err
 }
 
+// with runs one query under another planner setting, and then restores ours.
+func with[T any](ctx context.Context, r *Reader, setting, restore string, query func() (T, error)) (result T, err error) {
+	if _, err = r.tx.Exec(ctx, "SET LOCAL "+setting); err != nil {
+		return result, err
+	}
+	if result, err = query(); err != nil {
+		return result, err
+	}
+	_, err = r.tx.Exec(ctx, "SET LOCAL "+restore)
+	return result, err
+}
+
 // Invalid returns the error for a field of a request that the caller must mend.
 func Invalid(field string, cause error) error {
 	return connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("%s: %w", field, cause))

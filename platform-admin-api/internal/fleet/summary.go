@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/db"
 )
 
 // Summary describes the fleet, or one organization's part of it.
@@ -63,14 +64,13 @@ func (r *Reader) Summary(ctx context.Context) (Summary, error) {
 // groups sums up the clusters of some organizations, or of all if that is nil.
 func (r *Reader) groups(ctx context.Context, organizations []uuid.UUID) ([]group, error) {
 	// The planner expects a group for each cluster and would sort them. Hashing is linear.
-	if _, err := r.tx.Exec(ctx, "SET LOCAL enable_sort = off"); err != nil {
-		return nil, err
+	rows, err := with(ctx, r, "enable_sort = off", "enable_sort TO DEFAULT", func() ([]db.ClusterGroupListRow, error) {
+		return r.queries.ClusterGroupList(ctx, organizations)
+	})
+	groups := make([]group, len(rows))
+	for i := range rows {
+		groups[i] = &rows[i]
 	}
-	groups, err := r.queries.ClusterGroupList(ctx, organizations)
-	if err != nil {
-		return nil, err
-	}
-	_, err = r.tx.Exec(ctx, "SET LOCAL enable_sort TO DEFAULT")
 	return groups, err
 }
 
@@ -105,25 +105,28 @@ func summarize(groups []group) Summary {
 
 // slice sums the groups by a key, in the order of the keys.
 func slice[K cmp.Ordered](groups []group, keyOf func(group) (key K, included bool)) []Slice[K] {
-	totals := map[K]*Totals{}
+	var keys []K
 	for _, g := range groups {
 		if key, included := keyOf(g); included {
-			if totals[key] == nil {
-				totals[key] = &Totals{}
-			}
-			totals[key].add(g)
+			keys = append(keys, key)
 		}
 	}
-	sliced := make([]Slice[K], 0, len(totals))
-	for _, key := range slices.Sorted(maps.Keys(totals)) {
-		sliced = append(sliced, Slice[K]{Key: key, Totals: *totals[key]})
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	sliced := make([]Slice[K], len(keys))
+	for _, g := range groups {
+		if key, included := keyOf(g); included {
+			i, _ := slices.BinarySearch(keys, key)
+			sliced[i].Key = key
+			sliced[i].add(g)
+		}
 	}
 	return sliced
 }
 
 // numbers returns the numbers that a version starts with.
 func numbers(version string) []int {
-	var parsed []int
+	parsed := make([]int, 0, 3)
 	for part := range strings.SplitSeq(version, ".") {
 		number, err := strconv.Atoi(part)
 		if err != nil {

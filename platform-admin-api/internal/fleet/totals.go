@@ -7,7 +7,7 @@ import (
 )
 
 // group is a set of clusters that are alike in all that a summary tells apart.
-type group = db.ClusterGroupListRow
+type group = *db.ClusterGroupListRow
 
 // Sum adds up a measurement that some clusters may lack.
 type Sum struct {

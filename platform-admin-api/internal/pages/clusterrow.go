@@ -22,16 +22,16 @@ type measurements struct {
 	Nodes, NodesReady, Pods, PodsAllocatable, CPU, Memory template.HTML
 }
 
-func clusterRows(clusters []fleet.Cluster, now time.Time) []clusterRow {
-	rows := make([]clusterRow, len(clusters))
+func clusterRows(clusters []fleet.Cluster, now time.Time) []*clusterRow {
+	rows := make([]*clusterRow, len(clusters))
 	for i, cluster := range clusters {
 		rows[i] = newClusterRow(cluster, now)
 	}
 	return rows
 }
 
-func newClusterRow(c fleet.Cluster, now time.Time) clusterRow {
-	row := clusterRow{Cluster: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind != nil)}
+func newClusterRow(c fleet.Cluster, now time.Time) *clusterRow {
+	row := &clusterRow{Cluster: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind != nil)}
 	if c.Counted {
 		row.Adds = lastMeasured(c)
 	} else {
@@ -42,10 +42,10 @@ func newClusterRow(c fleet.Cluster, now time.Time) clusterRow {
 }
 
 // Source explains where the pod count comes from.
-func (c clusterRow) Source() explanation { return explainSource(valueOf(c.PodsSource)) }
+func (c *clusterRow) Source() explanation { return explainSource(valueOf(c.PodsSource)) }
 
 // WhyUnknown says why the snapshot lacks a number, and what to do about it.
-func (c clusterRow) WhyUnknown() string { return whyUnknown(c.Cluster) }
+func (c *clusterRow) WhyUnknown() string { return whyUnknown(c.Cluster) }
 
 func whyUnknown(c fleet.Cluster) string {
 	switch {
@@ -73,7 +73,7 @@ func lastMeasured(c fleet.Cluster) measurements {
 }
 
 // NotReady counts the nodes that are known not to be ready.
-func (c clusterRow) NotReady() int32 {
+func (c *clusterRow) NotReady() int32 {
 	if c.Nodes == nil || c.NodesReady == nil {
 		return 0
 	}

@@ -15,7 +15,7 @@ import (
 // clusterTable is the rows of a cluster list. Its headings link to Here in other orders.
 type clusterTable struct {
 	Here link
-	Rows []clusterRow
+	Rows []*clusterRow
 }
 
 type choice struct{ Value, Label string }
@@ -88,7 +88,7 @@ func clusterPage(ctx context.Context, r *fleet.Reader, request *http.Request) (v
 	body := struct {
 		fleet.ClusterDetail
 		Now   time.Time
-		Row   clusterRow
+		Row   *clusterRow
 		Last  measurements
 		Drift findingTable
 		// Unknown holds each reason once for which namespaces have no pod count.

@@ -19,9 +19,8 @@ type link struct {
 }
 
 var (
-	allClusters      = link{path: "/platform/clusters"}
-	allOrganizations = link{path: "/platform/organizations"}
-	allDrift         = link{path: "/platform/drift"}
+	allClusters = link{path: "/platform/clusters"}
+	allDrift    = link{path: "/platform/drift"}
 )
 
 // here returns the first page of the request's list, with those of the named parameters that are set.

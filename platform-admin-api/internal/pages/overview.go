@@ -24,7 +24,7 @@ type summary struct {
 	Drift link
 	Now   time.Time
 	// Troubled are the clusters that have needed attention the longest.
-	Troubled []clusterRow
+	Troubled []*clusterRow
 }
 
 // bar is a row of a breakdown.

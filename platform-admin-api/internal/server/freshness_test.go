@@ -54,8 +54,8 @@ func TestWhichClustersAreStale(t *testing.T) {
 func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 	t.Parallel()
 	s := serve(t, &sample.Fleet{})
-	beat := func(name string, minutesAgo time.Duration, mock bool) sample.Heartbeat {
-		return sample.Heartbeat{Name: name, Beat: sample.Ago(minutesAgo * time.Minute), Interval: time.Hour, Mock: mock}
+	beat := func(name string, minutesAgo int, mock bool) sample.Heartbeat {
+		return sample.Heartbeat{Name: name, Beat: sample.Ago(time.Duration(minutesAgo) * time.Minute), Interval: time.Hour, Mock: mock}
 	}
 	for name, c := range map[string]struct {
 		heartbeats           []sample.Heartbeat
