@@ -1,0 +1,65 @@
+package staff
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/tokens"
+)
+
+// deployment is the real binary, under its own role, on a fleet of its own.
+type deployment struct {
+	process  *process.Process
+	token    string
+	clusters int
+	// organization and cluster are the ids of one of each.
+	organization, cluster string
+}
+
+func deploy(ctx context.Context, server *postgres.Server, binary string, clusters int) (*deployment, error) {
+	db, err := server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters))
+	if err != nil {
+		return nil, err
+	}
+	admin, err := database.Connect(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 1})
+	if err != nil {
+		return nil, err
+	}
+	defer admin.Close()
+	// The rows fit together as they are made, and checking their foreign keys would double the time to write them.
+	if _, err := admin.Exec(ctx, "SET session_replication_role = replica"); err != nil {
+		return nil, err
+	}
+	fleet := sample.Generate(clusters)
+	if err := fleet.Insert(ctx, admin); err != nil {
+		return nil, err
+	}
+	// This is the state that autovacuum keeps, reached before the clock starts.
+	for _, statement := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
+		if _, err := admin.Exec(ctx, statement); err != nil {
+			return nil, err
+		}
+	}
+
+	secret := rand.Text()
+	running, err := process.StartService(ctx, binary, process.Env{"DATABASE_URL": db.URL(database.RoleStaffAPI), "JWT_SECRET": secret})
+	if err != nil {
+		return nil, err
+	}
+	some := fleet.Organizations[0]
+	return &deployment{
+		process: running, token: tokens.Staff(secret), clusters: clusters, organization: some.ID.String(), cluster: some.Clusters[0].ID.String(),
+	}, nil
+}
+
+// Do sends a request as staff.
+func (d *deployment) Do(request *http.Request) (*http.Response, error) {
+	request.Header.Set("Authorization", "Bearer "+d.token)
+	return http.DefaultClient.Do(request)
+}

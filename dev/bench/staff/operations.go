@@ -1,0 +1,83 @@
+package staff
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"connectrpc.com/connect"
+
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
+)
+
+const fullPage = 100
+
+func (d *deployment) operations() map[string]operation {
+	api := fleetv1connect.NewFleetServiceClient(d, d.process.URL)
+	list := func(request *fleetv1.ListClustersRequest) operation {
+		return call(api.ListClusters, request, func(r *fleetv1.ListClustersResponse) bool { return len(r.GetClusters()) == fullPage })
+	}
+	return map[string]operation{
+		"get_fleet_summary": call(api.GetFleetSummary, &fleetv1.GetFleetSummaryRequest{}, func(r *fleetv1.GetFleetSummaryResponse) bool {
+			return int(r.GetSummary().GetClusters()) == d.clusters && int(r.GetSummary().GetNamespaces()) == 20*d.clusters
+		}),
+		"list_organizations": call(api.ListOrganizations, &fleetv1.ListOrganizationsRequest{}, func(r *fleetv1.ListOrganizationsResponse) bool {
+			return len(r.GetOrganizations()) == fullPage
+		}),
+		"get_organization": call(api.GetOrganization, &fleetv1.GetOrganizationRequest{OrganizationId: &d.organization},
+			func(r *fleetv1.GetOrganizationResponse) bool { return r.GetOrganization().GetClusters() > 0 }),
+		"list_clusters":            list(&fleetv1.ListClustersRequest{}),
+		"list_clusters_by_pods":    list(&fleetv1.ListClustersRequest{OrderBy: fleetv1.ClusterOrder_CLUSTER_ORDER_PODS.Enum()}),
+		"list_clusters_in_trouble": list(&fleetv1.ListClustersRequest{OrderBy: fleetv1.ClusterOrder_CLUSTER_ORDER_LONGEST_IN_TROUBLE.Enum()}),
+		"list_clusters_search":     list(&fleetv1.ListClustersRequest{Query: new("prod version:<1.33.5 -status:hibernated")}),
+		// The worst case: every project has this namespace.
+		"list_clusters_by_namespace": list(&fleetv1.ListClustersRequest{Query: new("namespace:web")}),
+		"get_cluster": call(api.GetCluster, &fleetv1.GetClusterRequest{ClusterId: &d.cluster}, func(r *fleetv1.GetClusterResponse) bool {
+			return len(r.GetProjects()) > 0
+		}),
+		"list_drift_findings": call(api.ListDriftFindings, &fleetv1.ListDriftFindingsRequest{}, func(r *fleetv1.ListDriftFindingsResponse) bool {
+			return len(r.GetFindings()) > 0
+		}),
+
+		"page_overview":      d.page(""),
+		"page_organizations": d.page("/organizations"),
+		"page_organization":  d.page("/organizations/" + d.organization),
+		"page_clusters":      d.page("/clusters"),
+		"page_cluster":       d.page("/clusters/" + d.cluster),
+		"page_drift":         d.page("/drift"),
+	}
+}
+
+func call[In, Out any](
+	method func(context.Context, *connect.Request[In]) (*connect.Response[Out], error), request *In, expected func(*Out) bool,
+) operation {
+	return func(ctx context.Context) error {
+		response, err := method(ctx, connect.NewRequest(request))
+		if err == nil && !expected(response.Msg) {
+			err = fmt.Errorf("the answer does not fit the fleet: %.300v", response.Msg)
+		}
+		return err
+	}
+}
+
+func (d *deployment) page(path string) operation {
+	return func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.process.URL+"/platform"+path, nil)
+		if err != nil {
+			return err
+		}
+		response, err := d.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		if err == nil && (response.StatusCode != http.StatusOK || !bytes.Contains(body, []byte("<tbody>"))) {
+			err = fmt.Errorf("the page has status %d, or no table", response.StatusCode)
+		}
+		return err
+	}
+}
