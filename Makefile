@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 LDFLAGS := -s -w -X github.com/fleetview-dev/fleetview/common/service.version=$(VERSION)
 TOOLS := $(CURDIR)/bin/tools
 # Every folder with a sqlc.yaml has generated queries.
-SQLC_CONFIGS := $(wildcard */sqlc.yaml)
+SQLC_CONFIGS := $(wildcard */sqlc.yaml */internal/*/sqlc.yaml)
 
 .PHONY: help build demo test test-postgres-versions e2e bench lint generate check-generated dist
 
@@ -18,9 +18,10 @@ demo: ## Run everything on loopback against a simulated landscape
 	@go build -o bin/dev/demo ./dev/demo
 	@exec bin/dev/demo
 
-# Tests build the binaries that they run, which Go's test cache cannot see.
+# Tests build the binaries that they run, which Go's test cache cannot see. The slow
+# ones mostly wait, so more of them than there are cores can run at once.
 test: ## Run the tests with -race on a real PostgreSQL
-	go test -race -count=1 -timeout 30m ./...
+	go test -race -count=1 -parallel 8 -timeout 30m ./...
 
 test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 	for version in 15 16 17 18; do \

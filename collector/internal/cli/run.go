@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
@@ -25,6 +26,7 @@ func prepareRun(*flag.FlagSet) action {
 			if err != nil {
 				return err
 			}
+			p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
 			return p.process.Serve(ctx, service.Parts{Ready: p.pool.Ping, Workers: []func(context.Context) error{work.Run}})
 		})
 	})
