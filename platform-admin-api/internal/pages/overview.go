@@ -15,7 +15,7 @@ import (
 )
 
 // troubledShown is how many of the clusters that need attention a summary names.
-const troubledShown = 5
+const troubledShown = 7
 
 // summary is a fleet.Summary with a link behind each number.
 type summary struct {
