@@ -16,7 +16,9 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing"
+	"github.com/fleetview-dev/fleetview/dev/bench/public"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
+	"github.com/fleetview-dev/fleetview/dev/bench/staff"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
@@ -29,6 +31,8 @@ var parts = []struct {
 }{
 	{"listing", listing.Run},
 	{"rounds", rounds.Run},
+	{"staff", staff.Run},
+	{"public", public.Run},
 }
 
 func main() {
