@@ -94,6 +94,17 @@ func TestChartAdmitsNobodyForAnEmptyListOfPeers(t *testing.T) {
 	}
 }
 
+func TestChartKeepsOnlyThePublicAPIReadyWithoutItsDatabase(t *testing.T) {
+	paths := map[string]string{}
+	for name, deployment := range byName[appsv1.Deployment](t, render(t, everyValue...), "Deployment") {
+		paths[name] = deployment.Spec.Template.Spec.Containers[0].ReadinessProbe.HTTPGet.Path
+	}
+	assert.Equal(t, map[string]string{
+		"public-api": "/livez",
+		"collector":  "/readyz", "garden-access": "/readyz", "organization-api": "/readyz", "staff-api": "/readyz",
+	}, paths)
+}
+
 func TestChartGivesEachBinaryItsOwnSecretAndSettingsThatItKnows(t *testing.T) {
 	for name, deployment := range byName[appsv1.Deployment](t, render(t, everyValue...), "Deployment") {
 		container := deployment.Spec.Template.Spec.Containers[0]

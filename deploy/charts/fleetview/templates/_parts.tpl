@@ -20,7 +20,8 @@ settings, mounts and network policy.
   {{- $_ := set $parts "staff-api" (dict "values" $v.staffApi "binary" "platform-admin-api" "api" true "database" true "tokens" true) -}}
 {{- end -}}
 {{- if $v.publicApi.enabled -}}
-  {{- $_ := set $parts "public-api" (dict "values" $v.publicApi "binary" "platform-public-api" "api" true "database" true) -}}
+  {{- /* It stays ready without its database, so that visitors get its error page and not the ingress's. */ -}}
+  {{- $_ := set $parts "public-api" (dict "values" $v.publicApi "binary" "platform-public-api" "api" true "database" true "readiness" "/livez") -}}
 {{- end -}}
 {{- if $v.organizationApi.enabled -}}
   {{- $subjects = append $subjects (printf "%s/fleetview-organization-api" $v.garden.serviceAccountNamespace) -}}

@@ -58,7 +58,7 @@ spec:
             httpGet: {path: /livez, port: http}
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: {{ $part.readiness | default "/readyz" }}, port: http}
             timeoutSeconds: 5
           {{- if $part.api }}
           # Gives the ingress time to stop sending before the listener closes.
