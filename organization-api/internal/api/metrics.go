@@ -17,6 +17,7 @@ import (
 type metricsService struct {
 	store    *store.Store
 	reader   *live.Reader
+	quota    *quota
 	shutdown <-chan struct{}
 }
 
@@ -29,6 +30,11 @@ func (s metricsService) timeSeries(ctx context.Context, authorize authorize, req
 	if err != nil {
 		return nil, connect.NewError(connect.CodeInvalidArgument, err)
 	}
+	release, err := s.quota.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	scope, err := authorize(ctx)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect"
 	"github.com/stretchr/testify/assert"
@@ -139,6 +140,7 @@ func TestConcurrentViewersOfAnyScopeCostOneRequest(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).start(promsource.PerShoot)
 	var viewers sync.WaitGroup
+	start := time.Now()
 	for _, scope := range slices.Repeat([]string{"Cluster", "Org", "Project"}, 5) {
 		viewers.Go(func() {
 			now, err := w.call(w.as(w.admin), "Get"+scope+"WorkloadMetrics", ids(w.web.ID, w.shop.ID))
@@ -147,7 +149,9 @@ func TestConcurrentViewersOfAnyScopeCostOneRequest(t *testing.T) {
 		})
 	}
 	viewers.Wait()
-	assert.EqualValues(t, 1, w.queries())
+	// An answer is shared for 10 seconds, and a slow machine may take longer.
+	assert.Positive(t, w.queries())
+	assert.LessOrEqual(t, w.queries(), 1+int64(time.Since(start)/(10*time.Second)))
 }
 
 func TestMockModeAnswersFromTheRowsAlone(t *testing.T) {

@@ -38,6 +38,11 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 	if err != nil {
 		return connect.NewError(connect.CodeInvalidArgument, err)
 	}
+	release, err := s.quota.admit(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	ctx, cancel := s.streamContext(ctx)
 	defer cancel()
 	follower := s.reader.Follow(window.At)

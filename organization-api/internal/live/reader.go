@@ -31,6 +31,7 @@ const (
 type Reader struct {
 	source Source
 	logger *slog.Logger
+	ranges turns
 
 	mutex  sync.Mutex
 	shared map[uuid.UUID]*sharedReading
@@ -112,7 +113,11 @@ func (r *Reader) History(ctx context.Context, scope Scope, over shootmetrics.Ran
 		}
 		limited, cancel := context.WithTimeout(ctx, historyTimeout)
 		defer cancel()
-		moments, err := r.source.History(limited, cluster, scope.Project, over)
+		var moments []shootmetrics.Moment
+		err := r.ranges.take(limited, cluster.ID, func() (err error) {
+			moments, err = r.source.History(limited, cluster, scope.Project, over)
+			return err
+		})
 		if err != nil {
 			return History{Cluster: cluster, Obstacle: r.obstacle(ctx, cluster, err)}
 		}

@@ -133,14 +133,16 @@ func TestAStreamReadsItsRangeAtMostOncePerStep(t *testing.T) {
 		rangeAt  func(time.Time) shootmetrics.Range
 		requests int32
 	}{
-		"sliding":                   {"fine", sliding, 3},
-		"in the past":               {"fine", past, 1},
-		"retried each minute alone": {"fails", sliding, 15},
+		"sliding":             {"fine", sliding, 3},
+		"in the past":         {"fine", past, 1},
+		"failing":             {"fails", sliding, 3},
+		"failing in the past": {"fails", past, 3},
+		"hanging":             {"hangs", sliding, 3},
 	} {
 		withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
 			follower, scope := reader.Follow(c.rangeAt), scopeOf(1, c.cluster)
 			beat := time.Tick(15 * time.Second)
-			for range 60 {
+			for end := time.Now().Add(15 * time.Minute); time.Now().Before(end); {
 				assert.Equal(t, c.cluster == "fine", len(follower.History(t.Context(), scope)[0].Moments) == 1, name)
 				<-beat
 			}
@@ -158,5 +160,53 @@ func TestAClusterThatJoinsAStreamLinesUpWithTheOthers(t *testing.T) {
 		histories := follower.History(t.Context(), scope)
 		assert.Equal(t, histories[0].Moments, histories[1].Moments)
 		assert.EqualValues(t, 2, source.requests.Load())
+	})
+}
+
+func TestAClusterThatTurnsReadyJoinsAStreamAtOnce(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
+		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Hour} })
+		cluster := Cluster{ID: uuid.New()}
+		assert.Equal(t, NotReady, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
+		cluster.Ready = true
+		assert.Equal(t, None, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
+	})
+}
+
+func TestARangeThatHangsHoldsUpNoLaterPush(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
+		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Minute} })
+		scope := scopeOf(1, "fine", "hangs")
+		follower.History(t.Context(), scope)
+		beat := time.Tick(15 * time.Second)
+		for range 40 {
+			start := <-beat
+			histories := follower.History(t.Context(), scope)
+			assert.LessOrEqual(t, time.Since(start), patience)
+			assert.WithinDuration(t, start, histories[0].Moments[0].At, 90*time.Second, "the range still moves")
+			assert.Equal(t, Unreachable, histories[1].Obstacle)
+		}
+	})
+}
+
+func TestAClusterRunsFewRangesAtOnce(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
+		busy, start := scopeOf(1, "fine"), time.Now()
+		var viewers sync.WaitGroup
+		for range 3 * rangesPerCluster {
+			viewers.Go(func() { assert.Equal(t, None, reader.History(t.Context(), busy, shootmetrics.Range{})[0].Obstacle) })
+		}
+		synctest.Wait()
+		assert.EqualValues(t, rangesPerCluster, source.requests.Load())
+
+		impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		assert.Equal(t, Unreachable, reader.History(impatient, busy, shootmetrics.Range{})[0].Obstacle)
+		reader.History(t.Context(), scopeOf(1, "fine"), shootmetrics.Range{})
+		assert.Equal(t, time.Second+time.Millisecond, time.Since(start), "another cluster does not wait")
+
+		viewers.Wait()
+		assert.Equal(t, 3*time.Second, time.Since(start))
+		assert.Empty(t, reader.ranges.queues)
 	})
 }
