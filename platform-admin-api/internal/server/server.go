@@ -38,7 +38,8 @@ func New(config Config) http.Handler {
 		return ctx, nil
 	})
 	calls := http.NewServeMux()
-	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Pool: config.Pool}, staffOnly, rpc.HandlerOptions(config.Logger, config.Timeout)))
+	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Pool: config.Pool},
+		staffOnly, rpc.StrictJSON(), rpc.HandlerOptions(config.Logger, config.Timeout)))
 	rpc.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
 
 	site := pages.New(pages.Config{Pool: config.Pool, Logger: config.Logger, Timeout: config.Timeout, Verifier: verifier, LoginURL: config.LoginURL})
