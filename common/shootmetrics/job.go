@@ -18,7 +18,7 @@ const (
 	JobAbsent JobState = iota
 	JobDown
 	JobTooOld
-	// JobEmpty is up but exports nothing, while kubelets show that there is
+	// JobEmpty is up but exports nothing, while another job shows that there is
 	// something to export. kube-state-metrics does this until its first list is in.
 	JobEmpty
 	JobUp
@@ -26,7 +26,7 @@ const (
 
 func (s JobState) String() string {
 	return [...]string{
-		"absent", "down", "last scraped over 3 minutes ago", "up but exports nothing, though kubelets run pods", "up",
+		"absent", "down", "last scraped over 3 minutes ago", "up but exports nothing, though pods are running", "up",
 	}[s]
 }
 

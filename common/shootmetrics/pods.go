@@ -65,7 +65,7 @@ func (a *answer) pods() (Pods, Jobs) {
 	stock, stockTotal := a.countsBy("stock_pods", "namespace", maxPods)
 	running, kubeletsReport := a.count("kubelet_pods", maxPods)
 	jobs := Jobs{KubeState: a.jobState(JobKubeState), TenantMetrics: a.jobState(JobTenantMetrics), KubeletsReport: kubeletsReport}
-	if jobs.TenantMetrics == JobUp && len(tenant) == 0 && running > 0 {
+	if jobs.TenantMetrics == JobUp && len(tenant) == 0 && (running > 0 || stockTotal > 0) {
 		jobs.TenantMetrics = JobEmpty
 	}
 

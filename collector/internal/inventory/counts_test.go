@@ -50,6 +50,10 @@ func TestCounts(t *testing.T) {
 			s.TenantMetrics = landscape.Unsynced
 			fromKubelets(want, 4)
 		},
+		"tenant metrics not synced, and no kubelet in reach": func(_ *cluster, s *shoot, want *numbers) {
+			s.TenantMetrics, s.Nodes[0].KubeletDown, s.Nodes[1].KubeletDown, s.Nodes[2].KubeletDown = landscape.Unsynced, true, true, true
+			want.Pods, want.Source, want.Namespaces = nil, "", map[string]int{}
+		},
 		"two replicas export every object": func(_ *cluster, s *shoot, _ *numbers) { s.TwoReplicas = true },
 		"a node with two label sets": func(_ *cluster, s *shoot, want *numbers) {
 			s.Nodes[0].Relabelled, s.TenantMetrics = true, landscape.Absent
