@@ -66,7 +66,7 @@ func TestShootFields(t *testing.T) {
 	shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
 		"metadata": {"uid": "u", "namespace": "n", "name": "web", "labels": {"shoot.gardener.cloud/status": "unknown"}},
 		"spec": {"purpose": "testing", "seedName": "next", "hibernation": {"enabled": true}, "kubernetes": {"version": "1.33.1"}},
-		"status": {"seedName": "current", "hibernated": false, "conditions": [
+		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"state": "Error"}, "conditions": [
 			{"status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"},
 			{"status": "False", "lastTransitionTime": "2026-03-01T00:00:00Z"},
 			{"status": "Unknown", "lastTransitionTime": "2026-02-01T00:00:00Z"}]}}]}`,
@@ -75,7 +75,7 @@ func TestShootFields(t *testing.T) {
 	require.Len(t, shoots, 1)
 	shoots[0].UnhealthySince = shoots[0].UnhealthySince.UTC()
 	assert.Equal(t, garden.Shoot{
-		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true,
+		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Updating: true,
 		Health: garden.Unhealthy, UnhealthySince: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC),
 	}, shoots[0])
 }

@@ -1,6 +1,7 @@
 package garden
 
 import (
+	"slices"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -49,6 +50,11 @@ func (s Shoot) ClusterID() (uuid.UUID, bool) {
 // String returns namespace/name.
 func (s Shoot) String() string { return s.Namespace + "/" + s.Name }
 
+// unfinished includes Error, after which Gardener tries again.
+var unfinished = []gardener.LastOperationState{
+	gardener.LastOperationStatePending, gardener.LastOperationStateProcessing, gardener.LastOperationStateError,
+}
+
 func newShoot(full *gardener.Shoot) Shoot {
 	shoot := Shoot{
 		UID:               string(full.UID),
@@ -73,7 +79,7 @@ func newShoot(full *gardener.Shoot) Shoot {
 		shoot.Deleting = full.DeletionTimestamp.Time
 	}
 	if operation := full.Status.LastOperation; operation != nil {
-		shoot.Updating = operation.State == gardener.LastOperationStateProcessing || operation.State == gardener.LastOperationStatePending
+		shoot.Updating = slices.Contains(unfinished, operation.State)
 	}
 	shoot.Health, shoot.UnhealthySince = healthOf(full)
 	return shoot

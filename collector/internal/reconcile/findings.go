@@ -31,6 +31,9 @@ const (
 // normalDeletion is how long Gardener may take to delete a Shoot.
 const normalDeletion = time.Hour
 
+// namespaceLag is how far the watch that knows our namespaces may be behind a new Project.
+const namespaceLag = 10 * time.Minute
+
 // Cluster is a row of tenant.clusters, live or deleted.
 type Cluster struct {
 	ID      uuid.UUID
@@ -85,9 +88,11 @@ func Findings(clusters []Cluster, listing Listing) []Finding {
 	claims, foreignClaims := Claims(listing.Ours), Claims(listing.Foreign)
 	for _, cluster := range clusters {
 		if finding, found := clusterFinding(cluster, claims[cluster.ID], listing.At); found {
-			// Our list of namespaces comes from a watch, and may lag behind this listing.
-			hidden := finding.Kind == ClusterWithoutShoot && len(foreignClaims[cluster.ID]) > 0
-			finding.Unsure = finding.Unsure || hidden || cluster.Changed.After(listing.At)
+			finding.Unsure = finding.Unsure || cluster.Changed.After(listing.At)
+			if foreign := foreignClaims[cluster.ID]; finding.Kind == ClusterWithoutShoot && len(foreign) > 0 {
+				finding.Detail = fmt.Sprintf("The cluster's latest sync is completed, but only Shoot %s, outside our garden namespaces, carries its id.", foreign[0])
+				finding.Unsure = finding.Unsure || listing.At.Sub(foreign[0].Created) < namespaceLag
+			}
 			findings = append(findings, finding)
 		}
 	}

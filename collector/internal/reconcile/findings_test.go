@@ -59,8 +59,13 @@ func TestFindings(t *testing.T) {
 		"no Shoot, the sync pending":       {change: func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "pending" }},
 		"no Shoot, never synced":           {change: func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "" }},
 		"no Shoot, synced during the list": {func(p *pair) { p.listing.Ours, p.cluster.Changed = nil, during }, reconcile.ClusterWithoutShoot, true},
-		"a Shoot in a namespace not yet ours": {
-			func(p *pair) { p.listing.Ours, p.listing.Foreign = nil, p.listing.Ours }, reconcile.ClusterWithoutShoot, true,
+		"only a stranger's Shoot": {
+			func(p *pair) { p.listing.Ours, p.listing.Foreign = nil, p.listing.Ours }, reconcile.ClusterWithoutShoot, false,
+		},
+		"a new Shoot in a namespace not yet ours": {
+			func(p *pair) {
+				p.listing.Ours, p.listing.Foreign, p.shoot.Created = nil, p.listing.Ours, listedAt.Add(-time.Minute)
+			}, reconcile.ClusterWithoutShoot, true,
 		},
 
 		"two Shoots":                       {func(p *pair) { p.listing.Ours = append(p.listing.Ours, p.twin()) }, reconcile.ClusterWithSeveralShoots, false},
