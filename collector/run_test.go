@@ -84,3 +84,14 @@ func TestRunStopsWithoutBlamingAShootThatHangs(t *testing.T) {
 	assert.Zero(t, f.Count("SELECT count(*) FROM tenant.cluster_snapshots"))
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE state = 'running'"), "nothing is left to wait for a rescue")
 }
+
+func TestSchedulingPassesDoNotPileUpBehindASlowOne(t *testing.T) {
+	t.Parallel()
+	f := fleet.NewTest(t, pgtest.New(t), 0)
+	// Each pass now takes as long as four are apart.
+	require.NoError(t, f.Database.Exec(t.Context(), `
+		CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN NEW; END';
+		CREATE TRIGGER slowly BEFORE INSERT ON tenant.worker_heartbeats FOR EACH ROW EXECUTE FUNCTION slowly()`))
+	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "1s", "PROMETHEUS_URL": "mock"}), "run")
+	f.Await("SELECT coalesce(max(id) > 20 AND count(*) < 6, false) FROM fleetview_river.river_job")
+}

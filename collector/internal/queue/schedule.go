@@ -20,6 +20,9 @@ import (
 // insertBatch lets workers start on a big round while the rest is still being queued.
 const insertBatch = 500
 
+// lowestPriority is River's; 1 is its highest.
+const lowestPriority = 4
+
 // scheduleArgs is not unique: a pass that died with its replica must not block the next.
 type scheduleArgs struct{}
 
@@ -49,7 +52,7 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 		return fmt.Errorf("read the database's clock: %w", err)
 	}
 	// River's own cleaner runs twice a minute, by when short rounds have left thousands.
-	if err := w.queries.JobDeleteFinished(ctx); err != nil {
+	if err := w.queries.JobDeleteSpent(ctx); err != nil {
 		return fmt.Errorf("delete finished jobs: %w", err)
 	}
 	clusters, err := w.queries.ClusterListUnqueued(ctx)
@@ -77,15 +80,11 @@ func dueJobs(clusters []store.ClusterListUnqueuedRow, now time.Time, interval ti
 			history.Attempted = *cluster.Attempted
 		}
 		if cluster.LastErrorKind != nil && cluster.LastErrorAt != nil && cluster.Failures != nil {
-			kind := promresolver.Kind(*cluster.LastErrorKind)
-			if !inventory.Permanent(kind) {
+			if !inventory.Permanent(promresolver.Kind(*cluster.LastErrorKind)) {
 				history.Failures, history.Failed = int(*cluster.Failures), *cluster.LastErrorAt
 			}
-			options.Queue = failingQueue
 			// A cluster that has just had a blip goes before those that keep failing.
-			if kind == promresolver.KindTimeout || *cluster.Failures > 2 {
-				options.Priority = 2
-			}
+			options.Queue, options.Priority = failingQueue, min(max(1, int(*cluster.Failures)), lowestPriority)
 		}
 		if !schedule.Due(cluster.ID, history, interval).After(now) {
 			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted}, InsertOpts: new(options)})

@@ -59,13 +59,14 @@ func (q *Queries) ClusterListUnqueued(ctx context.Context) ([]ClusterListUnqueue
 	return items, nil
 }
 
-const jobDeleteFinished = `-- name: JobDeleteFinished :exec
+const jobDeleteSpent = `-- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
-WHERE state IN ('completed', 'cancelled', 'discarded') AND finalized_at IS NOT NULL
+WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')
 `
 
-func (q *Queries) JobDeleteFinished(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, jobDeleteFinished)
+// The finished jobs, and the scheduling passes that have queued up behind a slow one.
+func (q *Queries) JobDeleteSpent(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, jobDeleteSpent)
 	return err
 }
 

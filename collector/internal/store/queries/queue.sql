@@ -10,9 +10,10 @@ WHERE c.shoot_status = 'ready' AND c.deleted IS NULL AND o.deleted IS NULL AND o
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
       WHERE j.kind = 'collect' AND j.finalized_at IS NULL);
 
--- name: JobDeleteFinished :exec
+-- name: JobDeleteSpent :exec
+-- The finished jobs, and the scheduling passes that have queued up behind a slow one.
 DELETE FROM fleetview_river.river_job
-WHERE state IN ('completed', 'cancelled', 'discarded') AND finalized_at IS NOT NULL;
+WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 
 -- name: LeaderIs :one
 SELECT EXISTS (SELECT FROM fleetview_river.river_leader WHERE leader_id = @client_id AND expires_at > now());
