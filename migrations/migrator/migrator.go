@@ -130,7 +130,10 @@ func ownerPool(ctx context.Context, admin *pgxpool.Pool, lockTimeout time.Durati
 }
 
 func withAdvice(err error, lockTimeout time.Duration) error {
-	const lockNotAvailable = "55P03"
+	const lockNotAvailable, deadlock = "55P03", "40P01"
+	if hasCode(err, deadlock) {
+		return fmt.Errorf("this step and one of the host's transactions waited for each other, so it was rolled back; run again: %w", err)
+	}
 	if hasCode(err, lockNotAvailable) {
 		return fmt.Errorf("another transaction held a table for over %s, so this step was rolled back; "+
 			"run again when it has ended, or raise --lock-timeout: %w", lockTimeout, err)

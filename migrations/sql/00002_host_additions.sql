@@ -1,7 +1,5 @@
 -- What we add to the host's tables. Our names carry "fleet", to stay clear of the host's.
 
-ALTER TABLE tenant.organizations ADD COLUMN listed_publicly boolean NOT NULL DEFAULT false;
-
 CREATE FUNCTION tenant.system_organization_id() RETURNS uuid
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     AS $$ SELECT '019b4000-0000-7000-8000-000000000000'::pg_catalog.uuid $$;
@@ -24,3 +22,6 @@ CREATE INDEX namespaces_idx_fleet_project ON tenant.namespaces (project_id) WHER
 CREATE INDEX cluster_outbox_idx_fleet_latest_sync ON tenant.cluster_outbox (cluster_id, created DESC, id DESC)
     WHERE event <> 'ready';
 CREATE INDEX cluster_events_idx_fleet_latest ON tenant.cluster_events (cluster_id, event_type, created DESC);
+
+-- Last, because its lock stops even readers until the transaction ends.
+ALTER TABLE tenant.organizations ADD COLUMN listed_publicly boolean NOT NULL DEFAULT false;
