@@ -21,7 +21,10 @@ const (
 	pollEvery  = 25 * time.Millisecond
 )
 
-// site is a fleet with its collector, on default settings.
+// settings keeps the clusters' own slots from coming up, so that only the benchmark starts a round.
+var settings = process.Env{"INVENTORY_INTERVAL": "8760h"}
+
+// site is a fleet with its collector.
 type site struct {
 	fleet.Fleet
 	collector *process.Process
@@ -64,7 +67,7 @@ func (s *site) close() (err error) {
 // coldRound runs from the start of the process, with nothing cached and no snapshot.
 func (s *site) coldRound(ctx context.Context, binary string) (took time.Duration, err error) {
 	started := time.Now()
-	if s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(nil), "run"); err != nil {
+	if s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(settings), "run"); err != nil {
 		return 0, err
 	}
 	err = s.awaitAllObserved(ctx, started)
@@ -80,7 +83,7 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 	if _, err := s.awaitPass(ctx, time.Now()); err != nil { // so that none is under way during the update
 		return 0, err
 	}
-	if _, err := s.Admin.Exec(ctx, "UPDATE tenant.cluster_snapshots SET attempted = attempted - interval '1 hour'"); err != nil {
+	if _, err := s.Admin.Exec(ctx, "UPDATE tenant.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
 		return 0, err
 	}
 	overdue := time.Now()
