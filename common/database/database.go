@@ -49,6 +49,7 @@ func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, e
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = options.MaxConns
 	}
+	config.AfterConnect = registerUUID
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/api"
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -38,6 +39,8 @@ type Target struct {
 	// Shoot says whether a query is worth making: a hibernated one has no Prometheus running.
 	Shoot garden.Shoot
 	API   promv1.API
+	// Client is what API sends through, for a caller that decodes answers itself.
+	Client api.Client
 	// Matcher must be part of every selector, as in `cluster="shoot--acme--web"`.
 	// It is empty when the Prometheus holds this shoot alone.
 	Matcher string
@@ -155,7 +158,8 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 		}
 		target.connection = shootConnection{kept, r.pool}
 	}
-	target.API = promv1.NewAPI(apiClient{target.connection})
+	target.Client = apiClient{target.connection}
+	target.API = promv1.NewAPI(target.Client)
 	return target, nil
 }
 

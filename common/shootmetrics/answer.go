@@ -1,11 +1,9 @@
 package shootmetrics
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/prometheus/common/model"
 
@@ -19,23 +17,7 @@ func badResponse(format string, args ...any) error {
 	return &promresolver.Error{Kind: promresolver.KindBadResponse, Err: fmt.Errorf(format, args...)}
 }
 
-// instant sends no evaluation time, so our clock need not agree with the shoot's.
-func instant(ctx context.Context, target promresolver.Target, parts []part) (*answer, error) {
-	value, warnings, _, err := target.API.Query(ctx, join(parts), time.Time{})
-	if err != nil {
-		return nil, queryFailure(err)
-	}
-	if len(warnings) > 0 {
-		return nil, badResponse("the answer is marked partial: %.200q", warnings[0])
-	}
-	vector, ok := value.(model.Vector)
-	if !ok {
-		return nil, badResponse("the answer is not an instant vector")
-	}
-	return newAnswer(vector), nil
-}
-
-// queryFailure words the errors that come from client_golang's decoder.
+// queryFailure words the errors that come from decoding.
 func queryFailure(err error) error {
 	if _, typed := errors.AsType[*promresolver.Error](err); typed {
 		return err

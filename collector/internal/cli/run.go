@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"flag"
+	"os"
+	"runtime/debug"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
@@ -12,6 +14,10 @@ import (
 
 func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
+		// A round makes much garbage and keeps little, so spend some memory on collecting it less often.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(200)
+		}
 		return withParts(ctx, database.Open, func(p parts) error {
 			work, err := queue.New(queue.Config{
 				Pool:            p.pool,

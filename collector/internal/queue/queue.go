@@ -34,7 +34,7 @@ const (
 )
 
 // fetchCooldown caps a queue at its workers per cooldown. River's default is 100 ms.
-const fetchCooldown = 10 * time.Millisecond
+const fetchCooldown = 20 * time.Millisecond
 
 // whileUnfinished leaves out `completed`, which River's default includes and which would block the next round.
 var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{

@@ -86,13 +86,23 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 	if _, err := s.Admin.Exec(ctx, "UPDATE tenant.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
 		return 0, err
 	}
-	overdue := time.Now()
+	overdue, asked := time.Now(), s.queries()
 	started, err := s.awaitPass(ctx, overdue)
 	if err != nil {
 		return 0, err
 	}
-	err = s.awaitAllObserved(ctx, overdue)
+	// Polling the database all along would take CPU from this side only, so wait on the simulator first.
+	if err = s.poll(ctx, func() (bool, error) { return s.queries() >= asked+int64(len(s.Shoots)), nil }); err == nil {
+		err = s.awaitAllObserved(ctx, overdue)
+	}
 	return time.Since(started), err
+}
+
+func (s *site) queries() (total int64) {
+	for _, shoot := range s.Shoots {
+		total += shoot.Queries()
+	}
+	return total
 }
 
 func (s *site) awaitPass(ctx context.Context, after time.Time) (began time.Time, err error) {
