@@ -119,13 +119,13 @@ func (d *Doctor) compare(role string, wanted []right, standings []standing) {
 		whole := right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
 		switch isWanted := slices.Contains(wanted, s.right); {
 		case isWanted && !s.Held:
-			d.fault(role, "lacks "+s.right.String(), fmt.Sprintf("GRANT %s TO %s;", s.right, role))
+			d.fault(role, "lacks "+s.String(), fmt.Sprintf("GRANT %s TO %s;", s.right, role))
 		case isWanted || !s.Held || tolerated(role, s.right) || (s.Column != "" && heldWhole[whole]):
 		case s.Public:
-			d.fault(role, "holds "+s.right.String()+" through PUBLIC",
+			d.fault(role, "holds "+s.String()+" through PUBLIC",
 				fmt.Sprintf("REVOKE %s FROM PUBLIC; after granting it to those of the host's roles that need it.", s.right))
 		default:
-			d.fault(role, "holds "+s.right.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.right, role))
+			d.fault(role, "holds "+s.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.right, role))
 		}
 	}
 	// A schema that the role cannot use is missing from the standings altogether.
