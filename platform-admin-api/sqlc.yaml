@@ -1,7 +1,7 @@
 version: "2"
 sql:
   - engine: postgresql
-    schema: [internal/db/schema.sql, ../migrations/sql]
+    schema: [../migrations/sqlc_prelude.sql, ../migrations/sql]
     queries: internal/db/queries
     gen:
       go:

@@ -1,7 +1,7 @@
 version: "2"
 sql:
   - engine: postgresql
-    schema: [../store/outside_migrations.sql, ../../../migrations/sql]
+    schema: [../../../migrations/sqlc_prelude.sql, ../../../migrations/sql]
     queries: queries
     gen:
       go:

@@ -1,2 +1,0 @@
--- For sqlc alone: the migrator, not a migration, creates the schema.
-CREATE SCHEMA tenant;
