@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -65,7 +66,15 @@ func (s *centralStore) send(ctx context.Context, request *http.Request) (*http.R
 	if err != nil {
 		return nil, nil, err
 	}
-	return exchange(s.transport, request, func(text string) string { return text })
+	return exchange(s.transport, request, prometheusError)
+}
+
+// prometheusError keeps only the store's own message. A proxy's error page may
+// echo our headers, and we cannot know which of them are secret.
+func prometheusError(body string) string {
+	var reply struct{ Error string }
+	_ = json.Unmarshal([]byte(body), &reply) // anything else leaves it empty
+	return reply.Error
 }
 
 func (s *centralStore) describe(context.Context) (Endpoint, error) {

@@ -187,3 +187,18 @@ func TestCentralStore(t *testing.T) {
 	assert.EqualValues(t, 1, requests.Load())
 	assert.Zero(t, l.Garden.Reads())
 }
+
+func TestACentralStoresErrorsQuoteOnlyItsOwnMessage(t *testing.T) {
+	t.Parallel()
+	for body, want := range map[string]string{
+		`{"status": "error", "error": "too many series", "echo": "Bearer hunter2"}`: `"too many series"`,
+		`<h1>Bad request</h1> Authorization: Bearer hunter2`:                        `400 Bad Request: ""`,
+	} {
+		store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusBadRequest) }))
+		t.Cleanup(store.Close)
+		shoot := newShoot()
+		err := query(t.Context(), landscape.New(t, shoot).Resolver(t, promresolver.Options{Central: &promresolver.Central{URL: store.URL}}), shoot)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
