@@ -46,10 +46,11 @@ generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Re
 	$(TOOLS)/buf generate
 	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc generate --file $$config || exit 1; done
 
+# The underscore keeps the fresh copy out of ./...
 check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps
 	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc diff --file $$config || exit 1; done
-	rm -rf bin/generated && $(TOOLS)/buf generate --output bin/generated
-	diff -r -x '*.proto' proto bin/generated/proto
+	rm -rf bin/_generated && $(TOOLS)/buf generate --output bin/_generated
+	diff -r -x '*.proto' proto bin/_generated/proto
 
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 DIST := fleetview-$(VERSION)-$(PLATFORM)
