@@ -95,3 +95,14 @@ func TestSchedulingPassesDoNotPileUpBehindASlowOne(t *testing.T) {
 	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "1s", "PROMETHEUS_URL": "mock"}), "run")
 	f.Await("SELECT coalesce(max(id) > 20 AND count(*) < 6, false) FROM fleetview_river.river_job")
 }
+
+func TestABigRoundRefreshesTheQueuesStatistics(t *testing.T) {
+	t.Parallel()
+	f := fleet.NewTest(t, pgtest.New(t), 1)
+	require.NoError(t, f.Database.Exec(t.Context(), `
+		INSERT INTO tenant.clusters (organization_id, name, region, kubernetes_version, shoot_status)
+		SELECT organization_id, n, region, kubernetes_version, 'ready' FROM tenant.clusters, generate_series(1, 500) n;
+		ALTER TABLE fleetview_river.river_job SET (autovacuum_enabled = false)`))
+	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": year, "PROMETHEUS_URL": "mock"}), "run")
+	f.Await("SELECT reltuples >= 500 FROM pg_class WHERE oid = 'fleetview_river.river_job'::regclass")
+}

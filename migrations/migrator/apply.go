@@ -84,6 +84,13 @@ func migrateQueue(ctx context.Context, owner *pgxpool.Pool) error {
 	_, err = owner.Exec(ctx, fmt.Sprintf(`
 GRANT USAGE ON SCHEMA %[1]s TO %[2]s;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[2]s;
-GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s`, database.QueueSchema, database.RoleCollector))
+GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s;
+
+-- Only a table's owner may analyze it, and the collector must after it has filled the queue.
+CREATE OR REPLACE FUNCTION %[1]s.analyze_jobs() RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+    AS 'BEGIN ANALYZE (SKIP_LOCKED) %[1]s.river_job (id, state, queue, kind, priority, scheduled_at, finalized_at); END';
+REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION %[1]s.analyze_jobs() TO %[2]s`, database.QueueSchema, database.RoleCollector))
 	return err
 }

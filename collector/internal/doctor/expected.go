@@ -48,6 +48,7 @@ func expected(role string) []right {
 	case database.RoleCollector:
 		add(on("INSERT UPDATE", "TABLE", ourTables),
 			on("USAGE", "SCHEMA", database.QueueSchema),
+			on("EXECUTE", "FUNCTION", database.QueueSchema+".analyze_jobs()"),
 			on("SELECT INSERT UPDATE DELETE", "TABLE", database.QueueSchema+".river_job "+database.QueueSchema+".river_leader "+database.QueueSchema+".river_queue"))
 		fallthrough
 	case database.RoleStaffAPI:

@@ -59,14 +59,27 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list the clusters: %w", err)
 	}
-	for batch := range slices.Chunk(dueJobs(clusters, now, w.interval), insertBatch) {
-		if _, err := river.ClientFromContext[pgx.Tx](ctx).InsertMany(ctx, batch); err != nil {
-			return fmt.Errorf("queue the clusters that are due: %w", err)
-		}
+	if err := w.enqueue(ctx, dueJobs(clusters, now, w.interval)); err != nil {
+		return fmt.Errorf("queue the clusters that are due: %w", err)
 	}
 	_, err = w.queries.HeartbeatWrite(ctx, store.HeartbeatWriteParams{Name: "inventory", Beat: now, IntervalSeconds: w.interval.Seconds(), Mock: w.mock})
 	if err != nil {
 		return fmt.Errorf("write the heartbeat: %w", err)
+	}
+	return nil
+}
+
+func (w *scheduleWorker) enqueue(ctx context.Context, jobs []river.InsertManyParams) error {
+	for i, batch := range slices.Collect(slices.Chunk(jobs, insertBatch)) {
+		if _, err := river.ClientFromContext[pgx.Tx](ctx).InsertMany(ctx, batch); err != nil {
+			return err
+		}
+		// Autovacuum mostly sees this table empty. Planned for that, each of River's fetches reads the whole queue.
+		if i == 0 && len(batch) == insertBatch {
+			if err := w.queries.JobAnalyze(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -59,6 +59,15 @@ func (q *Queries) ClusterListUnqueued(ctx context.Context) ([]ClusterListUnqueue
 	return items, nil
 }
 
+const jobAnalyze = `-- name: JobAnalyze :exec
+SELECT fleetview_river.analyze_jobs()
+`
+
+func (q *Queries) JobAnalyze(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, jobAnalyze)
+	return err
+}
+
 const jobDeleteSpent = `-- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')

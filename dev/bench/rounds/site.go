@@ -21,6 +21,9 @@ const (
 	pollEvery  = 25 * time.Millisecond
 )
 
+// hostTables have statistics on any running host. Ours start without, as after an install.
+const hostTables = "tenant.organizations, tenant.clusters, tenant.node_pools, tenant.projects, tenant.namespaces, tenant.cluster_outbox"
+
 // settings keeps the clusters' own slots from coming up, so that only the benchmark starts a round.
 var settings = process.Env{"INVENTORY_INTERVAL": "8760h"}
 
@@ -44,7 +47,7 @@ func (s *site) build(ctx context.Context, server *postgres.Server, clusters int)
 	if err := s.Populate(ctx, clusters); err != nil {
 		return err
 	}
-	if err := s.Database.Exec(ctx, "CREATE TABLE floor (shoot integer PRIMARY KEY, bytes integer); ANALYZE"); err != nil {
+	if err := s.Database.Exec(ctx, "CREATE TABLE floor (shoot integer PRIMARY KEY, bytes integer); ANALYZE "+hostTables); err != nil {
 		return err
 	}
 	_, err = s.floor(ctx) // has the simulator evaluate each answer, before anything is timed

@@ -15,5 +15,8 @@ WHERE c.shoot_status = 'ready' AND c.deleted IS NULL AND o.deleted IS NULL AND o
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 
+-- name: JobAnalyze :exec
+SELECT fleetview_river.analyze_jobs();
+
 -- name: LeaderIs :one
 SELECT EXISTS (SELECT FROM fleetview_river.river_leader WHERE leader_id = @client_id AND expires_at > now());
