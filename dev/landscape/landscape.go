@@ -144,11 +144,6 @@ func (l *Landscape) SetProject(namespace string, labelled bool) {
 	l.Garden.projects.put(projectObject(namespace, labelled))
 }
 
-// RemoveProject deletes the Project of a garden namespace.
-func (l *Landscape) RemoveProject(namespace string) {
-	l.Garden.projects.delete(keyOf(projectObject(namespace, false)))
-}
-
 // Close stops every server.
 func (l *Landscape) Close() error {
 	l.mutex.Lock()
