@@ -1,38 +1,42 @@
-// Package clusterstatus decides the one status that staff and tenants see for a cluster.
-//
-// The view tenant.fleet_cluster_states repeats these rules in SQL, for filtering
-// and counting. A test in platform-admin-api holds the two together.
+// Package clusterstatus decides the one status that staff and tenants see for one
+// of Fundament's clusters, by the same rules as Fleetview itself.
 package clusterstatus
+
+import "github.com/fleetview-dev/fleetview/internal/fleet"
 
 // Status is a cluster's status, spelled as in SQL and in searches.
 type Status string
 
 // The statuses.
 const (
-	Unspecified  Status = "unspecified"
-	Provisioning Status = "provisioning"
-	Starting     Status = "starting"
-	Running      Status = "running"
-	Upgrading    Status = "upgrading"
-	Hibernated   Status = "hibernated" // tenants see it as Stopped
-	Unhealthy    Status = "unhealthy"
-	Error        Status = "error"
-	Lost         Status = "lost"
-	Deleting     Status = "deleting"
-	Stopped      Status = "stopped"
+	Unspecified  = Status(fleet.Unspecified)
+	Provisioning = Status(fleet.Provisioning)
+	Starting     = Status(fleet.Starting)
+	Running      = Status(fleet.Running)
+	Upgrading    = Status(fleet.Upgrading)
+	Hibernated   = Status(fleet.Hibernated) // tenants see it as Stopped
+	Unhealthy    = Status(fleet.Unhealthy)
+	Error        = Status(fleet.Error)
+	Lost         = Status(fleet.Lost)
+	Deleting     = Status(fleet.Deleting)
+	Stopped      = Status(fleet.Stopped)
 )
 
 // WaitingForHealthChecks is the host's status message on a cluster that has
 // just turned ready, and is not yet expected to be healthy.
-const WaitingForHealthChecks = "Cluster is ready, waiting for health checks to pass"
+const WaitingForHealthChecks = fleet.WaitingForHealthChecks
 
-// All returns every status, those that need attention first.
+// All returns every status that Of can give, those that need attention first.
 func All() []Status {
-	return []Status{Error, Lost, Unhealthy, Running, Upgrading, Starting, Provisioning, Hibernated, Deleting, Stopped, Unspecified}
+	var all []Status
+	for _, status := range fleet.LiveStatuses() {
+		all = append(all, Status(status))
+	}
+	return all
 }
 
 // NeedsAttention reports whether an operator should look at the cluster.
-func (s Status) NeedsAttention() bool { return s == Unhealthy || s == Error || s == Lost }
+func (s Status) NeedsAttention() bool { return fleet.Status(s).NeedsAttention() }
 
 // Facts is what a status is decided from. A nil pointer is SQL's NULL.
 type Facts struct {
@@ -43,7 +47,8 @@ type Facts struct {
 	ShootHealth   *string
 	ShootUpdating bool
 
-	// From cluster_outbox, leaving out the rows whose event is "ready".
+	// From the rows of cluster_outbox whose event is created, updated, deleted or
+	// reconcile. The failed latest sync of a live pool counts as the cluster's.
 	LatestSyncFailed bool
 	AnySyncCompleted bool
 
@@ -54,57 +59,4 @@ type Facts struct {
 }
 
 // Of returns the status of a cluster.
-func Of(f Facts) Status {
-	if f.Deleted {
-		return Deleting
-	}
-	if f.ShootStatus == nil {
-		return errorOrProvisioning(f.LatestSyncFailed && !f.AnySyncCompleted)
-	}
-	switch *f.ShootStatus {
-	case "pending":
-		return errorOrProvisioning(f.LatestSyncFailed)
-	case "progressing":
-		return Provisioning
-	case "ready":
-		return ofReady(f)
-	case "error":
-		return Error
-	case "deleting":
-		return Deleting
-	case "deleted":
-		return Stopped
-	case "lost":
-		return Lost
-	}
-	return Unspecified
-}
-
-func errorOrProvisioning(failed bool) Status {
-	if failed {
-		return Error
-	}
-	return Provisioning
-}
-
-func ofReady(f Facts) Status {
-	switch {
-	case f.Hibernated:
-		return Hibernated
-	case f.unhealthy() && f.StatusMessage != nil && *f.StatusMessage == WaitingForHealthChecks:
-		return Starting
-	case f.unhealthy():
-		return Unhealthy
-	case f.ShootUpdating:
-		return Upgrading
-	}
-	return Running
-}
-
-// unhealthy trusts the host's row, and falls back on what reconcile last saw.
-func (f Facts) unhealthy() bool {
-	if f.ShootHealth != nil {
-		return *f.ShootHealth == "unhealthy"
-	}
-	return f.ShootHealthy != nil && !*f.ShootHealthy
-}
+func Of(f Facts) Status { return Status(fleet.StatusFacts(f).Status()) }

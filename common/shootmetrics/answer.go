@@ -8,10 +8,11 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // KindNoData means that Prometheus answered, but kube-state-metrics is down, absent or too old.
-const KindNoData promresolver.Kind = "no_data"
+const KindNoData = promresolver.Kind(fleet.FailureNoData)
 
 func badResponse(format string, args ...any) error {
 	return &promresolver.Error{Kind: promresolver.KindBadResponse, Err: fmt.Errorf(format, args...)}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const maxPods = 1_000_000
@@ -13,11 +14,11 @@ type PodSource string
 
 // The sources, best first.
 const (
-	SourceTenantMetrics PodSource = "tenant-metrics"     // our extension: exact
-	SourceKubeState     PodSource = "kube-state-metrics" // an unrestricted stock job: exact
-	SourceKubelet       PodSource = "kubelet"            // stock Gardener: an approximate total only
-	SourceMock          PodSource = "mock"               // invented
-	SourceNone          PodSource = ""                   // nothing is known
+	SourceTenantMetrics = PodSource(fleet.PodsFromTenantMetrics) // our extension: exact
+	SourceKubeState     = PodSource(fleet.PodsFromKubeState)     // an unrestricted stock job: exact
+	SourceKubelet       = PodSource(fleet.PodsFromKubelet)       // stock Gardener: an approximate total only
+	SourceMock          = PodSource(fleet.PodsFromMock)          // invented
+	SourceNone          = PodSource(fleet.PodsUnknown)           // nothing is known
 )
 
 // Pods counts the pods in phase Pending, Running or Unknown.

@@ -1,0 +1,152 @@
+package fleet
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Organization is a tenant.
+type Organization struct {
+	ID             uuid.UUID
+	Name, Alias    string
+	ListedPublicly bool
+	// System marks the platform's own organization, which staff never see.
+	System  bool
+	Created time.Time
+	Deleted *time.Time
+}
+
+// Live reports whether the organization is in lists and totals.
+func (o Organization) Live() bool { return o.Deleted == nil && !o.System }
+
+// Cluster is a cluster as its source describes it.
+type Cluster struct {
+	ID, OrganizationID uuid.UUID
+	Name               string
+	// These are the Shoot's where the source does not record them, and nil if neither is known.
+	Region, RequestedVersion *string
+	// System is its organization's. Live means that this and its organization are.
+	System, Live bool
+	Created      time.Time
+	Deleted      *time.Time
+
+	Status        Status
+	StatusMessage *string
+	// NeedsAttentionSince is nil if it needs none, or if the start is unknown.
+	NeedsAttentionSince *time.Time
+
+	// These are nil unless exactly one Shoot claims the cluster.
+	ShootUID, ShootVersion, Seed *string
+
+	Coverage
+	Rollout
+	// Revision changes whenever the cluster's Contents do.
+	Revision int64
+}
+
+// NeedsAttention reports whether an operator should look at the cluster.
+func (c Cluster) NeedsAttention() bool { return c.Status.NeedsAttention() }
+
+// Coverage says what part a cluster has in collection and in the totals.
+type Coverage struct {
+	// Scheduled clusters get a turn in each round.
+	Scheduled bool
+	// Counted clusters are scheduled and awake. Only they belong in a total.
+	Counted bool
+	// Monitored is false where Gardener runs no Prometheus. Such a cluster is unmeasured, but neither failing nor stale.
+	Monitored bool
+	// UpSince is when it last turned ready or woke. No snapshot is missed from before that.
+	UpSince time.Time
+}
+
+// Measured reports whether the cluster's snapshot is kept up to date.
+func (c Coverage) Measured() bool { return c.Counted && c.Monitored }
+
+// NotMonitored reports whether the cluster belongs in the totals, and cannot be measured.
+func (c Coverage) NotMonitored() bool { return c.Counted && !c.Monitored }
+
+// Cover decides the coverage of a live cluster, from what its source says and the Shoots that claim it.
+func Cover(ready bool, readySince time.Time, shoots []Shoot) Coverage {
+	c := Coverage{Scheduled: ready, Monitored: true, UpSince: readySince}
+	for _, shoot := range shoots {
+		c.Scheduled = c.Scheduled || (shoot.Awake() && !shoot.Creating)
+	}
+	c.Counted = c.Scheduled
+	if shoot, found := Sole(shoots); found {
+		c.Counted, c.Monitored = c.Scheduled && shoot.Awake(), !shoot.Testing
+		if woke := OrZero(shoot.Woke); woke.After(readySince) {
+			c.UpSince = woke
+		}
+	}
+	return c
+}
+
+// Rollout says how far the source has brought a cluster into Gardener, which drift takes into account.
+type Rollout struct {
+	Ready, Updating bool
+	// SyncEvent and SyncStatus describe the cluster's own latest sync, and are empty if it has none.
+	SyncEvent, SyncStatus string
+	// Changed is the latest of its creation, its deletion, its organization's, and that sync's times.
+	Changed time.Time
+}
+
+// Contents is what is live in one cluster.
+type Contents struct {
+	Pools      []Pool
+	Projects   []Project
+	Namespaces []Namespace
+	// Revision is as in Cluster.
+	Revision int64
+}
+
+// Pool is a node pool.
+type Pool struct {
+	ID   uuid.UUID
+	Name string
+	// Worker is its name in the Shoot and on its nodes.
+	Worker                     string
+	MachineType                *string
+	AutoscaleMin, AutoscaleMax int32
+}
+
+// Project is a group of namespaces.
+type Project struct {
+	ID          uuid.UUID
+	Name, Alias string
+}
+
+// Namespace is a project's namespace.
+type Namespace struct {
+	ID, ProjectID uuid.UUID
+	Name          string
+	// It may be on the cluster under either of these.
+	NameOnCluster, HashedName string
+	// Ambiguous means that one of those fits another namespace too, so that their pods cannot be told apart.
+	Ambiguous bool
+}
+
+// Size counts a cluster's contents.
+type Size struct {
+	NodePools, Projects, Namespaces int32
+	AutoscaleMin, AutoscaleMax      int64
+}
+
+// Size counts the contents.
+func (c Contents) Size() Size {
+	size := Size{NodePools: int32(len(c.Pools)), Projects: int32(len(c.Projects)), Namespaces: int32(len(c.Namespaces))}
+	for _, pool := range c.Pools {
+		size.AutoscaleMin += int64(pool.AutoscaleMin)
+		size.AutoscaleMax += int64(pool.AutoscaleMax)
+	}
+	return size
+}
+
+// ProjectNames returns the projects' names by their ids.
+func (c Contents) ProjectNames() map[uuid.UUID]string {
+	names := make(map[uuid.UUID]string, len(c.Projects))
+	for _, project := range c.Projects {
+		names[project.ID] = project.Name
+	}
+	return names
+}

@@ -1,0 +1,31 @@
+package fleet_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+func TestTheRunbookHasARowForEachKind(t *testing.T) {
+	runbook, err := os.ReadFile("../../docs/runbook.md")
+	require.NoError(t, err)
+	for _, kind := range fleet.FailureKinds() {
+		retriedEarly := map[bool]string{true: "no", false: "yes"}[kind.Permanent()]
+		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+retriedEarly+" \\|$", string(runbook))
+		assert.NotEmpty(t, kind.Explain().Advice, kind)
+	}
+	for _, kind := range fleet.DriftKinds() {
+		assert.Contains(t, string(runbook), "| `"+strings.ToUpper(string(kind))+"` |")
+	}
+}
+
+func TestWhatANewerReleaseWroteIsShownAsItIs(t *testing.T) {
+	want := fleet.Explanation{Name: "new"}
+	assert.Equal(t, []fleet.Explanation{want, want, want},
+		[]fleet.Explanation{fleet.FailureKind("new").Explain(), fleet.DriftKind("new").Explain(), fleet.PodSource("new").Explain()})
+}

@@ -1,0 +1,39 @@
+package fleet
+
+import "time"
+
+// Worker is a part of the collector that has a heartbeat.
+type Worker string
+
+// The workers.
+const (
+	WorkerCatalog   Worker = "catalog"
+	WorkerInventory Worker = "inventory"
+	WorkerReconcile Worker = "reconcile"
+)
+
+// Heartbeat is a worker's last sign of life.
+type Heartbeat struct {
+	Worker Worker
+	// Beat is nil, and Interval zero, if the worker has never reported.
+	Beat     *time.Time
+	Interval time.Duration
+	// Mock means that the collector makes its numbers up.
+	Mock    bool
+	Overdue bool
+}
+
+// Freshness says how far the numbers can be trusted.
+type Freshness struct {
+	// Now is the database's clock, from which every age is measured.
+	Now                           time.Time
+	Catalog, Inventory, Reconcile Heartbeat
+}
+
+// OpenFindings returns a count of open findings, or nil if it is 0 only because nobody has looked.
+func (f Freshness) OpenFindings(count int64) *int64 {
+	if count == 0 && f.Reconcile.Beat == nil {
+		return nil
+	}
+	return &count
+}

@@ -1,0 +1,125 @@
+package fleet
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Group is a set of live clusters that are alike in all that a summary tells apart.
+type Group struct {
+	// OrganizationID is zero in a summary of the whole fleet.
+	OrganizationID            uuid.UUID
+	Region, Version, Seed     string
+	Status                    Status
+	Counted, Monitored, Stale bool
+	PodsSource                PodSource
+	FailureKind               FailureKind
+
+	Clusters, Projects, Namespaces int64
+	Measurements
+	OldestObserved, FailingSince *time.Time
+	// Failure is the error of one of the clusters.
+	Failure string
+}
+
+// Sum adds up a measurement that some clusters may lack.
+type Sum struct {
+	total, measured, missing int64
+}
+
+// NewSum returns the sum over a number of clusters, of which some have the measurement.
+func NewSum(total, measured, clusters int64) Sum {
+	return Sum{total: total, measured: measured, missing: clusters - measured}
+}
+
+// Value is nil if there are clusters that should add to the sum, and none has been measured.
+func (s Sum) Value() *int64 {
+	if s.measured == 0 && s.missing > 0 {
+		return nil
+	}
+	return &s.total
+}
+
+// Missing counts the counted clusters that lack the measurement.
+func (s Sum) Missing() int64 { return s.missing }
+
+func (s *Sum) add(other Sum) {
+	s.total += other.total
+	s.measured += other.measured
+	s.missing += other.missing
+}
+
+// Measurements is the sums of some clusters' snapshots.
+type Measurements struct {
+	Nodes, NodesReady, Pods, PodsAllocatable, CPUMillicores, MemoryMebibytes Sum
+}
+
+// Totals is what a set of live clusters adds up to.
+type Totals struct {
+	Clusters, NeedingAttention, Projects, Namespaces int64
+	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
+	Counted, NotMonitored, Stale, Failing, Doubtful int64
+	Measurements
+	// StalePods is a part of Pods.
+	StalePods int64
+	// Approximate counts the clusters whose pods come from a source that is not exact.
+	Approximate    int64
+	OldestObserved *time.Time
+
+	exactPods int64
+}
+
+// ExactPods is the part of Pods that comes from an exact source, and unknown if Pods is.
+func (t Totals) ExactPods() *int64 {
+	if t.Pods.Value() == nil {
+		return nil
+	}
+	return &t.exactPods
+}
+
+func (t *Totals) add(g *Group) {
+	t.Clusters += g.Clusters
+	t.Projects += g.Projects
+	t.Namespaces += g.Namespaces
+	if g.Status.NeedsAttention() {
+		t.NeedingAttention += g.Clusters
+	}
+	if !g.Counted {
+		return
+	}
+	t.Counted += g.Clusters
+	if !g.Monitored {
+		t.NotMonitored += g.Clusters
+	}
+	if g.Stale {
+		t.Stale += g.Clusters
+		t.StalePods += g.Pods.total
+	}
+	if g.FailureKind != "" {
+		t.Failing += g.Clusters
+	}
+	if g.Stale || g.FailureKind != "" {
+		t.Doubtful += g.Clusters
+	}
+	if g.PodsSource.Exact() {
+		t.exactPods += g.Pods.total
+	} else {
+		t.Approximate += g.Pods.measured
+	}
+	t.Nodes.add(g.Nodes)
+	t.NodesReady.add(g.NodesReady)
+	t.Pods.add(g.Pods)
+	t.PodsAllocatable.add(g.PodsAllocatable)
+	t.CPUMillicores.add(g.CPUMillicores)
+	t.MemoryMebibytes.add(g.MemoryMebibytes)
+	t.OldestObserved = Earliest(t.OldestObserved, g.OldestObserved)
+}
+
+// Earliest returns the earlier of two times, of which either may be unknown.
+func Earliest(a, b *time.Time) *time.Time {
+	if a == nil || (b != nil && b.Before(*a)) {
+		return b
+	}
+	return a
+}
