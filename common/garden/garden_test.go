@@ -76,8 +76,23 @@ func TestShootFields(t *testing.T) {
 	shoots[0].UnhealthySince = shoots[0].UnhealthySince.UTC()
 	assert.Equal(t, garden.Shoot{
 		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Updating: true,
-		Health: garden.Unhealthy, UnhealthySince: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC),
+		Hibernating: true, Health: garden.Unhealthy, UnhealthySince: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC),
 	}, shoots[0])
+}
+
+func TestWhetherAShootHasOnceBeenCreated(t *testing.T) {
+	for operation, creating := range map[string]bool{
+		`null`: true, `{"type": "Create", "state": "Processing"}`: true, `{"type": "Create", "state": "Error"}`: true,
+		`{"type": "Create", "state": "Failed"}`: true, `{"type": "Create", "state": "Succeeded"}`: false,
+		`{"type": "Reconcile", "state": "Failed"}`: false, `{"type": "Migrate", "state": "Processing"}`: false,
+	} {
+		shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
+			"spec": {"provider": {"workers": [{"name": "a&b", "machine": {"type": "m=5 large"}}]}}, "status": {"lastOperation": ` + operation + `}}]}`,
+		}).ListShoots(t.Context(), "")
+		require.NoError(t, err)
+		assert.Equal(t, creating, shoots[0].Creating, operation)
+		assert.Equal(t, map[string]string{"a&b": "m=5 large"}, shoots[0].MachineTypes())
+	}
 }
 
 var web = garden.Shoot{Namespace: "n", Name: "web"}

@@ -1,6 +1,7 @@
 package garden
 
 import (
+	"net/url"
 	"slices"
 	"time"
 
@@ -29,6 +30,10 @@ type Shoot struct {
 	TechnicalID                     string
 	KubernetesVersion, Region, Seed string
 	Hibernated, Workerless          bool
+	// Hibernating means that hibernation is wanted and not reached yet. The nodes go first, and Prometheus later.
+	Hibernating bool
+	// Creating lasts until its first creation has succeeded.
+	Creating bool
 	// Testing is the purpose for which Gardener runs no monitoring.
 	Testing bool
 	// Updating means that Gardener has not finished applying the spec.
@@ -39,6 +44,19 @@ type Shoot struct {
 	Created        time.Time
 	// Deleting is when Gardener began to delete it, or zero.
 	Deleting time.Time
+
+	// machineTypes has the form of a URL's query, because a map would make Shoots incomparable.
+	machineTypes string
+}
+
+// MachineTypes returns each worker's machine type, by the worker's name.
+func (s Shoot) MachineTypes() map[string]string {
+	values, _ := url.ParseQuery(s.machineTypes) // newShoot encoded it
+	types := make(map[string]string, len(values))
+	for worker := range values {
+		types[worker] = values.Get(worker)
+	}
+	return types
 }
 
 // ClusterID returns the cluster that the Shoot claims, if its label is a UUID.
@@ -78,9 +96,22 @@ func newShoot(full *gardener.Shoot) Shoot {
 	if full.DeletionTimestamp != nil {
 		shoot.Deleting = full.DeletionTimestamp.Time
 	}
+	if wish := full.Spec.Hibernation; wish != nil && wish.Enabled != nil {
+		shoot.Hibernating = *wish.Enabled && !shoot.Hibernated
+	}
+	// Gardener keeps the type Create, through any failures and retries, until that has succeeded.
+	shoot.Creating = true
 	if operation := full.Status.LastOperation; operation != nil {
 		shoot.Updating = slices.Contains(unfinished, operation.State)
+		shoot.Creating = operation.Type == gardener.LastOperationTypeCreate && operation.State != gardener.LastOperationStateSucceeded
 	}
+	machineTypes := url.Values{}
+	for _, worker := range full.Spec.Provider.Workers {
+		if worker.Machine.Type != "" {
+			machineTypes.Set(worker.Name, worker.Machine.Type)
+		}
+	}
+	shoot.machineTypes = machineTypes.Encode()
 	shoot.Health, shoot.UnhealthySince = healthOf(full)
 	return shoot
 }

@@ -41,6 +41,18 @@ func shootObject(s *Shoot) *gardener.Shoot {
 	if !s.Workerless {
 		shoot.Spec.Provider.Workers = []gardener.Worker{{Name: "worker"}}
 	}
+	for name, machineType := range s.MachineTypes {
+		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, gardener.Worker{Name: name, Machine: gardener.Machine{Type: machineType}})
+	}
+	if s.Hibernated || s.Hibernating {
+		shoot.Spec.Hibernation = &gardener.Hibernation{Enabled: new(true)}
+	}
+	if s.Testing {
+		shoot.Spec.Purpose = new(gardener.ShootPurposeTesting)
+	}
+	if s.Creating {
+		shoot.Status.LastOperation = &gardener.LastOperation{Type: gardener.LastOperationTypeCreate, State: gardener.LastOperationStateFailed}
+	}
 	if !s.Deleting.IsZero() {
 		shoot.DeletionTimestamp = new(metav1.NewTime(s.Deleting))
 	}

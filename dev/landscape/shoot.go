@@ -26,6 +26,12 @@ type Shoot struct {
 	Deleting       time.Time
 
 	Hibernated, Workerless, Updating bool
+	// Hibernating is the wish without the status. Creating is a first creation that has failed so far.
+	Hibernating, Creating bool
+	// Testing sets that purpose. Gardener then runs no Prometheus, so set NoSecret too.
+	Testing bool
+	// MachineTypes are those of the spec's workers, by name.
+	MachineTypes map[string]string
 
 	Nodes []Node
 	Pods  []Pod
