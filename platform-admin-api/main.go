@@ -23,7 +23,8 @@ type config struct {
 	settings.Database
 	settings.Tokens
 	settings.CORS
-	LoginURL settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
+	LoginURL              settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
+	AcceptMissingAudience bool         `env:"STAFF_ACCEPT_MISSING_AUDIENCE" envDefault:"false" help:"true or false: whether to admit a staff token without an audience, as older Fundament releases mint it"`
 }
 
 func main() {
@@ -40,7 +41,8 @@ func run(ctx context.Context, process *service.Process, c config) error {
 		Ready: pool.Ping,
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
-			JWTSecret: string(c.JWTSecret), LoginURL: string(c.LoginURL), AllowedOrigins: c.AllowedOrigins,
+			JWTSecret: string(c.JWTSecret), AcceptMissingAudience: c.AcceptMissingAudience,
+			LoginURL: string(c.LoginURL), AllowedOrigins: c.AllowedOrigins,
 		}),
 	})
 }

@@ -40,6 +40,8 @@ type Verifier struct {
 	kind   Kind
 	secret []byte
 	parser *jwt.Parser
+
+	audienceOptional bool
 }
 
 // NewVerifier returns a verifier for tokens of the kind that are signed with secret.
@@ -48,8 +50,15 @@ func NewVerifier(kind Kind, secret string) *Verifier {
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
 		jwt.WithExpirationRequired(),
 		jwt.WithIssuer(kind.Issuer),
-		jwt.WithAudience(kind.Audience),
 	)}
+}
+
+// AcceptingMissingAudience returns a verifier that also admits a token with no audience
+// at all, as older Fundament releases mint for staff. The issuer alone then tells its kind.
+func (v *Verifier) AcceptingMissingAudience() *Verifier {
+	accepting := *v
+	accepting.audienceOptional = true
+	return &accepting
 }
 
 // FromHeader verifies a request's bearer token or, if it has none, its cookie.
@@ -75,11 +84,28 @@ func (v *Verifier) Verify(signed string) (Identity, error) {
 	if _, err := v.parser.ParseWithClaims(signed, &c, func(*jwt.Token) (any, error) { return v.secret, nil }); err != nil {
 		return Identity{}, v.explain(err, c)
 	}
+	if err := v.checkAudience(c.Audience); err != nil {
+		return Identity{}, err
+	}
 	subject, err := uuid.Parse(c.Subject)
 	if err != nil {
 		return Identity{}, errors.New("the token's subject (sub) is not a UUID")
 	}
 	return Identity{Subject: subject, Expires: c.ExpiresAt.Time, OrganizationIDs: c.OrganizationIDs}, nil
+}
+
+func (v *Verifier) checkAudience(audience []string) error {
+	switch {
+	case slices.Contains(audience, v.kind.Audience), len(audience) == 0 && v.audienceOptional:
+		return nil
+	case len(audience) > 0:
+		return fmt.Errorf("the token's audience (aud) is not %s", v.kind.Audience)
+	}
+	remedy := fmt.Sprintf("upgrade %s to one that sets %s", v.kind.Issuer, v.kind.Audience)
+	if v.kind == Staff {
+		remedy += ", or set STAFF_ACCEPT_MISSING_AUDIENCE=true on the staff API"
+	}
+	return errors.New("the token has no audience (aud), as older Fundament releases mint it: " + remedy)
 }
 
 // explain speaks of the claims only once the signature is known to be good.
@@ -91,11 +117,6 @@ func (v *Verifier) explain(err error, c claims) error {
 		return errors.New("the token is not signed with HS256 and this platform's secret")
 	case c.Issuer != v.kind.Issuer:
 		return fmt.Errorf("the token's issuer (iss) is not %s", v.kind.Issuer)
-	case len(c.Audience) == 0:
-		return fmt.Errorf("the token has no audience (aud), as older Fundament releases mint it: upgrade %s to one that sets %s",
-			v.kind.Issuer, v.kind.Audience)
-	case !slices.Contains(c.Audience, v.kind.Audience):
-		return fmt.Errorf("the token's audience (aud) is not %s", v.kind.Audience)
 	case c.ExpiresAt == nil:
 		return errors.New("the token has no expiry (exp)")
 	case errors.Is(err, jwt.ErrTokenExpired):

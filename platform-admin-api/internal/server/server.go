@@ -22,15 +22,20 @@ type Config struct {
 	Pool   *pgxpool.Pool
 	Logger *slog.Logger
 	// Timeout bounds one call or page.
-	Timeout        time.Duration
-	JWTSecret      string
-	LoginURL       string
-	AllowedOrigins []string
+	Timeout   time.Duration
+	JWTSecret string
+	// AcceptMissingAudience admits a token that has the right issuer and no audience.
+	AcceptMissingAudience bool
+	LoginURL              string
+	AllowedOrigins        []string
 }
 
 // New returns the handler for everything but the health routes.
 func New(config Config) http.Handler {
 	verifier := token.NewVerifier(token.Staff, config.JWTSecret)
+	if config.AcceptMissingAudience {
+		verifier = verifier.AcceptingMissingAudience()
+	}
 	staffOnly := connect.WithRequestGate(func(ctx context.Context, _ connect.Spec, _ connect.Peer, header http.Header) (context.Context, error) {
 		if _, err := verifier.FromHeader(header); err != nil {
 			return nil, connect.NewError(connect.CodeUnauthenticated, err)
