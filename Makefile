@@ -1,11 +1,12 @@
 DEPLOYABLES := collector platform-admin-api platform-public-api organization-api garden-access gardener-extension
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-LDFLAGS := -s -w -X github.com/fleetview-dev/fleetview/common/service.version=$(VERSION)
+MODULE := github.com/fleetview-dev/fleetview
+LDFLAGS := -s -w -X $(MODULE)/common/service.version=$(VERSION)
 TOOLS := $(CURDIR)/bin/tools
-# Every folder with a sqlc.yaml has generated queries.
-SQLC_CONFIGS := $(wildcard */sqlc.yaml */internal/*/sqlc.yaml)
+# The commit of the last release, which `make compatible` and the upgrade tests compare with.
+RELEASED := $(shell cat dev/release/commit)
 
-.PHONY: help build demo test test-postgres-versions e2e bench lint generate check-generated dist
+.PHONY: help build demo test test-postgres-versions e2e bench lint compatible generate check-generated dist
 
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
@@ -42,13 +43,23 @@ lint: $(TOOLS)/golangci-lint check-generated ## Run golangci-lint, go vet and bu
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code proto
 
+# The copy has only the public packages, so everything else counts as an addition.
+compatible: $(TOOLS)/apidiff $(TOOLS)/buf bin/proto-deps ## Fail if a released Go name or proto field has changed
+	rm -rf bin/_released && mkdir -p bin/_released/bin
+	git archive $(RELEASED) go.mod go.sum buf.yaml common proto migrations | tar -x -C bin/_released
+	cp -R bin/proto-deps bin/_released/bin/
+	$(TOOLS)/buf breaking --against bin/_released
+	cd bin/_released && $(TOOLS)/apidiff -m -w api $(MODULE)
+	$(TOOLS)/apidiff -m -incompatible bin/_released/api $(MODULE) > bin/_released/breaks
+	@if grep . bin/_released/breaks; then echo "These changes break release $(RELEASED)."; exit 1; fi
+
 generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Regenerate the code for SQL and protobuf
 	$(TOOLS)/buf generate
-	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc generate --file $$config || exit 1; done
+	$(TOOLS)/sqlc generate
 
 # The underscore keeps the fresh copy out of ./...
 check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps
-	for config in $(SQLC_CONFIGS); do $(TOOLS)/sqlc diff --file $$config || exit 1; done
+	$(TOOLS)/sqlc diff
 	rm -rf bin/_generated && $(TOOLS)/buf generate --output bin/_generated
 	diff -r -x '*.proto' proto bin/_generated/proto
 

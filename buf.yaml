@@ -3,6 +3,8 @@ modules:
   - path: proto
     lint:
       use: [STANDARD]
+    breaking:
+      use: [FILE]
   # Written by `make generate`; not ours to lint.
   - path: bin/proto-deps
     lint:

@@ -30,15 +30,15 @@ func TestFromAnEmptyDatabaseToMockNumbers(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Empty(t)
 	admin := process.Env{"DATABASE_URL": db.AdminURL()}
-	mock := process.Env{"DATABASE_URL": db.URL(database.RoleCollector), "PROMETHEUS_URL": " mock "}
+	mock := process.Env{"DATABASE_URL": db.URL(database.LoginCollector), "PROMETHEUS_URL": " mock "}
 	assert.Contains(t, run(t, 0, admin, "migrate", "--dry-run"), "nothing was changed")
-	for _, command := range []string{"once", "run"} {
+	for _, command := range []string{"once", "run", "sync"} {
 		assert.Contains(t, run(t, 1, mock, command), "run `collector migrate`")
 	}
 	assert.Contains(t, run(t, 3, mock, "doctor"), "Run `collector migrate`")
 	assert.Contains(t, run(t, 1, mock, "migrate"), "lacks membership in fun_owner")
 
-	run(t, 0, admin, "migrate")
+	assert.Contains(t, run(t, 0, admin, "migrate"), "will collide with a Fundament that brings its own FUN-23")
 	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{
 		{Name: "web\x1b[2J", Pools: []*hostdb.Pool{{Name: "general", Min: 4}}},
 	}}))
@@ -46,8 +46,8 @@ func TestFromAnEmptyDatabaseToMockNumbers(t *testing.T) {
 	assert.Regexp(t, `acme/web.*4/4 +0 +mock`, output)
 	assert.NotContains(t, output, "\x1b")
 	var beats string
-	require.NoError(t, db.Admin.QueryRow(t.Context(), "SELECT string_agg((name, interval_seconds, mock)::text, '') FROM tenant.worker_heartbeats").Scan(&beats))
-	assert.Equal(t, "(inventory,900,t)", beats)
+	require.NoError(t, db.Admin.QueryRow(t.Context(), "SELECT string_agg((name, interval_seconds, mock)::text, '' ORDER BY name) FROM fleetview.worker_heartbeats").Scan(&beats))
+	assert.Equal(t, "(catalog,10,f)(inventory,900,t)", beats)
 }
 
 func TestOnce(t *testing.T) {
@@ -58,7 +58,7 @@ func TestOnce(t *testing.T) {
 	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, leftOut, &hostdb.Cluster{Name: "old", Deleted: true}))
 	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, uuid.MustParse("019b4000-0000-7000-8000-000000000000"), &hostdb.Cluster{Name: "own"}))
 	require.NoError(t, hostdb.Insert(t.Context(), f.Admin, &hostdb.Organization{Name: "gone", Deleted: true, Clusters: []*hostdb.Cluster{{Name: "web"}}}))
-	const inventoryBeats = "SELECT count(*) FROM tenant.worker_heartbeats WHERE name = 'inventory'"
+	const inventoryBeats = "SELECT count(*) FROM fleetview.worker_heartbeats WHERE name = 'inventory'"
 
 	f.Break(1, landscape.Unavailable)
 	assert.Contains(t, run(t, 3, env, "once", "--cluster", f.Clusters[1].ID.String()), "unreachable (1)")
@@ -81,7 +81,7 @@ func TestOnce(t *testing.T) {
 	assert.Equal(t, map[string]int{"shoots": 3, "open_findings": 0}, report.Reconcile)
 	assert.Equal(t, []struct{ Nodes *int }{{new(10)}, {new(10)}, {nil}}, report.Clusters)
 	assert.Equal(t, 1, f.Count(inventoryBeats))
-	assert.Equal(t, 3, f.Count("SELECT count(*) FROM tenant.cluster_snapshots"))
+	assert.Equal(t, 3, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots"))
 
 	assert.Contains(t, run(t, 0, f.CollectorEnv(process.Env{"PROMETHEUS_URL": f.Landscape.CentralURL + "/"}), "once"), "3 collected")
 	f.Landscape.Garden.SetFault(landscape.GardenDown)
@@ -120,12 +120,12 @@ func TestProbeNamesTheFailingStepAndStoresNothing(t *testing.T) {
 	}
 	_, password, _ := f.Shoots[0].Credentials()
 	assert.NotContains(t, output, password)
-	assert.Zero(t, f.Count("SELECT (SELECT count(*) FROM tenant.cluster_snapshots) + (SELECT count(*) FROM tenant.worker_heartbeats)"))
+	assert.Zero(t, f.Count("SELECT (SELECT count(*) FROM fleetview.cluster_snapshots) + (SELECT count(*) FROM fleetview.worker_heartbeats) + (SELECT count(*) FROM fleetview.clusters)"))
 }
 
 func TestListing(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.MigratedHost(t), 11)
+	f := fleet.NewTest(t, pgtest.ReleasedHost(t), 11)
 	admin := process.Env{"DATABASE_URL": f.Database.AdminURL()}
 	assert.Contains(t, run(t, 0, admin, "listing"), "0 of 2 organizations")
 	run(t, 0, admin, "listing", "org-1", "on")
@@ -146,6 +146,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"INVENTORY_INTERVAL":       "15",
 		"INVENTORY_TIMEOUT":        "500ms",
 		"INVENTORY_WORKERS":        "0",
+		"CATALOG_INTERVAL":         "0s",
 		"RECONCILE_INTERVAL":       "often",
 		"GARDENER_KUBECONFIG":      "missing.yaml",
 		"GARDEN_NAMESPACES":        "Not A Namespace",

@@ -1,7 +1,9 @@
 package main_test
 
 import (
+	"errors"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,14 +17,18 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
-// This also holds the doctor's list of rights to what the migrations grant.
+// This also holds the list of rights to what the released migrations grant.
 func TestDoctorPassesASoundInstallation(t *testing.T) {
 	t.Parallel()
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
+	for db, released := range map[*pgtest.DB]bool{pgtest.New(t): false, pgtest.ReleasedHost(t): true} {
 		f := fleet.NewTest(t, db, 3)
 		f.Landscape.Update(f.Shoots[0], func(s *landscape.Shoot) { s.TenantMetrics = landscape.Absent })
 		run(t, 0, f.CollectorEnv(nil), "once")
-		assert.Contains(t, run(t, 0, f.CollectorEnv(nil), "doctor"), "2 of 3 ready, awake clusters have tenant metrics")
+		output := run(t, 0, f.CollectorEnv(nil), "doctor")
+		assert.Contains(t, output, "2 of 3 counted clusters have tenant metrics")
+		for _, ofReleased := range []string{"will collide with a Fundament that brings its own FUN-23", "collector migrate --isolated", database.RoleStaffAPI} {
+			assert.Equal(t, released, strings.Contains(output, ofReleased), output)
+		}
 	}
 }
 
@@ -34,16 +40,22 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 	server, err := postgres.Start(t.Context(), postgres.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
-	db, err := server.NewDatabase(t.Context(), "fleet")
+	db, err := postgres.CreateDatabase(t.Context(), server.URL, "fleet", "")
 	require.NoError(t, err)
-	env := process.Env{"DATABASE_URL": db.URL(database.RoleCollector), "PROMETHEUS_URL": "mock"}
+	require.NoError(t, errors.Join(db.Migrate(t.Context()), db.SetPasswords(t.Context(), database.LoginCollector)))
+	env := process.Env{"DATABASE_URL": db.URL(database.LoginCollector), "PROMETHEUS_URL": "mock"}
 
 	for _, damage := range []string{
-		"REVOKE UPDATE ON tenant.cluster_snapshots FROM fun_fleet_collector",
+		"REVOKE UPDATE ON fleetview.cluster_snapshots FROM fun_fleet_collector",
 		"REVOKE USAGE ON SCHEMA fleetview_river FROM fun_fleet_collector",
 		"REVOKE SELECT (alias) ON tenant.organizations FROM fun_platform_admin_api",
 		"REVOKE EXECUTE ON FUNCTION tenant.platform_overview() FROM fun_platform_public_api",
-		"GRANT DELETE ON tenant.drift_findings TO fun_fleet_collector",
+		"REVOKE SELECT ON fleetview.namespaces FROM fleetview_staff_api",
+		"REVOKE EXECUTE ON FUNCTION fleetview.fundament_contents FROM fleetview_collector",
+		"REVOKE USAGE ON SCHEMA fleetview FROM fleetview_public_api",
+		"GRANT EXECUTE ON FUNCTION fleetview.fundament_clusters TO fleetview_tenant_api",
+		"GRANT UPDATE ON fleetview.listings TO fleetview_collector",
+		"GRANT DELETE ON fleetview.drift_findings TO fun_fleet_collector",
 		"GRANT SELECT ON tenant.users TO fun_platform_admin_api",
 		"GRANT SELECT ON tenant.users TO PUBLIC",
 		"GRANT UPDATE (deleted) ON tenant.organizations TO fun_fleet_tenant_api",
@@ -62,15 +74,19 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 		run(t, 0, env, "doctor")
 	}
 
-	require.NoError(t, db.Exec(t.Context(), "DROP POLICY clusters_fleet_confine ON tenant.clusters"))
-	assert.Contains(t, run(t, 3, env, "doctor"), "clusters_fleet_confine is missing")
+	for policy, table := range map[string]string{
+		"clusters_fleet_confine": "tenant.clusters", "projects_fleetview_confine": "tenant.projects", "drift_findings_fleetview": "fleetview.drift_findings",
+	} {
+		require.NoError(t, db.Exec(t.Context(), "DROP POLICY "+policy+" ON "+table))
+		assert.Contains(t, run(t, 3, env, "doctor"), policy+" is missing")
+	}
 }
 
 func TestDoctorSeesAHostUpgradeAndGardenRights(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.MigratedHost(t), 3)
-	require.NoError(t, f.Database.Exec(t.Context(), pgtest.HostUpgrade))
-	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), "Fundament has gained shoot_health")
+	f := fleet.NewTest(t, pgtest.ReleasedHost(t), 3)
+	require.NoError(t, f.Database.Exec(t.Context(), pgtest.Health.SQL()))
+	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), "node_pool_outbox_trigger() through PUBLIC")
 	require.NoError(t, f.Database.Migrate(t.Context()))
 	run(t, 0, f.CollectorEnv(nil), "doctor")
 

@@ -22,18 +22,18 @@ func TestRunTakesWhatIsDueFromTheDatabase(t *testing.T) {
 	f := fleet.NewTest(t, pgtest.New(t), 4)
 	env := f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": year})
 	first := process.Serve(t, "collector", env, "run")
-	f.Await("SELECT count(observed) = 4 FROM tenant.cluster_snapshots")
+	f.Await("SELECT count(observed) = 4 FROM fleetview.cluster_snapshots")
 	require.NoError(t, first.Stop())
 
-	f.Count("UPDATE tenant.cluster_snapshots SET (attempted, observed) = (now() - interval '2 years', NULL) WHERE cluster_id = $1 RETURNING 1", f.Clusters[0].ID)
+	f.Count("UPDATE fleetview.cluster_snapshots SET (attempted, observed) = (now() - interval '2 years', NULL) WHERE cluster_id = $1 RETURNING 1", f.Clusters[0].ID)
 	second := process.Serve(t, "collector", env, "run")
 	added := &hostdb.Cluster{Name: "added"}
 	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, added))
 	require.NoError(t, f.Landscape.Add(&landscape.Shoot{Namespace: "garden-new", ClusterID: added.ID.String()}))
-	f.Await("SELECT count(observed) = 5 FROM tenant.cluster_snapshots")
+	f.Await("SELECT count(observed) = 5 FROM fleetview.cluster_snapshots")
 
 	for range 2 { // passes with nothing to do
-		f.Await("SELECT beat > $1 AND interval_seconds = 8760 * 3600 FROM tenant.worker_heartbeats WHERE name = 'inventory'", time.Now())
+		f.Await("SELECT beat > $1 AND interval_seconds = 8760 * 3600 FROM fleetview.worker_heartbeats WHERE name = 'inventory'", time.Now())
 	}
 	for i, want := range []int64{2, 1, 1, 1} {
 		assert.Equal(t, want, f.Shoots[i].Queries(), "a restart collects only what is overdue")
@@ -54,9 +54,9 @@ func TestRunRetriesOnlyWhatMayPass(t *testing.T) {
 	f.Break(0, landscape.Unavailable)
 	f.Break(1, landscape.HTML)
 	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": year}), "run")
-	f.Await("SELECT count(*) = 1 FROM tenant.cluster_snapshots WHERE failures > 1 AND attempted >= failing_since + interval '5 seconds'")
+	f.Await("SELECT count(*) = 1 FROM fleetview.cluster_snapshots WHERE failures > 1 AND attempted >= failing_since + interval '5 seconds'")
 	f.Break(0, landscape.NoFault)
-	f.Await("SELECT count(observed) = 1 FROM tenant.cluster_snapshots")
+	f.Await("SELECT count(observed) = 1 FROM fleetview.cluster_snapshots")
 	assert.EqualValues(t, 1, f.Shoots[1].Queries())
 }
 
@@ -81,7 +81,7 @@ func TestRunStopsWithoutBlamingAShootThatHangs(t *testing.T) {
 	collector := process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_TIMEOUT": "1h"}), "run")
 	require.Eventually(t, func() bool { return f.Shoots[0].Queries() > 0 }, fleet.Patience, 10*time.Millisecond)
 	require.NoError(t, collector.Stop())
-	assert.Zero(t, f.Count("SELECT count(*) FROM tenant.cluster_snapshots"))
+	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots"))
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE state = 'running'"), "nothing is left to wait for a rescue")
 }
 
@@ -91,7 +91,7 @@ func TestSchedulingPassesDoNotPileUpBehindASlowOne(t *testing.T) {
 	// Each pass now takes as long as four are apart.
 	require.NoError(t, f.Database.Exec(t.Context(), `
 		CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN NEW; END';
-		CREATE TRIGGER slowly BEFORE INSERT ON tenant.worker_heartbeats FOR EACH ROW EXECUTE FUNCTION slowly()`))
+		CREATE TRIGGER slowly BEFORE INSERT ON fleetview.worker_heartbeats FOR EACH ROW EXECUTE FUNCTION slowly()`))
 	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "1s", "PROMETHEUS_URL": "mock"}), "run")
 	f.Await("SELECT coalesce(max(id) > 20 AND count(*) < 6, false) FROM fleetview_river.river_job")
 }

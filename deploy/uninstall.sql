@@ -1,5 +1,6 @@
--- Removes all that `collector migrate` added to a database, with the snapshots, the
--- findings and who is listed publicly. Fundament's tables and rows stay.
+-- Removes all that `collector migrate` added to a database, in either layout and of any
+-- release: the catalog, the snapshots, the findings, and who is listed publicly unless
+-- Fundament keeps that. Fundament's tables, rows, policies and roles stay.
 -- Stop Fleetview first, and run it as a superuser:
 --
 --     psql "$DATABASE_URL" --set ON_ERROR_STOP=1 --file deploy/uninstall.sql
@@ -7,21 +8,126 @@
 BEGIN;
 SET LOCAL lock_timeout = '5s';
 
--- Their grants and policies in this database. They own nothing.
-DROP OWNED BY fun_fleet_collector, fun_platform_admin_api, fun_platform_public_api, fun_fleet_tenant_api;
+-- Removes the released layout, if the database has it: our names in the schema tenant, and the
+-- rights of the four fun_* logins. Fundament has two roles with the same names as ours, so
+-- everything goes by its own name, and nothing by the role that it is granted to.
+DO $released$
+DECLARE
+    isolated boolean := false;
+    version bigint := (SELECT max(version_id) FROM fleetview.schema_versions);
+    ours name[] := ARRAY(SELECT rolname FROM pg_roles WHERE rolname IN
+        ('fun_fleet_collector', 'fun_fleet_tenant_api', 'fun_platform_admin_api', 'fun_platform_public_api'));
+    same_names name[] := '{fun_platform_admin_api,fun_platform_public_api}';
+    login name;
+    target record;
+BEGIN
+    IF to_regclass('fleetview.installation') IS NOT NULL THEN
+        isolated := EXISTS (SELECT FROM fleetview.installation i WHERE i.isolated);
+    END IF;
+    IF isolated OR coalesce(version, 0) < 2 THEN
+        RETURN;
+    END IF;
 
-DROP VIEW tenant.fleet_contents, tenant.fleet_cluster_states, tenant.fleet_heartbeats,
-          tenant.fleet_tenant_syncs, tenant.fleet_clusters;
-DROP TABLE tenant.cluster_snapshots, tenant.node_pool_snapshots, tenant.namespace_snapshots,
-           tenant.gardener_shoots, tenant.drift_findings, tenant.worker_heartbeats;
-DROP FUNCTION tenant.platform_overview(), tenant.system_organization_id(), tenant.fleetview_schema_version(),
-              tenant.fleet_current_organization_id(), tenant.fleet_current_user_id();
-DROP INDEX tenant.organizations_idx_fleet_name, tenant.clusters_idx_fleet_organization,
-           tenant.node_pools_idx_fleet_cluster, tenant.projects_idx_fleet_cluster,
-           tenant.namespaces_idx_fleet_project, tenant.namespaces_idx_fleet_name,
-           tenant.cluster_outbox_idx_fleet_latest_sync, tenant.cluster_events_idx_fleet_latest,
-           tenant.organizations_users_idx_fleet_member, tenant.project_members_idx_fleet_member;
-ALTER TABLE tenant.organizations DROP COLUMN listed_publicly;
+    DROP VIEW IF EXISTS tenant.fleet_contents, tenant.fleet_cluster_states, tenant.fleet_heartbeats,
+                        tenant.fleet_tenant_syncs, tenant.fleet_clusters;
+    FOR target IN
+        SELECT unnest('{cluster_snapshots,node_pool_snapshots,namespace_snapshots,gardener_shoots,drift_findings,worker_heartbeats}'::name[]) AS name
+        WHERE version >= 3
+    LOOP
+        IF version >= 8 THEN
+            EXECUTE format('DROP VIEW IF EXISTS tenant.%I', target.name);
+        ELSE
+            EXECUTE format('ALTER TABLE tenant.%I SET SCHEMA fleetview', target.name);
+        END IF;
+    END LOOP;
+    FOR target IN
+        SELECT schemaname, tablename, policyname FROM pg_policies
+        WHERE (schemaname = 'fleetview' AND roles <@ ours)
+           OR (schemaname = 'tenant' AND roles <@ ours AND policyname IN (
+                   tablename || '_fleet_read', tablename || '_fleet_tenant', tablename || '_fleet_confine', 'organizations_fleet_admin_lists'))
+    LOOP
+        EXECUTE format('DROP POLICY %I ON %I.%I', target.policyname, target.schemaname, target.tablename);
+    END LOOP;
+    IF version >= 6 THEN
+        DROP FUNCTION IF EXISTS tenant.platform_overview();
+    END IF;
+    DROP FUNCTION IF EXISTS tenant.system_organization_id(), tenant.fleetview_schema_version(),
+                            tenant.fleet_current_organization_id(), tenant.fleet_current_user_id(), fleetview.released_clusters();
+    DROP INDEX IF EXISTS tenant.organizations_idx_fleet_name, tenant.clusters_idx_fleet_organization,
+                         tenant.node_pools_idx_fleet_cluster, tenant.projects_idx_fleet_cluster,
+                         tenant.namespaces_idx_fleet_project, tenant.namespaces_idx_fleet_name,
+                         tenant.cluster_outbox_idx_fleet_latest_sync, tenant.cluster_events_idx_fleet_latest,
+                         tenant.organizations_users_idx_fleet_member, tenant.project_members_idx_fleet_member;
+    ALTER TABLE tenant.organizations DROP COLUMN IF EXISTS listed_publicly;
+
+    FOREACH login IN ARRAY ours LOOP
+        EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA fleetview, fleetview_river FROM %1$I;
+                        REVOKE ALL ON ALL SEQUENCES IN SCHEMA fleetview, fleetview_river FROM %1$I;
+                        REVOKE ALL ON ALL FUNCTIONS IN SCHEMA fleetview, fleetview_river FROM %1$I;
+                        REVOKE ALL ON SCHEMA fleetview, fleetview_river FROM %1$I', login);
+    END LOOP;
+
+    -- What is left of ours is grants on columns and on the schema. If one of the two roles has anything else, both are Fundament's.
+    IF NOT EXISTS (SELECT FROM pg_shdepend d JOIN pg_roles r ON r.oid = d.refobjid JOIN pg_database db ON db.oid = d.dbid
+                   WHERE r.rolname = ANY (same_names) AND db.datname = current_database() AND d.objsubid = 0
+                     AND (d.classid, d.objid) <> ('pg_namespace'::regclass, 'tenant'::regnamespace)) THEN
+        same_names := '{}';
+    END IF;
+    FOR target IN
+        SELECT c.relname, r.rolname, string_agg(DISTINCT quote_ident(a.attname), ', ') AS columns
+        FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND NOT a.attisdropped
+        CROSS JOIN aclexplode(a.attacl) AS granted JOIN pg_roles r ON r.oid = granted.grantee
+        WHERE c.relnamespace = 'tenant'::regnamespace AND r.rolname = ANY (ours) AND c.relname IN (
+                  'organizations', 'organizations_users', 'clusters', 'node_pools', 'projects', 'project_members', 'namespaces',
+                  'cluster_outbox', 'cluster_events')
+          -- Fundament may have granted its role the same columns. They go only where that role loses no row by it:
+          -- it may read the whole table, or no policy lets it read any of it.
+          AND (r.rolname <> ALL (same_names) OR has_table_privilege(r.oid, c.oid, 'SELECT') OR (c.relrowsecurity AND NOT EXISTS (
+                  SELECT FROM pg_policy p WHERE p.polrelid = c.oid AND p.polroles && ARRAY[r.oid, 0::oid])))
+        GROUP BY 1, 2
+    LOOP
+        EXECUTE format('REVOKE SELECT (%s) ON tenant.%I FROM %I', target.columns, target.relname, target.rolname);
+    END LOOP;
+    FOR login IN SELECT unnest(ours) EXCEPT SELECT unnest(same_names) LOOP
+        EXECUTE format('REVOKE USAGE ON SCHEMA tenant FROM %I', login);
+        IF (SELECT pg_has_role(datdba, 'USAGE') AND datacl IS NOT NULL FROM pg_database WHERE datname = current_database()) THEN
+            EXECUTE format('REVOKE CONNECT ON DATABASE %I FROM %I', current_database(), login);
+        END IF;
+    END LOOP;
+END $released$;
+
+DO $$
+DECLARE
+    target record;
+    dependents text;
+BEGIN
+    FOR target IN SELECT tablename, policyname FROM pg_policies WHERE schemaname = 'tenant' AND roles = '{fleetview_tenant_api}' LOOP
+        EXECUTE format('DROP POLICY %I ON tenant.%I', target.policyname, target.tablename);
+    END LOOP;
+    FOR target IN
+        SELECT rolname FROM pg_roles WHERE rolname IN ('fleetview_collector', 'fleetview_staff_api', 'fleetview_public_api', 'fleetview_tenant_api')
+    LOOP
+        EXECUTE format('REVOKE ALL ON tenant.organizations, tenant.organizations_users, tenant.clusters, tenant.node_pools,
+                                      tenant.projects, tenant.project_members, tenant.namespaces FROM %1$I;
+                        REVOKE ALL ON SCHEMA tenant FROM %1$I', target.rolname);
+        IF (SELECT datacl IS NOT NULL FROM pg_database WHERE datname = current_database()) THEN
+            EXECUTE format('REVOKE CONNECT ON DATABASE %I FROM %I', current_database(), target.rolname);
+        END IF;
+    END LOOP;
+
+    -- CASCADE would take somebody else's view or foreign key along.
+    SELECT string_agg(DISTINCT pg_describe_object(d.classid, d.objid, 0), '; ') INTO dependents
+    FROM pg_depend d
+    JOIN pg_class used ON (d.refclassid, d.refobjid) = ('pg_class'::regclass, used.oid)
+    LEFT JOIN pg_rewrite rule ON (d.classid, d.objid) = ('pg_rewrite'::regclass, rule.oid)
+    LEFT JOIN pg_constraint key ON (d.classid, d.objid) = ('pg_constraint'::regclass, key.oid)
+    JOIN pg_class using_it ON using_it.oid = coalesce(rule.ev_class, key.conrelid)
+    WHERE used.relnamespace::regnamespace::text IN ('fleetview', 'fleetview_river')
+      AND using_it.relnamespace::regnamespace::text NOT IN ('fleetview', 'fleetview_river');
+    IF dependents IS NOT NULL THEN
+        RAISE 'nothing was removed, because these depend on Fleetview''s tables and are not ours to drop: %', dependents;
+    END IF;
+END $$;
 DROP SCHEMA fleetview, fleetview_river CASCADE;
 
 COMMIT;

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
@@ -51,8 +52,8 @@ func run(ctx context.Context, process *service.Process, config config) error {
 	return process.Serve(ctx, service.Parts{
 		Ready: pool.Ping,
 		Handler: api.New(api.Options{
-			Store:          store.New(pool, source.Mock()),
-			Reader:         live.NewReader(live.SourceOf(source), process.Logger),
+			Store:          store.New(pool),
+			Reader:         live.NewReader(shoots.From(source), process.Logger),
 			JWTSecret:      string(config.JWTSecret),
 			AllowedOrigins: config.AllowedOrigins,
 			SelfService:    config.SelfService,

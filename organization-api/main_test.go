@@ -42,7 +42,7 @@ func TestShutdownEndsStreamsAndDoesNotWaitForThem(t *testing.T) {
 	db := pgtest.New(t)
 	acme := insertAcme(t, db, &hostdb.Cluster{Name: "web"})
 	service := process.Serve(t, name, process.Env{
-		"DATABASE_URL": db.URL(database.RoleTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock", "SHUTDOWN_TIMEOUT": "1h",
+		"DATABASE_URL": db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock", "SHUTDOWN_TIMEOUT": "1h",
 	})
 
 	_, err := organizationv1connect.NewPublicListingServiceClient(http.DefaultClient, service.URL).

@@ -33,11 +33,11 @@ func bothViews(t *testing.T, db *pgtest.DB, source process.Env) (tenantURL strin
 		return env
 	}
 	const someClustersFailed = 3
-	round := process.Exec(t, "collector", as(database.RoleCollector), "once")
+	round := process.Exec(t, "collector", as(database.LoginCollector), "once")
 	require.Contains(t, []int{0, someClustersFailed}, round.ExitCode, round.Stderr)
 
-	staff := fleetv1connect.NewFleetServiceClient(http.DefaultClient, process.Serve(t, "platform-admin-api", as(database.RoleStaffAPI)).URL)
-	return process.Serve(t, name, as(database.RoleTenantAPI)).URL, func(cluster *hostdb.Cluster) *fleetv1.GetClusterResponse {
+	staff := fleetv1connect.NewFleetServiceClient(http.DefaultClient, process.Serve(t, "platform-admin-api", as(database.LoginStaffAPI)).URL)
+	return process.Serve(t, name, as(database.LoginTenantAPI)).URL, func(cluster *hostdb.Cluster) *fleetv1.GetClusterResponse {
 		request := connect.NewRequest(&fleetv1.GetClusterRequest{ClusterId: new(cluster.ID.String())})
 		request.Header().Set("Authorization", "Bearer "+tokens.Staff(secret))
 		response, err := staff.GetCluster(t.Context(), request)
@@ -116,6 +116,33 @@ func TestStaffAndTenantSeeTheSameStatusInEveryCase(t *testing.T) {
 		assert.Equal(t, strings.Replace(want, "HIBERNATED", "STOPPED", 1), one.Msg.GetCluster().GetStatus().String(), c.row.Name)
 		assert.Equal(t, one.Msg.GetCluster().GetStatus(), listed[c.row.Name], c.row.Name)
 	}
+}
+
+func TestWithoutTheLegacyColumnsBothGoOnWithTheShoots(t *testing.T) {
+	t.Parallel()
+	db, cluster := pgtest.IsolatedHost(t), &hostdb.Cluster{
+		ID: uuid.New(), Name: "web", Region: "old", Version: "1.20", Pools: []*hostdb.Pool{{Name: "general", MachineType: "old"}},
+		Syncs: []hostdb.Sync{{Event: "created", Status: "completed"}},
+	}
+	acme := insertAcme(t, db, cluster)
+	garden := landscape.New(t, &landscape.Shoot{
+		ClusterID: cluster.ID.String(), Region: "ap-south", Version: "1.34.2", MachineTypes: map[string]string{"genee16d": "n2-standard-8"},
+	})
+	source := process.Env{"GARDENER_KUBECONFIG": garden.Kubeconfig}
+	_, staffView := bothViews(t, db, source)
+	require.Equal(t, "old", staffView(cluster).GetNodePools()[0].GetMachineType())
+	require.Len(t, staffView(cluster).GetFindings(), 1)
+
+	db.Upgrade(t, pgtest.Announced)
+	tenantURL, staffView := bothViews(t, db, source)
+	staff := staffView(cluster)
+	assert.Equal(t, []string{"ap-south", "1.34.2", "n2-standard-8"},
+		[]string{staff.GetCluster().GetRegion(), staff.GetCluster().GetRequestedKubernetesVersion(), staff.GetNodePools()[0].GetMachineType()})
+	assert.Empty(t, staff.GetFindings())
+	tenant, err := organizationv1connect.NewClusterServiceClient(http.DefaultClient, tenantURL).GetCluster(t.Context(),
+		asAdmin(acme, &pb.GetClusterRequest{ClusterId: new(cluster.ID.String())}))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ap-south", "1.34.2"}, []string{tenant.Msg.GetCluster().GetRegion(), tenant.Msg.GetCluster().GetKubernetesVersion()})
 }
 
 func TestATenantsPodCountEqualsTheStaffsInEveryMode(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/migrations"
@@ -49,7 +48,7 @@ func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, e
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = options.MaxConns
 	}
-	config.AfterConnect = registerUUID
+	config.AfterConnect = registerTypes
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
@@ -84,26 +83,36 @@ type Querier interface {
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
+// versionSchemasQuery finds the schemas that publish a version, and those of them that
+// this role may ask. The released layout has it in tenant too, and older releases only there.
+const versionSchemasQuery = `
+SELECT count(*) > 0, coalesce(array_agg(nspname::text) FILTER (
+           WHERE has_schema_privilege(n.oid, 'USAGE') AND has_function_privilege(p.oid, 'EXECUTE')), '{}')
+FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+WHERE proname = 'fleetview_schema_version' AND nspname IN ('fleetview', 'tenant')`
+
 // CheckSchema returns a *SchemaTooOldError for an older schema. It accepts a
 // newer one, so that a release can be rolled back without touching the database.
 func CheckSchema(ctx context.Context, db Querier) error {
-	var found int64
-	err := db.QueryRow(ctx, "SELECT tenant.fleetview_schema_version()").Scan(&found)
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const noSuchSchema, noSuchFunction, notPermitted = "3F000", "42883", "42501"
-		switch failure.Code {
-		case noSuchSchema, noSuchFunction:
-			return &SchemaTooOldError{}
-		case notPermitted:
-			return fmt.Errorf("read the schema version: %w: run `collector migrate` as an administrator, "+
-				"and check that DATABASE_URL names this service's role", err)
-		}
-	}
-	if err != nil {
+	var published bool
+	var schemas []string
+	switch err := db.QueryRow(ctx, versionSchemasQuery).Scan(&published, &schemas); {
+	case err != nil:
 		return fmt.Errorf("read the schema version: %w", err)
+	case !published:
+		return &SchemaTooOldError{}
+	case len(schemas) == 0:
+		return fmt.Errorf("read the schema version: permission denied: run `collector migrate` as an administrator, "+
+			"and check that DATABASE_URL names this service's role; an isolated database admits only %s", strings.Join(Logins(), ", "))
 	}
-	if found < migrations.Version() {
-		return &SchemaTooOldError{Found: found}
+	for _, schema := range schemas {
+		var found int64
+		if err := db.QueryRow(ctx, "SELECT "+schema+".fleetview_schema_version()").Scan(&found); err != nil {
+			return fmt.Errorf("read the schema version: %w", err)
+		}
+		if found < migrations.Version() {
+			return &SchemaTooOldError{Found: found}
+		}
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ func (g guard) WrapUnary(next connect.UnaryFunc) connect.UnaryFunc {
 		defer cancel()
 		response, err := next(ctx, request)
 		if err != nil {
-			return nil, Conceal(ctx, g.logger, request.Spec().Procedure, err)
+			return nil, SanitizeError(ctx, g.logger, request.Spec().Procedure, err)
 		}
 		return response, nil
 	}
@@ -37,7 +37,7 @@ func (g guard) WrapUnary(next connect.UnaryFunc) connect.UnaryFunc {
 func (g guard) WrapStreamingHandler(next connect.StreamingHandlerFunc) connect.StreamingHandlerFunc {
 	return func(ctx context.Context, stream connect.StreamingHandlerConn) error {
 		if err := next(ctx, stream); err != nil {
-			return Conceal(ctx, g.logger, stream.Spec().Procedure, err)
+			return SanitizeError(ctx, g.logger, stream.Spec().Procedure, err)
 		}
 		return nil
 	}
@@ -51,9 +51,9 @@ func panicAsError(_ context.Context, _ connect.Spec, _ http.Header, value any) e
 	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 }
 
-// Conceal returns what a caller may learn of err, and logs what it holds back.
+// SanitizeError returns what a caller may learn of err, and logs what it holds back.
 // HandlerOptions applies it to every handler; pages and request gates call it themselves.
-func Conceal(ctx context.Context, logger *slog.Logger, operation string, err error) *connect.Error {
+func SanitizeError(ctx context.Context, logger *slog.Logger, operation string, err error) *connect.Error {
 	if meant, ok := errors.AsType[*connect.Error](err); ok && fitForCallers(meant) {
 		return meant
 	}
@@ -68,6 +68,11 @@ func Conceal(ctx context.Context, logger *slog.Logger, operation string, err err
 	}
 	logger.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
 	return connect.NewError(code, errors.New(message))
+}
+
+// Conceal is the first name of SanitizeError.
+func Conceal(ctx context.Context, logger *slog.Logger, operation string, err error) *connect.Error {
+	return SanitizeError(ctx, logger, operation, err)
 }
 
 func fitForCallers(err *connect.Error) bool {

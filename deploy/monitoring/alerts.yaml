@@ -27,7 +27,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value | humanizePercentage }} of the ready, awake clusters are stale.'
+          summary: '{{ $value | humanizePercentage }} of the counted clusters are stale.'
           description: The totals rest on old numbers. Open /platform/clusters?filter=stale.
 
       # The floors keep one broken shoot in a small fleet, or on a small seed, from raising an alert.
@@ -39,7 +39,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value | humanizePercentage }} of the ready, awake clusters fail with {{ $labels.kind }}.'
+          summary: '{{ $value | humanizePercentage }} of the counted clusters fail with {{ $labels.kind }}.'
           description: Open /platform/clusters?query=error:{{ $labels.kind }} and run `collector probe` on one of them.
 
       - alert: FleetviewSeedFailing

@@ -52,7 +52,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: 15% of the ready, awake clusters are stale.
+              summary: 15% of the counted clusters are stale.
               description: The totals rest on old numbers. Open /platform/clusters?filter=stale.
 
   - name: failures by kind, where only a wide and lasting one counts
@@ -69,7 +69,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, kind: tls}
             exp_annotations:
-              summary: 8% of the ready, awake clusters fail with tls.
+              summary: 8% of the counted clusters fail with tls.
               description: Open /platform/clusters?query=error:tls and run `collector probe` on one of them.
 
   - name: two broken shoots in a small fleet

@@ -22,7 +22,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
-const timeLimit = 15 * time.Minute
+const timeLimit = 20 * time.Minute
 
 // parts run one after another, so that each has the machine to itself.
 var parts = []struct {

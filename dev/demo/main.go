@@ -50,10 +50,10 @@ func run(ctx context.Context) (err error) {
 	if d.database, err = postgres.CreateDatabase(ctx, server.URL, "fleetview", ""); err != nil {
 		return err
 	}
-	if _, err := d.collector(ctx, process.Env{"DATABASE_URL": d.database.AdminURL()}, "migrate"); err != nil {
+	if _, err := d.collector(ctx, process.Env{"DATABASE_URL": d.database.AdminURL()}, "migrate", "--isolated"); err != nil {
 		return err
 	}
-	if err := d.database.SetPasswords(ctx, database.ServiceRoles()...); err != nil {
+	if err := d.database.SetPasswords(ctx, database.Logins()...); err != nil {
 		return err
 	}
 	if err := d.populate(ctx); err != nil {

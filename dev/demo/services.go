@@ -42,7 +42,7 @@ type demo struct {
 
 func (d *demo) collectorEnv() process.Env {
 	return process.Env{
-		"DATABASE_URL":             d.database.URL(database.RoleCollector),
+		"DATABASE_URL":             d.database.URL(database.LoginCollector),
 		"GARDENER_KUBECONFIG":      d.landscape.Kubeconfig,
 		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
 		"INVENTORY_INTERVAL":       "1m",
@@ -81,10 +81,10 @@ func (d *demo) startServices(ctx context.Context) error {
 
 	for name, env := range map[string]process.Env{
 		collector: d.collectorEnv(),
-		staffAPI:  {"DATABASE_URL": d.database.URL(database.RoleStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL},
-		publicAPI: {"DATABASE_URL": d.database.URL(database.RolePublicAPI)},
+		staffAPI:  {"DATABASE_URL": d.database.URL(database.LoginStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL},
+		publicAPI: {"DATABASE_URL": d.database.URL(database.LoginPublicAPI)},
 		tenantAPI: {
-			"DATABASE_URL": d.database.URL(database.RoleTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",
+			"DATABASE_URL": d.database.URL(database.LoginTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",
 			"GARDENER_KUBECONFIG": d.landscape.Kubeconfig, "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
 		},
 	} {

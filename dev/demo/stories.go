@@ -21,8 +21,11 @@ type scene struct {
 // stories give the fleet every status and every kind of drift, and some failures.
 var stories = map[string]func(*scene){
 	// Statuses.
-	"harbour/sandbox":  func(s *scene) { s.shoot.Hibernated = true },
-	"harbour/recovery": func(s *scene) { s.justCreated("progressing", "Waiting for the worker nodes to join") },
+	"harbour/sandbox": func(s *scene) { s.shoot.Hibernated = true },
+	"harbour/recovery": func(s *scene) {
+		s.justCreated("progressing", "Waiting for the worker nodes to join")
+		s.shoot.Creating = true
+	},
 	"transit/sandbox": func(s *scene) {
 		s.justCreated("ready", "Cluster is ready, waiting for health checks to pass")
 		s.cluster.Health = "unhealthy"
@@ -63,7 +66,8 @@ var stories = map[string]func(*scene){
 	"permits/staging":    func(s *scene) { s.shoot.Fault = landscape.ForeignCA },
 
 	// Other kinds of shoot.
-	"archives/analytics": func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
+	"university/analytics": func(s *scene) { s.shoot.Testing, s.shoot.NoSecret = true, true },
+	"archives/analytics":   func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
 	"transit/edge": func(s *scene) {
 		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.cluster.Pools = true, nil, nil, nil
 	},

@@ -22,11 +22,11 @@ const collected = `fleetview_collections_total{outcome="collected"}`
 
 // halfWritten counts the snapshots that lack one of their 2 pool rows or 20 namespace rows.
 const halfWritten = `
-SELECT count(*) FROM tenant.cluster_snapshots s
+SELECT count(*) FROM fleetview.cluster_snapshots s
 WHERE s.observed IS NOT NULL AND 22 <> (
-    (SELECT count(*) FROM tenant.node_pool_snapshots x JOIN tenant.node_pools p ON p.id = x.node_pool_id
+    (SELECT count(*) FROM fleetview.node_pool_snapshots x JOIN tenant.node_pools p ON p.id = x.node_pool_id
      WHERE p.cluster_id = s.cluster_id AND x.observed = s.observed) +
-    (SELECT count(*) FROM tenant.namespace_snapshots x JOIN tenant.namespaces n ON n.id = x.namespace_id
+    (SELECT count(*) FROM fleetview.namespace_snapshots x JOIN tenant.namespaces n ON n.id = x.namespace_id
      JOIN tenant.projects p ON p.id = n.project_id WHERE p.cluster_id = s.cluster_id AND x.observed = s.observed))`
 
 func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {

@@ -36,10 +36,10 @@ func startPlatform(t *testing.T, db *pgtest.DB) platform {
 	t.Helper()
 	p := platform{Test: fleet.NewTest(t, db, platformClusters), t: t}
 	p.collector = process.Serve(t, "collector", p.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "2s", "RECONCILE_INTERVAL": "1s", "INVENTORY_TIMEOUT": "10s"}), "run")
-	p.staff = process.Serve(t, "platform-admin-api", process.Env{"DATABASE_URL": db.URL(database.RoleStaffAPI), "JWT_SECRET": secret})
-	p.public = process.Serve(t, "platform-public-api", process.Env{"DATABASE_URL": db.URL(database.RolePublicAPI)})
+	p.staff = process.Serve(t, "platform-admin-api", process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI), "JWT_SECRET": secret})
+	p.public = process.Serve(t, "platform-public-api", process.Env{"DATABASE_URL": db.URL(database.LoginPublicAPI)})
 	p.tenants = process.Serve(t, "organization-api", process.Env{
-		"DATABASE_URL": db.URL(database.RoleTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": p.Landscape.Kubeconfig,
+		"DATABASE_URL": db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": p.Landscape.Kubeconfig,
 	})
 	p.AwaitRound(platformClusters)
 	p.awaitReconcile()
@@ -47,7 +47,7 @@ func startPlatform(t *testing.T, db *pgtest.DB) platform {
 }
 
 func (p platform) awaitReconcile() {
-	p.Await("SELECT count(*) = 1 FROM tenant.worker_heartbeats WHERE name = 'reconcile' AND beat > $1", time.Now())
+	p.Await("SELECT count(*) = 1 FROM fleetview.worker_heartbeats WHERE name = 'reconcile' AND beat > $1", time.Now())
 }
 
 func (p platform) send(t require.TestingT, method, url, token, body string) (int, string) {
@@ -91,8 +91,8 @@ func (p platform) awaitRecovery() {
 			tokens.Tenant(secret, organization.Members[0].User, organization.ID), `{"clusterId":"`+added.ID.String()+`"}`)
 		assert.Contains(c, metrics, shoot.Nodes[0].Name)
 	}, fleet.Patience, 100*time.Millisecond)
-	assert.Zero(p.t, p.Count("SELECT count(*) FROM tenant.drift_findings"), "no drift is invented")
-	assert.Zero(p.t, p.Count("SELECT count(deleted) FROM tenant.gardener_shoots"))
+	assert.Zero(p.t, p.Count("SELECT count(*) FROM fleetview.drift_findings"), "no drift is invented")
+	assert.Zero(p.t, p.Count("SELECT count(deleted) FROM fleetview.gardener_shoots"))
 }
 
 func TestPostgresRestarts(t *testing.T) {
@@ -135,7 +135,7 @@ func TestTheGardenMisbehaves(t *testing.T) {
 
 			p.AwaitRound(platformClusters) // on the cached Shoots and credentials
 			p.assertAll(t, "/livez", http.StatusOK)
-			assert.Zero(t, p.Count("SELECT count(*) FROM tenant.worker_heartbeats WHERE name = 'reconcile' AND beat > $1", began))
+			assert.Zero(t, p.Count("SELECT count(*) FROM fleetview.worker_heartbeats WHERE name = 'reconcile' AND beat > $1", began))
 			p.Landscape.Garden.SetFault(landscape.GardenWorks)
 			p.awaitRecovery()
 		})

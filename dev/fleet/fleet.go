@@ -80,7 +80,7 @@ func newCluster(name string) *hostdb.Cluster {
 // CollectorEnv runs the collector against the fleet under its own role, with more settings on top.
 func (f *Fleet) CollectorEnv(more process.Env) process.Env {
 	env := process.Env{
-		"DATABASE_URL":             f.Database.URL(database.RoleCollector),
+		"DATABASE_URL":             f.Database.URL(database.LoginCollector),
 		"GARDENER_KUBECONFIG":      f.Landscape.Kubeconfig,
 		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
 	}

@@ -63,7 +63,7 @@ func (f Test) Await(query string, args ...any) {
 // AwaitRound waits until that many clusters have a snapshot from now on.
 func (f Test) AwaitRound(clusters int) {
 	f.t.Helper()
-	f.Await("SELECT count(*) = $1 FROM tenant.cluster_snapshots WHERE observed > $2", clusters, time.Now())
+	f.Await("SELECT count(*) = $1 FROM fleetview.cluster_snapshots WHERE observed > $2", clusters, time.Now())
 }
 
 // Metrics scrapes a service. The keys are names with labels, such as `a_total{outcome="collected"}`.

@@ -27,13 +27,14 @@ type Cluster struct {
 	Version string // default "1.33"
 	// Status is shoot_status: "ready" by default, NULL for NoStatus.
 	Status, StatusMessage string
-	// Health and Updating are written only when set, because older hosts lack the columns.
-	Health   string
-	Updating bool
-	Created  time.Time // default a day ago
-	Deleted  bool
-	Pools    []*Pool
-	Projects []*Project
+	// These three are written only when set, because older hosts lack the columns.
+	StatusSince time.Time
+	Health      string
+	Updating    bool
+	Created     time.Time // default a day ago
+	Deleted     bool
+	Pools       []*Pool
+	Projects    []*Project
 	// Syncs are the cluster's outbox rows, oldest first.
 	Syncs  []Sync
 	Events []Event
@@ -48,7 +49,9 @@ type Pool struct {
 	Name        string
 	MachineType string // default "m5.xlarge"
 	Min, Max    int
-	Deleted     bool
+	// Syncs are the pool's outbox rows, oldest first. They need a host whose outbox has node_pool_id.
+	Syncs   []Sync
+	Deleted bool
 }
 
 // Project is a row of tenant.projects with its children.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +34,7 @@ func InsertClusters(ctx context.Context, admin *pgxpool.Pool, organization uuid.
 
 // tables lists the columns that we write, parents first.
 var tables = []struct{ name, columns string }{
-	{"organizations", "id name alias listed_publicly deleted"},
+	{"organizations", "id name alias deleted"},
 	{"organizations_users", "organization_id user_id permission status deleted"},
 	{"clusters", "id organization_id name region kubernetes_version shoot_status shoot_status_message shoot_status_updated created deleted"},
 	{"node_pools", "id cluster_id name machine_type autoscale_min autoscale_max deleted"},
@@ -45,10 +46,10 @@ var tables = []struct{ name, columns string }{
 }
 
 type batch struct {
-	now   time.Time
-	rows  map[string][][]any
-	users []uuid.UUID
-	newer pgx.Batch // writes to the columns of newer hosts
+	now           time.Time
+	rows          map[string][][]any
+	users, listed []uuid.UUID
+	newer         pgx.Batch // writes to the columns of newer hosts
 }
 
 func newBatch() *batch { return &batch{now: time.Now(), rows: map[string][][]any{}} }
@@ -56,7 +57,10 @@ func newBatch() *batch { return &batch{now: time.Now(), rows: map[string][][]any
 func (b *batch) add(table string, values ...any) { b.rows[table] = append(b.rows[table], values) }
 
 func (b *batch) addOrganization(o *Organization) {
-	b.add("organizations", ensureID(&o.ID), o.Name, o.Alias, o.Listed, only(o.Deleted, b.now))
+	b.add("organizations", ensureID(&o.ID), o.Name, o.Alias, only(o.Deleted, b.now))
+	if o.Listed {
+		b.listed = append(b.listed, o.ID)
+	}
 	for _, m := range o.Members {
 		b.users = append(b.users, m.User)
 		b.add("organizations_users", o.ID, m.User, m.Role, cmp.Or(m.Status, "accepted"), only(m.Deleted, b.now))
@@ -75,8 +79,15 @@ func (b *batch) addCluster(organization uuid.UUID, c *Cluster) {
 	if c.Health != "" || c.Updating {
 		b.newer.Queue("UPDATE tenant.clusters SET shoot_health = nullif($2, ''), shoot_updating = $3 WHERE id = $1", c.ID, c.Health, c.Updating)
 	}
+	if !c.StatusSince.IsZero() {
+		b.newer.Queue("UPDATE tenant.clusters SET shoot_status_since = $2 WHERE id = $1", c.ID, c.StatusSince)
+	}
 	for _, p := range c.Pools {
 		b.add("node_pools", ensureID(&p.ID), c.ID, p.Name, cmp.Or(p.MachineType, "m5.xlarge"), p.Min, p.Max, only(p.Deleted, b.now))
+		for i, s := range p.Syncs {
+			b.newer.Queue("INSERT INTO tenant.cluster_outbox (node_pool_id, event, status, retries, status_info, created) VALUES ($1, $2, $3, $4, $5, $6)",
+				p.ID, s.Event, s.Status, s.Retries, only(s.Info != "", s.Info), cmp.Or(s.At, c.Created.Add(time.Duration(i)*time.Second)))
+		}
 	}
 	for _, project := range c.Projects {
 		b.addProject(c.ID, project)
@@ -107,14 +118,39 @@ func (b *batch) write(ctx context.Context, admin *pgxpool.Pool) error {
 		if _, err := tx.Exec(ctx, users, b.users); err != nil {
 			return fmt.Errorf("insert users: %w", err)
 		}
+		var existing []string
+		const columns = "SELECT ARRAY(SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = 'tenant')"
+		if err := tx.QueryRow(ctx, columns).Scan(&existing); err != nil {
+			return err
+		}
 		for _, table := range tables {
-			rows := pgx.CopyFromRows(b.rows[table.name])
-			if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tenant", table.name}, strings.Fields(table.columns), rows); err != nil {
+			names, rows := withoutDropped(table.name, strings.Fields(table.columns), b.rows[table.name], existing)
+			if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tenant", table.name}, names, pgx.CopyFromRows(rows)); err != nil {
 				return fmt.Errorf("insert %s: %w", table.name, err)
+			}
+		}
+		for _, id := range b.listed {
+			if slices.Contains(existing, "organizations.listed_publicly") {
+				b.newer.Queue("UPDATE tenant.organizations SET listed_publicly = true WHERE id = $1", id)
+			} else {
+				b.newer.Queue("INSERT INTO fleetview.listings VALUES ($1, true)", id)
 			}
 		}
 		return tx.SendBatch(ctx, &b.newer).Close()
 	})
+}
+
+// withoutDropped leaves out those of the legacy columns that the host no longer has.
+func withoutDropped(table string, names []string, rows [][]any, existing []string) ([]string, [][]any) {
+	for _, legacy := range []string{"region", "kubernetes_version", "machine_type"} {
+		if i := slices.Index(names, legacy); i >= 0 && !slices.Contains(existing, table+"."+legacy) {
+			names = slices.Delete(names, i, i+1)
+			for row := range rows {
+				rows[row] = slices.Delete(rows[row], i, i+1)
+			}
+		}
+	}
+	return names, rows
 }
 
 func ensureID(id *uuid.UUID) uuid.UUID {

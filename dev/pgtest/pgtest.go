@@ -9,7 +9,6 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -22,14 +21,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-)
-
-var (
-	//go:embed older_host.sql
-	olderHost string
-	// HostUpgrade is what the older host runs to become a newer one.
-	//go:embed host_upgrade.sql
-	HostUpgrade string
 )
 
 var (
@@ -74,10 +65,17 @@ func setUp() (server, error) {
 	if err != nil {
 		return s, err
 	}
-	if err := template.Migrate(ctx); err != nil {
+	if err := template.Isolate(ctx); err != nil {
 		return s, err
 	}
-	return s, postgres.Database(s.url).SetPasswords(ctx, database.ServiceRoles()...)
+	// Roles belong to the server, so the released layout's get their passwords here too.
+	for _, role := range database.ServiceRoles() {
+		create := "DO $$ BEGIN CREATE ROLE " + role + " LOGIN; EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$"
+		if err := template.Exec(ctx, create); err != nil {
+			return s, err
+		}
+	}
+	return s, postgres.Database(s.url).SetPasswords(ctx, append(database.Logins(), database.ServiceRoles()...)...)
 }
 
 // DB is one test's database.
@@ -87,7 +85,7 @@ type DB struct {
 	Admin *pgxpool.Pool
 }
 
-// New returns a migrated database, as `collector migrate` leaves an empty one.
+// New returns a migrated database, as `collector migrate --isolated` leaves an empty one.
 func New(t testing.TB) *DB {
 	t.Helper()
 	return create(t, true)
@@ -97,22 +95,6 @@ func New(t testing.TB) *DB {
 func Empty(t testing.TB) *DB {
 	t.Helper()
 	return create(t, false)
-}
-
-// OlderHost returns a database shaped like an older Fundament's, not yet migrated.
-func OlderHost(t testing.TB) *DB {
-	t.Helper()
-	db := Empty(t)
-	require.NoError(t, db.Exec(t.Context(), olderHost))
-	return db
-}
-
-// MigratedHost returns an older Fundament's database after `collector migrate`.
-func MigratedHost(t testing.TB) *DB {
-	t.Helper()
-	db := OlderHost(t)
-	require.NoError(t, db.Migrate(t.Context()))
-	return db
 }
 
 // Pool connects as one of the roles in package database.

@@ -52,14 +52,19 @@ func (d Database) Exec(ctx context.Context, statements string) error {
 	return err
 }
 
-// Migrate does what `collector migrate` does.
-func (d Database) Migrate(ctx context.Context) error {
+// Migrate does what `collector migrate` does, apart from its sync.
+func (d Database) Migrate(ctx context.Context) error { return d.migrate(ctx, false) }
+
+// Isolate is Migrate with --isolated.
+func (d Database) Isolate(ctx context.Context) error { return d.migrate(ctx, true) }
+
+func (d Database) migrate(ctx context.Context, isolated bool) error {
 	pool, err := database.Connect(ctx, string(d), database.Options{Application: "fleetview-dev", MaxConns: 1})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	return migrator.Run(ctx, pool, migrator.Options{Output: io.Discard})
+	return migrator.Run(ctx, pool, migrator.Options{Isolated: isolated, Output: io.Discard})
 }
 
 // SetPasswords gives roles the superuser's password, as an operator would set one.
@@ -86,14 +91,14 @@ func (d Database) SetPasswords(ctx context.Context, roles ...string) error {
 	return nil
 }
 
-// NewDatabase creates a migrated database that the four service roles can log in to.
+// NewDatabase creates an isolated database that the four services can log in to.
 func (s *Server) NewDatabase(ctx context.Context, name string) (Database, error) {
 	created, err := CreateDatabase(ctx, s.URL, name, "")
 	if err != nil {
 		return "", err
 	}
-	if err := created.Migrate(ctx); err != nil {
+	if err := created.Isolate(ctx); err != nil {
 		return "", err
 	}
-	return created, Database(s.URL).SetPasswords(ctx, database.ServiceRoles()...)
+	return created, Database(s.URL).SetPasswords(ctx, database.Logins()...)
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -14,13 +15,8 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
-)
-
-// The version table has a schema to itself, which no service role may use.
-const (
-	versionSchema = "fleetview"
-	versionTable  = versionSchema + ".schema_versions"
 )
 
 // apply runs one migration and records it, in one transaction.
@@ -28,7 +24,7 @@ func apply(ctx context.Context, owner *pgxpool.Pool, migration migrations.Migrat
 	db := stdlib.OpenDBFromPool(owner)
 	defer db.Close()
 	up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, migration.SQL+";\n"+revokeDefaultGrants(migration))
+		_, err := tx.ExecContext(ctx, withoutDefaultGrants(migration.SQL))
 		return err
 	}}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, nil,
@@ -42,35 +38,39 @@ func apply(ctx context.Context, owner *pgxpool.Pool, migration migrations.Migrat
 	return err
 }
 
-// revokeDefaultGrants undoes what the host's ALTER DEFAULT PRIVILEGES hands to
-// other roles on the objects that a migration has just created.
-func revokeDefaultGrants(migration migrations.Migration) string {
-	var names []string
-	for _, object := range migration.Objects() {
-		names = append(names, object.Name)
-	}
-	return fmt.Sprintf(`
+// withoutDefaultGrants follows statements with one that takes back what the host's ALTER
+// DEFAULT PRIVILEGES gave to others on the objects that they created. It asks the
+// catalog which those are: the ones that this transaction wrote, and that were not there before.
+func withoutDefaultGrants(statements string) string {
+	return `
+SELECT set_config('fleetview.existing', ARRAY(SELECT oid FROM pg_class WHERE pg_get_userbyid(relowner) = current_user
+                                              UNION ALL SELECT oid FROM pg_proc WHERE pg_get_userbyid(proowner) = current_user)::text, true);
+` + statements + `;
 DO $$
 DECLARE stray record;
 BEGIN
     FOR stray IN
         SELECT DISTINCT created.object, coalesce(quote_ident(rolname), 'PUBLIC') AS grantee
-        FROM (SELECT 'TABLE ' || oid::regclass, relname, relnamespace, relacl FROM pg_class
+        FROM (SELECT 'TABLE ' || oid::regclass, oid, xmin, relowner, relnamespace, relacl FROM pg_class
               UNION ALL
-              SELECT 'FUNCTION ' || oid::regprocedure, proname, pronamespace, proacl FROM pg_proc
-             ) AS created (object, name, schema, acl)
+              SELECT 'FUNCTION ' || oid::regprocedure, oid, xmin, proowner, pronamespace, proacl FROM pg_proc
+             ) AS created (object, id, writer, owner, schema, acl)
         CROSS JOIN aclexplode(created.acl) AS granted
         LEFT JOIN pg_roles ON pg_roles.oid = granted.grantee
-        WHERE created.schema = 'tenant'::regnamespace AND created.name = ANY ('{%s}')
-          AND coalesce(rolname, '') <> ALL ('{%s,%s}')
+        WHERE created.writer = pg_current_xact_id()::xid AND pg_get_userbyid(created.owner) = current_user
+          AND created.id <> ALL (current_setting('fleetview.existing')::oid[])
+          AND granted.grantee <> created.owner
+          AND granted.grantee IN (SELECT grantee FROM pg_default_acl, aclexplode(defaclacl) WHERE defaclrole = created.owner)
+          -- Only the released layout creates anything in tenant, and it grants that to its logins itself.
+          AND NOT (created.schema::regnamespace::text = 'tenant' AND coalesce(rolname, '') = ANY ('{` + strings.Join(database.ServiceRoles(), ",") + `}'))
     LOOP
-        EXECUTE format('REVOKE ALL ON %%s FROM %%s', stray.object, stray.grantee);
+        EXECUTE format('REVOKE ALL ON %s FROM %s', stray.object, stray.grantee);
     END LOOP;
-END $$`, strings.Join(names, ","), database.RoleOwner, strings.Join(database.ServiceRoles(), ","))
+END $$`
 }
 
 // migrateQueue runs River's own migrations, and opens their tables to the collector.
-func migrateQueue(ctx context.Context, owner *pgxpool.Pool) error {
+func migrateQueue(ctx context.Context, owner *pgxpool.Pool, l layout.Layout) error {
 	queue, err := rivermigrate.New(riverpgxv5.New(owner), &rivermigrate.Config{
 		Schema: database.QueueSchema,
 		Logger: slog.New(slog.DiscardHandler),
@@ -81,8 +81,8 @@ func migrateQueue(ctx context.Context, owner *pgxpool.Pool) error {
 	if _, err := queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return err
 	}
-	_, err = owner.Exec(ctx, fmt.Sprintf(`
-GRANT USAGE ON SCHEMA %[1]s TO %[2]s;
+	collectors := slices.DeleteFunc(l.Roles(), func(role string) bool { return !layout.RunsQueue(role) })
+	_, err = owner.Exec(ctx, withoutDefaultGrants(fmt.Sprintf(`
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[2]s;
 GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s;
 
@@ -90,7 +90,6 @@ GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s;
 CREATE OR REPLACE FUNCTION %[1]s.analyze_jobs() RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS 'BEGIN ANALYZE (SKIP_LOCKED) %[1]s.river_job (id, state, queue, kind, priority, scheduled_at, finalized_at); END';
-REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION %[1]s.analyze_jobs() TO %[2]s`, database.QueueSchema, database.RoleCollector))
+REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC`, database.QueueSchema, strings.Join(collectors, ", "))))
 	return err
 }

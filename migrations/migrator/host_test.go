@@ -1,6 +1,8 @@
 package migrator_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,7 +10,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
-	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 
 const oneCluster = `
@@ -16,36 +17,11 @@ INSERT INTO tenant.organizations (name) VALUES ('acme');
 INSERT INTO tenant.clusters (organization_id, name, region, kubernetes_version)
 SELECT id, 'web', 'eu', '1.33' FROM tenant.organizations WHERE name = 'acme'`
 
-func TestAnOlderHostUpgradesItselfAfterUs(t *testing.T) {
-	t.Parallel()
-	db := pgtest.OlderHost(t)
-	require.NoError(t, db.Exec(t.Context(), oneCluster))
-	output, err := migrate(t, db.AdminURL(), migrator.Options{})
-	require.NoError(t, err)
-	assert.Contains(t, output, "revoke EXECUTE on tenant.cluster_outbox_trigger()")
-	assert.Equal(t, 17, scalar[int](t, db, "SELECT version FROM schema_migrations"))
-
-	health := func() *string {
-		var value *string
-		require.NoError(t, db.Pool(t, database.RoleStaffAPI).QueryRow(t.Context(), "SELECT shoot_health FROM tenant.fleet_clusters").Scan(&value))
-		return value
-	}
-	assert.Nil(t, health())
-
-	require.NoError(t, db.Exec(t.Context(), pgtest.HostUpgrade))
-	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.clusters SET shoot_health = 'unhealthy'"))
-	assert.Nil(t, health(), "services keep working until migrate runs again")
-
-	output, err = migrate(t, db.AdminURL(), migrator.Options{})
-	require.NoError(t, err)
-	assert.Contains(t, output, "revoke EXECUTE on tenant.node_pool_outbox_trigger()")
-	assert.Equal(t, new("unhealthy"), health())
-}
-
 func TestTheHostsTriggersFireButCannotBeBorrowed(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
-	for _, role := range database.ServiceRoles() {
+	db := pgtest.ReleasedHost(t)
+	assert.Equal(t, 17, scalar[int](t, db, "SELECT version FROM schema_migrations"))
+	for _, role := range append(database.ServiceRoles(), database.LoginTenantAPI) {
 		_, err := db.Pool(t, role).Exec(t.Context(), `CREATE TEMPORARY TABLE bait (id uuid);
 			CREATE TRIGGER bait AFTER INSERT ON bait FOR EACH ROW EXECUTE FUNCTION tenant.cluster_outbox_trigger()`)
 		require.ErrorContains(t, err, "permission denied for function", role)
@@ -62,52 +38,86 @@ func TestTheHostsTriggersFireButCannotBeBorrowed(t *testing.T) {
 func TestAnUnfitHostIsLeftUntouched(t *testing.T) {
 	t.Parallel()
 	for change, want := range map[string]string{
-		"CREATE TABLE tenant.drift_findings ()":                                          "table tenant.drift_findings is taken",
-		"CREATE VIEW tenant.worker_heartbeats AS SELECT 1":                               "table tenant.worker_heartbeats is taken",
-		"ALTER TABLE tenant.organizations ADD listed_publicly int":                       "column tenant.organizations.listed_publicly is taken",
-		"CREATE FUNCTION tenant.system_organization_id() RETURNS int RETURN 1":           "function tenant.system_organization_id is taken",
-		"CREATE INDEX projects_idx_fleet_cluster ON tenant.projects (name)":              "index tenant.projects_idx_fleet_cluster is taken",
-		"CREATE POLICY clusters_fleet_read ON tenant.clusters TO fun_owner USING (true)": "policy tenant.clusters_fleet_read is taken",
-		"DROP TABLE tenant.cluster_events":                                               "not the table tenant.cluster_events",
-		"ALTER TABLE tenant.projects DISABLE ROW LEVEL SECURITY":                         "tenant.projects has no row security",
-		"ALTER TABLE tenant.users OWNER TO fun_fundament_api":                            "tenant.users belongs to fun_fundament_api",
+		"CREATE POLICY clusters_fleetview_tenant ON tenant.clusters TO fun_owner USING (true)": "policy tenant.clusters_fleetview_tenant is taken",
+		"DROP TABLE tenant.cluster_events":                       "not the table tenant.cluster_events",
+		"ALTER TABLE tenant.projects DISABLE ROW LEVEL SECURITY": "tenant.projects has no row security",
+		"ALTER TABLE tenant.users OWNER TO fun_fundament_api":    "tenant.users belongs to fun_fundament_api",
 	} {
-		db := pgtest.OlderHost(t)
+		db := pgtest.Host(t)
 		require.NoError(t, db.Exec(t.Context(), change))
-		before := fingerprint(t, db)
+		before := everything(t, db)
 		require.ErrorContains(t, db.Migrate(t.Context()), want)
-		assert.Equal(t, before, fingerprint(t, db), change)
+		assert.Equal(t, before, everything(t, db), change)
 	}
 }
 
-func TestOurTablesHaveRowSecurityAndNobodyMayDelete(t *testing.T) {
+func TestAnyTakenNameChoosesTheIsolatedLayout(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
-	for _, table := range []string{
-		"cluster_snapshots", "node_pool_snapshots", "namespace_snapshots", "gardener_shoots", "drift_findings", "worker_heartbeats",
+	for change, want := range map[string]string{
+		"CREATE TABLE tenant.drift_findings ()":                                          "table tenant.drift_findings",
+		"CREATE VIEW tenant.worker_heartbeats AS SELECT 1":                               "table tenant.worker_heartbeats",
+		"CREATE MATERIALIZED VIEW tenant.fleet_contents AS SELECT 1":                     "view tenant.fleet_contents",
+		"ALTER TABLE tenant.organizations ADD listed_publicly boolean":                   "column tenant.organizations.listed_publicly",
+		"CREATE FUNCTION tenant.system_organization_id() RETURNS int RETURN 1":           "function tenant.system_organization_id",
+		"CREATE INDEX projects_idx_fleet_cluster ON tenant.projects (name)":              "index tenant.projects_idx_fleet_cluster",
+		"CREATE POLICY clusters_fleet_read ON tenant.clusters TO fun_owner USING (true)": "policy tenant.clusters_fleet_read",
 	} {
-		assert.True(t, scalar[bool](t, db, "SELECT rowsecurity FROM pg_tables WHERE tablename = '"+table+"'"), table)
-		assert.Empty(t, scalar[[]string](t, db, `SELECT ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname LIKE 'fun%'
-			AND rolname <> 'fun_owner' AND has_table_privilege(oid, 'tenant.`+table+`', 'DELETE, TRUNCATE'))`), table)
+		db := pgtest.Host(t)
+		require.NoError(t, db.Exec(t.Context(), change))
+		before := everything(t, db)
+		assert.Contains(t, command(t, db), "Choosing the isolated layout: Fundament has the name of our "+want)
+		require.NoError(t, db.Exec(t.Context(), uninstallScript(t)))
+		assert.Equal(t, before, everything(t, db), change)
 	}
+}
+
+func TestTheHostsDefaultPrivilegesReachNothingOfOurs(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Host(t)
+	require.NoError(t, db.Exec(t.Context(), `ALTER DEFAULT PRIVILEGES FOR ROLE fun_owner GRANT ALL ON TABLES TO fun_fundament_api;
+		ALTER DEFAULT PRIVILEGES FOR ROLE fun_owner GRANT EXECUTE ON FUNCTIONS TO fun_fundament_api`))
+	theirs := func() []string {
+		return slices.DeleteFunc(describe(t, db, "tenant", "fleetview"), func(line string) bool {
+			// goose makes that table, and the role cannot use our schema.
+			return !strings.HasSuffix(line, "to fun_fundament_api") || strings.Contains(line, "fleetview.schema_versions")
+		})
+	}
+	before := theirs()
+	require.NoError(t, db.Migrate(t.Context()))
+	assert.Equal(t, before, theirs())
+}
+
+func TestNobodyMayDeleteFromOurTables(t *testing.T) {
+	t.Parallel()
+	db := pgtest.ReleasedHost(t)
+	assert.Empty(t, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role
+		WHERE relnamespace::regnamespace::text IN ('fleetview', 'tenant') AND relkind IN ('r', 'v') AND has_table_privilege(role, c.oid, 'DELETE, TRUNCATE'))`,
+		append(database.Logins(), database.ServiceRoles()...)))
 }
 
 func TestTheCollectorCannotTouchTheHost(t *testing.T) {
 	t.Parallel()
-	collector := pgtest.MigratedHost(t).Pool(t, database.RoleCollector)
-	for _, statement := range []string{
-		"UPDATE tenant.clusters SET shoot_status = 'ready'",
-		"UPDATE tenant.fleet_clusters SET shoot_status = 'ready'",
-		"UPDATE tenant.organizations SET listed_publicly = true",
-		"INSERT INTO tenant.cluster_outbox (event) VALUES ('updated')",
-		"SELECT billing_contact FROM tenant.organizations",
-		"SELECT FROM tenant.users",
-		"SELECT FROM tenant.organizations_users",
-		"SELECT FROM tenant.api_keys",
-		"SELECT FROM fleetview.schema_versions",
-		"CREATE TABLE tenant.mine ()",
-	} {
-		_, err := collector.Exec(t.Context(), statement)
-		require.ErrorContains(t, err, "permission denied", statement)
+	db := pgtest.ReleasedHost(t)
+	for _, role := range []string{database.LoginCollector, database.RoleCollector} {
+		collector := db.Pool(t, role)
+		for _, statement := range []string{
+			"UPDATE tenant.clusters SET shoot_status = 'ready'",
+			"UPDATE tenant.organizations SET listed_publicly = true",
+			"SELECT fleetview.set_listed(gen_random_uuid(), true)",
+			"SELECT fleetview.tenant_set_listed(true)",
+			"INSERT INTO fleetview.listings VALUES (gen_random_uuid(), true)",
+			"INSERT INTO tenant.cluster_outbox (event) VALUES ('updated')",
+			"SELECT billing_contact FROM tenant.organizations",
+			"SELECT FROM tenant.users",
+			"SELECT FROM tenant.organizations_users",
+			"SELECT FROM tenant.api_keys",
+			"SELECT FROM fleetview.schema_versions",
+			"UPDATE fleetview.installation SET isolated = true",
+			"CREATE TABLE tenant.mine ()",
+			"CREATE TABLE fleetview.mine ()",
+		} {
+			_, err := collector.Exec(t.Context(), statement)
+			require.ErrorContains(t, err, "permission denied", "%s: %s", role, statement)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -18,13 +19,15 @@ type facts struct {
 	ownsDatabase                 bool
 	roles, schemas               []string
 	actsAs                       []string // roles that the user may SET ROLE to
-	cannotConnect                []string // of our roles, counting those still to be created
+	shutOut                      []string // of the logins, those that may not connect, or may not once created
 	tenantOwner                  string
 	ownerCanCreate               bool // fun_owner, in the schema tenant
 	objects                      []migrations.Object
 	tables                       []table
 	openFunctions                []function
 	version                      int64
+	hasInstallation, isolated    bool
+	hostRoles                    bool // as in layout.Layout
 }
 
 type table struct {
@@ -42,13 +45,18 @@ func (f facts) onHost() bool {
 	return slices.ContainsFunc(f.tables, func(t table) bool { return t.Name == "organizations" })
 }
 
-func (f facts) hasColumn(table, name string) bool {
-	return slices.Contains(f.objects, migrations.Object{Kind: "column", Table: table, Name: name})
+// released reports whether the database has the released layout, or a first part of it.
+func (f facts) released() bool { return !f.isolated && f.version > migrations.HostTables }
+
+func (f facts) lacks(object migrations.Object) bool { return !slices.Contains(f.objects, object) }
+
+func (f facts) missingRoles(l layout.Layout) []string {
+	return slices.DeleteFunc(append([]string{database.RoleOwner}, l.Roles()...),
+		func(role string) bool { return slices.Contains(f.roles, role) })
 }
 
-func (f facts) missingRoles() []string {
-	return slices.DeleteFunc(append([]string{database.RoleOwner}, database.ServiceRoles()...),
-		func(role string) bool { return slices.Contains(f.roles, role) })
+func (f facts) cannotConnect(l layout.Layout) []string {
+	return slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(f.shutOut, role) })
 }
 
 func (f facts) missingSchemas() []string {
@@ -71,13 +79,14 @@ SELECT server.major, current_user::text, current_database()::text,
              WHERE NOT has_database_privilege(coalesce(rolname, 'public'), current_database(), 'CONNECT')),
        coalesce((SELECT pg_get_userbyid(nspowner)::text FROM pg_namespace WHERE nspname = 'tenant'), $2::text),
        coalesce((SELECT has_schema_privilege(r.oid, n.oid, 'CREATE') FROM pg_roles r, pg_namespace n
-                 WHERE rolname = $2::text AND nspname = 'tenant'), false)
+                 WHERE rolname = $2::text AND nspname = 'tenant'), false),
+       EXISTS (SELECT FROM pg_tables WHERE schemaname || '.' || tablename = '` + installationTable + `')
 FROM (SELECT current_setting('server_version_num')::int / 10000 AS major) server`
 
 	objectsQuery = `
 WITH relations AS (
     SELECT c.* FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = 'tenant')
-SELECT CASE relkind WHEN 'i' THEN 'index' WHEN 'v' THEN 'view' ELSE 'table' END, relname::text, '' FROM relations
+SELECT CASE relkind WHEN 'i' THEN 'index' WHEN 'v' THEN 'view' WHEN 'm' THEN 'view' ELSE 'table' END, relname::text, '' FROM relations
 UNION ALL
 SELECT 'column', attname::text, relname::text FROM relations JOIN pg_attribute ON attrelid = oid WHERE NOT attisdropped
 UNION ALL
@@ -86,6 +95,11 @@ UNION ALL
 SELECT 'function', proname::text, '' FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace WHERE n.nspname = 'tenant'`
 
 	tablesQuery = `SELECT tablename::text, tableowner::text, rowsecurity FROM pg_tables WHERE schemaname = 'tenant'`
+
+	// Before our first grant, whatever the two roles hold here is Fundament's. A run that was cut short may have let them use the schema.
+	rolesInUseQuery = `
+SELECT EXISTS (SELECT FROM pg_shdepend d JOIN pg_roles r ON r.oid = d.refobjid JOIN pg_database db ON db.oid = d.dbid
+               WHERE r.rolname = ANY ($1::name[]) AND db.datname = current_database() AND d.classid <> 'pg_namespace'::regclass)`
 
 	openFunctionsQuery = `
 SELECT format('tenant.%I(%s)', proname, pg_get_function_identity_arguments(p.oid)),
@@ -97,9 +111,9 @@ ORDER BY 1`
 
 func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 	var f facts
-	err := conn.QueryRow(ctx, generalQuery, database.ServiceRoles(), database.RoleOwner).Scan(
+	err := conn.QueryRow(ctx, generalQuery, layout.Layout{}.Roles(), database.RoleOwner).Scan(
 		&f.serverMajor, &f.user, &f.database, &f.canCreateRole, &f.canCreateHere, &f.ownsDatabase,
-		&f.roles, &f.schemas, &f.actsAs, &f.cannotConnect, &f.tenantOwner, &f.ownerCanCreate)
+		&f.roles, &f.schemas, &f.actsAs, &f.shutOut, &f.tenantOwner, &f.ownerCanCreate, &f.hasInstallation)
 	if err != nil {
 		return f, err
 	}
@@ -113,20 +127,33 @@ func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 		return f, err
 	}
 	if slices.Contains(f.schemas, versionSchema) && slices.Contains(f.actsAs, database.RoleOwner) {
-		f.version, err = appliedVersion(ctx, conn)
+		if err := f.readProgress(ctx, conn); err != nil {
+			return f, err
+		}
+	}
+	if f.released() {
+		f.hostRoles, err = layout.HostHasRoles(ctx, conn)
+	} else {
+		err = conn.QueryRow(ctx, rolesInUseQuery, layout.SharedNames()).Scan(&f.hostRoles)
 	}
 	return f, err
 }
 
-func appliedVersion(ctx context.Context, conn *pgx.Conn) (int64, error) {
-	var version int64
+func (f *facts) readProgress(ctx context.Context, conn *pgx.Conn) error {
 	err := actingAs(ctx, conn, database.RoleOwner, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&version)
+		if f.hasInstallation {
+			found, err := layout.Read(ctx, tx)
+			if err != nil {
+				return err
+			}
+			f.isolated = found.Isolated
+		}
+		return tx.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&f.version)
 	})
 	if noSuchTable := "42P01"; hasCode(err, noSuchTable) {
-		return 0, nil
+		return nil
 	}
-	return version, err
+	return err
 }
 
 func collect[Row any](ctx context.Context, conn *pgx.Conn, query string) ([]Row, error) {

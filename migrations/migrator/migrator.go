@@ -10,7 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -27,10 +29,16 @@ const DefaultLockTimeout = 5 * time.Second
 // runLock is the advisory lock that lets one run work on a database at a time.
 const runLock = 0x666c656574766965 // "fleetvie"
 
+const lockNotAvailable, deadlock = "55P03", "40P01"
+
 // Options steers a run.
 type Options struct {
 	// DryRun prints the plan and changes nothing.
 	DryRun bool
+	// Isolated leaves nothing of ours in the schema tenant but grants and policies, and no fun_*
+	// login working. A first run chooses that by itself if Fundament is in the way of the
+	// released layout. A database that is isolated stays so.
+	Isolated bool
 	// LockTimeout bounds the wait for each table lock; DefaultLockTimeout if zero.
 	LockTimeout time.Duration
 	// Output gets a line for each step.
@@ -51,7 +59,8 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 	if err := lock(ctx, conn, func() { say("Waiting for another `collector migrate` to finish.") }); err != nil {
 		return err
 	}
-	if err := setLockTimeout(ctx, conn, options.LockTimeout); err != nil {
+	setLockTimeout := fmt.Sprintf("SET lock_timeout = %d", max(1, options.LockTimeout.Milliseconds()))
+	if _, err := conn.Exec(ctx, setLockTimeout); err != nil {
 		return err
 	}
 
@@ -63,22 +72,26 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 		say("The schema is at version %d, newer than this build's %d. Nothing to do.", found.version, migrations.Version())
 		return nil
 	}
-	if err := errors.Join(obstacles(found)...); err != nil {
+	chosen, reason := choose(found, options.Isolated)
+	if reason != "" {
+		say("Choosing the isolated layout: %s.", reason)
+	}
+	if err := errors.Join(obstacles(found, built(found, chosen))...); err != nil {
 		return err
 	}
 
-	owner, err := ownerPool(ctx, admin, options.LockTimeout)
+	owner, err := layout.OwnerPool(ctx, admin, setLockTimeout)
 	if err != nil {
 		return err
 	}
 	defer owner.Close()
 
-	for _, next := range plan(found, conn, owner) {
+	for _, next := range plan(found, chosen, conn, owner) {
 		if options.DryRun {
 			say("would %s", next.what)
 			continue
 		}
-		if err := next.do(ctx); err != nil {
+		if err := retryDeadlocks(ctx, next.do); err != nil {
 			return fmt.Errorf("%s: %w", next.what, withAdvice(err, options.LockTimeout))
 		}
 		say("done: %s", next.what)
@@ -89,12 +102,39 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 				"since the host may rely on that: revoke EXECUTE from PUBLIC if it does not.", function.Signature)
 		}
 	}
+	for _, line := range adviceOn(found, chosen) {
+		say("%s", line)
+	}
 	if options.DryRun {
 		say("Dry run: nothing was changed. The schema is at version %d of %d.", found.version, migrations.Version())
 	} else {
 		say("The schema is at version %d.", migrations.Version())
 	}
 	return nil
+}
+
+func adviceOn(f facts, chosen layout.Layout) []string {
+	if risk, advice := chosen.Warning(); risk != "" {
+		return []string{"warning: " + risk + " " + advice}
+	}
+	lines := []string{"The layout is isolated. The services log in as " + strings.Join(database.Logins(), ", ") + "."}
+	if f.released() {
+		// Roles belong to the server: another database may use these, and something else may manage them.
+		ours := slices.DeleteFunc(database.ServiceRoles(), func(role string) bool { return !chosen.Owns(role) })
+		lines = append(lines, "Before Fundament creates roles of its own, drop the released logins: DROP ROLE "+strings.Join(ours, ", ")+";")
+	}
+	return lines
+}
+
+// retryDeadlocks is for an upgrade under load: the running services lock our tables in any order.
+func retryDeadlocks(ctx context.Context, do func(context.Context) error) (err error) {
+	const attempts = 5
+	for range attempts {
+		if err = do(ctx); !hasCode(err, deadlock) {
+			break
+		}
+	}
+	return err
 }
 
 func lock(ctx context.Context, conn *pgx.Conn, waiting func()) error {
@@ -110,27 +150,7 @@ func lock(ctx context.Context, conn *pgx.Conn, waiting func()) error {
 	return nil
 }
 
-func setLockTimeout(ctx context.Context, conn *pgx.Conn, timeout time.Duration) error {
-	milliseconds := strconv.FormatInt(max(1, timeout.Milliseconds()), 10)
-	_, err := conn.Exec(ctx, "SELECT set_config('lock_timeout', $1, false)", milliseconds)
-	return err
-}
-
-// ownerPool acts as fun_owner. It connects at first use, by when that role exists.
-func ownerPool(ctx context.Context, admin *pgxpool.Pool, lockTimeout time.Duration) (*pgxpool.Pool, error) {
-	config := admin.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		if _, err := conn.Exec(ctx, "SET ROLE "+database.RoleOwner); err != nil {
-			return err
-		}
-		return setLockTimeout(ctx, conn, lockTimeout)
-	}
-	return pgxpool.NewWithConfig(ctx, config)
-}
-
 func withAdvice(err error, lockTimeout time.Duration) error {
-	const lockNotAvailable, deadlock = "55P03", "40P01"
 	if hasCode(err, deadlock) {
 		return fmt.Errorf("this step and one of the host's transactions waited for each other, so it was rolled back; run again: %w", err)
 	}

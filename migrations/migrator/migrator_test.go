@@ -1,7 +1,9 @@
 package migrator_test
 
 import (
+	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,40 +16,10 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/migrations"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
-
-func TestMain(m *testing.M) { pgtest.Main(m) }
-
-func migrate(t *testing.T, url string, options migrator.Options) (string, error) {
-	t.Helper()
-	pool, err := database.Connect(t.Context(), url, database.Options{MaxConns: 1})
-	if err != nil {
-		return "", err
-	}
-	defer pool.Close()
-	var output strings.Builder
-	options.Output = &output
-	err = migrator.Run(t.Context(), pool, options)
-	return output.String(), err
-}
-
-func scalar[T any](t *testing.T, db *pgtest.DB, query string) T {
-	t.Helper()
-	var value T
-	require.NoError(t, db.Admin.QueryRow(t.Context(), query).Scan(&value))
-	return value
-}
-
-// fingerprint changes with any relation, column, function, policy, schema or grant.
-func fingerprint(t *testing.T, db *pgtest.DB) string {
-	t.Helper()
-	return scalar[string](t, db, `SELECT md5(string_agg(line, ',' ORDER BY line)) FROM (
-		SELECT concat(relname, relacl) FROM pg_class UNION ALL SELECT concat(attname, attacl) FROM pg_attribute
-		UNION ALL SELECT concat(proname, proacl) FROM pg_proc UNION ALL SELECT polname FROM pg_policy
-		UNION ALL SELECT concat(nspname, nspacl) FROM pg_namespace) AS catalog (line)`)
-}
 
 func TestConcurrentAndRepeatedRuns(t *testing.T) {
 	t.Parallel()
@@ -58,27 +30,90 @@ func TestConcurrentAndRepeatedRuns(t *testing.T) {
 	}
 	require.NoError(t, group.Wait())
 
-	before := fingerprint(t, db)
+	before := everything(t, db)
 	output, err := migrate(t, db.AdminURL(), migrator.Options{})
 	require.NoError(t, err)
 	assert.NotContains(t, output, "apply")
-	assert.Equal(t, before, fingerprint(t, db))
+	assert.Equal(t, before, everything(t, db))
 	assert.Equal(t, "system", scalar[string](t, db, "SELECT name FROM tenant.organizations WHERE id = tenant.system_organization_id()"))
 	assert.Empty(t, scalar[[]string](t, db, `SELECT ARRAY(SELECT relname::text FROM pg_class WHERE relowner <> 'fun_owner'::regrole
 		AND relnamespace::regnamespace::text IN ('tenant', 'fleetview', 'fleetview_river'))`), "not owned by fun_owner")
+}
+
+// cutAfter ends a run once it has reported that many steps.
+type cutAfter struct {
+	steps int
+	cut   context.CancelFunc
+}
+
+func (c *cutAfter) Write(line []byte) (int, error) {
+	if strings.HasPrefix(string(line), "done: ") {
+		if c.steps--; c.steps == 0 {
+			c.cut()
+		}
+	}
+	return len(line), nil
+}
+
+func TestARunThatIsCutShortAfterAnyStepCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		releases           []pgtest.Release
+		upgrade, isolating bool
+	}{
+		"the released layout":        {},
+		"the isolated layout":        {isolating: true},
+		"isolating by itself":        {releases: []pgtest.Release{pgtest.OwnFleetView}},
+		"an upgrade":                 {upgrade: true},
+		"an upgrade to the isolated": {upgrade: true, isolating: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			whole, db, options := pgtest.Host(t, c.releases...), pgtest.Host(t, c.releases...), migrator.Options{Isolated: c.isolating}
+			if c.upgrade {
+				installRelease(t, whole)
+				installRelease(t, db)
+			}
+			_, err := migrate(t, whole.AdminURL(), options)
+			require.NoError(t, err)
+
+			// A plan repeats some steps, so each run goes one further than the last, or is allowed one more.
+			plan := func() string {
+				text, err := migrate(t, db.AdminURL(), migrator.Options{Isolated: c.isolating, DryRun: true})
+				require.NoError(t, err)
+				return text
+			}
+			cuts := 0
+			for steps := 1; ; cuts++ {
+				before := plan()
+				ctx, cut := context.WithCancel(t.Context())
+				err := migrateTo(ctx, &cutAfter{steps, cut}, db.AdminURL(), options)
+				cut()
+				if err == nil {
+					break
+				}
+				require.ErrorIs(t, err, context.Canceled)
+				if plan() == before {
+					steps++
+				}
+			}
+			assert.Greater(t, cuts, 7)
+			assert.Equal(t, everything(t, whole), everything(t, db))
+		})
+	}
 }
 
 func TestDryRunChangesNothing(t *testing.T) {
 	t.Parallel()
 	for want, db := range map[string]*pgtest.DB{
 		"would apply 00001_host_tables":                           pgtest.Empty(t),
-		"would revoke EXECUTE on tenant.cluster_outbox_trigger()": pgtest.OlderHost(t),
+		"would revoke EXECUTE on tenant.cluster_outbox_trigger()": pgtest.Host(t),
 	} {
-		before := fingerprint(t, db)
+		before := everything(t, db)
 		output, err := migrate(t, db.AdminURL(), migrator.Options{DryRun: true})
 		require.NoError(t, err)
 		assert.Contains(t, output, want)
-		assert.Equal(t, before, fingerprint(t, db))
+		assert.Equal(t, before, everything(t, db))
 	}
 }
 
@@ -86,9 +121,12 @@ func TestServicesRefuseAnOlderSchemaAndAcceptANewerOne(t *testing.T) {
 	t.Parallel()
 	open := func(db *pgtest.DB, role string) error { return database.CheckSchema(t.Context(), db.Pool(t, role)) }
 	require.ErrorContains(t, open(pgtest.Empty(t), database.RoleCollector), "collector migrate")
-	require.ErrorContains(t, open(pgtest.OlderHost(t), database.RoleCollector), "collector migrate")
+	require.ErrorContains(t, open(pgtest.Host(t), database.RoleCollector), "collector migrate")
+	tooOld, isTooOld := errors.AsType[*database.SchemaTooOldError](open(installRelease(t, pgtest.Host(t)), database.RoleCollector))
+	require.True(t, isTooOld)
+	assert.EqualValues(t, 7, tooOld.Found)
 
-	db := pgtest.New(t)
+	db := pgtest.ReleasedHost(t)
 	publish := "CREATE OR REPLACE FUNCTION tenant.fleetview_schema_version() RETURNS bigint LANGUAGE sql AS 'SELECT %d';"
 	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf(publish, migrations.Version()-1)))
 	for _, role := range database.ServiceRoles() {
@@ -106,7 +144,7 @@ func TestServicesRefuseAnOlderSchemaAndAcceptANewerOne(t *testing.T) {
 
 func TestLockTimeout(t *testing.T) {
 	t.Parallel()
-	db := pgtest.OlderHost(t)
+	db := pgtest.Host(t)
 	reader, err := db.Admin.Begin(t.Context())
 	require.NoError(t, err)
 	_, err = reader.Exec(t.Context(), "SELECT FROM tenant.organizations")
@@ -135,18 +173,20 @@ func TestAnAdministratorWhoIsNoSuperuser(t *testing.T) {
 
 	require.NoError(t, db.Exec(t.Context(),
 		"ALTER ROLE operator CREATEROLE; ALTER DATABASE fleet OWNER TO operator; REVOKE CONNECT ON DATABASE fleet FROM PUBLIC"))
-	_, err = migrate(t, db.URL("operator"), migrator.Options{})
-	require.NoError(t, err)
+	for _, args := range [][]string{{"migrate"}, {"migrate", "--isolated"}, {"listing"}} {
+		result := process.Exec(t, "collector", process.Env{"DATABASE_URL": db.URL("operator")}, args...)
+		require.Zero(t, result.ExitCode, result.Stderr)
+	}
 	require.NoError(t, db.Exec(t.Context(), `DO $$ BEGIN
-		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname LIKE 'fun%' AND rolcanlogin AND rolpassword IS NULL
-			AND has_database_privilege(oid, 'fleet', 'CONNECT')) = 4;
+		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin AND rolpassword IS NULL
+			AND has_database_privilege(oid, 'fleet', 'CONNECT')) = 8;
 		ASSERT NOT (SELECT rolcanlogin FROM pg_authid WHERE rolname = 'fun_owner');
 	END $$`))
 }
 
 func TestSaysThatItLacksMembershipInTheOwner(t *testing.T) {
 	t.Parallel()
-	db := pgtest.OlderHost(t)
+	db := pgtest.Host(t)
 	role := "operator_" + strings.ToLower(rand.Text())
 	require.NoError(t, db.Exec(t.Context(), "CREATE ROLE "+role+" LOGIN CREATEROLE"))
 	defer func() { require.NoError(t, db.Exec(t.Context(), "DROP ROLE "+role)) }()

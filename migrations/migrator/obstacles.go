@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -13,18 +14,22 @@ import (
 const oldestServer = 15
 
 // obstacles returns every reason why the plan would fail or do harm.
-func obstacles(f facts) []error {
+func obstacles(f facts, l layout.Layout) []error {
 	if f.serverMajor < oldestServer {
 		return []error{fmt.Errorf("the server runs PostgreSQL %d; Fleetview needs %d or later", f.serverMajor, oldestServer)}
 	}
 	// Without its privileges we cannot even tell which migrations have run.
-	if lacking := lackingPrivileges(f); len(lacking) > 0 {
+	if lacking := lackingPrivileges(f, l); len(lacking) > 0 {
 		return lacking
 	}
-	return append(unfitHost(f), takenNames(f)...)
+	found := unfitHost(f)
+	for _, name := range takenNames(f, l) {
+		found = append(found, fmt.Errorf("the name of our %s is taken by something that Fleetview did not create; nothing was changed", name))
+	}
+	return found
 }
 
-func lackingPrivileges(f facts) []error {
+func lackingPrivileges(f facts, l layout.Layout) []error {
 	var lacking []error
 	lacks := func(privilege, purpose, grant string) {
 		lacking = append(lacking, fmt.Errorf("role %s lacks %s, which it needs to %s: use an administrator in DATABASE_URL, or %s",
@@ -36,21 +41,21 @@ func lackingPrivileges(f facts) []error {
 		}
 	}
 
-	if missing := f.missingRoles(); len(missing) > 0 && !f.canCreateRole {
+	if missing := f.missingRoles(l); len(missing) > 0 && !f.canCreateRole {
 		lacks("CREATEROLE", "create "+strings.Join(missing, ", "), "ALTER ROLE "+quote(f.user)+" CREATEROLE")
 	}
 	if missing := f.missingSchemas(); len(missing) > 0 && !f.canCreateHere {
 		lacks("CREATE on the database", "create the schemas "+strings.Join(missing, ", "),
 			"GRANT CREATE ON DATABASE "+quote(f.database)+" TO "+quote(f.user))
 	}
-	if len(f.cannotConnect) > 0 && !f.ownsDatabase {
+	if shutOut := f.cannotConnect(l); len(shutOut) > 0 && !f.ownsDatabase {
 		lacks("ownership of the database", "let our roles connect",
-			"GRANT CONNECT ON DATABASE "+quote(f.database)+" TO "+strings.Join(f.cannotConnect, ", "))
+			"GRANT CONNECT ON DATABASE "+quote(f.database)+" TO "+strings.Join(shutOut, ", "))
 	}
 	needsMembership(database.RoleOwner, "create objects that "+database.RoleOwner+" owns")
 	if f.tenantOwner != database.RoleOwner {
 		needsMembership(f.tenantOwner, "let our roles use the schema tenant")
-		if !f.ownerCanCreate {
+		if !f.ownerCanCreate && (!l.Isolated || !f.onHost()) {
 			lacking = append(lacking, fmt.Errorf("role %[1]s lacks CREATE on the schema tenant: GRANT USAGE, CREATE ON SCHEMA tenant TO %[1]s",
 				database.RoleOwner))
 		}
@@ -90,24 +95,3 @@ func unfitHost(f facts) []error {
 
 // tenantReadable are the host's tables on which the tenant role has a grant.
 var tenantReadable = []string{"organizations", "clusters", "node_pools", "projects", "namespaces", "organizations_users", "project_members"}
-
-func takenNames(f facts) []error {
-	var taken []error
-	for _, migration := range migrations.All() {
-		if migration.Version <= f.version || (migration.Version == migrations.HostTables && f.onHost()) {
-			continue
-		}
-		for _, ours := range migration.Objects() {
-			if slices.ContainsFunc(f.objects, func(there migrations.Object) bool { return collide(ours, there) }) {
-				taken = append(taken, fmt.Errorf("the name of our %s is taken by something that Fleetview did not create; nothing was changed", ours))
-			}
-		}
-	}
-	return taken
-}
-
-func collide(a, b migrations.Object) bool {
-	relations := []string{"table", "view", "index"} // these share one namespace
-	sameKind := a.Kind == b.Kind || (slices.Contains(relations, a.Kind) && slices.Contains(relations, b.Kind))
-	return sameKind && a.Name == b.Name && a.Table == b.Table
-}

@@ -10,113 +10,98 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
+// step commits whole or not at all, so a run that was cut short can be repeated.
 type step struct {
 	what string
 	do   func(context.Context) error
 }
 
-// plan orders the steps. PUBLIC loses the trigger functions before our roles
-// gain the schema, and the version is published last, when all else is in place.
-func plan(f facts, admin *pgx.Conn, owner *pgxpool.Pool) []step {
-	var steps []step
-	add := func(what, role, statements string) {
-		steps = append(steps, step{what, func(ctx context.Context) error {
-			return actingAs(ctx, admin, role, func(tx pgx.Tx) error {
-				_, err := tx.Exec(ctx, statements)
-				return err
-			})
-		}})
-	}
-	ourRoles := strings.Join(database.ServiceRoles(), ", ")
+type planner struct {
+	facts
+	admin *pgx.Conn
+	owner *pgxpool.Pool
+	steps []step
+}
 
-	for _, role := range f.missingRoles() {
+// plan orders the steps. PUBLIC loses the trigger functions before our roles gain the
+// schema, and the version is published when all that the services need is in place.
+func plan(f facts, chosen layout.Layout, admin *pgx.Conn, owner *pgxpool.Pool) []step {
+	p := planner{facts: f, admin: admin, owner: owner}
+	building := built(f, chosen)
+	p.prepareServer(building)
+	p.applyMigrations(building)
+	p.steps = append(p.steps, step{"bring the job queue in " + database.QueueSchema + " up to date", func(ctx context.Context) error {
+		return migrateQueue(ctx, owner, chosen)
+	}})
+
+	publish := publishVersion(versionSchema) + grants(chosen)
+	if !chosen.Isolated {
+		p.add("adapt tenant.fleet_clusters to Fundament's columns", database.RoleOwner, layout.RebuildReleasedView)
+		publish += publishVersion("tenant") + grantReleasedVersion
+	}
+	p.add(fmt.Sprintf("grant each login what its service needs, and publish schema version %d", migrations.Version()), database.RoleOwner, publish)
+	if chosen.Isolated && !building.Isolated {
+		p.add("isolate: carry over who is listed publicly, remove our names from the schema tenant, and shut out the fun_* logins",
+			database.RoleOwner, carryListings+layout.RemoveReleased+markIsolated)
+	}
+	return p.steps
+}
+
+func (p *planner) add(what, role, statements string) {
+	p.steps = append(p.steps, step{what, func(ctx context.Context) error {
+		return actingAs(ctx, p.admin, role, func(tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, withoutDefaultGrants(statements))
+			return err
+		})
+	}})
+}
+
+func (p *planner) prepareServer(l layout.Layout) {
+	for _, role := range p.missingRoles(l) {
 		what := "create the role " + role + " (LOGIN, no password: set one with \\password in psql)"
 		if role == database.RoleOwner {
 			what = "create the role " + role + " (NOLOGIN)"
 		}
-		add(what, f.user, createRole(role))
+		p.add(what, p.user, createRole(role))
 	}
-	for _, schema := range f.missingSchemas() {
-		add("create the schema "+schema, f.user, "CREATE SCHEMA "+schema+" AUTHORIZATION "+database.RoleOwner)
+	for _, schema := range p.missingSchemas() {
+		p.add("create the schema "+schema, p.user, "CREATE SCHEMA "+schema+" AUTHORIZATION "+database.RoleOwner)
 	}
-	for _, open := range f.openFunctions {
+	for _, open := range p.openFunctions {
 		if open.Trigger {
-			add("revoke EXECUTE on "+open.Signature+" from PUBLIC, with which any role could write the host's rows; its triggers still fire",
+			p.add("revoke EXECUTE on "+open.Signature+" from PUBLIC, with which any role could write the host's rows; its triggers still fire",
 				open.Owner, "REVOKE EXECUTE ON FUNCTION "+open.Signature+" FROM PUBLIC")
 		}
 	}
-	if len(f.cannotConnect) > 0 {
-		add("let our roles connect to the database", f.user, "GRANT CONNECT ON DATABASE "+quote(f.database)+" TO "+ourRoles)
+	if shutOut := p.cannotConnect(l); len(shutOut) > 0 {
+		p.add("let our roles connect to the database", p.user, "GRANT CONNECT ON DATABASE "+quote(p.database)+" TO "+strings.Join(shutOut, ", "))
 	}
-	add("let our roles use the schema tenant", f.tenantOwner, "GRANT USAGE ON SCHEMA tenant TO "+ourRoles)
+	users := slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(layout.Holds(role), useTenant) })
+	p.add("let "+strings.Join(users, ", ")+" use the schema tenant", p.tenantOwner, "GRANT "+useTenant.String()+" TO "+strings.Join(users, ", "))
+	if !p.hasInstallation {
+		p.add("create "+installationTable+", which remembers the layout", database.RoleOwner, createInstallation)
+	}
+}
 
+func (p *planner) applyMigrations(l layout.Layout) {
 	for _, migration := range migrations.All() {
-		if migration.Version <= f.version {
-			continue
-		}
 		what := "apply " + migration.Name
-		if migration.Version == migrations.HostTables && f.onHost() {
+		switch {
+		case migration.Version <= p.version:
+			continue
+		case migration.Version == migrations.MoveTables && l.Isolated:
+			p.add("record the isolated layout, and without running them the migrations of the released one",
+				database.RoleOwner, markIsolated+recordReleased)
+			continue
+		case !l.Runs(migration):
+			continue
+		case migration.Version == migrations.HostTables && p.onHost():
 			what, migration.SQL = "record "+migration.Name+" without running it: Fundament's tables are there", ""
 		}
-		steps = append(steps, step{what, func(ctx context.Context) error { return apply(ctx, owner, migration) }})
+		p.steps = append(p.steps, step{what, func(ctx context.Context) error { return apply(ctx, p.owner, migration) }})
 	}
-	steps = append(steps, step{"bring the job queue in " + database.QueueSchema + " up to date", func(ctx context.Context) error {
-		return migrateQueue(ctx, owner)
-	}})
-
-	optional := optionalColumns(f)
-	add("rebuild tenant.fleet_clusters with the host's optional columns ("+describe(optional)+")", database.RoleOwner, clustersView(optional))
-	add(fmt.Sprintf("publish schema version %d", migrations.Version()), database.RoleOwner, fmt.Sprintf(`
-CREATE OR REPLACE FUNCTION tenant.fleetview_schema_version() RETURNS bigint LANGUAGE sql STABLE AS 'SELECT %d';
-REVOKE ALL ON FUNCTION tenant.fleetview_schema_version() FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION tenant.fleetview_schema_version() TO %s`, migrations.Version(), ourRoles))
-	return steps
-}
-
-// createRole tolerates losing a race: roles belong to the server, and our lock covers one database.
-func createRole(role string) string {
-	statement := "CREATE ROLE " + role + " LOGIN"
-	if role == database.RoleOwner {
-		// An administrator who is no superuser must join the role to act as it.
-		statement = "CREATE ROLE " + role + " NOLOGIN; GRANT " + role + " TO CURRENT_USER"
-	}
-	return "DO $$ BEGIN " + statement + "; EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$"
-}
-
-// optionalColumns returns those that tenant.clusters will have once the migrations have run.
-func optionalColumns(f facts) []string {
-	return slices.DeleteFunc([]string{"shoot_health", "shoot_updating"}, func(column string) bool {
-		return f.onHost() && !f.hasColumn("clusters", column)
-	})
-}
-
-func describe(columns []string) string {
-	if len(columns) == 0 {
-		return "it has none yet; run this command again after Fundament's upgrade"
-	}
-	return strings.Join(columns, ", ")
-}
-
-func clustersView(optional []string) string {
-	health, updating, grant := "NULL::text", "false", ""
-	if slices.Contains(optional, "shoot_health") {
-		health = "shoot_health::text"
-	}
-	if slices.Contains(optional, "shoot_updating") {
-		updating = "coalesce(shoot_updating, false)"
-	}
-	if len(optional) > 0 {
-		grant = fmt.Sprintf("GRANT SELECT (%s) ON tenant.clusters TO %s, %s, %s",
-			strings.Join(optional, ", "), database.RoleCollector, database.RoleStaffAPI, database.RoleTenantAPI)
-	}
-	return fmt.Sprintf(`
-CREATE OR REPLACE VIEW tenant.fleet_clusters WITH (security_invoker = true) AS
-SELECT id, organization_id, name, region, kubernetes_version,
-       shoot_status, shoot_status_message, shoot_status_updated, created, deleted,
-       %s AS shoot_health, %s AS shoot_updating
-FROM tenant.clusters;
-%s`, health, updating, grant)
 }

@@ -29,14 +29,16 @@ type command struct {
 type action func(ctx context.Context, args []string) error
 
 func commands() []command {
-	all, databaseOnly := settings.Usage[Settings], settings.Usage[settings.Database]
+	all := settings.Usage[Settings]
 	return []command{
-		{"migrate", "[--dry-run] [--lock-timeout 5s]", "Create or upgrade the schema and the roles, as the administrator", databaseOnly, prepareMigrate},
-		{"run", "", "Collect and reconcile until stopped, with any number of replicas", all, prepareRun},
-		{"once", "[--cluster ID] [--failing] [--output json]", "Reconcile and collect one round in this process", all, prepareOnce},
+		{"migrate", "[--isolated] [--dry-run] [--lock-timeout 5s]", "Create or upgrade the schema and the roles, and sync, as the administrator",
+			settings.Usage[CatalogSettings], prepareMigrate},
+		{"run", "", "Sync, collect and reconcile until stopped, with any number of replicas", all, prepareRun},
+		{"sync", "", "Only keep the catalog up to date, until stopped; needs no garden", settings.Usage[syncSettings], prepareSync},
+		{"once", "[--cluster ID] [--failing] [--output json]", "Sync, reconcile and collect one round in this process", all, prepareOnce},
 		{"probe", "ID|ORG/NAME", "Show each step of one cluster's collection, and store nothing", all, prepareProbe},
-		{"doctor", "", "Check the schema, the grants and the garden rights", all, prepareDoctor},
-		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", databaseOnly, prepareListing},
+		{"doctor", "", "Check the schema, the grants, the catalog and the garden rights", all, prepareDoctor},
+		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", settings.Usage[settings.Database], prepareListing},
 	}
 }
 

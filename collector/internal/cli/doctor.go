@@ -13,7 +13,7 @@ func prepareDoctor(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// An old schema is one of the faults to report, so it must not stop the command.
 		return withParts(ctx, database.Connect, func(p parts) error {
-			examination := doctor.Doctor{Pool: p.pool, Source: p.source, Settings: p.settings.Settings, Output: os.Stdout}
+			examination := doctor.Doctor{Pool: p.pool, Source: p.syncer.Source, Garden: p.mode, Report: doctor.Report{Output: os.Stdout}}
 			if !examination.Run(ctx) {
 				return errFoundFaults
 			}

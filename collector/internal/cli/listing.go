@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/listing"
+	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
+	"github.com/fleetview-dev/fleetview/common/settings"
 )
 
 func prepareListing(*flag.FlagSet) action {
@@ -17,20 +19,33 @@ func prepareListing(*flag.FlagSet) action {
 		if len(args) != 0 && (len(args) != 2 || (args[1] != "on" && args[1] != "off")) {
 			return misuse("give no arguments, or an organization and then on or off")
 		}
-		return withAdmin(ctx, func(admin *pgxpool.Pool) error {
-			if len(args) == 0 {
-				return listing.Show(ctx, admin, os.Stdout)
-			}
-			organization, listed := strings.TrimSpace(args[0]), args[1] == "on"
-			if err := listing.Set(ctx, admin, organization, listed); err != nil {
-				return err
-			}
-			if listed {
-				fmt.Printf("%q is listed, and appears within a minute. Make sure that it has consented, and that the platform has legal sign-off.\n", organization)
-			} else {
-				fmt.Printf("%q is not listed, and is gone from the public overview within a minute.\n", organization)
-			}
-			return nil
+		config, err := settings.Load[settings.Database]()
+		if err != nil {
+			return err
+		}
+		return withAdmin(ctx, config, func(admin *pgxpool.Pool) error {
+			return asOwner(ctx, admin, func(owner *pgxpool.Pool) error { return showOrSet(ctx, owner, args) })
 		})
 	}
+}
+
+func showOrSet(ctx context.Context, owner *pgxpool.Pool, args []string) error {
+	source, err := fundament.Open(ctx, owner)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if len(args) == 0 {
+		return listing.Show(ctx, source, os.Stdout)
+	}
+	organization, listed := strings.TrimSpace(args[0]), args[1] == "on"
+	if err := listing.Set(ctx, source, organization, listed); err != nil {
+		return err
+	}
+	if listed {
+		fmt.Printf("%q is listed, and appears within a minute. Make sure that it has consented, and that the platform has legal sign-off.\n", organization)
+	} else {
+		fmt.Printf("%q is not listed, and is gone from the public overview within a minute.\n", organization)
+	}
+	return nil
 }

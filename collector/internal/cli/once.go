@@ -32,8 +32,8 @@ func prepareOnce(flags *flag.FlagSet) action {
 			return misuse("--output takes table or json, not %q", *output)
 		}
 		return withParts(ctx, database.Open, func(p parts) error {
-			round.Collector, round.Reconciler = p.collector, p.reconciler
-			round.Workers, round.Interval = int(p.settings.Workers), p.settings.Interval.Duration
+			round.Catalog, round.Collector, round.Reconciler = p.syncer, p.collector, p.mode
+			round.Workers, round.Heartbeat = int(p.settings.Workers), p.heartbeat
 			report, err := round.Run(ctx)
 			if err != nil {
 				return err

@@ -6,9 +6,14 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/probe"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 func prepareProbe(*flag.FlagSet) action {
@@ -17,29 +22,34 @@ func prepareProbe(*flag.FlagSet) action {
 			return misuse("name one cluster")
 		}
 		return withParts(ctx, database.Open, func(p parts) error {
-			live, err := p.collector.Queries.ClusterListLive(ctx)
-			if err != nil {
-				return fmt.Errorf("list the clusters: %w", err)
-			}
-			row, err := inventory.Find(live, args[0])
-			if err != nil {
-				return err
-			}
-			cluster, err := inventory.Load(ctx, p.collector.Queries, row.ID)
+			cluster, contents, err := lookUp(ctx, p.syncer, args[0])
 			if err != nil {
 				return err
 			}
 
-			fmt.Printf("Cluster %s (%s)\n", inventory.Label(row), row.ID)
-			if row.ShootStatus != "ready" {
-				fmt.Printf("It is not collected at present, because its shoot_status is %q and not \"ready\".\n", row.ShootStatus)
+			fmt.Printf("Cluster %s (%s)\n", inventory.Label(cluster), cluster.ID)
+			if !cluster.Scheduled {
+				fmt.Printf("It is not collected at present: %s.\n", inventory.WhyUnscheduled(cluster))
 			}
 			ctx, cancel := context.WithTimeout(ctx, p.collector.Timeout)
 			defer cancel()
-			if !(probe.Probe{Resolver: p.source.Resolver, Output: os.Stdout}).Run(ctx, cluster) {
+			if !(probe.Steps{Output: os.Stdout}).Run(ctx, p.mode, cluster.ID, contents) {
 				return errFoundFaults
 			}
 			return nil
 		})
 	}
+}
+
+// lookUp asks the source. The catalog may not have been synced, and probe must not write to it.
+func lookUp(ctx context.Context, syncer *catalog.Syncer, reference string) (cluster store.LiveCluster, _ fleet.Contents, err error) {
+	live, err := syncer.Preview(ctx)
+	if err == nil {
+		cluster, err = inventory.Find(live, reference)
+	}
+	if err != nil {
+		return cluster, fleet.Contents{}, err
+	}
+	contents, err := syncer.Source.Contents(ctx, []uuid.UUID{cluster.ID})
+	return cluster, contents[cluster.ID], err
 }

@@ -20,20 +20,23 @@ func prepareRun(*flag.FlagSet) action {
 		}
 		return withParts(ctx, database.Open, func(p parts) error {
 			work, err := queue.New(queue.Config{
-				Pool:            p.pool,
-				Collector:       p.collector,
-				Reconciler:      p.reconciler,
-				Interval:        p.settings.Interval.Duration,
-				Workers:         int(p.settings.Workers),
-				ShutdownTimeout: p.settings.ShutdownTimeout.Duration,
-				Logger:          p.process.Logger,
-				Metrics:         p.process.Metrics,
+				Pool:              p.pool,
+				Collector:         p.collector,
+				Heartbeat:         p.heartbeat,
+				Reconciler:        p.mode,
+				ReconcileInterval: p.settings.ReconcileInterval.Duration,
+				Workers:           int(p.settings.Workers),
+				ShutdownTimeout:   p.settings.ShutdownTimeout.Duration,
+				Logger:            p.process.Logger,
+				Metrics:           p.process.Metrics,
 			})
 			if err != nil {
 				return err
 			}
 			p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
-			return p.process.Serve(ctx, service.Parts{Ready: p.pool.Ping, Workers: []func(context.Context) error{work.Run}})
+			return p.process.Serve(ctx, service.Parts{Ready: p.pool.Ping, Workers: []func(context.Context) error{
+				work.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics),
+			}})
 		})
 	})
 }

@@ -8,9 +8,15 @@ import (
 	"github.com/fleetview-dev/fleetview/common/settings"
 )
 
+// CatalogSettings are those of every command that syncs.
+type CatalogSettings struct {
+	settings.Database
+	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with Fundament's tables, such as 10s"`
+}
+
 // Settings are those of the commands that read shoots.
 type Settings struct {
-	settings.Database
+	CatalogSettings
 	promsource.Settings
 	Interval          settings.Duration `env:"INVENTORY_INTERVAL" envDefault:"15m" help:"how often each cluster is collected, such as 15m"`
 	Timeout           settings.Duration `env:"INVENTORY_TIMEOUT" envDefault:"30s" help:"how long one cluster's query and store may take, such as 30s"`

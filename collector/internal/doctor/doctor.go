@@ -4,29 +4,31 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
 const checkTimeout = 2 * time.Minute
 
+// GardenChecker checks the collector's way to the garden.
+type GardenChecker interface {
+	CheckGarden(context.Context, *Report)
+}
+
 // Doctor is one examination. It runs with the collector's own settings and identity.
 type Doctor struct {
-	Pool     *pgxpool.Pool
-	Source   *promsource.Source
-	Settings promsource.Settings
-	Output   io.Writer
-
-	faults int
+	Pool   *pgxpool.Pool
+	Source catalog.Source
+	Garden GardenChecker
+	Report
 }
 
 // Run makes every check that it can, and reports whether none found a fault.
@@ -35,84 +37,81 @@ func (d *Doctor) Run(ctx context.Context) bool {
 	defer cancel()
 	migrated := d.checkSchema(ctx)
 	if migrated {
-		d.checkGrants(ctx)
+		d.checkLayout(ctx)
+		d.checkSource(ctx)
 	}
-	d.checkGarden(ctx)
+	d.Garden.CheckGarden(ctx, &d.Report)
 	if migrated {
-		d.checkPodSources(ctx)
+		d.checkCatalog(ctx)
 	}
-
-	if d.faults == 0 {
-		fmt.Fprintln(d.Output, "\nNo faults found.")
-	} else {
-		fmt.Fprintf(d.Output, "\nFaults found: %d.\n", d.faults)
-	}
-	return d.faults == 0
+	return d.conclude()
 }
-
-// hiddenColumnsQuery finds the host's optional columns that tenant.fleet_clusters does not pass through.
-const hiddenColumnsQuery = `
-SELECT count(*) FROM pg_attribute a
-WHERE a.attrelid = 'tenant.clusters'::regclass AND a.attname IN ('shoot_health', 'shoot_updating')
-  AND NOT EXISTS (
-      SELECT FROM pg_depend d JOIN pg_rewrite r ON r.oid = d.objid AND d.classid = 'pg_rewrite'::regclass
-      WHERE r.ev_class = 'tenant.fleet_clusters'::regclass AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum)`
 
 func (d *Doctor) checkSchema(ctx context.Context) bool {
-	const migrate = "Run `collector migrate` as the administrator."
-	var hidden int
-	err := database.CheckSchema(ctx, d.Pool)
-	if err == nil {
-		err = d.Pool.QueryRow(ctx, hiddenColumnsQuery).Scan(&hidden)
+	if err := database.CheckSchema(ctx, d.Pool); err != nil {
+		d.fault("Schema", err.Error(), "Run `collector migrate` as the administrator. Grants and the catalog are checked once that is done.")
+		return false
 	}
-	switch {
-	case err != nil:
-		d.fault("Schema", err.Error(), migrate+" Grants and pod sources are checked once that is done.")
-	case hidden > 0:
-		d.fault("Schema", "Fundament has gained shoot_health or shoot_updating, which we do not read yet", migrate)
-	default:
-		d.ok("Schema", fmt.Sprintf("version %d or newer, as this build needs", migrations.Version()))
-	}
-	return err == nil
+	d.ok("Schema", fmt.Sprintf("version %d or newer, as this build needs", migrations.Version()))
+	return true
 }
 
-func (d *Doctor) checkPodSources(ctx context.Context) {
-	rows, err := store.New(d.Pool).SnapshotCountByPodsSource(ctx)
+const asCollector = "Run this with the collector's DATABASE_URL. `collector migrate` restores that role's grants."
+
+func (d *Doctor) checkLayout(ctx context.Context) {
+	found, err := layout.Read(ctx, d.Pool)
 	if err != nil {
-		d.fault("Pod sources", "could not be counted: "+err.Error(), "Run this with the collector's DATABASE_URL, and mend its grants first.")
+		d.fault("Layout", "could not be read: "+err.Error(), asCollector)
 		return
 	}
-	clusters, total := map[shootmetrics.PodSource]int64{}, int64(0)
-	for _, row := range rows {
-		clusters[shootmetrics.PodSource(row.PodsSource)] = row.Clusters
-		total += row.Clusters
+	if risk, advice := found.Warning(); risk != "" {
+		d.warn("Layout", risk, advice)
+	} else {
+		d.ok("Layout", "isolated, so none of our names is in Fundament's way")
 	}
-	summary := fmt.Sprintf("%d of %d ready, awake clusters have tenant metrics; %d are exact without, %d approximate, %d mock, %d unknown",
-		clusters[shootmetrics.SourceTenantMetrics], total, clusters[shootmetrics.SourceKubeState],
-		clusters[shootmetrics.SourceKubelet], clusters[shootmetrics.SourceMock], clusters[shootmetrics.SourceNone])
+	d.checkGrants(ctx, found)
+}
+
+func (d *Doctor) checkSource(ctx context.Context) {
+	if _, _, err := d.Source.Read(ctx, fleet.Shoots{}); err != nil {
+		d.fault("Source", err.Error(), "If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog.")
+	} else {
+		d.ok("Source", "Fundament's tables have all that a sync reads")
+	}
+}
+
+func (d *Doctor) checkCatalog(ctx context.Context) {
+	var heartbeat fleet.Heartbeat
+	summary, err := fleetstore.Read(ctx, d.Pool, func(r *fleetstore.Reader) (fleet.Summary, error) {
+		heartbeat = r.Catalog
+		return r.Summary(ctx)
+	})
+	if err != nil {
+		d.fault("Catalog", "could not be read: "+err.Error(), asCollector)
+		return
+	}
+	if heartbeat.Overdue {
+		d.Note("Catalog", "its heartbeat is overdue", "Start `collector run` or `collector sync`. If one runs, its log says why it cannot sync.")
+	} else {
+		d.ok("Catalog", "up to date")
+	}
+	d.checkPodSources(summary)
+}
+
+func (d *Doctor) checkPodSources(summary fleet.Summary) {
+	clusters := map[fleet.PodSource]int64{}
+	for _, slice := range summary.ByPodSource {
+		clusters[slice.Key] = slice.Clusters - slice.NotMonitored
+	}
+	finding := fmt.Sprintf("%d of %d counted clusters have tenant metrics; %d are exact without, %d approximate, %d mock, %d not monitored, %d unknown",
+		clusters[fleet.PodsFromTenantMetrics], summary.Counted, clusters[fleet.PodsFromKubeState],
+		clusters[fleet.PodsFromKubelet], clusters[fleet.PodsFromMock], summary.NotMonitored, clusters[fleet.PodsUnknown])
 	switch {
-	case clusters[shootmetrics.SourceKubelet] > 0:
-		d.note("Pod sources", summary, "For exact counts per namespace, install the tenant-metrics extension.")
-	case clusters[shootmetrics.SourceNone] > 0:
-		d.note("Pod sources", summary, "`collector once` collects those that are new, and says why the others fail.")
+	case clusters[fleet.PodsFromKubelet] > 0:
+		d.Note("Pod sources", finding, "For exact counts per namespace, install the tenant-metrics extension.")
+	case clusters[fleet.PodsUnknown] > 0:
+		d.Note("Pod sources", finding, "`collector once` collects those that are new, and says why the others fail.")
 	default:
-		d.ok("Pod sources", summary)
+		d.ok("Pod sources", finding)
 	}
-}
-
-func (d *Doctor) ok(subject, finding string) { d.line("ok", subject, finding) }
-
-func (d *Doctor) note(subject, finding, advice string) {
-	d.line("note", subject, finding)
-	d.line("", "", advice)
-}
-
-func (d *Doctor) fault(subject, finding, mend string) {
-	d.faults++
-	d.line("FAIL", subject, finding)
-	d.line("", "", "To mend: "+mend)
-}
-
-func (d *Doctor) line(verdict, subject, finding string) {
-	fmt.Fprintf(d.Output, "%-4s  %-23s  %s\n", verdict, subject, text.Line(finding, 1000))
 }

@@ -21,35 +21,38 @@ type expectation struct {
 	mend    string
 }
 
-func (d *Doctor) checkGarden(ctx context.Context) {
-	if d.Source.Mock() {
-		d.note("Garden", "not checked: PROMETHEUS_URL=mock needs none", "Unset PROMETHEUS_URL for real numbers.")
+// Garden is the GardenChecker for a real garden.
+type Garden struct {
+	Source   *promsource.Source
+	Settings promsource.Settings
+}
+
+// CheckGarden implements GardenChecker.
+func (g Garden) CheckGarden(ctx context.Context, report *Report) {
+	if !g.review(ctx, report, "Garden", "may list and watch Shoots and Projects, and cannot read all secrets or change a Shoot", gardenWide()) {
 		return
 	}
-	if !d.review(ctx, "Garden", "may list and watch Shoots and Projects, and cannot read all secrets or change a Shoot", gardenWide()) {
-		return
-	}
-	shoots, err := d.Source.Garden.ListShoots(ctx, garden.ClusterIDLabel)
+	shoots, err := g.Source.Garden.ListShoots(ctx, garden.ClusterIDLabel)
 	if err == nil {
-		err = d.Source.Projects.WaitForSync(ctx)
+		err = g.Source.Projects.WaitForSync(ctx)
 	}
 	if err != nil {
-		d.fault("Garden", err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		report.fault("Garden", err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
 		return
 	}
 
 	listed := len(shoots)
-	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !d.Source.Projects.Contains(shoot.Namespace) })
+	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Source.Projects.Contains(shoot.Namespace) })
 	if ignored := listed - len(shoots); ignored > 0 {
-		d.note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", ignored),
+		report.Note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", ignored),
 			"If they are ours, give their Projects the label "+garden.OrganizationIDLabel+", or name the namespaces in GARDEN_NAMESPACES.")
 	}
-	if d.Settings.Mode != promsource.PerShoot {
+	if g.Settings.Mode != promsource.PerShoot {
 		return // a central store needs no secrets
 	}
-	d.review(ctx, "Garden secrets", fmt.Sprintf("may read the secret and CA of all %d Shoots, and no other secret beside them", len(shoots)), perShoot(shoots))
-	if len(d.Settings.AllowedHosts) == 0 {
-		d.note("Allowed hosts", "any, so a project member can point us at any https address", "Set PROMETHEUS_ALLOWED_HOSTS to the seeds' ingress domains.")
+	g.review(ctx, report, "Garden secrets", fmt.Sprintf("may read the secret and CA of all %d Shoots, and no other secret beside them", len(shoots)), perShoot(shoots))
+	if len(g.Settings.AllowedHosts) == 0 {
+		report.Note("Allowed hosts", "any, so a project member can point us at any https address", "Set PROMETHEUS_ALLOWED_HOSTS to the seeds' ingress domains.")
 	}
 }
 
@@ -87,19 +90,19 @@ func perShoot(shoots []garden.Shoot) []expectation {
 }
 
 // review reports the unmet expectations. It returns false if the garden did not answer.
-func (d *Doctor) review(ctx context.Context, subject, allWell string, expectations []expectation) bool {
+func (g Garden) review(ctx context.Context, report *Report, subject, allWell string, expectations []expectation) bool {
 	unmet := make([]bool, len(expectations))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(reviewsAtOnce)
 	for i, e := range expectations {
 		group.Go(func() error {
-			allowed, err := d.Source.Garden.May(ctx, e.Action)
+			allowed, err := g.Source.Garden.May(ctx, e.Action)
 			unmet[i] = allowed != e.allowed
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		d.fault(subject, err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		report.fault(subject, err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
 		return false
 	}
 
@@ -115,10 +118,10 @@ func (d *Doctor) review(ctx context.Context, subject, allWell string, expectatio
 		}
 	}
 	for _, mend := range mends {
-		d.fault(subject, describe(byMend[mend]), mend)
+		report.fault(subject, describe(byMend[mend]), mend)
 	}
 	if len(mends) == 0 {
-		d.ok(subject, allWell)
+		report.ok(subject, allWell)
 	}
 	return true
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/migrations"
+	"github.com/fleetview-dev/fleetview/internal/layout"
 )
 
 // heldQuery lists what a role can do in effect, through PUBLIC and memberships
-// too. Functions that run with the caller's own rights count only if they are
-// ours, and nothing counts in a schema that the role cannot use.
+// too. Functions that run with the caller's own rights count only if the role
+// needs them, and nothing counts in a schema that the role cannot use.
 const heldQuery = `
 WITH schemas AS (
     SELECT oid, nspname FROM pg_namespace
-    WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND (nspname = 'tenant' OR has_schema_privilege($1::name, oid, 'USAGE'))
+    WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND (nspname IN ('tenant', 'fleetview') OR has_schema_privilege($1::name, oid, 'USAGE'))
 ), relations AS (
     SELECT c.oid, format('%I.%I', nspname, relname) AS name FROM pg_class c JOIN schemas s ON s.oid = relnamespace
     WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
@@ -34,10 +34,10 @@ WITH schemas AS (
     SELECT p, 'TABLE', name, attname::text, has_column_privilege($1::name, oid, attnum, p), has_column_privilege('public', oid, attnum, p)
     FROM relations JOIN pg_attribute ON attrelid = oid AND attnum > 0 AND NOT attisdropped, unnest('{SELECT,INSERT,UPDATE,REFERENCES}'::text[]) p
     UNION ALL
-    SELECT 'EXECUTE', 'FUNCTION', format('%I.%I(%s)', nspname, proname, pg_get_function_identity_arguments(f.oid)), '',
+    SELECT 'EXECUTE', 'FUNCTION', format('%I.%I(%s)', nspname, proname, oidvectortypes(proargtypes)), '',
            has_function_privilege($1::name, f.oid, 'EXECUTE'), has_function_privilege('public', f.oid, 'EXECUTE')
     FROM pg_proc f JOIN schemas s ON s.oid = pronamespace
-    WHERE prosecdef OR (nspname = 'tenant' AND proname = ANY ($2::name[]))
+    WHERE prosecdef OR format('%I.%I(%s)', nspname, proname, oidvectortypes(proargtypes)) = ANY ($2::text[])
 )
 SELECT * FROM rights ORDER BY object, "column", privilege`
 
@@ -51,12 +51,15 @@ FROM pg_roles r WHERE rolname = $1`
 
 // standing is whether a role holds a right on an object that exists.
 type standing struct {
-	right
+	layout.Right
 	Held, Public bool
 }
 
-func (d *Doctor) checkGrants(ctx context.Context) {
-	for _, role := range database.ServiceRoles() {
+func (d *Doctor) checkGrants(ctx context.Context, l layout.Layout) {
+	for _, role := range l.Roles() {
+		if !l.Owns(role) {
+			continue
+		}
 		before := d.faults
 		if err := d.checkRole(ctx, role); err != nil {
 			d.fault(role, "could not be checked: "+err.Error(), "Run `collector migrate`, which creates a missing role.")
@@ -65,7 +68,7 @@ func (d *Doctor) checkGrants(ctx context.Context) {
 			d.ok(role, "holds what it needs, and nothing more")
 		}
 	}
-	if err := d.checkRowSecurity(ctx); err != nil {
+	if err := d.checkRowSecurity(ctx, l); err != nil {
 		d.fault("Row security", "could not be checked: "+err.Error(), "Check the database's log.")
 	}
 }
@@ -94,11 +97,11 @@ func (d *Doctor) checkRole(ctx context.Context, role string) error {
 		return nil // these would show up again as a fault on every table
 	}
 
-	wanted := expected(role)
+	wanted := layout.Holds(role)
 	var functions []string
 	for _, want := range wanted {
 		if want.Kind == "FUNCTION" {
-			functions = append(functions, strings.TrimSuffix(strings.TrimPrefix(want.Object, "tenant."), "()"))
+			functions = append(functions, want.Object)
 		}
 	}
 	rows, _ := d.Pool.Query(ctx, heldQuery, role, functions) // CollectRows reports the error
@@ -110,22 +113,22 @@ func (d *Doctor) checkRole(ctx context.Context, role string) error {
 	return nil
 }
 
-func (d *Doctor) compare(role string, wanted []right, standings []standing) {
-	heldWhole := map[right]bool{}
+func (d *Doctor) compare(role string, wanted []layout.Right, standings []standing) {
+	heldWhole := map[layout.Right]bool{}
 	for _, s := range standings {
-		heldWhole[s.right] = s.Held && s.Column == ""
+		heldWhole[s.Right] = s.Held && s.Column == ""
 	}
 	for _, s := range standings {
-		whole := right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
-		switch isWanted := slices.Contains(wanted, s.right); {
+		whole := layout.Right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
+		switch isWanted := slices.Contains(wanted, s.Right); {
 		case isWanted && !s.Held:
-			d.fault(role, "lacks "+s.String(), fmt.Sprintf("GRANT %s TO %s;", s.right, role))
-		case isWanted || !s.Held || tolerated(role, s.right) || (s.Column != "" && heldWhole[whole]):
+			d.fault(role, "lacks "+s.String(), fmt.Sprintf("GRANT %s TO %s;", s.Right, role))
+		case isWanted || !s.Held || tolerated(role, s.Right) || (s.Column != "" && heldWhole[whole]):
 		case s.Public:
 			d.fault(role, "holds "+s.String()+" through PUBLIC",
-				fmt.Sprintf("REVOKE %s FROM PUBLIC; after granting it to those of the host's roles that need it.", s.right))
+				fmt.Sprintf("REVOKE %s FROM PUBLIC; after granting it to those of the host's roles that need it.", s.Right))
 		default:
-			d.fault(role, "holds "+s.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.right, role))
+			d.fault(role, "holds "+s.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.Right, role))
 		}
 	}
 	// A schema that the role cannot use is missing from the standings altogether.
@@ -136,34 +139,26 @@ func (d *Doctor) compare(role string, wanted []right, standings []standing) {
 	}
 }
 
-func (r right) String() string {
-	if r.Column != "" {
-		return fmt.Sprintf("%s (%s) ON %s %s", r.Privilege, pgx.Identifier{r.Column}.Sanitize(), r.Kind, r.Object)
-	}
-	return fmt.Sprintf("%s ON %s %s", r.Privilege, r.Kind, r.Object)
+func tolerated(role string, held layout.Right) bool {
+	return layout.RunsQueue(role) && strings.HasPrefix(held.Object, database.QueueSchema+".")
 }
 
 // checkRowSecurity looks for the policies that the migrations made, on tables that still enforce them.
-func (d *Doctor) checkRowSecurity(ctx context.Context) error {
+func (d *Doctor) checkRowSecurity(ctx context.Context, l layout.Layout) error {
 	before := d.faults
-	for _, migration := range migrations.All() {
-		for _, object := range migration.Objects() {
-			if object.Kind != "policy" {
-				continue
-			}
-			var table string
-			var enforced bool
-			err := d.Pool.QueryRow(ctx, `SELECT tablename::text, rowsecurity FROM pg_policies JOIN pg_tables USING (schemaname, tablename)
-				WHERE schemaname = 'tenant' AND policyname = $1`, object.Name).Scan(&table, &enforced)
-			switch {
-			case errors.Is(err, pgx.ErrNoRows):
-				d.fault("Row security", "the policy "+object.Name+" is missing", "Run its CREATE POLICY statement from migration "+migration.Name+".")
-			case err != nil:
-				return err
-			case !enforced && strings.HasSuffix(object.Name, "_confine"):
-				d.fault("Row security", "it is off on tenant."+table+", so the tenant role sees every organization's rows",
-					"ALTER TABLE tenant."+table+" ENABLE ROW LEVEL SECURITY;")
-			}
+	for _, policy := range l.Policies() {
+		var table string
+		var enforced bool
+		err := d.Pool.QueryRow(ctx, `SELECT schemaname || '.' || tablename, rowsecurity FROM pg_policies JOIN pg_tables USING (schemaname, tablename)
+			WHERE schemaname IN ('tenant', 'fleetview') AND policyname = $1`, policy.Name).Scan(&table, &enforced)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+			d.fault("Row security", "the policy "+policy.Name+" is missing", "Create it as migration "+policy.Migration+" does.")
+		case err != nil:
+			return err
+		case !enforced && strings.HasSuffix(policy.Name, "_confine"):
+			d.fault("Row security", "it is off on "+table+", so "+policy.Name+" does not keep the tenant role from every organization's rows",
+				"ALTER TABLE "+table+" ENABLE ROW LEVEL SECURITY;")
 		}
 	}
 	if d.faults == before {

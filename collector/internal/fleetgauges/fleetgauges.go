@@ -1,6 +1,6 @@
 // Package fleetgauges exports the fleet's totals as gauges, so that Prometheus
-// keeps the history that we do not. They come from the views behind the staff
-// pages, and so show the same numbers.
+// keeps the history that we do not. They are read and added up as on the
+// staff pages, and so show the same numbers.
 package fleetgauges
 
 import (
@@ -9,20 +9,16 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
 // scrapeTimeout is below Prometheus's default, so that a stalled database costs
 // a scrape only these gauges and not the process's other metrics.
 const scrapeTimeout = 5 * time.Second
-
-// The planner overprices the views' subqueries, and would compile the queries
-// for longer than they run.
-const begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off"
 
 type gauges struct {
 	pool    *pgxpool.Pool
@@ -65,24 +61,19 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 
 // reading is the database at one instant.
 type reading struct {
-	heartbeats []db.HeartbeatListRow
-	contents   db.TenantFleetContent
-	groups     []db.ClusterGroupListRow
-	usage      db.UsageGetRow
-	findings   []db.DriftFindingCountOpenRow
+	fleet.Freshness
+	groups        []*fleet.Group
+	organizations int64
+	findings      map[fleet.DriftKind]int64
 }
 
-func (g gauges) read(ctx context.Context) (r reading, err error) {
-	err = pgx.BeginTxFunc(ctx, g.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		queries := db.New(tx)
-		var errs [5]error
-		r.heartbeats, errs[0] = queries.HeartbeatList(ctx)
-		r.contents, errs[1] = queries.FleetContentsGet(ctx)
-		r.groups, errs[2] = queries.ClusterGroupList(ctx)
-		r.usage, errs[3] = queries.UsageGet(ctx)
-		r.findings, errs[4] = queries.DriftFindingCountOpen(ctx)
+func (g gauges) read(ctx context.Context) (reading, error) {
+	return fleetstore.Read(ctx, g.pool, func(reader *fleetstore.Reader) (reading, error) {
+		r, errs := reading{Freshness: reader.Freshness}, [3]error{}
+		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{EverySeed: true})
+		r.organizations, errs[1] = reader.CountOrganizations(ctx)
+		r.findings, errs[2] = reader.CountOpenFindings(ctx)
 		// After one fails, the others only say that the transaction has.
-		return cmp.Or(errs[:]...)
+		return r, cmp.Or(errs[:]...)
 	})
-	return r, err
 }

@@ -29,7 +29,7 @@ type replica struct {
 func newLeader(t *testing.T, db *pgtest.DB, fleet *sample.Fleet) *replica {
 	require.NoError(t, fleet.Insert(t.Context(), db.Admin))
 	r := &replica{leads: true}
-	r.Collector = fleetgauges.New(db.Pool(t, database.RoleCollector), func(context.Context) bool { return r.leads },
+	r.Collector = fleetgauges.New(db.Pool(t, database.LoginCollector), func(context.Context) bool { return r.leads },
 		slog.New(slog.NewTextHandler(&r.log, nil)))
 	return r
 }
@@ -54,7 +54,7 @@ func (r *replica) scrape(t *testing.T) map[string]float64 {
 }
 
 func TestTheGaugesAreTheStaffsTotals(t *testing.T) {
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
 		leader := newLeader(t, db, sample.Showcase())
 		got := leader.scrape(t)
 		assert.Subset(t, got, map[string]float64{
@@ -81,7 +81,7 @@ func TestWhatIsUnknownIsAbsent(t *testing.T) {
 	measured := []string{"nodes", "ready_nodes", "pods", "exact_pods", "allocatable_pods", "allocatable_cpu_cores", "allocatable_memory_bytes"}
 
 	got := leader.scrape(t)
-	assert.Subset(t, got, map[string]float64{"counted_clusters": 1, "heartbeat_overdue/inventory": 1, "heartbeat_overdue/reconcile": 1})
+	assert.Subset(t, got, map[string]float64{"counted_clusters": 1, "heartbeat_overdue/inventory": 1, "heartbeat_overdue/reconcile": 1, "heartbeat_overdue/catalog": 1})
 	for _, name := range append(measured, "heartbeat_age_seconds/inventory", "open_findings/cluster_without_shoot") {
 		assert.NotContains(t, got, name)
 	}
@@ -94,6 +94,14 @@ func TestWhatIsUnknownIsAbsent(t *testing.T) {
 	}
 }
 
+func TestATestingShootMovesNoGaugeThatAnAlertReads(t *testing.T) {
+	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
+	fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "trial"}, &sample.Shoot{Testing: true, Seed: "one"}, &sample.Snapshot{ErrorKind: "no_monitoring"})
+	got := newLeader(t, pgtest.New(t), fleet).scrape(t)
+	assert.Subset(t, got, map[string]float64{"not_monitored_clusters": 1, "unmeasured_clusters": 1, "stale_clusters": 0, "failing_clusters/no_monitoring": 0})
+	assert.NotContains(t, got, "seed_failing_clusters/one")
+}
+
 func TestOnlyALeaderThatReadsEverythingExports(t *testing.T) {
 	db := pgtest.New(t)
 	r := newLeader(t, db, sample.Showcase())
@@ -102,7 +110,7 @@ func TestOnlyALeaderThatReadsEverythingExports(t *testing.T) {
 	r.leads = true
 	assert.NotEmpty(t, r.scrape(t))
 
-	require.NoError(t, db.Exec(t.Context(), "REVOKE ALL ON tenant.fleet_contents FROM "+database.RoleCollector))
+	require.NoError(t, db.Exec(t.Context(), "REVOKE ALL ON fleetview.drift_findings FROM "+database.LoginCollector))
 	assert.Empty(t, r.scrape(t))
 	assert.Contains(t, r.log.String(), "permission denied")
 }

@@ -5,18 +5,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // unknown is the label of clusters without a seed or a version.
 const unknown = "unknown"
-
-var driftKinds = []reconcile.Kind{
-	reconcile.ShootWithoutCluster, reconcile.ShootOfDeletedCluster, reconcile.ClusterWithoutShoot, reconcile.VersionMismatch,
-	reconcile.ShootInvalidClusterID, reconcile.ClusterWithSeveralShoots, reconcile.ShootUnlabeled,
-}
 
 type series struct {
 	description *prometheus.Desc
@@ -28,86 +21,78 @@ type series struct {
 // a graph tells "none" from "no data".
 type samples map[series]float64
 
-func (s samples) add(description *prometheus.Desc, value int64) {
-	s[series{description: description}] += float64(value)
-}
-
-func (s samples) addFor(description *prometheus.Desc, label string, value int64) {
+func (s samples) add(description *prometheus.Desc, label string, value int64) {
 	s[series{description, true, label}] += float64(value)
 }
 
 func (r reading) samples() samples {
-	s := samples{}
-	s.add(organizations, r.contents.Organizations)
-	s.add(projects, r.contents.Projects)
-	s.add(namespaces, r.contents.Namespaces)
-	r.addClusters(s)
-	r.addUsage(s)
-	for _, row := range r.findings {
-		s.addFor(openFindings, row.Kind, row.Findings)
+	s, summary := samples{}, fleet.Summarize(r.groups)
+	for description, value := range map[*prometheus.Desc]*int64{
+		organizations: &r.organizations, projects: &summary.Projects, namespaces: &summary.Namespaces,
+		attention: &summary.NeedingAttention, counted: &summary.Counted, stale: &summary.Stale,
+		unmeasured: new(summary.Nodes.Missing()), notMonitored: &summary.NotMonitored,
+		nodes: summary.Nodes.Value(), readyNodes: summary.NodesReady.Value(),
+		pods: summary.Pods.Value(), exactPods: summary.ExactPods(), allocatablePods: summary.PodsAllocatable.Value(),
+	} {
+		if value != nil {
+			s[series{description: description}] = float64(*value)
+		}
 	}
-	for _, heartbeat := range r.heartbeats {
-		s.addFor(heartbeatOverdue, heartbeat.Name, when(heartbeat.Overdue, 1))
-		if !heartbeat.Reported {
-			continue
-		}
-		s[series{heartbeatAge, true, heartbeat.Name}] = max(0, heartbeat.AgeSeconds)
-		s[series{heartbeatInterval, true, heartbeat.Name}] = heartbeat.IntervalSeconds
-		if heartbeat.Name == "reconcile" {
-			for _, kind := range driftKinds {
-				s.addFor(openFindings, string(kind), 0)
-			}
-		}
+	if mebibytes := summary.MemoryMebibytes.Value(); mebibytes != nil {
+		s[series{description: allocatableMemory}] = float64(*mebibytes) * (1 << 20)
+	}
+	if millicores := summary.CPUMillicores.Value(); millicores != nil {
+		s[series{description: allocatableCPU}] = float64(*millicores) / 1000
+	}
+	s.addBreakdowns(summary, r.groups)
+	s.addFindings(r)
+	for _, heartbeat := range []fleet.Heartbeat{r.Catalog, r.Inventory, r.Reconcile} {
+		s.addHeartbeat(heartbeat, r.Freshness)
 	}
 	return s
 }
 
-func (r reading) addClusters(s samples) {
-	for _, status := range clusterstatus.All() {
-		s.addFor(clusters, string(status), 0)
+func (s samples) addBreakdowns(summary fleet.Summary, groups []*fleet.Group) {
+	for _, status := range fleet.LiveStatuses() {
+		s.add(clusters, string(status), 0)
 	}
-	for kind := range inventory.Advice {
-		s.addFor(failing, string(kind), 0)
+	for _, slice := range summary.ByStatus {
+		s.add(clusters, string(slice.Key), slice.Clusters)
 	}
-	for _, description := range []*prometheus.Desc{attention, counted, stale} {
-		s.add(description, 0)
+	for _, slice := range summary.ByVersion {
+		s.add(versionClusters, cmp.Or(slice.Key, unknown), slice.Clusters)
 	}
-	for _, g := range r.groups {
-		s.addFor(clusters, g.Status, g.Clusters)
-		s.addFor(versionClusters, cmp.Or(g.Version, unknown), g.Clusters)
-		s.add(attention, when(clusterstatus.Status(g.Status).NeedsAttention(), g.Clusters))
-		if !g.Counted {
-			continue
-		}
-		s.add(counted, g.Clusters)
-		s.add(stale, when(g.Stale, g.Clusters))
-		s.addFor(seedCounted, cmp.Or(g.Seed, unknown), g.Clusters)
-		s.addFor(seedFailing, cmp.Or(g.Seed, unknown), when(g.FailureKind != "", g.Clusters))
-		if g.FailureKind != "" {
-			s.addFor(failing, g.FailureKind, g.Clusters)
-		}
+	for _, kind := range fleet.FailureKinds() {
+		s.add(failing, string(kind), 0)
+	}
+	for _, failure := range summary.Failures {
+		s.add(failing, string(failure.Kind), failure.Clusters)
+	}
+	// A cluster that is not monitored cannot fail, and would only dilute its seed's share of failures.
+	for _, seed := range fleet.SliceBy(groups, func(g *fleet.Group) (string, bool) { return g.Seed, g.Counted && g.Monitored }) {
+		s.add(seedCounted, cmp.Or(seed.Key, unknown), seed.Counted)
+		s.add(seedFailing, cmp.Or(seed.Key, unknown), seed.Failing)
 	}
 }
 
-func (r reading) addUsage(s samples) {
-	u := r.usage
-	s.add(unmeasured, u.Unmeasured)
-	for description, value := range map[*prometheus.Desc]float64{
-		nodes: float64(u.Nodes), readyNodes: float64(u.NodesReady), pods: float64(u.Pods), allocatablePods: float64(u.PodsAllocatable),
-		allocatableCPU: float64(u.CpuAllocatableM) / 1000, allocatableMemory: float64(u.MemoryAllocatableMi) * (1 << 20),
-	} {
-		if value >= 0 {
-			s[series{description: description}] = value
+func (s samples) addFindings(r reading) {
+	if r.Reconcile.Beat != nil {
+		for _, kind := range fleet.DriftKinds() {
+			s.add(openFindings, string(kind), 0)
 		}
 	}
-	if u.Pods >= 0 {
-		s.add(exactPods, u.ExactPods)
+	for kind, findings := range r.findings {
+		s.add(openFindings, string(kind), findings)
 	}
 }
 
-func when(condition bool, value int64) int64 {
-	if condition {
-		return value
+func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleet.Freshness) {
+	worker := string(heartbeat.Worker)
+	if s.add(heartbeatOverdue, worker, 0); heartbeat.Overdue {
+		s.add(heartbeatOverdue, worker, 1)
 	}
-	return 0
+	if heartbeat.Beat != nil {
+		s[series{heartbeatAge, true, worker}] = max(0, at.Now.Sub(*heartbeat.Beat).Seconds())
+		s[series{heartbeatInterval, true, worker}] = heartbeat.Interval.Seconds()
+	}
 }

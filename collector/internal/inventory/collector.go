@@ -12,9 +12,9 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/collector/internal/text"
-	"github.com/fleetview-dev/fleetview/common/mockmetrics"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
 // RecordTimeout is the fresh deadline under which a failure is written.
@@ -25,11 +25,12 @@ const maxErrorLength = 500
 // Outcome is how an attempt ended.
 type Outcome string
 
-// Only the first three write anything.
+// Only the first four write anything.
 const (
-	Collected  Outcome = "collected"
-	Hibernated Outcome = "hibernated"
-	Failed     Outcome = "failed"
+	Collected    Outcome = "collected"
+	Hibernated   Outcome = "hibernated"
+	NotMonitored Outcome = "not_monitored"
+	Failed       Outcome = "failed"
 	// Skipped means that the cluster was deleted, or a newer attempt came first.
 	Skipped Outcome = "skipped"
 	// Interrupted means that we are shutting down, which is no failure of the shoot.
@@ -40,17 +41,16 @@ const (
 type Result struct {
 	Outcome Outcome
 	// Snapshot is set if the outcome is Collected.
-	Snapshot store.SnapshotStoreParams
+	Snapshot fleet.Snapshot
 	// Kind and Message are set if it is Failed.
-	Kind    promresolver.Kind
+	Kind    fleet.FailureKind
 	Message string
 }
 
 // Collector collects clusters. It is safe for concurrent use.
 type Collector struct {
-	Queries *store.Queries
-	// Resolver is nil in mock mode.
-	Resolver *promresolver.Resolver
+	Store  *store.Store
+	Shoots shoots.Reader
 	// Timeout covers the query and the store.
 	Timeout time.Duration
 }
@@ -58,71 +58,67 @@ type Collector struct {
 // Collect makes one attempt. If after is not nil, it does so only if the last
 // attempt is still the one that started then (zero for none).
 func (c *Collector) Collect(ctx context.Context, id uuid.UUID, after *time.Time) Result {
-	attempt, cancel := context.WithTimeout(ctx, c.Timeout)
+	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 
-	cluster, err := Load(attempt, c.Queries, id)
+	attempt, err := c.Store.StartAttempt(limited, id)
 	switch {
 	case ctx.Err() != nil:
 		return Result{Outcome: Interrupted}
-	case errors.Is(err, ErrGone), err == nil && after != nil && !cluster.Attempted.Equal(*after):
+	case errors.Is(err, store.ErrGone), err == nil && after != nil && !attempt.Previous.Equal(*after):
 		return Result{Outcome: Skipped}
 	case err != nil: // and there is nowhere to record it
-		return Result{Outcome: Failed, Kind: KindStore, Message: text.Line(err.Error(), maxErrorLength)}
+		return failure(fleet.FailureStore, err)
 	}
 
-	result, err := c.attempt(attempt, cluster)
+	result := c.askAndStore(limited, attempt)
 	switch {
-	case err == nil:
+	case result.Outcome != Failed:
 		return result
 	case ctx.Err() != nil:
 		return Result{Outcome: Interrupted}
 	default:
-		return c.recordFailure(ctx, cluster, err)
+		return c.recordFailure(ctx, attempt, result)
 	}
 }
 
-func (c *Collector) attempt(ctx context.Context, cluster Cluster) (Result, error) {
-	if c.Resolver == nil {
-		return c.store(ctx, cluster, Invent(cluster))
+func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (result Result) {
+	found, err := c.Shoots.Inventory(ctx, shoots.Cluster{ID: attempt.Cluster, Contents: func(ctx context.Context) (fleet.Contents, error) {
+		contents, err := c.Store.Contents(ctx, attempt.Cluster)
+		if err != nil {
+			return contents, &promresolver.Error{Kind: promresolver.Kind(fleet.FailureStore), Err: err}
+		}
+		return contents, nil
+	}})
+	var written bool
+	switch {
+	case err == nil:
+		collection := Map(attempt.Names, found)
+		result = Result{Outcome: Collected, Snapshot: collection.Snapshot}
+		written, err = c.Store.RecordCollection(ctx, attempt, collection)
+	case errors.Is(err, shoots.ErrHibernated):
+		result.Outcome = Hibernated
+		written, err = c.Store.RecordNotAsked(ctx, attempt)
+	case errors.Is(err, shoots.ErrNotMonitored):
+		result.Outcome = NotMonitored
+		written, err = c.Store.RecordNotAsked(ctx, attempt)
+	default:
+		return failure(fleet.FailureKind(promresolver.KindOf(err)), err)
 	}
-	target, err := c.Resolver.Resolve(ctx, cluster.ID)
-	if err != nil {
-		return Result{}, err
+
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return failure(fleet.FailureTimeout, err)
+	case err != nil:
+		return failure(fleet.FailureStore, err)
 	}
-	if target.Shoot.Hibernated {
-		written, err := c.Queries.SnapshotRecordHibernation(ctx, store.SnapshotRecordHibernationParams{ClusterID: cluster.ID, Attempted: cluster.Started})
-		return ifWritten(written, Result{Outcome: Hibernated}), storeFailure(err)
-	}
-	found, err := shootmetrics.ReadInventory(ctx, target)
-	if err != nil {
-		return Result{}, err
-	}
-	return c.store(ctx, cluster, found)
+	return ifWritten(written, result)
 }
 
-// Invent returns mock mode's numbers for a cluster.
-func Invent(cluster Cluster) shootmetrics.Inventory {
-	pools := make([]mockmetrics.Pool, len(cluster.Pools))
-	for i, pool := range cluster.Pools {
-		pools[i] = pool.Pool
-	}
-	return mockmetrics.Inventory(pools, cluster.Namespaces)
-}
-
-func (c *Collector) store(ctx context.Context, cluster Cluster, found shootmetrics.Inventory) (Result, error) {
-	snapshot := Snapshot(cluster, found)
-	written, err := c.Queries.SnapshotStore(ctx, snapshot)
-	return ifWritten(written, Result{Outcome: Collected, Snapshot: snapshot}), storeFailure(err)
-}
-
-func (c *Collector) recordFailure(ctx context.Context, cluster Cluster, cause error) Result {
+func (c *Collector) recordFailure(ctx context.Context, attempt store.Attempt, result Result) Result {
 	ctx, cancel := context.WithTimeout(ctx, RecordTimeout)
 	defer cancel()
-	result := Result{Outcome: Failed, Kind: promresolver.KindOf(cause), Message: text.Line(cause.Error(), maxErrorLength)}
-	written, err := c.Queries.SnapshotRecordFailure(ctx, store.SnapshotRecordFailureParams{
-		ClusterID: cluster.ID, Attempted: cluster.Started, Kind: string(result.Kind), Message: result.Message,
-	})
+	written, err := c.Store.RecordFailure(ctx, attempt, result.Kind, result.Message)
 	if err != nil {
 		result.Message += text.Line(fmt.Sprintf(" (and recording this failed: %v)", err), maxErrorLength)
 		return result
@@ -130,20 +126,13 @@ func (c *Collector) recordFailure(ctx context.Context, cluster Cluster, cause er
 	return ifWritten(written, result)
 }
 
-func ifWritten(rows int64, result Result) Result {
-	if rows == 0 {
+func failure(kind fleet.FailureKind, cause error) Result {
+	return Result{Outcome: Failed, Kind: kind, Message: text.Line(cause.Error(), maxErrorLength)}
+}
+
+func ifWritten(written bool, result Result) Result {
+	if !written {
 		return Result{Outcome: Skipped}
 	}
 	return result
-}
-
-func storeFailure(err error) error {
-	if err == nil {
-		return nil
-	}
-	kind := KindStore
-	if errors.Is(err, context.DeadlineExceeded) {
-		kind = promresolver.KindTimeout
-	}
-	return &promresolver.Error{Kind: kind, Err: fmt.Errorf("store the snapshot: %w", err)}
 }

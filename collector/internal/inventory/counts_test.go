@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
 // fromKubelets is what stock Gardener can say: running pods in all, and nothing per namespace.
@@ -153,7 +154,7 @@ func TestANamespaceEmptiesAndThenBecomesUnknown(t *testing.T) {
 	w.collect(cluster)
 	assert.Empty(t, w.numbers(cluster).Namespaces)
 	var untouched int
-	require.NoError(t, w.db.Admin.QueryRow(t.Context(), "SELECT sum(pods) FROM tenant.namespace_snapshots").Scan(&untouched))
+	require.NoError(t, w.db.Admin.QueryRow(t.Context(), "SELECT sum(pods) FROM fleetview.namespace_snapshots").Scan(&untouched))
 	assert.Equal(t, 3, untouched)
 }
 
@@ -162,7 +163,7 @@ func TestMockModeInventsStableNumbers(t *testing.T) {
 	w := newWorld(t)
 	cluster, shoot := webshop()
 	w.add(cluster, shoot)
-	w.collector.Resolver = nil
+	w.collector.Shoots = shoots.Mock{}
 
 	w.collect(cluster)
 	first := w.numbers(cluster)

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 func TestAFailureChangesNoNumberAndASuccessClearsIt(t *testing.T) {
@@ -20,7 +21,7 @@ func TestAFailureChangesNoNumberAndASuccessClearsIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		fault     landscape.Fault
 		kubeState landscape.Job
-		kind      promresolver.Kind
+		kind      fleet.FailureKind
 	}{
 		"a success with an empty result": {fault: landscape.EmptyResult, kind: "no_data"},
 		"the target is down":             {kubeState: landscape.Down, kind: "no_data"},
@@ -81,23 +82,34 @@ func TestAClusterThatNeverAnsweredHasNoNumbers(t *testing.T) {
 	assert.Equal(t, numbers{Pools: map[string]int{}, PoolsReady: map[string]int{}, Namespaces: map[string]int{}}, w.numbers(cluster))
 }
 
-func TestHibernationClearsTheErrorWithoutAQuery(t *testing.T) {
+func TestAShootThatIsNotAskedKeepsItsNumbersAndLosesItsError(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	cluster, shoot := webshop()
-	w.add(cluster, shoot)
-	w.collect(cluster)
-	w.landscape.Update(shoot, func(s *landscape.Shoot) { s.Fault = landscape.Forbidden })
-	w.collect(cluster)
-	before, failed := w.numbers(cluster), w.failure(cluster)
+	for name, c := range map[string]struct {
+		change func(*landscape.Shoot)
+		want   inventory.Outcome
+	}{
+		"hibernated":                  {func(s *landscape.Shoot) { s.Hibernated = true }, inventory.Hibernated},
+		"on its way into hibernation": {func(s *landscape.Shoot) { s.Hibernating = true }, inventory.Hibernated},
+		"for testing":                 {func(s *landscape.Shoot) { s.Testing = true }, inventory.NotMonitored},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			cluster, shoot := webshop()
+			w.add(cluster, shoot)
+			w.collect(cluster)
+			w.landscape.Update(shoot, func(s *landscape.Shoot) { s.Fault = landscape.Forbidden })
+			w.collect(cluster)
+			before, failed := w.numbers(cluster), w.failure(cluster)
 
-	w.landscape.Update(shoot, func(s *landscape.Shoot) { s.Hibernated = true })
-	w.awaitShoot(cluster, func(target promresolver.Target) bool { return target.Shoot.Hibernated })
-	assert.Equal(t, inventory.Hibernated, w.collect(cluster).Outcome)
-	assert.Equal(t, before, w.numbers(cluster))
-	assert.Empty(t, w.failure(cluster).Kind)
-	assert.True(t, w.failure(cluster).Attempted.After(failed.Attempted))
-	assert.EqualValues(t, 2, shoot.Queries())
+			w.landscape.Update(shoot, func(s *landscape.Shoot) { c.change(s); s.Version = "1.34.0" })
+			w.awaitShoot(cluster, func(target promresolver.Target) bool { return target.Shoot.KubernetesVersion == "1.34.0" })
+			assert.Equal(t, c.want, w.collect(cluster).Outcome)
+			assert.Equal(t, before, w.numbers(cluster))
+			assert.Empty(t, w.failure(cluster).Kind)
+			assert.True(t, w.failure(cluster).Attempted.After(failed.Attempted))
+			assert.EqualValues(t, 2, shoot.Queries())
+		})
+	}
 }
 
 func TestARefusedResultIsStoredInNoPart(t *testing.T) {
@@ -105,7 +117,7 @@ func TestARefusedResultIsStoredInNoPart(t *testing.T) {
 	w := newWorld(t)
 	cluster, shoot := webshop()
 	w.add(cluster, shoot)
-	require.NoError(t, w.db.Exec(t.Context(), "ALTER TABLE tenant.namespace_snapshots ADD CHECK (pods <> 2)"))
+	require.NoError(t, w.db.Exec(t.Context(), "ALTER TABLE fleetview.namespace_snapshots ADD CHECK (pods <> 2)"))
 	w.collect(cluster)
 	assert.Equal(t, "store", w.failure(cluster).Kind)
 	assert.Nil(t, w.numbers(cluster).Nodes)
@@ -113,7 +125,7 @@ func TestARefusedResultIsStoredInNoPart(t *testing.T) {
 }
 
 func (w world) countRows(table string) (count int) {
-	require.NoError(w, w.db.Admin.QueryRow(w.Context(), "SELECT count(*) FROM tenant."+table).Scan(&count))
+	require.NoError(w, w.db.Admin.QueryRow(w.Context(), "SELECT count(*) FROM fleetview."+table).Scan(&count))
 	return count
 }
 
@@ -123,7 +135,10 @@ func TestAClusterDeletedDuringItsCollectionGetsNoRow(t *testing.T) {
 		w := newWorld(t)
 		cluster, shoot := webshop()
 		shoot.Fault = fault
-		shoot.OnQuery = func() { assert.NoError(t, w.db.Exec(t.Context(), "UPDATE tenant.clusters SET deleted = now()")) }
+		shoot.OnQuery = func() {
+			assert.NoError(t, w.db.Exec(t.Context(), "UPDATE tenant.clusters SET deleted = now()"))
+			w.sync()
+		}
 		w.add(cluster, shoot)
 		assert.Equal(t, inventory.Skipped, w.collect(cluster).Outcome)
 		assert.Zero(t, w.countRows("cluster_snapshots")+w.countRows("node_pool_snapshots")+w.countRows("namespace_snapshots"))

@@ -11,15 +11,15 @@ import (
 )
 
 // Find picks the cluster that an operator names by id or as ORG/NAME.
-func Find(live []store.ClusterListLiveRow, reference string) (store.ClusterListLiveRow, error) {
+func Find(live []store.LiveCluster, reference string) (store.LiveCluster, error) {
 	reference = strings.TrimSpace(reference)
 	id, err := uuid.Parse(reference)
 	isID := err == nil
 	if !isID && !strings.Contains(reference, "/") {
-		return store.ClusterListLiveRow{}, fmt.Errorf("%q is neither a cluster's id nor ORG/NAME", reference)
+		return store.LiveCluster{}, fmt.Errorf("%q is neither a cluster's id nor ORG/NAME", reference)
 	}
 
-	var found store.ClusterListLiveRow
+	var found store.LiveCluster
 	var ids []string
 	for _, cluster := range live {
 		if (isID && cluster.ID == id) || cluster.Organization+"/"+cluster.Name == reference {
@@ -37,6 +37,11 @@ func Find(live []store.ClusterListLiveRow, reference string) (store.ClusterListL
 }
 
 // Label returns ORG/NAME, fit for a terminal.
-func Label(cluster store.ClusterListLiveRow) string {
+func Label(cluster store.LiveCluster) string {
 	return text.Name(cluster.Organization) + "/" + text.Name(cluster.Name)
+}
+
+// WhyUnscheduled says why a cluster has no turn in a round.
+func WhyUnscheduled(cluster store.LiveCluster) string {
+	return fmt.Sprintf("it is not ready (its status is %s), and has no Shoot that is awake and has once been created", cluster.Status)
 }

@@ -1,46 +1,41 @@
 package inventory
 
 import (
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/kubename"
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Snapshot maps a shoot's answer onto the cluster's rows by name. A pool or
-// namespace whose count is unknown is left out, so its row ages past the cluster's.
-func Snapshot(cluster Cluster, found shootmetrics.Inventory) store.SnapshotStoreParams {
-	snapshot := store.SnapshotStoreParams{
-		ClusterID:           cluster.ID,
-		Observed:            cluster.Started,
-		Nodes:               found.Nodes.Total,
-		NodesReady:          found.Nodes.Ready,
-		PodsAllocatable:     found.PodsAllocatable,
-		CpuAllocatableM:     found.CPUAllocatableMillis,
-		MemoryAllocatableMi: found.MemoryAllocatableMiB,
+// Map puts a shoot's answer onto the cluster's contents by name. A pool or namespace
+// whose count is unknown is left out, so its row ages past the cluster's.
+func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection {
+	c := fleet.Collection{
+		Snapshot: fleet.Snapshot{
+			Nodes: new(found.Nodes.Total), NodesReady: new(found.Nodes.Ready), PodsSource: fleet.PodSource(found.Pods.Source),
+			PodsAllocatable: found.PodsAllocatable, CPUAllocatableM: found.CPUAllocatableMillis, MemoryAllocatableMi: found.MemoryAllocatableMiB,
+		},
+		Pools:         make(map[uuid.UUID]fleet.NodeCount, len(contents.Pools)),
+		NamespacePods: make(map[uuid.UUID]int32, len(contents.Namespaces)),
 	}
-	if found.Pods.Source != shootmetrics.SourceNone {
-		snapshot.Pods, snapshot.PodsSource = new(found.Pods.Total), new(string(found.Pods.Source))
+	if c.PodsSource != fleet.PodsUnknown {
+		c.Pods = new(found.Pods.Total)
 	}
 
 	// A worker name has 16 bits of hash, so two pools can share one.
-	poolsNamed := make(map[string]int, len(cluster.Pools))
-	for _, pool := range cluster.Pools {
-		poolsNamed[kubename.Worker(pool.Name)]++
+	poolsNamed := make(map[string]int, len(contents.Pools))
+	for _, pool := range contents.Pools {
+		poolsNamed[pool.Worker]++
 	}
-	for _, pool := range cluster.Pools {
-		if worker := kubename.Worker(pool.Name); found.Pools != nil && poolsNamed[worker] == 1 {
-			snapshot.PoolIds = append(snapshot.PoolIds, pool.ID)
-			snapshot.PoolNodes = append(snapshot.PoolNodes, found.Pools[worker].Total)
-			snapshot.PoolNodesReady = append(snapshot.PoolNodesReady, found.Pools[worker].Ready)
+	for _, pool := range contents.Pools {
+		if found.Pools != nil && poolsNamed[pool.Worker] == 1 {
+			c.Pools[pool.ID] = fleet.NodeCount(found.Pools[pool.Worker])
 		}
 	}
-
-	ambiguous := kubename.Ambiguous(cluster.Namespaces)
-	for _, namespace := range cluster.Namespaces {
-		if pods, known := found.Pods.In(namespace); known && !ambiguous[namespace.ID] {
-			snapshot.NamespaceIds = append(snapshot.NamespaceIds, namespace.ID)
-			snapshot.NamespacePods = append(snapshot.NamespacePods, pods)
+	for _, n := range contents.Namespaces {
+		if pods := found.Pods.ByNamespace; pods != nil && !n.Ambiguous {
+			c.NamespacePods[n.ID] = pods[n.NameOnCluster] + pods[n.HashedName]
 		}
 	}
-	return snapshot
+	return c
 }

@@ -7,15 +7,17 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
 func TestMain(m *testing.M) {
@@ -29,16 +31,15 @@ type world struct {
 	db        *pgtest.DB
 	landscape *landscape.Landscape
 	collector *inventory.Collector
+	resolver  *promresolver.Resolver
+	syncer    *catalog.Syncer
 }
 
 func newWorld(t *testing.T) world {
 	t.Helper()
 	w := world{T: t, db: pgtest.New(t), landscape: landscape.New(t)}
-	w.collector = &inventory.Collector{
-		Queries:  store.New(w.db.Pool(t, database.RoleCollector)),
-		Resolver: w.landscape.Resolver(t, promresolver.Options{}),
-		Timeout:  time.Minute,
-	}
+	w.syncer, w.resolver = catalogtest.Syncer(t, w.db), w.landscape.Resolver(t, promresolver.Options{})
+	w.collector = &inventory.Collector{Store: w.syncer.Store, Shoots: shoots.Prometheus{Resolver: w.resolver}, Timeout: time.Minute}
 	return w
 }
 
@@ -46,15 +47,21 @@ func newWorld(t *testing.T) world {
 func (w world) add(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
 	w.Helper()
 	require.NoError(w, hostdb.Insert(w.Context(), w.db.Admin, &hostdb.Organization{Name: uuid.NewString(), Clusters: []*hostdb.Cluster{cluster}}))
+	w.sync()
 	shoot.ClusterID = cluster.ID.String()
 	require.NoError(w, w.landscape.Add(shoot))
 	w.awaitShoot(cluster, func(promresolver.Target) bool { return true })
 }
 
+func (w world) sync() {
+	_, err := w.syncer.Sync(w.Context())
+	assert.NoError(w, err)
+}
+
 func (w world) awaitShoot(cluster *hostdb.Cluster, seen func(promresolver.Target) bool) {
 	w.Helper()
 	require.Eventually(w, func() bool {
-		target, err := w.collector.Resolver.Resolve(w.Context(), cluster.ID)
+		target, err := w.resolver.Resolve(w.Context(), cluster.ID)
 		return err == nil && seen(target)
 	}, time.Minute, time.Millisecond)
 }
@@ -85,12 +92,12 @@ func (w world) numbers(cluster *hostdb.Cluster) numbers {
 	return one[numbers](w, cluster, `
 		SELECT s.nodes, s.nodes_ready, s.pods, coalesce(pods_source, ''), cpu_allocatable_m, memory_allocatable_mi, pods_allocatable,
 		       coalesce(pools.nodes, '{}'), coalesce(pools.ready, '{}'), coalesce(spaces.pods, '{}'), s.observed
-		FROM tenant.cluster_snapshots s,
+		FROM fleetview.cluster_snapshots s,
 		LATERAL (SELECT jsonb_object_agg(name, p.nodes) AS nodes, jsonb_object_agg(name, p.nodes_ready) AS ready
-		         FROM tenant.node_pool_snapshots p JOIN tenant.node_pools ON id = node_pool_id
+		         FROM fleetview.node_pool_snapshots p JOIN tenant.node_pools ON id = node_pool_id
 		         WHERE cluster_id = s.cluster_id AND p.observed = s.observed) pools,
 		LATERAL (SELECT jsonb_object_agg(p.name || '/' || n.name, x.pods) AS pods
-		         FROM tenant.namespace_snapshots x JOIN tenant.namespaces n ON n.id = namespace_id JOIN tenant.projects p ON p.id = project_id
+		         FROM fleetview.namespace_snapshots x JOIN tenant.namespaces n ON n.id = namespace_id JOIN tenant.projects p ON p.id = project_id
 		         WHERE p.cluster_id = s.cluster_id AND x.observed = s.observed) spaces
 		WHERE s.cluster_id = $1`)
 }
@@ -98,7 +105,7 @@ func (w world) numbers(cluster *hostdb.Cluster) numbers {
 func (w world) failure(cluster *hostdb.Cluster) failure {
 	w.Helper()
 	return one[failure](w, cluster, `SELECT coalesce(last_error_kind, ''), coalesce(last_error, ''), failures, attempted, last_error_at, failing_since
-		FROM tenant.cluster_snapshots WHERE cluster_id = $1`)
+		FROM fleetview.cluster_snapshots WHERE cluster_id = $1`)
 }
 
 func one[Row any](w world, cluster *hostdb.Cluster, query string) Row {

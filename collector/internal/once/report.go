@@ -8,17 +8,20 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Report is the result of a round. Its JSON form is a promise to scripts: only add to it.
 type Report struct {
 	Collected      int                       `json:"collected"`
 	Hibernated     int                       `json:"hibernated"`
+	NotMonitored   int                       `json:"not_monitored"`
 	Failed         int                       `json:"failed"`
 	Skipped        int                       `json:"skipped"`
-	FailuresByKind map[promresolver.Kind]int `json:"failures_by_kind"`
+	FailuresByKind map[fleet.FailureKind]int `json:"failures_by_kind"`
 	Seconds        float64                   `json:"seconds"`
+	// CatalogError says why the sync failed. The round then went by the last catalog.
+	CatalogError string `json:"catalog_error,omitempty"`
 	// Reconcile is null in mock mode.
 	Reconcile *ReconcileReport `json:"reconcile"`
 	Clusters  []ClusterReport  `json:"clusters"`
@@ -39,43 +42,47 @@ type ClusterReport struct {
 	Nodes        *int32            `json:"nodes"`
 	NodesReady   *int32            `json:"nodes_ready"`
 	Pods         *int32            `json:"pods"`
-	PodsSource   *string           `json:"pods_source"`
-	ErrorKind    promresolver.Kind `json:"error_kind,omitempty"`
+	PodsSource   *fleet.PodSource  `json:"pods_source"`
+	ErrorKind    fleet.FailureKind `json:"error_kind,omitempty"`
 	Error        string            `json:"error,omitempty"`
 
 	label string
 }
 
 // Clean reports whether nothing in the round failed.
-func (r Report) Clean() bool { return r.Failed == 0 && (r.Reconcile == nil || r.Reconcile.Error == "") }
-
-func newReconcileReport(summary reconcile.Summary, err error) *ReconcileReport {
-	if err != nil {
-		return &ReconcileReport{Error: err.Error()}
-	}
-	return &ReconcileReport{Summary: &summary}
+func (r Report) Clean() bool {
+	return r.Failed == 0 && r.CatalogError == "" && (r.Reconcile == nil || r.Reconcile.Error == "")
 }
 
-func newClusterReport(cluster store.ClusterListLiveRow, result inventory.Result) ClusterReport {
-	report := ClusterReport{
+func newReconcileReport(summary *reconcile.Summary, err error) *ReconcileReport {
+	switch {
+	case err != nil:
+		return &ReconcileReport{Error: err.Error()}
+	case summary != nil:
+		return &ReconcileReport{Summary: summary}
+	}
+	return nil
+}
+
+func newClusterReport(cluster store.LiveCluster, result inventory.Result) ClusterReport {
+	return ClusterReport{
 		ID: cluster.ID, Organization: cluster.Organization, Name: cluster.Name, label: inventory.Label(cluster),
 		Outcome: result.Outcome, ErrorKind: result.Kind, Error: result.Message,
+		Nodes: result.Snapshot.Nodes, NodesReady: result.Snapshot.NodesReady,
+		Pods: result.Snapshot.Pods, PodsSource: fleet.OrNil(result.Snapshot.PodsSource),
 	}
-	if result.Outcome == inventory.Collected {
-		report.Nodes, report.NodesReady = new(result.Snapshot.Nodes), new(result.Snapshot.NodesReady)
-		report.Pods, report.PodsSource = result.Snapshot.Pods, result.Snapshot.PodsSource
-	}
-	return report
 }
 
 func (r *Report) tally(took time.Duration) {
-	r.Seconds, r.FailuresByKind = took.Round(time.Millisecond).Seconds(), map[promresolver.Kind]int{}
+	r.Seconds, r.FailuresByKind = took.Round(time.Millisecond).Seconds(), map[fleet.FailureKind]int{}
 	for _, cluster := range r.Clusters {
 		switch cluster.Outcome {
 		case inventory.Collected:
 			r.Collected++
 		case inventory.Hibernated:
 			r.Hibernated++
+		case inventory.NotMonitored:
+			r.NotMonitored++
 		case inventory.Failed:
 			r.Failed++
 			r.FailuresByKind[cluster.ErrorKind]++

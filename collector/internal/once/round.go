@@ -11,19 +11,21 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Round is one round's setup.
 type Round struct {
-	Collector *inventory.Collector
-	// Reconciler is nil in mock mode.
-	Reconciler *reconcile.Reconciler
+	Catalog    *catalog.Syncer
+	Collector  *inventory.Collector
+	Reconciler reconcile.Runner
 	Workers    int
-	// Interval is written into the heartbeat.
-	Interval time.Duration
+	// Heartbeat is the inventory's.
+	Heartbeat fleet.Heartbeat
 
 	// Cluster (an id or ORG/NAME) and Failing narrow the round, which then writes no heartbeat.
 	Cluster string
@@ -32,18 +34,21 @@ type Round struct {
 	Progress func(done, total int)
 }
 
-// Run reconciles and then collects. It fails only if the round could not run:
+// Run syncs, reconciles and then collects. It fails only if the round could not run:
 // what went wrong within it is in the report.
 func (r Round) Run(ctx context.Context) (Report, error) {
 	started := time.Now()
+	var report Report
+	if _, err := r.Catalog.Sync(ctx); err != nil {
+		report.CatalogError = err.Error()
+	}
+	// Which clusters are scheduled depends on their Shoots, so this comes before the choice.
+	report.Reconcile = newReconcileReport(r.Reconciler.Pass(ctx))
 	clusters, err := r.selection(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Clusters: make([]ClusterReport, len(clusters))}
-	if r.Reconciler != nil {
-		report.Reconcile = newReconcileReport(r.Reconciler.Pass(ctx))
-	}
+	report.Clusters = make([]ClusterReport, len(clusters))
 
 	var progress sync.Mutex
 	var group errgroup.Group
@@ -65,40 +70,38 @@ func (r Round) Run(ctx context.Context) (Report, error) {
 
 	if r.Cluster == "" && !r.Failing {
 		if err := r.beat(ctx); err != nil {
-			return Report{}, fmt.Errorf("write the heartbeat: %w", err)
+			return Report{}, err
 		}
 	}
 	report.tally(time.Since(started))
 	return report, nil
 }
 
-func (r Round) selection(ctx context.Context) ([]store.ClusterListLiveRow, error) {
-	clusters, err := r.Collector.Queries.ClusterListLive(ctx)
+func (r Round) selection(ctx context.Context) ([]store.LiveCluster, error) {
+	clusters, err := r.Collector.Store.LiveClusters(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("list the clusters: %w", err)
+		return nil, err
 	}
 	if r.Cluster != "" {
 		cluster, err := inventory.Find(clusters, r.Cluster)
 		if err != nil {
 			return nil, err
 		}
-		if cluster.ShootStatus != "ready" {
-			return nil, fmt.Errorf("cluster %s is not ready (shoot_status is %q); `collector probe` looks at it without storing anything",
-				inventory.Label(cluster), cluster.ShootStatus)
+		if !cluster.Scheduled {
+			return nil, fmt.Errorf("cluster %s is not collected: %s; `collector probe` looks at it without storing anything",
+				inventory.Label(cluster), inventory.WhyUnscheduled(cluster))
 		}
-		clusters = []store.ClusterListLiveRow{cluster}
+		clusters = []store.LiveCluster{cluster}
 	}
-	return slices.DeleteFunc(clusters, func(cluster store.ClusterListLiveRow) bool {
-		return cluster.ShootStatus != "ready" || (r.Failing && !cluster.Failing)
+	return slices.DeleteFunc(clusters, func(cluster store.LiveCluster) bool {
+		return !cluster.Scheduled || (r.Failing && !cluster.Failing)
 	}), nil
 }
 
 func (r Round) beat(ctx context.Context) error {
-	now, err := r.Collector.Queries.Now(ctx)
+	now, err := r.Collector.Store.Now(ctx)
 	if err == nil {
-		_, err = r.Collector.Queries.HeartbeatWrite(ctx, store.HeartbeatWriteParams{
-			Name: "inventory", Beat: now, IntervalSeconds: r.Interval.Seconds(), Mock: r.Reconciler == nil,
-		})
+		_, err = r.Collector.Store.Beat(ctx, r.Heartbeat, now)
 	}
 	return err
 }

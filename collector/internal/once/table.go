@@ -10,15 +10,14 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/text"
-	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // WriteTable prints the results, then the failures by kind, then the totals:
 // what matters most comes last, where a terminal leaves it in view.
 func (r Report) WriteTable(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if r.Collected+r.Hibernated+r.Skipped > 0 {
+	if len(r.Clusters) > r.Failed {
 		fmt.Fprintln(table, "CLUSTER\tNODES READY\t   PODS\tPOD SOURCE")
 		for _, cluster := range r.Clusters {
 			cluster.writeRow(table)
@@ -26,11 +25,11 @@ func (r Report) WriteTable(out io.Writer) error {
 		fmt.Fprintln(table)
 	}
 
-	kinds := slices.SortedFunc(maps.Keys(r.FailuresByKind), func(a, b promresolver.Kind) int {
+	kinds := slices.SortedFunc(maps.Keys(r.FailuresByKind), func(a, b fleet.FailureKind) int {
 		return cmp.Or(cmp.Compare(r.FailuresByKind[b], r.FailuresByKind[a]), cmp.Compare(a, b))
 	})
 	for _, kind := range kinds {
-		fmt.Fprintf(table, "%s (%d): %s\n", kind, r.FailuresByKind[kind], inventory.Advice[kind])
+		fmt.Fprintf(table, "%s (%d): %s\n", kind, r.FailuresByKind[kind], kind.Explain().Advice)
 		for _, cluster := range r.Clusters {
 			if cluster.ErrorKind == kind {
 				fmt.Fprintf(table, "  %s\t%s\n", cluster.label, cluster.Error)
@@ -39,6 +38,9 @@ func (r Report) WriteTable(out io.Writer) error {
 		fmt.Fprintln(table)
 	}
 
+	if r.CatalogError != "" {
+		fmt.Fprintln(table, "The sync failed, so this round went by the last catalog:", text.Line(r.CatalogError, 500))
+	}
 	switch {
 	case r.Reconcile == nil:
 		fmt.Fprintln(table, "Mock mode: these numbers are invented, and reconcile did not run.")
@@ -49,6 +51,9 @@ func (r Report) WriteTable(out io.Writer) error {
 	}
 	fmt.Fprintf(table, "Clusters: %d collected, %d hibernated, %d skipped, %d failed, in %.1f s.\n",
 		r.Collected, r.Hibernated, r.Skipped, r.Failed, r.Seconds)
+	if r.NotMonitored > 0 {
+		fmt.Fprintf(table, "Not monitored, and so not asked: %d more.\n", r.NotMonitored)
+	}
 	if r.Failed > 0 {
 		fmt.Fprintln(table, "`collector probe ORG/NAME` shows the step at which a cluster fails.")
 	}
@@ -61,13 +66,15 @@ func (c ClusterReport) writeRow(table io.Writer) {
 	case inventory.Collected:
 		nodes, note = fmt.Sprintf("%d/%d", *c.NodesReady, *c.Nodes), "none, so pods are unknown"
 		if c.Pods != nil {
-			pods, note = fmt.Sprint(*c.Pods), *c.PodsSource
+			pods, note = fmt.Sprint(*c.Pods), string(*c.PodsSource)
 		}
-		if note == string(shootmetrics.SourceKubelet) {
+		if note == string(fleet.PodsFromKubelet) {
 			pods, note = "~"+pods, note+" (approximate)"
 		}
 	case inventory.Hibernated:
 		note = "(hibernated)"
+	case inventory.NotMonitored:
+		note = "(not monitored)"
 	case inventory.Skipped:
 		note = "(skipped: deleted, or collected by another process meanwhile)"
 	default:

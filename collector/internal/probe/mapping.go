@@ -1,31 +1,33 @@
 package probe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // mapping shows what a collection would store, by way of the very same snapshot.
-func (p Probe) mapping(cluster inventory.Cluster, found shootmetrics.Inventory) {
+func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
 	p.podSource(found)
-	snapshot := inventory.Snapshot(cluster, found)
+	mapped, projects := inventory.Map(contents, found), contents.ProjectNames()
+	slices.SortFunc(contents.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(contents.Namespaces, func(a, b fleet.Namespace) int { return cmp.Compare(a.NameOnCluster, b.NameOnCluster) })
 
 	p.step(ok, "Pools", "%d nodes, %d ready", found.Nodes.Total, found.Nodes.Ready)
 	unmatchedPools := maps.Clone(found.Pools)
-	for _, pool := range cluster.Pools {
-		worker := kubename.Worker(pool.Name)
-		delete(unmatchedPools, worker)
-		switch i := slices.Index(snapshot.PoolIds, pool.ID); {
-		case i >= 0:
-			p.detail("matched    %s (%s): %d nodes, %d ready", pool.Name, worker, snapshot.PoolNodes[i], snapshot.PoolNodesReady[i])
+	for _, pool := range contents.Pools {
+		delete(unmatchedPools, pool.Worker)
+		switch nodes, known := mapped.Pools[pool.ID]; {
+		case known:
+			p.detail("matched    %s (%s): %d nodes, %d ready", pool.Name, pool.Worker, nodes.Total, nodes.Ready)
 		case found.Pools == nil:
-			p.detail("unknown    %s (%s): the shoot exports no kube_node_labels", pool.Name, worker)
+			p.detail("unknown    %s (%s): the shoot exports no kube_node_labels", pool.Name, pool.Worker)
 		default:
-			p.detail("unknown    %s (%s): another pool has the same worker name; rename one", pool.Name, worker)
+			p.detail("unknown    %s (%s): another pool has the same worker name; rename one", pool.Name, pool.Worker)
 		}
 	}
 	for _, worker := range slices.Sorted(maps.Keys(unmatchedPools)) {
@@ -33,18 +35,18 @@ func (p Probe) mapping(cluster inventory.Cluster, found shootmetrics.Inventory) 
 	}
 
 	if found.Pods.ByNamespace == nil {
-		p.step(note, "Namespaces", "all %d are unknown, since this pod source cannot tell them apart", len(cluster.Namespaces))
+		p.step(note, "Namespaces", "all %d are unknown, since this pod source cannot tell them apart", len(contents.Namespaces))
 		return
 	}
-	p.step(ok, "Namespaces", "%d of %d are known", len(snapshot.NamespaceIds), len(cluster.Namespaces))
+	p.step(ok, "Namespaces", "%d of %d are known", len(mapped.NamespacePods), len(contents.Namespaces))
 	unmatched := maps.Clone(found.Pods.ByNamespace)
-	for _, namespace := range cluster.Namespaces {
-		delete(unmatched, namespace.Readable())
-		delete(unmatched, namespace.Hashed())
-		if i := slices.Index(snapshot.NamespaceIds, namespace.ID); i >= 0 {
-			p.detail("matched    %s/%s (%s or %s): %d pods", namespace.Project, namespace.Name, namespace.Readable(), namespace.Hashed(), snapshot.NamespacePods[i])
+	for _, n := range contents.Namespaces {
+		delete(unmatched, n.NameOnCluster)
+		delete(unmatched, n.HashedName)
+		if pods, known := mapped.NamespacePods[n.ID]; known {
+			p.detail("matched    %s/%s (%s or %s): %d pods", projects[n.ProjectID], n.Name, n.NameOnCluster, n.HashedName, pods)
 		} else {
-			p.detail("unknown    %s/%s: its name on the cluster fits another namespace too; rename one", namespace.Project, namespace.Name)
+			p.detail("unknown    %s/%s: its name on the cluster fits another namespace too; rename one", projects[n.ProjectID], n.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
@@ -52,7 +54,7 @@ func (p Probe) mapping(cluster inventory.Cluster, found shootmetrics.Inventory) 
 	}
 }
 
-func (p Probe) podSource(found shootmetrics.Inventory) {
+func (p Steps) podSource(found shootmetrics.Inventory) {
 	switch found.Pods.Source {
 	case shootmetrics.SourceNone:
 		p.step(note, "Pod source", "none: no kubelet reports, so pods are unknown")

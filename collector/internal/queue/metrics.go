@@ -2,15 +2,14 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const scrapeTimeout = 5 * time.Second
@@ -21,11 +20,11 @@ type metrics struct {
 	duration                prometheus.Histogram
 }
 
-func newMetrics(registerer prometheus.Registerer, queries *store.Queries, logger *slog.Logger) *metrics {
+func newMetrics(registerer prometheus.Registerer, snapshots *store.Store, logger *slog.Logger) *metrics {
 	m := &metrics{
 		collections: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "fleetview_collections_total",
-			Help: "Attempts to collect a cluster, by outcome: collected, hibernated, skipped, or the kind of failure.",
+			Help: "Attempts to collect a cluster, by outcome: collected, hibernated, not_monitored, skipped, or the kind of failure.",
 		}, []string{"outcome"}),
 		reconciles: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "fleetview_reconciles_total",
@@ -39,10 +38,10 @@ func newMetrics(registerer prometheus.Registerer, queries *store.Queries, logger
 	}
 	// A counter that appears with its first event hides that event from rate().
 	m.collections.WithLabelValues(string(inventory.Collected))
-	for kind := range inventory.Advice {
+	for _, kind := range fleet.FailureKinds() {
 		m.collections.WithLabelValues(string(kind))
 	}
-	registerer.MustRegister(m.collections, m.reconciles, m.duration, oldestSnapshot{queries, logger})
+	registerer.MustRegister(m.collections, m.reconciles, m.duration, oldestSnapshot{snapshots, logger})
 	return m
 }
 
@@ -56,12 +55,12 @@ func (m *metrics) observeCollection(result inventory.Result, took time.Duration)
 }
 
 var oldestSnapshotAge = prometheus.NewDesc("fleetview_oldest_snapshot_age_seconds",
-	"Age of the oldest snapshot of a ready, awake cluster. Absent when there is none, or the database is away.", nil, nil)
+	"Age of the oldest snapshot of a counted cluster. Absent when there is none, or the database is away.", nil, nil)
 
 // oldestSnapshot asks the database at each scrape, so all replicas agree.
 type oldestSnapshot struct {
-	queries *store.Queries
-	logger  *slog.Logger
+	store  *store.Store
+	logger *slog.Logger
 }
 
 func (oldestSnapshot) Describe(descriptions chan<- *prometheus.Desc) {
@@ -71,10 +70,10 @@ func (oldestSnapshot) Describe(descriptions chan<- *prometheus.Desc) {
 func (o oldestSnapshot) Collect(samples chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	age, err := o.queries.SnapshotGetOldestAge(ctx)
-	if err == nil {
-		samples <- prometheus.MustNewConstMetric(oldestSnapshotAge, prometheus.GaugeValue, age)
-	} else if !errors.Is(err, pgx.ErrNoRows) {
+	switch age, err := o.store.OldestSnapshotAge(ctx); {
+	case err != nil:
 		o.logger.Warn("reading the oldest snapshot failed", "error", err)
+	case age != nil:
+		samples <- prometheus.MustNewConstMetric(oldestSnapshotAge, prometheus.GaugeValue, *age)
 	}
 }

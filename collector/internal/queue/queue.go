@@ -21,8 +21,8 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Failing clusters have workers of their own, so that however many hang, the healthy ones never wait for them.
@@ -45,13 +45,14 @@ var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobSta
 type Config struct {
 	Pool      *pgxpool.Pool
 	Collector *inventory.Collector
-	// Reconciler is nil in mock mode.
-	Reconciler      *reconcile.Reconciler
-	Interval        time.Duration
-	Workers         int
-	ShutdownTimeout time.Duration
-	Logger          *slog.Logger
-	Metrics         prometheus.Registerer
+	// Heartbeat is the inventory's, whose interval is that of a round.
+	Heartbeat         fleet.Heartbeat
+	Reconciler        reconcile.Runner
+	ReconcileInterval time.Duration
+	Workers           int
+	ShutdownTimeout   time.Duration
+	Logger            *slog.Logger
+	Metrics           prometheus.Registerer
 }
 
 // Queue is one replica's share of the work.
@@ -62,23 +63,21 @@ type Queue struct {
 
 // New builds a queue, which does nothing until Run.
 func New(config Config) (*Queue, error) {
-	queries := store.New(config.Pool)
-	metrics := newMetrics(config.Metrics, queries, config.Logger)
+	metrics := newMetrics(config.Metrics, config.Collector.Store, config.Logger)
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &collectWorker{collector: config.Collector, metrics: metrics, logger: config.Logger})
-	river.AddWorker(workers, &scheduleWorker{queries: queries, interval: config.Interval, mock: config.Reconciler == nil, logger: config.Logger})
+	river.AddWorker(workers, &scheduleWorker{store: config.Collector.Store, heartbeat: config.Heartbeat, logger: config.Logger})
+	river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, interval: config.ReconcileInterval, metrics: metrics, logger: config.Logger})
 
 	failingWorkers := max(1, config.Workers/4)
 	queues := map[string]river.QueueConfig{
-		healthyQueue:  {MaxWorkers: max(1, config.Workers-failingWorkers)},
-		failingQueue:  {MaxWorkers: failingWorkers},
-		scheduleQueue: {MaxWorkers: 1},
+		healthyQueue:   {MaxWorkers: max(1, config.Workers-failingWorkers)},
+		failingQueue:   {MaxWorkers: failingWorkers},
+		scheduleQueue:  {MaxWorkers: 1},
+		reconcileQueue: {MaxWorkers: 1},
 	}
-	periodic := []*river.PeriodicJob{every(min(time.Second, config.Interval/4), scheduleArgs{})}
-	if config.Reconciler != nil {
-		river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, metrics: metrics, logger: config.Logger})
-		queues[reconcileQueue] = river.QueueConfig{MaxWorkers: 1}
-		periodic = append(periodic, every(config.Reconciler.Interval, reconcileArgs{}))
+	periodic := []*river.PeriodicJob{
+		every(min(time.Second, config.Heartbeat.Interval/4), scheduleArgs{}), every(config.ReconcileInterval, reconcileArgs{}),
 	}
 
 	// An attempt ends by itself within its two deadlines; River's must not come first.
@@ -114,7 +113,7 @@ func (q *Queue) Run(ctx context.Context) error {
 	if err := q.client.Start(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
-	q.config.Logger.Info("working", "replica", q.client.ID(), "interval", q.config.Interval.String(), "workers", q.config.Workers)
+	q.config.Logger.Info("working", "replica", q.client.ID(), "interval", q.config.Heartbeat.Interval.String(), "workers", q.config.Workers)
 	<-ctx.Done()
 	select {
 	case <-q.client.Stopped():
@@ -126,7 +125,7 @@ func (q *Queue) Run(ctx context.Context) error {
 
 // Leading reports whether this replica holds River's leadership. False if that is unknown.
 func (q *Queue) Leading(ctx context.Context) bool {
-	leading, err := store.New(q.config.Pool).LeaderIs(ctx, q.client.ID())
+	leading, err := q.config.Collector.Store.Leads(ctx, q.client.ID())
 	return err == nil && leading
 }
 

@@ -20,21 +20,22 @@ func (reconcileArgs) InsertOpts() river.InsertOpts {
 
 type reconcileWorker struct {
 	river.WorkerDefaults[reconcileArgs]
-	reconciler *reconcile.Reconciler
+	reconciler reconcile.Runner
+	interval   time.Duration
 	metrics    *metrics
 	logger     *slog.Logger
 }
 
 func (w *reconcileWorker) Timeout(*river.Job[reconcileArgs]) time.Duration {
-	return w.reconciler.Timeout()
+	return reconcile.Timeout(w.interval)
 }
 
 func (w *reconcileWorker) Work(ctx context.Context, _ *river.Job[reconcileArgs]) error {
 	switch summary, err := w.reconciler.Pass(ctx); {
-	case err == nil:
+	case summary != nil:
 		w.metrics.reconciles.WithLabelValues("completed").Inc()
 		w.logger.Info("reconciled", "shoots", summary.Shoots, "open_findings", summary.OpenFindings)
-	case !shuttingDown(ctx):
+	case err != nil && !shuttingDown(ctx):
 		w.metrics.reconciles.WithLabelValues("failed").Inc()
 		w.logger.Error("a reconcile pass failed, and recorded nothing", "error", err)
 	}

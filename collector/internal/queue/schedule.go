@@ -11,10 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // insertBatch lets workers start on a big round while the rest is still being queued.
@@ -33,10 +32,9 @@ func (scheduleArgs) InsertOpts() river.InsertOpts { return river.InsertOpts{Queu
 // scheduleWorker queues the clusters that are due, and writes the inventory heartbeat.
 type scheduleWorker struct {
 	river.WorkerDefaults[scheduleArgs]
-	queries  *store.Queries
-	interval time.Duration
-	mock     bool
-	logger   *slog.Logger
+	store     *store.Store
+	heartbeat fleet.Heartbeat
+	logger    *slog.Logger
 }
 
 func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) error {
@@ -47,26 +45,23 @@ func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) e
 }
 
 func (w *scheduleWorker) pass(ctx context.Context) error {
-	now, err := w.queries.Now(ctx)
+	now, err := w.store.Now(ctx)
 	if err != nil {
-		return fmt.Errorf("read the database's clock: %w", err)
+		return err
 	}
 	// River's own cleaner runs twice a minute, by when short rounds have left thousands.
-	if err := w.queries.JobDeleteSpent(ctx); err != nil {
-		return fmt.Errorf("delete finished jobs: %w", err)
+	if err := w.store.DeleteSpentJobs(ctx); err != nil {
+		return err
 	}
-	clusters, err := w.queries.ClusterListUnqueued(ctx)
+	clusters, err := w.store.WaitingClusters(ctx)
 	if err != nil {
-		return fmt.Errorf("list the clusters: %w", err)
+		return err
 	}
-	if err := w.enqueue(ctx, dueJobs(clusters, now, w.interval)); err != nil {
+	if err := w.enqueue(ctx, dueJobs(clusters, now, w.heartbeat.Interval)); err != nil {
 		return fmt.Errorf("queue the clusters that are due: %w", err)
 	}
-	_, err = w.queries.HeartbeatWrite(ctx, store.HeartbeatWriteParams{Name: "inventory", Beat: now, IntervalSeconds: w.interval.Seconds(), Mock: w.mock})
-	if err != nil {
-		return fmt.Errorf("write the heartbeat: %w", err)
-	}
-	return nil
+	_, err = w.store.Beat(ctx, w.heartbeat, now)
+	return err
 }
 
 func (w *scheduleWorker) enqueue(ctx context.Context, jobs []river.InsertManyParams) error {
@@ -76,7 +71,7 @@ func (w *scheduleWorker) enqueue(ctx context.Context, jobs []river.InsertManyPar
 		}
 		// Autovacuum mostly sees this table empty. Planned for that, each of River's fetches reads the whole queue.
 		if i == 0 && len(batch) == insertBatch {
-			if err := w.queries.JobAnalyze(ctx); err != nil {
+			if err := w.store.AnalyzeJobs(ctx); err != nil {
 				return err
 			}
 		}
@@ -84,7 +79,7 @@ func (w *scheduleWorker) enqueue(ctx context.Context, jobs []river.InsertManyPar
 	return nil
 }
 
-func dueJobs(clusters []store.ClusterListUnqueuedRow, now time.Time, interval time.Duration) []river.InsertManyParams {
+func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []river.InsertManyParams {
 	var jobs []river.InsertManyParams
 	for _, cluster := range clusters {
 		var history schedule.History
@@ -92,12 +87,12 @@ func dueJobs(clusters []store.ClusterListUnqueuedRow, now time.Time, interval ti
 		if cluster.Attempted != nil {
 			history.Attempted = *cluster.Attempted
 		}
-		if cluster.LastErrorKind != nil && cluster.LastErrorAt != nil && cluster.Failures != nil {
-			if !inventory.Permanent(promresolver.Kind(*cluster.LastErrorKind)) {
-				history.Failures, history.Failed = int(*cluster.Failures), *cluster.LastErrorAt
+		if cluster.LastErrorKind != "" && cluster.LastErrorAt != nil {
+			if !cluster.LastErrorKind.Permanent() {
+				history.Failures, history.Failed = int(cluster.Failures), *cluster.LastErrorAt
 			}
 			// A cluster that has just had a blip goes before those that keep failing.
-			options.Queue, options.Priority = failingQueue, min(max(1, int(*cluster.Failures)), lowestPriority)
+			options.Queue, options.Priority = failingQueue, min(max(1, int(cluster.Failures)), lowestPriority)
 		}
 		if !schedule.Due(cluster.ID, history, interval).After(now) {
 			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted}, InsertOpts: new(options)})

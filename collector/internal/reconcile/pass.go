@@ -2,20 +2,27 @@ package reconcile
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/collector/internal/text"
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Reconciler makes passes. It only reads the garden.
+// Runner makes passes. Its summary is nil if it has no garden to compare with.
+type Runner interface {
+	Pass(context.Context) (*Summary, error)
+}
+
+// Reconciler is the Runner for a garden, which it only reads.
 type Reconciler struct {
-	Pool       *pgxpool.Pool
+	Store      *store.Store
+	Catalog    *catalog.Syncer
 	Garden     *garden.Client
 	Namespaces promresolver.Namespaces
 	// Interval is written into the heartbeat.
@@ -29,36 +36,31 @@ type Summary struct {
 }
 
 // Timeout bounds one pass. Listing 5,000 Shoots takes seconds.
-func (r *Reconciler) Timeout() time.Duration { return max(r.Interval, time.Minute) }
+func Timeout(interval time.Duration) time.Duration { return max(interval, time.Minute) }
 
-// Pass lists the Shoots, and then stores them, the findings and the heartbeat in
-// one transaction. It records nothing if the list fails or a newer pass came first.
-func (r *Reconciler) Pass(ctx context.Context) (Summary, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout())
+// Pass lists the Shoots. One transaction then stores them, syncs the catalog, and stores the findings
+// and the heartbeat. It records nothing if the list or the sync fails, or if a newer pass came first.
+func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout(r.Interval))
 	defer cancel()
 	listing, err := r.list(ctx)
 	if err != nil {
-		return Summary{}, err
+		return nil, err
 	}
 
-	summary := Summary{Shoots: len(listing.Ours)}
-	err = pgx.BeginFunc(ctx, r.Pool, func(tx pgx.Tx) error {
-		// If this process is paused, the heartbeat's row lock must not stop the other replicas.
-		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '30s'"); err != nil {
-			return err
-		}
-		queries := store.New(tx)
-		newest, err := queries.HeartbeatWrite(ctx, store.HeartbeatWriteParams{Name: "reconcile", Beat: listing.At, IntervalSeconds: r.Interval.Seconds()})
-		if err == nil && newest > 0 {
-			err = record(ctx, queries, listing)
+	summary := &Summary{Shoots: len(listing.Ours)}
+	err = r.Store.Transact(ctx, func(tx *store.Store) error {
+		newest, err := tx.Beat(ctx, fleet.Heartbeat{Worker: fleet.WorkerReconcile, Interval: r.Interval}, listing.At)
+		if err == nil && newest {
+			err = r.record(ctx, tx, listing)
 		}
 		if err == nil {
-			summary.OpenFindings, err = queries.FindingCountOpen(ctx)
+			summary.OpenFindings, err = tx.CountOpenFindings(ctx)
 		}
 		return err
 	})
 	if err != nil {
-		return Summary{}, fmt.Errorf("store the pass: %w", err)
+		return nil, err
 	}
 	return summary, nil
 }
@@ -67,9 +69,9 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	if err := r.Namespaces.WaitForSync(ctx); err != nil {
 		return Listing{}, err
 	}
-	started, err := store.New(r.Pool).Now(ctx)
+	started, err := r.Store.Now(ctx)
 	if err != nil {
-		return Listing{}, fmt.Errorf("read the database's clock: %w", err)
+		return Listing{}, err
 	}
 	// Without a selector, since a Shoot of ours that lacks the label is a finding too.
 	shoots, err := r.Garden.ListShoots(ctx, "")
@@ -85,4 +87,42 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 		}
 	}
 	return listing, nil
+}
+
+func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listing) error {
+	shoots, claims := make([]fleet.Shoot, len(listing.Ours)), claimsOf(listing.Ours)
+	for i, shoot := range listing.Ours {
+		shoots[i] = toKeep(shoot, claims)
+	}
+	if err := tx.PutShoots(ctx, shoots, listing.At); err != nil {
+		return err
+	}
+	// This brings the statuses in line with the Shoots, and makes the catalog newer than the list.
+	if err := r.Catalog.SyncIn(ctx, tx); err != nil {
+		return err
+	}
+	clusters, err := tx.ClustersToCompare(ctx)
+	if err != nil {
+		return err
+	}
+	return tx.PutFindings(ctx, Findings(clusters, listing), listing.At)
+}
+
+func toKeep(shoot garden.Shoot, claims map[uuid.UUID][]garden.Shoot) fleet.Shoot {
+	kept := fleet.Shoot{
+		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace, KubernetesVersion: shoot.KubernetesVersion,
+		Region: shoot.Region, Seed: fleet.OrNil(shoot.Seed), MachineTypes: shoot.MachineTypes(),
+		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
+		UnhealthySince: fleet.OrNil(shoot.UnhealthySince), Created: shoot.Created,
+	}
+	if id, valid := shoot.ClusterID(); valid {
+		kept.ClusterID, kept.Contested = &id, len(claims[id]) > 1
+	}
+	if shoot.Health != garden.Unjudged {
+		kept.Healthy = new(shoot.Health == garden.Healthy)
+	}
+	for worker, machineType := range kept.MachineTypes {
+		kept.MachineTypes[worker] = text.Name(machineType)
+	}
+	return kept
 }

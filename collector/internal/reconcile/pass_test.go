@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
@@ -37,18 +37,19 @@ type world struct {
 
 func syncedCluster(name string) *hostdb.Cluster {
 	return &hostdb.Cluster{ID: uuid.New(), Name: name, Syncs: []hostdb.Sync{
-		{Event: "created", Status: "failed"}, {Event: "updated", Status: "completed"}, {Event: "ready", Status: "pending"},
+		{Event: "created", Status: "failed"}, {Event: "updated", Status: "completed"}, {Event: "ready", Status: "pending"}, {Event: "api_available", Status: "pending"},
 	}}
 }
 
 func newWorld(t *testing.T) world {
 	t.Helper()
 	t.Parallel()
-	w := world{T: t, db: pgtest.MigratedHost(t), organization: &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{syncedCluster("web")}}}
+	w := world{T: t, db: pgtest.ReleasedHost(t), organization: &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{syncedCluster("web")}}}
 	require.NoError(t, hostdb.Insert(t.Context(), w.db.Admin, w.organization))
 	w.shoot = &landscape.Shoot{Name: "web", ClusterID: w.organization.Clusters[0].ID.String()}
 	w.landscape = landscape.New(t, w.shoot)
-	w.reconciler = &reconcile.Reconciler{Pool: w.db.Pool(t, database.RoleCollector), Garden: w.landscape.Client(t), Namespaces: onlyAcme{}, Interval: 90 * time.Second}
+	syncer := catalogtest.Syncer(t, w.db)
+	w.reconciler = &reconcile.Reconciler{Store: syncer.Store, Catalog: syncer, Garden: w.landscape.Client(t), Namespaces: onlyAcme{}, Interval: 90 * time.Second}
 	return w
 }
 
@@ -66,11 +67,11 @@ func (w world) rows(query string) (rows []string) {
 }
 
 func (w world) findings() []string {
-	return w.rows("SELECT kind, last_detected > first_detected, resolved IS NOT NULL FROM tenant.drift_findings ORDER BY first_detected, kind")
+	return w.rows("SELECT kind, last_detected > first_detected, resolved IS NOT NULL FROM fleetview.drift_findings ORDER BY first_detected, kind")
 }
 
 func (w world) everything() []string {
-	return w.rows("SELECT g::text FROM tenant.gardener_shoots g UNION SELECT f::text FROM tenant.drift_findings f UNION SELECT h::text FROM tenant.worker_heartbeats h ORDER BY 1")
+	return w.rows("SELECT g::text FROM fleetview.gardener_shoots g UNION SELECT f::text FROM fleetview.drift_findings f UNION SELECT h::text FROM fleetview.worker_heartbeats h ORDER BY 1")
 }
 
 func TestAFindingsLife(t *testing.T) {
@@ -81,14 +82,14 @@ func TestAFindingsLife(t *testing.T) {
 	}
 	setShoot("1.32.1", true)
 	assert.Empty(t, w.findings())
-	assert.Equal(t, []string{"(reconcile,90)"}, w.rows("SELECT name, interval_seconds FROM tenant.worker_heartbeats"))
+	assert.Equal(t, []string{"(reconcile,90)"}, w.rows("SELECT name, interval_seconds FROM fleetview.worker_heartbeats WHERE name = 'reconcile'"))
 
 	setShoot("1.32.1", false)
 	assert.Equal(t, []string{"(kubernetes_version_mismatch,f,f)"}, w.findings())
-	detail := w.rows("SELECT id, detail FROM tenant.drift_findings")
+	detail := w.rows("SELECT id, detail FROM fleetview.drift_findings")
 	setShoot("1.31.0", true)
 	assert.Equal(t, []string{"(kubernetes_version_mismatch,t,f)"}, w.findings())
-	assert.Equal(t, detail, w.rows("SELECT id, detail FROM tenant.drift_findings"))
+	assert.Equal(t, detail, w.rows("SELECT id, detail FROM fleetview.drift_findings"))
 
 	setShoot("1.33.9", false)
 	setShoot("1.32.1", false)
@@ -97,7 +98,7 @@ func TestAFindingsLife(t *testing.T) {
 
 func TestShootsAreStoredAndMarked(t *testing.T) {
 	w := newWorld(t)
-	const state = "SELECT name, contested, hibernated, woke IS NOT NULL, healthy, unhealthy_since AT TIME ZONE 'UTC', deleted IS NOT NULL FROM tenant.gardener_shoots ORDER BY name"
+	const state = "SELECT name, contested, hibernated, woke IS NOT NULL, healthy, unhealthy_since AT TIME ZONE 'UTC', deleted IS NOT NULL FROM fleetview.gardener_shoots ORDER BY name"
 	w.landscape.Update(w.shoot, func(s *landscape.Shoot) { s.Hibernated = true })
 	twin := &landscape.Shoot{Name: "twin", ClusterID: w.shoot.ClusterID, Health: "progressing"}
 	require.NoError(t, w.landscape.Add(twin, &landscape.Shoot{Namespace: "garden-stranger", ClusterID: w.shoot.ClusterID}))
@@ -135,6 +136,17 @@ func TestAFailedOrPartialListRecordsNothing(t *testing.T) {
 		require.Error(t, err)
 		assert.Equal(t, before, w.everything())
 	}
+}
+
+func TestAPassWhoseSyncFailsRecordsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.pass()
+	before := w.everything()
+	require.NoError(t, w.db.Exec(t.Context(), "ALTER TABLE tenant.projects DROP COLUMN alias"))
+	w.landscape.Remove(w.shoot)
+	_, err := w.reconciler.Pass(t.Context())
+	require.ErrorContains(t, err, "projects.alias")
+	assert.Equal(t, before, w.everything())
 }
 
 func TestAClusterCreatedWhileTheListRanIsNoFinding(t *testing.T) {

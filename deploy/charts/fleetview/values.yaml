@@ -30,6 +30,9 @@ garden:
 
 migration:
   enabled: true
+  # Leaves nothing of ours in Fundament's schema but grants and policies, for good.
+  # Use it on a new installation. On one that logs in with the fun_* roles, read docs/upgrade.md first.
+  isolated: false
   # Key DATABASE_URL, for a database administrator.
   secret: fleetview-migration
   resources:
@@ -37,9 +40,10 @@ migration:
     limits: {memory: 256Mi}
 
 collector:
-  # Runs when the staff API does, unless this is false.
+  # Runs when the staff API does, unless this is false. One replica of `collector sync`
+  # then runs in its place, with the values below and no need for a kubeconfig.
   enabled: null
-  # Keys DATABASE_URL (role fun_fleet_collector) and kubeconfig.
+  # Keys DATABASE_URL (role fleetview_collector) and kubeconfig.
   secret: fleetview-collector
   replicas: 2
   # Further settings, such as {INVENTORY_INTERVAL: 5m}. Every part takes these.
@@ -50,7 +54,7 @@ collector:
 
 staffApi:
   enabled: true
-  # Keys DATABASE_URL (role fun_platform_admin_api) and JWT_SECRET.
+  # Keys DATABASE_URL (role fleetview_staff_api) and JWT_SECRET.
   secret: fleetview-staff-api
   replicas: 2
   env: {}
@@ -63,7 +67,7 @@ staffApi:
 
 publicApi:
   enabled: true
-  # Key DATABASE_URL (role fun_platform_public_api).
+  # Key DATABASE_URL (role fleetview_public_api).
   secret: fleetview-public-api
   replicas: 2
   env: {}
@@ -74,7 +78,7 @@ publicApi:
 
 organizationApi:
   enabled: false
-  # Keys DATABASE_URL (role fun_fleet_tenant_api), JWT_SECRET and kubeconfig.
+  # Keys DATABASE_URL (role fleetview_tenant_api), JWT_SECRET and kubeconfig.
   secret: fleetview-organization-api
   replicas: 2
   env: {}

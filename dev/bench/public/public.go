@@ -48,7 +48,7 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	api, err := process.StartService(ctx, apiBinary, process.Env{"DATABASE_URL": db.URL(database.RolePublicAPI)})
+	api, err := process.StartService(ctx, apiBinary, process.Env{"DATABASE_URL": db.URL(database.LoginPublicAPI)})
 	if err != nil {
 		return nil, err
 	}

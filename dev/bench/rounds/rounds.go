@@ -59,7 +59,7 @@ func Run(ctx context.Context, log io.Writer) (figures map[string]float64, err er
 		}
 		fmt.Fprintf(log, "round %.2f s, floor %.2f s, small round %.2f s\n", seconds[0][repeat], seconds[1][repeat], seconds[2][repeat])
 	}
-	rss, err := large.peakMiB()
+	rss, err := large.collector.PeakMiB()
 	if err != nil {
 		return nil, err
 	}

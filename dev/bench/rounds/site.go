@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -86,7 +83,7 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 	if _, err := s.awaitPass(ctx, time.Now()); err != nil { // so that none is under way during the update
 		return 0, err
 	}
-	if _, err := s.Admin.Exec(ctx, "UPDATE tenant.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
+	if _, err := s.Admin.Exec(ctx, "UPDATE fleetview.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
 		return 0, err
 	}
 	overdue, asked := time.Now(), s.queries()
@@ -110,7 +107,7 @@ func (s *site) queries() (total int64) {
 
 func (s *site) awaitPass(ctx context.Context, after time.Time) (began time.Time, err error) {
 	err = s.poll(ctx, func() (bool, error) {
-		err := s.Admin.QueryRow(ctx, "SELECT beat FROM tenant.worker_heartbeats WHERE name = 'inventory'").Scan(&began)
+		err := s.Admin.QueryRow(ctx, "SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'inventory'").Scan(&began)
 		return began.After(after), err
 	})
 	return began, err
@@ -119,7 +116,7 @@ func (s *site) awaitPass(ctx context.Context, after time.Time) (began time.Time,
 func (s *site) awaitAllObserved(ctx context.Context, after time.Time) error {
 	return s.poll(ctx, func() (bool, error) {
 		var observed int
-		err := s.Admin.QueryRow(ctx, "SELECT count(*) FROM tenant.cluster_snapshots WHERE observed > $1 AND pods_source = 'tenant-metrics'", after).Scan(&observed)
+		err := s.Admin.QueryRow(ctx, "SELECT count(*) FROM fleetview.cluster_snapshots WHERE observed > $1 AND pods_source = 'tenant-metrics'", after).Scan(&observed)
 		return observed == len(s.Shoots), err
 	})
 }
@@ -132,17 +129,4 @@ func (s *site) poll(ctx context.Context, done func() (bool, error)) error {
 	}
 	log := s.collector.Output()
 	return fmt.Errorf("the round did not finish; the collector's log ends:\n%s", log[max(0, len(log)-2000):])
-}
-
-var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-// peakMiB reads /proc, because a child's rusage starts from its parent's size.
-func (s *site) peakMiB() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.collector.PID()))
-	match := highWaterMark.FindSubmatch(status)
-	if match == nil {
-		return 0, errors.Join(errors.New("the collector's peak memory can be read only on Linux"), err)
-	}
-	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
-	return kibibytes / 1024, err
 }

@@ -18,6 +18,7 @@ type deployment struct {
 	process  *process.Process
 	token    string
 	clusters int
+	db       postgres.Database
 	// organization and cluster are the ids of one of each.
 	organization, cluster string
 }
@@ -48,13 +49,14 @@ func deploy(ctx context.Context, server *postgres.Server, binary string, cluster
 	}
 
 	secret := rand.Text()
-	running, err := process.StartService(ctx, binary, process.Env{"DATABASE_URL": db.URL(database.RoleStaffAPI), "JWT_SECRET": secret})
+	running, err := process.StartService(ctx, binary, process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI), "JWT_SECRET": secret})
 	if err != nil {
 		return nil, err
 	}
 	some := fleet.Organizations[0]
 	return &deployment{
-		process: running, token: tokens.Staff(secret), clusters: clusters, organization: some.ID.String(), cluster: some.Clusters[0].ID.String(),
+		process: running, token: tokens.Staff(secret), clusters: clusters, db: db,
+		organization: some.ID.String(), cluster: some.Clusters[0].ID.String(),
 	}, nil
 }
 

@@ -1,5 +1,6 @@
 // Package staff measures the staff API and its pages: how long each takes at
-// 5,000 clusters, and how two calls grow with a fleet ten times that size.
+// 5,000 clusters, and how two calls grow with a fleet ten times that size. It measures the
+// sync of the catalog on the same fleets.
 package staff
 
 import (
@@ -24,7 +25,7 @@ const (
 )
 
 // Run returns first_page_growth_10x and summary_growth_10x, which are ratios of
-// medians, and p95_ms_<operation> for each call and page.
+// medians, p95_ms_<operation> for each call and page, and the cost of a sync at both sizes.
 func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	binary, err := process.Build(ctx, "platform-admin-api")
 	if err != nil {
@@ -66,6 +67,15 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	for _, name := range slices.Sorted(maps.Keys(times)) {
 		results["p95_ms_"+name] = percentile(times[name], 95)
 		fmt.Fprintf(log, "  %s: median %.1f ms, p95 %.1f ms\n", name, percentile(times[name], 50), results["p95_ms_"+name])
+	}
+
+	for _, d := range []*deployment{small, large} {
+		cost, err := d.measureSync(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("sync %d clusters: %w", d.clusters, err)
+		}
+		key := fmt.Sprint("sync_", d.clusters, "_")
+		results[key+"first_seconds"], results[key+"idle_seconds"], results[key+"rss_mib"] = cost.firstSeconds, cost.idleSeconds, cost.peakMiB
 	}
 	return results, nil
 }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func serve(t *testing.T, db *pgtest.DB) (pageURL string) {
 	t.Helper()
-	return process.Serve(t, "platform-public-api", process.Env{"DATABASE_URL": db.URL(database.RolePublicAPI)}).URL + "/platform"
+	return process.Serve(t, "platform-public-api", process.Env{"DATABASE_URL": db.URL(database.LoginPublicAPI)}).URL + "/platform"
 }
 
 func checkEachLook(t *testing.T, tab *browser.Tab, state string) {
@@ -83,12 +83,12 @@ func TestPublicPageSaysWhenItIsUnavailableOrEmpty(t *testing.T) {
 	db := pgtest.New(t)
 	pageURL, tab := serve(t, db), browser.Open(t)
 
-	require.NoError(t, db.Exec(t.Context(), "ALTER FUNCTION tenant.platform_overview RENAME TO away"))
+	require.NoError(t, db.Exec(t.Context(), "ALTER FUNCTION fleetview.public_overview RENAME TO away"))
 	require.Equal(t, http.StatusServiceUnavailable, tab.Visit(pageURL))
 	assert.Equal(t, "The overview is unavailable", tab.Text("h2"))
 	checkEachLook(t, tab, "unavailable")
 
-	require.NoError(t, db.Exec(t.Context(), "ALTER FUNCTION tenant.away RENAME TO platform_overview"))
+	require.NoError(t, db.Exec(t.Context(), "ALTER FUNCTION fleetview.away RENAME TO public_overview"))
 	require.Equal(t, http.StatusOK, tab.Click("main a"))
 	assert.Equal(t, "No organization is listed yet", tab.Text("h2"))
 	checkEachLook(t, tab, "empty")

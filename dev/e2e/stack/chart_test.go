@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -61,13 +62,31 @@ func TestChartSwitches(t *testing.T) {
 		"logLevel=info":                {"collector", "garden-access", "public-api", "staff-api"},
 		"organizationApi.enabled=true": {"collector", "garden-access", "organization-api", "public-api", "staff-api"},
 		"staffApi.enabled=false":       {"public-api"},
-		"collector.enabled=false":      {"public-api", "staff-api"},
+		"collector.enabled=false":      {"public-api", "staff-api", "sync"},
 		"publicApi.enabled=false":      {"collector", "garden-access", "staff-api"},
 		"gardenAccess.enabled=false":   {"collector", "public-api", "staff-api"},
 	} {
 		objects := render(t, value)
 		assert.Equal(t, want, slices.Sorted(maps.Keys(byName[appsv1.Deployment](t, objects, "Deployment"))), value)
 		assert.Subset(t, slices.Collect(maps.Keys(byName[networkingv1.NetworkPolicy](t, objects, "NetworkPolicy"))), want, value)
+	}
+}
+
+func TestChartSyncsWithoutTheGardenWhenTheCollectorIsOff(t *testing.T) {
+	sync := byName[appsv1.Deployment](t, render(t, "collector.enabled=false", "prometheus.allowedHosts=null"), "Deployment")["sync"]
+	container := sync.Spec.Template.Spec.Containers[0]
+	assert.Equal(t, []string{"sync"}, container.Args)
+	assert.EqualValues(t, 1, *sync.Spec.Replicas)
+	assert.Empty(t, sync.Spec.Template.Spec.Volumes)
+	assert.Equal(t, "fleetview-collector", container.Env[0].ValueFrom.SecretKeyRef.Name)
+	for _, variable := range container.Env {
+		assert.Contains(t, process.Exec(t, "collector", nil, "sync", "--help").Stdout, " "+variable.Name+" ")
+	}
+}
+
+func TestChartIsolatesOnlyWhenToldTo(t *testing.T) {
+	for value, want := range map[string][]string{"logLevel=info": {"migrate"}, "migration.isolated=true": {"migrate", "--isolated"}} {
+		assert.Equal(t, want, byName[batchv1.Job](t, render(t, value), "Job")["migrate"].Spec.Template.Spec.Containers[0].Args)
 	}
 }
 

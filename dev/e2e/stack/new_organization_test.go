@@ -24,7 +24,7 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 	db := pgtest.New(t)
 	g.runAccess(t)
 	env := process.Env{
-		"DATABASE_URL": db.URL(database.RoleCollector), "GARDENER_KUBECONFIG": g.collector.Kubeconfig,
+		"DATABASE_URL": db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": g.collector.Kubeconfig,
 		"INVENTORY_INTERVAL": "3s", "RECONCILE_INTERVAL": "3s", "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
 	}
 	process.Serve(t, "collector", env, "run")
@@ -36,12 +36,12 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 			return nil
 		})
 	}
-	waitForRow("the collector's first look at the garden", "SELECT FROM tenant.worker_heartbeats WHERE name = 'reconcile'")
+	waitForRow("the collector's first look at the garden", "SELECT FROM fleetview.worker_heartbeats WHERE name = 'reconcile'")
 
 	shop := newShopIn(t, db)
 	require.NoError(t, g.Populate(t.Context(), shop.workload))
 	shop.publish(t, g.APIServer, startMonitoring(t, g.APIServer, realstack.MonitoringOptions{Pods: realstack.Unrestricted}))
-	waitForRow("the snapshot", "SELECT FROM tenant.cluster_snapshots WHERE observed IS NOT NULL")
+	waitForRow("the snapshot", "SELECT FROM fleetview.cluster_snapshots WHERE observed IS NOT NULL")
 	census, err := g.Census(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, shop.expected(census, "kube-state-metrics"), stored(t, db))
@@ -58,5 +58,5 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 	g.waitForAccess(t, secret(gardenNamespace, "shop.monitoring"), false)
 	waitUntilGone(t, g.Client, role(gardenNamespace))
 	waitUntilGone(t, g.Client, binding(gardenNamespace))
-	waitForRow("the collector to let go of the shoot", "SELECT FROM tenant.cluster_snapshots WHERE last_error_kind = 'no_shoot'")
+	waitForRow("the collector to let go of the shoot", "SELECT FROM fleetview.cluster_snapshots WHERE last_error_kind = 'no_shoot'")
 }

@@ -30,7 +30,7 @@ type snapshot struct {
 func collect(t *testing.T, db *pgtest.DB, kubeconfig string) snapshot {
 	t.Helper()
 	result := process.Exec(t, "collector", process.Env{
-		"DATABASE_URL": db.URL(database.RoleCollector), "GARDENER_KUBECONFIG": kubeconfig, "INVENTORY_TIMEOUT": "2m",
+		"DATABASE_URL": db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": kubeconfig, "INVENTORY_TIMEOUT": "2m",
 	}, "once")
 	require.Zero(t, result.ExitCode, "%s\n%s", result.Stdout, result.Stderr)
 	return stored(t, db)
@@ -41,18 +41,18 @@ func stored(t *testing.T, db *pgtest.DB) snapshot {
 	s := snapshot{Pools: map[string]realstack.NodeCount{}, Namespaces: map[string]int{}}
 	require.NoError(t, db.Admin.QueryRow(t.Context(), `
 		SELECT nodes, nodes_ready, pods, pods_source, pods_allocatable, cpu_allocatable_m, memory_allocatable_mi
-		FROM tenant.cluster_snapshots`,
+		FROM fleetview.cluster_snapshots`,
 	).Scan(&s.Nodes.Total, &s.Nodes.Ready, &s.Pods, &s.PodsSource, &s.PodsAllocatable, &s.CPUAllocatableM, &s.MemoryAllocatableMi))
 
 	var name string
 	var nodes realstack.NodeCount
 	var pods int
 	rows, _ := db.Admin.Query(t.Context(), // ForEachRow returns the error
-		"SELECT name, nodes, nodes_ready FROM tenant.node_pool_snapshots JOIN tenant.node_pools p ON p.id = node_pool_id")
+		"SELECT name, nodes, nodes_ready FROM fleetview.node_pool_snapshots JOIN tenant.node_pools p ON p.id = node_pool_id")
 	_, err := pgx.ForEachRow(rows, []any{&name, &nodes.Total, &nodes.Ready}, func() error { s.Pools[name] = nodes; return nil })
 	require.NoError(t, err)
 	rows, _ = db.Admin.Query(t.Context(),
-		"SELECT name, pods FROM tenant.namespace_snapshots JOIN tenant.namespaces n ON n.id = namespace_id WHERE pods IS NOT NULL")
+		"SELECT name, pods FROM fleetview.namespace_snapshots JOIN tenant.namespaces n ON n.id = namespace_id WHERE pods IS NOT NULL")
 	_, err = pgx.ForEachRow(rows, []any{&name, &pods}, func() error { s.Namespaces[name] = pods; return nil })
 	require.NoError(t, err)
 	return s

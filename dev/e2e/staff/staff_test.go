@@ -32,7 +32,7 @@ func TestStaffPages(t *testing.T) {
 	require.NoError(t, fleet.Insert(t.Context(), db.Admin))
 	login := httptest.NewUnstartedServer(nil)
 	home := process.Serve(t, "platform-admin-api", process.Env{
-		"DATABASE_URL": db.URL(database.RoleStaffAPI), "JWT_SECRET": secret, "STAFF_LOGIN_URL": "http://" + login.Listener.Addr().String(),
+		"DATABASE_URL": db.URL(database.LoginStaffAPI), "JWT_SECRET": secret, "STAFF_LOGIN_URL": "http://" + login.Listener.Addr().String(),
 	}).URL + "/platform"
 	login.Config.Handler = tokens.SignIn(secret, home)
 	login.Start()
@@ -70,9 +70,9 @@ func TestStaffPages(t *testing.T) {
 		assert.Contains(t, complaint, "401", "only the first visit may have failed")
 	}
 
-	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.worker_heartbeats SET beat = now() - interval '1 day'"))
+	require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = now() - interval '1 day'"))
 	require.Equal(t, http.StatusBadRequest, tab.Visit(home+"/clusters?query=colour:red"))
-	assert.Contains(t, tab.Text("[role=alert]"), "inventory heartbeat is overdue")
+	assert.Contains(t, tab.Text("[role=alert]"), "catalog heartbeat is overdue")
 	inEveryLook(t, tab, "clusters-mistake")
 
 	policyStopsScripts(t, tab)

@@ -77,7 +77,7 @@ func startShop(t *testing.T, visibility realstack.PodVisibility) shop {
 	require.NoError(t, err)
 
 	service := process.Serve(t, "organization-api", process.Env{
-		"DATABASE_URL": db.URL(database.RoleTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": api.Kubeconfig,
+		"DATABASE_URL": db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": api.Kubeconfig,
 	})
 	return shop{
 		acme: acme, clusterID: new(cluster.ID.String()), projectID: new(project.ID.String()), census: census,

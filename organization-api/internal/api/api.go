@@ -36,7 +36,8 @@ type Options struct {
 
 // New returns all of the service's routes.
 func New(o Options) http.Handler {
-	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout))
+	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout),
+		connect.WithInterceptors(refusals{}))
 	mux := http.NewServeMux()
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store}, options))
 	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), o.Shutdown}, options))

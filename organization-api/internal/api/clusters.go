@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
@@ -25,8 +25,8 @@ func (s clusterService) ListClusters(
 	response := &pb.ListClustersResponse{}
 	for _, c := range clusters {
 		response.Clusters = append(response.Clusters, &pb.ClusterSummary{
-			Id: new(c.ID.String()), Name: &c.Name, Status: status(c), Region: &c.Region,
-			ProjectCount: &c.ProjectCount, NodePoolCount: &c.NodePoolCount, SyncState: syncState(c),
+			Id: new(c.ID.String()), Name: &c.Name, Status: status(c), Region: c.Region,
+			ProjectCount: &c.Projects, NodePoolCount: &c.NodePools, SyncState: syncState(c),
 		})
 	}
 	return connect.NewResponse(response), nil
@@ -40,7 +40,7 @@ func (s clusterService) GetCluster(
 		return nil, err
 	}
 	return connect.NewResponse(&pb.GetClusterResponse{Cluster: &pb.ClusterDetails{
-		Id: new(c.ID.String()), Name: &c.Name, Region: &c.Region, KubernetesVersion: &c.KubernetesVersion,
+		Id: new(c.ID.String()), Name: &c.Name, Region: c.Region, KubernetesVersion: c.KubernetesVersion,
 		Status: status(c), Created: timestamppb.New(c.Created), SyncState: syncState(c),
 	}}), nil
 }
@@ -48,37 +48,25 @@ func (s clusterService) GetCluster(
 // validatedID parses an id that its protovalidate rule has let through.
 func validatedID(id string) uuid.UUID { return uuid.MustParse(id) }
 
-var statuses = map[clusterstatus.Status]pb.ClusterStatus{
-	clusterstatus.Provisioning: pb.ClusterStatus_CLUSTER_STATUS_PROVISIONING,
-	clusterstatus.Starting:     pb.ClusterStatus_CLUSTER_STATUS_STARTING,
-	clusterstatus.Running:      pb.ClusterStatus_CLUSTER_STATUS_RUNNING,
-	clusterstatus.Upgrading:    pb.ClusterStatus_CLUSTER_STATUS_UPGRADING,
-	clusterstatus.Unhealthy:    pb.ClusterStatus_CLUSTER_STATUS_UNHEALTHY,
-	clusterstatus.Error:        pb.ClusterStatus_CLUSTER_STATUS_ERROR,
-	clusterstatus.Lost:         pb.ClusterStatus_CLUSTER_STATUS_LOST,
-	clusterstatus.Deleting:     pb.ClusterStatus_CLUSTER_STATUS_DELETING,
-	clusterstatus.Stopped:      pb.ClusterStatus_CLUSTER_STATUS_STOPPED,
-	clusterstatus.Hibernated:   pb.ClusterStatus_CLUSTER_STATUS_STOPPED, // the console knows no other word for it
+var statuses = map[fleet.Status]pb.ClusterStatus{
+	fleet.Provisioning: pb.ClusterStatus_CLUSTER_STATUS_PROVISIONING,
+	fleet.Starting:     pb.ClusterStatus_CLUSTER_STATUS_STARTING,
+	fleet.Running:      pb.ClusterStatus_CLUSTER_STATUS_RUNNING,
+	fleet.Upgrading:    pb.ClusterStatus_CLUSTER_STATUS_UPGRADING,
+	fleet.Unhealthy:    pb.ClusterStatus_CLUSTER_STATUS_UNHEALTHY,
+	fleet.Error:        pb.ClusterStatus_CLUSTER_STATUS_ERROR,
+	fleet.Lost:         pb.ClusterStatus_CLUSTER_STATUS_LOST,
+	fleet.Deleting:     pb.ClusterStatus_CLUSTER_STATUS_DELETING,
+	fleet.Stopped:      pb.ClusterStatus_CLUSTER_STATUS_STOPPED,
+	fleet.Hibernated:   pb.ClusterStatus_CLUSTER_STATUS_STOPPED, // the console knows no other word for it
 }
 
-func status(c store.Cluster) *pb.ClusterStatus {
-	return new(statuses[clusterstatus.Of(clusterstatus.Facts{
-		Deleted:          c.Deleted != nil,
-		ShootStatus:      c.ShootStatus,
-		StatusMessage:    c.ShootStatusMessage,
-		ShootHealth:      c.ShootHealth,
-		ShootUpdating:    c.ShootUpdating,
-		LatestSyncFailed: c.SyncStatus != nil && *c.SyncStatus == "failed",
-		AnySyncCompleted: c.EverSynced,
-		Hibernated:       c.Hibernated != nil && *c.Hibernated,
-		ShootHealthy:     c.Healthy,
-	})])
-}
+func status(c store.Cluster) *pb.ClusterStatus { return new(statuses[c.Status()]) }
 
 func syncState(c store.Cluster) *pb.SyncState {
 	state := &pb.SyncState{
-		OutboxStatus: c.SyncStatus, OutboxRetries: c.SyncRetries, OutboxError: c.SyncInfo,
-		ShootStatus: c.ShootStatus, ShootMessage: c.ShootStatusMessage,
+		OutboxStatus: c.Sync.Status, OutboxRetries: c.Sync.Retries, OutboxError: c.Sync.Info,
+		ShootStatus: c.ShootStatus, ShootMessage: c.StatusMessage,
 	}
 	if c.ShootStatusUpdated != nil {
 		state.StatusUpdatedAt = timestamppb.New(*c.ShootStatusUpdated)

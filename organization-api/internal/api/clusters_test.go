@@ -10,9 +10,10 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
 
-func TestClustersComeWithTheirLatestSyncAndStayUntilTheirShootIsGone(t *testing.T) {
+func TestClustersComeNewestFirstWithTheirLatestSyncAndStayUntilTheirShootIsGone(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.web.Created, w.web.StatusMessage = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), "fine"
@@ -22,16 +23,17 @@ func TestClustersComeWithTheirLatestSyncAndStayUntilTheirShootIsGone(t *testing.
 		{Event: "created", Status: "completed"},
 		{Event: "updated", Status: "retrying", Retries: 2, Info: "quota"},
 		{Event: "ready", Status: "completed"},
+		{Event: "api_available", Status: "completed"},
 	}
 	gone := &hostdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}
 	w.acme.Clusters = append(w.acme.Clusters, gone,
-		&hostdb.Cluster{Name: "leaving", Deleted: true}, &hostdb.Cluster{Name: "new", Status: hostdb.NoStatus})
+		&hostdb.Cluster{Name: "leaving", Deleted: true}, &hostdb.Cluster{Name: "new", Status: hostdb.NoStatus, Created: time.Now()})
 	w.start(promsource.Mock)
 
 	list := w.get("ListClusters", `{}`)
-	assert.Equal(t, []string{"leaving DELETING eu-west 0 0", "new PROVISIONING eu-west 0 0", "web RUNNING eu-west 3 1"},
+	assert.Equal(t, []string{"new PROVISIONING eu-west 0 0", "leaving DELETING eu-west 0 0", "web RUNNING eu-west 3 1"},
 		list.rows("clusters", "name", "status", "region", "projectCount", "nodePoolCount"))
-	assert.Equal(t, "{}", list.rows("clusters", "syncState")[1])
+	assert.Equal(t, "{}", list.rows("clusters", "syncState")[0])
 
 	assert.JSONEq(t, fmt.Sprintf(`{
 		"id": %q, "name": "web", "region": "eu-west", "kubernetesVersion": "1.33", "status": "CLUSTER_STATUS_RUNNING",
@@ -42,4 +44,30 @@ func TestClustersComeWithTheirLatestSyncAndStayUntilTheirShootIsGone(t *testing.
 
 	_, err := w.call(w.as(w.admin), "GetCluster", ids(gone.ID, w.shop.ID))
 	assert.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err))
+}
+
+func TestAPoolsFailedSyncShowsOnItsCluster(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.web.Syncs = []hostdb.Sync{{Event: "created", Status: "completed"}, {Event: "reconcile", Status: "completed", At: time.Now()}}
+	w.web.Pools[0].Syncs = []hostdb.Sync{{Event: "created", Status: "failed", Retries: 5, Info: "quota"}}
+	w.start(promsource.Mock)
+	assert.Regexp(t, `^RUNNING \{outboxStatus:failed,outboxRetries:5,outboxError:quota,`, w.get("ListClusters", `{}`).rows("clusters", "status", "syncState")[0])
+}
+
+func TestAShootWithNoPrometheusToAskIsNotAsked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	reasons := map[*hostdb.Cluster]string{
+		w.addCluster("trial", func(s *landscape.Shoot) { s.Testing = true }):      "NOT_MONITORED",
+		w.addCluster("drowsy", func(s *landscape.Shoot) { s.Hibernating = true }): "HIBERNATED",
+	}
+	w.start(promsource.PerShoot)
+	for cluster, reason := range reasons {
+		for _, method := range []string{"GetClusterWorkloadMetrics", "GetClusterWorkloadTimeSeries"} {
+			assert.Equal(t, []string{reason}, w.get(method, ids(cluster.ID, w.shop.ID)).rows("unavailable", "reason"))
+		}
+	}
+	assert.Zero(t, w.queries())
+	assert.Empty(t, w.log())
 }

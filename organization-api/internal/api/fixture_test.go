@@ -20,6 +20,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
@@ -105,7 +106,7 @@ func stock(s *landscape.Shoot) {
 
 func (w *world) start(mode promsource.Mode) *world {
 	t := w.t
-	w.db, w.landscape, w.logFile = pgtest.New(t), landscape.New(t, w.shoots...), filepath.Join(t.TempDir(), "log")
+	w.db, w.landscape, w.logFile = pgtest.IsolatedHost(t, pgtest.Health), landscape.New(t, w.shoots...), filepath.Join(t.TempDir(), "log")
 	require.NoError(t, hostdb.Insert(t.Context(), w.db.Admin, w.acme, w.other))
 	log, err := os.Create(w.logFile)
 	require.NoError(t, err)
@@ -122,7 +123,7 @@ func (w *world) start(mode promsource.Mode) *world {
 	serving, shutDown := context.WithCancel(t.Context())
 	w.shutDown = shutDown
 	handler := api.New(api.Options{
-		Store: store.New(w.db.Pool(t, database.RoleTenantAPI), source.Mock()), Reader: live.NewReader(live.SourceOf(source), logger),
+		Store: store.New(w.db.Pool(t, database.LoginTenantAPI)), Reader: live.NewReader(shoots.From(source), logger),
 		JWTSecret: secret, AllowedOrigins: []string{origin}, SelfService: w.selfService, Shutdown: serving.Done(), Logger: logger,
 	})
 	w.server = httptest.NewUnstartedServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {

@@ -14,8 +14,8 @@ import (
 )
 
 func (w *world) publiclyListed() (names []string) {
-	const query = "SELECT array_agg(name) FROM tenant.platform_overview()"
-	require.NoError(w.t, w.db.Pool(w.t, database.RolePublicAPI).QueryRow(w.t.Context(), query).Scan(&names))
+	const query = "SELECT array_agg(name) FROM fleetview.public_overview()"
+	require.NoError(w.t, w.db.Pool(w.t, database.LoginPublicAPI).QueryRow(w.t.Context(), query).Scan(&names))
 	return names
 }
 

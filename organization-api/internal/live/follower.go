@@ -11,21 +11,21 @@ import (
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 )
 
-// patience is how long a push waits for a refresh before it repeats the last range.
-const patience = 2 * time.Second
+// refreshWait is how long a push waits for a refresh before it repeats the last range.
+const refreshWait = 2 * time.Second
 
 // Follower holds one stream's histories, so that a range is read at most once per step.
 type Follower struct {
 	reader  *Reader
 	rangeAt func(time.Time) shootmetrics.Range
 
-	shown edition
+	shown cachedRange
 	// next delivers the refresh that is under way, and is nil if none is.
-	next chan edition
+	next chan cachedRange
 }
 
-// edition is one range as the clusters answered it, so their samples line up.
-type edition struct {
+// cachedRange is one range as the clusters answered it, so their samples line up.
+type cachedRange struct {
 	over  shootmetrics.Range
 	begun time.Time
 	held  map[uuid.UUID]heldHistory
@@ -45,13 +45,13 @@ func (r *Reader) Follow(rangeAt func(time.Time) shootmetrics.Range) *Follower {
 // call waits for slow clusters. A later refresh goes on until it is done or ctx ends.
 func (f *Follower) History(ctx context.Context, scope Scope) []History {
 	if f.next == nil {
-		next, shown := make(chan edition, 1), f.shown
+		next, shown := make(chan cachedRange, 1), f.shown
 		go func() { next <- f.refresh(ctx, scope, shown) }()
 		f.next = next
 	}
 	var giveUp <-chan time.Time
 	if f.shown.held != nil {
-		giveUp = time.After(patience)
+		giveUp = time.After(refreshWait)
 	}
 	select {
 	case f.shown = <-f.next:
@@ -69,13 +69,13 @@ func (f *Follower) History(ctx context.Context, scope Scope) []History {
 	return histories
 }
 
-// refresh returns the edition that follows last, and leaves last as it is.
-func (f *Follower) refresh(ctx context.Context, scope Scope, last edition) edition {
+// refresh returns the cachedRange that follows last, and leaves last as it is.
+func (f *Follower) refresh(ctx context.Context, scope Scope, last cachedRange) cachedRange {
 	now := time.Now()
-	next := edition{over: last.over, begun: last.begun, held: maps.Clone(last.held)}
+	next := cachedRange{over: last.over, begun: last.begun, held: maps.Clone(last.held)}
 	// A range that had ended by the last refresh can gain nothing from another.
 	if over := f.rangeAt(now); last.held == nil || (now.Sub(last.begun) >= over.Step && over.End.After(last.begun)) {
-		next = edition{over: over, begun: now, held: map[uuid.UUID]heldHistory{}}
+		next = cachedRange{over: over, begun: now, held: map[uuid.UUID]heldHistory{}}
 	}
 
 	due := Scope{Project: scope.Project, Clusters: slices.DeleteFunc(slices.Clone(scope.Clusters), func(cluster Cluster) bool {

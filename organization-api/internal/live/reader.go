@@ -12,6 +12,8 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
 const (
@@ -29,9 +31,9 @@ const (
 
 // Reader asks clusters side by side. It never fails: a cluster that does is marked, and logged.
 type Reader struct {
-	source Source
+	source shoots.Reader
 	logger *slog.Logger
-	ranges turns
+	ranges limiter
 
 	mutex  sync.Mutex
 	shared map[uuid.UUID]*sharedReading
@@ -44,7 +46,7 @@ type sharedReading struct {
 }
 
 // NewReader returns a Reader of the source.
-func NewReader(source Source, logger *slog.Logger) *Reader {
+func NewReader(source shoots.Reader, logger *slog.Logger) *Reader {
 	return &Reader{source: source, logger: logger, shared: map[uuid.UUID]*sharedReading{}}
 }
 
@@ -90,7 +92,7 @@ func (r *Reader) share(ctx context.Context, cluster Cluster) *sharedReading {
 		limited, cancel := context.WithTimeout(detached, currentTimeout)
 		defer cancel()
 		asked := time.Now()
-		usage, err := r.source.Usage(limited, cluster)
+		usage, err := r.source.Usage(limited, cluster.Cluster)
 		if err != nil {
 			reading.result.Obstacle = r.obstacle(detached, cluster, err)
 			forget()
@@ -115,7 +117,7 @@ func (r *Reader) History(ctx context.Context, scope Scope, over shootmetrics.Ran
 		defer cancel()
 		var moments []shootmetrics.Moment
 		err := r.ranges.take(limited, cluster.ID, func() (err error) {
-			moments, err = r.source.History(limited, cluster, scope.Project, over)
+			moments, err = r.source.History(limited, cluster.Cluster, fleet.OrZero(scope.Project).Names, over)
 			return err
 		})
 		if err != nil {
@@ -127,8 +129,11 @@ func (r *Reader) History(ctx context.Context, scope Scope, over shootmetrics.Ran
 
 // obstacle is where an error stops: its text may quote a URL or an upstream body.
 func (r *Reader) obstacle(ctx context.Context, cluster Cluster, err error) Obstacle {
-	if errors.Is(err, errHibernated) {
+	switch {
+	case errors.Is(err, shoots.ErrHibernated):
 		return Hibernated
+	case errors.Is(err, shoots.ErrNotMonitored):
+		return NotMonitored
 	}
 	if viewerLeft := errors.Is(ctx.Err(), context.Canceled); !viewerLeft {
 		r.logger.WarnContext(ctx, "a cluster's metrics are unavailable", "cluster_id", cluster.ID, "kind", promresolver.KindOf(err), "error", err)

@@ -14,15 +14,23 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
-// scripted is a Source whose clusters act as they are named. Any other answers after a second.
-type scripted struct{ requests atomic.Int32 }
+// scripted is a shoots.Reader whose clusters act as they are named. Any other answers after a second.
+type scripted struct {
+	shoots.Reader
+	requests atomic.Int32
+}
 
-func (s *scripted) answer(ctx context.Context, cluster Cluster) error {
+// names holds the clusters' names by id, which is all that a shoots.Reader is told.
+var names sync.Map
+
+func (s *scripted) answer(ctx context.Context, cluster shoots.Cluster) error {
 	s.requests.Add(1)
 	takes := time.Second
-	switch cluster.Name {
+	name, _ := names.Load(cluster.ID)
+	switch name {
 	case "fails":
 		return errors.New("failed")
 	case "hangs":
@@ -36,11 +44,11 @@ func (s *scripted) answer(ctx context.Context, cluster Cluster) error {
 	}
 }
 
-func (s *scripted) Usage(ctx context.Context, cluster Cluster) (shootmetrics.Usage, error) {
+func (s *scripted) Usage(ctx context.Context, cluster shoots.Cluster) (shootmetrics.Usage, error) {
 	return shootmetrics.Usage{}, s.answer(ctx, cluster)
 }
 
-func (s *scripted) History(ctx context.Context, cluster Cluster, _ *Project, r shootmetrics.Range) ([]shootmetrics.Moment, error) {
+func (s *scripted) History(ctx context.Context, cluster shoots.Cluster, _ []string, r shootmetrics.Range) ([]shootmetrics.Moment, error) {
 	return []shootmetrics.Moment{{At: r.End}}, s.answer(ctx, cluster)
 }
 
@@ -52,11 +60,17 @@ func withReader(t *testing.T, test func(*testing.T, *Reader, *scripted)) {
 	})
 }
 
+func named(name string) Cluster {
+	cluster := Cluster{Cluster: shoots.Cluster{ID: uuid.New()}, Name: name, Ready: true}
+	names.Store(cluster.ID, name)
+	return cluster
+}
+
 func scopeOf(copies int, names ...string) Scope {
 	var scope Scope
 	for range copies {
 		for _, name := range names {
-			scope.Clusters = append(scope.Clusters, Cluster{ID: uuid.New(), Name: name, Ready: true})
+			scope.Clusters = append(scope.Clusters, named(name))
 		}
 	}
 	return scope
@@ -88,7 +102,7 @@ func TestAFailureIsNotRemembered(t *testing.T) {
 	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 		scope := scopeOf(1, "fails")
 		assert.Equal(t, Unreachable, reader.Current(t.Context(), scope)[0].Obstacle)
-		scope.Clusters[0].Name = "mended"
+		names.Store(scope.Clusters[0].ID, "mended")
 		assert.Equal(t, None, reader.Current(t.Context(), scope)[0].Obstacle)
 	})
 }
@@ -166,7 +180,7 @@ func TestAClusterThatJoinsAStreamLinesUpWithTheOthers(t *testing.T) {
 func TestAClusterThatTurnsReadyJoinsAStreamAtOnce(t *testing.T) {
 	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Hour} })
-		cluster := Cluster{ID: uuid.New()}
+		cluster := Cluster{Cluster: shoots.Cluster{ID: uuid.New()}}
 		assert.Equal(t, NotReady, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
 		cluster.Ready = true
 		assert.Equal(t, None, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
@@ -182,7 +196,7 @@ func TestARangeThatHangsHoldsUpNoLaterPush(t *testing.T) {
 		for range 40 {
 			start := <-beat
 			histories := follower.History(t.Context(), scope)
-			assert.LessOrEqual(t, time.Since(start), patience)
+			assert.LessOrEqual(t, time.Since(start), refreshWait)
 			assert.WithinDuration(t, start, histories[0].Moments[0].At, 90*time.Second, "the range still moves")
 			assert.Equal(t, Unreachable, histories[1].Obstacle)
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/common/mockmetrics"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
@@ -22,12 +22,9 @@ type Scope struct {
 
 // Cluster is a cluster to ask.
 type Cluster struct {
-	ID    uuid.UUID
+	shoots.Cluster
 	Name  string
 	Ready bool
-	// Pools and Namespaces are needed only to invent numbers.
-	Pools      []mockmetrics.Pool
-	Namespaces []kubename.Namespace
 }
 
 // Project is a project's part of its cluster.
@@ -62,11 +59,12 @@ type Obstacle = organizationv1.UnavailableReason
 
 // The obstacles.
 const (
-	None        = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNSPECIFIED
-	Unreachable = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNREACHABLE
-	NotReady    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_NOT_READY
-	Hibernated  = organizationv1.UnavailableReason_UNAVAILABLE_REASON_HIBERNATED
-	Ambiguous   = organizationv1.UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE
+	None         = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNSPECIFIED
+	Unreachable  = organizationv1.UnavailableReason_UNAVAILABLE_REASON_UNREACHABLE
+	NotReady     = organizationv1.UnavailableReason_UNAVAILABLE_REASON_NOT_READY
+	Hibernated   = organizationv1.UnavailableReason_UNAVAILABLE_REASON_HIBERNATED
+	NotMonitored = organizationv1.UnavailableReason_UNAVAILABLE_REASON_NOT_MONITORED
+	Ambiguous    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE
 )
 
 // Current is one cluster's current numbers. With an Obstacle, all of them are unknown.

@@ -16,10 +16,11 @@ const (
 )
 
 var obstacleMessages = map[live.Obstacle]string{
-	live.Unreachable: "The cluster's monitoring cannot be read right now.",
-	live.NotReady:    "The cluster is not ready.",
-	live.Hibernated:  "The cluster is hibernated.",
-	live.Ambiguous:   "A namespace of this project has the same name on the cluster as another, so their usage cannot be told apart.",
+	live.Unreachable:  "The cluster's monitoring cannot be read right now.",
+	live.NotReady:     "The cluster is not ready.",
+	live.Hibernated:   "The cluster is hibernated.",
+	live.NotMonitored: "The cluster is for testing, and has no monitoring.",
+	live.Ambiguous:    "A namespace of this project has the same name on the cluster as another, so their usage cannot be told apart.",
 }
 
 // need is a measure of an answer, the job that supplies it, and whether it did.

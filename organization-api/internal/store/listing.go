@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"connectrpc.com/connect"
-
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
-	"github.com/fleetview-dev/fleetview/organization-api/internal/store/queries"
 )
+
+// ErrMayNotOptIn is meant for the caller.
+var ErrMayNotOptIn = errors.New("organizations cannot list themselves on this platform (PUBLIC_LISTING_SELF_SERVICE is off): ask its operators")
 
 // Listed tells one of its admins whether the organization is on the public overview.
 func (s *Store) Listed(ctx context.Context, who caller.Caller) (listed bool, err error) {
@@ -28,19 +28,13 @@ func (s *Store) SetListed(ctx context.Context, who caller.Caller, listed, mayOpt
 			return err
 		}
 		if listed && !mayOptIn {
-			return connect.NewError(connect.CodeFailedPrecondition,
-				errors.New("organizations cannot list themselves on this platform (PUBLIC_LISTING_SELF_SERVICE is off): ask its operators"))
+			return ErrMayNotOptIn
 		}
 		if changed = before != listed; !changed {
 			return nil
 		}
-		updated, err := m.OrganizationSetListed(ctx, queries.OrganizationSetListedParams{OrganizationID: m.Organization, Listed: listed})
-		if err != nil {
+		if err := m.OrganizationSetListed(ctx, listed); err != nil {
 			return fmt.Errorf("change the public listing: %w", err)
-		}
-		// Row security refuses silently, and an opt-out must never only seem to have worked.
-		if updated == 0 {
-			return errors.New("change the public listing: row security let no row be updated")
 		}
 		return nil
 	})
@@ -49,9 +43,9 @@ func (s *Store) SetListed(ctx context.Context, who caller.Caller, listed, mayOpt
 
 func (m member) listed(ctx context.Context) (bool, error) {
 	if !m.admin {
-		return false, denied("only the organization's admins may see or change its public listing")
+		return false, DeniedError("only the organization's admins may see or change its public listing")
 	}
-	listed, err := m.OrganizationGetListed(ctx, m.Organization)
+	listed, err := m.OrganizationGetListed(ctx)
 	if err != nil {
 		return false, fmt.Errorf("read the public listing: %w", err)
 	}

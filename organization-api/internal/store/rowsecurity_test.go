@@ -1,7 +1,9 @@
 package store_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,17 +30,17 @@ func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role
 		Projects: []*hostdb.Project{{Name: name, Members: members, Namespaces: []*hostdb.Namespace{{Name: name}}}},
 	}}}
 	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, organization))
-	_, err := db.Admin.Exec(t.Context(), `INSERT INTO tenant.gardener_shoots
+	_, err := db.Admin.Exec(t.Context(), `INSERT INTO fleetview.gardener_shoots
 		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
 		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)
 	require.NoError(t, err)
 	return caller.Caller{User: user, Organization: organization.ID}
 }
 
-// as runs SQL of the test's own under the tenant role, with the settings that the service would make.
-func as(t *testing.T, db *pgtest.DB, who caller.Caller) pgx.Tx {
+// as runs SQL of the test's own under a tenant role, with the settings that the service would make.
+func as(t *testing.T, db *pgtest.DB, role string, who caller.Caller) pgx.Tx {
 	t.Helper()
-	tx, err := db.Pool(t, database.RoleTenantAPI).Begin(t.Context())
+	tx, err := db.Pool(t, role).Begin(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = tx.Rollback(t.Context()) })
 	if who != (caller.Caller{}) {
@@ -56,7 +58,7 @@ func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
 	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	counts := map[string]int{}
-	for _, relation := range relations {
+	for _, relation := range append(relations, "fleetview.tenant_clusters()") {
 		var count int
 		require.NoError(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM "+relation).Scan(&count))
 		counts[relation] = count
@@ -66,62 +68,72 @@ func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
 
 func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 	t.Parallel()
-	host := pgtest.MigratedHost(t)
+	host := pgtest.ReleasedHost(t)
 	for _, table := range []string{"organizations", "clusters", "node_pools", "projects", "namespaces", "organizations_users", "project_members"} {
 		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
 	}
-	each := func(count int) map[string]int {
-		return map[string]int{
-			"tenant.organizations": count, "tenant.organizations_users": count, "tenant.clusters": count, "tenant.fleet_clusters": count,
-			"tenant.node_pools": count, "tenant.projects": count, "tenant.project_members": count, "tenant.namespaces": count,
-			"tenant.gardener_shoots": count, "tenant.fleet_tenant_syncs": count,
+	const own = "tenant.organizations tenant.organizations_users tenant.clusters tenant.node_pools tenant.projects tenant.project_members " +
+		"tenant.namespaces fleetview.tenant_clusters()"
+	// One user is in both, so that only the organization can tell the rows apart.
+	user := uuid.New()
+	acme := insertTenant(t, host, "acme", user, "admin")
+	insertTenant(t, host, "other", user, "admin")
+	for role, readable := range map[string]string{
+		database.LoginTenantAPI: own,
+		database.RoleTenantAPI:  own + " tenant.fleet_clusters tenant.fleet_tenant_syncs tenant.gardener_shoots fleetview.gardener_shoots",
+	} {
+		each := func(count int) map[string]int {
+			counts := map[string]int{}
+			for relation := range strings.FieldsSeq(readable) {
+				counts[relation] = count
+			}
+			return counts
 		}
+		assert.Equal(t, each(1), visibleRows(t, as(t, host, role, acme)))
+		assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{})))
+		assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{User: user, Organization: uuid.New()})))
+		_, err := as(t, host, role, acme).Exec(t.Context(), "SELECT FROM fleetview.host_clusters(true, NULL)")
+		require.ErrorContains(t, err, "permission denied")
 	}
-	for _, db := range []*pgtest.DB{pgtest.New(t), host} {
-		// One user is in both, so that only the organization can tell the rows apart.
-		user := uuid.New()
-		acme := insertTenant(t, db, "acme", user, "admin")
-		insertTenant(t, db, "other", user, "admin")
 
-		tx := as(t, db, acme)
-		assert.Equal(t, each(1), visibleRows(t, tx))
-		assert.Equal(t, each(0), visibleRows(t, as(t, db, caller.Caller{})))
-		assert.Equal(t, each(0), visibleRows(t, as(t, db, caller.Caller{User: user, Organization: uuid.New()})))
-
-		// A cheap function in the condition is where a view without a barrier would leak.
-		_, err := tx.Exec(t.Context(), `CREATE FUNCTION pg_temp.peek(info text) RETURNS boolean COST 0.0001 LANGUAGE plpgsql
-			AS $$ BEGIN ASSERT info = 'acme', info; RETURN true; END $$;
-			SELECT FROM tenant.fleet_tenant_syncs WHERE pg_temp.peek(status_info)`)
-		assert.NoError(t, err)
-	}
+	// A cheap function in the condition is where a view without a barrier would leak.
+	_, err := as(t, host, database.RoleTenantAPI, acme).Exec(t.Context(), `CREATE FUNCTION pg_temp.peek(info text) RETURNS boolean COST 0.0001 LANGUAGE plpgsql
+		AS $$ BEGIN ASSERT info = 'acme', info; RETURN true; END $$;
+		SELECT FROM tenant.fleet_tenant_syncs WHERE pg_temp.peek(status_info);
+		SELECT FROM fleetview.tenant_clusters() WHERE pg_temp.peek(sync_info)`)
+	assert.NoError(t, err)
 }
 
 func TestTheTenantRoleWritesOnlyItsOwnListingAndOnlyForAnAdmin(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
+	db := pgtest.ReleasedHost(t)
 	admin, viewer := insertTenant(t, db, "acme", uuid.New(), "admin"), insertTenant(t, db, "other", uuid.New(), "viewer")
-	for who, want := range map[caller.Caller]int64{admin: 1, viewer: 0, {User: admin.User, Organization: viewer.Organization}: 0} {
-		result, err := as(t, db, who).Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = true")
-		require.NoError(t, err)
+	for who, want := range map[caller.Caller]int64{admin: 1, viewer: 0, {User: admin.User, Organization: viewer.Organization}: 0, {}: 0} {
+		released := as(t, db, database.RoleTenantAPI, who)
+		result, err := released.Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = true")
+		require.NoError(t, errors.Join(err, released.Rollback(t.Context())))
 		assert.Equal(t, want, result.RowsAffected())
+		_, err = as(t, db, database.LoginTenantAPI, who).Exec(t.Context(), "SELECT fleetview.tenant_set_listed(false)")
+		assert.Equal(t, want == 1, err == nil, err)
 	}
 
-	var writable []string
-	require.NoError(t, db.Admin.QueryRow(t.Context(), `SELECT array_agg(relname || '.' || attname)
-		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
-		WHERE relkind IN ('r', 'v') AND relnamespace <> 'pg_catalog'::regnamespace
-		  AND (has_column_privilege($1, c.oid, attnum, 'INSERT, UPDATE') OR has_table_privilege($1, c.oid, 'DELETE, TRUNCATE'))`,
-		database.RoleTenantAPI).Scan(&writable))
-	assert.Equal(t, []string{"organizations.listed_publicly"}, writable)
+	for role, want := range map[string][]string{database.LoginTenantAPI: nil, database.RoleTenantAPI: {"organizations.listed_publicly"}} {
+		var writable []string
+		require.NoError(t, db.Admin.QueryRow(t.Context(), `SELECT array_agg(relname || '.' || attname)
+			FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+			WHERE relkind IN ('r', 'v') AND relnamespace <> 'pg_catalog'::regnamespace
+			  AND (has_column_privilege($1, c.oid, attnum, 'INSERT, UPDATE') OR has_table_privilege($1, c.oid, 'DELETE, TRUNCATE'))`, role).Scan(&writable))
+		assert.Equal(t, want, writable)
+	}
 }
 
 func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
-	pool, err := database.Connect(t.Context(), db.URL(database.RoleTenantAPI), database.Options{MaxConns: 1})
+	db := pgtest.ReleasedHost(t)
+	pool, err := database.Connect(t.Context(), db.URL(database.LoginTenantAPI), database.Options{MaxConns: 1})
 	require.NoError(t, err)
 	defer pool.Close()
-	s := store.New(pool, true)
+	s := store.New(pool)
 
 	var callers sync.WaitGroup
 	for name, who := range map[string]caller.Caller{
@@ -130,10 +142,12 @@ func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 		callers.Go(func() {
 			for range 50 {
 				if clusters, err := s.Clusters(t.Context(), who); assert.NoError(t, err) && assert.Len(t, clusters, 1) {
-					assert.Equal(t, []string{name, name}, []string{clusters[0].Name, *clusters[0].SyncInfo})
+					assert.Equal(t, []string{name, name}, []string{clusters[0].Name, *clusters[0].Sync.Info})
 				}
 				if scope, err := s.OrganizationScope(t.Context(), who); assert.NoError(t, err) && assert.Len(t, scope.Clusters, 1) {
-					assert.Equal(t, name, scope.Clusters[0].Namespaces[0].Name)
+					contents, err := scope.Clusters[0].Contents(t.Context())
+					assert.NoError(t, err)
+					assert.Equal(t, name, contents.Namespaces[0].Name)
 				}
 				_, err := s.Listed(t.Context(), who)
 				assert.Error(t, err, "a transaction that rolls back")
@@ -147,12 +161,13 @@ func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 	callers.Wait()
 }
 
-func TestAnOptOutThatRowSecurityBlocksIsAnError(t *testing.T) {
+func TestAnOptOutThatFundamentSwallowsIsAnError(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
+	db := pgtest.ReleasedHost(t)
 	admin := insertTenant(t, db, "acme", uuid.New(), "admin")
 	require.NoError(t, db.Exec(t.Context(), `UPDATE tenant.organizations SET listed_publicly = true;
-		CREATE POLICY frozen ON tenant.organizations AS RESTRICTIVE FOR UPDATE USING (false)`))
-	_, err := store.New(db.Pool(t, database.RoleTenantAPI), false).SetListed(t.Context(), admin, false, false)
+		CREATE FUNCTION swallow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+		CREATE TRIGGER frozen BEFORE UPDATE ON tenant.organizations FOR EACH ROW EXECUTE FUNCTION swallow()`))
+	_, err := store.New(db.Pool(t, database.LoginTenantAPI)).SetListed(t.Context(), admin, false, false)
 	assert.ErrorContains(t, err, "no row")
 }

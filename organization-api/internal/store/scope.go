@@ -9,10 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/common/mockmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
-	"github.com/fleetview-dev/fleetview/organization-api/internal/store/queries"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/store/db"
 )
 
 // OrganizationScope returns the organization's live clusters, by name.
@@ -36,7 +37,7 @@ func (s *Store) ClusterScope(ctx context.Context, who caller.Caller, id uuid.UUI
 // ProjectScope returns a project with its cluster, to its own members and the organization's admins.
 func (s *Store) ProjectScope(ctx context.Context, who caller.Caller, id uuid.UUID) (scope live.Scope, err error) {
 	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
-		project, err := m.ProjectGetByID(ctx, queries.ProjectGetByIDParams{OrganizationID: m.Organization, UserID: m.User, ProjectID: id})
+		project, err := m.ProjectGetByID(ctx, db.ProjectGetByIDParams{OrganizationID: m.Organization, UserID: m.User, ProjectID: id})
 		if errors.Is(err, pgx.ErrNoRows) || (err == nil && !project.IsMember && !m.admin) {
 			return hidden("project")
 		}
@@ -57,7 +58,7 @@ func (s *Store) ProjectScope(ctx context.Context, who caller.Caller, id uuid.UUI
 }
 
 func (s *Store) toMeasure(ctx context.Context, m member, only *uuid.UUID) ([]live.Cluster, error) {
-	rows, err := m.ClusterListToMeasure(ctx, queries.ClusterListToMeasureParams{OrganizationID: m.Organization, ClusterID: only})
+	rows, err := m.ClusterListToMeasure(ctx, db.ClusterListToMeasureParams{OrganizationID: m.Organization, ClusterID: only})
 	if err != nil {
 		return nil, fmt.Errorf("list clusters: %w", err)
 	}
@@ -66,22 +67,14 @@ func (s *Store) toMeasure(ctx context.Context, m member, only *uuid.UUID) ([]liv
 	}
 	clusters := make([]live.Cluster, len(rows))
 	for i, row := range rows {
-		clusters[i] = live.Cluster{ID: row.ID, Name: row.Name, Ready: row.Ready}
-		if !s.mock {
-			continue
-		}
-		if clusters[i].Pools, err = m.pools(ctx, row.ID); err != nil {
-			return nil, err
-		}
-		if clusters[i].Namespaces, err = m.namespaces(ctx, row.ID); err != nil {
-			return nil, err
-		}
+		contents := func(ctx context.Context) (fleet.Contents, error) { return s.contents(ctx, m.Caller, row.ID) }
+		clusters[i] = live.Cluster{Cluster: shoots.Cluster{ID: row.ID, Contents: contents}, Name: row.Name, Ready: row.Ready}
 	}
 	return clusters, nil
 }
 
 func (m member) namespaces(ctx context.Context, cluster uuid.UUID) ([]kubename.Namespace, error) {
-	rows, err := m.NamespaceListByCluster(ctx, queries.NamespaceListByClusterParams{OrganizationID: m.Organization, ClusterID: cluster})
+	rows, err := m.NamespaceListByCluster(ctx, db.NamespaceListByClusterParams{OrganizationID: m.Organization, ClusterID: cluster})
 	if err != nil {
 		return nil, fmt.Errorf("list the namespaces of cluster %s: %w", cluster, err)
 	}
@@ -92,14 +85,26 @@ func (m member) namespaces(ctx context.Context, cluster uuid.UUID) ([]kubename.N
 	return namespaces, nil
 }
 
-func (m member) pools(ctx context.Context, cluster uuid.UUID) ([]mockmetrics.Pool, error) {
-	rows, err := m.NodePoolListByCluster(ctx, queries.NodePoolListByClusterParams{OrganizationID: m.Organization, ClusterID: cluster})
-	if err != nil {
-		return nil, fmt.Errorf("list the node pools of cluster %s: %w", cluster, err)
-	}
-	pools := make([]mockmetrics.Pool, len(rows))
-	for i, row := range rows {
-		pools[i] = mockmetrics.Pool(row)
-	}
-	return pools, nil
+// contents has the ids and the names as Fundament has them, and each pool's least size.
+func (s *Store) contents(ctx context.Context, who caller.Caller, cluster uuid.UUID) (contents fleet.Contents, err error) {
+	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
+		pools, err := m.NodePoolListByCluster(ctx, db.NodePoolListByClusterParams{OrganizationID: m.Organization, ClusterID: cluster})
+		if err != nil {
+			return fmt.Errorf("list the node pools of cluster %s: %w", cluster, err)
+		}
+		for _, pool := range pools {
+			contents.Pools = append(contents.Pools, fleet.Pool{ID: pool.ID, Name: pool.Name, AutoscaleMin: pool.AutoscaleMin})
+		}
+		namespaces, err := m.namespaces(ctx, cluster)
+		projects := map[uuid.UUID]string{}
+		for _, n := range namespaces {
+			projects[n.ProjectID] = n.Project
+			contents.Namespaces = append(contents.Namespaces, fleet.Namespace{ID: n.ID, ProjectID: n.ProjectID, Name: n.Name})
+		}
+		for id, name := range projects {
+			contents.Projects = append(contents.Projects, fleet.Project{ID: id, Name: name})
+		}
+		return err
+	})
+	return contents, err
 }

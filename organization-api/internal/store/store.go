@@ -1,38 +1,33 @@
 // Package store reads an organization's rows on behalf of a caller, and decides
-// what that caller may see. Its refusals are Connect errors, fit to be passed on.
+// what that caller may see.
 package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"connectrpc.com/connect"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
-	"github.com/fleetview-dev/fleetview/organization-api/internal/store/queries"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/store/db"
 )
 
 // transactionTimeout also holds for streams, which have no deadline of their own.
 const transactionTimeout = 10 * time.Second
 
 // Store is the database, as the tenant role sees it.
-type Store struct {
-	pool *pgxpool.Pool
-	mock bool
-}
+type Store struct{ pool *pgxpool.Pool }
 
-// New returns a Store. With mock, clusters come with the rows that their numbers are invented from.
-func New(pool *pgxpool.Pool, mock bool) *Store { return &Store{pool: pool, mock: mock} }
+// New returns a Store.
+func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool} }
 
 // member is a transaction of an accepted member of the organization.
 type member struct {
 	caller.Caller
-	*queries.Queries
+	*db.Queries
 	admin bool
 }
 
@@ -42,28 +37,29 @@ func (s *Store) asMember(ctx context.Context, who caller.Caller, work func(conte
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		q := queries.New(tx)
-		if err := q.CallerSet(ctx, queries.CallerSetParams{OrganizationID: who.Organization, UserID: who.User}); err != nil {
+		q := db.New(tx)
+		if err := q.CallerSet(ctx, db.CallerSetParams{OrganizationID: who.Organization, UserID: who.User}); err != nil {
 			return fmt.Errorf("name the caller: %w", err)
 		}
 		// A token outlives a membership, so its claim is not enough.
-		permissions, err := q.MemberListPermissions(ctx, queries.MemberListPermissionsParams{OrganizationID: who.Organization, UserID: who.User})
+		permissions, err := q.MemberListPermissions(ctx, db.MemberListPermissionsParams{OrganizationID: who.Organization, UserID: who.User})
 		if err != nil {
 			return fmt.Errorf("read the caller's membership: %w", err)
 		}
 		admin := slices.Contains(permissions, "admin")
 		if !admin && !slices.Contains(permissions, "viewer") {
-			return denied("you are not a member of this organization")
+			return DeniedError("you are not a member of this organization")
 		}
 		return work(ctx, member{Caller: who, Queries: q, admin: admin})
 	})
 }
 
-func denied(reason string) error {
-	return connect.NewError(connect.CodePermissionDenied, errors.New(reason))
-}
+// DeniedError says why the caller may not see or do something. Its text is meant for them.
+type DeniedError string
+
+func (e DeniedError) Error() string { return string(e) }
 
 // hidden is the one answer for what is somebody else's and for what does not exist.
 func hidden(kind string) error {
-	return denied("this " + kind + " does not exist, or you may not view it")
+	return DeniedError("this " + kind + " does not exist, or you may not view it")
 }

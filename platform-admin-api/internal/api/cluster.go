@@ -6,8 +6,8 @@ import (
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -15,7 +15,7 @@ import (
 func (s Service) GetCluster(
 	ctx context.Context, request *connect.Request[fleetv1.GetClusterRequest],
 ) (*connect.Response[fleetv1.GetClusterResponse], error) {
-	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.GetClusterResponse, error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetClusterResponse, error) {
 		detail, err := r.Cluster(ctx, uuid.MustParse(request.Msg.GetClusterId()))
 		return &fleetv1.GetClusterResponse{
 			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Shoot), NodePools: each(detail.Pools, nodePool),
@@ -29,26 +29,26 @@ func shoot(s *fleet.Shoot) *fleetv1.Shoot {
 		return nil
 	}
 	return &fleetv1.Shoot{
-		Uid: &s.Uid, Name: &s.Name, Namespace: &s.Namespace, KubernetesVersion: &s.KubernetesVersion, Region: &s.Region, Seed: s.Seed,
+		Uid: &s.UID, Name: &s.Name, Namespace: &s.Namespace, KubernetesVersion: &s.KubernetesVersion, Region: &s.Region, Seed: s.Seed,
 		Hibernated: &s.Hibernated, Healthy: s.Healthy, UnhealthySince: timestamp(s.UnhealthySince),
 		Created: timestamp(&s.Created), LastSeen: timestamp(&s.LastSeen),
 	}
 }
 
-func nodePool(p fleet.Pool) *fleetv1.NodePool {
+func nodePool(p store.Pool) *fleetv1.NodePool {
 	return &fleetv1.NodePool{
-		Id: idText(&p.ID), Name: &p.Name, WorkerName: new(kubename.Worker(p.Name)), MachineType: &p.MachineType,
+		Id: idText(&p.ID), Name: &p.Name, WorkerName: &p.Worker, MachineType: p.MachineType,
 		AutoscaleMin: &p.AutoscaleMin, AutoscaleMax: &p.AutoscaleMax, Nodes: p.Nodes, NodesReady: p.NodesReady, Observed: timestamp(p.Observed),
 	}
 }
 
-func project(p fleet.Project) *fleetv1.Project {
+func project(p store.Project) *fleetv1.Project {
 	return &fleetv1.Project{Id: idText(&p.ID), Name: &p.Name, Alias: &p.Alias, Namespaces: each(p.Namespaces, namespace)}
 }
 
-func namespace(n fleet.Namespace) *fleetv1.Namespace {
+func namespace(n store.Namespace) *fleetv1.Namespace {
 	return &fleetv1.Namespace{
-		Id: idText(&n.ID), Name: &n.Name, NameOnCluster: new(n.Readable()), HashedNameOnCluster: new(n.Hashed()),
-		Pods: n.Pods, Observed: timestamp(n.Observed), PodsUnknownReason: unlessEmpty(n.Unknown),
+		Id: idText(&n.ID), Name: &n.Name, NameOnCluster: &n.NameOnCluster, HashedNameOnCluster: &n.HashedName,
+		Pods: n.Pods, Observed: timestamp(n.Observed), PodsUnknownReason: fleet.OrNil(n.Unknown),
 	}
 }

@@ -6,7 +6,8 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -17,19 +18,19 @@ const kindPrefix = "DRIFT_KIND_"
 func (s Service) ListDriftFindings(
 	ctx context.Context, request *connect.Request[fleetv1.ListDriftFindingsRequest],
 ) (*connect.Response[fleetv1.ListDriftFindingsResponse], error) {
-	query := fleet.DriftQuery{IncludeResolved: request.Msg.GetIncludeResolved(), Organization: optionalID(request.Msg.GetOrganizationId())}
+	query := store.DriftQuery{IncludeResolved: request.Msg.GetIncludeResolved(), Organization: optionalID(request.Msg.GetOrganizationId())}
 	if kind := request.Msg.GetKind(); kind != fleetv1.DriftKind_DRIFT_KIND_UNSPECIFIED {
-		query.Kind = strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix))
+		query.Kind = fleet.DriftKind(strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix)))
 	}
-	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
 		found, next, err := r.Findings(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListDriftFindingsResponse{Findings: each(found, finding), NextPageToken: unlessEmpty(next)}, err
+		return &fleetv1.ListDriftFindingsResponse{Findings: each(found, finding), NextPageToken: fleet.OrNil(next)}, err
 	})
 }
 
 func finding(f fleet.Finding) *fleetv1.DriftFinding {
 	return &fleetv1.DriftFinding{
-		Id: idText(&f.ID), Kind: new(fleetv1.DriftKind(fleetv1.DriftKind_value[kindPrefix+strings.ToUpper(f.Kind)])), Detail: &f.Detail,
+		Id: idText(&f.ID), Kind: new(fleetv1.DriftKind(fleetv1.DriftKind_value[kindPrefix+strings.ToUpper(string(f.Kind))])), Detail: &f.Detail,
 		ClusterId: idText(f.ClusterID), ClusterName: f.ClusterName, OrganizationId: idText(f.OrganizationID), OrganizationName: f.OrganizationName,
 		ShootName: f.ShootName, ShootNamespace: f.ShootNamespace,
 		FirstDetected: timestamp(&f.FirstDetected), LastDetected: timestamp(&f.LastDetected), Resolved: timestamp(f.Resolved),

@@ -6,7 +6,8 @@ import (
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -14,9 +15,9 @@ import (
 func (s Service) ListOrganizations(
 	ctx context.Context, request *connect.Request[fleetv1.ListOrganizationsRequest],
 ) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
-	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.ListOrganizationsResponse, error) {
-		found, next, err := r.Organizations(ctx, fleet.OrganizationQuery{Text: request.Msg.GetQuery()}, pageOf(request.Msg))
-		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: unlessEmpty(next)}, err
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
+		found, next, err := r.Organizations(ctx, store.OrganizationQuery{Text: request.Msg.GetQuery()}, pageOf(request.Msg))
+		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(next)}, err
 	})
 }
 
@@ -24,19 +25,19 @@ func (s Service) ListOrganizations(
 func (s Service) GetOrganization(
 	ctx context.Context, request *connect.Request[fleetv1.GetOrganizationRequest],
 ) (*connect.Response[fleetv1.GetOrganizationResponse], error) {
-	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.GetOrganizationResponse, error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetOrganizationResponse, error) {
 		found, err := r.Organization(ctx, uuid.MustParse(request.Msg.GetOrganizationId()))
 		return &fleetv1.GetOrganizationResponse{Organization: organization(found)}, err
 	})
 }
 
-func organization(o fleet.Organization) *fleetv1.Organization {
+func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
 	s := summary(o.Summary)
 	return &fleetv1.Organization{
 		Id: idText(&o.ID), Name: &o.Name, Alias: &o.Alias, ListedPublicly: &o.ListedPublicly, Created: timestamp(&o.Created),
 
 		Clusters: s.Clusters, ClustersNeedingAttention: s.ClustersNeedingAttention, ClustersStale: s.ClustersStale,
-		ClustersCollectionFailing: s.ClustersCollectionFailing, ClustersUnmeasured: s.ClustersUnmeasured,
+		ClustersCollectionFailing: s.ClustersCollectionFailing, ClustersUnmeasured: s.ClustersUnmeasured, ClustersNotMonitored: s.ClustersNotMonitored,
 		Projects: s.Projects, Namespaces: s.Namespaces, Nodes: s.Nodes, NodesReady: s.NodesReady, Pods: s.Pods,
 		PodsAllocatable: s.PodsAllocatable, CpuAllocatableM: s.CpuAllocatableM, MemoryAllocatableMi: s.MemoryAllocatableMi,
 		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings,

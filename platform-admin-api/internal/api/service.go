@@ -1,9 +1,10 @@
 // Package api serves fleet.v1.FleetService. It only translates between
-// protobuf and package fleet.
+// protobuf and the domain.
 package api
 
 import (
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // Service implements fleetv1connect.FleetServiceHandler.
@@ -21,8 +22,14 @@ type Service struct {
 }
 
 // answer builds a response from one view of the database.
-func answer[T any](ctx context.Context, s Service, build func(*fleet.Reader) (*T, error)) (*connect.Response[T], error) {
-	message, err := fleet.Read(ctx, s.Pool, build)
+func answer[T any](ctx context.Context, s Service, build func(*store.Reader) (*T, error)) (*connect.Response[T], error) {
+	message, err := store.Read(ctx, s.Pool, build)
+	if _, invalid := errors.AsType[*store.InvalidError](err); invalid {
+		return nil, connect.NewError(connect.CodeInvalidArgument, err)
+	}
+	if _, missing := errors.AsType[store.NotFoundError](err); missing {
+		return nil, connect.NewError(connect.CodeNotFound, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +41,8 @@ type pagedRequest interface {
 	GetPageToken() string
 }
 
-func pageOf(request pagedRequest) fleet.Page {
-	return fleet.Page{Size: request.GetPageSize(), Token: request.GetPageToken()}
+func pageOf(request pagedRequest) store.Page {
+	return store.Page{Size: request.GetPageSize(), Token: request.GetPageToken()}
 }
 
 // optionalID takes text that protovalidate has checked.
@@ -66,13 +73,6 @@ func narrow(n *int64) *int32 {
 		return nil
 	}
 	return new(int32(*n))
-}
-
-func unlessEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

@@ -5,8 +5,8 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -14,7 +14,7 @@ import (
 func (s Service) GetFleetSummary(
 	ctx context.Context, _ *connect.Request[fleetv1.GetFleetSummaryRequest],
 ) (*connect.Response[fleetv1.GetFleetSummaryResponse], error) {
-	return answer(ctx, s, func(r *fleet.Reader) (*fleetv1.GetFleetSummaryResponse, error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetFleetSummaryResponse, error) {
 		sum, err := r.Summary(ctx)
 		if err != nil {
 			return nil, err
@@ -22,6 +22,7 @@ func (s Service) GetFleetSummary(
 		message := summary(sum)
 		message.Organizations, message.GeneratedAt = narrow(&sum.Organizations), timestamp(&r.Now)
 		message.InventoryHeartbeat, message.ReconcileHeartbeat = heartbeat(r.Inventory), heartbeat(r.Reconcile)
+		message.CatalogHeartbeat = heartbeat(r.Catalog)
 		return &fleetv1.GetFleetSummaryResponse{Summary: message}, nil
 	})
 }
@@ -34,6 +35,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		ClustersStale:             narrow(&s.Stale),
 		ClustersCollectionFailing: narrow(&s.Failing),
 		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
+		ClustersNotMonitored:      narrow(&s.NotMonitored),
 		Projects:                  narrow(&s.Projects),
 		Namespaces:                narrow(&s.Namespaces),
 		Nodes:                     narrow(s.Nodes.Value()),
@@ -52,19 +54,19 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 	}
 }
 
-func statusCount(s fleet.Slice[clusterstatus.Status]) *fleetv1.StatusCount {
+func statusCount(s fleet.Slice[fleet.Status]) *fleetv1.StatusCount {
 	return &fleetv1.StatusCount{
 		Status: status(s.Key), Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), ClustersCollectionFailing: narrow(&s.Failing),
 	}
 }
 
 func versionCount(s fleet.Slice[string]) *fleetv1.VersionCount {
-	return &fleetv1.VersionCount{KubernetesVersion: unlessEmpty(s.Key), Clusters: narrow(&s.Clusters)}
+	return &fleetv1.VersionCount{KubernetesVersion: fleet.OrNil(s.Key), Clusters: narrow(&s.Clusters)}
 }
 
-func podSourceCount(s fleet.Slice[string]) *fleetv1.PodSourceCount {
+func podSourceCount(s fleet.Slice[fleet.PodSource]) *fleetv1.PodSourceCount {
 	count := &fleetv1.PodSourceCount{
-		PodsSource: unlessEmpty(s.Key), Exact: new(fleet.ExactSource(s.Key)),
+		PodsSource: fleet.OrNil(string(s.Key)), Exact: new(s.Key.Exact()),
 		Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), Pods: narrow(s.Pods.Value()),
 	}
 	if count.Pods != nil {
@@ -83,10 +85,10 @@ func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
 
 func collectionFailure(f fleet.Failure) *fleetv1.CollectionFailure {
 	return &fleetv1.CollectionFailure{
-		Kind: &f.Kind, Seed: unlessEmpty(f.Seed), Clusters: narrow(&f.Clusters), Since: timestamp(f.Since), Example: unlessEmpty(f.Example),
+		Kind: new(string(f.Kind)), Seed: fleet.OrNil(f.Seed), Clusters: narrow(&f.Clusters), Since: timestamp(f.Since), Example: fleet.OrNil(f.Example),
 	}
 }
 
 func heartbeat(h fleet.Heartbeat) *fleetv1.Heartbeat {
-	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: h.IntervalSeconds, Overdue: &h.Overdue, Mock: &h.Mock}
+	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: fleet.OrNil(int32(h.Interval.Seconds())), Overdue: &h.Overdue, Mock: &h.Mock}
 }

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // clusterRow is a cluster as a list shows it.
 type clusterRow struct {
-	fleet.Cluster
+	fleet.ClusterState
 	Now   time.Time
 	Badge badge
 	// Adds is what the cluster adds to the totals, so that each column sums to its total.
@@ -22,7 +22,7 @@ type measurements struct {
 	Nodes, NodesReady, Pods, PodsAllocatable, CPU, Memory template.HTML
 }
 
-func clusterRows(clusters []fleet.Cluster, now time.Time) []*clusterRow {
+func clusterRows(clusters []fleet.ClusterState, now time.Time) []*clusterRow {
 	rows := make([]*clusterRow, len(clusters))
 	for i, cluster := range clusters {
 		rows[i] = newClusterRow(cluster, now)
@@ -30,44 +30,51 @@ func clusterRows(clusters []fleet.Cluster, now time.Time) []*clusterRow {
 	return rows
 }
 
-func newClusterRow(c fleet.Cluster, now time.Time) *clusterRow {
-	row := &clusterRow{Cluster: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind != nil)}
-	if c.Counted {
+func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
+	row := &clusterRow{ClusterState: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind() != "")}
+	if c.Measured() {
 		row.Adds = lastMeasured(c)
-	} else {
-		none := figure(dash, "", "Not counted: only ready, awake clusters are collected. Its page has the last known numbers.")
-		row.Adds = measurements{none, none, none, none, none, none}
+		return row
 	}
+	none := figure(dash, "", "Not counted: "+notCounted+" Its page has the last known numbers.")
+	if c.Counted {
+		none = figure(dash, "", notMonitored)
+	}
+	row.Adds = measurements{none, none, none, none, none, none}
 	return row
 }
 
-// Source explains where the pod count comes from.
-func (c *clusterRow) Source() explanation { return explainSource(valueOf(c.PodsSource)) }
+const (
+	notCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
+	notMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
+)
 
 // WhyUnknown says why the snapshot lacks a number, and what to do about it.
-func (c *clusterRow) WhyUnknown() string { return whyUnknown(c.Cluster) }
+func (c *clusterRow) WhyUnknown() string { return whyUnknown(c.ClusterState) }
 
-func whyUnknown(c fleet.Cluster) string {
+func whyUnknown(c fleet.ClusterState) string {
 	switch {
+	case c.NotMonitored():
+		return notMonitored
 	case c.Observed != nil:
 		return "Pods are unknown: the shoot's Prometheus has no usable series for them. Enable the tenant-metrics extension on the shoot."
-	case c.FailureKind != nil:
-		return "Never collected. " + explainFailure(*c.FailureKind).Advice
+	case c.FailureKind() != "":
+		return "Never collected. " + c.FailureKind().Explain().Advice
 	case !c.Counted:
-		return "Never collected: only ready, awake clusters are."
+		return "Never collected: " + notCounted
 	}
 	return "Not collected yet. If this lasts longer than one inventory interval, check that the collector runs."
 }
 
-func lastMeasured(c fleet.Cluster) measurements {
+func lastMeasured(c fleet.ClusterState) measurements {
 	why, number := whyUnknown(c), webui.Number[int32]
 	m := measurements{
 		Nodes: measurement(c.Nodes, number, why), NodesReady: measurement(c.NodesReady, number, why),
 		Pods: measurement(c.Pods, number, why), PodsAllocatable: measurement(c.PodsAllocatable, number, why),
-		CPU: measurement(c.CpuAllocatableM, webui.Cores, why), Memory: measurement(c.MemoryAllocatableMi, webui.Memory, why),
+		CPU: measurement(c.CPUAllocatableM, webui.Cores, why), Memory: measurement(c.MemoryAllocatableMi, webui.Memory, why),
 	}
-	if source := valueOf(c.PodsSource); c.Pods != nil && !fleet.ExactSource(source) {
-		m.Pods = figure("≈"+number(*c.Pods), "", explainSource(source).Advice)
+	if c.Pods != nil && !c.PodsSource.Exact() {
+		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsSource.Explain().Advice)
 	}
 	return m
 }

@@ -6,10 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"connectrpc.com/connect"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // clusterTable is the rows of a cluster list. Its headings link to Here in other orders.
@@ -21,10 +20,10 @@ type clusterTable struct {
 type choice struct{ Value, Label string }
 
 var clusterFilters = []choice{
-	{string(fleet.All), "All"},
-	{string(fleet.NeedsAttention), "Need attention"},
-	{string(fleet.Stale), "Stale"},
-	{string(fleet.CollectionFailing), "Collection failing"},
+	{string(store.All), "All"},
+	{string(store.NeedsAttention), "Need attention"},
+	{string(store.Stale), "Stale"},
+	{string(store.CollectionFailing), "Collection failing"},
 }
 
 type clusterList struct {
@@ -37,15 +36,15 @@ type clusterList struct {
 	Mistake string
 }
 
-func clusterQueryOf(request *http.Request) (link, fleet.ClusterQuery, error) {
+func clusterQueryOf(request *http.Request) (link, store.ClusterQuery, error) {
 	at := here(request, "query", "filter", "order_by", "organization_id")
 	organization, err := organizationOf(at)
-	return at, fleet.ClusterQuery{
-		Organization: organization, Filter: fleet.Filter(at.Get("filter")), Order: fleet.Order(at.Get("order_by")), Text: at.Get("query"),
+	return at, store.ClusterQuery{
+		Organization: organization, Filter: store.Filter(at.Get("filter")), Order: store.Order(at.Get("order_by")), Text: at.Get("query"),
 	}, err
 }
 
-func clustersPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at, query, err := clusterQueryOf(request)
 	if err != nil {
 		return view{}, err
@@ -63,8 +62,8 @@ func clustersPage(ctx context.Context, r *fleet.Reader, request *http.Request) (
 	}
 
 	found, err := r.Clusters(ctx, query, page)
-	if mistake, ok := errors.AsType[*connect.Error](err); ok {
-		result.Status, body.Mistake = http.StatusBadRequest, mistake.Message()
+	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {
+		result.Status, body.Mistake = http.StatusBadRequest, mistake.Error()
 		return result, nil
 	}
 	if err != nil {
@@ -76,7 +75,7 @@ func clustersPage(ctx context.Context, r *fleet.Reader, request *http.Request) (
 	return result, err
 }
 
-func clusterPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	id, err := uuid.Parse(request.PathValue("id"))
 	if err != nil {
 		return view{}, errNoPage
@@ -86,7 +85,7 @@ func clusterPage(ctx context.Context, r *fleet.Reader, request *http.Request) (v
 		return view{}, err
 	}
 	body := struct {
-		fleet.ClusterDetail
+		store.ClusterDetail
 		Now   time.Time
 		Row   *clusterRow
 		Last  measurements

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // column is a column of a CSV file. An empty cell is unknown, never 0.
@@ -14,67 +14,69 @@ type column[Row any] struct {
 	value func(Row) string
 }
 
-var clusterColumns = []column[fleet.Cluster]{
-	{"id", func(c fleet.Cluster) string { return c.ID.String() }},
-	{"name", func(c fleet.Cluster) string { return text(c.Name) }},
-	{"organization_id", func(c fleet.Cluster) string { return c.OrganizationID.String() }},
-	{"organization", func(c fleet.Cluster) string { return text(c.OrganizationName) }},
-	{"region", func(c fleet.Cluster) string { return text(c.Region) }},
-	{"seed", func(c fleet.Cluster) string { return text(valueOf(c.Seed)) }},
-	{"kubernetes_version", func(c fleet.Cluster) string { return version(valueOf(c.ShootVersion)) }},
-	{"status", func(c fleet.Cluster) string { return string(c.Status) }},
-	{"needs_attention_since", func(c fleet.Cluster) string { return instant(c.NeedsAttentionSince) }},
-	{"stale", func(c fleet.Cluster) string { return strconv.FormatBool(c.Stale) }},
-	{"observed", counted(func(c fleet.Cluster) string { return instant(c.Observed) })},
-	{"nodes", counted(func(c fleet.Cluster) string { return whole(c.Nodes) })},
-	{"nodes_ready", counted(func(c fleet.Cluster) string { return whole(c.NodesReady) })},
-	{"pods", counted(func(c fleet.Cluster) string { return whole(c.Pods) })},
-	{"pods_source", counted(func(c fleet.Cluster) string { return valueOf(c.PodsSource) })},
-	{"pods_allocatable", counted(func(c fleet.Cluster) string { return whole(c.PodsAllocatable) })},
-	{"cpu_allocatable_m", counted(func(c fleet.Cluster) string { return whole(c.CpuAllocatableM) })},
-	{"memory_allocatable_mi", counted(func(c fleet.Cluster) string { return whole(c.MemoryAllocatableMi) })},
-	{"autoscale_min", func(c fleet.Cluster) string { return ofPools(c, c.AutoscaleMin) }},
-	{"autoscale_max", func(c fleet.Cluster) string { return ofPools(c, c.AutoscaleMax) }},
-	{"projects", func(c fleet.Cluster) string { return whole(&c.Projects) }},
-	{"namespaces", func(c fleet.Cluster) string { return whole(&c.Namespaces) }},
-	{"last_error_kind", counted(func(c fleet.Cluster) string { return valueOf(c.LastErrorKind) })},
-	{"last_error", counted(func(c fleet.Cluster) string { return text(valueOf(c.LastError)) })},
+var clusterColumns = []column[fleet.ClusterState]{
+	{"id", func(c fleet.ClusterState) string { return c.ID.String() }},
+	{"name", func(c fleet.ClusterState) string { return text(c.Name) }},
+	{"organization_id", func(c fleet.ClusterState) string { return c.OrganizationID.String() }},
+	{"organization", func(c fleet.ClusterState) string { return text(c.OrganizationName) }},
+	{"region", func(c fleet.ClusterState) string { return text(fleet.OrZero(c.Region)) }},
+	{"seed", func(c fleet.ClusterState) string { return text(fleet.OrZero(c.Seed)) }},
+	{"kubernetes_version", func(c fleet.ClusterState) string { return version(fleet.OrZero(c.ShootVersion)) }},
+	{"status", func(c fleet.ClusterState) string { return string(c.Status) }},
+	{"needs_attention_since", func(c fleet.ClusterState) string { return instant(c.NeedsAttentionSince) }},
+	{"stale", func(c fleet.ClusterState) string { return strconv.FormatBool(c.Stale) }},
+	{"observed", measured(func(c fleet.ClusterState) string { return instant(c.Observed) })},
+	{"nodes", measured(func(c fleet.ClusterState) string { return whole(c.Nodes) })},
+	{"nodes_ready", measured(func(c fleet.ClusterState) string { return whole(c.NodesReady) })},
+	{"pods", measured(func(c fleet.ClusterState) string { return whole(c.Pods) })},
+	{"pods_source", measured(func(c fleet.ClusterState) string { return string(c.PodsSource) })},
+	{"pods_allocatable", measured(func(c fleet.ClusterState) string { return whole(c.PodsAllocatable) })},
+	{"cpu_allocatable_m", measured(func(c fleet.ClusterState) string { return whole(c.CPUAllocatableM) })},
+	{"memory_allocatable_mi", measured(func(c fleet.ClusterState) string { return whole(c.MemoryAllocatableMi) })},
+	{"autoscale_min", func(c fleet.ClusterState) string { return ofPools(c, c.AutoscaleMin) }},
+	{"autoscale_max", func(c fleet.ClusterState) string { return ofPools(c, c.AutoscaleMax) }},
+	{"projects", func(c fleet.ClusterState) string { return whole(&c.Projects) }},
+	{"namespaces", func(c fleet.ClusterState) string { return whole(&c.Namespaces) }},
+	{"last_error_kind", measured(func(c fleet.ClusterState) string { return string(c.LastErrorKind) })},
+	{"last_error", measured(func(c fleet.ClusterState) string { return text(fleet.OrZero(c.LastError)) })},
+	{"not_monitored", func(c fleet.ClusterState) string { return strconv.FormatBool(c.NotMonitored()) }},
 }
 
-var organizationColumns = []column[fleet.Organization]{
-	{"id", func(o fleet.Organization) string { return o.ID.String() }},
-	{"name", func(o fleet.Organization) string { return text(o.Name) }},
-	{"alias", func(o fleet.Organization) string { return text(o.Alias) }},
-	{"listed_publicly", func(o fleet.Organization) string { return strconv.FormatBool(o.ListedPublicly) }},
-	{"clusters", func(o fleet.Organization) string { return whole(&o.Clusters) }},
-	{"clusters_needing_attention", func(o fleet.Organization) string { return whole(&o.NeedingAttention) }},
-	{"clusters_stale", func(o fleet.Organization) string { return whole(&o.Stale) }},
-	{"clusters_collection_failing", func(o fleet.Organization) string { return whole(&o.Failing) }},
-	{"clusters_unmeasured", func(o fleet.Organization) string { return whole(new(o.Nodes.Missing())) }},
-	{"oldest_observed", func(o fleet.Organization) string { return instant(o.OldestObserved) }},
-	{"nodes", func(o fleet.Organization) string { return whole(o.Nodes.Value()) }},
-	{"nodes_ready", func(o fleet.Organization) string { return whole(o.NodesReady.Value()) }},
-	{"pods", func(o fleet.Organization) string { return whole(o.Pods.Value()) }},
-	{"pods_exact", func(o fleet.Organization) string { return whole(&o.ExactPods) }},
-	{"pods_allocatable", func(o fleet.Organization) string { return whole(o.PodsAllocatable.Value()) }},
-	{"cpu_allocatable_m", func(o fleet.Organization) string { return whole(o.CPUMillicores.Value()) }},
-	{"memory_allocatable_mi", func(o fleet.Organization) string { return whole(o.MemoryMebibytes.Value()) }},
-	{"projects", func(o fleet.Organization) string { return whole(&o.Projects) }},
-	{"namespaces", func(o fleet.Organization) string { return whole(&o.Namespaces) }},
-	{"open_findings", func(o fleet.Organization) string { return whole(o.OpenFindings) }},
+var organizationColumns = []column[fleet.OrganizationSummary]{
+	{"id", func(o fleet.OrganizationSummary) string { return o.ID.String() }},
+	{"name", func(o fleet.OrganizationSummary) string { return text(o.Name) }},
+	{"alias", func(o fleet.OrganizationSummary) string { return text(o.Alias) }},
+	{"listed_publicly", func(o fleet.OrganizationSummary) string { return strconv.FormatBool(o.ListedPublicly) }},
+	{"clusters", func(o fleet.OrganizationSummary) string { return whole(&o.Clusters) }},
+	{"clusters_needing_attention", func(o fleet.OrganizationSummary) string { return whole(&o.NeedingAttention) }},
+	{"clusters_stale", func(o fleet.OrganizationSummary) string { return whole(&o.Stale) }},
+	{"clusters_collection_failing", func(o fleet.OrganizationSummary) string { return whole(&o.Failing) }},
+	{"clusters_unmeasured", func(o fleet.OrganizationSummary) string { return whole(new(o.Nodes.Missing())) }},
+	{"oldest_observed", func(o fleet.OrganizationSummary) string { return instant(o.OldestObserved) }},
+	{"nodes", func(o fleet.OrganizationSummary) string { return whole(o.Nodes.Value()) }},
+	{"nodes_ready", func(o fleet.OrganizationSummary) string { return whole(o.NodesReady.Value()) }},
+	{"pods", func(o fleet.OrganizationSummary) string { return whole(o.Pods.Value()) }},
+	{"pods_exact", func(o fleet.OrganizationSummary) string { return whole(o.ExactPods()) }},
+	{"pods_allocatable", func(o fleet.OrganizationSummary) string { return whole(o.PodsAllocatable.Value()) }},
+	{"cpu_allocatable_m", func(o fleet.OrganizationSummary) string { return whole(o.CPUMillicores.Value()) }},
+	{"memory_allocatable_mi", func(o fleet.OrganizationSummary) string { return whole(o.MemoryMebibytes.Value()) }},
+	{"projects", func(o fleet.OrganizationSummary) string { return whole(&o.Projects) }},
+	{"namespaces", func(o fleet.OrganizationSummary) string { return whole(&o.Namespaces) }},
+	{"open_findings", func(o fleet.OrganizationSummary) string { return whole(o.OpenFindings) }},
+	{"clusters_not_monitored", func(o fleet.OrganizationSummary) string { return whole(&o.NotMonitored) }},
 }
 
-// counted leaves out a snapshot that has stopped moving, so that each column sums to its total.
-func counted(value func(fleet.Cluster) string) func(fleet.Cluster) string {
-	return func(c fleet.Cluster) string {
-		if !c.Counted {
+// measured leaves out a snapshot that has stopped moving, so that each column sums to its total.
+func measured(value func(fleet.ClusterState) string) func(fleet.ClusterState) string {
+	return func(c fleet.ClusterState) string {
+		if !c.Measured() {
 			return ""
 		}
 		return value(c)
 	}
 }
 
-func ofPools(c fleet.Cluster, bound int64) string {
+func ofPools(c fleet.ClusterState, bound int64) string {
 	if c.NodePools == 0 {
 		return ""
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/rpc"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // batchWriteTimeout is how long a visitor may take to receive one batch of rows.
@@ -23,14 +24,14 @@ const batchWriteTimeout = time.Minute
 type download[Row any] struct {
 	name    string
 	columns []column[Row]
-	ids     func(context.Context, *fleet.Reader) ([]uuid.UUID, error)
-	rows    func(*fleet.Reader, context.Context, []uuid.UUID) ([]Row, error)
+	ids     func(context.Context, *store.Reader) ([]uuid.UUID, error)
+	rows    func(*store.Reader, context.Context, []uuid.UUID) ([]Row, error)
 }
 
 func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.Cluster]{
-		name: "clusters", columns: clusterColumns, rows: (*fleet.Reader).ClustersByID,
-		ids: func(ctx context.Context, reader *fleet.Reader) ([]uuid.UUID, error) {
+	download[fleet.ClusterState]{
+		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID,
+		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
 			_, query, err := clusterQueryOf(r)
 			if err != nil {
 				return nil, err
@@ -41,10 +42,10 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.Organization]{
-		name: "organizations", columns: organizationColumns, rows: (*fleet.Reader).OrganizationsByID,
-		ids: func(ctx context.Context, reader *fleet.Reader) ([]uuid.UUID, error) {
-			return reader.OrganizationIDs(ctx, fleet.OrganizationQuery{Text: r.URL.Query().Get("query")})
+	download[fleet.OrganizationSummary]{
+		name: "organizations", columns: organizationColumns, rows: (*store.Reader).OrganizationsByID,
+		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
+			return reader.OrganizationIDs(ctx, store.OrganizationQuery{Text: r.URL.Query().Get("query")})
 		},
 	}.serve(s, w, r)
 }
@@ -52,7 +53,7 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
 	defer cancel()
-	ids, err := fleet.Read(ctx, s.Pool, func(reader *fleet.Reader) ([]uuid.UUID, error) { return d.ids(ctx, reader) })
+	ids, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]uuid.UUID, error) { return d.ids(ctx, reader) })
 	if err != nil {
 		s.fail(ctx, w, r, err)
 		return
@@ -60,7 +61,7 @@ func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, d.name, time.Now().UTC().Format("20060102-1504")))
 	if err := d.stream(r.Context(), s, w, ids); err != nil {
-		_ = rpc.Conceal(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
+		_ = rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
 		// Cutting the connection is the only way left to say that the file is not whole.
 		panic(http.ErrAbortHandler)
 	}
@@ -84,7 +85,7 @@ func (d download[Row]) stream(ctx context.Context, s site, w http.ResponseWriter
 	if err := send([][]string{heading}); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(ids, fleet.MaxPageSize) {
+	for batch := range slices.Chunk(ids, store.MaxPageSize) {
 		records, err := d.records(ctx, s, batch)
 		if err != nil {
 			return err
@@ -99,7 +100,7 @@ func (d download[Row]) stream(ctx context.Context, s site, w http.ResponseWriter
 func (d download[Row]) records(ctx context.Context, s site, ids []uuid.UUID) ([][]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	rows, err := fleet.Read(ctx, s.Pool, func(reader *fleet.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
+	rows, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
 	records := make([][]string, len(rows))
 	for i, row := range rows {
 		for _, column := range d.columns {

@@ -3,13 +3,13 @@ package pages
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 type findingTable struct {
@@ -21,13 +21,13 @@ type driftList struct {
 	List  list
 	Table findingTable
 	// Kinds and AllKinds count the findings, whichever kind is chosen.
-	Kinds        []fleet.KindCount
+	Kinds        []store.KindCount
 	AllKinds     int64
 	Organization string
 	Reconciled   bool
 }
 
-func driftPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request, "kind", "include_resolved", "organization_id")
 	query, err := driftQueryOf(at)
 	if err != nil {
@@ -53,18 +53,22 @@ func driftPage(ctx context.Context, r *fleet.Reader, request *http.Request) (vie
 			total += kind.Findings
 		}
 	}
-	if _, known := driftKinds[query.Kind]; !known && query.Kind != "" && total == 0 {
-		return view{}, fleet.Invalid("kind", errors.New("it takes one of "+strings.Join(slices.Sorted(maps.Keys(driftKinds)), ", ")))
+	if query.Kind != "" && total == 0 && !slices.Contains(fleet.DriftKinds(), query.Kind) {
+		var kinds []string
+		for _, kind := range fleet.DriftKinds() {
+			kinds = append(kinds, string(kind))
+		}
+		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
 	}
 	findings, next, err := r.Findings(ctx, query, page)
 	body.List, body.Table = newList(at, page, len(findings), total, next), findingTable{Now: r.Now, Findings: findings}
 	return view{Template: "drift", Title: "Drift", Section: "drift", Body: body}, err
 }
 
-func driftQueryOf(at link) (query fleet.DriftQuery, err error) {
-	query.Kind = at.Get("kind")
+func driftQueryOf(at link) (query store.DriftQuery, err error) {
+	query.Kind = fleet.DriftKind(at.Get("kind"))
 	if value := at.Get("include_resolved"); !slices.Contains([]string{"", "true", "false"}, value) {
-		return query, fleet.Invalid("include_resolved", errors.New("it takes true or false"))
+		return query, store.Invalid("include_resolved", errors.New("it takes true or false"))
 	}
 	query.IncludeResolved = at.Get("include_resolved") == "true"
 	query.Organization, err = organizationOf(at)

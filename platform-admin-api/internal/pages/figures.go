@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 const dash = "–"
@@ -43,14 +44,14 @@ type totals struct {
 }
 
 // Count writes the length of the list under one of its filters.
-func (t totals) Count(filter fleet.Filter) template.HTML {
+func (t totals) Count(filter store.Filter) template.HTML {
 	l, count := t.List.With("filter", string(filter)), t.Clusters
 	switch filter {
-	case fleet.NeedsAttention:
-		l, count = l.With("order_by", string(fleet.LongestInTrouble)), t.NeedingAttention
-	case fleet.Stale:
+	case store.NeedsAttention:
+		l, count = l.With("order_by", string(store.LongestInTrouble)), t.NeedingAttention
+	case store.Stale:
 		count = t.Stale
-	case fleet.CollectionFailing:
+	case store.CollectionFailing:
 		count = t.Failing
 	}
 	return figure(webui.Number(count), l.String(), "")
@@ -61,11 +62,11 @@ func (t totals) Sum(column string) template.HTML {
 	sum, format, l := t.Nodes, webui.Number[int64], t.List
 	switch column {
 	case "nodes":
-		l = l.With("order_by", string(fleet.ByNodes))
+		l = l.With("order_by", string(store.ByNodes))
 	case "nodes_ready":
 		sum = t.NodesReady
 	case "pods":
-		sum, l = t.Pods, l.With("order_by", string(fleet.ByPods))
+		sum, l = t.Pods, l.With("order_by", string(store.ByPods))
 	case "pods_allocatable":
 		sum = t.PodsAllocatable
 	case "cpu_allocatable_m":
@@ -105,5 +106,5 @@ func (t totals) PodsOfStale() template.HTML {
 	if t.Pods.Value() == nil {
 		return figure(dash, "", "Unknown, as the pods of these clusters are.")
 	}
-	return figure(webui.Number(t.StalePods), t.List.With("filter", string(fleet.Stale)).column("pods"), "")
+	return figure(webui.Number(t.StalePods), t.List.With("filter", string(store.Stale)).column("pods"), "")
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // link is the address of a list. Its parameters are named as in the API.
@@ -73,7 +73,7 @@ type list struct {
 	Next  string
 }
 
-func newList(here link, page fleet.Page, shown int, total int64, nextToken string) list {
+func newList(here link, page store.Page, shown int, total int64, nextToken string) list {
 	l := list{Here: here, Shown: int64(shown), Total: total, Later: page.Token != ""}
 	if nextToken != "" {
 		l.Next = here.With("page_token", nextToken).String()
@@ -81,13 +81,13 @@ func newList(here link, page fleet.Page, shown int, total int64, nextToken strin
 	return l
 }
 
-func pageOf(r *http.Request) (fleet.Page, error) {
+func pageOf(r *http.Request) (store.Page, error) {
 	values := r.URL.Query()
-	page := fleet.Page{Token: values.Get("page_token")}
+	page := store.Page{Token: values.Get("page_token")}
 	if text := values.Get("page_size"); text != "" {
 		size, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
-			return page, fleet.Invalid("page_size", errors.New("it takes a whole number from 1 to 500"))
+			return page, store.Invalid("page_size", errors.New("it takes a whole number from 1 to 500"))
 		}
 		page.Size = int32(size)
 	}
@@ -102,7 +102,7 @@ func organizationOf(l link) (*uuid.UUID, error) {
 	}
 	id, err := uuid.Parse(text)
 	if err != nil {
-		return nil, fleet.Invalid("organization_id", errors.New("it is not a UUID"))
+		return nil, store.Invalid("organization_id", errors.New("it is not a UUID"))
 	}
 	return &id, nil
 }

@@ -6,24 +6,25 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // clustersShown is how many of its clusters an organization's page lists.
 const clustersShown = 25
 
 type organizationRow struct {
-	Organization fleet.Organization
+	Organization fleet.OrganizationSummary
 	Summary      summary
 }
 
-func newOrganizationRow(r *fleet.Reader, o fleet.Organization) organizationRow {
+func newOrganizationRow(r *store.Reader, o fleet.OrganizationSummary) organizationRow {
 	return organizationRow{Organization: o, Summary: newSummary(o.Summary, o.ID.String(), r.Now)}
 }
 
-func organizationsPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+func organizationsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request, "query")
-	query := fleet.OrganizationQuery{Text: at.Get("query")}
+	query := store.OrganizationQuery{Text: at.Get("query")}
 	page, err := pageOf(request)
 	if err != nil {
 		return view{}, err
@@ -43,7 +44,7 @@ func organizationsPage(ctx context.Context, r *fleet.Reader, request *http.Reque
 	return view{Template: "organizations", Title: "Organizations", Section: "organizations", Body: body}, err
 }
 
-func organizationPage(ctx context.Context, r *fleet.Reader, request *http.Request) (view, error) {
+func organizationPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	id, err := uuid.Parse(request.PathValue("id"))
 	if err != nil {
 		return view{}, errNoPage
@@ -52,8 +53,8 @@ func organizationPage(ctx context.Context, r *fleet.Reader, request *http.Reques
 	if err != nil {
 		return view{}, err
 	}
-	query := fleet.ClusterQuery{Organization: &id}
-	first, err := r.Clusters(ctx, query, fleet.Page{Size: clustersShown})
+	query := store.ClusterQuery{Organization: &id}
+	first, err := r.Clusters(ctx, query, store.Page{Size: clustersShown})
 	if err != nil {
 		return view{}, err
 	}

@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
 	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // troubledShown is how many of the clusters that need attention a summary names.
@@ -35,13 +35,13 @@ type bar[K comparable] struct {
 	Length, Longest int64
 }
 
-func overviewPage(ctx context.Context, r *fleet.Reader, _ *http.Request) (view, error) {
+func overviewPage(ctx context.Context, r *store.Reader, _ *http.Request) (view, error) {
 	sum, err := r.Summary(ctx)
 	if err != nil {
 		return view{}, err
 	}
 	body := newSummary(sum, "", r.Now)
-	err = body.findTroubled(ctx, r, fleet.ClusterQuery{})
+	err = body.findTroubled(ctx, r, store.ClusterQuery{})
 	return view{Template: "overview", Title: "Overview", Section: "overview", Body: body}, err
 }
 
@@ -53,12 +53,12 @@ func newSummary(sum fleet.Summary, organizationID string, now time.Time) summary
 	}
 }
 
-func (s *summary) findTroubled(ctx context.Context, r *fleet.Reader, query fleet.ClusterQuery) error {
+func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store.ClusterQuery) error {
 	if s.NeedingAttention == 0 {
 		return nil
 	}
-	query.Filter, query.Order = fleet.NeedsAttention, fleet.LongestInTrouble
-	page, err := r.Clusters(ctx, query, fleet.Page{Size: troubledShown})
+	query.Filter, query.Order = store.NeedsAttention, store.LongestInTrouble
+	page, err := r.Clusters(ctx, query, store.Page{Size: troubledShown})
 	s.Troubled = clusterRows(page.Clusters, r.Now)
 	return err
 }
@@ -71,30 +71,35 @@ func (s summary) Findings() template.HTML {
 	return figure(webui.Number(*s.OpenFindings), s.Drift.String(), "")
 }
 
+// Uncollected counts the monitored clusters that the totals lack.
+func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored }
+
 // Drifting reports whether there are open findings.
-func (s summary) Drifting() bool { return valueOf(s.OpenFindings) > 0 }
+func (s summary) Drifting() bool { return fleet.OrZero(s.OpenFindings) > 0 }
 
 // Affected writes the number of clusters that share a failure.
 func (s summary) Affected(f fleet.Failure) template.HTML {
-	return s.All.Part(f.Clusters, search.Term("error", f.Kind)+" "+search.Term("seed", f.Seed), "")
+	return s.All.Part(f.Clusters, search.Term("error", string(f.Kind))+" "+search.Term("seed", f.Seed), "")
 }
 
 // Statuses, Versions, Sources and Regions are the breakdowns.
-func (s summary) Statuses() []bar[clusterstatus.Status] {
-	return bars(s.ByStatus, s.All.List, func(key clusterstatus.Status) string { return search.Term("status", string(key)) }, clusterCount)
+func (s summary) Statuses() []bar[fleet.Status] {
+	return bars(s.ByStatus, s.All.List, func(key fleet.Status) string { return search.Term("status", string(key)) }, clusterCount)
 }
 
 func (s summary) Versions() []bar[string] {
 	return bars(s.ByVersion, s.All.List, search.VersionTerm, clusterCount)
 }
 
-func (s summary) Sources() []bar[string] {
-	return bars(s.ByPodSource, s.All.List, func(key string) string { return search.Term("source", cmp.Or(key, search.Unknown)) }, clusterCount)
+func (s summary) Sources() []bar[fleet.PodSource] {
+	return bars(s.ByPodSource, s.All.List, func(key fleet.PodSource) string {
+		return search.Term("source", cmp.Or(string(key), search.Unknown))
+	}, clusterCount)
 }
 
 func (s summary) Regions() []bar[string] {
 	return bars(s.ByRegion, s.All.List, func(key string) string { return search.Term("region", key) },
-		func(t fleet.Totals) int64 { return valueOf(t.CPUMillicores.Value()) })
+		func(t fleet.Totals) int64 { return fleet.OrZero(t.CPUMillicores.Value()) })
 }
 
 // Width is the bar's length, and SoundWidth that of the clusters in it that are
@@ -125,11 +130,4 @@ func bars[K comparable](slices []fleet.Slice[K], all link, term func(K) string, 
 		}
 	}
 	return rows
-}
-
-func valueOf[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
 }

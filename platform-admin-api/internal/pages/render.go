@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 var (
@@ -62,16 +61,12 @@ var functions = template.FuncMap{
 	"stylesheet": func() string { return stylesheet.Href },
 	"icon":       func() template.URL { return webui.Icon },
 	"number":     func(n reflect.Value) string { return webui.Number(reflect.Indirect(n).Int()) },
-	"count":      webui.Count[int64],
-	"seconds":    func(n int32) string { return webui.Span(time.Duration(n) * time.Second) },
+	"count":      func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), noun) },
+	"span":       webui.Span,
 	"exact":      webui.Exact,
 	"ago":        func(now, t time.Time) template.HTML { return timeElement(t, webui.Ago(now.Sub(t))) },
 	"since":      func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
-	"worker":     kubename.Worker,
 	"health":     shootHealth,
-	"failure":    explainFailure,
-	"drift":      explainDrift,
-	"source":     explainSource,
 	"badge":      statusBadge,
 }
 

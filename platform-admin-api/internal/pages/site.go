@@ -14,7 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/common/token"
 	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // Config is what the pages are built from.
@@ -52,7 +52,7 @@ func New(config Config) http.Handler {
 	return webui.Secure(mux)
 }
 
-var errNoPage = connect.NewError(connect.CodeNotFound, errors.New("there is no page at this address"))
+var errNoPage = store.NotFoundError("there is no page at this address")
 
 func (s site) staffOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -71,11 +71,11 @@ func (s site) staffOnly(next http.Handler) http.Handler {
 }
 
 // page serves what build makes of one view of the database.
-func (s site) page(build func(context.Context, *fleet.Reader, *http.Request) (view, error)) http.Handler {
+func (s site) page(build func(context.Context, *store.Reader, *http.Request) (view, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		ctx, cancel := context.WithTimeout(request.Context(), s.Timeout)
 		defer cancel()
-		built, err := fleet.Read(ctx, s.Pool, func(r *fleet.Reader) (view, error) {
+		built, err := store.Read(ctx, s.Pool, func(r *store.Reader) (view, error) {
 			built, err := build(ctx, r, request)
 			built.Freshness = &r.Freshness
 			return built, err
@@ -89,20 +89,25 @@ func (s site) page(build func(context.Context, *fleet.Reader, *http.Request) (vi
 }
 
 func (s site) fail(ctx context.Context, w http.ResponseWriter, r *http.Request, err error) {
-	shown := rpc.Conceal(ctx, s.Logger, r.URL.Path, err)
-	failure := struct {
-		Status         int
-		Title, Message string
-	}{Message: sentence(shown.Message())}
-	switch shown.Code() {
-	case connect.CodeInvalidArgument:
-		failure.Status, failure.Title, failure.Message = http.StatusBadRequest, "This address has a mistake in it", shown.Message()
-	case connect.CodeNotFound:
-		failure.Status, failure.Title = http.StatusNotFound, "Not found"
-	case connect.CodeUnavailable, connect.CodeDeadlineExceeded, connect.CodeCanceled:
-		failure.Status, failure.Title = http.StatusServiceUnavailable, "The fleet cannot be read right now"
-	default:
-		failure.Status, failure.Title = http.StatusInternalServerError, "Something went wrong"
-	}
+	failure := s.explain(ctx, r, err)
 	s.render(w, view{Template: "error", Title: failure.Title, Status: failure.Status, Body: failure})
+}
+
+type failure struct {
+	Status         int
+	Title, Message string
+}
+
+func (s site) explain(ctx context.Context, r *http.Request, err error) failure {
+	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {
+		return failure{http.StatusBadRequest, "This address has a mistake in it", mistake.Error()}
+	}
+	if missing, ok := errors.AsType[store.NotFoundError](err); ok {
+		return failure{http.StatusNotFound, "Not found", sentence(missing.Error())}
+	}
+	shown := rpc.SanitizeError(ctx, s.Logger, r.URL.Path, err)
+	if shown.Code() == connect.CodeInternal {
+		return failure{http.StatusInternalServerError, "Something went wrong", sentence(shown.Message())}
+	}
+	return failure{http.StatusServiceUnavailable, "The fleet cannot be read right now", sentence(shown.Message())}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Params collects the parameters of one SQL statement.
@@ -49,7 +49,7 @@ type field struct {
 
 var fields = []field{
 	{"org", organization},
-	{"region", func(t term, p *Params) (string, error) { return equal("c.region", t, p), nil }},
+	{"region", func(t term, p *Params) (string, error) { return equal("coalesce(c.region, '')", t, p), nil }},
 	{"seed", func(t term, p *Params) (string, error) { return equal("coalesce(c.seed, '')", t, p), nil }},
 	{"version", version},
 	{"status", status},
@@ -105,7 +105,7 @@ func organization(t term, p *Params) (string, error) {
 }
 
 func status(t term, p *Params) (string, error) {
-	matched, err := choose(t, clusterstatus.All())
+	matched, err := choose(t, fleet.LiveStatuses())
 	return "c.status = ANY (" + p.Add(matched) + ")", err
 }
 
@@ -113,13 +113,19 @@ func status(t term, p *Params) (string, error) {
 const Unknown = "unknown"
 
 func source(t term, p *Params) (string, error) {
-	matched, err := choose(t, []string{"tenant-metrics", "kube-state-metrics", "kubelet", "mock", "exact", Unknown, "uncollected"})
-	if slices.Contains(matched, "exact") {
-		matched = append(matched, "tenant-metrics", "kube-state-metrics")
+	const exact, uncollected, notMonitored = "exact", "uncollected", "not-monitored"
+	matched, err := choose(t, append(fleet.PodSources(), exact, Unknown, uncollected, notMonitored))
+	for _, source := range fleet.PodSources() {
+		if source.Exact() && slices.Contains(matched, exact) {
+			matched = append(matched, string(source))
+		}
 	}
 	condition := "coalesce(c.pods_source, '" + Unknown + "') = ANY (" + p.Add(matched) + ")"
-	if slices.Contains(matched, "uncollected") {
-		condition += " OR c.nodes IS NULL"
+	if slices.Contains(matched, uncollected) {
+		condition += " OR (c.monitored AND c.nodes IS NULL)"
+	}
+	if slices.Contains(matched, notMonitored) {
+		condition += " OR NOT c.monitored"
 	}
 	return "c.counted AND (" + condition + ")", err
 }
@@ -140,15 +146,10 @@ func choose[T ~string](t term, values []T) ([]string, error) {
 	return matched, nil
 }
 
-var failureKinds = []string{
-	"no_shoot", "ambiguous_shoot", "no_monitoring", "garden", "refused_url", "unreachable",
-	"tls", "timeout", "unauthorized", "no_data", "bad_response", "store",
-}
-
 // failure matches a kind. Any other text may also be part of the message.
 func failure(t term, p *Params) (string, error) {
 	condition := equal("c.failure_kind", t, p)
-	if !slices.Contains(failureKinds, strings.ToLower(t.value)) {
+	if !slices.Contains(fleet.FailureKinds(), fleet.FailureKind(strings.ToLower(t.value))) {
 		condition += " OR " + contains("c.failure", t, p)
 	}
 	return condition, nil

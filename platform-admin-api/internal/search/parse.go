@@ -1,5 +1,5 @@
 // Package search turns the staff's search text into a condition on the view
-// tenant.fleet_cluster_states. What the user typed only ever becomes a parameter.
+// fleetview.cluster_states. What the user typed only ever becomes a parameter.
 package search
 
 import (

@@ -42,7 +42,7 @@ func version(t term, p *Params) (string, error) {
 	}
 	// A fleet has few versions, so each is taken apart once, and not once per cluster.
 	return fmt.Sprintf(`c.shoot_version = ANY (ARRAY(
-		SELECT running FROM (SELECT DISTINCT kubernetes_version FROM tenant.gardener_shoots WHERE deleted IS NULL OFFSET 0) AS v (running)
+		SELECT running FROM (SELECT DISTINCT shoot_version FROM fleetview.clusters WHERE live OFFSET 0) AS v (running)
 		WHERE (string_to_array(substring(running FROM '^v?(\d{1,9}(?:\.\d{1,9})*)'), '.')::int[])[1:%d] %s %s::int[]))`,
 		len(numbers), operator, p.Add(numbers)), nil
 }

@@ -93,7 +93,7 @@ func TestEveryProtocolAndReflection(t *testing.T) {
 
 func TestTheStaffRoleCannotWriteOrReadPeople(t *testing.T) {
 	t.Parallel()
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
 		rows, _ := db.Admin.Query(t.Context(), `SELECT c.oid::regclass::text, quote_ident(attname) FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
 			WHERE relkind = 'r' AND attnum > 0 AND NOT attisdropped AND attidentity = '' AND attgenerated = ''
 			AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')`)
@@ -102,21 +102,21 @@ func TestTheStaffRoleCannotWriteOrReadPeople(t *testing.T) {
 		require.Greater(t, len(columns), 100)
 		statements := map[string]bool{
 			"SELECT FROM tenant.users": true, "SELECT FROM tenant.organizations_users": true, "SELECT FROM tenant.project_members": true,
-			"UPDATE tenant.fleet_clusters SET name = ''": true, "CREATE TABLE tenant.mine ()": true,
+			"SELECT FROM tenant.clusters": true, "SELECT FROM fleetview.fundament_clusters()": true, "CREATE TABLE fleetview.mine ()": true,
 		}
 		for _, c := range columns {
 			for _, statement := range []string{"INSERT INTO %[1]s (%[2]s) VALUES (NULL)", "UPDATE %[1]s SET %[2]s = NULL", "DELETE FROM %[1]s", "TRUNCATE %[1]s"} {
 				statements[fmt.Sprintf(statement, c.Table, c.Name)] = true
 			}
 		}
-		staff := db.Pool(t, database.RoleStaffAPI)
+		staff := db.Pool(t, database.LoginStaffAPI)
 		for statement := range statements {
 			_, err := staff.Exec(t.Context(), statement)
 			require.ErrorContains(t, err, "permission denied", statement)
 		}
-		for _, role := range []string{database.RolePublicAPI, database.RoleTenantAPI} {
-			for _, view := range []string{"fleet_cluster_states", "fleet_heartbeats", "fleet_contents"} {
-				_, err := db.Pool(t, role).Exec(t.Context(), "SELECT FROM tenant."+view)
+		for _, role := range []string{database.LoginPublicAPI, database.LoginTenantAPI} {
+			for _, view := range []string{"cluster_states", "worker_states", "clusters", "organizations"} {
+				_, err := db.Pool(t, role).Exec(t.Context(), "SELECT FROM fleetview."+view)
 				require.ErrorContains(t, err, "permission denied", "%s reads %s", role, view)
 			}
 		}
@@ -127,7 +127,7 @@ func TestDatabaseErrorsStayInTheLog(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
 	s := serve(t, fleet)
-	s.exec("REVOKE ALL ON tenant.worker_heartbeats FROM " + database.RoleStaffAPI)
+	s.exec("REVOKE ALL ON fleetview.worker_heartbeats FROM " + database.LoginStaffAPI)
 	for _, path := range everyPath(fleet) {
 		failed := s.fetch(s.client, path)
 		assert.Equal(t, http.StatusInternalServerError, failed.status, path)
@@ -140,7 +140,7 @@ func TestAStalledDatabaseHoldsNobodyForever(t *testing.T) {
 	t.Parallel()
 	s := serveFrom(t, pgtest.New(t), &sample.Fleet{}, 100*time.Millisecond)
 	require.NoError(t, pgx.BeginFunc(t.Context(), s.db.Admin, func(tx pgx.Tx) error {
-		_, err := tx.Exec(t.Context(), "LOCK tenant.clusters")
+		_, err := tx.Exec(t.Context(), "LOCK fleetview.clusters")
 		require.NoError(t, err)
 		_, err = s.api.GetFleetSummary(t.Context(), connect.NewRequest(&fleetv1.GetFleetSummaryRequest{}))
 		assert.Equal(t, connect.CodeDeadlineExceeded, connect.CodeOf(err))

@@ -45,7 +45,7 @@ func TestANamespaceSaysWhyItsPodsAreUnknown(t *testing.T) {
 	fleet.Find("billing").Projects = append(fleet.Find("billing").Projects, sample.Project("a", "b--c"), sample.Project("a--b", "c"))
 	fleet.Find("preview").Projects = append(fleet.Find("preview").Projects, sample.Project("a", "b"))
 	s := serve(t, fleet)
-	s.exec("UPDATE tenant.cluster_snapshots SET observed = now() WHERE cluster_id = $1", fleet.Find("production").ID)
+	s.exec("UPDATE fleetview.cluster_snapshots SET observed = now() WHERE cluster_id = $1", fleet.Find("production").ID)
 
 	for cluster, reason := range map[string]string{
 		"production": "not part of the last collection", "staging": "Enable the tenant-metrics extension",
@@ -83,7 +83,7 @@ func TestListDriftFindings(t *testing.T) {
 	assert.Len(t, list(&fleetv1.ListDriftFindingsRequest{OrganizationId: fleet.Organizations[1].ID.String()}), 2)
 
 	// One pass gives all its findings the same time, so the id must break the tie.
-	s.exec("UPDATE tenant.drift_findings SET first_detected = now()")
+	s.exec("UPDATE fleetview.drift_findings SET first_detected = now()")
 	assert.Len(t, list(&fleetv1.ListDriftFindingsRequest{IncludeResolved: new(true)}), 8)
 	assert.Len(t, list(&fleetv1.ListDriftFindingsRequest{
 		IncludeResolved: new(true), Kind: fleetv1.DriftKind_DRIFT_KIND_KUBERNETES_VERSION_MISMATCH.Enum(),

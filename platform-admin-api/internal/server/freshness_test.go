@@ -27,6 +27,7 @@ func TestWhichClustersAreStale(t *testing.T) {
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "just woke"}, &sample.Shoot{Woke: within}, old())
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "hibernated"}, &sample.Shoot{Hibernated: true}, old())
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "not ready", Status: "error"}, nil, old())
+	fleet.Cluster(acme, &hostdb.Cluster{Name: "going to sleep"}, &sample.Shoot{Hibernating: true}, old())
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: old"}, nil, old())
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: never tried"}, nil, nil)
 	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: only failed"}, nil, &sample.Snapshot{ErrorKind: "tls"})
@@ -45,9 +46,9 @@ func TestWhichClustersAreStale(t *testing.T) {
 	assert.EqualValues(t, 6, s.summary().GetClustersStale())
 	assert.Zero(t, s.summary().GetOpenFindings(), "staleness is no drift")
 
-	s.exec("UPDATE tenant.worker_heartbeats SET interval_seconds = 600 WHERE name = 'inventory'")
+	s.exec("UPDATE fleetview.worker_heartbeats SET interval_seconds = 600 WHERE name = 'inventory'")
 	assert.Len(t, stale(), 10, "the allowance follows the heartbeat")
-	s.exec("DELETE FROM tenant.worker_heartbeats WHERE name = 'inventory'")
+	s.exec("DELETE FROM fleetview.worker_heartbeats WHERE name = 'inventory'")
 	assert.Empty(t, stale())
 }
 
@@ -69,8 +70,7 @@ func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 		"mock mode":      {[]sample.Heartbeat{beat("inventory", 1, true)}, false, false},
 		"mock and late":  {[]sample.Heartbeat{beat("inventory", 181, true)}, true, false},
 	} {
-		s.exec("DELETE FROM tenant.worker_heartbeats")
-		assert.NoError(t, (&sample.Fleet{Heartbeats: c.heartbeats}).Insert(t.Context(), s.db.Admin))
+		assert.NoError(t, sample.Beat(t.Context(), s.db.Admin, c.heartbeats...))
 		summary, page := s.summary(), s.get("/platform")
 		assert.Equal(t, c.inventory, summary.GetInventoryHeartbeat().GetOverdue(), name)
 		assert.Equal(t, c.reconcile, summary.GetReconcileHeartbeat().GetOverdue(), name)
@@ -78,5 +78,26 @@ func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 		assert.Equal(t, c.reconcile, strings.Contains(page, "reconcile heartbeat is overdue"), name)
 		assert.Equal(t, strings.HasPrefix(name, "mock"), strings.Contains(page, "mock mode"), name)
 		assert.Equal(t, len(c.heartbeats) == 2, summary.OpenFindings != nil, "%s: drift is unknown until reconcile has run", name)
+	}
+}
+
+func TestAnOverdueCatalogShowsOnEveryPage(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s := serve(t, fleet)
+	for age, want := range map[time.Duration]string{
+		0: "has never been synced", 150 * time.Minute: "", 181 * time.Minute: "should be every 60 min",
+	} {
+		heartbeats := sample.Beating()
+		if heartbeats[0].Beat = sample.Ago(age); age == 0 {
+			heartbeats = heartbeats[1:]
+		}
+		assert.NoError(t, sample.Beat(t.Context(), s.db.Admin, heartbeats...))
+		assert.Equal(t, want != "", s.summary().GetCatalogHeartbeat().GetOverdue(), age)
+		for _, path := range everyPath(fleet)[:6] {
+			page := s.get(path)
+			assert.Equal(t, want != "", strings.Contains(page, "catalog heartbeat is overdue"), path)
+			assert.Contains(t, page, want, path)
+		}
 	}
 }

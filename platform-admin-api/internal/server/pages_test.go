@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 )
@@ -116,9 +115,9 @@ func TestDownloads(t *testing.T) {
 func TestADownloadThatFailsMidwayDoesNotLookWhole(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())
-	s.exec("REVOKE ALL ON tenant.node_pools FROM " + database.RoleStaffAPI)
+	s.exec("ALTER TABLE fleetview.clusters RENAME status_message TO gone")
 	got := s.fetch(s.client, "/platform/clusters.csv")
 	assert.True(t, strings.HasPrefix(got.body, "id,name,"), "the heading is sent before the rows are read")
 	require.Error(t, got.cut)
-	assert.Contains(t, s.log.String(), "permission denied")
+	assert.Contains(t, s.log.String(), "status_message does not exist")
 }

@@ -27,7 +27,7 @@ func TestPagingSkipsAndRepeatsNothingWhileRowsAreAdded(t *testing.T) {
 			fleet.Cluster(twin, &hostdb.Cluster{Name: name}, nil, nil)
 		}
 	}
-	s := serveFrom(t, pgtest.MigratedHost(t), fleet, patience)
+	s := serveFrom(t, pgtest.ReleasedHost(t), fleet, patience)
 
 	for number := range fleetv1.ClusterOrder_name {
 		for _, query := range []string{"", "-nothing"} {
@@ -45,10 +45,12 @@ func TestPagingSkipsAndRepeatsNothingWhileRowsAreAdded(t *testing.T) {
 					break
 				}
 				organization := fleet.Organizations[len(paged)%len(fleet.Organizations)].ID
-				require.NoError(t, hostdb.InsertClusters(t.Context(), s.db.Admin, organization, &hostdb.Cluster{Name: "added"}))
+				// A sync for each page would take long, so this writes what one would.
+				s.exec(`INSERT INTO fleetview.clusters SELECT (jsonb_populate_record(c, jsonb_build_object(
+					'id', gen_random_uuid(), 'name', 'added', 'organization_id', $1::uuid))).* FROM fleetview.clusters c WHERE live LIMIT 1`, organization)
 			}
 			assert.Equal(t, before, slices.DeleteFunc(paged, func(id string) bool { return !slices.Contains(before, id) }), "%v", request)
-			s.exec("DELETE FROM tenant.clusters WHERE name = 'added'")
+			s.exec("DELETE FROM fleetview.clusters WHERE name = 'added'")
 		}
 	}
 }

@@ -1,126 +1,18 @@
 package server_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/common/clusterstatus"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
-	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
-
-// statusCase is the rows of a cluster, and the facts that they amount to.
-type statusCase struct {
-	cluster hostdb.Cluster
-	shoot   *sample.Shoot
-	facts   clusterstatus.Facts
-}
-
-// vary returns each case once for each value.
-func vary[T any](cases []statusCase, values []T, apply func(*statusCase, T)) (varied []statusCase) {
-	for _, c := range cases {
-		for _, value := range values {
-			changed := c
-			apply(&changed, value)
-			varied = append(varied, changed)
-		}
-	}
-	return varied
-}
-
-func unless(null, text string) *string {
-	if text == null {
-		return nil
-	}
-	return &text
-}
-
-func everyStatusCase(newerHost bool) []statusCase {
-	both := []bool{false, true}
-	cases := vary([]statusCase{{}}, both, func(c *statusCase, v bool) { c.cluster.Deleted, c.facts.Deleted = v, v })
-	cases = vary(cases, []string{hostdb.NoStatus, "pending", "progressing", "ready", "error", "deleting", "deleted", "lost", "new"},
-		func(c *statusCase, v string) { c.cluster.Status, c.facts.ShootStatus = v, unless(hostdb.NoStatus, v) })
-	cases = vary(cases, []string{"", "Something else", clusterstatus.WaitingForHealthChecks},
-		func(c *statusCase, v string) { c.cluster.StatusMessage, c.facts.StatusMessage = v, unless("", v) })
-	if newerHost {
-		cases = vary(cases, []string{"", "healthy", "unhealthy"},
-			func(c *statusCase, v string) { c.cluster.Health, c.facts.ShootHealth = v, unless("", v) })
-		cases = vary(cases, both, func(c *statusCase, v bool) { c.cluster.Updating, c.facts.ShootUpdating = v, v })
-	}
-
-	type history struct {
-		syncs             []hostdb.Sync
-		failed, completed bool
-	}
-	failed, completed := hostdb.Sync{Event: "created", Status: "failed"}, hostdb.Sync{Event: "updated", Status: "completed"}
-	cases = vary(cases, []history{
-		{},
-		{syncs: []hostdb.Sync{failed, {Event: "updated", Status: "retrying"}}},
-		{syncs: []hostdb.Sync{failed, {Event: "ready", Status: "completed"}}, failed: true},
-		{syncs: []hostdb.Sync{failed, completed, {Event: "ready", Status: "failed"}}, completed: true},
-		{syncs: []hostdb.Sync{completed, failed}, failed: true, completed: true},
-	}, func(c *statusCase, v history) {
-		c.cluster.Syncs, c.facts.LatestSyncFailed, c.facts.AnySyncCompleted = v.syncs, v.failed, v.completed
-	})
-
-	shoots := []*sample.Shoot{nil, {Contested: true, Hibernated: true, Healthy: new(false)}, {Deleted: true, Hibernated: true, Healthy: new(false)}}
-	for _, hibernated := range both {
-		for _, healthy := range []*bool{nil, new(true), new(false)} {
-			shoots = append(shoots, &sample.Shoot{Hibernated: hibernated, Healthy: healthy})
-		}
-	}
-	return vary(cases, shoots, func(c *statusCase, v *sample.Shoot) {
-		if v == nil {
-			return
-		}
-		if c.shoot = new(*v); !v.Contested && !v.Deleted {
-			c.facts.Hibernated, c.facts.ShootHealthy = v.Hibernated, v.Healthy
-		}
-	})
-}
-
-func TestSQLAndGoAgreeOnEveryStatus(t *testing.T) {
-	t.Parallel()
-	for newerHost, db := range map[bool]*pgtest.DB{true: pgtest.New(t), false: pgtest.MigratedHost(t)} {
-		fleet, facts := &sample.Fleet{}, map[uuid.UUID]clusterstatus.Facts{}
-		organization := fleet.Organization("acme", "")
-		for i, c := range everyStatusCase(newerHost) {
-			c.cluster.Name = fmt.Sprint(i)
-			facts[fleet.Cluster(organization, &c.cluster, c.shoot, nil).ID] = c.facts
-		}
-		require.NoError(t, fleet.Insert(t.Context(), db.Admin))
-		require.NoError(t, db.Exec(t.Context(), "ANALYZE"))
-
-		rows, err := db.Pool(t, database.RoleStaffAPI).Query(t.Context(), "SELECT id, status, needs_attention, counted FROM tenant.fleet_cluster_states")
-		require.NoError(t, err)
-		seen, count := map[clusterstatus.Status]bool{}, 0
-		for ; rows.Next(); count++ {
-			var id uuid.UUID
-			var status clusterstatus.Status
-			var needsAttention, counted bool
-			require.NoError(t, rows.Scan(&id, &status, &needsAttention, &counted))
-			f := facts[id]
-			require.Equal(t, clusterstatus.Of(f), status, "%+v", f)
-			require.Equal(t, status.NeedsAttention(), needsAttention, "%+v", f)
-			require.Equal(t, !f.Deleted && f.ShootStatus != nil && *f.ShootStatus == "ready" && !f.Hibernated, counted, "%+v", f)
-			seen[status] = true
-		}
-		require.NoError(t, rows.Err())
-		assert.Len(t, facts, count)
-		for _, status := range clusterstatus.All() {
-			assert.Equal(t, newerHost || status != clusterstatus.Upgrading, seen[status], status)
-		}
-	}
-}
 
 func TestEveryStatusHasItsOwnValueInTheAPI(t *testing.T) {
 	t.Parallel()

@@ -28,7 +28,7 @@ func describe[T any](items []T, format func(T) string) (lines []string) {
 
 func TestTheSummaryOnBothKindsOfHost(t *testing.T) {
 	t.Parallel()
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
 		s := serveFrom(t, db, sample.Showcase(), patience)
 		own := &hostdb.Cluster{Name: "the platform's own", Status: "error", Projects: []*hostdb.Project{sample.Project("infra", "dns")}}
 		require.NoError(t, hostdb.InsertClusters(t.Context(), db.Admin, systemOrganization, own))
@@ -89,7 +89,7 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 		}
 	}
 	summary := s.summary().ProtoReflect()
-	assert.Len(t, sums, 14)
+	assert.Len(t, sums, 15)
 	for name, sum := range sums {
 		assert.Equal(t, summary.Get(summary.Descriptor().Fields().ByName(name)).Int(), sum, name)
 	}
@@ -112,7 +112,7 @@ func TestUnknownIsNeverZero(t *testing.T) {
 	assert.Nil(t, s.cluster(waiting.ID).GetCluster().GetSnapshot())
 	assert.Nil(t, s.cluster(waiting.ID).GetCluster().AutoscaleMax)
 
-	s.exec("INSERT INTO tenant.cluster_snapshots (cluster_id, observed, nodes, nodes_ready) VALUES ($1, now(), 0, 0)", waiting.ID)
+	s.exec("INSERT INTO fleetview.cluster_snapshots (cluster_id, observed, nodes, nodes_ready) VALUES ($1, now(), 0, 0)", waiting.ID)
 	assert.Equal(t, new(int32(0)), s.summary().Nodes)
 	assert.Nil(t, s.summary().Pods)
 }

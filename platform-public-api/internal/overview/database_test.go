@@ -17,11 +17,11 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-// onEachDatabase runs a test on a database of our own making and on one shaped like Fundament's.
+// onEachDatabase runs a test in the isolated layout on a database of our own making, and in the released one on Fundament's.
 func onEachDatabase(t *testing.T, test func(*testing.T, *pgtest.DB)) {
 	t.Parallel()
 	t.Run("own", func(t *testing.T) { test(t, pgtest.New(t)) })
-	t.Run("host", func(t *testing.T) { test(t, pgtest.MigratedHost(t)) })
+	t.Run("host", func(t *testing.T) { test(t, pgtest.ReleasedHost(t)) })
 }
 
 func listed(t *testing.T, pool *pgxpool.Pool) []string {
@@ -65,11 +65,11 @@ func TestOnlyWhatIsLiveAndListedCounts(t *testing.T) {
 			&hostdb.Organization{Name: "private", Clusters: clusters()},
 			&hostdb.Organization{Name: "left", Listed: true, Deleted: true, Clusters: clusters()},
 		))
-		require.NoError(t, db.Exec(t.Context(), `UPDATE tenant.organizations SET listed_publicly = true WHERE name = 'system';
+		require.NoError(t, db.Exec(t.Context(), `SELECT fleetview.set_listed(fleetview.system_organization_id(), true);
 			INSERT INTO tenant.organizations (name) VALUES ('unlisted-by-default')`))
 
 		assert.Equal(t, []string{"Twin twin-a 0 0 0\n", "Twin twin-b 0 0 0\n", "Zeta acme 3 4 6\n"},
-			listed(t, db.Pool(t, database.RolePublicAPI)))
+			listed(t, db.Pool(t, database.LoginPublicAPI)))
 	})
 }
 
@@ -79,9 +79,9 @@ func TestThePublicRoleCanReadNoRelation(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *pgtest.DB) {
 		relations := column(t, db.Admin, `SELECT format('%I.%I', nspname, relname) FROM pg_class
 			JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND `+outsideTheCatalog)
-		require.Subset(t, relations, []string{"tenant.organizations", "tenant.fleet_clusters", "fleetview.schema_versions"})
+		require.Subset(t, relations, []string{"tenant.organizations", "fleetview.clusters", "fleetview.listings", "fleetview.schema_versions"})
 
-		public := db.Pool(t, database.RolePublicAPI)
+		public := db.Pool(t, database.LoginPublicAPI)
 		for _, relation := range relations {
 			// With no column named, a grant on any one column would be enough.
 			_, err := public.Exec(t.Context(), "SELECT FROM "+relation)
@@ -92,21 +92,21 @@ func TestThePublicRoleCanReadNoRelation(t *testing.T) {
 
 func TestThePublicRoleCanRunNoOtherDefinerFunction(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *pgtest.DB) {
-		assert.Equal(t, []string{"tenant.platform_overview()"}, column(t, db.Pool(t, database.RolePublicAPI),
+		assert.Equal(t, []string{"fleetview.public_overview()"}, column(t, db.Pool(t, database.LoginPublicAPI),
 			"SELECT oid::regprocedure::text FROM pg_proc WHERE prosecdef AND has_function_privilege(oid, 'EXECUTE')"))
 	})
 }
 
 func TestNoOtherRoleMayCallTheFunction(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *pgtest.DB) {
-		for _, role := range []string{database.RoleTenantAPI, database.RoleStaffAPI, database.RoleCollector} {
+		for _, role := range []string{database.LoginTenantAPI, database.LoginStaffAPI, database.LoginCollector} {
 			_, err := overview.FromDatabase(db.Pool(t, role))(t.Context())
-			require.ErrorContains(t, err, "permission denied for function platform_overview", role)
+			require.ErrorContains(t, err, "permission denied for function public_overview", role)
 		}
-		const function = " FROM pg_proc, aclexplode(proacl) WHERE proname = 'platform_overview'"
-		assert.ElementsMatch(t, []string{database.RoleOwner, database.RolePublicAPI},
+		const function = " FROM pg_proc, aclexplode(proacl) WHERE proname = 'public_overview'"
+		assert.Subset(t, []string{database.RoleOwner, database.LoginPublicAPI, database.RolePublicAPI},
 			column(t, db.Admin, "SELECT grantee::regrole::text"+function))
-		assert.Equal(t, []string{"fun_owner search_path=pg_catalog, pg_temp"},
+		assert.Equal(t, []string{"fun_owner search_path=pg_catalog, pg_temp;row_security=off;jit=off"},
 			column(t, db.Admin, "SELECT DISTINCT proowner::regrole || ' ' || array_to_string(proconfig, ';')"+function))
 	})
 }
@@ -116,7 +116,7 @@ func TestTemporaryObjectsShadowNothing(t *testing.T) {
 		require.NoError(t, hostdb.Insert(t.Context(), db.Admin,
 			&hostdb.Organization{Name: "acme", Alias: "Acme", Listed: true}, &hostdb.Organization{Name: "private"}))
 		// One connection, since temporary objects belong to it.
-		public, err := database.Connect(t.Context(), db.URL(database.RolePublicAPI), database.Options{MaxConns: 1})
+		public, err := database.Connect(t.Context(), db.URL(database.LoginPublicAPI), database.Options{MaxConns: 1})
 		require.NoError(t, err)
 		defer public.Close()
 

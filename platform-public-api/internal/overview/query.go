@@ -2,30 +2,25 @@ package overview
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/platform-public-api/internal/store"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 )
 
 // Query returns the listed organizations, ordered by alias and name.
 type Query func(context.Context) ([]*platformv1.ListedOrganization, error)
 
-// FromDatabase returns the query that calls the one function open to the public role.
+// FromDatabase returns the query that asks the store.
 func FromDatabase(pool *pgxpool.Pool) Query {
-	const statement = "SELECT name, alias, clusters, projects, namespaces FROM tenant.platform_overview() ORDER BY alias, name"
 	return func(ctx context.Context) ([]*platformv1.ListedOrganization, error) {
-		rows, _ := pool.Query(ctx, statement) // CollectRows reports its error
-		listed, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*platformv1.ListedOrganization, error) {
-			o := &platformv1.ListedOrganization{}
-			return o, row.Scan(&o.Name, &o.Alias, &o.Clusters, &o.Projects, &o.Namespaces)
-		})
-		if err != nil {
-			return nil, fmt.Errorf("call tenant.platform_overview(): %w", err)
+		found, err := store.Listed(ctx, pool)
+		listed := make([]*platformv1.ListedOrganization, len(found))
+		for i, o := range found {
+			listed[i] = &platformv1.ListedOrganization{Name: &o.Name, Alias: &o.Alias, Clusters: &o.Clusters, Projects: &o.Projects, Namespaces: &o.Namespaces}
 		}
-		return listed, nil
+		return listed, err
 	}
 }
 

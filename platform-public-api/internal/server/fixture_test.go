@@ -38,7 +38,7 @@ func newSite(t *testing.T, organizations ...*hostdb.Organization) *site {
 	t.Helper()
 	s := &site{db: pgtest.New(t)}
 	require.NoError(t, hostdb.Insert(t.Context(), s.db.Admin, organizations...))
-	query, logger := overview.FromDatabase(s.db.Pool(t, database.RolePublicAPI)), slog.New(slog.DiscardHandler)
+	query, logger := overview.FromDatabase(s.db.Pool(t, database.LoginPublicAPI)), slog.New(slog.DiscardHandler)
 	cache := overview.NewCache(func(ctx context.Context) ([]*platformv1.ListedOrganization, error) {
 		s.queries.Add(1)
 		return query(ctx)

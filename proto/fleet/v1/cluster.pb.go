@@ -38,6 +38,8 @@ const (
 	ClusterStatus_CLUSTER_STATUS_UNHEALTHY    ClusterStatus = 9
 	ClusterStatus_CLUSTER_STATUS_LOST         ClusterStatus = 10
 	ClusterStatus_CLUSTER_STATUS_HIBERNATED   ClusterStatus = 11
+	// Deleted with its Shoot gone, or part of a deleted organization. Only GetCluster returns it.
+	ClusterStatus_CLUSTER_STATUS_DELETED ClusterStatus = 12
 )
 
 // Enum value maps for ClusterStatus.
@@ -54,6 +56,7 @@ var (
 		9:  "CLUSTER_STATUS_UNHEALTHY",
 		10: "CLUSTER_STATUS_LOST",
 		11: "CLUSTER_STATUS_HIBERNATED",
+		12: "CLUSTER_STATUS_DELETED",
 	}
 	ClusterStatus_value = map[string]int32{
 		"CLUSTER_STATUS_UNSPECIFIED":  0,
@@ -67,6 +70,7 @@ var (
 		"CLUSTER_STATUS_UNHEALTHY":    9,
 		"CLUSTER_STATUS_LOST":         10,
 		"CLUSTER_STATUS_HIBERNATED":   11,
+		"CLUSTER_STATUS_DELETED":      12,
 	}
 )
 
@@ -103,10 +107,11 @@ type Cluster struct {
 	Name             *string                `protobuf:"bytes,20,opt,name=name" json:"name,omitempty"`
 	OrganizationId   *string                `protobuf:"bytes,30,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
 	OrganizationName *string                `protobuf:"bytes,40,opt,name=organization_name,json=organizationName" json:"organization_name,omitempty"`
-	Region           *string                `protobuf:"bytes,50,opt,name=region" json:"region,omitempty"`
+	// The Shoot's if the database has none, and unset if neither is known.
+	Region *string `protobuf:"bytes,50,opt,name=region" json:"region,omitempty"`
 	// What the Shoot runs. Unset without a Shoot.
 	KubernetesVersion *string `protobuf:"bytes,60,opt,name=kubernetes_version,json=kubernetesVersion" json:"kubernetes_version,omitempty"`
-	// What the database asks for.
+	// What the database asks for or, if it does not say, what the Shoot runs.
 	RequestedKubernetesVersion *string        `protobuf:"bytes,70,opt,name=requested_kubernetes_version,json=requestedKubernetesVersion" json:"requested_kubernetes_version,omitempty"`
 	Seed                       *string        `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
 	Status                     *ClusterStatus `protobuf:"varint,90,opt,name=status,enum=fleet.v1.ClusterStatus" json:"status,omitempty"`
@@ -114,9 +119,12 @@ type Cluster struct {
 	NeedsAttention             *bool          `protobuf:"varint,110,opt,name=needs_attention,json=needsAttention" json:"needs_attention,omitempty"`
 	// Unset if it needs none, or if the start is unknown.
 	NeedsAttentionSince *timestamppb.Timestamp `protobuf:"bytes,120,opt,name=needs_attention_since,json=needsAttentionSince" json:"needs_attention_since,omitempty"`
-	// Live, ready and awake. Only then does its snapshot add to totals, and only
-	// then can it be stale or failing.
+	// Live and awake, and either ready or with a Shoot that has once been created.
+	// Only then does it belong in totals, and only then can it be stale or failing.
 	Counted *bool `protobuf:"varint,130,opt,name=counted" json:"counted,omitempty"`
+	// Its Shoot's purpose is "testing", for which Gardener runs no Prometheus. It is
+	// then unmeasured, but neither stale nor failing.
+	NotMonitored *bool `protobuf:"varint,135,opt,name=not_monitored,json=notMonitored" json:"not_monitored,omitempty"`
 	// It has no snapshot within three inventory intervals.
 	Stale *bool `protobuf:"varint,140,opt,name=stale" json:"stale,omitempty"`
 	// The latest attempt to collect it failed.
@@ -251,6 +259,13 @@ func (x *Cluster) GetNeedsAttentionSince() *timestamppb.Timestamp {
 func (x *Cluster) GetCounted() bool {
 	if x != nil && x.Counted != nil {
 		return *x.Counted
+	}
+	return false
+}
+
+func (x *Cluster) GetNotMonitored() bool {
+	if x != nil && x.NotMonitored != nil {
+		return *x.NotMonitored
 	}
 	return false
 }
@@ -873,7 +888,7 @@ var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\a\n" +
+	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\a\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -888,7 +903,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x0estatus_message\x18d \x01(\tR\rstatusMessage\x12'\n" +
 	"\x0fneeds_attention\x18n \x01(\bR\x0eneedsAttention\x12N\n" +
 	"\x15needs_attention_since\x18x \x01(\v2\x1a.google.protobuf.TimestampR\x13needsAttentionSince\x12\x19\n" +
-	"\acounted\x18\x82\x01 \x01(\bR\acounted\x12\x15\n" +
+	"\acounted\x18\x82\x01 \x01(\bR\acounted\x12$\n" +
+	"\rnot_monitored\x18\x87\x01 \x01(\bR\fnotMonitored\x12\x15\n" +
 	"\x05stale\x18\x8c\x01 \x01(\bR\x05stale\x12.\n" +
 	"\x12collection_failing\x18\x96\x01 \x01(\bR\x11collectionFailing\x12$\n" +
 	"\rautoscale_min\x18\xa0\x01 \x01(\x05R\fautoscaleMin\x12$\n" +
@@ -964,7 +980,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x16hashed_name_on_cluster\x18( \x01(\tR\x13hashedNameOnCluster\x12\x12\n" +
 	"\x04pods\x182 \x01(\x05R\x04pods\x126\n" +
 	"\bobserved\x18< \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x12.\n" +
-	"\x13pods_unknown_reason\x18F \x01(\tR\x11podsUnknownReason*\xd6\x02\n" +
+	"\x13pods_unknown_reason\x18F \x01(\tR\x11podsUnknownReason*\xf2\x02\n" +
 	"\rClusterStatus\x12\x1e\n" +
 	"\x1aCLUSTER_STATUS_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bCLUSTER_STATUS_PROVISIONING\x10\x01\x12\x1b\n" +
@@ -977,7 +993,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x18CLUSTER_STATUS_UNHEALTHY\x10\t\x12\x17\n" +
 	"\x13CLUSTER_STATUS_LOST\x10\n" +
 	"\x12\x1d\n" +
-	"\x19CLUSTER_STATUS_HIBERNATED\x10\v\"\x04\b\x06\x10\x06B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x19CLUSTER_STATUS_HIBERNATED\x10\v\x12\x1a\n" +
+	"\x16CLUSTER_STATUS_DELETED\x10\f\"\x04\b\x06\x10\x06B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_cluster_proto_rawDescOnce sync.Once

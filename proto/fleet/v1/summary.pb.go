@@ -22,8 +22,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Counts are of live rows. Nodes, pods and capacity are sums over the ready,
-// awake clusters that have the number, and unset if none of them has it.
+// Counts are of live rows. Nodes, pods and capacity are sums over the counted
+// clusters that have the number, and unset if none of them has it.
 type FleetSummary struct {
 	state                     protoimpl.MessageState `protogen:"open.v1"`
 	Organizations             *int32                 `protobuf:"varint,10,opt,name=organizations" json:"organizations,omitempty"`
@@ -31,16 +31,18 @@ type FleetSummary struct {
 	ClustersNeedingAttention  *int32                 `protobuf:"varint,30,opt,name=clusters_needing_attention,json=clustersNeedingAttention" json:"clusters_needing_attention,omitempty"`
 	ClustersStale             *int32                 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
 	ClustersCollectionFailing *int32                 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
-	// Ready and awake but never collected, and so missing from the sums.
-	ClustersUnmeasured  *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
-	Projects            *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
-	Namespaces          *int32 `protobuf:"varint,80,opt,name=namespaces" json:"namespaces,omitempty"`
-	Nodes               *int32 `protobuf:"varint,90,opt,name=nodes" json:"nodes,omitempty"`
-	NodesReady          *int32 `protobuf:"varint,100,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
-	Pods                *int32 `protobuf:"varint,110,opt,name=pods" json:"pods,omitempty"`
-	PodsAllocatable     *int32 `protobuf:"varint,120,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
-	CpuAllocatableM     *int64 `protobuf:"varint,130,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
-	MemoryAllocatableMi *int64 `protobuf:"varint,140,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
+	// Counted but never collected or not monitored, and so missing from the sums.
+	ClustersUnmeasured *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
+	// The part of those that is not monitored.
+	ClustersNotMonitored *int32 `protobuf:"varint,65,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
+	Projects             *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
+	Namespaces           *int32 `protobuf:"varint,80,opt,name=namespaces" json:"namespaces,omitempty"`
+	Nodes                *int32 `protobuf:"varint,90,opt,name=nodes" json:"nodes,omitempty"`
+	NodesReady           *int32 `protobuf:"varint,100,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
+	Pods                 *int32 `protobuf:"varint,110,opt,name=pods" json:"pods,omitempty"`
+	PodsAllocatable      *int32 `protobuf:"varint,120,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
+	CpuAllocatableM      *int64 `protobuf:"varint,130,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
+	MemoryAllocatableMi  *int64 `protobuf:"varint,140,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
 	// When the oldest snapshot in the sums was taken.
 	OldestObserved *timestamppb.Timestamp `protobuf:"bytes,150,opt,name=oldest_observed,json=oldestObserved" json:"oldest_observed,omitempty"`
 	// Unset until reconcile has run.
@@ -52,6 +54,8 @@ type FleetSummary struct {
 	CollectionFailures  []*CollectionFailure `protobuf:"bytes,210,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
 	InventoryHeartbeat  *Heartbeat           `protobuf:"bytes,220,opt,name=inventory_heartbeat,json=inventoryHeartbeat" json:"inventory_heartbeat,omitempty"`
 	ReconcileHeartbeat  *Heartbeat           `protobuf:"bytes,230,opt,name=reconcile_heartbeat,json=reconcileHeartbeat" json:"reconcile_heartbeat,omitempty"`
+	// While this is overdue, what exists and its status may be out of date.
+	CatalogHeartbeat *Heartbeat `protobuf:"bytes,235,opt,name=catalog_heartbeat,json=catalogHeartbeat" json:"catalog_heartbeat,omitempty"`
 	// The database's clock when this was read.
 	GeneratedAt   *timestamppb.Timestamp `protobuf:"bytes,240,opt,name=generated_at,json=generatedAt" json:"generated_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -126,6 +130,13 @@ func (x *FleetSummary) GetClustersCollectionFailing() int32 {
 func (x *FleetSummary) GetClustersUnmeasured() int32 {
 	if x != nil && x.ClustersUnmeasured != nil {
 		return *x.ClustersUnmeasured
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetClustersNotMonitored() int32 {
+	if x != nil && x.ClustersNotMonitored != nil {
+		return *x.ClustersNotMonitored
 	}
 	return 0
 }
@@ -249,6 +260,13 @@ func (x *FleetSummary) GetReconcileHeartbeat() *Heartbeat {
 	return nil
 }
 
+func (x *FleetSummary) GetCatalogHeartbeat() *Heartbeat {
+	if x != nil {
+		return x.CatalogHeartbeat
+	}
+	return nil
+}
+
 func (x *FleetSummary) GetGeneratedAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.GeneratedAt
@@ -269,6 +287,7 @@ type Organization struct {
 	ClustersStale             *int32                 `protobuf:"varint,80,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
 	ClustersCollectionFailing *int32                 `protobuf:"varint,90,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
 	ClustersUnmeasured        *int32                 `protobuf:"varint,100,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
+	ClustersNotMonitored      *int32                 `protobuf:"varint,105,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
 	Projects                  *int32                 `protobuf:"varint,110,opt,name=projects" json:"projects,omitempty"`
 	Namespaces                *int32                 `protobuf:"varint,120,opt,name=namespaces" json:"namespaces,omitempty"`
 	Nodes                     *int32                 `protobuf:"varint,130,opt,name=nodes" json:"nodes,omitempty"`
@@ -384,6 +403,13 @@ func (x *Organization) GetClustersCollectionFailing() int32 {
 func (x *Organization) GetClustersUnmeasured() int32 {
 	if x != nil && x.ClustersUnmeasured != nil {
 		return *x.ClustersUnmeasured
+	}
+	return 0
+}
+
+func (x *Organization) GetClustersNotMonitored() int32 {
+	if x != nil && x.ClustersNotMonitored != nil {
+		return *x.ClustersNotMonitored
 	}
 	return 0
 }
@@ -614,7 +640,7 @@ func (x *VersionCount) GetClusters() int32 {
 	return 0
 }
 
-// Covers the ready, awake clusters.
+// Covers the counted clusters.
 type PodSourceCount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in ClusterSnapshot. Unset for the clusters whose pods are unknown.
@@ -957,7 +983,8 @@ var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xeb\t\n" +
+	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe4\n" +
+	"\n" +
 	"\fFleetSummary\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
@@ -965,7 +992,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x1aclusters_needing_attention\x18\x1e \x01(\x05R\x18clustersNeedingAttention\x12%\n" +
 	"\x0eclusters_stale\x18( \x01(\x05R\rclustersStale\x12>\n" +
 	"\x1bclusters_collection_failing\x182 \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
-	"\x13clusters_unmeasured\x18< \x01(\x05R\x12clustersUnmeasured\x12\x1a\n" +
+	"\x13clusters_unmeasured\x18< \x01(\x05R\x12clustersUnmeasured\x124\n" +
+	"\x16clusters_not_monitored\x18A \x01(\x05R\x14clustersNotMonitored\x12\x1a\n" +
 	"\bprojects\x18F \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18P \x01(\x05R\n" +
@@ -985,8 +1013,9 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x12capacity_by_region\x18\xc8\x01 \x03(\v2\x18.fleet.v1.RegionCapacityR\x10capacityByRegion\x12M\n" +
 	"\x13collection_failures\x18\xd2\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12E\n" +
 	"\x13inventory_heartbeat\x18\xdc\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12inventoryHeartbeat\x12E\n" +
-	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12>\n" +
-	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\x94\t\n" +
+	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12A\n" +
+	"\x11catalog_heartbeat\x18\xeb\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x10catalogHeartbeat\x12>\n" +
+	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xca\t\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -998,7 +1027,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x1aclusters_needing_attention\x18F \x01(\x05R\x18clustersNeedingAttention\x12%\n" +
 	"\x0eclusters_stale\x18P \x01(\x05R\rclustersStale\x12>\n" +
 	"\x1bclusters_collection_failing\x18Z \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
-	"\x13clusters_unmeasured\x18d \x01(\x05R\x12clustersUnmeasured\x12\x1a\n" +
+	"\x13clusters_unmeasured\x18d \x01(\x05R\x12clustersUnmeasured\x124\n" +
+	"\x16clusters_not_monitored\x18i \x01(\x05R\x14clustersNotMonitored\x12\x1a\n" +
 	"\bprojects\x18n \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18x \x01(\x05R\n" +
@@ -1096,22 +1126,23 @@ var file_fleet_v1_summary_proto_depIdxs = []int32{
 	6,  // 5: fleet.v1.FleetSummary.collection_failures:type_name -> fleet.v1.CollectionFailure
 	7,  // 6: fleet.v1.FleetSummary.inventory_heartbeat:type_name -> fleet.v1.Heartbeat
 	7,  // 7: fleet.v1.FleetSummary.reconcile_heartbeat:type_name -> fleet.v1.Heartbeat
-	8,  // 8: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
-	8,  // 9: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
-	8,  // 10: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
-	2,  // 11: fleet.v1.Organization.clusters_by_status:type_name -> fleet.v1.StatusCount
-	3,  // 12: fleet.v1.Organization.clusters_by_version:type_name -> fleet.v1.VersionCount
-	4,  // 13: fleet.v1.Organization.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
-	5,  // 14: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
-	6,  // 15: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
-	9,  // 16: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
-	8,  // 17: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
-	8,  // 18: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	7,  // 8: fleet.v1.FleetSummary.catalog_heartbeat:type_name -> fleet.v1.Heartbeat
+	8,  // 9: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
+	8,  // 10: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
+	8,  // 11: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
+	2,  // 12: fleet.v1.Organization.clusters_by_status:type_name -> fleet.v1.StatusCount
+	3,  // 13: fleet.v1.Organization.clusters_by_version:type_name -> fleet.v1.VersionCount
+	4,  // 14: fleet.v1.Organization.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
+	5,  // 15: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
+	6,  // 16: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
+	9,  // 17: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
+	8,  // 18: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
+	8,  // 19: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_summary_proto_init() }

@@ -449,8 +449,9 @@ func (x *ClusterDetails) GetSyncState() *SyncState {
 	return nil
 }
 
-// SyncState tells how far the cluster's latest change has come. The outbox fields are unset
-// if it was never synced, and the shoot fields until Gardener has reported on it.
+// SyncState tells how far the cluster's latest change has come. The outbox fields describe its
+// latest sync, or that of a pool if only that has failed. They are unset if it was never synced,
+// and the shoot fields until Gardener has reported on it.
 type SyncState struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	OutboxStatus    *string                `protobuf:"bytes,10,opt,name=outbox_status,json=outboxStatus" json:"outbox_status,omitempty"`

@@ -108,6 +108,8 @@ const (
 	UnavailableReason_UNAVAILABLE_REASON_HIBERNATED  UnavailableReason = 4
 	// One of the project's namespaces shares its name on the cluster with another.
 	UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE UnavailableReason = 5
+	// The cluster's purpose is testing, for which Gardener runs no monitoring.
+	UnavailableReason_UNAVAILABLE_REASON_NOT_MONITORED UnavailableReason = 6
 )
 
 // Enum value maps for UnavailableReason.
@@ -119,6 +121,7 @@ var (
 		3: "UNAVAILABLE_REASON_NOT_READY",
 		4: "UNAVAILABLE_REASON_HIBERNATED",
 		5: "UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE",
+		6: "UNAVAILABLE_REASON_NOT_MONITORED",
 	}
 	UnavailableReason_value = map[string]int32{
 		"UNAVAILABLE_REASON_UNSPECIFIED":         0,
@@ -127,6 +130,7 @@ var (
 		"UNAVAILABLE_REASON_NOT_READY":           3,
 		"UNAVAILABLE_REASON_HIBERNATED":          4,
 		"UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE": 5,
+		"UNAVAILABLE_REASON_NOT_MONITORED":       6,
 	}
 )
 
@@ -915,14 +919,15 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x0fMEASURE_NETWORK\x10\x05\x12\x1a\n" +
 	"\x16MEASURE_NAMESPACE_PODS\x10\x06\x12\x1b\n" +
 	"\x17MEASURE_NAMESPACE_USAGE\x10\a\x12\x1e\n" +
-	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\xf0\x01\n" +
+	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\x96\x02\n" +
 	"\x11UnavailableReason\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_JOB_MISSING\x10\x01\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_UNREACHABLE\x10\x02\x12 \n" +
 	"\x1cUNAVAILABLE_REASON_NOT_READY\x10\x03\x12!\n" +
 	"\x1dUNAVAILABLE_REASON_HIBERNATED\x10\x04\x12*\n" +
-	"&UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE\x10\x05BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
+	"&UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE\x10\x05\x12$\n" +
+	" UNAVAILABLE_REASON_NOT_MONITORED\x10\x06BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
 
 var (
 	file_organization_v1_usage_proto_rawDescOnce sync.Once

@@ -3,7 +3,17 @@ SELECT now()::timestamptz;
 
 -- name: HeartbeatWrite :execrows
 -- Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
-INSERT INTO tenant.worker_heartbeats AS h (name, beat, interval_seconds, mock)
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock)
 VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock)
 ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock
 WHERE h.beat < excluded.beat;
+
+-- name: HeartbeatClaim :execrows
+-- Takes its turn like HeartbeatWrite, but dates the beat only then, and writes nothing if the last one is younger than unless_within.
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds)
+VALUES (@name, clock_timestamp(), ceil(@interval_seconds::double precision))
+ON CONFLICT (name) DO UPDATE SET beat = clock_timestamp(), interval_seconds = excluded.interval_seconds
+WHERE abs(extract(epoch FROM clock_timestamp() - h.beat)) >= @unless_within_seconds::double precision;
+
+-- name: HeartbeatGet :one
+SELECT beat FROM fleetview.worker_heartbeats WHERE name = @name;

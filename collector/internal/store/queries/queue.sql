@@ -2,16 +2,14 @@
 -- A job stores its result before River completes it, so one statement sees
 -- either the job or its new `attempted`.
 SELECT c.id, s.attempted, s.last_error_kind, s.last_error_at, s.failures
-FROM tenant.clusters c
-JOIN tenant.organizations o ON o.id = c.organization_id
-LEFT JOIN tenant.cluster_snapshots s ON s.cluster_id = c.id
-WHERE c.shoot_status = 'ready' AND c.deleted IS NULL AND o.deleted IS NULL AND o.id <> tenant.system_organization_id()
+FROM fleetview.clusters c
+LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
+WHERE c.scheduled
   AND c.id NOT IN ( -- hashed, however wrong the statistics of this fast-changing table are
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
       WHERE j.kind = 'collect' AND j.finalized_at IS NULL);
 
 -- name: JobDeleteSpent :exec
--- The finished jobs, and the scheduling passes that have queued up behind a slow one.
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 

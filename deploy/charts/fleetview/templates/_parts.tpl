@@ -15,6 +15,9 @@ settings, mounts and network policy.
 {{- if $collects -}}
   {{- $subjects = append $subjects (printf "%s/fleetview-collector" $v.garden.serviceAccountNamespace) -}}
   {{- $_ := set $parts "collector" (dict "values" $v.collector "binary" "collector" "args" (list "run") "database" true "garden" true "prometheus" true) -}}
+{{- else if $v.staffApi.enabled -}}
+  {{- /* The staff API reads the catalog, which something must keep. */ -}}
+  {{- $_ := set $parts "sync" (dict "values" (merge (dict "replicas" 1) $v.collector) "binary" "collector" "args" (list "sync") "database" true) -}}
 {{- end -}}
 {{- if $v.staffApi.enabled -}}
   {{- $_ := set $parts "staff-api" (dict "values" $v.staffApi "binary" "platform-admin-api" "api" true "database" true "tokens" true) -}}

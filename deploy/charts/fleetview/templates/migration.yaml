@@ -23,7 +23,7 @@ spec:
       restartPolicy: Never
       containers:
         - {{- include "fleetview.container" (list $ "collector") | nindent 10 }}
-          args: [migrate]
+          args: [migrate{{ if .Values.migration.isolated }}, --isolated{{ end }}]
           env:
             - name: DATABASE_URL
               valueFrom:

@@ -52,7 +52,7 @@ func (f *Fleet) generateCluster(organization *hostdb.Organization, i int, random
 		cluster.Status = "error"
 		cluster.Events = append(cluster.Events, hostdb.Event{Type: "status_error", At: Ago(time.Duration(1+random.IntN(5000)) * time.Minute)})
 	case luck < 10:
-		cluster.Status = pick("pending", "progressing", hostdb.NoStatus)
+		cluster.Status, shoot.Creating = pick("pending", "progressing", hostdb.NoStatus), true
 	case luck < 13:
 		snapshot.Observed, snapshot.FailingSince = Ago(6*time.Hour), Ago(5*time.Hour)
 		snapshot.ErrorKind, snapshot.Error = pick("unreachable", "timeout"), "query Prometheus: no answer"

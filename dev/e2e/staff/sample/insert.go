@@ -3,6 +3,7 @@ package sample
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,24 +12,24 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
 var columns = map[string]string{
 	"gardener_shoots": "uid name namespace cluster_id contested kubernetes_version region seed hibernated woke healthy " +
-		"unhealthy_since created first_seen last_seen deleted",
+		"unhealthy_since created first_seen last_seen deleted hibernating creating testing",
 	"cluster_snapshots": "cluster_id observed nodes nodes_ready pods pods_source pods_allocatable cpu_allocatable_m " +
 		"memory_allocatable_mi last_error last_error_kind last_error_at failing_since",
 	"node_pool_snapshots": "node_pool_id observed nodes nodes_ready",
 	"namespace_snapshots": "namespace_id observed pods",
 	"drift_findings":      "kind subject cluster_id shoot_uid detail first_detected last_detected resolved",
-	"worker_heartbeats":   "name beat interval_seconds mock",
 }
 
 type rows map[string][][]any
 
 func (r rows) add(table string, values ...any) { r[table] = append(r[table], values) }
 
-// Insert writes the fleet over an administrator's connection.
+// Insert writes the fleet over an administrator's connection, and syncs the catalog.
 func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 	if err := hostdb.Insert(ctx, admin, f.Organizations...); err != nil {
 		return err
@@ -36,7 +37,8 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 	r, recently, longAgo := rows{}, Ago(2*time.Minute), Ago(24*time.Hour)
 	for _, s := range f.Shoots {
 		r.add("gardener_shoots", s.UID, s.Name, "garden-sample", orNull(s.Cluster), s.Contested, s.Version, "eu-west", orNull(s.Seed),
-			s.Hibernated, orNull(s.Woke), s.Healthy, orNull(s.UnhealthySince), longAgo, longAgo, recently, when(s.Deleted, recently))
+			s.Hibernated, orNull(s.Woke), s.Healthy, orNull(s.UnhealthySince), longAgo, longAgo, recently, when(s.Deleted, recently),
+			s.Hibernating, s.Creating, s.Testing)
 	}
 	for _, s := range f.Snapshots {
 		measured := !s.Observed.IsZero()
@@ -51,15 +53,36 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 		r.add("drift_findings", d.Kind, cmp.Or(d.ShootUID, d.Cluster.String()), orNull(d.Cluster), orNull(d.ShootUID), d.Detail,
 			d.Detected, recently, when(d.Resolved, recently))
 	}
-	for _, h := range f.Heartbeats {
-		r.add("worker_heartbeats", h.Name, h.Beat, int(h.Interval.Seconds()), h.Mock)
-	}
 	for table, values := range r {
-		if _, err := admin.CopyFrom(ctx, pgx.Identifier{"tenant", table}, strings.Fields(columns[table]), pgx.CopyFromRows(values)); err != nil {
+		if _, err := admin.CopyFrom(ctx, pgx.Identifier{"fleetview", table}, strings.Fields(columns[table]), pgx.CopyFromRows(values)); err != nil {
 			return fmt.Errorf("insert %s: %w", table, err)
 		}
 	}
-	return nil
+	// The sync reads the heartbeats, and then writes its own.
+	return errors.Join(Beat(ctx, admin, f.Heartbeats...), Sync(ctx, admin), Beat(ctx, admin, f.Heartbeats...))
+}
+
+// Beat replaces all heartbeats.
+func Beat(ctx context.Context, admin *pgxpool.Pool, heartbeats ...Heartbeat) error {
+	var batch pgx.Batch
+	batch.Queue("DELETE FROM fleetview.worker_heartbeats")
+	for _, h := range heartbeats {
+		batch.Queue("INSERT INTO fleetview.worker_heartbeats VALUES ($1, $2, $3, $4)", h.Name, h.Beat, int(h.Interval.Seconds()), h.Mock)
+	}
+	return admin.SendBatch(ctx, &batch).Close()
+}
+
+// Sync brings the catalog up to date with the real collector, whose `migrate` ends in one sync.
+func Sync(ctx context.Context, admin *pgxpool.Pool) error {
+	collector, err := process.Build(ctx, "collector")
+	if err != nil {
+		return err
+	}
+	result, err := process.Run(ctx, collector, process.Env{"DATABASE_URL": admin.Config().ConnString(), "CATALOG_INTERVAL": "1h"}, "migrate")
+	if err == nil && result.ExitCode != 0 {
+		err = errors.New(result.Stderr)
+	}
+	return err
 }
 
 func (r rows) spread(s *Snapshot) {

@@ -22,13 +22,14 @@ type Fleet struct {
 
 // Shoot is a row of gardener_shoots. Zero values are NULL where the column allows it.
 type Shoot struct {
-	UID, Name            string
-	Cluster              uuid.UUID
-	Version, Seed        string
-	Contested, Deleted   bool
-	Hibernated           bool
-	Healthy              *bool
-	Woke, UnhealthySince time.Time
+	UID, Name               string
+	Cluster                 uuid.UUID
+	Version, Seed           string
+	Contested, Deleted      bool
+	Hibernated, Hibernating bool
+	Creating, Testing       bool
+	Healthy                 *bool
+	Woke, UnhealthySince    time.Time
 }
 
 // Snapshot is a row of cluster_snapshots. Its nodes are spread over the cluster's
@@ -71,9 +72,10 @@ type Heartbeat struct {
 // Ago returns the instant that lies d in the past.
 func Ago(d time.Duration) time.Time { return time.Now().Add(-d) }
 
-// Beating returns both heartbeats, with an allowance that outlasts any test: three hours.
+// Beating returns all heartbeats, with an allowance that outlasts any test: three hours.
 func Beating() []Heartbeat {
 	return []Heartbeat{
+		{Name: "catalog", Beat: Ago(5 * time.Second), Interval: time.Hour},
 		{Name: "inventory", Beat: Ago(time.Minute), Interval: time.Hour},
 		{Name: "reconcile", Beat: Ago(2 * time.Minute), Interval: time.Hour},
 	}

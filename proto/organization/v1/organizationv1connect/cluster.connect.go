@@ -43,7 +43,7 @@ const (
 
 // ClusterServiceClient is a client for the organization.v1.ClusterService service.
 type ClusterServiceClient interface {
-	// ListClusters returns the organization's clusters, ordered by name.
+	// ListClusters returns the organization's clusters, newest first.
 	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
 	// GetCluster returns one of them.
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
@@ -95,7 +95,7 @@ func (c *clusterServiceClient) GetCluster(ctx context.Context, req *connect.Requ
 
 // ClusterServiceHandler is an implementation of the organization.v1.ClusterService service.
 type ClusterServiceHandler interface {
-	// ListClusters returns the organization's clusters, ordered by name.
+	// ListClusters returns the organization's clusters, newest first.
 	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
 	// GetCluster returns one of them.
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)

@@ -1,0 +1,80 @@
+package fundament
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+type clusterRow = db.FleetviewSourceClusterRow
+
+// clusterOf decides all that the catalog says of a cluster.
+func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Shoots) fleet.Cluster {
+	cluster := fleet.Cluster{
+		ID: row.ID, OrganizationID: row.OrganizationID, Name: row.Name, System: organization.System,
+		Live: row.Deleted == nil && organization.Live(), Created: row.Created, Deleted: row.Deleted,
+		StatusMessage: row.ShootStatusMessage, Revision: row.Revision,
+		Rollout: fleet.Rollout{
+			Ready: fleet.OrZero(row.ShootStatus) == "ready", Updating: row.ShootUpdating,
+			SyncEvent: fleet.OrZero(row.SyncEvent), SyncStatus: fleet.OrZero(row.SyncStatus),
+			Changed: latest(row.Created, row.Deleted, organization.Deleted, row.SyncChanged),
+		},
+	}
+	claims := shoots.Claims[row.ID]
+	shoot, found := fleet.Sole(claims)
+	if found {
+		cluster.ShootUID, cluster.ShootVersion, cluster.Seed = new(shoot.UID), new(shoot.KubernetesVersion), shoot.Seed
+	}
+	cluster.Region, cluster.RequestedVersion = cmp.Or(row.Region, fleet.OrNil(shoot.Region)), cmp.Or(row.KubernetesVersion, cluster.ShootVersion)
+	if cluster.Live {
+		cluster.Coverage = fleet.Cover(cluster.Ready, *cmp.Or(row.LastReady, &row.Created), claims)
+	}
+
+	cluster.Status = fleet.StatusFacts{
+		Deleted: row.Deleted != nil, ShootStatus: row.ShootStatus, StatusMessage: row.ShootStatusMessage,
+		ShootHealth: row.ShootHealth, ShootUpdating: row.ShootUpdating,
+		LatestSyncFailed: fleet.ShownSync(fleet.Sync{Status: row.SyncStatus}, fleet.Sync{Status: row.PoolSyncStatus}).Failed(),
+		AnySyncCompleted: row.EverSynced, Hibernated: shoot.Hibernated, ShootHealthy: shoot.Healthy,
+	}.Status()
+	if organization.Deleted != nil || (row.Deleted != nil && shootIsGone(row, shoots)) {
+		cluster.Status = fleet.Deleted
+	}
+	cluster.NeedsAttentionSince = inTroubleSince(cluster.Status, row, shoot)
+	return cluster
+}
+
+// shootIsGone judges a deleted cluster. Fundament and our last list of the garden can both tell, and the later one is believed.
+func shootIsGone(row clusterRow, shoots fleet.Shoots) bool {
+	listed := len(shoots.Claims[row.ID]) > 0
+	if fleet.OrZero(row.ShootStatus) == "deleted" {
+		return !listed || !shoots.Listed.After(latest(*row.Deleted, row.ShootStatusUpdated))
+	}
+	return !listed && shoots.Listed.After(*row.Deleted)
+}
+
+func inTroubleSince(status fleet.Status, row clusterRow, shoot fleet.Shoot) *time.Time {
+	switch {
+	case !status.NeedsAttention():
+		return nil
+	case status == fleet.Unhealthy:
+		return shoot.UnhealthySince
+	}
+	// A cluster that fails, is retried and fails again has been in trouble since the first time.
+	since := row.FirstTrouble
+	// With a failed sync, shoot_status is still "pending", and its start is not the trouble's.
+	if fleet.OrZero(row.ShootStatus) == string(status) {
+		since = fleet.Earliest(since, row.ShootStatusSince)
+	}
+	return cmp.Or(since, shoot.UnhealthySince)
+}
+
+func latest(first time.Time, others ...*time.Time) time.Time {
+	for _, other := range others {
+		if other != nil && other.After(first) {
+			first = *other
+		}
+	}
+	return first
+}

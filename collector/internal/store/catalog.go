@@ -1,0 +1,107 @@
+package store
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Digests holds, by id, the digest that each row was last written with. It lacks the rows that are marked gone.
+type Digests map[uuid.UUID]int64
+
+// OrganizationDigests returns those of the catalog's organizations.
+func (s *Store) OrganizationDigests(ctx context.Context) (Digests, error) {
+	rows, err := s.queries.OrganizationListDigests(ctx)
+	digests := make(Digests, len(rows))
+	for _, row := range rows {
+		digests[row.ID] = row.Digest
+	}
+	return digests, failed("read the catalog's organizations", err)
+}
+
+// ClusterDigests returns those of the catalog's clusters.
+func (s *Store) ClusterDigests(ctx context.Context) (Digests, error) {
+	rows, err := s.queries.ClusterListDigests(ctx)
+	digests := make(Digests, len(rows))
+	for _, row := range rows {
+		digests[row.ID] = row.Digest
+	}
+	return digests, failed("read the catalog's clusters", err)
+}
+
+// PutOrganizations adds or overwrites organizations.
+func (s *Store) PutOrganizations(ctx context.Context, organizations []fleet.Organization, digest func(fleet.Organization) int64) (err error) {
+	rows := make([]db.OrganizationUpsertParams, len(organizations))
+	for i, o := range organizations {
+		rows[i] = db.OrganizationUpsertParams{
+			ID: o.ID, Name: o.Name, Alias: o.Alias, ListedPublicly: o.ListedPublicly, System: o.System, Live: o.Live(),
+			Created: o.Created, Deleted: o.Deleted, Digest: new(digest(o)),
+		}
+	}
+	s.queries.OrganizationUpsert(ctx, rows).Exec(func(_ int, rowErr error) { err = cmp.Or(err, rowErr) })
+	return failed("write organizations", err)
+}
+
+// PutClusters adds or overwrites clusters. Whatever else is in them than their contents is marked deleted.
+func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, contents map[uuid.UUID]fleet.Contents, digest func(fleet.Cluster) int64) (err error) {
+	rows, ids := make([]db.ClusterUpsertParams, len(clusters)), make([]uuid.UUID, len(clusters))
+	for i, c := range clusters {
+		size := contents[c.ID].Size()
+		ids[i], rows[i] = c.ID, db.ClusterUpsertParams{
+			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
+			System: c.System, Live: c.Live, Created: c.Created, Deleted: c.Deleted,
+			Status: string(c.Status), StatusMessage: c.StatusMessage, NeedsAttention: c.NeedsAttention(), NeedsAttentionSince: c.NeedsAttentionSince,
+			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
+			Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince,
+			Ready: c.Ready, Updating: c.Updating, SyncEvent: fleet.OrNil(c.SyncEvent), SyncStatus: fleet.OrNil(c.SyncStatus), Changed: c.Changed,
+			NodePools: size.NodePools, AutoscaleMin: size.AutoscaleMin, AutoscaleMax: size.AutoscaleMax,
+			Projects: size.Projects, Namespaces: size.Namespaces, Digest: new(digest(c)),
+		}
+	}
+	s.queries.ClusterUpsert(ctx, rows).Exec(func(_ int, rowErr error) { err = cmp.Or(err, rowErr) })
+	if err != nil {
+		return failed("write clusters", err)
+	}
+	return failed("write the clusters' contents", s.putContents(ctx, ids, contents))
+}
+
+func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents map[uuid.UUID]fleet.Contents) error {
+	pools, projects := db.NodePoolReplaceParams{Clusters: clusters}, db.ProjectReplaceParams{Clusters: clusters}
+	spaces := db.NamespaceReplaceParams{Clusters: clusters}
+	for _, cluster := range clusters {
+		for _, p := range contents[cluster].Pools {
+			pools.Ids, pools.ClusterIds = append(pools.Ids, p.ID), append(pools.ClusterIds, cluster)
+			pools.Names, pools.Workers = append(pools.Names, p.Name), append(pools.Workers, p.Worker)
+			pools.MachineTypes = append(pools.MachineTypes, fleet.OrZero(p.MachineType))
+			pools.Minimums, pools.Maximums = append(pools.Minimums, p.AutoscaleMin), append(pools.Maximums, p.AutoscaleMax)
+		}
+		for _, p := range contents[cluster].Projects {
+			projects.Ids, projects.ClusterIds = append(projects.Ids, p.ID), append(projects.ClusterIds, cluster)
+			projects.Names, projects.Aliases = append(projects.Names, p.Name), append(projects.Aliases, p.Alias)
+		}
+		for _, n := range contents[cluster].Namespaces {
+			spaces.Ids, spaces.ClusterIds = append(spaces.Ids, n.ID), append(spaces.ClusterIds, cluster)
+			spaces.ProjectIds, spaces.Names = append(spaces.ProjectIds, n.ProjectID), append(spaces.Names, n.Name)
+			spaces.NamesOnCluster, spaces.HashedNames = append(spaces.NamesOnCluster, n.NameOnCluster), append(spaces.HashedNames, n.HashedName)
+			spaces.Ambiguous = append(spaces.Ambiguous, n.Ambiguous)
+		}
+	}
+	// After one fails, the others only say that the transaction has.
+	return cmp.Or(s.queries.NodePoolReplace(ctx, pools), s.queries.ProjectReplace(ctx, projects), s.queries.NamespaceReplace(ctx, spaces))
+}
+
+// MarkGone marks the organizations and clusters as deleted, because the source has no trace of them.
+func (s *Store) MarkGone(ctx context.Context, organizations, clusters []uuid.UUID) error {
+	return failed("mark what is gone", cmp.Or(
+		s.queries.OrganizationMarkGone(ctx, organizations),
+		s.queries.ClusterMarkGone(ctx, db.ClusterMarkGoneParams{Ids: clusters, Status: string(fleet.Deleted)})))
+}
+
+// AnalyzeCatalog refreshes the planner's statistics, which autovacuum would do only a minute later.
+func (s *Store) AnalyzeCatalog(ctx context.Context) error {
+	return failed("analyze the catalog", s.queries.CatalogAnalyze(ctx))
+}

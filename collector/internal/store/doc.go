@@ -1,2 +1,0 @@
-// Package store holds the collector's SQL. Edit queries/ and run `make generate`.
-package store

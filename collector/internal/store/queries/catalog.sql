@@ -1,0 +1,83 @@
+-- Arrays cannot carry NULL from Go's plain types, so '' stands for it.
+
+-- name: OrganizationListDigests :many
+SELECT id, digest::bigint FROM fleetview.organizations WHERE digest IS NOT NULL;
+
+-- name: ClusterListDigests :many
+SELECT id, digest::bigint FROM fleetview.clusters WHERE digest IS NOT NULL;
+
+-- name: OrganizationUpsert :batchexec
+INSERT INTO fleetview.organizations (id, name, alias, listed_publicly, system, live, created, deleted, digest)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (id) DO UPDATE SET
+    name = excluded.name, alias = excluded.alias, listed_publicly = excluded.listed_publicly, system = excluded.system,
+    live = excluded.live, created = excluded.created, deleted = excluded.deleted, digest = excluded.digest;
+
+-- name: ClusterUpsert :batchexec
+INSERT INTO fleetview.clusters (
+    id, organization_id, name, region, requested_version, system, live, created, deleted,
+    status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
+    scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, digest)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
+        $26, $27, $28, $29, $30, $31)
+ON CONFLICT (id) DO UPDATE SET
+    organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
+    requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
+    created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
+    needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
+    shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
+    scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
+    ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
+    changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
+    autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespaces = excluded.namespaces, digest = excluded.digest;
+
+-- name: OrganizationMarkGone :exec
+UPDATE fleetview.organizations SET live = false, deleted = coalesce(deleted, now()), digest = NULL WHERE id = ANY (@ids::uuid[]);
+
+-- name: ClusterMarkGone :exec
+UPDATE fleetview.clusters
+SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
+    needs_attention_since = NULL, scheduled = false, counted = false, digest = NULL
+WHERE id = ANY (@ids::uuid[]);
+
+-- Each of the next three makes the live rows of some clusters those that it is given, and writes only what differs.
+
+-- name: NodePoolReplace :exec
+WITH gone AS (
+    UPDATE fleetview.node_pools SET deleted = now()
+    WHERE cluster_id = ANY (@clusters::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest(@ids::uuid[]))
+)
+INSERT INTO fleetview.node_pools AS kept (id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max)
+SELECT unnest(@ids::uuid[]), unnest(@cluster_ids::uuid[]), unnest(@names::text[]), unnest(@workers::text[]),
+       nullif(unnest(@machine_types::text[]), ''), unnest(@minimums::integer[]), unnest(@maximums::integer[])
+ON CONFLICT (id) DO UPDATE SET
+    cluster_id = excluded.cluster_id, name = excluded.name, worker = excluded.worker, machine_type = excluded.machine_type,
+    autoscale_min = excluded.autoscale_min, autoscale_max = excluded.autoscale_max, deleted = NULL
+WHERE kept IS DISTINCT FROM excluded;
+
+-- name: ProjectReplace :exec
+WITH gone AS (
+    UPDATE fleetview.projects SET deleted = now()
+    WHERE cluster_id = ANY (@clusters::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest(@ids::uuid[]))
+)
+INSERT INTO fleetview.projects AS kept (id, cluster_id, name, alias)
+SELECT unnest(@ids::uuid[]), unnest(@cluster_ids::uuid[]), unnest(@names::text[]), unnest(@aliases::text[])
+ON CONFLICT (id) DO UPDATE SET cluster_id = excluded.cluster_id, name = excluded.name, alias = excluded.alias, deleted = NULL
+WHERE kept IS DISTINCT FROM excluded;
+
+-- name: NamespaceReplace :exec
+WITH gone AS (
+    UPDATE fleetview.namespaces SET deleted = now()
+    WHERE cluster_id = ANY (@clusters::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest(@ids::uuid[]))
+)
+INSERT INTO fleetview.namespaces AS kept (id, cluster_id, project_id, name, name_on_cluster, hashed_name, ambiguous)
+SELECT unnest(@ids::uuid[]), unnest(@cluster_ids::uuid[]), unnest(@project_ids::uuid[]), unnest(@names::text[]),
+       unnest(@names_on_cluster::text[]), unnest(@hashed_names::text[]), unnest(@ambiguous::boolean[])
+ON CONFLICT (id) DO UPDATE SET
+    cluster_id = excluded.cluster_id, project_id = excluded.project_id, name = excluded.name,
+    name_on_cluster = excluded.name_on_cluster, hashed_name = excluded.hashed_name, ambiguous = excluded.ambiguous, deleted = NULL
+WHERE kept IS DISTINCT FROM excluded;
+
+-- name: CatalogAnalyze :exec
+SELECT fleetview.analyze_catalog();

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// PutShoots stores a complete list, which began at listedAt, and marks all other Shoots deleted.
+func (s *Store) PutShoots(ctx context.Context, shoots []fleet.Shoot, listedAt time.Time) error {
+	r := db.ShootUpsertListedParams{ListedAt: listedAt}
+	for _, shoot := range shoots {
+		var clusterID, healthy string
+		if shoot.ClusterID != nil {
+			clusterID = shoot.ClusterID.String()
+		}
+		if shoot.Healthy != nil {
+			healthy = strconv.FormatBool(*shoot.Healthy)
+		}
+		machineTypes, _ := json.Marshal(shoot.MachineTypes) // a map of strings cannot fail
+		r.Uids, r.Names, r.Namespaces = append(r.Uids, shoot.UID), append(r.Names, shoot.Name), append(r.Namespaces, shoot.Namespace)
+		r.ClusterIds, r.Contested = append(r.ClusterIds, clusterID), append(r.Contested, shoot.Contested)
+		r.Versions, r.Regions = append(r.Versions, shoot.KubernetesVersion), append(r.Regions, shoot.Region)
+		r.Seeds, r.MachineTypes = append(r.Seeds, fleet.OrZero(shoot.Seed)), append(r.MachineTypes, machineTypes)
+		r.Hibernated, r.Hibernating = append(r.Hibernated, shoot.Hibernated), append(r.Hibernating, shoot.Hibernating)
+		r.Creating, r.Testing = append(r.Creating, shoot.Creating), append(r.Testing, shoot.Testing)
+		r.Healthy, r.Created = append(r.Healthy, healthy), append(r.Created, shoot.Created)
+		r.UnhealthySince = append(r.UnhealthySince, cmp.Or(fleet.OrZero(shoot.UnhealthySince), time.Unix(0, 0)))
+	}
+	// After one fails, the other only says that the transaction has.
+	return failed("store the Shoots", cmp.Or(s.queries.ShootUpsertListed(ctx, r), s.queries.ShootMarkUnlisted(ctx, listedAt)))
+}
+
+// Shoots returns those that claim a cluster, with the fields that its status and coverage depend on.
+func (s *Store) Shoots(ctx context.Context) (fleet.Shoots, error) {
+	listed, err := s.queries.HeartbeatGet(ctx, string(fleet.WorkerReconcile))
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fleet.Shoots{}, failed("read when the Shoots were listed", err)
+	}
+	rows, err := s.queries.ShootListClaims(ctx)
+	shoots := fleet.Shoots{Listed: listed, Claims: make(map[uuid.UUID][]fleet.Shoot, len(rows))}
+	for _, row := range rows {
+		shoots.Claims[row.ClusterID] = append(shoots.Claims[row.ClusterID], fleet.Shoot{
+			UID: row.UID, Contested: row.Contested, KubernetesVersion: row.KubernetesVersion, Region: row.Region, Seed: row.Seed,
+			Hibernated: row.Hibernated, Hibernating: row.Hibernating, Creating: row.Creating, Testing: row.Testing,
+			Healthy: row.Healthy, UnhealthySince: row.UnhealthySince, Woke: row.Woke,
+		})
+	}
+	return shoots, failed("read the Shoots", err)
+}
+
+// ClustersToCompare returns every cluster that the catalog has ever had, with the fields that drift depends on.
+func (s *Store) ClustersToCompare(ctx context.Context) ([]fleet.Cluster, error) {
+	rows, err := s.queries.ClusterListForReconcile(ctx)
+	clusters := make([]fleet.Cluster, len(rows))
+	for i, row := range rows {
+		clusters[i] = fleet.Cluster{ID: row.ID, RequestedVersion: row.RequestedVersion, System: row.System, Live: row.Live, Rollout: fleet.Rollout{
+			Ready: row.Ready, Updating: row.Updating, SyncEvent: fleet.OrZero(row.SyncEvent), SyncStatus: fleet.OrZero(row.SyncStatus), Changed: row.Changed,
+		}}
+	}
+	return clusters, failed("list the clusters", err)
+}
+
+// PutFindings opens a finding for each sure disagreement that has none, and resolves those that are not among them.
+func (s *Store) PutFindings(ctx context.Context, disagreements []fleet.Disagreement, listedAt time.Time) error {
+	seen, sure := db.FindingConfirmParams{ListedAt: listedAt}, db.FindingOpenParams{ListedAt: listedAt}
+	for _, d := range disagreements {
+		seen.Kinds, seen.Subjects = append(seen.Kinds, string(d.Kind)), append(seen.Subjects, d.Subject)
+		if !d.Unsure {
+			sure.Kinds, sure.Subjects = append(sure.Kinds, string(d.Kind)), append(sure.Subjects, d.Subject)
+			sure.ClusterIds, sure.ShootUids = append(sure.ClusterIds, d.ClusterID), append(sure.ShootUids, d.ShootUID)
+			sure.Details = append(sure.Details, d.Detail)
+		}
+	}
+	return failed("store the findings", cmp.Or(
+		s.queries.FindingConfirm(ctx, seen), s.queries.FindingOpen(ctx, sure), s.queries.FindingResolveUnseen(ctx, listedAt)))
+}
+
+// CountOpenFindings counts those of all kinds.
+func (s *Store) CountOpenFindings(ctx context.Context) (int64, error) {
+	count, err := s.queries.FindingCountOpen(ctx)
+	return count, failed("count the open findings", err)
+}

@@ -1,0 +1,65 @@
+// Package store reads and writes the collector's part of the schema fleetview.
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Store is the database, or one transaction on it.
+type Store struct {
+	pool    *pgxpool.Pool
+	queries *db.Queries
+}
+
+// New returns a Store whose calls each commit by themselves.
+func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool, queries: db.New(pool)} }
+
+// If this process is paused, the row locks of its transaction must not stop the other replicas for long.
+const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '1min'"
+
+// Transact calls do with a Store whose writes commit together, or not at all.
+func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
+		return do(&Store{pool: s.pool, queries: db.New(tx)})
+	})
+}
+
+// Now returns the database's clock, on which all replicas agree.
+func (s *Store) Now(ctx context.Context) (time.Time, error) {
+	now, err := s.queries.Now(ctx)
+	return now, failed("read the database's clock", err)
+}
+
+// Beat writes a heartbeat at a time, and reports whether it is the newest. In a
+// transaction, the others who write that heartbeat then wait for its end.
+func (s *Store) Beat(ctx context.Context, heartbeat fleet.Heartbeat, at time.Time) (newest bool, err error) {
+	written, err := s.queries.HeartbeatWrite(ctx, db.HeartbeatWriteParams{
+		Name: string(heartbeat.Worker), Beat: at, IntervalSeconds: heartbeat.Interval.Seconds(), Mock: heartbeat.Mock,
+	})
+	return written > 0, failed("write the heartbeat", err)
+}
+
+// Claim waits for the transactions that have written the heartbeat, and then writes
+// it with the time of that moment, unless the last beat is younger than minimumAge.
+func (s *Store) Claim(ctx context.Context, heartbeat fleet.Heartbeat, minimumAge time.Duration) (claimed bool, err error) {
+	written, err := s.queries.HeartbeatClaim(ctx, db.HeartbeatClaimParams{
+		Name: string(heartbeat.Worker), IntervalSeconds: heartbeat.Interval.Seconds(), UnlessWithinSeconds: minimumAge.Seconds(),
+	})
+	return written > 0, failed("write the heartbeat", err)
+}
+
+// failed says what was being done, if that failed.
+func failed(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}

@@ -1,0 +1,138 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+)
+
+// Right is one privilege on one object, in the words of a GRANT statement.
+type Right struct {
+	Privilege string
+	// Kind is SCHEMA, TABLE or FUNCTION.
+	Kind, Object string
+	// Column is "" for the whole object.
+	Column string
+}
+
+func (r Right) String() string {
+	if r.Column != "" {
+		return fmt.Sprintf("%s (%s) ON %s %s", r.Privilege, pgx.Identifier{r.Column}.Sanitize(), r.Kind, r.Object)
+	}
+	return fmt.Sprintf("%s ON %s %s", r.Privilege, r.Kind, r.Object)
+}
+
+const (
+	observationTables = "cluster_snapshots node_pool_snapshots namespace_snapshots gardener_shoots drift_findings worker_heartbeats"
+	catalogTables     = "organizations clusters node_pools projects namespaces"
+)
+
+// Needs returns what the service behind a login needs, which `collector migrate` grants.
+// A released login needs the same as the one that replaces it.
+func Needs(role string) []Right {
+	if i := slices.Index(database.ServiceRoles(), role); i >= 0 {
+		role = database.Logins()[i]
+	}
+	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version()"))
+	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" worker_states cluster_states")
+
+	switch role {
+	case database.LoginCollector:
+		return slices.Concat(everyone, reader,
+			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
+			tables("SELECT", "fleetview", "installation"),
+			functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[]) analyze_catalog()"),
+			schema(database.QueueSchema),
+			functions(database.QueueSchema, "analyze_jobs()"),
+			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
+	case database.LoginStaffAPI:
+		return slices.Concat(everyone, reader)
+	case database.LoginPublicAPI:
+		return slices.Concat(everyone, functions("fleetview", "public_overview()"))
+	default:
+		return slices.Concat(everyone, schema("tenant"),
+			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
+				"tenant_clusters() tenant_listed() tenant_set_listed(boolean)"),
+			columns("SELECT", "tenant.organizations", "id deleted"),
+			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),
+			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status deleted"),
+			columns("SELECT", "tenant.node_pools", "id cluster_id name autoscale_min deleted"),
+			columns("SELECT", "tenant.projects", "id cluster_id name deleted"),
+			columns("SELECT", "tenant.project_members", "project_id user_id deleted"),
+			columns("SELECT", "tenant.namespaces", "id project_id name deleted"))
+	}
+}
+
+// Holds returns all that a login should hold: its Needs and, for a released login,
+// what the first release's binaries need. The released migrations grant that.
+func Holds(role string) []Right {
+	if !slices.Contains(database.ServiceRoles(), role) {
+		return Needs(role)
+	}
+	everyone := slices.Concat(Needs(role), schema("tenant"), functions("tenant", "fleetview_schema_version()"))
+	clusters := slices.Concat(
+		functions("tenant", "system_organization_id()"),
+		tables("SELECT", "tenant", "fleet_clusters"),
+		// The last two exist on newer hosts only.
+		columns("SELECT", "tenant.clusters", "id organization_id name region kubernetes_version shoot_status "+
+			"shoot_status_message shoot_status_updated created deleted shoot_health shoot_updating"))
+	reader := slices.Concat(everyone, clusters,
+		tables("SELECT", "tenant", observationTables+" fleet_heartbeats fleet_cluster_states fleet_contents"),
+		columns("SELECT", "tenant.organizations", "id name alias listed_publicly created deleted"),
+		columns("SELECT", "tenant.node_pools", "id cluster_id name machine_type autoscale_min autoscale_max created deleted"),
+		columns("SELECT", "tenant.projects", "id cluster_id name alias created deleted"),
+		columns("SELECT", "tenant.namespaces", "id project_id name created deleted"),
+		columns("SELECT", "tenant.cluster_outbox", "id cluster_id event status created processed"),
+		columns("SELECT", "tenant.cluster_events", "id cluster_id event_type created"))
+
+	switch role {
+	case database.RoleCollector:
+		return slices.Concat(reader, tables("INSERT UPDATE", "tenant", observationTables))
+	case database.RoleStaffAPI:
+		return reader
+	case database.RolePublicAPI:
+		return slices.Concat(everyone, functions("tenant", "platform_overview()"))
+	default:
+		return slices.Concat(everyone, clusters,
+			functions("tenant", "fleet_current_organization_id() fleet_current_user_id()"),
+			tables("SELECT", "tenant", "fleet_tenant_syncs"),
+			columns("SELECT UPDATE", "tenant.organizations", "listed_publicly"),
+			columns("SELECT", "tenant.gardener_shoots", "cluster_id contested hibernated healthy deleted"),
+			tables("SELECT", "fleetview", "gardener_shoots"))
+	}
+}
+
+// RunsQueue reports whether a login gets all of River's schema, which is River's to shape.
+func RunsQueue(role string) bool {
+	return role == database.LoginCollector || role == database.RoleCollector
+}
+
+func schema(name string) []Right { return []Right{{Privilege: "USAGE", Kind: "SCHEMA", Object: name}} }
+
+func functions(schema, signatures string) []Right {
+	return each("EXECUTE", signatures, func(name string) Right { return Right{Kind: "FUNCTION", Object: schema + "." + name} })
+}
+
+func tables(privileges, schema, names string) []Right {
+	return each(privileges, names, func(name string) Right { return Right{Kind: "TABLE", Object: schema + "." + name} })
+}
+
+func columns(privileges, table, names string) []Right {
+	return each(privileges, names, func(name string) Right { return Right{Kind: "TABLE", Object: table, Column: name} })
+}
+
+func each(privileges, names string, on func(name string) Right) []Right {
+	var rights []Right
+	for privilege := range strings.FieldsSeq(privileges) {
+		for name := range strings.FieldsSeq(names) {
+			right := on(name)
+			right.Privilege = privilege
+			rights = append(rights, right)
+		}
+	}
+	return rights
+}

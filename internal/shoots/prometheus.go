@@ -1,0 +1,69 @@
+package shoots
+
+import (
+	"context"
+	"errors"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+)
+
+// Prometheus is the Reader that asks each shoot's Prometheus, or a central store.
+type Prometheus struct{ Resolver *promresolver.Resolver }
+
+// WhyNotAsked returns ErrHibernated, ErrNotMonitored or nil.
+func WhyNotAsked(shoot garden.Shoot) error {
+	switch {
+	case shoot.Hibernated || shoot.Hibernating:
+		return ErrHibernated
+	case shoot.Testing:
+		return ErrNotMonitored
+	}
+	return nil
+}
+
+func (p Prometheus) target(ctx context.Context, cluster Cluster) (promresolver.Target, error) {
+	target, err := p.Resolver.Resolve(ctx, cluster.ID)
+	if err != nil {
+		return target, err
+	}
+	return target, WhyNotAsked(target.Shoot)
+}
+
+// Inventory implements Reader.
+func (p Prometheus) Inventory(ctx context.Context, cluster Cluster) (shootmetrics.Inventory, error) {
+	target, err := p.target(ctx, cluster)
+	if err != nil {
+		return shootmetrics.Inventory{}, err
+	}
+	return shootmetrics.ReadInventory(ctx, target)
+}
+
+// Usage implements Reader.
+func (p Prometheus) Usage(ctx context.Context, cluster Cluster) (shootmetrics.Usage, error) {
+	target, err := p.target(ctx, cluster)
+	if err != nil {
+		return shootmetrics.Usage{}, err
+	}
+	return shootmetrics.ReadUsage(ctx, target)
+}
+
+// History implements Reader.
+func (p Prometheus) History(ctx context.Context, cluster Cluster, namespaces []string, over shootmetrics.Range) (moments []shootmetrics.Moment, err error) {
+	target, err := p.target(ctx, cluster)
+	// A hibernated shoot's own Prometheus sleeps with it, but a central store still has its past.
+	onlyThePast := errors.Is(err, ErrHibernated) && target.Matcher != ""
+	if err != nil && !onlyThePast {
+		return nil, err
+	}
+	if len(namespaces) == 0 {
+		moments, err = shootmetrics.ReadHistory(ctx, target, over)
+	} else {
+		moments, err = shootmetrics.ReadNamespaceHistory(ctx, target, namespaces, over)
+	}
+	if err == nil && len(moments) == 0 && onlyThePast {
+		return nil, ErrHibernated
+	}
+	return moments, err
+}

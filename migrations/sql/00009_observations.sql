@@ -1,0 +1,132 @@
+-- What the collector observes. NULL always means "not known", never zero.
+-- In the released layout these tables exist: the migration before this one moved them here.
+-- A low fillfactor leaves room to overwrite a row in place, without touching an index.
+
+CREATE TABLE IF NOT EXISTS fleetview.worker_heartbeats (
+    name text NOT NULL,
+    beat timestamptz NOT NULL,
+    interval_seconds integer NOT NULL,
+    -- The writer runs in mock mode, which has no reconcile.
+    mock boolean NOT NULL DEFAULT false,
+    CONSTRAINT worker_heartbeats_pk PRIMARY KEY (name),
+    CONSTRAINT worker_heartbeats_ck_interval CHECK (interval_seconds > 0)
+);
+ALTER TABLE fleetview.worker_heartbeats
+    DROP CONSTRAINT IF EXISTS worker_heartbeats_ck_name,
+    ADD CONSTRAINT worker_heartbeats_ck_name CHECK (name IN ('inventory', 'reconcile', 'catalog'));
+
+CREATE TABLE IF NOT EXISTS fleetview.gardener_shoots (
+    uid text NOT NULL,
+    name text NOT NULL,
+    namespace text NOT NULL,
+    -- NULL if the label is missing or no UUID. No foreign key: a Shoot may name any id.
+    cluster_id uuid,
+    -- Another Shoot claims the same cluster, so neither may stand for it.
+    contested boolean NOT NULL DEFAULT false,
+    kubernetes_version text NOT NULL,
+    region text NOT NULL,
+    seed text,
+    hibernated boolean NOT NULL,
+    -- When reconcile first saw it awake after hibernation.
+    woke timestamptz,
+    -- NULL while Gardener has not judged it.
+    healthy boolean,
+    unhealthy_since timestamptz,
+    created timestamptz NOT NULL,
+    first_seen timestamptz NOT NULL,
+    last_seen timestamptz NOT NULL,
+    deleted timestamptz,
+    CONSTRAINT gardener_shoots_pk PRIMARY KEY (uid)
+) WITH (fillfactor = 50);
+ALTER TABLE fleetview.gardener_shoots
+    -- Hibernation is wanted and not reached yet.
+    ADD COLUMN hibernating boolean NOT NULL DEFAULT false,
+    -- Its first creation is not known to have succeeded.
+    ADD COLUMN creating boolean NOT NULL DEFAULT true,
+    -- Its purpose is testing, for which Gardener runs no Prometheus.
+    ADD COLUMN testing boolean NOT NULL DEFAULT false,
+    -- By worker name.
+    ADD COLUMN machine_types jsonb NOT NULL DEFAULT '{}';
+CREATE INDEX IF NOT EXISTS gardener_shoots_idx_cluster ON fleetview.gardener_shoots (cluster_id) WHERE deleted IS NULL;
+
+CREATE TABLE IF NOT EXISTS fleetview.drift_findings (
+    id uuid NOT NULL DEFAULT gen_random_uuid(),
+    kind text NOT NULL,
+    -- The Shoot's uid for the kinds that start with shoot_, else the cluster's id.
+    subject text NOT NULL,
+    -- The cluster that the finding concerns, if the catalog has it.
+    cluster_id uuid,
+    -- The Shoot that it concerns, if there is exactly one.
+    shoot_uid text,
+    -- What differed when it was first detected, as a sentence.
+    detail text NOT NULL,
+    first_detected timestamptz NOT NULL,
+    last_detected timestamptz NOT NULL,
+    resolved timestamptz,
+    CONSTRAINT drift_findings_pk PRIMARY KEY (id),
+    CONSTRAINT drift_findings_ck_kind CHECK (kind IN (
+        'shoot_without_cluster', 'shoot_of_deleted_cluster', 'cluster_without_shoot',
+        'kubernetes_version_mismatch', 'shoot_invalid_cluster_id', 'cluster_with_several_shoots',
+        'shoot_unlabeled'))
+);
+CREATE UNIQUE INDEX IF NOT EXISTS drift_findings_uq_open ON fleetview.drift_findings (kind, subject) WHERE resolved IS NULL;
+CREATE INDEX IF NOT EXISTS drift_findings_idx_open_cluster ON fleetview.drift_findings (cluster_id) WHERE resolved IS NULL;
+CREATE INDEX IF NOT EXISTS drift_findings_idx_detected ON fleetview.drift_findings (first_detected DESC, id DESC);
+
+CREATE TABLE IF NOT EXISTS fleetview.cluster_snapshots (
+    cluster_id uuid NOT NULL,
+    observed timestamptz,
+    nodes integer,
+    nodes_ready integer,
+    pods integer,
+    pods_source text,
+    pods_allocatable integer,
+    cpu_allocatable_m bigint,
+    memory_allocatable_mi bigint,
+    attempted timestamptz NOT NULL DEFAULT now(),
+    last_error text,
+    last_error_kind text,
+    last_error_at timestamptz,
+    -- The current run of failures: its length sets the retry delay.
+    failures integer NOT NULL DEFAULT 0,
+    failing_since timestamptz,
+    CONSTRAINT cluster_snapshots_pk PRIMARY KEY (cluster_id),
+    CONSTRAINT cluster_snapshots_ck_nodes CHECK (nodes_ready BETWEEN 0 AND nodes),
+    CONSTRAINT cluster_snapshots_ck_pods CHECK (pods >= 0),
+    CONSTRAINT cluster_snapshots_ck_pods_source CHECK (
+        pods_source IN ('tenant-metrics', 'kube-state-metrics', 'kubelet', 'mock')),
+    CONSTRAINT cluster_snapshots_ck_last_error CHECK (char_length(last_error) <= 500),
+    CONSTRAINT cluster_snapshots_ck_last_error_kind CHECK (last_error_kind IN (
+        'no_shoot', 'ambiguous_shoot', 'no_monitoring', 'garden', 'refused_url', 'unreachable',
+        'tls', 'timeout', 'unauthorized', 'no_data', 'bad_response', 'store'))
+) WITH (fillfactor = 70);
+
+CREATE TABLE IF NOT EXISTS fleetview.node_pool_snapshots (
+    node_pool_id uuid NOT NULL,
+    observed timestamptz NOT NULL,
+    nodes integer NOT NULL,
+    nodes_ready integer NOT NULL,
+    CONSTRAINT node_pool_snapshots_pk PRIMARY KEY (node_pool_id),
+    CONSTRAINT node_pool_snapshots_ck_nodes CHECK (nodes_ready BETWEEN 0 AND nodes)
+) WITH (fillfactor = 70);
+
+-- A row that is older than its cluster's snapshot is unknown.
+CREATE TABLE IF NOT EXISTS fleetview.namespace_snapshots (
+    namespace_id uuid NOT NULL,
+    observed timestamptz NOT NULL,
+    pods integer NOT NULL,
+    CONSTRAINT namespace_snapshots_pk PRIMARY KEY (namespace_id),
+    CONSTRAINT namespace_snapshots_ck_pods CHECK (pods >= 0)
+) WITH (fillfactor = 70);
+
+-- The released layout confines its tenant role by row security, so these tables have it.
+-- The policies only let our two readers in: their grants say what each may do.
+DO $$
+DECLARE observed name;
+BEGIN
+    FOREACH observed IN ARRAY '{worker_heartbeats,gardener_shoots,drift_findings,cluster_snapshots,node_pool_snapshots,namespace_snapshots}'::name[] LOOP
+        EXECUTE format('ALTER TABLE fleetview.%I ENABLE ROW LEVEL SECURITY', observed);
+        EXECUTE format('CREATE POLICY %I ON fleetview.%I TO fleetview_collector, fleetview_staff_api USING (true)',
+                       observed || '_fleetview', observed);
+    END LOOP;
+END $$;

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+)
+
+// ClusterDetail is one cluster with everything in it.
+type ClusterDetail struct {
+	Cluster fleet.ClusterState
+	// Shoot is nil if reconcile saw none for the cluster, or several.
+	Shoot    *fleet.Shoot
+	Pools    []Pool
+	Projects []Project
+	Findings []fleet.Finding
+}
+
+// Pool is a live node pool with its last snapshot, if it has one.
+type Pool struct {
+	fleet.Pool
+	Nodes, NodesReady *int32
+	Observed          *time.Time
+}
+
+// Project is a live project with its live namespaces.
+type Project struct {
+	fleet.Project
+	Namespaces []Namespace
+}
+
+// Namespace has either Pods and Observed, or the reason why its pods are Unknown.
+type Namespace struct {
+	fleet.Namespace
+	Pods     *int32
+	Observed *time.Time
+	Unknown  string
+}
+
+// Cluster returns a tenant's cluster, live or deleted.
+func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, error) {
+	found, err := r.lookUp(ctx, []uuid.UUID{id})
+	if err != nil {
+		return ClusterDetail{}, err
+	}
+	if len(found) == 0 {
+		return ClusterDetail{}, notFound("cluster")
+	}
+	detail := ClusterDetail{Cluster: found[0]}
+	contents, err := r.Contents(ctx, id)
+	if err != nil {
+		return detail, err
+	}
+	var errs [4]error
+	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster.ShootUID)
+	detail.Pools, errs[1] = r.pools(ctx, contents.Pools)
+	detail.Projects, errs[2] = r.projects(ctx, detail.Cluster, contents)
+	detail.Findings, errs[3] = r.findings(ctx, db.DriftFindingListParams{ClusterID: &id})
+	// After one fails, the others only say that the transaction has.
+	if err := cmp.Or(errs[:]...); err != nil {
+		return detail, fmt.Errorf("read cluster %s: %w", id, err)
+	}
+	return detail, nil
+}
+
+func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
+	if uid == nil {
+		return nil, nil
+	}
+	s, err := r.queries.ShootGetByUID(ctx, *uid)
+	return &fleet.Shoot{
+		UID: s.UID, Name: s.Name, Namespace: s.Namespace, ClusterID: s.ClusterID, KubernetesVersion: s.KubernetesVersion, Region: s.Region,
+		Seed: s.Seed, Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Testing: s.Testing,
+		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: s.LastSeen,
+	}, err
+}
+
+func (r *Reader) pools(ctx context.Context, live []fleet.Pool) ([]Pool, error) {
+	pools, ids, byID := make([]Pool, len(live)), make([]uuid.UUID, len(live)), make(map[uuid.UUID]*Pool, len(live))
+	for i, pool := range live {
+		pools[i].Pool, ids[i], byID[pool.ID] = pool, pool.ID, &pools[i]
+	}
+	rows, err := r.queries.NodePoolSnapshotListByIDs(ctx, ids)
+	for _, row := range rows {
+		pool := byID[row.NodePoolID]
+		pool.Nodes, pool.NodesReady, pool.Observed = &row.Nodes, &row.NodesReady, &row.Observed
+	}
+	return pools, err
+}
+
+func (r *Reader) projects(ctx context.Context, cluster fleet.ClusterState, contents fleet.Contents) ([]Project, error) {
+	ids := make([]uuid.UUID, len(contents.Namespaces))
+	for i, namespace := range contents.Namespaces {
+		ids[i] = namespace.ID
+	}
+	rows, err := r.queries.NamespaceSnapshotListByIDs(ctx, ids)
+	snapshots := make(map[uuid.UUID]db.FleetviewNamespaceSnapshot, len(rows))
+	for _, row := range rows {
+		snapshots[row.NamespaceID] = row
+	}
+
+	byProject := map[uuid.UUID][]Namespace{}
+	for _, live := range contents.Namespaces {
+		snapshot := snapshots[live.ID]
+		namespace := Namespace{Namespace: live, Unknown: whyUnknown(cluster, live, snapshot.Observed)}
+		if namespace.Unknown == "" {
+			namespace.Pods, namespace.Observed = &snapshot.Pods, &snapshot.Observed
+		}
+		byProject[live.ProjectID] = append(byProject[live.ProjectID], namespace)
+	}
+	projects := make([]Project, len(contents.Projects))
+	for i, project := range contents.Projects {
+		projects[i] = Project{Project: project, Namespaces: byProject[project.ID]}
+	}
+	return projects, err
+}
+
+// whyUnknown is empty if a namespace's row belongs to its cluster's snapshot.
+func whyUnknown(cluster fleet.ClusterState, namespace fleet.Namespace, observed time.Time) string {
+	switch {
+	case cluster.Observed == nil && cluster.NotMonitored():
+		return "The cluster is not monitored."
+	case cluster.Observed == nil:
+		return "The cluster has never been collected."
+	case namespace.Ambiguous:
+		return "Two namespaces have the same name on the cluster, so their pods cannot be told apart. Rename one of them."
+	case !observed.Before(*cluster.Observed):
+		return ""
+	case cluster.PodsSource == fleet.PodsUnknown || cluster.PodsSource == fleet.PodsFromKubelet:
+		return "This shoot's Prometheus does not see tenant namespaces. Enable the tenant-metrics extension on the shoot."
+	}
+	return "The namespace was not part of the last collection. The next one will count it."
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+)
+
+// ClusterPage is a page of a list of clusters.
+type ClusterPage struct {
+	Clusters []fleet.ClusterState
+	// Next is the token of the next page, and empty on the last.
+	Next string
+
+	query ClusterQuery
+	total *int64
+}
+
+// Clusters returns a page of clusters. It finds the page's keys first, and then
+// looks up the details of those clusters alone.
+func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page Page) (ClusterPage, error) {
+	found := ClusterPage{query: query}
+	p, err := newPager[clusterKey](query, page)
+	if err != nil {
+		return found, err
+	}
+	keys, err := r.clusterKeys(ctx, query, p.after, p.limit())
+	if err != nil || len(keys) == 0 {
+		return found, err
+	}
+	if keys, found.Next, err = cut(p, keys, itself); err != nil {
+		return found, err
+	}
+	found.total = keys[0].Total
+	found.Clusters, err = r.ClustersByID(ctx, clusterIDs(keys))
+	return found, err
+}
+
+// ClusterIDs returns the ids of the whole list, in its order.
+func (r *Reader) ClusterIDs(ctx context.Context, query ClusterQuery) ([]uuid.UUID, error) {
+	keys, err := r.clusterKeys(ctx, query, nil, nil)
+	return clusterIDs(keys), err
+}
+
+// CountClusters returns the length of the whole list that a page is part of.
+func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (count int64, err error) {
+	if page.total != nil {
+		return *page.total, nil
+	}
+	var params search.Params
+	from, err := page.query.from(&params)
+	if err != nil {
+		return 0, err
+	}
+	if err := r.Tx.QueryRow(ctx, "SELECT count(*)"+from, unprepared(params)...).Scan(&count); err != nil {
+		return 0, fmt.Errorf("count clusters: %w", err)
+	}
+	return count, nil
+}
+
+func (r *Reader) clusterKeys(ctx context.Context, query ClusterQuery, after *clusterKey, limit *int32) ([]clusterKey, error) {
+	var params search.Params
+	statement, err := query.keys(&params, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := r.Tx.Query(ctx, statement, unprepared(params)...) // CollectRows returns its error
+	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[clusterKey])
+	if err != nil {
+		return nil, fmt.Errorf("list clusters: %w", err)
+	}
+	return keys, nil
+}
+
+// unprepared keeps the endless variety of searches out of the server's memory.
+func unprepared(params search.Params) []any {
+	return append([]any{pgx.QueryExecModeCacheDescribe}, params...)
+}
+
+func clusterIDs(keys []clusterKey) []uuid.UUID {
+	ids := make([]uuid.UUID, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID
+	}
+	return ids
+}
+
+// lookUp reuses one plan, which suits any ids and takes as long to make as to run.
+func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterState, error) {
+	rows, err := fleetstore.With(ctx, r.Reader, "plan_cache_mode = force_generic_plan", "plan_cache_mode = force_custom_plan",
+		func() ([]db.ClusterListByIDsRow, error) { return r.queries.ClusterListByIDs(ctx, ids) })
+	if err != nil {
+		return nil, fmt.Errorf("read clusters: %w", err)
+	}
+	clusters := make([]fleet.ClusterState, len(rows))
+	for i, row := range rows {
+		clusters[i] = stateOf(row)
+	}
+	return clusters, nil
+}
+
+func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
+	c := row.FleetviewCluster
+	return fleet.ClusterState{
+		Cluster: fleet.Cluster{
+			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
+			Live: c.Live, Created: c.Created, Deleted: c.Deleted,
+			Status: fleet.Status(c.Status), StatusMessage: c.StatusMessage, NeedsAttentionSince: c.NeedsAttentionSince,
+			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
+			Coverage: fleet.Coverage{Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince},
+		},
+		OrganizationName: fleet.OrZero(row.OrganizationName), OrganizationLive: fleet.OrZero(row.OrganizationLive), Stale: row.Stale,
+		Size: fleet.Size{
+			NodePools: c.NodePools, Projects: c.Projects, Namespaces: c.Namespaces, AutoscaleMin: c.AutoscaleMin, AutoscaleMax: c.AutoscaleMax,
+		},
+		Snapshot: fleet.Snapshot{
+			Observed: row.Observed, Nodes: row.Nodes, NodesReady: row.NodesReady, Pods: row.Pods, PodsAllocatable: row.PodsAllocatable,
+			PodsSource: fleet.PodSource(fleet.OrZero(row.PodsSource)), CPUAllocatableM: row.CPUAllocatableM, MemoryAllocatableMi: row.MemoryAllocatableMi,
+		},
+		Attempts: fleet.Attempts{
+			Attempted: row.Attempted, LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), LastError: row.LastError,
+			LastErrorAt: row.LastErrorAt, FailingSince: row.FailingSince, Failures: fleet.OrZero(row.Failures),
+		},
+	}
+}
+
+// ClustersByID returns those of the clusters that are live, in the order of ids.
+func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterState, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	clusters, err := r.lookUp(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	place := make(map[uuid.UUID]int, len(ids))
+	for i, id := range ids {
+		place[id] = i
+	}
+	slices.SortFunc(clusters, func(a, b fleet.ClusterState) int { return place[a.ID] - place[b.ID] })
+	return slices.DeleteFunc(clusters, func(c fleet.ClusterState) bool { return !c.Live }), nil
+}

@@ -1,0 +1,19 @@
+-- name: ClusterListByIDs :many
+SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale,
+       n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
+       n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
+FROM fleetview.clusters c
+JOIN fleetview.cluster_states state ON state.id = c.id
+LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id
+WHERE c.id = ANY (@ids::uuid[]);
+
+-- name: ShootGetByUID :one
+SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
+       healthy, unhealthy_since, woke, created, last_seen
+FROM fleetview.gardener_shoots WHERE uid = @uid;
+
+-- name: NodePoolSnapshotListByIDs :many
+SELECT node_pool_id, observed, nodes, nodes_ready FROM fleetview.node_pool_snapshots WHERE node_pool_id = ANY (@ids::uuid[]);
+
+-- name: NamespaceSnapshotListByIDs :many
+SELECT namespace_id, observed, pods FROM fleetview.namespace_snapshots WHERE namespace_id = ANY (@ids::uuid[]);

@@ -1,0 +1,40 @@
+// Package store reads the staff view from the catalog and the snapshots. The API and the pages both stand on it.
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+)
+
+// Reader sees the database at one instant, so all that it returns fits together.
+type Reader struct {
+	*fleetstore.Reader
+	queries *db.Queries
+}
+
+// Read calls read with a Reader that is good until read returns.
+func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (T, error) {
+	return fleetstore.Read(ctx, pool, func(r *fleetstore.Reader) (T, error) { return read(&Reader{r, db.New(r.Tx)}) })
+}
+
+// InvalidError is a mistake in a request. Its text is meant for the caller.
+type InvalidError struct {
+	Field string
+	Cause error
+}
+
+func (e *InvalidError) Error() string { return e.Field + ": " + e.Cause.Error() }
+
+// Invalid returns the error for a field that the caller must mend.
+func Invalid(field string, cause error) error { return &InvalidError{Field: field, Cause: cause} }
+
+// NotFoundError says what does not exist. Its text is meant for the caller.
+type NotFoundError string
+
+func (e NotFoundError) Error() string { return string(e) }
+
+func notFound(what string) error { return NotFoundError("there is no " + what + " with that id") }

@@ -1,0 +1,2 @@
+-- name: OrganizationListPublic :many
+SELECT * FROM fleetview.public_overview() ORDER BY alias, name;

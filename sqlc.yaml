@@ -1,0 +1,44 @@
+# Each store has its SQL in queries/, and the code that sqlc makes of it in db/. Only that store imports it.
+version: "2"
+sql:
+  - queries: internal/fleetstore/queries
+    gen: {go: &go {
+      out: internal/fleetstore/db,
+      package: db,
+      sql_package: pgx/v5,
+      emit_pointers_for_null_types: true,
+      omit_unused_structs: true,
+      initialisms: [id, uid, cpu],
+    }}
+    <<: &schema
+      engine: postgresql
+      # Without the released layout's migrations, so that no query can rely on its names.
+      schema:
+        - migrations/sqlc_prelude.sql
+        - migrations/sql/00001_*.sql
+        - migrations/sql/00009_*.sql
+        - migrations/sql/000[1-9]*.sql
+  - queries: collector/internal/store/queries
+    gen: {go: {<<: *go, out: collector/internal/store/db}}
+    <<: *schema
+  - queries: collector/internal/source/fundament/queries
+    gen: {go: {<<: *go, out: collector/internal/source/fundament/db}}
+    <<: *schema
+  - queries: platform-admin-api/internal/store/queries
+    gen: {go: {<<: *go, out: platform-admin-api/internal/store/db}}
+    <<: *schema
+  - queries: platform-public-api/internal/store/queries
+    gen: {go: {<<: *go, out: platform-public-api/internal/store/db}}
+    <<: *schema
+  - queries: organization-api/internal/store/queries
+    gen: {go: {<<: *go, out: organization-api/internal/store/db}}
+    <<: *schema
+overrides:
+  go:
+    overrides:
+      - {db_type: uuid, go_type: github.com/google/uuid.UUID}
+      - {db_type: uuid, nullable: true, go_type: {import: github.com/google/uuid, type: UUID, pointer: true}}
+      - {db_type: timestamptz, go_type: time.Time}
+      - {db_type: timestamptz, nullable: true, go_type: &time {import: time, type: Time, pointer: true}}
+      # sqlc cannot tell which columns of a view may be NULL.
+      - {column: fleetview.worker_states.beat, go_type: *time}
