@@ -50,8 +50,8 @@ compatible: $(TOOLS)/apidiff $(TOOLS)/buf bin/proto-deps ## Fail if a released G
 	cp -R bin/proto-deps bin/_released/bin/
 	$(TOOLS)/buf breaking --against bin/_released
 	cd bin/_released && $(TOOLS)/apidiff -m -w api $(MODULE)
-	$(TOOLS)/apidiff -m -incompatible bin/_released/api $(MODULE) > bin/_released/breaks
-	@if grep . bin/_released/breaks; then echo "These changes break release $(RELEASED)."; exit 1; fi
+	$(TOOLS)/apidiff -m -incompatible bin/_released/api $(MODULE) > bin/_released/report 2>&1 || { cat bin/_released/report; exit 1; }
+	@if grep -v '^Ignoring internal package' bin/_released/report; then echo "These changes break release $(RELEASED)."; exit 1; fi
 
 generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Regenerate the code for SQL and protobuf
 	$(TOOLS)/buf generate

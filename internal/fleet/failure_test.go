@@ -2,6 +2,7 @@ package fleet_test
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,13 +12,13 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-func TestTheRunbookHasARowForEachKind(t *testing.T) {
+// The runbook must stand alone, so it quotes the advice.
+func TestTheRunbookQuotesEachKind(t *testing.T) {
 	runbook, err := os.ReadFile("../../docs/runbook.md")
 	require.NoError(t, err)
 	for _, kind := range fleet.FailureKinds() {
 		retriedEarly := map[bool]string{true: "no", false: "yes"}[kind.Permanent()]
-		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+retriedEarly+" \\|$", string(runbook))
-		assert.NotEmpty(t, kind.Explain().Advice, kind)
+		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(kind.Explain().Advice)+" \\| "+retriedEarly+" \\|$", string(runbook))
 	}
 	for _, kind := range fleet.DriftKinds() {
 		assert.Contains(t, string(runbook), "| `"+strings.ToUpper(string(kind))+"` |")
