@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/prometheus/common/model"
 
@@ -28,9 +29,23 @@ type vectorReply struct {
 	}
 }
 
-// instant sends no evaluation time, so our clock need not agree with the shoot's.
-func instant(ctx context.Context, target promresolver.Target, parts []part) (*answer, error) {
-	form := url.Values{"query": {join(parts)}}.Encode()
+// instantQuery gives a query's form for a scope. It has no evaluation time, so our clock need not agree with the shoot's.
+type instantQuery func(scope) string
+
+// newInstantQuery builds the form for a shoot's own Prometheus only once, since it is the same for all of them.
+func newInstantQuery(parts func(scope) []part) instantQuery {
+	form := func(s scope) string { return url.Values{"query": {join(parts(s))}}.Encode() }
+	unscoped := sync.OnceValue(func() string { return form("") })
+	return func(s scope) string {
+		if s == "" {
+			return unscoped()
+		}
+		return form(s)
+	}
+}
+
+func instant(ctx context.Context, target promresolver.Target, query instantQuery) (*answer, error) {
+	form := query(scope(target.Matcher))
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.Client.URL("/api/v1/query", nil).String(), strings.NewReader(form))
 	if err != nil {
 		return nil, err

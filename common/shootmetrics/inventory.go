@@ -44,12 +44,14 @@ func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, 
 		inventory.Pods = Pods{Source: SourceKubeState, ByNamespace: map[string]int32{}}
 		return inventory, nil
 	}
-	a, err := instant(ctx, target, scope(target.Matcher).inventoryParts())
+	a, err := instant(ctx, target, inventoryQuery)
 	if err != nil {
 		return Inventory{}, err
 	}
 	return a.inventory()
 }
+
+var inventoryQuery = newInstantQuery(scope.inventoryParts)
 
 // InventoryQuery returns the PromQL that ReadInventory sends, for a Target's Matcher.
 func InventoryQuery(matcher string) string { return join(scope(matcher).inventoryParts()) }

@@ -53,7 +53,7 @@ func ReadUsage(ctx context.Context, target promresolver.Target) (Usage, error) {
 			Namespaces: NamespaceUsage{none, none, none, none, none, none, none, none},
 		}, err
 	}
-	a, err := instant(ctx, target, scope(target.Matcher).usageParts())
+	a, err := instant(ctx, target, usageQuery)
 	if err != nil {
 		return Usage{}, err
 	}

@@ -24,6 +24,8 @@ func latestRate(counter string) string { return fmt.Sprintf("(irate(%[1]s[5m]) a
 // meanRate suits a history, in which pods that came and went between two steps count too.
 func meanRate(counter string) string { return fmt.Sprintf("rate(%s[5m])", counter) }
 
+var usageQuery = newInstantQuery(scope.usageParts)
+
 func (s scope) usageParts() []part {
 	nodeMetric := func(name string, matchers ...string) string { return s.selector(name, JobKubeState, matchers...) }
 	return append(s.podParts(),
