@@ -52,6 +52,8 @@ func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 	f := fleet.NewTest(t, pgtest.New(t), 2)
 	running := process.Serve(t, "collector", f.CollectorEnv(process.Env{"CATALOG_INTERVAL": "1s"}), "sync")
 	f.Await("SELECT count(*) = 2 FROM fleetview.clusters")
+	run(t, 0, process.Env{"DATABASE_URL": f.Database.AdminURL()}, "migrate")
+	assert.Equal(t, 1, f.Count("SELECT interval_seconds FROM fleetview.worker_heartbeats"), "migrate does not know the interval, and leaves it")
 
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.clusters RENAME shoot_status TO state"))
 	f.Await("SELECT overdue FROM fleetview.worker_states WHERE name = 'catalog'")

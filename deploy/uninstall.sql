@@ -10,7 +10,8 @@ SET LOCAL lock_timeout = '5s';
 
 -- Removes the released layout, if the database has it: our names in the schema tenant, and the
 -- rights of the four fun_* logins. Fundament has two roles with the same names as ours, so
--- everything goes by its own name, and nothing by the role that it is granted to.
+-- everything goes by its own name, and nothing by the role that it is granted to. If ours were
+-- renamed or dropped, Fundament may have taken FUN-23's names, so those need a mark of ours too.
 DO $released$
 DECLARE
     isolated boolean := false;
@@ -18,6 +19,7 @@ DECLARE
     ours name[] := ARRAY(SELECT rolname FROM pg_roles WHERE rolname IN
         ('fun_fleet_collector', 'fun_fleet_tenant_api', 'fun_platform_admin_api', 'fun_platform_public_api'));
     same_names name[] := '{fun_platform_admin_api,fun_platform_public_api}';
+    caller text := current_setting('role');
     login name;
     target record;
 BEGIN
@@ -34,9 +36,11 @@ BEGIN
         SELECT unnest('{cluster_snapshots,node_pool_snapshots,namespace_snapshots,gardener_shoots,drift_findings,worker_heartbeats}'::name[]) AS name
         WHERE version >= 3
     LOOP
-        IF version >= 8 THEN
-            EXECUTE format('DROP VIEW IF EXISTS tenant.%I', target.name);
-        ELSE
+        IF EXISTS (SELECT FROM pg_rewrite r JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
+                   WHERE r.ev_class = to_regclass('tenant.' || target.name) AND d.refobjid = to_regclass('fleetview.' || target.name)) THEN
+            EXECUTE format('DROP VIEW tenant.%I', target.name);
+        ELSIF version = 3 OR EXISTS (SELECT FROM pg_policies
+                                     WHERE (schemaname, tablename, roles) = ('tenant', target.name, '{fun_fleet_collector}')) THEN
             EXECUTE format('ALTER TABLE tenant.%I SET SCHEMA fleetview', target.name);
         END IF;
     END LOOP;
@@ -48,17 +52,25 @@ BEGIN
     LOOP
         EXECUTE format('DROP POLICY %I ON %I.%I', target.policyname, target.schemaname, target.tablename);
     END LOOP;
-    IF version >= 6 THEN
-        DROP FUNCTION IF EXISTS tenant.platform_overview();
+    IF pg_get_function_result(to_regprocedure('tenant.platform_overview()'))
+           = 'TABLE(name text, alias text, clusters integer, projects integer, namespaces integer)' AND version >= 6 THEN
+        DROP FUNCTION tenant.platform_overview();
     END IF;
-    DROP FUNCTION IF EXISTS tenant.system_organization_id(), tenant.fleetview_schema_version(),
-                            tenant.fleet_current_organization_id(), tenant.fleet_current_user_id(), fleetview.released_clusters();
+    IF EXISTS (SELECT FROM pg_proc, aclexplode(proacl)
+               WHERE oid = to_regprocedure('tenant.system_organization_id()') AND grantee = to_regrole('fun_fleet_collector')) THEN
+        DROP FUNCTION tenant.system_organization_id();
+    END IF;
+    DROP FUNCTION IF EXISTS tenant.fleetview_schema_version(), tenant.fleet_current_organization_id(), tenant.fleet_current_user_id(),
+                            fleetview.released_clusters();
     DROP INDEX IF EXISTS tenant.organizations_idx_fleet_name, tenant.clusters_idx_fleet_organization,
                          tenant.node_pools_idx_fleet_cluster, tenant.projects_idx_fleet_cluster,
                          tenant.namespaces_idx_fleet_project, tenant.namespaces_idx_fleet_name,
                          tenant.cluster_outbox_idx_fleet_latest_sync, tenant.cluster_events_idx_fleet_latest,
                          tenant.organizations_users_idx_fleet_member, tenant.project_members_idx_fleet_member;
-    ALTER TABLE tenant.organizations DROP COLUMN IF EXISTS listed_publicly;
+    IF version < 4 OR EXISTS (SELECT FROM pg_attribute, aclexplode(attacl)
+                              WHERE (attrelid, attname, grantee) = ('tenant.organizations'::regclass, 'listed_publicly', to_regrole('fun_fleet_collector'))) THEN
+        ALTER TABLE tenant.organizations DROP COLUMN IF EXISTS listed_publicly;
+    END IF;
 
     FOREACH login IN ARRAY ours LOOP
         EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA fleetview, fleetview_river FROM %1$I;
@@ -67,7 +79,8 @@ BEGIN
                         REVOKE ALL ON SCHEMA fleetview, fleetview_river FROM %1$I', login);
     END LOOP;
 
-    -- What is left of ours is grants on columns and on the schema. If one of the two roles has anything else, both are Fundament's.
+    -- What is left of ours is grants on columns and on the schema. If one of the two roles has anything
+    -- else, both may be Fundament's. Doubt is enough here, because a wrong guess would strip them.
     IF NOT EXISTS (SELECT FROM pg_shdepend d JOIN pg_roles r ON r.oid = d.refobjid JOIN pg_database db ON db.oid = d.dbid
                    WHERE r.rolname = ANY (same_names) AND db.datname = current_database() AND d.objsubid = 0
                      AND (d.classid, d.objid) <> ('pg_namespace'::regclass, 'tenant'::regnamespace)) THEN
@@ -88,12 +101,16 @@ BEGIN
     LOOP
         EXECUTE format('REVOKE SELECT (%s) ON tenant.%I FROM %I', target.columns, target.relname, target.rolname);
     END LOOP;
+    -- Only the owners of the schema and of the database can take these two back.
     FOR login IN SELECT unnest(ours) EXCEPT SELECT unnest(same_names) LOOP
+        PERFORM set_config('role', pg_get_userbyid(nspowner), true) FROM pg_namespace WHERE nspname = 'tenant';
         EXECUTE format('REVOKE USAGE ON SCHEMA tenant FROM %I', login);
+        SET LOCAL ROLE NONE;
         IF (SELECT pg_has_role(datdba, 'USAGE') AND datacl IS NOT NULL FROM pg_database WHERE datname = current_database()) THEN
             EXECUTE format('REVOKE CONNECT ON DATABASE %I FROM %I', current_database(), login);
         END IF;
     END LOOP;
+    PERFORM set_config('role', caller, true);
 END $released$;
 
 DO $$
@@ -115,17 +132,17 @@ BEGIN
         END IF;
     END LOOP;
 
-    -- CASCADE would take somebody else's view or foreign key along.
-    SELECT string_agg(DISTINCT pg_describe_object(d.classid, d.objid, 0), '; ') INTO dependents
-    FROM pg_depend d
-    JOIN pg_class used ON (d.refclassid, d.refobjid) = ('pg_class'::regclass, used.oid)
-    LEFT JOIN pg_rewrite rule ON (d.classid, d.objid) = ('pg_rewrite'::regclass, rule.oid)
-    LEFT JOIN pg_constraint key ON (d.classid, d.objid) = ('pg_constraint'::regclass, key.oid)
-    JOIN pg_class using_it ON using_it.oid = coalesce(rule.ev_class, key.conrelid)
-    WHERE used.relnamespace::regnamespace::text IN ('fleetview', 'fleetview_river')
-      AND using_it.relnamespace::regnamespace::text NOT IN ('fleetview', 'fleetview_river');
+    -- CASCADE would take somebody else's view, policy, key or column along. Ours is what is in our schemas, with its parts.
+    WITH RECURSIVE ours (class, id) AS (
+        SELECT classid, objid FROM pg_depend
+        WHERE refclassid = 'pg_namespace'::regclass AND refobjid IN ('fleetview'::regnamespace, 'fleetview_river'::regnamespace)
+        UNION
+        SELECT classid, objid FROM pg_depend JOIN ours ON (refclassid, refobjid) = (class, id) WHERE deptype IN ('a', 'i')
+    )
+    SELECT string_agg(DISTINCT pg_describe_object(classid, objid, objsubid), '; ') INTO dependents
+    FROM pg_depend WHERE (refclassid, refobjid) IN (TABLE ours) AND (classid, objid) NOT IN (TABLE ours);
     IF dependents IS NOT NULL THEN
-        RAISE 'nothing was removed, because these depend on Fleetview''s tables and are not ours to drop: %', dependents;
+        RAISE 'nothing was removed, because these depend on Fleetview''s objects and are not ours to drop: %', dependents;
     END IF;
 END $$;
 DROP SCHEMA fleetview, fleetview_river CASCADE;

@@ -21,25 +21,28 @@ groups:
           summary: Fleetview's {{ $labels.worker }} heartbeat is overdue.
           description: It is missing, or older than three intervals. Read the collector's log and run `collector doctor`.
 
+      # A cluster that is not monitored can neither go stale nor fail, and would only dilute these shares.
       - alert: FleetviewManyClustersStale
-        expr: max(fleetview_fleet_stale_clusters) / max(fleetview_fleet_counted_clusters) > 0.1
+        expr: |
+          max(fleetview_fleet_stale_clusters)
+          / (max(fleetview_fleet_counted_clusters) - (max(fleetview_fleet_not_monitored_clusters) or vector(0))) > 0.1
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value | humanizePercentage }} of the counted clusters are stale.'
+          summary: '{{ $value | humanizePercentage }} of the monitored clusters are stale.'
           description: The totals rest on old numbers. Open /platform/clusters?filter=stale.
 
       # The floors keep one broken shoot in a small fleet, or on a small seed, from raising an alert.
       - alert: FleetviewCollectionsFailing
         expr: |
           (max by (kind) (fleetview_fleet_failing_clusters) >= 3)
-          / on () group_left () max(fleetview_fleet_counted_clusters) > 0.05
+          / on () group_left () (max(fleetview_fleet_counted_clusters) - (max(fleetview_fleet_not_monitored_clusters) or vector(0))) > 0.05
         for: 30m
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value | humanizePercentage }} of the counted clusters fail with {{ $labels.kind }}.'
+          summary: '{{ $value | humanizePercentage }} of the monitored clusters fail with {{ $labels.kind }}.'
           description: Open /platform/clusters?query=error:{{ $labels.kind }} and run `collector probe` on one of them.
 
       - alert: FleetviewSeedFailing

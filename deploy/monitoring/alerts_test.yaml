@@ -52,7 +52,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: 15% of the counted clusters are stale.
+              summary: 15% of the monitored clusters are stale.
               description: The totals rest on old numbers. Open /platform/clusters?filter=stale.
 
   - name: failures by kind, where only a wide and lasting one counts
@@ -69,7 +69,30 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, kind: tls}
             exp_annotations:
-              summary: 8% of the counted clusters fail with tls.
+              summary: 8% of the monitored clusters fail with tls.
+              description: Open /platform/clusters?query=error:tls and run `collector probe` on one of them.
+
+  - name: clusters that are not monitored hide no fault
+    interval: 1m
+    input_series:
+      - {series: fleetview_fleet_counted_clusters, values: 1000x40}
+      - {series: fleetview_fleet_not_monitored_clusters, values: 900x40}
+      - {series: fleetview_fleet_stale_clusters, values: 40x40}
+      - {series: 'fleetview_fleet_failing_clusters{kind="tls"}', values: 40x40}
+    alert_rule_test:
+      - alertname: FleetviewManyClustersStale
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 40% of the monitored clusters are stale.
+              description: The totals rest on old numbers. Open /platform/clusters?filter=stale.
+      - alertname: FleetviewCollectionsFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: tls}
+            exp_annotations:
+              summary: 40% of the monitored clusters fail with tls.
               description: Open /platform/clusters?query=error:tls and run `collector probe` on one of them.
 
   - name: two broken shoots in a small fleet

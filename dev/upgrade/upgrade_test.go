@@ -228,7 +228,8 @@ func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
 	old.asTenant("PublicListingService/SetPublicListing", `{"listed": false}`)
 	assert.Contains(t, s.admin(current, "listing"), "1 of 2 organizations")
 
-	// And forward again.
+	// And forward again, at intervals that nothing outlives between the two readings.
+	env = s.env(database.RoleCollector)
 	s.collector(current, 3, env, "once")
 	assert.Equal(t, old.answers(), s.start(current, database.ServiceRoles()).answers())
 	s.collector(current, 0, env, "doctor")

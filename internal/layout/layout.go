@@ -46,6 +46,7 @@ func Read(ctx context.Context, db database.Querier) (l Layout, err error) {
 
 // HostHasRoles tells Fundament's roles from ours by a policy that we did not make.
 // That the roles exist says nothing: they belong to the server, and an operator may create ours beforehand.
+// Nor does a grant, which may be the very excess that the doctor must find.
 func HostHasRoles(ctx context.Context, db database.Querier) (has bool, err error) {
 	var ours []string
 	for _, policy := range (Layout{}).Policies() {

@@ -102,7 +102,9 @@ func Holds(role string) []Right {
 			tables("SELECT", "tenant", "fleet_tenant_syncs"),
 			columns("SELECT UPDATE", "tenant.organizations", "listed_publicly"),
 			columns("SELECT", "tenant.gardener_shoots", "cluster_id contested hibernated healthy deleted"),
-			tables("SELECT", "fleetview", "gardener_shoots"))
+			// All that the view names, without which it cannot be read.
+			columns("SELECT", "fleetview.gardener_shoots", "uid name namespace cluster_id contested kubernetes_version region seed "+
+				"hibernated woke healthy unhealthy_since created first_seen last_seen deleted"))
 	}
 }
 

@@ -23,8 +23,12 @@ import (
 func apply(ctx context.Context, owner *pgxpool.Pool, migration migrations.Migration) error {
 	db := stdlib.OpenDBFromPool(owner)
 	defer db.Close()
+	statements := migration.SQL
+	if migration.Version != migrations.MoveTables { // that one copies grants, which must stay
+		statements = withoutDefaultGrants(statements)
+	}
 	up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, withoutDefaultGrants(migration.SQL))
+		_, err := tx.ExecContext(ctx, statements)
 		return err
 	}}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, nil,
@@ -61,6 +65,8 @@ BEGIN
           AND created.id <> ALL (current_setting('fleetview.existing')::oid[])
           AND granted.grantee <> created.owner
           AND granted.grantee IN (SELECT grantee FROM pg_default_acl, aclexplode(defaclacl) WHERE defaclrole = created.owner)
+          -- PUBLIC gets each new function anyway, so our statements say themselves whether it keeps one.
+          AND NOT (granted.grantee = 0 AND granted.privilege_type = 'EXECUTE')
           -- Only the released layout creates anything in tenant, and it grants that to its logins itself.
           AND NOT (created.schema::regnamespace::text = 'tenant' AND coalesce(rolname, '') = ANY ('{` + strings.Join(database.ServiceRoles(), ",") + `}'))
     LOOP

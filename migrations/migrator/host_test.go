@@ -87,6 +87,20 @@ func TestTheHostsDefaultPrivilegesReachNothingOfOurs(t *testing.T) {
 	assert.Equal(t, before, theirs())
 }
 
+func TestTheHostsDefaultPrivilegesCostNobodyARight(t *testing.T) {
+	t.Parallel()
+	db := installRelease(t, pgtest.Host(t))
+	require.NoError(t, db.Exec(t.Context(), `ALTER DEFAULT PRIVILEGES FOR ROLE fun_owner GRANT EXECUTE ON FUNCTIONS TO fun_fundament_api;
+		GRANT SELECT ON tenant.drift_findings TO fun_fundament_api`))
+	require.NoError(t, db.Migrate(t.Context()))
+	require.NoError(t, db.Exec(t.Context(), "SET ROLE fun_fundament_api; SELECT kind FROM tenant.drift_findings"), "an operator's own grant")
+	assert.False(t, scalar[bool](t, db, "SELECT has_table_privilege('fun_fundament_api', 'tenant.drift_findings', 'DELETE')"))
+	for _, role := range []string{database.RoleCollector, database.RoleStaffAPI, database.RoleTenantAPI} {
+		_, err := db.Pool(t, role).Exec(t.Context(), "SELECT FROM tenant.fleet_clusters")
+		require.NoError(t, err, role)
+	}
+}
+
 func TestNobodyMayDeleteFromOurTables(t *testing.T) {
 	t.Parallel()
 	db := pgtest.ReleasedHost(t)

@@ -57,9 +57,6 @@ func TestFundamentCanRetypeAndThenDropEveryColumnThatIsNoKey(t *testing.T) {
 	acme := insertAcme(t, db)
 	other := map[string]string{"text": "varchar(300)", "integer": "bigint", "timestamp with time zone": "timestamp(3)", "boolean": "text"}
 	for _, c := range nonKeyColumns(t, db) {
-		if c.Name == "listed_publicly" {
-			continue // we also write that one, as a boolean
-		}
 		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s", c.Table, c.Name, other[c.Type])), c)
 	}
 	require.NoError(t, db.Exec(t.Context(), `CREATE TYPE tenant.state AS ENUM ('pending', 'ready');
@@ -105,8 +102,32 @@ func TestWhoIsListed(t *testing.T) {
 	set("stays", "on")
 	set("leaves", "off")
 	assert.Equal(t, []string{"stays"}, inColumn())
-	require.NoError(t, db.Exec(t.Context(), "ALTER TABLE tenant.organizations DROP listed_publicly"))
-	assert.Equal(t, []string{"stays"}, listed(), "an opt-out outlives Fundament's column")
+	// Fundament's own console knows only its column.
+	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = false; ALTER TABLE tenant.organizations DROP listed_publicly"))
+	assert.Empty(t, listed(), "an opt-out outlives Fundament's column, however it was made")
+}
+
+func TestIsolatingLosesNoChoiceThatRowSecurityHides(t *testing.T) {
+	t.Parallel()
+	db := pgtest.ReleasedHost(t)
+	insertAcme(t, db)
+	require.NoError(t, db.Exec(t.Context(), "ALTER TABLE tenant.organizations FORCE ROW LEVEL SECURITY"))
+	require.ErrorContains(t, db.Isolate(t.Context()), "row-level security")
+	assert.True(t, scalar[bool](t, db, "SELECT listed_publicly FROM tenant.organizations WHERE name = 'acme'"))
+}
+
+func TestIsolatingLeavesTheReleasedLoginsNothingOnAHardenedDatabase(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Host(t)
+	require.NoError(t, db.Exec(t.Context(), "REVOKE CONNECT ON DATABASE "+scalar[string](t, db, "SELECT current_database()::text")+` FROM PUBLIC;
+		ALTER SCHEMA tenant OWNER TO fun_fundament_api; GRANT USAGE, CREATE ON SCHEMA tenant TO fun_owner`))
+	// What DROP ROLE would complain of in this database.
+	const held = `SELECT count(*) FROM pg_shdepend d JOIN pg_roles r ON r.oid = refobjid JOIN pg_database db ON db.oid IN (dbid, objid)
+		WHERE rolname = ANY ($1) AND datname = current_database()`
+	require.NoError(t, db.Migrate(t.Context()))
+	require.NotZero(t, scalar[int](t, db, held, database.ServiceRoles()))
+	require.NoError(t, db.Isolate(t.Context()))
+	assert.Zero(t, scalar[int](t, db, held, database.ServiceRoles()))
 }
 
 func TestFundamentsRolesAreNeitherAdoptedNorAuditedNorStripped(t *testing.T) {

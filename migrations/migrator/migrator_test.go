@@ -178,8 +178,9 @@ func TestAnAdministratorWhoIsNoSuperuser(t *testing.T) {
 		require.Zero(t, result.ExitCode, result.Stderr)
 	}
 	require.NoError(t, db.Exec(t.Context(), `DO $$ BEGIN
-		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin AND rolpassword IS NULL
-			AND has_database_privilege(oid, 'fleet', 'CONNECT')) = 8;
+		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin AND rolpassword IS NULL) = 8;
+		ASSERT ARRAY(SELECT left(rolname, 10) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin
+			AND has_database_privilege(oid, 'fleet', 'CONNECT')) = '{fleetview_,fleetview_,fleetview_,fleetview_}';
 		ASSERT NOT (SELECT rolcanlogin FROM pg_authid WHERE rolname = 'fun_owner');
 	END $$`))
 }

@@ -38,7 +38,7 @@ func plan(f facts, chosen layout.Layout, admin *pgx.Conn, owner *pgxpool.Pool) [
 		return migrateQueue(ctx, owner, chosen)
 	}})
 
-	publish := publishVersion(versionSchema) + grants(chosen)
+	publish := publishVersion(versionSchema) + grants(chosen) + forgetListings
 	if !chosen.Isolated {
 		p.add("adapt tenant.fleet_clusters to Fundament's columns", database.RoleOwner, layout.RebuildReleasedView)
 		publish += publishVersion("tenant") + grantReleasedVersion
@@ -46,7 +46,7 @@ func plan(f facts, chosen layout.Layout, admin *pgx.Conn, owner *pgxpool.Pool) [
 	p.add(fmt.Sprintf("grant each login what its service needs, and publish schema version %d", migrations.Version()), database.RoleOwner, publish)
 	if chosen.Isolated && !building.Isolated {
 		p.add("isolate: carry over who is listed publicly, remove our names from the schema tenant, and shut out the fun_* logins",
-			database.RoleOwner, carryListings+layout.RemoveReleased+markIsolated)
+			database.RoleOwner, carryListings+layout.RemoveReleased+forgetListings+markIsolated)
 	}
 	return p.steps
 }

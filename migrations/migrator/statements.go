@@ -22,9 +22,13 @@ const (
 
 	// The lock keeps a choice from changing between this copy and the end of its column.
 	carryListings = `
+SET LOCAL row_security = off;
 LOCK TABLE tenant.organizations;
 INSERT INTO fleetview.listings SELECT id, listed FROM fleetview.host_organizations()
 ON CONFLICT (organization_id) DO UPDATE SET listed = excluded.listed;`
+
+	// See fleetview.set_listed. This is for the choices from before the column came.
+	forgetListings = "UPDATE fleetview.listings SET listed = false WHERE listed AND fleetview.host_has_listing();"
 )
 
 var (

@@ -2,6 +2,7 @@ package migrator_test
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,15 +69,53 @@ func TestUninstallKeepsTheColumnsThatFundamentGrantedItsRole(t *testing.T) {
 	assert.Subset(t, everything(t, db), before)
 }
 
-func TestUninstallStopsAtSomebodyElsesView(t *testing.T) {
+func TestUninstallStopsAtWhatSomebodyElseHasBuiltOnOurs(t *testing.T) {
 	t.Parallel()
-	for _, table := range []string{"tenant.cluster_snapshots", "fleetview.clusters"} {
-		db := pgtest.ReleasedHost(t)
-		require.NoError(t, db.Exec(t.Context(), "CREATE VIEW public.report AS SELECT count(*) FROM "+table))
+	db := pgtest.ReleasedHost(t)
+	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE public.theirs (id uuid)"))
+	for create, drop := range map[string]string{
+		"CREATE VIEW public.report AS SELECT count(*) FROM tenant.cluster_snapshots":      "DROP VIEW public.report",
+		"CREATE VIEW public.report AS SELECT count(*) FROM fleetview.clusters":            "DROP VIEW public.report",
+		"CREATE VIEW public.report AS SELECT count(*) FROM fleetview.public_overview()":   "DROP VIEW public.report",
+		"CREATE POLICY mine ON tenant.users USING (id = fleetview.current_user_id())":     "DROP POLICY mine ON tenant.users",
+		"CREATE FUNCTION public.f() RETURNS uuid RETURN fleetview.current_user_id()":      "DROP FUNCTION public.f",
+		"ALTER TABLE public.theirs ADD c fleetview.overview_row":                          "ALTER TABLE public.theirs DROP c",
+		"ALTER TABLE public.theirs ADD c uuid REFERENCES fleetview.clusters":              "ALTER TABLE public.theirs DROP c",
+		"ALTER TABLE public.theirs ADD c uuid DEFAULT fleetview.system_organization_id()": "ALTER TABLE public.theirs DROP c",
+	} {
+		require.NoError(t, db.Exec(t.Context(), create))
 		before := everything(t, db)
-		require.ErrorContains(t, db.Exec(t.Context(), uninstallScript(t)), "depend")
-		assert.Equal(t, before, everything(t, db))
+		require.ErrorContains(t, db.Exec(t.Context(), uninstallScript(t)), "depend", create)
+		assert.Equal(t, before, everything(t, db), create)
+		require.NoError(t, db.Exec(t.Context(), drop))
 	}
+}
+
+// An operator has moved our objects out of the way, so that Fundament's own FUN-23 could take their names.
+func TestWhatHasTakenOurNamesIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	makeWay := func(db *pgtest.DB) []string {
+		statements := `ALTER TABLE tenant.organizations RENAME listed_publicly TO old_listing;
+			ALTER FUNCTION tenant.platform_overview RENAME TO old_overview; ALTER FUNCTION tenant.system_organization_id RENAME TO old_system_id;`
+		for _, table := range sixTables {
+			statements += "ALTER TABLE tenant." + table + " RENAME TO old_" + table + ";"
+		}
+		require.NoError(t, db.Exec(t.Context(), statements))
+		before := describe(t, db, "tenant")
+		db.Upgrade(t, pgtest.OwnFleetView)
+		return slices.DeleteFunc(describe(t, db, "tenant"), func(line string) bool { return slices.Contains(before, line) })
+	}
+
+	db := installRelease(t, pgtest.Host(t))
+	theirs := makeWay(db)
+	require.ErrorContains(t, db.Isolate(t.Context()), "is not the table that Fleetview created")
+	require.NoError(t, db.Exec(t.Context(), uninstallScript(t)))
+	assert.Subset(t, describe(t, db, "tenant"), theirs, "after uninstalling the last release")
+
+	db = pgtest.ReleasedHost(t)
+	theirs = makeWay(db)
+	require.NoError(t, db.Isolate(t.Context()))
+	assert.Subset(t, describe(t, db, "tenant"), theirs, "after isolating")
 }
 
 // The script must stand alone, so it has a copy.

@@ -1,21 +1,25 @@
 -- Moves our six tables out of Fundament's schema, with their rows, grants and policies.
 -- A view takes each one's place, so whatever uses the released names goes on.
 
-ALTER TABLE tenant.worker_heartbeats SET SCHEMA fleetview;
-ALTER TABLE tenant.gardener_shoots SET SCHEMA fleetview;
-ALTER TABLE tenant.drift_findings SET SCHEMA fleetview;
-ALTER TABLE tenant.cluster_snapshots SET SCHEMA fleetview;
-ALTER TABLE tenant.node_pool_snapshots SET SCHEMA fleetview;
-ALTER TABLE tenant.namespace_snapshots SET SCHEMA fleetview;
-
 DO $$
 DECLARE
     moved name;
     held record;
 BEGIN
     FOREACH moved IN ARRAY '{worker_heartbeats,gardener_shoots,drift_findings,cluster_snapshots,node_pool_snapshots,namespace_snapshots}'::name[] LOOP
-        EXECUTE format('CREATE VIEW tenant.%1$I WITH (security_invoker = true) AS SELECT * FROM fleetview.%1$I', moved);
-        -- The view gets its table's grants, so that a reader whom an operator has added keeps working too.
+        IF NOT EXISTS (SELECT FROM pg_policies WHERE (schemaname, tablename, roles) = ('tenant', moved, '{fun_fleet_collector}')) THEN
+            RAISE 'tenant.% is not the table that Fleetview created, which has a policy for fun_fleet_collector: '
+                  'give ours its name back, or run deploy/uninstall.sql and install again', moved;
+        END IF;
+        EXECUTE format('ALTER TABLE tenant.%1$I SET SCHEMA fleetview;
+                        CREATE VIEW tenant.%1$I WITH (security_invoker = true) AS SELECT * FROM fleetview.%1$I', moved);
+        -- The view gets its table's grants in place of the default ones, so that a reader whom an operator has added keeps working too.
+        FOR held IN
+            SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
+            FROM pg_class, aclexplode(relacl) WHERE oid = format('tenant.%I', moved)::regclass AND grantee <> relowner
+        LOOP
+            EXECUTE format('REVOKE ALL ON tenant.%I FROM %s', moved, held.grantee);
+        END LOOP;
         FOR held IN
             SELECT granted.privilege_type AS privilege, target.column_list,
                    CASE granted.grantee WHEN 0 THEN 'PUBLIC' ELSE granted.grantee::regrole::text END AS grantee
@@ -28,9 +32,12 @@ BEGIN
             WHERE c.oid = format('fleetview.%I', moved)::regclass AND granted.grantee <> c.relowner
         LOOP
             EXECUTE format('GRANT %s %s ON tenant.%I TO %s', held.privilege, held.column_list, moved, held.grantee);
-            -- Whoever reads such a view needs each of its columns on the table. The view's own grant still limits them.
-            IF held.privilege = 'SELECT' THEN
-                EXECUTE format('GRANT SELECT ON fleetview.%I TO %s', moved, held.grantee);
+            -- PostgreSQL lets nobody read such a view who may not read all of its columns in the table.
+            -- Row security still applies, and a column that is added later stays closed.
+            IF held.privilege = 'SELECT' AND held.column_list <> '' THEN
+                EXECUTE format('GRANT SELECT (%s) ON fleetview.%I TO %s',
+                               (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute WHERE attrelid = format('tenant.%I', moved)::regclass),
+                               moved, held.grantee);
             END IF;
         END LOOP;
     END LOOP;

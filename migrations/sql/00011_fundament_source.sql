@@ -63,6 +63,7 @@ CROSS JOIN LATERAL (
 LEFT JOIN fleetview.listings ON listings.organization_id = host.id
 $$;
 
+-- Every Fundament has node_pool_id, but the tables that we create on an empty database do not.
 CREATE FUNCTION fleetview.host_syncs()
     RETURNS TABLE (id uuid, cluster_id uuid, node_pool_id uuid, event text, status text, retries integer, info text,
                    created timestamptz, processed timestamptz)
@@ -140,15 +141,19 @@ FROM tenant.namespaces JOIN tenant.projects ON projects.id = namespaces.project_
 WHERE namespaces.deleted IS NULL AND projects.deleted IS NULL
 $$;
 
--- Our table follows even while Fundament's column is the truth, so that an opt-out outlives that column.
+-- While the column is the truth, our table lists nobody. An opt-out can reach the
+-- column without us, and must not be undone if that column goes.
 CREATE FUNCTION fleetview.set_listed(organization uuid, choice boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     -- Whether the column exists must not change under us.
     LOCK TABLE tenant.organizations IN ACCESS SHARE MODE;
     IF fleetview.host_has_listing() THEN
-        UPDATE tenant.organizations SET listed_publicly = choice WHERE id = organization AND listed_publicly IS DISTINCT FROM choice;
+        -- A quoted literal takes whatever type the column has.
+        EXECUTE format('UPDATE tenant.organizations SET listed_publicly = %L WHERE id = $1 AND listed_publicly::boolean IS DISTINCT FROM $2', choice::text)
+            USING organization, choice;
     END IF;
-    INSERT INTO fleetview.listings VALUES (organization, choice) ON CONFLICT (organization_id) DO UPDATE SET listed = choice;
+    INSERT INTO fleetview.listings VALUES (organization, choice AND NOT fleetview.host_has_listing())
+    ON CONFLICT (organization_id) DO UPDATE SET listed = excluded.listed;
     -- A trigger or a policy refuses silently, and an opt-out must never only seem to have worked.
     IF NOT EXISTS (SELECT FROM fleetview.host_organizations() o WHERE o.id = organization AND o.listed = choice) THEN
         RAISE 'Fundament let no row of tenant.organizations be updated';

@@ -36,7 +36,7 @@ type Source interface {
 type Syncer struct {
 	Store  *store.Store
 	Source Source
-	// Interval is how often Run syncs. It is written into the heartbeat.
+	// Interval is how often Worker syncs. It is written into the heartbeat, which keeps the one that it has if this is zero.
 	Interval time.Duration
 }
 

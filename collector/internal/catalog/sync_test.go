@@ -18,6 +18,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
+	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -225,21 +226,28 @@ func TestASyncHoldsNoLockOfFundamentsWhileItWrites(t *testing.T) {
 func TestASyncGivesWayToFundamentsMigrationAndNeverSeesItsTableEmpty(t *testing.T) {
 	w := newWorld(t)
 	before := w.versions()
+	source, ok := w.syncer.Source.(*fundament.Source)
+	require.True(t, ok)
 	var syncing errgroup.Group
 	require.NoError(t, pgx.BeginFunc(t.Context(), w.db.Admin, func(tx pgx.Tx) error {
 		_, err := tx.Exec(t.Context(), "ALTER TABLE tenant.namespaces ALTER name TYPE varchar(63)")
 		require.NoError(t, err)
+		source.LockTimeout = 0
 		_, err = w.syncer.Sync(t.Context())
-		require.ErrorContains(t, err, "lock timeout")
+		require.ErrorContains(t, err, "another transaction held a table")
 
-		w.exec("ALTER FUNCTION fleetview.fundament_clusters RESET lock_timeout")
+		source.LockTimeout = time.Minute
 		syncing.Go(func() error {
 			summary, err := w.syncer.Sync(t.Context())
 			assert.Zero(t, summary.Changed)
 			return err
 		})
+		waits := map[string]bool{}
 		require.Eventually(t, func() bool {
-			return len(w.rows("SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'tenant.namespaces'::regclass")) > 0
+			for _, start := range w.rows("SELECT waitstart FROM pg_locks WHERE waitstart IS NOT NULL AND relation = 'tenant.namespaces'::regclass") {
+				waits[start] = true
+			}
+			return len(waits) > 1 // it has given way once, and come back
 		}, time.Minute, 10*time.Millisecond)
 		return nil
 	}))

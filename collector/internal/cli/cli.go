@@ -32,7 +32,7 @@ func commands() []command {
 	all := settings.Usage[Settings]
 	return []command{
 		{"migrate", "[--isolated] [--dry-run] [--lock-timeout 5s]", "Create or upgrade the schema and the roles, and sync, as the administrator",
-			settings.Usage[CatalogSettings], prepareMigrate},
+			settings.Usage[settings.Database], prepareMigrate},
 		{"run", "", "Sync, collect and reconcile until stopped, with any number of replicas", all, prepareRun},
 		{"sync", "", "Only keep the catalog up to date, until stopped; needs no garden", settings.Usage[syncSettings], prepareSync},
 		{"once", "[--cluster ID] [--failing] [--output json]", "Sync, reconcile and collect one round in this process", all, prepareOnce},

@@ -5,10 +5,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
+	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
@@ -22,22 +25,29 @@ func prepareMigrate(flags *flag.FlagSet) action {
 		if options.LockTimeout <= 0 {
 			return misuse("--lock-timeout takes a positive duration")
 		}
-		config, err := settings.Load[CatalogSettings]()
+		config, err := settings.Load[settings.Database]()
 		if err != nil {
 			return err
 		}
-		return withAdmin(ctx, config.Database, func(admin *pgxpool.Pool) error {
+		return withAdmin(ctx, config, func(admin *pgxpool.Pool) error {
 			if err := migrator.Run(ctx, admin, options); err != nil || options.DryRun {
 				return err
 			}
 			return asOwner(ctx, admin, func(owner *pgxpool.Pool) error {
-				return withSyncer(ctx, owner, config, func(syncer *catalog.Syncer) error { return syncAndSay(ctx, syncer) })
+				return syncAndSay(ctx, owner, options.LockTimeout)
 			})
 		})
 	})
 }
 
-func syncAndSay(ctx context.Context, syncer *catalog.Syncer) error {
+func syncAndSay(ctx context.Context, owner *pgxpool.Pool, lockTimeout time.Duration) error {
+	source, err := fundament.Open(ctx, owner)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	source.LockTimeout = lockTimeout
+	syncer := catalog.Syncer{Store: store.New(owner), Source: source}
 	summary, err := syncer.Sync(ctx)
 	if err == nil {
 		fmt.Printf("The catalog is synced. Organizations: %d. Clusters: %d.\n", summary.Organizations, summary.Clusters)

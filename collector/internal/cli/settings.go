@@ -8,7 +8,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/settings"
 )
 
-// CatalogSettings are those of every command that syncs.
+// CatalogSettings are those of the commands that keep the catalog synced.
 type CatalogSettings struct {
 	settings.Database
 	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with Fundament's tables, such as 10s"`

@@ -51,7 +51,7 @@ func (s *Store) Beat(ctx context.Context, heartbeat fleet.Heartbeat, at time.Tim
 // it with the time of that moment, unless the last beat is younger than minimumAge.
 func (s *Store) Claim(ctx context.Context, heartbeat fleet.Heartbeat, minimumAge time.Duration) (claimed bool, err error) {
 	written, err := s.queries.HeartbeatClaim(ctx, db.HeartbeatClaimParams{
-		Name: string(heartbeat.Worker), IntervalSeconds: heartbeat.Interval.Seconds(), UnlessWithinSeconds: minimumAge.Seconds(),
+		Name: string(heartbeat.Worker), IntervalSeconds: fleet.OrNil(heartbeat.Interval.Seconds()), UnlessWithinSeconds: minimumAge.Seconds(),
 	})
 	return written > 0, failed("write the heartbeat", err)
 }

@@ -30,9 +30,7 @@ func (s *Store) SetListed(ctx context.Context, who caller.Caller, listed, mayOpt
 		if listed && !mayOptIn {
 			return ErrMayNotOptIn
 		}
-		if changed = before != listed; !changed {
-			return nil
-		}
+		changed = before != listed
 		if err := m.OrganizationSetListed(ctx, listed); err != nil {
 			return fmt.Errorf("change the public listing: %w", err)
 		}

@@ -76,6 +76,7 @@ func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 		assert.Equal(t, c.reconcile, summary.GetReconcileHeartbeat().GetOverdue(), name)
 		assert.Equal(t, c.inventory, strings.Contains(page, "inventory heartbeat is overdue"), name)
 		assert.Equal(t, c.reconcile, strings.Contains(page, "reconcile heartbeat is overdue"), name)
+		assert.Equal(t, c.reconcile, strings.Contains(page, "needs the catalog's sync"), "%s: the catalog is overdue too", name)
 		assert.Equal(t, strings.HasPrefix(name, "mock"), strings.Contains(page, "mock mode"), name)
 		assert.Equal(t, len(c.heartbeats) == 2, summary.OpenFindings != nil, "%s: drift is unknown until reconcile has run", name)
 	}

@@ -5,6 +5,7 @@ package fundament
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -16,6 +17,9 @@ import (
 
 // Source implements catalog.Source.
 type Source struct {
+	// LockTimeout is how long a read is tried again while Fundament has one of its tables locked.
+	LockTimeout time.Duration
+
 	pool    *pgxpool.Pool
 	queries *db.Queries
 }
@@ -29,7 +33,7 @@ func Open(ctx context.Context, like *pgxpool.Pool) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{pool: pool, queries: db.New(pool)}, nil
+	return &Source{LockTimeout: 5 * time.Second, pool: pool, queries: db.New(pool)}, nil
 }
 
 // Close ends its connection.
@@ -38,7 +42,7 @@ func (s *Source) Close() { s.pool.Close() }
 // Read implements catalog.Source.
 func (s *Source) Read(ctx context.Context, shoots fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error) {
 	// The clusters come first, so that each one's organization exists by the second read.
-	rows, err := s.queries.ClusterList(ctx)
+	rows, err := retryLocked(ctx, s.LockTimeout, s.queries.ClusterList)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read Fundament's clusters: %w", err)
 	}
@@ -63,7 +67,7 @@ func (s *Source) Read(ctx context.Context, shoots fleet.Shoots) ([]fleet.Organiz
 
 // Organizations returns them all, the deleted ones and the system's too.
 func (s *Source) Organizations(ctx context.Context) ([]fleet.Organization, error) {
-	rows, err := s.queries.OrganizationList(ctx)
+	rows, err := retryLocked(ctx, s.LockTimeout, s.queries.OrganizationList)
 	if err != nil {
 		return nil, fmt.Errorf("read Fundament's organizations: %w", err)
 	}
@@ -86,7 +90,9 @@ func (s *Source) SetListed(ctx context.Context, organization uuid.UUID, listed b
 
 // Contents implements catalog.Source.
 func (s *Source) Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
-	rows, err := s.queries.ContentList(ctx, clusters)
+	rows, err := retryLocked(ctx, s.LockTimeout, func(ctx context.Context) ([]db.FleetviewContentRow, error) {
+		return s.queries.ContentList(ctx, clusters)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read Fundament's pools, projects and namespaces: %w", err)
 	}

@@ -10,9 +10,11 @@ WHERE h.beat < excluded.beat;
 
 -- name: HeartbeatClaim :execrows
 -- Takes its turn like HeartbeatWrite, but dates the beat only then, and writes nothing if the last one is younger than unless_within.
+-- Without an interval it keeps the last one, or starts with CATALOG_INTERVAL's default.
 INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds)
-VALUES (@name, clock_timestamp(), ceil(@interval_seconds::double precision))
-ON CONFLICT (name) DO UPDATE SET beat = clock_timestamp(), interval_seconds = excluded.interval_seconds
+VALUES (@name, clock_timestamp(), coalesce(ceil(sqlc.narg(interval_seconds)::double precision), 10))
+ON CONFLICT (name) DO UPDATE
+SET beat = clock_timestamp(), interval_seconds = coalesce(ceil(sqlc.narg(interval_seconds)::double precision), h.interval_seconds)
 WHERE abs(extract(epoch FROM clock_timestamp() - h.beat)) >= @unless_within_seconds::double precision;
 
 -- name: HeartbeatGet :one
