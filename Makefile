@@ -6,7 +6,7 @@ TOOLS := $(CURDIR)/bin/tools
 # The commit of the last release, which `make compatible` and the upgrade tests compare with.
 RELEASED := $(shell cat dev/release/commit)
 
-.PHONY: help build demo test test-postgres-versions e2e bench lint compatible generate check-generated dist
+.PHONY: help build demo local test test-postgres-versions e2e bench lint compatible generate check-generated dist
 
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
@@ -14,10 +14,15 @@ help: ## List these targets
 build: ## Build every deployable into bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ $(addprefix ./,$(DEPLOYABLES))
 
-# The demo runs as a binary, not through `go run`, so that signals reach it.
-demo: ## Run everything on loopback against a simulated landscape
+# These two run as binaries, not through `go run`, so that signals reach them.
+SOURCE = fundament
+demo: ## Run everything on loopback against a simulated landscape; SOURCE=gardener shows that source
 	@go build -o bin/dev/demo ./dev/demo
-	@exec bin/dev/demo
+	@exec bin/dev/demo -source '$(SOURCE)'
+
+local: ## Show the fleet of the garden in KUBECONFIG, on loopback
+	@go build -o bin/dev/local ./dev/local
+	@exec bin/dev/local
 
 # Tests build the binaries that they run, which Go's test cache cannot see. The slow
 # ones mostly wait, so more of them than there are cores can run at once.
@@ -34,7 +39,7 @@ e2e: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Test against real compon
 	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
 
 bench: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
-	go build -o bin/dev/bench ./dev/bench
+	go build -tags e2e -o bin/dev/bench ./dev/bench
 	bin/dev/bench -run '$(RUN)'
 
 lint: $(TOOLS)/golangci-lint check-generated ## Run golangci-lint, go vet and buf lint, and check generated code

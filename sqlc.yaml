@@ -24,6 +24,9 @@ sql:
   - queries: collector/internal/source/fundament/queries
     gen: {go: {<<: *go, out: collector/internal/source/fundament/db}}
     <<: *schema
+  - queries: collector/internal/source/gardener/queries
+    gen: {go: {<<: *go, out: collector/internal/source/gardener/db}}
+    <<: *schema
   - queries: platform-admin-api/internal/store/queries
     gen: {go: {<<: *go, out: platform-admin-api/internal/store/db}}
     <<: *schema

@@ -1,4 +1,4 @@
--- Removes all that `collector migrate` added to a database, in either layout and of any
+-- Removes all that `collector migrate` added to a database, with either source, in either layout and of any
 -- release: the catalog, the snapshots, the findings, and who is listed publicly unless
 -- Fundament keeps that. Fundament's tables, rows, policies and roles stay.
 -- Stop Fleetview first, and run it as a superuser:
@@ -124,9 +124,11 @@ BEGIN
     FOR target IN
         SELECT rolname FROM pg_roles WHERE rolname IN ('fleetview_collector', 'fleetview_staff_api', 'fleetview_public_api', 'fleetview_tenant_api')
     LOOP
-        EXECUTE format('REVOKE ALL ON tenant.organizations, tenant.organizations_users, tenant.clusters, tenant.node_pools,
-                                      tenant.projects, tenant.project_members, tenant.namespaces FROM %1$I;
-                        REVOKE ALL ON SCHEMA tenant FROM %1$I', target.rolname);
+        IF to_regclass('tenant.organizations') IS NOT NULL THEN
+            EXECUTE format('REVOKE ALL ON tenant.organizations, tenant.organizations_users, tenant.clusters, tenant.node_pools,
+                                          tenant.projects, tenant.project_members, tenant.namespaces FROM %1$I;
+                            REVOKE ALL ON SCHEMA tenant FROM %1$I', target.rolname);
+        END IF;
         IF (SELECT datacl IS NOT NULL FROM pg_database WHERE datname = current_database()) THEN
             EXECUTE format('REVOKE CONNECT ON DATABASE %I FROM %I', current_database(), target.rolname);
         END IF;

@@ -14,14 +14,15 @@ import (
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/garden-access/internal/access"
+	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 )
 
 // Settings are garden-access's environment variables.
 type Settings struct {
 	settings.Process
-	Kubeconfig string          `env:"GARDENER_KUBECONFIG" help:"the garden's kubeconfig file; when unset, KUBECONFIG, ~/.kube/config or the pod's service account"`
-	Namespaces settings.List   `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces that are ours without a labelled Project"`
-	Subjects   access.Subjects `env:"GARDEN_ACCESS_SUBJECTS,required" help:"the service accounts to grant to, as comma-separated namespace/name"`
+	gardenscope.Settings
+	gardenscope.Garden
+	Subjects access.Subjects `env:"GARDEN_ACCESS_SUBJECTS,required" help:"the service accounts to grant to, as comma-separated namespace/name"`
 }
 
 func main() {
@@ -34,7 +35,14 @@ func run(ctx context.Context, process *service.Process, config Settings) error {
 	if err != nil {
 		return fmt.Errorf("GARDENER_KUBECONFIG: %w; it takes the garden's kubeconfig file", err)
 	}
-	projects, err := projectwatch.New(client, projectwatch.Options{Static: config.Namespaces, Logger: process.Logger, Registerer: process.Metrics})
+	watch := projectwatch.Options{Static: config.Namespaces, Logger: process.Logger, Registerer: process.Metrics}
+	if scope, scoped := config.Scope(config.Namespaces); scoped {
+		if client, err = client.Within(scope); err != nil {
+			return fmt.Errorf("GARDEN_NAMESPACES: %w", err)
+		}
+		watch.Static = nil
+	}
+	projects, err := projectwatch.New(client, watch)
 	if err != nil {
 		return fmt.Errorf("GARDEN_NAMESPACES: %w", err)
 	}

@@ -31,6 +31,13 @@ const HostTables = 1
 // HostTables. They are recorded but not run on a database that starts out isolated.
 const MoveTables = 8
 
+// FundamentSource and GardenerSource are the versions of the migrations that only
+// a database with that source runs. The other kind of database records them.
+const (
+	FundamentSource = 11
+	GardenerSource  = 12
+)
+
 // All returns the migrations in order. The caller must not change them.
 var All = sync.OnceValue(func() []Migration {
 	// The files are embedded, so only a misnamed one can fail: goose refuses version 0.

@@ -4,12 +4,16 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
@@ -21,10 +25,23 @@ const name = "organization-api"
 type config struct {
 	settings.Process
 	settings.Database
+	Source fundamentOnly `env:"FLEET_SOURCE" envDefault:"fundament" help:"only fundament"`
 	settings.Tokens
 	settings.CORS
 	promsource.Settings
 	SelfService bool `env:"PUBLIC_LISTING_SELF_SERVICE" envDefault:"false" help:"true or false: whether an organization's admins may opt in to the public overview; set it only after legal sign-off"`
+}
+
+var errNoTenants = errors.New("organization-api does not run with the source gardener, which has no tenant tokens and no memberships to check them against")
+
+// fundamentOnly refuses while the settings are read, so that nobody hunts for a JWT_SECRET first.
+type fundamentOnly struct{ fleet.Source }
+
+func (f *fundamentOnly) UnmarshalText(text []byte) error {
+	if fleet.Source(text) == fleet.Gardener {
+		return errNoTenants
+	}
+	return f.Source.UnmarshalText(text)
 }
 
 func main() {
@@ -36,7 +53,10 @@ func run(ctx context.Context, process *service.Process, config config) error {
 	if err != nil {
 		return err
 	}
-	pool, err := database.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 8})
+	pool, err := fleetsource.Setting{Source: fleet.Fundament}.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 8})
+	if _, mismatch := errors.AsType[*fleetsource.MismatchError](err); mismatch {
+		return fmt.Errorf("DATABASE_URL names a database of the other source: %w", errNoTenants)
+	}
 	if err != nil {
 		return err
 	}

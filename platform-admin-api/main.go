@@ -9,7 +9,9 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 )
 
 const (
@@ -21,10 +23,10 @@ const (
 type config struct {
 	settings.Process
 	settings.Database
-	settings.Tokens
+	fleetsource.Setting
+	signin.Settings
 	settings.CORS
-	LoginURL              settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
-	AcceptMissingAudience bool         `env:"STAFF_ACCEPT_MISSING_AUDIENCE" envDefault:"false" help:"true or false: whether to admit a staff token without an audience, as older Fundament releases mint it"`
+	LoginURL settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
 }
 
 func main() {
@@ -32,7 +34,7 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, c config) error {
-	pool, err := database.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
+	pool, err := c.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
 	if err != nil {
 		return err
 	}
@@ -41,7 +43,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 		Ready: pool.Ping,
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
-			JWTSecret: string(c.JWTSecret), AcceptMissingAudience: c.AcceptMissingAudience,
+			Source: c.Source, SignIn: c.Settings,
 			LoginURL: string(c.LoginURL), AllowedOrigins: c.AllowedOrigins,
 		}),
 	})

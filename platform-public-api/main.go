@@ -8,6 +8,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/server"
 )
@@ -17,6 +18,7 @@ const name = "platform-public-api"
 type config struct {
 	settings.Process
 	settings.Database
+	fleetsource.Setting
 	settings.CORS
 }
 
@@ -26,7 +28,7 @@ func main() {
 
 func run(ctx context.Context, process *service.Process, config config) error {
 	// One connection for the query that all visitors share, and one for /readyz.
-	pool, err := database.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 2})
+	pool, err := config.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 2})
 	if err != nil {
 		return err
 	}

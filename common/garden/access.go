@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -32,23 +32,28 @@ func (a Action) String() string {
 
 // May asks the garden whether our own identity is allowed an action, without trying it.
 func (c *Client) May(ctx context.Context, action Action) (bool, error) {
-	review := authorizationv1.SelfSubjectAccessReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: "authorization.k8s.io/v1", Kind: "SelfSubjectAccessReview"},
+	answer, err := review(ctx, c, "SelfSubjectAccessReview", &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Verb: action.Verb, Group: action.Group, Resource: action.Resource, Subresource: action.Subresource,
 			Namespace: action.Namespace, Name: action.Name,
 		}},
-	}
-	body, err := json.Marshal(review)
-	if err == nil {
-		body, err = c.core.Post().AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").
-			SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).Timeout(requestTimeout).DoRaw(ctx)
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &review)
-	}
+	})
 	if err != nil {
 		return false, fmt.Errorf("ask whether we may %s: %w", action, err)
 	}
-	return review.Status.Allowed, nil
+	return answer.Status.Allowed, nil
+}
+
+// review puts a question about our own rights to the garden, which stores nothing of it.
+func review[Review runtime.Object](ctx context.Context, c *Client, kind string, question Review) (Review, error) {
+	question.GetObjectKind().SetGroupVersionKind(authorizationv1.SchemeGroupVersion.WithKind(kind))
+	body, err := json.Marshal(question)
+	if err == nil {
+		body, err = c.core.Post().AbsPath("/apis", authorizationv1.SchemeGroupVersion.String(), strings.ToLower(kind)+"s").
+			SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).Timeout(requestTimeout).DoRaw(ctx)
+	}
+	if err == nil {
+		err = json.Unmarshal(body, question)
+	}
+	return question, err
 }

@@ -30,10 +30,13 @@ const (
 	requestTimeout = 30 * time.Second
 )
 
-// Client reads one garden. It is safe for concurrent use.
+// Client reads one garden. It is safe for concurrent use. It follows the Shoots
+// and Projects that carry Fundament's labels, unless it comes from Within.
 type Client struct {
 	gardener, core *rest.RESTClient
 	parameters     runtime.ParameterCodec
+	// scope is nil for Fundament's labelled Shoots and Projects.
+	scope *Scope
 }
 
 // LoadConfig reads a kubeconfig file. With "" it follows client-go's usual
@@ -56,7 +59,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	}
 
 	shared := rest.CopyConfig(config)
-	// JSON, because CRDs that stand in for Gardener's aggregated API speak no protobuf.
+	// JSON, which every stand-in for a garden speaks too.
 	shared.ContentType, shared.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
 	shared.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	shared.UserAgent = "fleetview"

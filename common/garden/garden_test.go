@@ -68,16 +68,18 @@ func TestShootFields(t *testing.T) {
 		"spec": {"purpose": "testing", "seedName": "next", "hibernation": {"enabled": true}, "kubernetes": {"version": "1.33.1"}},
 		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"state": "Error"}, "conditions": [
 			{"status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"},
-			{"status": "False", "lastTransitionTime": "2026-03-01T00:00:00Z"},
-			{"status": "Unknown", "lastTransitionTime": "2026-02-01T00:00:00Z"}]}}]}`,
+			{"type": "B", "status": "False", "lastTransitionTime": "2026-03-01T00:00:00Z"},
+			{"type": "C", "status": "Unknown", "lastTransitionTime": "2026-02-01T00:00:00Z"}]}}]}`,
 	}).ListShoots(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, shoots, 1)
-	shoots[0].UnhealthySince = shoots[0].UnhealthySince.UTC()
-	assert.Equal(t, garden.Shoot{
+	shoot, since := shoots[0], time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
+	shoot.UnhealthySince, shoot.FailingSince = shoot.UnhealthySince.UTC(), shoot.FailingSince.UTC()
+	assert.EqualExportedValues(t, garden.Shoot{
 		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Updating: true,
-		Hibernating: true, Health: garden.Unhealthy, UnhealthySince: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC),
-	}, shoots[0])
+		Hibernating: true, Health: garden.Unhealthy, UnhealthySince: since, FailingSince: since, FailingConditions: "B, C",
+		Operation: garden.Operation{State: "Error", Failing: true},
+	}, shoot)
 }
 
 func TestWhetherAShootHasOnceBeenCreated(t *testing.T) {
@@ -87,11 +89,11 @@ func TestWhetherAShootHasOnceBeenCreated(t *testing.T) {
 		`{"type": "Reconcile", "state": "Failed"}`: false, `{"type": "Migrate", "state": "Processing"}`: false,
 	} {
 		shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
-			"spec": {"provider": {"workers": [{"name": "a&b", "machine": {"type": "m=5 large"}}]}}, "status": {"lastOperation": ` + operation + `}}]}`,
+			"spec": {"provider": {"workers": [{"name": "a&b", "minimum": 1, "maximum": 3, "machine": {"type": "m=5 large"}}]}}, "status": {"lastOperation": ` + operation + `}}]}`,
 		}).ListShoots(t.Context(), "")
 		require.NoError(t, err)
 		assert.Equal(t, creating, shoots[0].Creating, operation)
-		assert.Equal(t, map[string]string{"a&b": "m=5 large"}, shoots[0].MachineTypes())
+		assert.Equal(t, []garden.Worker{{Name: "a&b", MachineType: "m=5 large", Minimum: 1, Maximum: 3}}, shoots[0].Workers())
 	}
 }
 

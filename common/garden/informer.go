@@ -2,6 +2,9 @@ package garden
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"sync"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -12,38 +15,34 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// ShootInformer watches the Shoots that carry ClusterIDLabel and keeps only the
-// fields of a Shoot. Read its objects with ShootOf.
+// ShootInformer watches the Shoots that carry ClusterIDLabel, or with a Scope all in
+// its namespaces, and keeps only the fields of a Shoot. Read its objects with ShootOf.
 func (c *Client) ShootInformer() cache.SharedIndexInformer {
-	return c.informer("shoots", ClusterIDLabel, newShootList,
-		func(object runtime.Object) *cached {
-			full := object.(*gardener.Shoot)
-			return &cached{ObjectMeta: identity(full.ObjectMeta), shoot: newShoot(full)}
-		})
+	shoots := &watched{client: c, resource: shootResource, namespaces: c.shootNamespaces(), trim: trimShoot}
+	if c.scope == nil {
+		shoots.selector = ClusterIDLabel
+	}
+	return newInformer(shootResource, shoots)
 }
 
 // ShootOf reads an object, or the tombstone of one, from a ShootInformer.
 func ShootOf(object any) Shoot { return unwrap(object).shoot }
 
-// ProjectInformer watches the Projects that carry OrganizationIDLabel. Read its
-// objects with ProjectOf.
+// ProjectInformer follows the Projects that carry OrganizationIDLabel, or those
+// in the client's Scope. Read its objects with ProjectOf.
 func (c *Client) ProjectInformer() cache.SharedIndexInformer {
-	return c.informer("projects", OrganizationIDLabel, newProjectList,
-		func(object runtime.Object) *cached {
-			full := object.(*gardener.Project)
-			project := Project{Name: full.Name}
-			if full.Spec.Namespace != nil {
-				project.Namespace = *full.Spec.Namespace
-			}
-			return &cached{ObjectMeta: identity(full.ObjectMeta), project: project}
-		})
+	return newInformer(projectResource, c.projectFeed())
 }
 
-// Project is a Gardener Project.
-type Project struct {
-	Name string
-	// Namespace is empty until Gardener has assigned one.
-	Namespace string
+func (c *Client) projectFeed() feed {
+	selector := OrganizationIDLabel
+	if c.scope != nil {
+		if len(c.scope.Namespaces) > 0 {
+			return &polledProjects{client: c}
+		}
+		selector = c.scope.Projects.String()
+	}
+	return &watched{client: c, resource: projectResource, selector: selector, namespaces: []string{metav1.NamespaceAll}, trim: trimProject}
 }
 
 // ProjectOf reads an object, or the tombstone of one, from a ProjectInformer.
@@ -59,6 +58,16 @@ type cached struct {
 
 func (c *cached) DeepCopyObject() runtime.Object { return new(*c) }
 
+func trimShoot(object runtime.Object) *cached {
+	full := object.(*gardener.Shoot)
+	return &cached{ObjectMeta: identity(full.ObjectMeta), shoot: newShoot(full)}
+}
+
+func trimProject(object runtime.Object) *cached {
+	full := object.(*gardener.Project)
+	return &cached{ObjectMeta: identity(full.ObjectMeta), project: newProject(full)}
+}
+
 func identity(full metav1.ObjectMeta) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: full.Namespace, Name: full.Name, UID: full.UID, ResourceVersion: full.ResourceVersion}
 }
@@ -73,24 +82,33 @@ func unwrap(object any) *cached {
 	return &cached{}
 }
 
-// informer pages by itself, and trims each page as it arrives. client-go would
-// often ask for the whole list at once, and transform it only when it is all in memory.
-func (c *Client) informer(resource, selector string, newList func() list, trim func(runtime.Object) *cached) cache.SharedIndexInformer {
-	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (_ runtime.Object, err error) {
-			trimmed := &metainternal.List{}
-			trimmed.ResourceVersion, err = c.listAll(ctx, resource, selector, newList, func(item runtime.Object) {
-				trimmed.Items = append(trimmed.Items, trim(item))
-			})
-			return trimmed, err
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.LabelSelector = selector
-			return c.watch(ctx, resource, options, trim)
-		},
-	}
-	return cache.NewSharedIndexInformerWithOptions(cache.ToListWatcherWithWatchListSemantics(source, pagedLists{}), &cached{},
-		cache.SharedIndexInformerOptions{ObjectDescription: resource, Indexers: cache.Indexers{}})
+// feed is where an informer's objects come from.
+type feed interface {
+	list(context.Context) (*metainternal.List, error)
+	// watch opens a watch, from the last list or event. The function that it returns sends
+	// the changes until ctx or the watch ends. send reports whether the informer took one.
+	watch(context.Context, metav1.ListOptions) (run func(send func(watch.Event) bool), err error)
+}
+
+// informer also knows whether it is in touch with the garden, which client-go keeps to itself.
+type informer struct {
+	cache.SharedIndexInformer
+	resource resource
+	feed     feed
+
+	mutex sync.Mutex
+	// The first list ended at firstList, and the newest of the open watches began at opened.
+	firstList, opened time.Time
+	watches           int
+	failure           error
+}
+
+func newInformer(of resource, source feed) *informer {
+	i := &informer{resource: of, feed: source}
+	lister := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{ListWithContextFunc: i.list, WatchFuncWithContext: i.watch}, pagedLists{})
+	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(lister, &cached{},
+		cache.SharedIndexInformerOptions{ObjectDescription: of.name, Indexers: cache.Indexers{}})
+	return i
 }
 
 // pagedLists turns client-go's streaming lists off: a page has a deadline, and a stream has none.
@@ -98,49 +116,68 @@ type pagedLists struct{}
 
 func (pagedLists) IsWatchListSemanticsUnSupported() bool { return true }
 
-// watch adds the deadlines that client-go leaves to the server, which a silent garden would never enforce.
-func (c *Client) watch(ctx context.Context, resource string, options metav1.ListOptions, trim func(runtime.Object) *cached) (watch.Interface, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	deadline := time.AfterFunc(requestTimeout, cancel)
-	release := func() {
-		deadline.Stop()
-		cancel()
+func (i *informer) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	listed, err := i.feed.list(ctx)
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	if i.failure = err; err == nil && i.firstList.IsZero() {
+		i.firstList = time.Now()
 	}
-	options.Watch = true
-	events, err := c.gardener.Get().Resource(resource).VersionedParams(&options, c.parameters).Watch(ctx)
-	if err != nil {
-		release()
+	return listed, err
+}
+
+func (i *informer) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	run, err := i.feed.watch(ctx, options)
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	if i.failure = err; err != nil {
+		cancel()
 		return nil, err
 	}
-	deadline.Stop()
-	if options.TimeoutSeconds != nil {
-		deadline.Reset(time.Duration(*options.TimeoutSeconds)*time.Second + requestTimeout)
-	}
+	i.opened, i.watches = time.Now(), i.watches+1
 
-	trimmed := make(chan watch.Event)
-	proxy := watch.NewProxyWatcher(trimmed)
+	events := make(chan watch.Event)
+	proxy := watch.NewProxyWatcher(events)
 	go func() {
-		defer close(trimmed)
-		defer release()
-		defer events.Stop()
-		for {
-			select {
-			case <-proxy.StopChan():
-				return
-			case event, open := <-events.ResultChan():
-				if !open {
-					return
-				}
-				if event.Type != watch.Error {
-					event.Object = trim(event.Object)
-				}
-				select {
-				case trimmed <- event:
-				case <-proxy.StopChan():
-					return
-				}
-			}
+		defer cancel()
+		select {
+		case <-proxy.StopChan():
+		case <-ctx.Done():
 		}
 	}()
+	go func() {
+		defer close(events)
+		defer cancel()
+		run(func(event watch.Event) bool {
+			select {
+			case events <- event:
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+		i.mutex.Lock()
+		defer i.mutex.Unlock()
+		i.watches--
+	}()
 	return proxy, nil
+}
+
+// catchUp is the time that a new watch gets to deliver what was missed, or to turn out to be too old.
+const catchUp = time.Second
+
+var errCatchingUp = errors.New("the watch has not caught up with the garden")
+
+// current returns nil if the informer's objects are the garden's of this moment.
+func (i *informer) current() error {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	switch {
+	case time.Since(i.firstList) < 2*catchUp, i.watches > 0 && time.Since(i.opened) >= catchUp:
+		return nil
+	case i.failure != nil:
+		return i.failure
+	}
+	return fmt.Errorf("watch %s: %w", i.resource.name, errCatchingUp)
 }

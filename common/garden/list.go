@@ -3,15 +3,21 @@ package garden
 import (
 	"context"
 	"fmt"
+	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 )
 
-// pageSize keeps the whole Shoots in memory few: each is tens of kilobytes.
-const pageSize = 250
+const (
+	// pageSize keeps the whole Shoots in memory few: each is tens of kilobytes.
+	pageSize    = 250
+	pingTimeout = 10 * time.Second
+)
 
 // list is a ShootList or a ProjectList.
 type list interface {
@@ -19,27 +25,45 @@ type list interface {
 	metav1.ListInterface
 }
 
-func newShootList() list   { return &gardener.ShootList{} }
-func newProjectList() list { return &gardener.ProjectList{} }
+// resource is one of Gardener's.
+type resource struct {
+	name    string
+	newList func() list
+}
 
-// ListShoots returns the Shoots in all namespaces that match a label selector
-// ("" for all). It returns every page or an error, never part of the list.
+var (
+	shootResource   = resource{"shoots", func() list { return &gardener.ShootList{} }}
+	projectResource = resource{"projects", func() list { return &gardener.ProjectList{} }}
+)
+
+// ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a
+// label selector ("" for all). It returns every page or an error, never part of the list.
 func (c *Client) ListShoots(ctx context.Context, selector string) ([]Shoot, error) {
 	var shoots []Shoot
-	_, err := c.listAll(ctx, "shoots", selector, newShootList, func(item runtime.Object) {
-		shoots = append(shoots, newShoot(item.(*gardener.Shoot)))
-	})
-	if err != nil {
-		return nil, err
+	for _, namespace := range c.shootNamespaces() {
+		_, err := c.listAll(ctx, shootResource, namespace, selector, func(item runtime.Object) {
+			shoots = append(shoots, newShoot(item.(*gardener.Shoot)))
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	return shoots, nil
 }
 
+// Ping asks for a single Shoot. It fails if the garden is silent or we have lost
+// our rights, both of which an open watch would take minutes to show.
+func (c *Client) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	_, err := c.page(ctx, shootResource, c.shootNamespaces()[0], metav1.ListOptions{Limit: 1})
+	return err
+}
+
 // listAll visits each item of the current state, page by page, and returns the version to watch from.
-func (c *Client) listAll(ctx context.Context, resource, selector string, newList func() list, visit func(runtime.Object)) (string, error) {
+func (c *Client) listAll(ctx context.Context, of resource, namespace, selector string, visit func(runtime.Object)) (string, error) {
 	for options := (metav1.ListOptions{LabelSelector: selector, Limit: pageSize}); ; {
-		page := newList()
-		err := c.gardener.Get().Resource(resource).VersionedParams(&options, c.parameters).Timeout(requestTimeout).Do(ctx).Into(page)
+		page, err := c.page(ctx, of, namespace, options)
 		if err == nil {
 			err = meta.EachListItem(page, func(item runtime.Object) error {
 				visit(item)
@@ -47,10 +71,33 @@ func (c *Client) listAll(ctx context.Context, resource, selector string, newList
 			})
 		}
 		if err != nil {
-			return "", fmt.Errorf("list %s: %w", resource, err)
+			return "", err
 		}
 		if options.Continue = page.GetContinue(); options.Continue == "" {
 			return page.GetResourceVersion(), nil
 		}
 	}
+}
+
+func (c *Client) page(ctx context.Context, of resource, namespace string, options metav1.ListOptions) (list, error) {
+	page := of.newList()
+	err := c.request(of, namespace, options).Timeout(requestTimeout).Do(ctx).Into(page)
+	return page, c.failed("list", of, namespace, err)
+}
+
+func (c *Client) request(of resource, namespace string, options metav1.ListOptions) *rest.Request {
+	return c.gardener.Get().NamespaceIfScoped(namespace, namespace != metav1.NamespaceAll).Resource(of.name).VersionedParams(&options, c.parameters)
+}
+
+// failed says which list or watch failed, if it did.
+func (c *Client) failed(verb string, of resource, namespace string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case namespace != metav1.NamespaceAll:
+		return fmt.Errorf("%s %s in %s: %w", verb, of.name, namespace, err)
+	case c.scope != nil && apierrors.IsForbidden(err):
+		return fmt.Errorf("%s %s (with a project member's rights, name your projects' namespaces in GARDEN_NAMESPACES): %w", verb, of.name, err)
+	}
+	return fmt.Errorf("%s %s: %w", verb, of.name, err)
 }

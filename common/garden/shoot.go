@@ -1,8 +1,10 @@
 package garden
 
 import (
-	"net/url"
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -38,25 +40,46 @@ type Shoot struct {
 	Testing bool
 	// Updating means that Gardener has not finished applying the spec.
 	Updating bool
-	Health   Health
-	// UnhealthySince is the oldest change among the failing conditions, or zero.
+	// Waking means that it is hibernated, and no longer meant to be.
+	Waking bool
+	// SpecPending means that Gardener has not begun to apply the latest spec.
+	SpecPending bool
+	Operation   Operation
+	Health      Health
+	// FailingConditions names those that are false or unknown, with commas between.
+	FailingConditions string
+	// FailingSince is the oldest change among those, or zero. UnhealthySince is that too, but only while it is Unhealthy.
+	FailingSince   time.Time
 	UnhealthySince time.Time
 	Created        time.Time
 	// Deleting is when Gardener began to delete it, or zero.
 	Deleting time.Time
 
-	// machineTypes has the form of a URL's query, because a map would make Shoots incomparable.
-	machineTypes string
+	// workers is JSON, because a slice would make Shoots incomparable.
+	workers string
 }
 
-// MachineTypes returns each worker's machine type, by the worker's name.
-func (s Shoot) MachineTypes() map[string]string {
-	values, _ := url.ParseQuery(s.machineTypes) // newShoot encoded it
-	types := make(map[string]string, len(values))
-	for worker := range values {
-		types[worker] = values.Get(worker)
-	}
-	return types
+// Operation is a Shoot's last operation. It is zero before the first.
+type Operation struct {
+	Type  gardener.LastOperationType
+	State gardener.LastOperationState
+	// Failing means that its state is Error or Failed, or that Gardener is trying again after an error.
+	Failing bool
+	// Error is the start of that error's description, and FailedAt its time, if it has one.
+	Error    string
+	FailedAt time.Time
+}
+
+// Worker is one of a Shoot's node pools.
+type Worker struct {
+	Name, MachineType string
+	Minimum, Maximum  int32
+}
+
+// Workers returns those of its spec.
+func (s Shoot) Workers() (workers []Worker) {
+	_ = json.Unmarshal([]byte(s.workers), &workers) // newShoot encoded it, or it is empty
+	return workers
 }
 
 // ClusterID returns the cluster that the Shoot claims, if its label is a UUID.
@@ -96,41 +119,73 @@ func newShoot(full *gardener.Shoot) Shoot {
 	if full.DeletionTimestamp != nil {
 		shoot.Deleting = full.DeletionTimestamp.Time
 	}
-	if wish := full.Spec.Hibernation; wish != nil && wish.Enabled != nil {
-		shoot.Hibernating = *wish.Enabled && !shoot.Hibernated
-	}
+	wish := full.Spec.Hibernation
+	asleep := wish != nil && wish.Enabled != nil && *wish.Enabled
+	shoot.Hibernating, shoot.Waking = asleep && !shoot.Hibernated, !asleep && shoot.Hibernated
+	shoot.SpecPending = full.Generation > full.Status.ObservedGeneration
+
+	last := operationOf(full.Status)
+	shoot.Operation, shoot.Updating = last, slices.Contains(unfinished, last.State)
 	// Gardener keeps the type Create, through any failures and retries, until that has succeeded.
-	shoot.Creating = true
-	if operation := full.Status.LastOperation; operation != nil {
-		shoot.Updating = slices.Contains(unfinished, operation.State)
-		shoot.Creating = operation.Type == gardener.LastOperationTypeCreate && operation.State != gardener.LastOperationStateSucceeded
+	shoot.Creating = last == Operation{} || (last.Type == gardener.LastOperationTypeCreate && last.State != gardener.LastOperationStateSucceeded)
+
+	workers := make([]Worker, len(full.Spec.Provider.Workers))
+	for i, worker := range full.Spec.Provider.Workers {
+		workers[i] = Worker{Name: worker.Name, MachineType: worker.Machine.Type, Minimum: worker.Minimum, Maximum: worker.Maximum}
 	}
-	machineTypes := url.Values{}
-	for _, worker := range full.Spec.Provider.Workers {
-		if worker.Machine.Type != "" {
-			machineTypes.Set(worker.Name, worker.Machine.Type)
-		}
+	encoded, _ := json.Marshal(workers) // strings and numbers cannot fail
+	shoot.workers = string(encoded)
+
+	shoot.FailingConditions, shoot.FailingSince = failing(full.Status.Conditions)
+	if shoot.Health = healthOf(full); shoot.Health == Unhealthy {
+		shoot.UnhealthySince = shoot.FailingSince
 	}
-	shoot.machineTypes = machineTypes.Encode()
-	shoot.Health, shoot.UnhealthySince = healthOf(full)
 	return shoot
 }
 
-func healthOf(full *gardener.Shoot) (Health, time.Time) {
+// maxErrorLength keeps the Shoots small in memory. A description can quote whole logs.
+const maxErrorLength = 500
+
+func operationOf(status gardener.ShootStatus) Operation {
+	last := status.LastOperation
+	if last == nil {
+		return Operation{}
+	}
+	operation := Operation{Type: last.Type, State: last.State}
+	switch {
+	case last.State == gardener.LastOperationStateError || last.State == gardener.LastOperationStateFailed:
+		operation.Failing, operation.Error, operation.FailedAt = true, last.Description, last.LastUpdateTime.Time
+	case slices.Contains(unfinished, last.State) && len(status.LastErrors) > 0:
+		// Gardener keeps these through a retry, and removes each when its task has succeeded.
+		operation.Failing, operation.Error = true, status.LastErrors[0].Description
+		if at := status.LastErrors[0].LastUpdateTime; at != nil {
+			operation.FailedAt = at.Time
+		}
+	}
+	operation.Error = fmt.Sprintf("%.*s", maxErrorLength, operation.Error)
+	return operation
+}
+
+func healthOf(full *gardener.Shoot) Health {
 	switch full.Labels[constants.ShootStatus] {
 	case "healthy":
-		return Healthy, time.Time{}
+		return Healthy
 	case "unhealthy", "unknown": // a dead seed gives "unknown"
-	default:
-		return Unjudged, time.Time{}
+		return Unhealthy
 	}
-	var since time.Time
-	for _, condition := range full.Status.Conditions {
-		failing := condition.Status == gardener.ConditionFalse || condition.Status == gardener.ConditionUnknown
-		changed := condition.LastTransitionTime.Time
-		if failing && !changed.IsZero() && (since.IsZero() || changed.Before(since)) {
+	return Unjudged
+}
+
+func failing(conditions []gardener.Condition) (names string, since time.Time) {
+	var types []string
+	for _, condition := range conditions {
+		if condition.Status != gardener.ConditionFalse && condition.Status != gardener.ConditionUnknown {
+			continue
+		}
+		types = append(types, string(condition.Type))
+		if changed := condition.LastTransitionTime.Time; !changed.IsZero() && (since.IsZero() || changed.Before(since)) {
 			since = changed
 		}
 	}
-	return Unhealthy, since
+	return strings.Join(types, ", "), since
 }

@@ -2,6 +2,7 @@ package garden
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -27,10 +28,11 @@ func NewSyncWaiter(informer cache.SharedIndexInformer, logger *slog.Logger) (*Sy
 	})
 }
 
+const poll = 10 * time.Millisecond
+
 // Wait returns nil once the first list is in. While listing fails it returns
 // that error at once, so that callers do not each sit out their deadline.
 func (w *SyncWaiter) Wait(ctx context.Context) error {
-	const poll = 10 * time.Millisecond
 	for !w.informer.HasSynced() {
 		if failure := w.failure.Load(); failure != nil {
 			return *failure
@@ -42,4 +44,21 @@ func (w *SyncWaiter) Wait(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Current is Wait for a caller that must not take the last list for the present state. For an
+// informer of this package, it also fails while the watch is down, and waits while that catches up.
+func (w *SyncWaiter) Current(ctx context.Context) error {
+	followed, ours := w.informer.(*informer)
+	if err := w.Wait(ctx); err != nil || !ours {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*catchUp)
+	defer cancel()
+	for {
+		if err := followed.current(); !errors.Is(err, errCatchingUp) || ctx.Err() != nil {
+			return err
+		}
+		time.Sleep(poll)
+	}
 }

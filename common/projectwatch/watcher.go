@@ -1,5 +1,5 @@
-// Package projectwatch knows which garden namespaces are ours: that of each
-// Project labelled fundament.io/organization-id, and any that are named outright.
+// Package projectwatch knows which garden namespaces are ours: that of each Project that its
+// client follows, by the label fundament.io/organization-id or by a garden.Scope, and any that are named outright.
 // While the garden is out of reach, it keeps the last known set.
 package projectwatch
 
@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
@@ -49,10 +48,8 @@ type Watcher struct {
 
 // New builds a Watcher, which holds only the static namespaces until it runs.
 func New(client *garden.Client, options Options) (*Watcher, error) {
-	for _, namespace := range options.Static {
-		if len(validation.IsDNS1123Label(namespace)) > 0 {
-			return nil, fmt.Errorf("%q is not the name of a namespace, such as garden-acme", namespace)
-		}
+	if err := garden.CheckNamespaces(options.Static); err != nil {
+		return nil, err
 	}
 	w := &Watcher{informer: client.ProjectInformer(), logger: cmp.Or(options.Logger, slog.Default()), claims: map[string]int{}}
 	var err error
@@ -118,6 +115,18 @@ func (w *Watcher) WaitForSync(ctx context.Context) error {
 	case <-ctx.Done():
 		return fmt.Errorf("read the first list of projects: %w", ctx.Err())
 	}
+}
+
+// Projects returns those that are ours now, in no order. It fails while the garden cannot be followed.
+func (w *Watcher) Projects(ctx context.Context) ([]garden.Project, error) {
+	if err := w.listed.Current(ctx); err != nil {
+		return nil, err
+	}
+	var projects []garden.Project
+	for _, object := range w.informer.GetStore().List() {
+		projects = append(projects, garden.ProjectOf(object))
+	}
+	return projects, nil
 }
 
 // Snapshot returns our namespaces, sorted, in a slice that is the caller's own.

@@ -1,5 +1,5 @@
-// Package promresolver turns a Fundament cluster id into a client for that
-// shoot's Prometheus.
+// Package promresolver turns a Shoot's UID, or a Fundament cluster id, into a
+// client for that shoot's Prometheus. With [Options.ByShootUID] it needs only a plain Gardener.
 //
 // A [Resolver] follows the garden's Shoots through one watch. The first query
 // for a shoot reads its URL, password and CA; after that the garden is asked

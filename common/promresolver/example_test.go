@@ -16,7 +16,7 @@ import (
 
 func Example() {
 	clusterID := uuid.MustParse("019b4000-2000-7000-8000-000000000001")
-	kubeconfig, stop := simulatedGarden(clusterID)
+	kubeconfig, stop := simulatedGarden(&landscape.Shoot{ClusterID: clusterID.String()})
 	defer stop()
 
 	config, err := garden.LoadConfig(kubeconfig)
@@ -54,10 +54,55 @@ func Example() {
 	// no_shoot
 }
 
-func simulatedGarden(clusterID uuid.UUID) (kubeconfig string, stop func()) {
+// On a plain Gardener, a Shoot is found by its UID. A project member's rights are enough for this.
+func Example_plainGardener() {
+	kubeconfig, stop := simulatedGarden(&landscape.Shoot{Project: "acme", Namespace: "garden-acme"})
+	defer stop()
+
+	config, err := garden.LoadConfig(kubeconfig)
+	if err != nil {
+		log.Fatal(err)
+	}
+	client, err := garden.NewClient(config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Leave this out to follow the whole garden.
+	client, err = client.Within(garden.Scope{Namespaces: []string{"garden-acme"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	resolver, err := promresolver.New(client, promresolver.Options{ByShootUID: true, AllowedHosts: []string{"127.0.0.1"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	go resolver.Run(ctx)
+
+	shoots, err := resolver.Shoots(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, shoot := range shoots {
+		target, err := resolver.Resolve(ctx, uuid.MustParse(shoot.UID))
+		if err != nil {
+			log.Fatal(err)
+		}
+		nodes, _, _, err := target.API.Query(ctx, `count(kube_node_info{job="kube-state-metrics",`+target.Matcher+`})`, time.Time{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(shoot, "has", nodes.(model.Vector)[0].Value, "nodes")
+	}
+	// Output: garden-acme/web has 2 nodes
+}
+
+func simulatedGarden(shoot *landscape.Shoot) (kubeconfig string, stop func()) {
+	shoot.Name, shoot.Nodes = "web", []landscape.Node{{Name: "a"}, {Name: "b"}}
 	simulation, err := landscape.Start(landscape.Options{})
 	if err == nil {
-		err = simulation.Add(&landscape.Shoot{Name: "web", ClusterID: clusterID.String(), Nodes: []landscape.Node{{Name: "a"}, {Name: "b"}}})
+		err = simulation.Add(shoot)
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -13,6 +13,9 @@ import (
 
 // Options configures a Resolver. The zero value works.
 type Options struct {
+	// ByShootUID makes a Shoot's own UID the id that Resolve takes, in place of Fundament's
+	// label. Use it on a plain Gardener. To read only some namespaces, pass New a client from Within.
+	ByShootUID bool
 	// AllowedHosts are the domains that a shoot's host must be in; empty allows any.
 	// "example.com" admits itself and "p.example.com", but not "badexample.com".
 	// An IP address admits only itself.

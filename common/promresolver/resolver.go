@@ -21,6 +21,7 @@ const byClusterID = "cluster-id"
 
 // Resolver finds shoots and keeps their credentials. It is safe for concurrent use.
 type Resolver struct {
+	byUID      bool
 	shoots     cache.SharedIndexInformer
 	synced     *garden.SyncWaiter
 	namespaces Namespaces
@@ -64,7 +65,13 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.ByShootUID {
+		if client, err = client.Within(client.Scope()); err != nil {
+			return nil, err
+		}
+	}
 	r := &Resolver{
+		byUID:       options.ByShootUID,
 		shoots:      client.ShootInformer(),
 		namespaces:  options.Namespaces,
 		source:      &endpointSource{garden: client, guard: guard},
@@ -87,7 +94,11 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 
 func (r *Resolver) followShoots() error {
 	err := r.shoots.AddIndexers(cache.Indexers{byClusterID: func(object any) ([]string, error) {
-		if id, valid := garden.ShootOf(object).ClusterID(); valid {
+		shoot := garden.ShootOf(object)
+		if r.byUID {
+			return []string{shoot.UID}, nil
+		}
+		if id, valid := shoot.ClusterID(); valid {
 			return []string{id.String()}, nil
 		}
 		return nil, nil
@@ -134,7 +145,21 @@ func (r *Resolver) WaitForSync(ctx context.Context) error {
 	return nil
 }
 
-// Resolve returns the Prometheus of the one Shoot that carries the cluster's id.
+// Shoots returns all that the Resolver follows, also those outside Options.Namespaces, in no order.
+// Unlike Resolve, it fails while the watch is down.
+func (r *Resolver) Shoots(ctx context.Context) ([]garden.Shoot, error) {
+	if err := r.synced.Current(ctx); err != nil {
+		return nil, &Error{Kind: KindGarden, Err: err}
+	}
+	objects := r.shoots.GetStore().List()
+	shoots := make([]garden.Shoot, len(objects))
+	for i, object := range objects {
+		shoots[i] = garden.ShootOf(object)
+	}
+	return shoots, nil
+}
+
+// Resolve returns the Prometheus of the one Shoot that carries the cluster's id, or with Options.ByShootUID has it as its UID.
 func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, error) {
 	if err := r.WaitForSync(ctx); err != nil {
 		return Target{}, err
@@ -184,15 +209,18 @@ func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
 	if len(names) == 1 {
 		return found, nil
 	}
-	label := fmt.Sprintf("%s=%s", garden.ClusterIDLabel, clusterID)
+	mark := fmt.Sprintf("the label %s=%s", garden.ClusterIDLabel, clusterID)
+	if r.byUID {
+		mark = "the UID " + clusterID.String()
+	}
 	switch {
 	case len(names) > 1:
 		slices.Sort(names)
-		return garden.Shoot{}, failure(KindAmbiguousShoot, "%d Shoots carry the label %s: %s", len(names), label, strings.Join(names, ", "))
+		return garden.Shoot{}, failure(KindAmbiguousShoot, "%d Shoots carry %s: %s", len(names), mark, strings.Join(names, ", "))
 	case len(objects) > 0:
-		return garden.Shoot{}, failure(KindNoShoot, "only a Shoot outside our garden namespaces carries the label %s: %s", label, garden.ShootOf(objects[0]))
+		return garden.Shoot{}, failure(KindNoShoot, "only a Shoot outside our garden namespaces carries %s: %s", mark, garden.ShootOf(objects[0]))
 	default:
-		return garden.Shoot{}, failure(KindNoShoot, "no Shoot carries the label %s", label)
+		return garden.Shoot{}, failure(KindNoShoot, "no Shoot carries %s", mark)
 	}
 }
 

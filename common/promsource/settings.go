@@ -13,7 +13,7 @@ import (
 // Settings says where metrics come from. Embed it.
 type Settings struct {
 	Kubeconfig       string        `env:"GARDENER_KUBECONFIG" help:"the garden's kubeconfig file; when unset, KUBECONFIG, ~/.kube/config or the pod's service account"`
-	GardenNamespaces settings.List `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces that are ours without a labelled Project"`
+	GardenNamespaces settings.List `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces: the only ones to read (source gardener), or more that are ours (source fundament)"`
 	Mode             Mode          `env:"PROMETHEUS_URL" envDefault:"per-shoot" help:"per-shoot, mock, or the URL of one central store"`
 	ClusterLabel     LabelName     `env:"PROMETHEUS_CLUSTER_LABEL" envDefault:"cluster" help:"the label that holds a shoot's technical id in a central store"`
 	HTTPConfigFile   string        `env:"PROMETHEUS_HTTP_CONFIG" help:"a file in Prometheus's HTTP client format, with a central store's authentication and headers"`

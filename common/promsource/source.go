@@ -25,20 +25,33 @@ import (
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
-// Source is the way to the garden and the shoots. In mock mode its fields are nil.
+// Source is the way to the garden and the shoots. In mock mode its fields are nil, unless it comes from OpenWithin.
 type Source struct {
 	GardenConfig *rest.Config
 	Garden       *garden.Client
 	Projects     *projectwatch.Watcher
 	Resolver     *promresolver.Resolver
+
+	mock bool
 }
 
 // Open reads the files that the settings name. It makes no request. registerer may be nil.
 func Open(s Settings, logger *slog.Logger, registerer prometheus.Registerer) (*Source, error) {
-	source := &Source{}
 	if s.Mode == Mock {
-		return source, nil
+		return &Source{}, nil
 	}
+	return open(s, nil, logger, registerer)
+}
+
+// OpenWithin is Open for a plain Gardener. The scope takes the place of Fundament's labels and
+// of s.GardenNamespaces, and Shoots are found by their UIDs. Mock mode follows the garden too.
+func OpenWithin(s Settings, scope garden.Scope, logger *slog.Logger, registerer prometheus.Registerer) (*Source, error) {
+	s.GardenNamespaces = nil
+	return open(s, &scope, logger, registerer)
+}
+
+func open(s Settings, scope *garden.Scope, logger *slog.Logger, registerer prometheus.Registerer) (*Source, error) {
+	source := &Source{mock: s.Mode == Mock}
 	options, err := resolverOptions(s)
 	if err != nil {
 		return nil, err
@@ -48,9 +61,18 @@ func Open(s Settings, logger *slog.Logger, registerer prometheus.Registerer) (*S
 		source.Garden, err = garden.NewClient(source.GardenConfig)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("GARDENER_KUBECONFIG: %w; it takes the garden's kubeconfig file (PROMETHEUS_URL=mock needs none)", err)
+		var otherwise string
+		if scope == nil {
+			otherwise = " (PROMETHEUS_URL=mock needs none)"
+		}
+		return nil, fmt.Errorf("GARDENER_KUBECONFIG: %w; it takes the garden's kubeconfig file%s", err, otherwise)
 	}
-	source.Projects, err = projectwatch.New(source.Garden, projectwatch.Options{Static: s.GardenNamespaces, Logger: logger, Registerer: registerer})
+	if options.ByShootUID = scope != nil; options.ByShootUID {
+		source.Garden, err = source.Garden.Within(*scope)
+	}
+	if err == nil {
+		source.Projects, err = projectwatch.New(source.Garden, projectwatch.Options{Static: s.GardenNamespaces, Logger: logger, Registerer: registerer})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("GARDEN_NAMESPACES: %w", err)
 	}
@@ -69,11 +91,11 @@ func Open(s Settings, logger *slog.Logger, registerer prometheus.Registerer) (*S
 }
 
 // Mock reports whether numbers must be invented, with package mockmetrics.
-func (s *Source) Mock() bool { return s.Resolver == nil }
+func (s *Source) Mock() bool { return s.mock || s.Resolver == nil }
 
 // Run follows the garden until ctx ends. It is a service.Parts worker.
 func (s *Source) Run(ctx context.Context) error {
-	if s.Mock() {
+	if s.Resolver == nil {
 		return nil
 	}
 	ctx = klog.NewContext(ctx, logr.FromSlogHandler(slog.Default().Handler())) // client-go's lines become JSON too

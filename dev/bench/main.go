@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Command bench measures Fleetview against its targets, prints a table, and writes bin/bench.json.
 package main
 

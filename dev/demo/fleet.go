@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // These organizations are made up.
@@ -43,10 +44,14 @@ var (
 
 func (d *demo) populate(ctx context.Context) error {
 	d.fleet = newFleet(rand.New(rand.NewPCG(2, 0)))
+	shootFor := landscape.ShootFor
+	if d.source == fleet.Gardener {
+		shootFor = landscape.PlainShootFor
+	}
 	var shoots []*landscape.Shoot
 	for i, organization := range d.fleet {
 		for j, cluster := range organization.Clusters {
-			shoot := landscape.ShootFor(organization, cluster, 24)
+			shoot := shootFor(organization, cluster, 24)
 			if (i+j)%3 != 2 { // the extension is part of the way through its rollout
 				shoot.TenantMetrics, shoot.TenantCadvisor = landscape.Up, landscape.Up
 			}
@@ -56,6 +61,9 @@ func (d *demo) populate(ctx context.Context) error {
 			}
 			shoots = append(shoots, s.shoots...)
 		}
+	}
+	if d.source == fleet.Gardener {
+		return d.landscape.Add(shoots...)
 	}
 
 	admin, err := database.Open(ctx, d.database.AdminURL(), database.Options{Application: "fleetview-demo", MaxConns: 1})
@@ -70,18 +78,18 @@ func (d *demo) populate(ctx context.Context) error {
 }
 
 func newFleet(random *rand.Rand) []*hostdb.Organization {
-	var fleet []*hostdb.Organization
+	var all []*hostdb.Organization
 	for _, o := range organizations {
 		organization := &hostdb.Organization{
-			ID: idOf(o.name), Name: o.name, Alias: o.alias, Listed: o.listed,
+			ID: idOf(o.name), Name: o.name, Alias: o.alias,
 			Members: []hostdb.Member{{User: idOf("admin of " + o.name), Role: "admin"}},
 		}
 		for _, name := range clusterNames[:o.clusters] {
 			organization.Clusters = append(organization.Clusters, newCluster(random, o.name+"/"+name, name))
 		}
-		fleet = append(fleet, organization)
+		all = append(all, organization)
 	}
-	return fleet
+	return all
 }
 
 func newCluster(random *rand.Rand, path, name string) *hostdb.Cluster {

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 
@@ -13,11 +14,15 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 func main() {
+	source := fleet.Fundament
+	flag.Func("source", "fundament or gardener", func(name string) error { return source.UnmarshalText([]byte(name)) })
+	flag.Parse()
 	ctx, stop := service.SignalContext()
-	err := run(ctx)
+	err := run(ctx, source)
 	interrupted := ctx.Err() != nil
 	stop()
 	if err != nil && !interrupted {
@@ -27,10 +32,10 @@ func main() {
 	fmt.Println("\nEverything has stopped.")
 }
 
-func run(ctx context.Context) (err error) {
-	d := &demo{binaries: map[string]string{}, services: map[string]*process.Process{}}
+func run(ctx context.Context, source fleet.Source) (err error) {
+	d := &demo{source: source, binaries: map[string]string{}, services: map[string]*process.Process{}}
 	fmt.Println("Building the binaries. The first time, this takes some minutes.")
-	for _, folder := range []string{collector, staffAPI, publicAPI, tenantAPI} {
+	for _, folder := range d.deployables() {
 		if d.binaries[folder], err = process.Build(ctx, folder); err != nil {
 			return err
 		}
@@ -50,7 +55,7 @@ func run(ctx context.Context) (err error) {
 	if d.database, err = postgres.CreateDatabase(ctx, server.URL, "fleetview", ""); err != nil {
 		return err
 	}
-	if _, err := d.collector(ctx, process.Env{"DATABASE_URL": d.database.AdminURL()}, "migrate", "--isolated"); err != nil {
+	if _, err := d.collector(ctx, d.adminEnv(), "migrate", "--isolated"); err != nil {
 		return err
 	}
 	if err := d.database.SetPasswords(ctx, database.Logins()...); err != nil {
@@ -60,6 +65,9 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	if err := d.collectFirstRounds(ctx); err != nil {
+		return err
+	}
+	if err := d.listPublicly(ctx); err != nil {
 		return err
 	}
 	defer d.stopServices()

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const (
@@ -26,6 +27,7 @@ const (
 )
 
 type demo struct {
+	source    fleet.Source
 	binaries  map[string]string
 	database  postgres.Database
 	landscape *landscape.Landscape
@@ -40,8 +42,20 @@ type demo struct {
 	envFile   string
 }
 
+func (d *demo) deployables() []string {
+	if d.source == fleet.Gardener {
+		return []string{collector, staffAPI, publicAPI}
+	}
+	return []string{collector, staffAPI, publicAPI, tenantAPI}
+}
+
+func (d *demo) adminEnv() process.Env {
+	return process.Env{"FLEET_SOURCE": string(d.source), "DATABASE_URL": d.database.AdminURL()}
+}
+
 func (d *demo) collectorEnv() process.Env {
 	return process.Env{
+		"FLEET_SOURCE":             string(d.source),
 		"DATABASE_URL":             d.database.URL(database.LoginCollector),
 		"GARDENER_KUBECONFIG":      d.landscape.Kubeconfig,
 		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
@@ -72,6 +86,18 @@ func (d *demo) collectFirstRounds(ctx context.Context) error {
 	return err
 }
 
+func (d *demo) listPublicly(ctx context.Context) error {
+	for _, organization := range organizations {
+		if !organization.listed {
+			continue
+		}
+		if _, err := d.collector(ctx, d.adminEnv(), "listing", organization.name, "on"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (d *demo) startServices(ctx context.Context) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -79,7 +105,7 @@ func (d *demo) startServices(ctx context.Context) error {
 	}
 	d.secret, d.signInURL = rand.Text()+rand.Text(), "http://"+listener.Addr().String()+"/"
 
-	for name, env := range map[string]process.Env{
+	settings := map[string]process.Env{
 		collector: d.collectorEnv(),
 		staffAPI:  {"DATABASE_URL": d.database.URL(database.LoginStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL},
 		publicAPI: {"DATABASE_URL": d.database.URL(database.LoginPublicAPI)},
@@ -87,12 +113,14 @@ func (d *demo) startServices(ctx context.Context) error {
 			"DATABASE_URL": d.database.URL(database.LoginTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",
 			"GARDENER_KUBECONFIG": d.landscape.Kubeconfig, "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
 		},
-	} {
+	}
+	for _, name := range d.deployables() {
 		var args []string
 		if name == collector {
 			args = []string{"run"}
 		}
-		env["SHUTDOWN_TIMEOUT"] = "2s"
+		env := settings[name]
+		env["FLEET_SOURCE"], env["SHUTDOWN_TIMEOUT"] = string(d.source), "2s"
 		started, err := process.StartService(ctx, d.binaries[name], env, args...)
 		if err != nil {
 			return errors.Join(err, listener.Close())

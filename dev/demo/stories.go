@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // scene is one cluster before it is written to the database and the garden.
@@ -19,18 +20,22 @@ type scene struct {
 }
 
 // stories give the fleet every status and every kind of drift, and some failures.
+// The source gardener sees only what they do to the Shoots.
 var stories = map[string]func(*scene){
 	// Statuses.
 	"harbour/sandbox": func(s *scene) { s.shoot.Hibernated = true },
 	"harbour/recovery": func(s *scene) {
 		s.justCreated("progressing", "Waiting for the worker nodes to join")
-		s.shoot.Creating = true
+		s.shoot.Creating, s.shoot.Updating = true, true
 	},
 	"transit/sandbox": func(s *scene) {
 		s.justCreated("ready", "Cluster is ready, waiting for health checks to pass")
-		s.cluster.Health = "unhealthy"
+		s.cluster.Health, s.shoot.Waking = "unhealthy", s.demo.source == fleet.Gardener
 	},
-	"transit/staging":    func(s *scene) { s.cluster.Updating, s.shoot.Updating = true, true },
+	"transit/staging": func(s *scene) {
+		s.cluster.Updating, s.shoot.Updating = true, true
+		s.later(func(shoot *landscape.Shoot) { shoot.Version = s.cluster.Version + ".6" })
+	},
 	"weather/production": func(s *scene) { s.loseNode(47 * time.Minute) },
 	"customs/batch":      func(s *scene) { s.failed("error", "Quota exceeded for machine type m5.xlarge", 26*time.Hour) },
 	"permits/development": func(s *scene) {
@@ -69,7 +74,7 @@ var stories = map[string]func(*scene){
 	"university/analytics": func(s *scene) { s.shoot.Testing, s.shoot.NoSecret = true, true },
 	"archives/analytics":   func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
 	"transit/edge": func(s *scene) {
-		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.cluster.Pools = true, nil, nil, nil
+		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.shoot.Workers, s.cluster.Pools = true, nil, nil, nil, nil
 	},
 }
 
@@ -93,6 +98,7 @@ func (s *scene) justCreated(status, message string) {
 
 func (s *scene) failed(status, message string, age time.Duration) {
 	s.cluster.Status, s.cluster.StatusMessage = status, message
+	s.shoot.Failure, s.shoot.UnhealthySince = message, ago(age)
 	s.cluster.Events = append(s.cluster.Events, hostdb.Event{Type: "status_error", At: ago(age)})
 }
 

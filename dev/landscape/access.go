@@ -21,6 +21,7 @@ func (g *Garden) reviewAccess(w http.ResponseWriter, r *http.Request) {
 	follows := slices.Contains([]string{"list", "watch"}, asked.Verb) && slices.Contains([]string{"shoots", "projects"}, asked.Resource)
 	reads := asked.Verb == "get" && (strings.HasSuffix(asked.Name, ".monitoring") || strings.HasSuffix(asked.Name, ".ca-cluster"))
 	fault, _, _ := g.state()
+	follows = follows && (fault != GardenForMembers || asked.Namespace != "")
 	review.Status.Allowed = follows || (reads && fault != GardenForbidden) || fault == GardenPermissive
 	send(w, http.StatusCreated, review)
 }

@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -56,7 +57,7 @@ func (c *collection) record(next change) {
 }
 
 // page returns up to limit matching objects behind the key after, and whether more follow.
-func (c *collection) page(selector labels.Selector, after string, limit int) (items []metav1.Object, more bool, version int) {
+func (c *collection) page(selector selection, after string, limit int) (items []metav1.Object, more bool, version int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, key := range slices.Sorted(maps.Keys(c.objects)) {
@@ -71,7 +72,7 @@ func (c *collection) page(selector labels.Selector, after string, limit int) (it
 }
 
 // since returns what a watcher at a version has yet to see, its next version, and a signal of more.
-func (c *collection) since(selector labels.Selector, version int) ([]event, int, <-chan struct{}) {
+func (c *collection) since(selector selection, version int) ([]event, int, <-chan struct{}) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	var events []event
@@ -88,6 +89,12 @@ func (c *collection) since(selector labels.Selector, version int) ([]event, int,
 	return events, len(c.history), c.changed
 }
 
-func matches(selector labels.Selector, object metav1.Object) bool {
-	return object != nil && selector.Matches(labels.Set(object.GetLabels()))
+// selection is what a request asks for. An empty namespace means all.
+type selection struct {
+	labels    labels.Selector
+	namespace string
+}
+
+func matches(selector selection, object metav1.Object) bool {
+	return object != nil && selector.labels.Matches(labels.Set(object.GetLabels())) && cmp.Or(selector.namespace, object.GetNamespace()) == object.GetNamespace()
 }

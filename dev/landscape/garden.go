@@ -2,8 +2,10 @@ package landscape
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,6 +29,7 @@ const (
 	GardenExpired                // 410 for watches, and for every page but the first
 	GardenForbidden              // 403 for secrets and CAs
 	GardenPermissive             // access reviews allow everything, as for an administrator
+	GardenForMembers             // 403 for every cluster-wide list and watch, as for a project's member
 )
 
 // Garden is the simulated garden API.
@@ -80,6 +83,10 @@ func (g *Garden) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/shoots", g.listOrWatch("ShootList", g.shoots))
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects", g.listOrWatch("ProjectList", g.projects))
+	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/namespaces/{namespace}/shoots", g.listOrWatch("ShootList", g.shoots))
+	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects/{name}", g.getProject)
+	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, metav1.APIResourceList{}) })
+	mux.HandleFunc("GET /api/v1/namespaces/{namespace}", g.getNamespace)
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}/{resource}/{name}", g.get)
 	mux.HandleFunc("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", g.reviewAccess)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -123,12 +130,15 @@ func (g *Garden) get(w http.ResponseWriter, r *http.Request) {
 
 func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		selector, err := labels.Parse(r.FormValue("labelSelector"))
+		parsed, err := labels.Parse(r.FormValue("labelSelector"))
+		selector := selection{parsed, r.PathValue("namespace")}
 		watching := r.FormValue("watch") == "true"
 		fault, _, _ := g.state()
 		switch {
 		case err != nil:
 			refuse(w, apierrors.NewBadRequest(err.Error()))
+		case fault == GardenForMembers && selector.namespace == "":
+			refuse(w, apierrors.NewForbidden(schema.GroupResource{Resource: path.Base(r.URL.Path)}, "", errors.New("not at the cluster scope")))
 		case fault == GardenExpired && (watching || r.FormValue("continue") != ""):
 			refuse(w, apierrors.NewResourceExpired("too old resource version"))
 		case watching:
@@ -139,7 +149,7 @@ func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerF
 	}
 }
 
-func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objects *collection, selector labels.Selector) {
+func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objects *collection, selector selection) {
 	g.lists.Add(1)
 	limit, _ := strconv.Atoi(r.FormValue("limit")) // none means all
 	if smaller := int(g.pageLimit.Load()); smaller > 0 {
@@ -165,7 +175,7 @@ func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objec
 	send(w, http.StatusOK, page)
 }
 
-func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collection, selector labels.Selector) {
+func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collection, selector selection) {
 	version, _ := strconv.Atoi(r.FormValue("resourceVersion")) // none replays everything
 	_, interrupted, _ := g.state()
 	w.Header().Set("Content-Type", "application/json")

@@ -1,9 +1,11 @@
 package landscape
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -46,6 +48,31 @@ func ShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPod
 				shoot.Pods = append(shoot.Pods, randomPod(random, name, fmt.Sprintf("%s-%d", row.Name, i), shoot.Nodes))
 			}
 		}
+	}
+	return shoot
+}
+
+// PlainShootFor is ShootFor on a Gardener without Fundament, where everything has its own name and no label.
+func PlainShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPods int) *Shoot {
+	shoot, plain := ShootFor(organization, cluster, maxPods), map[string]string{}
+	shoot.Project, shoot.Name, shoot.ClusterID = organization.Name, cluster.Name, ""
+	for _, pool := range cluster.Pools {
+		name := strings.ToLower(strings.ReplaceAll(pool.Name, " ", "-"))
+		plain[kubename.Worker(pool.Name)] = name
+		shoot.Workers = append(shoot.Workers, Worker{Name: name, MachineType: "m5.xlarge", Minimum: int32(pool.Min), Maximum: int32(pool.Max)})
+	}
+	for _, project := range cluster.Projects {
+		for _, row := range project.Namespaces {
+			for _, name := range (kubename.Namespace{Name: row.Name, Project: project.Name, ProjectID: project.ID}).Names() {
+				plain[name] = project.Name + "-" + row.Name
+			}
+		}
+	}
+	for i, node := range shoot.Nodes {
+		shoot.Nodes[i].Pool = plain[node.Pool]
+	}
+	for i, pod := range shoot.Pods {
+		shoot.Pods[i].Namespace = cmp.Or(plain[pod.Namespace], pod.Namespace)
 	}
 	return shoot
 }

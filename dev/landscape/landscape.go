@@ -101,7 +101,9 @@ func (l *Landscape) Add(shoots ...*Shoot) error {
 		if shoot.ingress, err = startIngress(l, shoot); err != nil {
 			return fmt.Errorf("start the ingress of %s: %w", shoot.Name, err)
 		}
-		if !shoot.Foreign {
+		if shoot.Project != "" {
+			l.PutProject(shoot.Project, shoot.Namespace, nil)
+		} else if !shoot.Foreign {
 			l.SetProject(shoot.Namespace, true)
 		}
 
@@ -141,7 +143,16 @@ func (l *Landscape) Remove(shoot *Shoot) {
 
 // SetProject creates or changes the Project of a garden namespace, with or without Fundament's label.
 func (l *Landscape) SetProject(namespace string, labelled bool) {
-	l.Garden.projects.put(projectObject(namespace, labelled))
+	var labels map[string]string
+	if labelled {
+		labels = map[string]string{"fundament.io/organization-id": "019b4000-0000-7000-8000-0000000000ff"}
+	}
+	l.PutProject("project-of-"+namespace, namespace, labels)
+}
+
+// PutProject creates or changes any Project.
+func (l *Landscape) PutProject(name, namespace string, labels map[string]string) {
+	l.Garden.projects.put(projectObject(name, namespace, labels))
 }
 
 // Close stops every server.

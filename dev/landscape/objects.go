@@ -2,8 +2,10 @@ package landscape
 
 import (
 	"strings"
+	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -28,7 +30,7 @@ func shootObject(s *Shoot) *gardener.Shoot {
 		},
 		Spec: gardener.ShootSpec{Region: s.Region, SeedName: new(s.Seed), Kubernetes: gardener.Kubernetes{Version: s.Version}},
 		Status: gardener.ShootStatus{
-			TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated, SeedName: new(s.Seed),
+			TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated || s.Waking, SeedName: new(s.Seed),
 			LastOperation: &gardener.LastOperation{Type: gardener.LastOperationTypeReconcile, State: gardener.LastOperationStateSucceeded},
 			Conditions: []gardener.Condition{
 				{Type: gardener.ShootAPIServerAvailable, Status: gardener.ConditionTrue, LastTransitionTime: metav1.NewTime(s.Created)},
@@ -38,11 +40,12 @@ func shootObject(s *Shoot) *gardener.Shoot {
 	if s.ClusterID != "" {
 		shoot.Labels["fundament.io/cluster-id"] = s.ClusterID
 	}
-	if !s.Workerless {
+	if !s.Workerless && s.Workers == nil {
 		shoot.Spec.Provider.Workers = []gardener.Worker{{Name: "worker"}}
 	}
-	for name, machineType := range s.MachineTypes {
-		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, gardener.Worker{Name: name, Machine: gardener.Machine{Type: machineType}})
+	for _, w := range s.Workers {
+		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers,
+			gardener.Worker{Name: w.Name, Machine: gardener.Machine{Type: w.MachineType}, Minimum: w.Minimum, Maximum: w.Maximum})
 	}
 	if s.Hibernated || s.Hibernating {
 		shoot.Spec.Hibernation = &gardener.Hibernation{Enabled: new(true)}
@@ -59,6 +62,9 @@ func shootObject(s *Shoot) *gardener.Shoot {
 	if s.Updating {
 		shoot.Status.LastOperation.State = gardener.LastOperationStateProcessing
 	}
+	if last := shoot.Status.LastOperation; s.Failure != "" {
+		last.State, last.Description, last.LastUpdateTime = gardener.LastOperationStateFailed, s.Failure, metav1.NewTime(s.UnhealthySince)
+	}
 	if !s.UnhealthySince.IsZero() {
 		shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{
 			Type: gardener.ShootEveryNodeReady, Status: gardener.ConditionFalse, LastTransitionTime: metav1.NewTime(s.UnhealthySince),
@@ -67,17 +73,18 @@ func shootObject(s *Shoot) *gardener.Shoot {
 	return shoot
 }
 
-func projectObject(namespace string, labelled bool) *gardener.Project {
-	project := &gardener.Project{
-		TypeMeta:   gardenerKind("Project"),
-		ObjectMeta: metav1.ObjectMeta{Name: "project-of-" + namespace, UID: types.UID(namespace)},
-		Spec:       gardener.ProjectSpec{Namespace: &namespace},
+func projectObject(name, namespace string, labels map[string]string) *gardener.Project {
+	return &gardener.Project{
+		TypeMeta: gardenerKind("Project"),
+		ObjectMeta: metav1.ObjectMeta{
+			Name: name, UID: types.UID(ProjectUID(name).String()), Labels: labels, CreationTimestamp: metav1.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC),
+		},
+		Spec: gardener.ProjectSpec{Namespace: &namespace},
 	}
-	if labelled {
-		project.Labels = map[string]string{"fundament.io/organization-id": "019b4000-0000-7000-8000-0000000000ff"}
-	}
-	return project
 }
+
+// ProjectUID returns that of the Project with a name.
+func ProjectUID(name string) uuid.UUID { return uuid.NewSHA1(uuid.NameSpaceDNS, []byte(name)) }
 
 func secretObject(s *Shoot) *corev1.Secret {
 	username, password, _ := s.Credentials()

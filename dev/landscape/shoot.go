@@ -15,6 +15,8 @@ type Shoot struct {
 	ClusterID string
 	// Foreign keeps Add from creating a labelled Project for the namespace.
 	Foreign bool
+	// Project makes Add create a Project of that name for the namespace, with no label of Fundament's.
+	Project string
 
 	Version string // default "1.33.4"
 	Region  string // default "eu-west"
@@ -30,8 +32,11 @@ type Shoot struct {
 	Hibernating, Creating bool
 	// Testing sets that purpose. Gardener then runs no Prometheus, so set NoSecret too.
 	Testing bool
-	// MachineTypes are those of the spec's workers, by name.
-	MachineTypes map[string]string
+	// Waking is the status without the wish. Failure is the description of a last operation that has failed.
+	Waking  bool
+	Failure string
+	// Workers are those of the spec. Without any, it gets one unless it is Workerless.
+	Workers []Worker
 
 	Nodes []Node
 	Pods  []Pod
@@ -53,6 +58,12 @@ type Shoot struct {
 
 	uid     string
 	ingress *ingress
+}
+
+// Worker is a node pool in a Shoot's spec.
+type Worker struct {
+	Name, MachineType string
+	Minimum, Maximum  int32
 }
 
 // Job is the state of a scrape job.

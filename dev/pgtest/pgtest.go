@@ -97,6 +97,14 @@ func Empty(t testing.TB) *DB {
 	return create(t, false)
 }
 
+// Gardener returns a migrated database whose source is gardener.
+func Gardener(t testing.TB) *DB {
+	t.Helper()
+	db := Empty(t)
+	require.NoError(t, db.MigrateForGardener(t.Context()))
+	return db
+}
+
 // Pool connects as one of the roles in package database.
 func (db *DB) Pool(t testing.TB, role string) *pgxpool.Pool {
 	t.Helper()

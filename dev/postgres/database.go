@@ -53,18 +53,26 @@ func (d Database) Exec(ctx context.Context, statements string) error {
 }
 
 // Migrate does what `collector migrate` does, apart from its sync.
-func (d Database) Migrate(ctx context.Context) error { return d.migrate(ctx, false) }
+func (d Database) Migrate(ctx context.Context) error { return d.migrate(ctx, migrator.Options{}) }
 
 // Isolate is Migrate with --isolated.
-func (d Database) Isolate(ctx context.Context) error { return d.migrate(ctx, true) }
+func (d Database) Isolate(ctx context.Context) error {
+	return d.migrate(ctx, migrator.Options{Isolated: true})
+}
 
-func (d Database) migrate(ctx context.Context, isolated bool) error {
+// MigrateForGardener is Migrate with FLEET_SOURCE=gardener.
+func (d Database) MigrateForGardener(ctx context.Context) error {
+	return d.migrate(ctx, migrator.Options{Gardener: true})
+}
+
+func (d Database) migrate(ctx context.Context, options migrator.Options) error {
 	pool, err := database.Connect(ctx, string(d), database.Options{Application: "fleetview-dev", MaxConns: 1})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	return migrator.Run(ctx, pool, migrator.Options{Isolated: isolated, Output: io.Discard})
+	options.Output = io.Discard
+	return migrator.Run(ctx, pool, options)
 }
 
 // SetPasswords gives roles the superuser's password, as an operator would set one.

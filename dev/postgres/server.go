@@ -2,10 +2,12 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -28,19 +30,22 @@ const nobody = 65534
 type Options struct {
 	// Durable keeps fsync on, as in production. Benchmarks need it; tests are faster without.
 	Durable bool
+	// Dir keeps the data after Close, for the next Start. Without it, the data is temporary.
+	Dir string
 }
 
-// Server is a PostgreSQL instance whose data lives in a temporary directory.
+// Server is a PostgreSQL instance.
 type Server struct {
 	// URL connects as the superuser to the database "postgres".
 	URL string
 
 	bin, dir string
+	lasting  bool
 	args     []string
 	running  *process.Process
 }
 
-// Start finds or installs PostgreSQL, and starts a new, empty instance.
+// Start finds or installs PostgreSQL, and starts an instance.
 func Start(ctx context.Context, options Options) (*Server, error) {
 	bin, err := install.Postgres(ctx)
 	if err != nil {
@@ -50,15 +55,24 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "fleetview-postgres-")
+	dir := options.Dir
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "fleetview-postgres-")
+	} else {
+		err = os.MkdirAll(dir, 0o700)
+	}
 	if err != nil {
 		return nil, err
 	}
 
-	password := rand.Text()
+	kept, err := os.ReadFile(filepath.Join(dir, passwordFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	initialized, password := err == nil, cmp.Or(string(kept), rand.Text())
 	s := &Server{
 		URL: fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, port),
-		bin: bin, dir: dir,
+		bin: bin, dir: dir, lasting: options.Dir != "",
 		args: []string{
 			"-D", "data", "-p", strconv.Itoa(port), "-c", "listen_addresses=127.0.0.1",
 			"-c", "unix_socket_directories=", "-c", "max_connections=300",
@@ -67,7 +81,10 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if !options.Durable {
 		s.args = append(s.args, "-c", "fsync=off", "-c", "full_page_writes=off")
 	}
-	if err = s.initialize(ctx, password); err == nil {
+	if !initialized {
+		err = s.initialize(ctx, password)
+	}
+	if err == nil {
 		err = s.Resume(ctx)
 	}
 	if err != nil {
@@ -76,9 +93,13 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	return s, nil
 }
 
+// passwordFile gets its name last, so that a first start that was cut short is done again.
+const passwordFile = "password"
+
 func (s *Server) initialize(ctx context.Context, password string) error {
 	// The directory is private, so the file in it need not be.
-	if err := os.WriteFile(filepath.Join(s.dir, "password"), []byte(password), 0o644); err != nil {
+	draft := filepath.Join(s.dir, "new-password")
+	if err := errors.Join(os.RemoveAll(filepath.Join(s.dir, "data")), os.WriteFile(draft, []byte(password), 0o644)); err != nil {
 		return err
 	}
 	if os.Geteuid() == 0 {
@@ -86,12 +107,12 @@ func (s *Server) initialize(ctx context.Context, password string) error {
 			return err
 		}
 	}
-	initdb := s.command(ctx, "initdb", "-D", "data", "--username=postgres", "--pwfile=password",
+	initdb := s.command(ctx, "initdb", "-D", "data", "--username=postgres", "--pwfile=new-password",
 		"--auth=scram-sha-256", "--encoding=UTF8", "--locale="+utf8Locale(), "--no-sync")
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	return nil
+	return os.Rename(draft, filepath.Join(s.dir, passwordFile))
 }
 
 // Resume starts the server again after Pause, with the same data and port.
@@ -126,8 +147,11 @@ func (s *Server) Pause() error {
 	return running.StopWith(syscall.SIGINT)
 }
 
-// Close stops the server and removes its data.
+// Close stops the server and removes its data, unless that is meant to last.
 func (s *Server) Close() error {
+	if s.lasting {
+		return s.Pause()
+	}
 	return errors.Join(s.Pause(), os.RemoveAll(s.dir))
 }
 

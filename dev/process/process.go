@@ -122,6 +122,13 @@ func (p *Process) PID() int { return p.command.Process.Pid }
 // Output returns all that the process has printed so far.
 func (p *Process) Output() string { return p.output.String() }
 
+// Drain returns the whole lines that Output has, and forgets them.
+func (p *Process) Drain() string {
+	p.output.mutex.Lock()
+	defer p.output.mutex.Unlock()
+	return string(p.output.buffer.Next(bytes.LastIndexByte(p.output.buffer.Bytes(), '\n') + 1))
+}
+
 // Exited is closed when the process has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package realstack
 
 import (
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gardener/gardener/pkg/client/kubernetes"
+	gardenerenvtest "github.com/gardener/gardener/test/envtest"
 	"github.com/go-logr/logr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,14 +24,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// APIServer is a kube-apiserver with its etcd, which also serves Shoots and Projects.
+// APIServer is a kube-apiserver with its etcd, and with Gardener's own API server behind it.
 type APIServer struct {
 	// Client, Config and the file Kubeconfig are an administrator's.
 	Client     client.Client
 	Config     *rest.Config
 	Kubeconfig string
 
-	environment *envtest.Environment
+	environment *gardenerenvtest.GardenerTestEnvironment
 	dir         string
 }
 
@@ -43,13 +46,16 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	if err := errors.Join(kubernetes.AddSeedSchemeToScheme(scheme), kubernetes.AddGardenSchemeToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	api := &APIServer{environment: &envtest.Environment{
-		BinaryAssetsDirectory:    bin,
-		UseExistingCluster:       new(false),
-		CRDs:                     gardenCRDs(),
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
-		ControlPlaneStartTimeout: patience,
-		ControlPlaneStopTimeout:  time.Minute,
+	api := &APIServer{environment: &gardenerenvtest.GardenerTestEnvironment{
+		Environment: &envtest.Environment{
+			BinaryAssetsDirectory: bin, UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: time.Minute,
+		},
+		UseExistingGardener: new(false),
+		// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
+		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Args: []string{
+			"--disable-admission-plugins=DeletionConfirmation,ResourceReferenceManager,ExtensionValidator,ShootQuotaValidator," +
+				"ShootValidator,ShootTolerationRestriction,ShootMutator,ShootDNS",
+		}},
 	}}
 	if api.dir, err = os.MkdirTemp("", "fleetview-realstack-"); err != nil {
 		return nil, err
@@ -61,10 +67,8 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	}()
 
 	if api.Config, err = api.environment.Start(); err != nil {
-		return nil, fmt.Errorf("start kube-apiserver: %w", err)
+		return nil, fmt.Errorf("start the API servers: %w", err)
 	}
-	// The real garden is an aggregated API that speaks protobuf; its stand-in CRDs do not.
-	api.Config.ContentType = runtime.ContentTypeJSON
 	if api.Client, err = client.New(api.Config, client.Options{Scheme: scheme}); err != nil {
 		return nil, err
 	}
@@ -103,7 +107,7 @@ func (a *APIServer) ServiceAccount(ctx context.Context, namespace, name string) 
 	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: a.Config.Host, CertificateAuthorityData: a.Config.CAData}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: request.Status.Token}},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: namespace}},
 		CurrentContext: name,
 	})
 	if err != nil {

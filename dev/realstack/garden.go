@@ -1,63 +1,72 @@
+//go:build e2e
+
 package realstack
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// gardenCRDs stand in for Gardener's aggregated API. They check no field.
-func gardenCRDs() []*apiextensionsv1.CustomResourceDefinition {
-	var all []*apiextensionsv1.CustomResourceDefinition
-	for kind, scope := range map[string]apiextensionsv1.ResourceScope{"Shoot": apiextensionsv1.NamespaceScoped, "Project": apiextensionsv1.ClusterScoped} {
-		plural := strings.ToLower(kind) + "s"
-		anything := &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
-		all = append(all, &apiextensionsv1.CustomResourceDefinition{
-			ObjectMeta: metav1.ObjectMeta{Name: plural + "." + corev1beta1.GroupName},
-			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-				Group: corev1beta1.GroupName,
-				Scope: scope,
-				Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
-				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-					Name: "v1beta1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: anything},
-				}},
-			},
-		})
-	}
-	return all
+// ProjectOf names the Project that CreateProject gives a namespace. Gardener allows ten
+// letters, and it is not the namespace's own ending, so that nobody can get by on guessing.
+func ProjectOf(namespace string) *corev1beta1.Project {
+	return &corev1beta1.Project{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("p%.9s", strings.TrimPrefix(namespace, "garden-"))}}
 }
 
-// CreateProject creates a namespace, and a Project of the same name for it. The
-// Project is ours unless organizationID is empty.
+// CreateProject creates a Project, and its namespace as Gardener's controller
+// would. It has Fundament's label unless organizationID is empty.
 func (a *APIServer) CreateProject(ctx context.Context, namespace, organizationID string) error {
-	if err := a.CreateNamespace(ctx, namespace); err != nil {
-		return err
-	}
-	project := &corev1beta1.Project{ObjectMeta: metav1.ObjectMeta{Name: namespace}, Spec: corev1beta1.ProjectSpec{Namespace: &namespace}}
-	if organizationID != "" {
+	project := ProjectOf(namespace)
+	if project.Spec.Namespace = &namespace; organizationID != "" {
 		project.Labels = map[string]string{"fundament.io/organization-id": organizationID}
+	}
+	err := a.Apply(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: namespace, Labels: map[string]string{constants.GardenRole: constants.GardenRoleProject, constants.ProjectName: project.Name},
+	}})
+	if err != nil {
+		return err
 	}
 	return a.Client.Create(ctx, project)
 }
 
 // Shoot names a Shoot. It has no cluster-id label if ClusterID is empty.
-type Shoot struct{ Namespace, Name, ClusterID string }
+type Shoot struct {
+	Namespace, Name, ClusterID string
+	// Workers are the names of its pools. It gets one if there are none.
+	Workers []string
+}
 
 func (s Shoot) object() *corev1beta1.Shoot {
 	shoot := &corev1beta1.Shoot{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, Labels: map[string]string{"shoot.gardener.cloud/status": "healthy"}},
 		Spec: corev1beta1.ShootSpec{
-			Kubernetes: corev1beta1.Kubernetes{Version: kubernetesVersion + ".0"},
-			Provider:   corev1beta1.Provider{Type: "local", Workers: []corev1beta1.Worker{{Name: "workers"}}},
-			Region:     "local",
-			SeedName:   new("local"),
+			CloudProfile:           &corev1beta1.CloudProfileReference{Kind: "CloudProfile", Name: "local"},
+			CredentialsBindingName: new("local"),
+			Kubernetes:             corev1beta1.Kubernetes{Version: kubernetesVersion + ".0"},
+			Networking:             &corev1beta1.Networking{Type: new("calico")},
+			Provider:               corev1beta1.Provider{Type: "local"},
+			Region:                 "local",
 		},
-		Status: corev1beta1.ShootStatus{TechnicalID: "shoot--" + strings.TrimPrefix(s.Namespace, "garden-") + "--" + s.Name},
+		Status: corev1beta1.ShootStatus{
+			TechnicalID: "shoot--" + strings.TrimPrefix(s.Namespace, "garden-") + "--" + s.Name, SeedName: new("local"), ObservedGeneration: 1,
+			LastOperation: &corev1beta1.LastOperation{Type: corev1beta1.LastOperationTypeCreate, State: corev1beta1.LastOperationStateSucceeded},
+		},
+	}
+	if s.Workers == nil {
+		s.Workers = []string{"workers"}
+	}
+	for _, name := range s.Workers {
+		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, corev1beta1.Worker{
+			Name: name, Minimum: 1, Maximum: 3,
+			Machine: corev1beta1.Machine{Type: "large", Image: &corev1beta1.ShootMachineImage{Name: "linux", Version: new("1.0.0")}},
+		})
 	}
 	if s.ClusterID != "" {
 		shoot.Labels["fundament.io/cluster-id"] = s.ClusterID
@@ -65,14 +74,20 @@ func (s Shoot) object() *corev1beta1.Shoot {
 	return shoot
 }
 
-// CreateShoot creates a Shoot and, unless monitoring is nil, the secret and the CA that lead to its Prometheus.
+// CreateShoot creates a Shoot with the status of a finished creation and, unless
+// monitoring is nil, the secret and the CA that lead to its Prometheus.
 func (a *APIServer) CreateShoot(ctx context.Context, shoot Shoot, monitoring *Monitoring) error {
 	if monitoring != nil {
 		if err := a.Apply(ctx, monitoring.ingress.published(shoot)...); err != nil {
 			return err
 		}
 	}
-	return a.Client.Create(ctx, shoot.object())
+	created := shoot.object()
+	if err := a.Client.Create(ctx, created); err != nil {
+		return err
+	}
+	created.Status = shoot.object().Status
+	return a.Client.Status().Update(ctx, created)
 }
 
 func (i *ingress) published(shoot Shoot) []client.Object {

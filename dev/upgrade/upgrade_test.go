@@ -147,7 +147,7 @@ func (a apis) answers() map[string]any {
 			all[cluster.Name+", to its tenant"] = a.asTenant("ClusterService/GetCluster", id)
 		}
 	}
-	without(all, "generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored")
+	without(all, "generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown")
 	return all
 }
 

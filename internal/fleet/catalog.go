@@ -38,6 +38,8 @@ type Cluster struct {
 
 	// These are nil unless exactly one Shoot claims the cluster.
 	ShootUID, ShootVersion, Seed *string
+	// Shoot is set by a source that reads the garden itself, and is stored with the cluster.
+	Shoot *Shoot `json:",omitempty"`
 
 	Coverage
 	Rollout
@@ -96,6 +98,9 @@ type Contents struct {
 	Pools      []Pool
 	Projects   []Project
 	Namespaces []Namespace
+	// NamespaceProject is set if the source has no record of the namespaces. They
+	// are then those that the shoot's answer names, and belong to this project.
+	NamespaceProject *uuid.UUID
 	// Revision is as in Cluster.
 	Revision int64
 }
@@ -120,21 +125,28 @@ type Project struct {
 type Namespace struct {
 	ID, ProjectID uuid.UUID
 	Name          string
-	// It may be on the cluster under either of these.
+	// It may be on the cluster under either of these. The second is empty if there is only one.
 	NameOnCluster, HashedName string
 	// Ambiguous means that one of those fits another namespace too, so that their pods cannot be told apart.
 	Ambiguous bool
+	// Summed, if not 0, is how many namespaces this one row stands for.
+	Summed int32
 }
 
 // Size counts a cluster's contents.
 type Size struct {
-	NodePools, Projects, Namespaces int32
-	AutoscaleMin, AutoscaleMax      int64
+	NodePools, Projects int32
+	// Namespaces is nil if only the shoot could tell, and has not.
+	Namespaces                 *int32
+	AutoscaleMin, AutoscaleMax int64
 }
 
 // Size counts the contents.
 func (c Contents) Size() Size {
-	size := Size{NodePools: int32(len(c.Pools)), Projects: int32(len(c.Projects)), Namespaces: int32(len(c.Namespaces))}
+	size := Size{NodePools: int32(len(c.Pools)), Projects: int32(len(c.Projects))}
+	if c.NamespaceProject == nil {
+		size.Namespaces = new(int32(len(c.Namespaces)))
+	}
 	for _, pool := range c.Pools {
 		size.AutoscaleMin += int64(pool.AutoscaleMin)
 		size.AutoscaleMax += int64(pool.AutoscaleMax)

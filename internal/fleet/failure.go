@@ -31,7 +31,7 @@ const (
 
 var failures = map[FailureKind]Explanation{
 	FailureNoShoot: {"No Shoot",
-		"Check that the Shoot exists, that it carries the cluster-id label, and that its Project has the organization-id label."},
+		"Check that the Shoot exists, that it carries the label or UID that the error names, and that its Project is one that Fleetview follows."},
 	FailureAmbiguousShoot: {"Several Shoots",
 		"Take the cluster-id label off every Shoot but the cluster's own."},
 	FailureNoMonitoring: {"No monitoring",

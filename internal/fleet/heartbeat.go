@@ -23,6 +23,9 @@ type Heartbeat struct {
 	Overdue bool
 }
 
+// Expected is false for a worker that this source does not have: gardener has no reconcile.
+func (h Heartbeat) Expected() bool { return h.Worker != "" }
+
 // Freshness says how far the numbers can be trusted.
 type Freshness struct {
 	// Now is the database's clock, from which every age is measured.

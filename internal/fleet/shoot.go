@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Shoot is a Gardener Shoot as reconcile saw it.
+// Shoot is a Gardener Shoot as we last saw it.
 type Shoot struct {
 	UID, Name, Namespace string
 	// ClusterID is the cluster that it claims, if its label is a UUID.
@@ -25,8 +25,11 @@ type Shoot struct {
 	// Healthy is nil while Gardener has not judged it.
 	Healthy        *bool
 	UnhealthySince *time.Time
-	// Woke is when reconcile first saw it awake after hibernation.
-	Woke              *time.Time
+	// Woke is when we first saw it awake after hibernation.
+	Woke *time.Time
+	// The source gardener remembers these two, because a Shoot tells only of its latest operation.
+	Upgrading         bool
+	TroubleSince      *time.Time
 	Created, LastSeen time.Time
 }
 

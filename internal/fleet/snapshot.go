@@ -59,6 +59,18 @@ type Collection struct {
 	Snapshot
 	Pools         map[uuid.UUID]NodeCount
 	NamespacePods map[uuid.UUID]int32
+	// Named is set for a cluster with a NamespaceProject, if the answer can tell its namespaces apart.
+	Named *NamedNamespaces
+}
+
+// MaxNamespaces is how many of the namespaces that a shoot names get a row each.
+const MaxNamespaces = 2000
+
+// NamedNamespaces is the namespaces that a shoot's answer names.
+type NamedNamespaces struct {
+	// Rows has the largest, and one row for the rest.
+	Rows  []Namespace
+	Count int32
 }
 
 // Attempts is how the collection of a cluster has gone.

@@ -16,7 +16,8 @@ type Group struct {
 	PodsSource                PodSource
 	FailureKind               FailureKind
 
-	Clusters, Projects, Namespaces int64
+	Clusters, Projects int64
+	Namespaces         Sum
 	Measurements
 	OldestObserved, FailingSince *time.Time
 	// Failure is the error of one of the clusters.
@@ -41,7 +42,7 @@ func (s Sum) Value() *int64 {
 	return &s.total
 }
 
-// Missing counts the counted clusters that lack the measurement.
+// Missing counts the clusters that should add to the sum, and lack the measurement.
 func (s Sum) Missing() int64 { return s.missing }
 
 func (s *Sum) add(other Sum) {
@@ -57,7 +58,8 @@ type Measurements struct {
 
 // Totals is what a set of live clusters adds up to.
 type Totals struct {
-	Clusters, NeedingAttention, Projects, Namespaces int64
+	Clusters, NeedingAttention, Projects int64
+	Namespaces                           Sum
 	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
 	Counted, NotMonitored, Stale, Failing, Doubtful int64
 	Measurements
@@ -81,7 +83,7 @@ func (t Totals) ExactPods() *int64 {
 func (t *Totals) add(g *Group) {
 	t.Clusters += g.Clusters
 	t.Projects += g.Projects
-	t.Namespaces += g.Namespaces
+	t.Namespaces.add(g.Namespaces)
 	if g.Status.NeedsAttention() {
 		t.NeedingAttention += g.Clusters
 	}

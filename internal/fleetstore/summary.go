@@ -75,7 +75,7 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error
 			OrganizationID: g.OrganizationID, Region: g.Region, Version: g.Version, Seed: g.Seed, Status: fleet.Status(g.Status),
 			Counted: g.Counted, Monitored: g.Monitored, Stale: g.Stale,
 			PodsSource: fleet.PodSource(g.PodsSource), FailureKind: fleet.FailureKind(g.FailureKind),
-			Clusters: g.Clusters, Projects: g.Projects, Namespaces: g.Namespaces,
+			Clusters: g.Clusters, Projects: g.Projects, Namespaces: fleet.NewSum(g.Namespaces, g.ClustersWithNamespaces, g.Clusters),
 			Measurements: fleet.Measurements{
 				Nodes:           fleet.NewSum(g.Nodes, g.ClustersWithNodes, g.Clusters),
 				NodesReady:      fleet.NewSum(g.NodesReady, g.ClustersWithNodes, g.Clusters),

@@ -1,9 +1,10 @@
-// Package layout describes the two ways in which Fleetview sits in Fundament's
+// Package layout describes the two ways in which Fleetview sits in its
 // database. `collector migrate` builds what it describes, and `collector doctor` checks it.
 //
 // In both, everything of ours is in the schemas fleetview and fleetview_river. The
 // released layout also has the first release's names in the schema tenant, and its
-// logins. The isolated layout has only grants and policies there.
+// logins. The isolated layout has only grants and policies there, and with the source
+// gardener there is no such schema.
 package layout
 
 import (
@@ -13,12 +14,16 @@ import (
 	"strings"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
 // Layout is that of one database.
 type Layout struct {
 	Isolated bool
+	// Gardener means that the source is gardener. Such a database is isolated.
+	Gardener bool
 	// HostRoles means that Fundament has roles with the names of two of the released logins.
 	HostRoles bool
 }
@@ -40,8 +45,21 @@ func Read(ctx context.Context, db database.Querier) (l Layout, err error) {
 	if err := db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM fleetview.installation WHERE isolated)").Scan(&l.Isolated); err != nil {
 		return l, err
 	}
+	source, err := fleetsource.Read(ctx, db)
+	if err != nil {
+		return l, err
+	}
+	l.Gardener = source == fleet.Gardener
 	l.HostRoles, err = HostHasRoles(ctx, db)
 	return l, err
+}
+
+// Source returns that of the database.
+func (l Layout) Source() fleet.Source {
+	if l.Gardener {
+		return fleet.Gardener
+	}
+	return fleet.Fundament
 }
 
 // HostHasRoles tells Fundament's roles from ours by a policy that we did not make.
@@ -70,7 +88,13 @@ func (l Layout) Owns(role string) bool { return !l.HostRoles || !slices.Contains
 
 // Runs reports whether a migration is part of this layout.
 func (l Layout) Runs(migration migrations.Migration) bool {
-	return !l.Isolated || migration.Version == migrations.HostTables || migration.Version > migrations.MoveTables
+	switch migration.Version {
+	case migrations.HostTables, migrations.FundamentSource:
+		return !l.Gardener
+	case migrations.GardenerSource:
+		return l.Gardener
+	}
+	return !l.Isolated || migration.Version > migrations.MoveTables
 }
 
 // Policy is a row security policy of ours.

@@ -33,19 +33,23 @@ const (
 
 // Needs returns what the service behind a login needs, which `collector migrate` grants.
 // A released login needs the same as the one that replaces it.
-func Needs(role string) []Right {
+func (l Layout) Needs(role string) []Right {
 	if i := slices.Index(database.ServiceRoles(), role); i >= 0 {
 		role = database.Logins()[i]
 	}
-	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version()"))
+	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
 	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" worker_states cluster_states")
 
 	switch role {
 	case database.LoginCollector:
-		return slices.Concat(everyone, reader,
+		source := functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[])")
+		if l.Gardener {
+			source = tables("SELECT", "fleetview", "listings")
+		}
+		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
 			tables("SELECT", "fleetview", "installation"),
-			functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[]) analyze_catalog()"),
+			functions("fleetview", "analyze_catalog()"),
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
@@ -54,6 +58,9 @@ func Needs(role string) []Right {
 	case database.LoginPublicAPI:
 		return slices.Concat(everyone, functions("fleetview", "public_overview()"))
 	default:
+		if l.Gardener {
+			return everyone // enough for the organization API to say why it does not start
+		}
 		return slices.Concat(everyone, schema("tenant"),
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
 				"tenant_clusters() tenant_listed() tenant_set_listed(boolean)"),
@@ -69,11 +76,11 @@ func Needs(role string) []Right {
 
 // Holds returns all that a login should hold: its Needs and, for a released login,
 // what the first release's binaries need. The released migrations grant that.
-func Holds(role string) []Right {
+func (l Layout) Holds(role string) []Right {
 	if !slices.Contains(database.ServiceRoles(), role) {
-		return Needs(role)
+		return l.Needs(role)
 	}
-	everyone := slices.Concat(Needs(role), schema("tenant"), functions("tenant", "fleetview_schema_version()"))
+	everyone := slices.Concat(l.Needs(role), schema("tenant"), functions("tenant", "fleetview_schema_version()"))
 	clusters := slices.Concat(
 		functions("tenant", "system_organization_id()"),
 		tables("SELECT", "tenant", "fleet_clusters"),

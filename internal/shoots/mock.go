@@ -7,6 +7,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/common/mockmetrics"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Mock is the Reader that makes a cluster's numbers up from its contents.
@@ -14,8 +15,15 @@ type Mock struct{}
 
 // Inventory implements Reader.
 func (Mock) Inventory(ctx context.Context, cluster Cluster) (shootmetrics.Inventory, error) {
-	pools, namespaces, err := rowsOf(ctx, cluster)
-	return mockmetrics.Inventory(pools, namespaces), err
+	contents, err := cluster.Contents(ctx)
+	found := mockmetrics.Inventory(rowsIn(contents))
+	// mockmetrics names the workers as Fundament does, and not every source does.
+	byWorker := make(map[string]shootmetrics.NodeCount, len(contents.Pools))
+	for _, pool := range contents.Pools {
+		byWorker[pool.Worker] = found.Pools[kubename.Worker(pool.Name)]
+	}
+	found.Pools = byWorker
+	return found, err
 }
 
 // Usage implements Reader.
@@ -35,6 +43,11 @@ func (Mock) History(ctx context.Context, cluster Cluster, names []string, over s
 
 func rowsOf(ctx context.Context, cluster Cluster) (pools []mockmetrics.Pool, namespaces []kubename.Namespace, err error) {
 	contents, err := cluster.Contents(ctx)
+	pools, namespaces = rowsIn(contents)
+	return pools, namespaces, err
+}
+
+func rowsIn(contents fleet.Contents) (pools []mockmetrics.Pool, namespaces []kubename.Namespace) {
 	for _, pool := range contents.Pools {
 		pools = append(pools, mockmetrics.Pool{Name: pool.Name, AutoscaleMin: pool.AutoscaleMin})
 	}
@@ -42,5 +55,5 @@ func rowsOf(ctx context.Context, cluster Cluster) (pools []mockmetrics.Pool, nam
 	for _, n := range contents.Namespaces {
 		namespaces = append(namespaces, kubename.Namespace{ID: n.ID, Name: n.Name, ProjectID: n.ProjectID, Project: projects[n.ProjectID]})
 	}
-	return pools, namespaces, err
+	return pools, namespaces
 }

@@ -16,8 +16,8 @@ var legacyColumns = []migrations.Object{
 
 // choose returns the layout that the run will leave, and the reason if nobody asked for it.
 // A database with the released layout keeps it until it is told otherwise: its services log in with it.
-func choose(f facts, askedToIsolate bool) (chosen layout.Layout, reason string) {
-	chosen = layout.Layout{Isolated: f.isolated || askedToIsolate, HostRoles: f.hostRoles}
+func choose(f facts, asked Options) (chosen layout.Layout, reason string) {
+	chosen = layout.Layout{Isolated: f.isolated || asked.Isolated || asked.Gardener, Gardener: asked.Gardener, HostRoles: f.hostRoles}
 	if chosen.Isolated || f.released() {
 		return chosen, ""
 	}

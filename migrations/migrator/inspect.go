@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
@@ -27,7 +28,8 @@ type facts struct {
 	openFunctions                []function
 	version                      int64
 	hasInstallation, isolated    bool
-	hostRoles                    bool // as in layout.Layout
+	source                       fleet.Source // empty until a run has recorded one
+	hostRoles                    bool         // as in layout.Layout
 }
 
 type table struct {
@@ -59,9 +61,11 @@ func (f facts) cannotConnect(l layout.Layout) []string {
 	return slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(f.shutOut, role) })
 }
 
-func (f facts) missingSchemas() []string {
+func (f facts) missingSchemas(l layout.Layout) []string {
 	return slices.DeleteFunc([]string{"tenant", versionSchema, database.QueueSchema},
-		func(schema string) bool { return slices.Contains(f.schemas, schema) })
+		func(schema string) bool {
+			return slices.Contains(f.schemas, schema) || (schema == "tenant" && l.Gardener)
+		})
 }
 
 // These read only the catalog, which needs no privilege.
@@ -146,7 +150,7 @@ func (f *facts) readProgress(ctx context.Context, conn *pgx.Conn) error {
 			if err != nil {
 				return err
 			}
-			f.isolated = found.Isolated
+			f.isolated, f.source = found.Isolated, found.Source()
 		}
 		return tx.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&f.version)
 	})

@@ -39,6 +39,9 @@ type Options struct {
 	// login working. A first run chooses that by itself if Fundament is in the way of the
 	// released layout. A database that is isolated stays so.
 	Isolated bool
+	// Gardener sets an empty database up for the source gardener: isolated, and with no schema
+	// tenant. A database keeps its source, and a run with the other one is refused.
+	Gardener bool
 	// LockTimeout bounds the wait for each table lock; DefaultLockTimeout if zero.
 	LockTimeout time.Duration
 	// Output gets a line for each step.
@@ -72,7 +75,7 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 		say("The schema is at version %d, newer than this build's %d. Nothing to do.", found.version, migrations.Version())
 		return nil
 	}
-	chosen, reason := choose(found, options.Isolated)
+	chosen, reason := choose(found, options)
 	if reason != "" {
 		say("Choosing the isolated layout: %s.", reason)
 	}
@@ -116,6 +119,10 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 func adviceOn(f facts, chosen layout.Layout) []string {
 	if risk, advice := chosen.Warning(); risk != "" {
 		return []string{"warning: " + risk + " " + advice}
+	}
+	if chosen.Gardener {
+		logins := []string{database.LoginCollector, database.LoginStaffAPI, database.LoginPublicAPI}
+		return []string{"The source is gardener. The services log in as " + strings.Join(logins, ", ") + "."}
 	}
 	lines := []string{"The layout is isolated. The services log in as " + strings.Join(database.Logins(), ", ") + "."}
 	if f.released() {

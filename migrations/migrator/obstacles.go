@@ -1,11 +1,13 @@
 package migrator
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
@@ -17,6 +19,12 @@ const oldestServer = 15
 func obstacles(f facts, l layout.Layout) []error {
 	if f.serverMajor < oldestServer {
 		return []error{fmt.Errorf("the server runs PostgreSQL %d; Fleetview needs %d or later", f.serverMajor, oldestServer)}
+	}
+	if f.source != "" && f.source != l.Source() {
+		return []error{&fleetsource.MismatchError{Database: f.source, Process: l.Source()}}
+	}
+	if l.Gardener && f.source == "" && slices.Contains(f.schemas, "tenant") {
+		return []error{errors.New("the database has Fundament's schema tenant, so its source is fundament: FLEET_SOURCE=gardener needs an empty database")}
 	}
 	// Without its privileges we cannot even tell which migrations have run.
 	if lacking := lackingPrivileges(f, l); len(lacking) > 0 {
@@ -44,7 +52,7 @@ func lackingPrivileges(f facts, l layout.Layout) []error {
 	if missing := f.missingRoles(l); len(missing) > 0 && !f.canCreateRole {
 		lacks("CREATEROLE", "create "+strings.Join(missing, ", "), "ALTER ROLE "+quote(f.user)+" CREATEROLE")
 	}
-	if missing := f.missingSchemas(); len(missing) > 0 && !f.canCreateHere {
+	if missing := f.missingSchemas(l); len(missing) > 0 && !f.canCreateHere {
 		lacks("CREATE on the database", "create the schemas "+strings.Join(missing, ", "),
 			"GRANT CREATE ON DATABASE "+quote(f.database)+" TO "+quote(f.user))
 	}

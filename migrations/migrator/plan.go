@@ -38,7 +38,10 @@ func plan(f facts, chosen layout.Layout, admin *pgx.Conn, owner *pgxpool.Pool) [
 		return migrateQueue(ctx, owner, chosen)
 	}})
 
-	publish := publishVersion(versionSchema) + grants(chosen) + forgetListings
+	publish := publishVersion(versionSchema) + grants(chosen)
+	if !chosen.Gardener {
+		publish += forgetListings
+	}
 	if !chosen.Isolated {
 		p.add("adapt tenant.fleet_clusters to Fundament's columns", database.RoleOwner, layout.RebuildReleasedView)
 		publish += publishVersion("tenant") + grantReleasedVersion
@@ -68,7 +71,7 @@ func (p *planner) prepareServer(l layout.Layout) {
 		}
 		p.add(what, p.user, createRole(role))
 	}
-	for _, schema := range p.missingSchemas() {
+	for _, schema := range p.missingSchemas(l) {
 		p.add("create the schema "+schema, p.user, "CREATE SCHEMA "+schema+" AUTHORIZATION "+database.RoleOwner)
 	}
 	for _, open := range p.openFunctions {
@@ -80,10 +83,12 @@ func (p *planner) prepareServer(l layout.Layout) {
 	if shutOut := p.cannotConnect(l); len(shutOut) > 0 {
 		p.add("let our roles connect to the database", p.user, "GRANT CONNECT ON DATABASE "+quote(p.database)+" TO "+strings.Join(shutOut, ", "))
 	}
-	users := slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(layout.Holds(role), useTenant) })
-	p.add("let "+strings.Join(users, ", ")+" use the schema tenant", p.tenantOwner, "GRANT "+useTenant.String()+" TO "+strings.Join(users, ", "))
+	users := slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(l.Holds(role), useTenant) })
+	if len(users) > 0 {
+		p.add("let "+strings.Join(users, ", ")+" use the schema tenant", p.tenantOwner, "GRANT "+useTenant.String()+" TO "+strings.Join(users, ", "))
+	}
 	if !p.hasInstallation {
-		p.add("create "+installationTable+", which remembers the layout", database.RoleOwner, createInstallation)
+		p.add("create "+installationTable+", which remembers the layout, and record the source "+string(l.Source()), database.RoleOwner, createInstallation(l))
 	}
 }
 
@@ -91,12 +96,14 @@ func (p *planner) applyMigrations(l layout.Layout) {
 	for _, migration := range migrations.All() {
 		what := "apply " + migration.Name
 		switch {
-		case migration.Version <= p.version:
+		case migration.Version <= p.version, migration.Version <= migrations.MoveTables && l.Gardener:
 			continue
 		case migration.Version == migrations.MoveTables && l.Isolated:
 			p.add("record the isolated layout, and without running them the migrations of the released one",
 				database.RoleOwner, markIsolated+recordReleased)
 			continue
+		case !l.Runs(migration) && migration.Version > migrations.MoveTables:
+			what, migration.SQL = "record "+migration.Name+" without running it: it is for the other source", ""
 		case !l.Runs(migration):
 			continue
 		case migration.Version == migrations.HostTables && p.onHost():

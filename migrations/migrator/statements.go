@@ -17,8 +17,7 @@ const (
 )
 
 const (
-	createInstallation = "CREATE TABLE " + installationTable + " (isolated boolean NOT NULL); INSERT INTO " + installationTable + " VALUES (false)"
-	markIsolated       = "UPDATE " + installationTable + " SET isolated = true;"
+	markIsolated = "UPDATE " + installationTable + " SET isolated = true;"
 
 	// The lock keeps a choice from changing between this copy and the end of its column.
 	carryListings = `
@@ -41,6 +40,15 @@ var (
 	useTenant = layout.Right{Privilege: "USAGE", Kind: "SCHEMA", Object: "tenant"}
 )
 
+// createInstallation makes the source a function, which the planner folds into the views that depend on it.
+func createInstallation(l layout.Layout) string {
+	return fmt.Sprintf(`
+CREATE TABLE %[1]s (isolated boolean NOT NULL);
+INSERT INTO %[1]s VALUES (%[2]t);
+CREATE FUNCTION fleetview.fleet_source() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT '%[3]s' $$;
+REVOKE ALL ON FUNCTION fleetview.fleet_source() FROM PUBLIC`, installationTable, l.Gardener, l.Source())
+}
+
 // createRole tolerates losing a race: roles belong to the server, and our lock covers one database.
 func createRole(role string) string {
 	statement := "CREATE ROLE " + role + " LOGIN"
@@ -54,7 +62,7 @@ func createRole(role string) string {
 func grants(l layout.Layout) string {
 	var statements strings.Builder
 	for _, role := range l.Roles() {
-		for _, right := range layout.Needs(role) {
+		for _, right := range l.Needs(role) {
 			if right != useTenant {
 				fmt.Fprintf(&statements, "GRANT %s TO %s;\n", right, role)
 			}

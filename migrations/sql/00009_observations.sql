@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS fleetview.gardener_shoots (
     region text NOT NULL,
     seed text,
     hibernated boolean NOT NULL,
-    -- When reconcile first saw it awake after hibernation.
+    -- When we first saw it awake after hibernation.
     woke timestamptz,
     -- NULL while Gardener has not judged it.
     healthy boolean,
@@ -46,7 +46,10 @@ ALTER TABLE fleetview.gardener_shoots
     -- Its purpose is testing, for which Gardener runs no Prometheus.
     ADD COLUMN testing boolean NOT NULL DEFAULT false,
     -- By worker name.
-    ADD COLUMN machine_types jsonb NOT NULL DEFAULT '{}';
+    ADD COLUMN machine_types jsonb NOT NULL DEFAULT '{}',
+    -- What the source gardener remembers from one sync to the next.
+    ADD COLUMN upgrading boolean NOT NULL DEFAULT false,
+    ADD COLUMN trouble_since timestamptz;
 CREATE INDEX IF NOT EXISTS gardener_shoots_idx_cluster ON fleetview.gardener_shoots (cluster_id) WHERE deleted IS NULL;
 
 CREATE TABLE IF NOT EXISTS fleetview.drift_findings (

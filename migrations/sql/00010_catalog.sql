@@ -55,7 +55,9 @@ CREATE TABLE fleetview.clusters (
     autoscale_min bigint NOT NULL,
     autoscale_max bigint NOT NULL,
     projects integer NOT NULL,
-    namespaces integer NOT NULL,
+    namespaces integer,
+    -- If set, collection and not the sync keeps its namespaces and their count, which may be unknown.
+    namespace_project uuid,
 
     digest bigint,
     CONSTRAINT clusters_pk PRIMARY KEY (id),
@@ -100,6 +102,8 @@ CREATE TABLE fleetview.namespaces (
     hashed_name text NOT NULL,
     -- One of those two fits another namespace as well.
     ambiguous boolean NOT NULL,
+    -- If not 0, the row stands for that many namespaces.
+    summed integer NOT NULL,
     deleted timestamptz,
     CONSTRAINT namespaces_pk PRIMARY KEY (id)
 );
@@ -113,6 +117,12 @@ CREATE TABLE fleetview.listings (
     listed boolean NOT NULL,
     CONSTRAINT listings_pk PRIMARY KEY (organization_id)
 );
+
+-- The result type of public_overview(), which each source defines. It is a table
+-- that stays empty, because sqlc reads the columns of no other kind of type.
+CREATE TABLE fleetview.overview_row (
+    name text NOT NULL, alias text NOT NULL, clusters integer NOT NULL, projects integer NOT NULL,
+    namespaces integer, namespaces_incomplete boolean NOT NULL);
 
 -- Only a table's owner may analyze it, and a sync must after it has filled the catalog.
 CREATE FUNCTION fleetview.analyze_catalog() RETURNS void
@@ -129,7 +139,8 @@ SELECT expected.name::text AS name, h.beat, h.interval_seconds, mode.mock::boole
        -- What is older than this is past the allowance.
        allowance.cutoff::timestamptz AS cutoff,
        coalesce(h.beat < allowance.cutoff, expected.name <> 'reconcile' OR NOT mode.mock)::boolean AS overdue
-FROM (SELECT 'inventory' AS name UNION ALL SELECT 'reconcile' UNION ALL SELECT 'catalog') AS expected
+FROM (SELECT 'inventory' AS name UNION ALL SELECT 'catalog'
+      UNION ALL SELECT 'reconcile' WHERE fleetview.fleet_source() = 'fundament') AS expected
 LEFT JOIN fleetview.worker_heartbeats h ON h.name = expected.name
 CROSS JOIN LATERAL (SELECT now() - h.interval_seconds * interval '3 seconds' AS cutoff) AS allowance
 CROSS JOIN (SELECT EXISTS (SELECT FROM fleetview.worker_heartbeats WHERE name = 'inventory' AND mock) AS mock) AS mode;

@@ -18,7 +18,7 @@ CREATE FUNCTION fleetview.current_organization_id() RETURNS uuid LANGUAGE sql ST
 CREATE FUNCTION fleetview.current_user_id() RETURNS uuid LANGUAGE sql STABLE PARALLEL SAFE
     AS $$ SELECT nullif(pg_catalog.current_setting('app.current_user_id', true), '')::pg_catalog.uuid $$;
 
--- The functions' result types. They are tables that stay empty, because sqlc reads the columns of no other kind of type.
+-- The functions' result types, which are empty tables as overview_row is.
 
 CREATE TABLE fleetview.organization_row (
     id uuid NOT NULL, name text NOT NULL, alias text NOT NULL, listed boolean NOT NULL, system boolean NOT NULL,
@@ -40,8 +40,6 @@ CREATE TABLE fleetview.tenant_cluster_row (
 CREATE TABLE fleetview.content_row (
     cluster_id uuid NOT NULL, kind text NOT NULL, id uuid NOT NULL, project_id uuid, name text NOT NULL, detail text,
     autoscale_min integer, autoscale_max integer, hash bigint NOT NULL);
-CREATE TABLE fleetview.overview_row (
-    name text NOT NULL, alias text NOT NULL, clusters integer NOT NULL, projects integer NOT NULL, namespaces integer NOT NULL);
 
 -- The parts, which only the owner runs.
 
@@ -205,7 +203,7 @@ CREATE FUNCTION fleetview.fundament_contents(clusters uuid[]) RETURNS SETOF flee
 CREATE FUNCTION fleetview.public_overview() RETURNS SETOF fleetview.overview_row
     LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off SET jit = off
     AS $$
-SELECT o.name, o.alias, count(DISTINCT clusters.id)::integer, count(DISTINCT projects.id)::integer, count(namespaces.id)::integer
+SELECT o.name, o.alias, count(DISTINCT clusters.id)::integer, count(DISTINCT projects.id)::integer, count(namespaces.id)::integer, false
 FROM fleetview.host_organizations() o
 LEFT JOIN tenant.clusters ON clusters.organization_id = o.id AND clusters.deleted IS NULL
 LEFT JOIN tenant.projects ON projects.cluster_id = clusters.id AND projects.deleted IS NULL

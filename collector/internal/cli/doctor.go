@@ -6,14 +6,13 @@ import (
 	"os"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/doctor"
-	"github.com/fleetview-dev/fleetview/common/database"
 )
 
 func prepareDoctor(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// An old schema is one of the faults to report, so it must not stop the command.
-		return withParts(ctx, database.Connect, func(p parts) error {
-			examination := doctor.Doctor{Pool: p.pool, Source: p.syncer.Source, Garden: p.mode, Report: doctor.Report{Output: os.Stdout}}
+		return withUncheckedParts(ctx, func(p parts) error {
+			examination := doctor.Doctor{Pool: p.pool, Setting: p.settings.Setting, Source: p.syncer.Source, Garden: p.mode, Report: doctor.Report{Output: os.Stdout}}
 			if !examination.Run(ctx) {
 				return errFoundFaults
 			}

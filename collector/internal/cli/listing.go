@@ -11,30 +11,43 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/listing"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
+	"github.com/fleetview-dev/fleetview/collector/internal/source/gardener"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 )
+
+type listingSettings struct {
+	settings.Database
+	fleetsource.Setting
+}
 
 func prepareListing(*flag.FlagSet) action {
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 0 && (len(args) != 2 || (args[1] != "on" && args[1] != "off")) {
 			return misuse("give no arguments, or an organization and then on or off")
 		}
-		config, err := settings.Load[settings.Database]()
+		config, err := settings.Load[listingSettings]()
 		if err != nil {
 			return err
 		}
-		return withAdmin(ctx, config, func(admin *pgxpool.Pool) error {
-			return asOwner(ctx, admin, func(owner *pgxpool.Pool) error { return showOrSet(ctx, owner, args) })
+		return withAdmin(ctx, config.Database, func(admin *pgxpool.Pool) error {
+			return asOwner(ctx, admin, config.Setting, func(owner *pgxpool.Pool) error {
+				if config.Source == fleet.Gardener {
+					return showOrSet(ctx, gardener.NewListings(owner), args)
+				}
+				tables, err := fundament.Open(ctx, owner)
+				if err != nil {
+					return err
+				}
+				defer tables.Close()
+				return showOrSet(ctx, tables, args)
+			})
 		})
 	}
 }
 
-func showOrSet(ctx context.Context, owner *pgxpool.Pool, args []string) error {
-	source, err := fundament.Open(ctx, owner)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
+func showOrSet(ctx context.Context, source listing.Source, args []string) error {
 	if len(args) == 0 {
 		return listing.Show(ctx, source, os.Stdout)
 	}

@@ -4,17 +4,24 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
-	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
+
+type migrateSettings struct {
+	settings.Database
+	gardenscope.Settings
+	gardenscope.Garden
+}
 
 func prepareMigrate(flags *flag.FlagSet) action {
 	options := migrator.Options{Output: os.Stdout}
@@ -25,32 +32,43 @@ func prepareMigrate(flags *flag.FlagSet) action {
 		if options.LockTimeout <= 0 {
 			return misuse("--lock-timeout takes a positive duration")
 		}
-		config, err := settings.Load[settings.Database]()
+		config, err := settings.Load[migrateSettings]()
 		if err != nil {
 			return err
 		}
-		return withAdmin(ctx, config, func(admin *pgxpool.Pool) error {
+		options.Gardener = config.Source == fleet.Gardener
+		return withAdmin(ctx, config.Database, func(admin *pgxpool.Pool) error {
 			if err := migrator.Run(ctx, admin, options); err != nil || options.DryRun {
 				return err
 			}
-			return asOwner(ctx, admin, func(owner *pgxpool.Pool) error {
-				return syncAndSay(ctx, owner, options.LockTimeout)
+			return asOwner(ctx, admin, config.Setting, func(owner *pgxpool.Pool) error {
+				if options.Gardener && config.Kubeconfig == "" {
+					fmt.Println("The catalog is not synced, because GARDENER_KUBECONFIG is not set. The collector fills it.")
+					return nil
+				}
+				err := syncAndSay(ctx, owner, config, options.LockTimeout)
+				if err != nil && options.Gardener {
+					// A garden that is away must not hold up an upgrade of ours.
+					fmt.Printf("warning: the catalog is not synced, and the collector will try again: %v\n", err)
+					return ctx.Err()
+				}
+				return err
 			})
 		})
 	})
 }
 
-func syncAndSay(ctx context.Context, owner *pgxpool.Pool, lockTimeout time.Duration) error {
-	source, err := fundament.Open(ctx, owner)
+func syncAndSay(ctx context.Context, owner *pgxpool.Pool, config migrateSettings, lockTimeout time.Duration) error {
+	from, err := openSource(config.Settings, noShoots(config.Garden), slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	source.LockTimeout = lockTimeout
-	syncer := catalog.Syncer{Store: store.New(owner), Source: source}
-	summary, err := syncer.Sync(ctx)
-	if err == nil {
-		fmt.Printf("The catalog is synced. Organizations: %d. Clusters: %d.\n", summary.Organizations, summary.Clusters)
-	}
-	return err
+	from.lockTimeout = lockTimeout
+	return from.withSyncer(ctx, owner, 0, func(syncer *catalog.Syncer) error {
+		summary, err := syncer.Sync(ctx)
+		if err == nil {
+			fmt.Printf("The catalog is synced. Organizations: %d. Clusters: %d.\n", summary.Organizations, summary.Clusters)
+		}
+		return err
+	})
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
 
-// mode is all that depends on whether there is a real landscape.
-type mode interface {
+// mode is all that depends on whether there is a garden, and on whether its shoots are asked.
+type mode struct {
 	shoots.Reader
 	reconcile.Runner
 	probe.Walker
@@ -21,30 +22,24 @@ type mode interface {
 }
 
 func newMode(config Settings, source *promsource.Source, syncer *catalog.Syncer) mode {
+	m := mode{Reader: shoots.From(source), Runner: reconcile.None{}, Walker: mock{}, GardenChecker: mock{}}
+	if source.Garden != nil {
+		m.GardenChecker = doctor.Garden{Source: source, Settings: config.Settings, Plain: config.Source == fleet.Gardener}
+	}
 	if source.Mock() {
-		return mock{}
+		return m
 	}
-	return landscape{
-		Prometheus: shoots.Prometheus{Resolver: source.Resolver},
-		Reconciler: &reconcile.Reconciler{
+	m.Walker = probe.ShootWalker{Resolver: source.Resolver}
+	if config.Source == fleet.Fundament {
+		m.Runner = &reconcile.Reconciler{
 			Store: syncer.Store, Catalog: syncer, Garden: source.Garden, Namespaces: source.Projects, Interval: config.ReconcileInterval.Duration,
-		},
-		ShootWalker: probe.ShootWalker{Resolver: source.Resolver},
-		Garden:      doctor.Garden{Source: source, Settings: config.Settings},
+		}
 	}
+	return m
 }
 
-type landscape struct {
-	shoots.Prometheus
-	*reconcile.Reconciler
-	probe.ShootWalker
-	doctor.Garden
-}
-
-// mock is PROMETHEUS_URL=mock: it makes the numbers up, and has no garden.
+// mock is PROMETHEUS_URL=mock: it makes the numbers up, and needs no garden for that.
 type mock struct{ shoots.Mock }
-
-func (mock) Pass(context.Context) (*reconcile.Summary, error) { return nil, nil }
 
 func (m mock) Walk(ctx context.Context, steps probe.Steps, cluster shoots.Cluster) (*shootmetrics.Inventory, bool) {
 	steps.Note("Shoot", "not looked for: PROMETHEUS_URL=mock invents the numbers")

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/once"
-	"github.com/fleetview-dev/fleetview/common/database"
 )
 
 func prepareOnce(flags *flag.FlagSet) action {
@@ -31,7 +30,7 @@ func prepareOnce(flags *flag.FlagSet) action {
 		if *output != "table" && *output != "json" {
 			return misuse("--output takes table or json, not %q", *output)
 		}
-		return withParts(ctx, database.Open, func(p parts) error {
+		return withParts(ctx, func(p parts) error {
 			round.Catalog, round.Collector, round.Reconciler = p.syncer, p.collector, p.mode
 			round.Workers, round.Heartbeat = int(p.settings.Workers), p.heartbeat
 			report, err := round.Run(ctx)

@@ -9,13 +9,11 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
-	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/layout"
 )
 
@@ -34,44 +32,45 @@ type parts struct {
 	heartbeat fleet.Heartbeat
 }
 
-type openDatabase func(context.Context, string, database.Options) (*pgxpool.Pool, error)
+// withParts builds the parts, on a database that is fit for them.
+func withParts(ctx context.Context, use func(parts) error) error {
+	return withUncheckedParts(ctx, func(p parts) error {
+		if err := checkDatabase(ctx, p.pool, p.settings.Setting); err != nil {
+			return err
+		}
+		return use(p)
+	})
+}
 
-// withParts builds the parts, and follows the garden for as long as use runs.
-func withParts(ctx context.Context, open openDatabase, use func(parts) error) error {
+func withUncheckedParts(ctx context.Context, use func(parts) error) error {
 	config, err := settings.Load[Settings]()
 	if err != nil {
 		return err
 	}
 	p := parts{settings: config, process: service.NewProcess("collector", config.Process)}
 	slog.SetDefault(p.process.Logger)
-	metrics, err := promsource.Open(config.Settings, p.process.Logger, p.process.Metrics)
+	from, err := openSource(config.CatalogSettings.Settings, config.Settings, p.process.Logger, p.process.Metrics)
 	if err != nil {
 		return err
 	}
-	if p.pool, err = open(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-collector", MaxConns: poolSize}); err != nil {
+	if p.pool, err = database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-collector", MaxConns: poolSize}); err != nil {
 		return err
 	}
 	defer p.pool.Close()
 
-	// The resolver outlives ctx: if it stopped first, running attempts would record that as their shoot's failure.
-	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	go func() { _ = metrics.Run(following) }() // never fails
-	return withSyncer(ctx, p.pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
-		p.syncer, p.mode = syncer, newMode(config, metrics, syncer)
+	return from.withSyncer(ctx, p.pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
+		p.syncer, p.mode = syncer, newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
-		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: metrics.Mock()}
+		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock()}
 		return use(p)
 	})
 }
 
-func withSyncer(ctx context.Context, pool *pgxpool.Pool, config CatalogSettings, use func(*catalog.Syncer) error) error {
-	source, err := fundament.Open(ctx, pool)
-	if err != nil {
+func checkDatabase(ctx context.Context, pool *pgxpool.Pool, source fleetsource.Setting) error {
+	if err := database.CheckSchema(ctx, pool); err != nil {
 		return err
 	}
-	defer source.Close()
-	return use(&catalog.Syncer{Store: store.New(pool), Source: source, Interval: config.CatalogInterval.Duration})
+	return source.Check(ctx, pool)
 }
 
 // withAdmin connects for a command that needs only the database.
@@ -85,7 +84,7 @@ func withAdmin(ctx context.Context, config settings.Database, use func(*pgxpool.
 }
 
 // asOwner needs no more of an administrator than `collector migrate` does: membership in the owner's role.
-func asOwner(ctx context.Context, admin *pgxpool.Pool, use func(*pgxpool.Pool) error) error {
+func asOwner(ctx context.Context, admin *pgxpool.Pool, source fleetsource.Setting, use func(*pgxpool.Pool) error) error {
 	owner, err := layout.OwnerPool(ctx, admin, "")
 	if err != nil {
 		return err
@@ -94,7 +93,7 @@ func asOwner(ctx context.Context, admin *pgxpool.Pool, use func(*pgxpool.Pool) e
 	if err := owner.Ping(ctx); err != nil {
 		return fmt.Errorf("DATABASE_URL must name the administrator who has run `collector migrate`: %w", err)
 	}
-	if err := database.CheckSchema(ctx, owner); err != nil {
+	if err := checkDatabase(ctx, owner, source); err != nil {
 		return err
 	}
 	return use(owner)

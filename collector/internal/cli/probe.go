@@ -12,7 +12,6 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/probe"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -21,7 +20,7 @@ func prepareProbe(*flag.FlagSet) action {
 		if len(args) != 1 {
 			return misuse("name one cluster")
 		}
-		return withParts(ctx, database.Open, func(p parts) error {
+		return withParts(ctx, func(p parts) error {
 			cluster, contents, err := lookUp(ctx, p.syncer, args[0])
 			if err != nil {
 				return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 )
 
@@ -18,7 +17,7 @@ func prepareRun(*flag.FlagSet) action {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(200)
 		}
-		return withParts(ctx, database.Open, func(p parts) error {
+		return withParts(ctx, func(p parts) error {
 			work, err := queue.New(queue.Config{
 				Pool:              p.pool,
 				Collector:         p.collector,

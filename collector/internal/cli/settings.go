@@ -6,12 +6,14 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 )
 
 // CatalogSettings are those of the commands that keep the catalog synced.
 type CatalogSettings struct {
 	settings.Database
-	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with Fundament's tables, such as 10s"`
+	gardenscope.Settings
+	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with its source, such as 10s"`
 }
 
 // Settings are those of the commands that read shoots.

@@ -9,10 +9,12 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 )
 
 type syncSettings struct {
 	CatalogSettings
+	gardenscope.Garden
 	settings.Process
 }
 
@@ -24,13 +26,17 @@ func prepareSync(*flag.FlagSet) action {
 		}
 		process := service.NewProcess("collector", config.Process)
 		slog.SetDefault(process.Logger)
+		from, err := openSource(config.Settings, noShoots(config.Garden), process.Logger, process.Metrics)
+		if err != nil {
+			return err
+		}
 		// One connection for the sync, and one for /readyz.
-		pool, err := database.Open(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-sync", MaxConns: 2})
+		pool, err := config.Open(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-sync", MaxConns: 2})
 		if err != nil {
 			return err
 		}
 		defer pool.Close()
-		return withSyncer(ctx, pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
+		return from.withSyncer(ctx, pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
 			return process.Serve(ctx, service.Parts{
 				Ready: pool.Ping, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics)},
 			})

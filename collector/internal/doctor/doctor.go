@@ -11,6 +11,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
@@ -25,9 +26,10 @@ type GardenChecker interface {
 
 // Doctor is one examination. It runs with the collector's own settings and identity.
 type Doctor struct {
-	Pool   *pgxpool.Pool
-	Source catalog.Source
-	Garden GardenChecker
+	Pool    *pgxpool.Pool
+	Setting fleetsource.Setting
+	Source  catalog.Source
+	Garden  GardenChecker
 	Report
 }
 
@@ -52,6 +54,10 @@ func (d *Doctor) checkSchema(ctx context.Context) bool {
 		d.fault("Schema", err.Error(), "Run `collector migrate` as the administrator. Grants and the catalog are checked once that is done.")
 		return false
 	}
+	if err := d.Setting.Check(ctx, d.Pool); err != nil {
+		d.fault("Schema", err.Error(), "Run this with the collector's own settings.")
+		return false
+	}
 	d.ok("Schema", fmt.Sprintf("version %d or newer, as this build needs", migrations.Version()))
 	return true
 }
@@ -66,17 +72,24 @@ func (d *Doctor) checkLayout(ctx context.Context) {
 	}
 	if risk, advice := found.Warning(); risk != "" {
 		d.warn("Layout", risk, advice)
-	} else {
+	} else if !found.Gardener {
 		d.ok("Layout", "isolated, so none of our names is in Fundament's way")
 	}
 	d.checkGrants(ctx, found)
 }
 
 func (d *Doctor) checkSource(ctx context.Context) {
-	if _, _, err := d.Source.Read(ctx, fleet.Shoots{}); err != nil {
-		d.fault("Source", err.Error(), "If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog.")
+	sound, mend := "Fundament's tables have all that a sync reads",
+		"If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog."
+	organizations, clusters, err := d.Source.Read(ctx, fleet.Shoots{})
+	if d.Setting.Source == fleet.Gardener {
+		sound, mend = fmt.Sprintf("gardener, with %d Projects and %d Shoots", len(organizations), len(clusters)),
+			"Check GARDENER_KUBECONFIG and GARDEN_NAMESPACES. Until then the pages keep the last catalog."
+	}
+	if err != nil {
+		d.fault("Source", err.Error(), mend)
 	} else {
-		d.ok("Source", "Fundament's tables have all that a sync reads")
+		d.ok("Source", sound)
 	}
 }
 

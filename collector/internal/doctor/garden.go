@@ -25,14 +25,26 @@ type expectation struct {
 type Garden struct {
 	Source   *promsource.Source
 	Settings promsource.Settings
+	// Plain means that the source is gardener.
+	Plain bool
 }
+
+// member reports whether a project member's rights are enough. A member has more than we need, which is no fault.
+func (g Garden) member() bool { return g.Plain && len(g.Settings.GardenNamespaces) > 0 }
 
 // CheckGarden implements GardenChecker.
 func (g Garden) CheckGarden(ctx context.Context, report *Report) {
-	if !g.review(ctx, report, "Garden", "may list and watch Shoots and Projects, and cannot read all secrets or change a Shoot", gardenWide()) {
+	follows, selector := "Shoots and Projects", garden.ClusterIDLabel
+	if g.Plain {
+		selector = ""
+	}
+	if g.member() {
+		follows = "the Shoots in GARDEN_NAMESPACES"
+	}
+	if !g.review(ctx, report, "Garden", "may list and watch "+follows+", and cannot read all secrets or change a Shoot", g.gardenWide()) {
 		return
 	}
-	shoots, err := g.Source.Garden.ListShoots(ctx, garden.ClusterIDLabel)
+	shoots, err := g.Source.Garden.ListShoots(ctx, selector)
 	if err == nil {
 		err = g.Source.Projects.WaitForSync(ctx)
 	}
@@ -43,10 +55,7 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 
 	listed := len(shoots)
 	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Source.Projects.Contains(shoot.Namespace) })
-	if ignored := listed - len(shoots); ignored > 0 {
-		report.Note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", ignored),
-			"If they are ours, give their Projects the label "+garden.OrganizationIDLabel+", or name the namespaces in GARDEN_NAMESPACES.")
-	}
+	g.checkIgnored(report, listed-len(shoots))
 	if g.Settings.Mode != promsource.PerShoot {
 		return // a central store needs no secrets
 	}
@@ -56,7 +65,23 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 	}
 }
 
-func gardenWide() []expectation {
+func (g Garden) checkIgnored(report *Report, shoots int) {
+	const widen = "If they are ours, widen GARDEN_PROJECT_SELECTOR or label their Projects."
+	switch {
+	case shoots > 0 && g.Plain:
+		report.Note("Garden", fmt.Sprintf("%d Shoots are in no Project that we follow, and ignored", shoots), widen)
+	case shoots > 0:
+		report.Note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", shoots),
+			"If they are ours, give their Projects the label "+garden.OrganizationIDLabel+", or name the namespaces in GARDEN_NAMESPACES.")
+	}
+	for _, namespace := range g.Source.Garden.Scope().Namespaces {
+		if !g.Source.Projects.Contains(namespace) {
+			report.fault("Garden", namespace+" is the namespace of no Project that we follow", "Correct GARDEN_NAMESPACES or GARDEN_PROJECT_SELECTOR.")
+		}
+	}
+}
+
+func (g Garden) gardenWide() []expectation {
 	const group, narrow = "core.gardener.cloud", "Use an identity that has only the rights in our garden chart."
 	wide := []expectation{
 		{garden.Action{Verb: "get", Resource: "secrets"}, false, narrow},
@@ -64,9 +89,19 @@ func gardenWide() []expectation {
 		{garden.Action{Verb: "patch", Group: group, Resource: "shoots"}, false, narrow},
 		{garden.Action{Verb: "create", Group: group, Resource: "shoots", Subresource: "adminkubeconfig"}, false, narrow},
 	}
-	for _, resource := range []string{"shoots", "projects"} {
+	followed, grant := []garden.Action{{Resource: "shoots"}, {Resource: "projects"}}, "Install our garden chart, which grants it."
+	if g.member() {
+		followed, grant = nil, "Make this identity a member of the project, or correct GARDEN_NAMESPACES."
+		for _, namespace := range g.Settings.GardenNamespaces {
+			followed = append(followed, garden.Action{Resource: "shoots", Namespace: namespace})
+		}
+	} else if g.Plain {
+		grant += " With a project member's rights, name your projects' namespaces in GARDEN_NAMESPACES."
+	}
+	for _, action := range followed {
 		for _, verb := range []string{"list", "watch"} {
-			wide = append(wide, expectation{garden.Action{Verb: verb, Group: group, Resource: resource}, true, "Install our garden chart, which grants it."})
+			action.Verb, action.Group = verb, group
+			wide = append(wide, expectation{action, true, grant})
 		}
 	}
 	return wide
@@ -118,7 +153,11 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 		}
 	}
 	for _, mend := range mends {
-		report.fault(subject, describe(byMend[mend]), mend)
+		if unmet := byMend[mend]; g.member() && !unmet[0].allowed {
+			report.Note(subject, describe(unmet), "That is normal for a project's member. An installation that stays should use our garden chart.")
+		} else {
+			report.fault(subject, describe(unmet), mend)
+		}
 	}
 	if len(mends) == 0 {
 		report.ok(subject, allWell)

@@ -61,7 +61,7 @@ func (d *Doctor) checkGrants(ctx context.Context, l layout.Layout) {
 			continue
 		}
 		before := d.faults
-		if err := d.checkRole(ctx, role); err != nil {
+		if err := d.checkRole(ctx, role, l.Holds(role)); err != nil {
 			d.fault(role, "could not be checked: "+err.Error(), "Run `collector migrate`, which creates a missing role.")
 		}
 		if d.faults == before {
@@ -73,7 +73,7 @@ func (d *Doctor) checkGrants(ctx context.Context, l layout.Layout) {
 	}
 }
 
-func (d *Doctor) checkRole(ctx context.Context, role string) error {
+func (d *Doctor) checkRole(ctx context.Context, role string, wanted []layout.Right) error {
 	var canLogin bool
 	var excess string
 	var memberships []string
@@ -97,7 +97,6 @@ func (d *Doctor) checkRole(ctx context.Context, role string) error {
 		return nil // these would show up again as a fault on every table
 	}
 
-	wanted := layout.Holds(role)
 	var functions []string
 	for _, want := range wanted {
 		if want.Kind == "FUNCTION" {

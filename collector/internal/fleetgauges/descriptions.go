@@ -6,9 +6,10 @@ var descriptions []*prometheus.Desc
 
 // No label names a cluster or an organization, so the number of series does not grow with the fleet.
 var (
-	organizations = describe("fleet_organizations", "Live organizations.")
-	projects      = describe("fleet_projects", "Live projects.")
-	namespaces    = describe("fleet_namespaces", "Live namespaces.")
+	organizations     = describe("fleet_organizations", "Live organizations.")
+	projects          = describe("fleet_projects", "Live projects.")
+	namespaces        = describe("fleet_namespaces", "Live namespaces.")
+	unknownNamespaces = describe("fleet_unknown_namespaces_clusters", "Live clusters whose namespaces are unknown, and so are missing from fleetview_fleet_namespaces.")
 
 	clusters        = describe("fleet_clusters", "Live clusters, by status.", "status")
 	versionClusters = describe("fleet_version_clusters", "Live clusters, by the Kubernetes version that their Shoot runs.", "version")

@@ -28,7 +28,8 @@ func (s samples) add(description *prometheus.Desc, label string, value int64) {
 func (r reading) samples() samples {
 	s, summary := samples{}, fleet.Summarize(r.groups)
 	for description, value := range map[*prometheus.Desc]*int64{
-		organizations: &r.organizations, projects: &summary.Projects, namespaces: &summary.Namespaces,
+		organizations: &r.organizations, projects: &summary.Projects,
+		namespaces: summary.Namespaces.Value(), unknownNamespaces: new(summary.Namespaces.Missing()),
 		attention: &summary.NeedingAttention, counted: &summary.Counted, stale: &summary.Stale,
 		unmeasured: new(summary.Nodes.Missing()), notMonitored: &summary.NotMonitored,
 		nodes: summary.Nodes.Value(), readyNodes: summary.NodesReady.Value(),
@@ -47,7 +48,9 @@ func (r reading) samples() samples {
 	s.addBreakdowns(summary, r.groups)
 	s.addFindings(r)
 	for _, heartbeat := range []fleet.Heartbeat{r.Catalog, r.Inventory, r.Reconcile} {
-		s.addHeartbeat(heartbeat, r.Freshness)
+		if heartbeat.Expected() {
+			s.addHeartbeat(heartbeat, r.Freshness)
+		}
 	}
 	return s
 }

@@ -43,5 +43,5 @@ func Label(cluster store.LiveCluster) string {
 
 // WhyUnscheduled says why a cluster has no turn in a round.
 func WhyUnscheduled(cluster store.LiveCluster) string {
-	return fmt.Sprintf("it is not ready (its status is %s), and has no Shoot that is awake and has once been created", cluster.Status)
+	return fmt.Sprintf("its status is %s, and it has no Shoot that is awake and has once been created", cluster.Status)
 }

@@ -1,7 +1,13 @@
 package inventory
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/google/uuid"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -32,10 +38,42 @@ func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection
 			c.Pools[pool.ID] = fleet.NodeCount(found.Pools[pool.Worker])
 		}
 	}
-	for _, n := range contents.Namespaces {
-		if pods := found.Pods.ByNamespace; pods != nil && !n.Ambiguous {
-			c.NamespacePods[n.ID] = pods[n.NameOnCluster] + pods[n.HashedName]
+	switch pods := found.Pods.ByNamespace; {
+	case pods == nil:
+	case contents.NamespaceProject != nil:
+		c.Named, c.NamespacePods = nameNamespaces(*contents.NamespaceProject, pods)
+	default:
+		for _, n := range contents.Namespaces {
+			if !n.Ambiguous {
+				c.NamespacePods[n.ID] = pods[n.NameOnCluster] + pods[n.HashedName]
+			}
 		}
 	}
 	return c
+}
+
+// otherNamespaces names the row for the rest. No namespace can have this name.
+const otherNamespaces = "(other)"
+
+// nameNamespaces gives a row to each of the largest namespaces in an answer, and one to
+// the rest. The answer is the shoot's own text, so what is no namespace's name goes there too.
+func nameNamespaces(project uuid.UUID, byName map[string]int32) (*fleet.NamedNamespaces, map[uuid.UUID]int32) {
+	row := func(name string) fleet.Namespace {
+		return fleet.Namespace{ID: uuid.NewSHA1(project, []byte(name)), ProjectID: project, Name: name, NameOnCluster: name}
+	}
+	named, pods, rest := &fleet.NamedNamespaces{Count: int32(len(byName))}, map[uuid.UUID]int32{}, row(otherNamespaces)
+	largestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(byName[b], byName[a]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(byName), largestFirst) {
+		if len(named.Rows) < fleet.MaxNamespaces && len(validation.IsDNS1123Label(name)) == 0 {
+			own := row(name)
+			named.Rows, pods[own.ID] = append(named.Rows, own), byName[name]
+		} else {
+			rest.Summed++
+			pods[rest.ID] += byName[name]
+		}
+	}
+	if rest.Summed > 0 {
+		named.Rows = append(named.Rows, rest)
+	}
+	return named, pods
 }

@@ -22,9 +22,11 @@ type Report struct {
 	Seconds        float64                   `json:"seconds"`
 	// CatalogError says why the sync failed. The round then went by the last catalog.
 	CatalogError string `json:"catalog_error,omitempty"`
-	// Reconcile is null in mock mode.
+	// Reconcile is null in mock mode, and with the source gardener.
 	Reconcile *ReconcileReport `json:"reconcile"`
 	Clusters  []ClusterReport  `json:"clusters"`
+
+	mock bool
 }
 
 // ReconcileReport has either the summary or the error.

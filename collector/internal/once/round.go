@@ -38,7 +38,7 @@ type Round struct {
 // what went wrong within it is in the report.
 func (r Round) Run(ctx context.Context) (Report, error) {
 	started := time.Now()
-	var report Report
+	report := Report{mock: r.Heartbeat.Mock}
 	if _, err := r.Catalog.Sync(ctx); err != nil {
 		report.CatalogError = err.Error()
 	}

@@ -42,8 +42,9 @@ func (r Report) WriteTable(out io.Writer) error {
 		fmt.Fprintln(table, "The sync failed, so this round went by the last catalog:", text.Line(r.CatalogError, 500))
 	}
 	switch {
-	case r.Reconcile == nil:
+	case r.mock:
 		fmt.Fprintln(table, "Mock mode: these numbers are invented, and reconcile did not run.")
+	case r.Reconcile == nil:
 	case r.Reconcile.Error != "":
 		fmt.Fprintln(table, "Reconcile failed, and recorded nothing:", text.Line(r.Reconcile.Error, 500))
 	default:

@@ -34,6 +34,10 @@ func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
 		p.detail("unmatched  worker %q: %d nodes, which count in the total only", worker, unmatchedPools[worker].Total)
 	}
 
+	if contents.NamespaceProject != nil {
+		p.named(mapped)
+		return
+	}
 	if found.Pods.ByNamespace == nil {
 		p.step(note, "Namespaces", "all %d are unknown, since this pod source cannot tell them apart", len(contents.Namespaces))
 		return
@@ -51,6 +55,22 @@ func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
 		p.detail("unmatched  %s: %d pods, which count in the total only", name, unmatched[name])
+	}
+}
+
+// named shows the namespaces of a cluster whose source has no record of them.
+func (p Steps) named(mapped fleet.Collection) {
+	if mapped.Named == nil {
+		p.step(note, "Namespaces", "unknown, since this pod source cannot tell them apart")
+		return
+	}
+	p.step(ok, "Namespaces", "the answer names %d", mapped.Named.Count)
+	for _, n := range mapped.Named.Rows {
+		if n.Summed > 0 {
+			p.detail("summed     %d more: %d pods", n.Summed, mapped.NamespacePods[n.ID])
+		} else {
+			p.detail("named      %s: %d pods", n.Name, mapped.NamespacePods[n.ID])
+		}
 	}
 }
 

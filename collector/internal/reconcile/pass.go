@@ -14,10 +14,16 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Runner makes passes. Its summary is nil if it has no garden to compare with.
+// Runner makes passes. Its summary is nil if it has nothing to compare.
 type Runner interface {
 	Pass(context.Context) (*Summary, error)
 }
+
+// None is the Runner where there is no garden, or nothing but the garden.
+type None struct{}
+
+// Pass implements Runner.
+func (None) Pass(context.Context) (*Summary, error) { return nil, nil }
 
 // Reconciler is the Runner for a garden, which it only reads.
 type Reconciler struct {
@@ -111,7 +117,7 @@ func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listin
 func toKeep(shoot garden.Shoot, claims map[uuid.UUID][]garden.Shoot) fleet.Shoot {
 	kept := fleet.Shoot{
 		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace, KubernetesVersion: shoot.KubernetesVersion,
-		Region: shoot.Region, Seed: fleet.OrNil(shoot.Seed), MachineTypes: shoot.MachineTypes(),
+		Region: shoot.Region, Seed: fleet.OrNil(shoot.Seed), MachineTypes: map[string]string{},
 		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
 		UnhealthySince: fleet.OrNil(shoot.UnhealthySince), Created: shoot.Created,
 	}
@@ -121,8 +127,8 @@ func toKeep(shoot garden.Shoot, claims map[uuid.UUID][]garden.Shoot) fleet.Shoot
 	if shoot.Health != garden.Unjudged {
 		kept.Healthy = new(shoot.Health == garden.Healthy)
 	}
-	for worker, machineType := range kept.MachineTypes {
-		kept.MachineTypes[worker] = text.Name(machineType)
+	for _, worker := range shoot.Workers() {
+		kept.MachineTypes[worker.Name] = text.Name(worker.MachineType)
 	}
 	return kept
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -49,7 +50,11 @@ func (s *Store) PutOrganizations(ctx context.Context, organizations []fleet.Orga
 // PutClusters adds or overwrites clusters. Whatever else is in them than their contents is marked deleted.
 func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, contents map[uuid.UUID]fleet.Contents, digest func(fleet.Cluster) int64) (err error) {
 	rows, ids := make([]db.ClusterUpsertParams, len(clusters)), make([]uuid.UUID, len(clusters))
+	var shoots []fleet.Shoot
 	for i, c := range clusters {
+		if c.Shoot != nil {
+			shoots = append(shoots, *c.Shoot)
+		}
 		size := contents[c.ID].Size()
 		ids[i], rows[i] = c.ID, db.ClusterUpsertParams{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
@@ -59,10 +64,13 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 			Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince,
 			Ready: c.Ready, Updating: c.Updating, SyncEvent: fleet.OrNil(c.SyncEvent), SyncStatus: fleet.OrNil(c.SyncStatus), Changed: c.Changed,
 			NodePools: size.NodePools, AutoscaleMin: size.AutoscaleMin, AutoscaleMax: size.AutoscaleMax,
-			Projects: size.Projects, Namespaces: size.Namespaces, Digest: new(digest(c)),
+			Projects: size.Projects, Namespaces: size.Namespaces, NamespaceProject: contents[c.ID].NamespaceProject, Digest: new(digest(c)),
 		}
 	}
 	s.queries.ClusterUpsert(ctx, rows).Exec(func(_ int, rowErr error) { err = cmp.Or(err, rowErr) })
+	if err == nil && len(shoots) > 0 {
+		err = s.upsertShoots(ctx, shoots, time.Now())
+	}
 	if err != nil {
 		return failed("write clusters", err)
 	}
@@ -71,7 +79,7 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 
 func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents map[uuid.UUID]fleet.Contents) error {
 	pools, projects := db.NodePoolReplaceParams{Clusters: clusters}, db.ProjectReplaceParams{Clusters: clusters}
-	spaces := db.NamespaceReplaceParams{Clusters: clusters}
+	var spaces db.NamespaceReplaceParams
 	for _, cluster := range clusters {
 		for _, p := range contents[cluster].Pools {
 			pools.Ids, pools.ClusterIds = append(pools.Ids, p.ID), append(pools.ClusterIds, cluster)
@@ -83,15 +91,37 @@ func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents 
 			projects.Ids, projects.ClusterIds = append(projects.Ids, p.ID), append(projects.ClusterIds, cluster)
 			projects.Names, projects.Aliases = append(projects.Names, p.Name), append(projects.Aliases, p.Alias)
 		}
-		for _, n := range contents[cluster].Namespaces {
-			spaces.Ids, spaces.ClusterIds = append(spaces.Ids, n.ID), append(spaces.ClusterIds, cluster)
-			spaces.ProjectIds, spaces.Names = append(spaces.ProjectIds, n.ProjectID), append(spaces.Names, n.Name)
-			spaces.NamesOnCluster, spaces.HashedNames = append(spaces.NamesOnCluster, n.NameOnCluster), append(spaces.HashedNames, n.HashedName)
-			spaces.Ambiguous = append(spaces.Ambiguous, n.Ambiguous)
+		if contents[cluster].NamespaceProject == nil {
+			addNamespaces(&spaces, cluster, contents[cluster].Namespaces)
 		}
 	}
 	// After one fails, the others only say that the transaction has.
 	return cmp.Or(s.queries.NodePoolReplace(ctx, pools), s.queries.ProjectReplace(ctx, projects), s.queries.NamespaceReplace(ctx, spaces))
+}
+
+func addNamespaces(to *db.NamespaceReplaceParams, cluster uuid.UUID, namespaces []fleet.Namespace) {
+	to.Clusters = append(to.Clusters, cluster)
+	for _, n := range namespaces {
+		to.Ids, to.ClusterIds = append(to.Ids, n.ID), append(to.ClusterIds, cluster)
+		to.ProjectIds, to.Names = append(to.ProjectIds, n.ProjectID), append(to.Names, n.Name)
+		to.NamesOnCluster, to.HashedNames = append(to.NamesOnCluster, n.NameOnCluster), append(to.HashedNames, n.HashedName)
+		to.Ambiguous, to.Summed = append(to.Ambiguous, n.Ambiguous), append(to.Summed, n.Summed)
+	}
+}
+
+// putNamed makes a cluster's namespaces those that its shoot has named. If the
+// shoot could not, the last known rows stay, and their count becomes unknown.
+func (s *Store) putNamed(ctx context.Context, cluster uuid.UUID, named *fleet.NamedNamespaces) error {
+	count := db.ClusterSetNamespacesParams{ID: cluster}
+	if named != nil {
+		var spaces db.NamespaceReplaceParams
+		addNamespaces(&spaces, cluster, named.Rows)
+		if err := s.queries.NamespaceReplace(ctx, spaces); err != nil {
+			return err
+		}
+		count.Namespaces = &named.Count
+	}
+	return s.queries.ClusterSetNamespaces(ctx, count)
 }
 
 // MarkGone marks the organizations and clusters as deleted, because the source has no trace of them.

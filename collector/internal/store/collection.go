@@ -58,6 +58,7 @@ func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, e
 		return Attempt{}, ErrGone
 	}
 	names := fleet.Contents{Pools: make([]fleet.Pool, len(row.PoolIds)), Namespaces: make([]fleet.Namespace, len(row.NamespaceIds))}
+	names.NamespaceProject = row.NamespaceProject
 	for i, id := range row.PoolIds {
 		names.Pools[i] = fleet.Pool{ID: id, Worker: row.Workers[i]}
 	}
@@ -71,6 +72,19 @@ func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, e
 
 // RecordCollection stores a snapshot with its parts, whole or not at all.
 func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
+	if attempt.Names.NamespaceProject == nil {
+		return s.putSnapshot(ctx, attempt, c)
+	}
+	err = s.Transact(ctx, func(tx *Store) error {
+		if written, err = tx.putSnapshot(ctx, attempt, c); !written || err != nil {
+			return err
+		}
+		return failed("store the namespaces", tx.putNamed(ctx, attempt.Cluster, c.Named))
+	})
+	return written, err
+}
+
+func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
 	row := db.SnapshotStoreParams{
 		ClusterID: attempt.Cluster, Observed: attempt.Started, Nodes: *c.Nodes, NodesReady: *c.NodesReady,
 		Pods: c.Pods, PodsSource: fleet.OrNil(string(c.PodsSource)), PodsAllocatable: c.PodsAllocatable,

@@ -17,6 +17,12 @@ import (
 
 // PutShoots stores a complete list, which began at listedAt, and marks all other Shoots deleted.
 func (s *Store) PutShoots(ctx context.Context, shoots []fleet.Shoot, listedAt time.Time) error {
+	// After one fails, the other only says that the transaction has.
+	return failed("store the Shoots", cmp.Or(s.upsertShoots(ctx, shoots, listedAt), s.queries.ShootMarkUnlisted(ctx, listedAt)))
+}
+
+func (s *Store) upsertShoots(ctx context.Context, shoots []fleet.Shoot, listedAt time.Time) error {
+	orEpoch := func(t *time.Time) time.Time { return cmp.Or(fleet.OrZero(t), time.Unix(0, 0)) }
 	r := db.ShootUpsertListedParams{ListedAt: listedAt}
 	for _, shoot := range shoots {
 		var clusterID, healthy string
@@ -34,10 +40,10 @@ func (s *Store) PutShoots(ctx context.Context, shoots []fleet.Shoot, listedAt ti
 		r.Hibernated, r.Hibernating = append(r.Hibernated, shoot.Hibernated), append(r.Hibernating, shoot.Hibernating)
 		r.Creating, r.Testing = append(r.Creating, shoot.Creating), append(r.Testing, shoot.Testing)
 		r.Healthy, r.Created = append(r.Healthy, healthy), append(r.Created, shoot.Created)
-		r.UnhealthySince = append(r.UnhealthySince, cmp.Or(fleet.OrZero(shoot.UnhealthySince), time.Unix(0, 0)))
+		r.UnhealthySince, r.Woke = append(r.UnhealthySince, orEpoch(shoot.UnhealthySince)), append(r.Woke, orEpoch(shoot.Woke))
+		r.Upgrading, r.TroubleSince = append(r.Upgrading, shoot.Upgrading), append(r.TroubleSince, orEpoch(shoot.TroubleSince))
 	}
-	// After one fails, the other only says that the transaction has.
-	return failed("store the Shoots", cmp.Or(s.queries.ShootUpsertListed(ctx, r), s.queries.ShootMarkUnlisted(ctx, listedAt)))
+	return s.queries.ShootUpsertListed(ctx, r)
 }
 
 // Shoots returns those that claim a cluster, with the fields that its status and coverage depend on.
@@ -52,7 +58,7 @@ func (s *Store) Shoots(ctx context.Context) (fleet.Shoots, error) {
 		shoots.Claims[row.ClusterID] = append(shoots.Claims[row.ClusterID], fleet.Shoot{
 			UID: row.UID, Contested: row.Contested, KubernetesVersion: row.KubernetesVersion, Region: row.Region, Seed: row.Seed,
 			Hibernated: row.Hibernated, Hibernating: row.Hibernating, Creating: row.Creating, Testing: row.Testing,
-			Healthy: row.Healthy, UnhealthySince: row.UnhealthySince, Woke: row.Woke,
+			Healthy: row.Healthy, UnhealthySince: row.UnhealthySince, Woke: row.Woke, Upgrading: row.Upgrading, TroubleSince: row.TroubleSince,
 		})
 	}
 	return shoots, failed("read the Shoots", err)

@@ -1,5 +1,8 @@
-# docs/install.md walks through these. The chart creates no Secret: each part
-# names one of its own, so that none can read another's credentials.
+# docs/install.md and docs/install-gardener.md walk through these. The chart creates no
+# Secret: each part names one of its own, so that none can read another's credentials.
+
+# Where the fleet comes from: fundament or gardener. A database keeps the one that it was set up with.
+source: fundament
 
 image:
   # Required. Each part's image is <registry>/<binary>:<tag>.
@@ -25,8 +28,11 @@ prometheus:
 garden:
   # Where the chart fleetview-garden is installed in the garden cluster.
   serviceAccountNamespace: fleetview
-  # Garden namespaces that are ours although their Project has no label.
+  # With the source gardener, the only garden namespaces to read. With fundament,
+  # those that are ours although their Project has no label.
   namespaces: []
+  # With the source gardener, a label selector for Projects. Empty means all.
+  projectSelector: ""
 
 migration:
   enabled: true
@@ -41,7 +47,7 @@ migration:
 
 collector:
   # Runs when the staff API does, unless this is false. One replica of `collector sync`
-  # then runs in its place, with the values below and no need for a kubeconfig.
+  # then runs in its place, with the values below. That needs a kubeconfig only with the source gardener.
   enabled: null
   # Keys DATABASE_URL (role fleetview_collector) and kubeconfig.
   secret: fleetview-collector
@@ -54,12 +60,14 @@ collector:
 
 staffApi:
   enabled: true
-  # Keys DATABASE_URL (role fleetview_staff_api) and JWT_SECRET.
+  # Keys DATABASE_URL (role fleetview_staff_api) and JWT_SECRET. With OpenID Connect
+  # also SESSION_SECRET and OIDC_CLIENT_SECRET, and JWT_SECRET may be left out.
   secret: fleetview-staff-api
   replicas: 2
+  # OIDC_ISSUER_URL here turns OpenID Connect on, with OIDC_CLIENT_ID, OIDC_REDIRECT_URL and OIDC_ALLOWED_GROUPS.
   env: {}
-  # No Ingress is made while host is empty. Use a restricted host that shares
-  # the domain of the dcim_auth cookie.
+  # No Ingress is made while host is empty. Use a restricted host. For Fundament's
+  # staff tokens, it must share the domain of the dcim_auth cookie.
   ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
   resources:
     requests: {cpu: 50m, memory: 64Mi}
@@ -111,9 +119,9 @@ networkPolicy:
   databasePort: 5432
   # Where PostgreSQL is. An empty list allows that port anywhere.
   databaseTo: []
-  # The ports of the garden and of the shoots' Prometheus.
+  # The ports of the garden, of the shoots' Prometheus and of the OpenID Connect issuer.
   httpsPorts: [443, 6443]
-  # Further egress rules for the parts that reach the garden, such as one for a store inside the cluster.
+  # Further egress rules for the parts that reach those, such as one for a store inside the cluster.
   extraEgress: []
 
 podAnnotations: {}

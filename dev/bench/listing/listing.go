@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Package listing measures what it costs to count one shoot through its
 // Prometheus, beside listing the same shoot from its API server.
 package listing

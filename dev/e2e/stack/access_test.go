@@ -89,7 +89,7 @@ func TestGardenAccessAfterARestart(t *testing.T) {
 	require.NoError(t, before.Stop())
 
 	g.unlabel(t, unlabelled)
-	require.NoError(t, g.Client.Delete(t.Context(), &corev1beta1.Project{ObjectMeta: named("", deleted)}))
+	require.NoError(t, g.Client.Delete(t.Context(), realstack.ProjectOf(deleted)))
 	require.NoError(t, g.Client.Delete(t.Context(), role(taken)))
 	untouched := []client.Object{role(taken, getRule("secrets")), role("kube-public"), &rbacv1.Role{ObjectMeta: named(unlabelled, "their-own")}}
 	for _, object := range untouched {

@@ -92,12 +92,17 @@ func TestChartIsolatesOnlyWhenToldTo(t *testing.T) {
 
 func TestChartRefusesWrongValues(t *testing.T) {
 	for value, reason := range map[string]string{
-		"prometheus.allowedHosts=null":                  "PROMETHEUS_ALLOWED_HOSTS",
-		"prometheus.allowedHosts={ }":                   "allowedHosts",
-		"collector.env.PROMETHEUS_ALLOWED_HOSTS=":       "env cannot set PROMETHEUS_ALLOWED_HOSTS",
-		"image.registry=":                               "image.registry is required",
-		"collector.enabled=true,staffApi.enabled=false": "needs staffApi.enabled",
-		"organisationApi.enabled=true":                  "organisationApi",
+		"prometheus.allowedHosts=null":                           "PROMETHEUS_ALLOWED_HOSTS",
+		"prometheus.allowedHosts={ }":                            "allowedHosts",
+		"collector.env.PROMETHEUS_ALLOWED_HOSTS=":                "env cannot set PROMETHEUS_ALLOWED_HOSTS",
+		"image.registry=":                                        "image.registry is required",
+		"collector.enabled=true,staffApi.enabled=false":          "needs staffApi.enabled",
+		"source=garden":                                          "source",
+		"source=gardener,organizationApi.enabled=true":           "needs the source fundament",
+		"garden.projectSelector=stage=live":                      "needs the source gardener",
+		"staffApi.env.OIDC_ISSUER_URL=https://login.example.com": "OIDC_CLIENT_ID is required",
+		"staffApi.env.SESSION_SECRET=in-the-open":                "env cannot set SESSION_SECRET",
+		"organisationApi.enabled=true":                           "organisationApi",
 	} {
 		_, err := realstack.RenderChart(t.Context(), "fleetview", "fleetview", slices.Concat(requiredValues, []string{value})...)
 		require.Error(t, err, value)

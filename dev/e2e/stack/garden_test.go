@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
@@ -31,10 +30,10 @@ type guardedGarden struct {
 	collector, access realstack.Identity
 }
 
-func startGuardedGarden(t *testing.T) *guardedGarden {
+func startGuardedGarden(t *testing.T, values ...string) *guardedGarden {
 	t.Helper()
 	g := &guardedGarden{APIServer: startAPIServer(t)}
-	_, err := g.InstallChart(t.Context(), "fleetview-garden", "fleetview")
+	_, err := g.InstallChart(t.Context(), "fleetview-garden", "fleetview", values...)
 	require.NoError(t, err)
 	g.collector, err = g.ServiceAccount(t.Context(), "fleetview", "fleetview-collector")
 	require.NoError(t, err)
@@ -54,14 +53,19 @@ func startGuardedGarden(t *testing.T) *guardedGarden {
 // runAccess takes its subjects from the chart fleetview, which the garden's policy must therefore admit.
 func (g *guardedGarden) runAccess(t *testing.T) *process.Process {
 	t.Helper()
-	env := process.Env{"GARDENER_KUBECONFIG": g.access.Kubeconfig}
-	rendered := render(t, "organizationApi.enabled=true", "garden.namespaces={default}")
-	for _, variable := range byName[appsv1.Deployment](t, rendered, "Deployment")["garden-access"].Spec.Template.Spec.Containers[0].Env {
-		if strings.HasPrefix(variable.Name, "GARDEN_") {
+	return process.Serve(t, "garden-access", chartSettings(t, "garden-access", g.access, "organizationApi.enabled=true", "garden.namespaces={default}"))
+}
+
+// chartSettings returns those with which the chart tells a part what is ours in the garden.
+func chartSettings(t *testing.T, part string, identity realstack.Identity, values ...string) process.Env {
+	t.Helper()
+	env := process.Env{"GARDENER_KUBECONFIG": identity.Kubeconfig}
+	for _, variable := range byName[appsv1.Deployment](t, render(t, values...), "Deployment")[part].Spec.Template.Spec.Containers[0].Env {
+		if strings.HasPrefix(variable.Name, "GARDEN_") || variable.Name == "FLEET_SOURCE" {
 			env[variable.Name] = variable.Value
 		}
 	}
-	return process.Serve(t, "garden-access", env)
+	return env
 }
 
 // addProject creates a labelled Project with labelled Shoots.
@@ -78,9 +82,9 @@ func (g *guardedGarden) addShoot(t *testing.T, namespace, name string) {
 	require.NoError(t, g.CreateShoot(t.Context(), realstack.Shoot{Namespace: namespace, Name: name, ClusterID: uuid.NewString()}, nil))
 }
 
-func (g *guardedGarden) unlabel(t *testing.T, project string) {
+func (g *guardedGarden) unlabel(t *testing.T, namespace string) {
 	t.Helper()
-	g.patch(t, &corev1beta1.Project{ObjectMeta: named("", project)}, `{"metadata":{"labels":null}}`)
+	g.patch(t, realstack.ProjectOf(namespace), `{"metadata":{"labels":null}}`)
 }
 
 func (g *guardedGarden) patch(t *testing.T, object client.Object, patch string) {

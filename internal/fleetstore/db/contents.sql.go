@@ -12,8 +12,8 @@ import (
 )
 
 const namespaceListByCluster = `-- name: NamespaceListByCluster :many
-SELECT id, project_id, name, name_on_cluster, hashed_name, ambiguous
-FROM fleetview.namespaces WHERE cluster_id = $1 AND deleted IS NULL ORDER BY name, id
+SELECT id, project_id, name, name_on_cluster, hashed_name, ambiguous, summed
+FROM fleetview.namespaces WHERE cluster_id = $1 AND deleted IS NULL ORDER BY summed, name, id
 `
 
 type NamespaceListByClusterRow struct {
@@ -23,6 +23,7 @@ type NamespaceListByClusterRow struct {
 	NameOnCluster string
 	HashedName    string
 	Ambiguous     bool
+	Summed        int32
 }
 
 func (q *Queries) NamespaceListByCluster(ctx context.Context, clusterID uuid.UUID) ([]NamespaceListByClusterRow, error) {
@@ -41,6 +42,7 @@ func (q *Queries) NamespaceListByCluster(ctx context.Context, clusterID uuid.UUI
 			&i.NameOnCluster,
 			&i.HashedName,
 			&i.Ambiguous,
+			&i.Summed,
 		); err != nil {
 			return nil, err
 		}

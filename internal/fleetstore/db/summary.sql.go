@@ -23,7 +23,8 @@ SELECT CASE WHEN $1::uuid[] IS NULL THEN '00000000-0000-0000-0000-000000000000'
        coalesce(CASE WHEN $2::boolean OR failure_kind IS NOT NULL THEN seed END, '')::text AS seed,
        count(*) AS clusters,
        sum(projects)::bigint AS projects,
-       sum(namespaces)::bigint AS namespaces,
+       count(namespaces) AS clusters_with_namespaces,
+       coalesce(sum(namespaces), 0)::bigint AS namespaces,
        count(nodes) AS clusters_with_nodes,
        count(pods) AS clusters_with_pods,
        count(pods_allocatable) AS clusters_with_pods_allocatable,
@@ -62,6 +63,7 @@ type ClusterGroupListRow struct {
 	Seed                        string
 	Clusters                    int64
 	Projects                    int64
+	ClustersWithNamespaces      int64
 	Namespaces                  int64
 	ClustersWithNodes           int64
 	ClustersWithPods            int64
@@ -104,6 +106,7 @@ func (q *Queries) ClusterGroupList(ctx context.Context, arg ClusterGroupListPara
 			&i.Seed,
 			&i.Clusters,
 			&i.Projects,
+			&i.ClustersWithNamespaces,
 			&i.Namespaces,
 			&i.ClustersWithNodes,
 			&i.ClustersWithPods,

@@ -10,5 +10,5 @@ ORDER BY p.name, p.id;
 SELECT id, name, alias FROM fleetview.projects WHERE cluster_id = @cluster_id AND deleted IS NULL ORDER BY name, id;
 
 -- name: NamespaceListByCluster :many
-SELECT id, project_id, name, name_on_cluster, hashed_name, ambiguous
-FROM fleetview.namespaces WHERE cluster_id = @cluster_id AND deleted IS NULL ORDER BY name, id;
+SELECT id, project_id, name, name_on_cluster, hashed_name, ambiguous, summed
+FROM fleetview.namespaces WHERE cluster_id = @cluster_id AND deleted IS NULL ORDER BY summed, name, id;

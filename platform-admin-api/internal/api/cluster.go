@@ -48,7 +48,7 @@ func project(p store.Project) *fleetv1.Project {
 
 func namespace(n store.Namespace) *fleetv1.Namespace {
 	return &fleetv1.Namespace{
-		Id: idText(&n.ID), Name: &n.Name, NameOnCluster: &n.NameOnCluster, HashedNameOnCluster: &n.HashedName,
-		Pods: n.Pods, Observed: timestamp(n.Observed), PodsUnknownReason: fleet.OrNil(n.Unknown),
+		Id: idText(&n.ID), Name: &n.Name, NameOnCluster: &n.NameOnCluster, HashedNameOnCluster: fleet.OrNil(n.HashedName),
+		Pods: n.Pods, Observed: timestamp(n.Observed), PodsUnknownReason: fleet.OrNil(n.Unknown), SummedNamespaces: fleet.OrNil(n.Summed),
 	}
 }

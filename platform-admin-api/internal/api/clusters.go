@@ -54,7 +54,7 @@ func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
 		Status: status(c.Status), StatusMessage: c.StatusMessage,
 		NeedsAttention: new(c.NeedsAttention()), NeedsAttentionSince: timestamp(c.NeedsAttentionSince),
 		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: &c.Stale, CollectionFailing: new(c.FailureKind() != ""),
-		Projects: &c.Projects, Namespaces: &c.Namespaces, Snapshot: snapshot(c, now),
+		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
 	}
 	if c.NodePools > 0 {

@@ -38,7 +38,8 @@ func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
 
 		Clusters: s.Clusters, ClustersNeedingAttention: s.ClustersNeedingAttention, ClustersStale: s.ClustersStale,
 		ClustersCollectionFailing: s.ClustersCollectionFailing, ClustersUnmeasured: s.ClustersUnmeasured, ClustersNotMonitored: s.ClustersNotMonitored,
-		Projects: s.Projects, Namespaces: s.Namespaces, Nodes: s.Nodes, NodesReady: s.NodesReady, Pods: s.Pods,
+		Projects: s.Projects, Namespaces: s.Namespaces, ClustersNamespacesUnknown: s.ClustersNamespacesUnknown,
+		Nodes: s.Nodes, NodesReady: s.NodesReady, Pods: s.Pods,
 		PodsAllocatable: s.PodsAllocatable, CpuAllocatableM: s.CpuAllocatableM, MemoryAllocatableMi: s.MemoryAllocatableMi,
 		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings,
 

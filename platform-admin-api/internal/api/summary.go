@@ -37,7 +37,8 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
 		ClustersNotMonitored:      narrow(&s.NotMonitored),
 		Projects:                  narrow(&s.Projects),
-		Namespaces:                narrow(&s.Namespaces),
+		Namespaces:                narrow(s.Namespaces.Value()),
+		ClustersNamespacesUnknown: narrow(new(s.Namespaces.Missing())),
 		Nodes:                     narrow(s.Nodes.Value()),
 		NodesReady:                narrow(s.NodesReady.Value()),
 		Pods:                      narrow(s.Pods.Value()),
@@ -90,5 +91,8 @@ func collectionFailure(f fleet.Failure) *fleetv1.CollectionFailure {
 }
 
 func heartbeat(h fleet.Heartbeat) *fleetv1.Heartbeat {
+	if !h.Expected() {
+		return nil
+	}
 	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: fleet.OrNil(int32(h.Interval.Seconds())), Overdue: &h.Overdue, Mock: &h.Mock}
 }

@@ -47,6 +47,8 @@ func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
 const (
 	notCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
 	notMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
+
+	namespacesUnknown = "Unknown: only an exact pod count names the namespaces. Enable the tenant-metrics extension on the shoot."
 )
 
 // WhyUnknown says why the snapshot lacks a number, and what to do about it.
@@ -77,6 +79,19 @@ func lastMeasured(c fleet.ClusterState) measurements {
 		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsSource.Explain().Advice)
 	}
 	return m
+}
+
+// NamespaceCount writes how many namespaces the cluster has.
+func (c *clusterRow) NamespaceCount() template.HTML {
+	return measurement(c.Namespaces, webui.Number[int32], c.WhyNoNamespaces())
+}
+
+// WhyNoNamespaces says why they are unknown, if they are.
+func (c *clusterRow) WhyNoNamespaces() string {
+	if c.Observed == nil {
+		return c.WhyUnknown()
+	}
+	return namespacesUnknown
 }
 
 // NotReady counts the nodes that are known not to be ready.

@@ -92,13 +92,15 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 		Drift findingTable
 		// Unknown holds each reason once for which namespaces have no pod count.
 		Unknown map[string]bool
+		// Summed is how many namespaces share one row.
+		Summed int32
 	}{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
 		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{},
 	}
 	for _, project := range detail.Projects {
 		for _, namespace := range project.Namespaces {
-			if namespace.Unknown != "" {
+			if body.Summed += namespace.Summed; namespace.Unknown != "" {
 				body.Unknown[namespace.Unknown] = true
 			}
 		}

@@ -36,7 +36,7 @@ var clusterColumns = []column[fleet.ClusterState]{
 	{"autoscale_min", func(c fleet.ClusterState) string { return ofPools(c, c.AutoscaleMin) }},
 	{"autoscale_max", func(c fleet.ClusterState) string { return ofPools(c, c.AutoscaleMax) }},
 	{"projects", func(c fleet.ClusterState) string { return whole(&c.Projects) }},
-	{"namespaces", func(c fleet.ClusterState) string { return whole(&c.Namespaces) }},
+	{"namespaces", func(c fleet.ClusterState) string { return whole(c.Namespaces) }},
 	{"last_error_kind", measured(func(c fleet.ClusterState) string { return string(c.LastErrorKind) })},
 	{"last_error", measured(func(c fleet.ClusterState) string { return text(fleet.OrZero(c.LastError)) })},
 	{"not_monitored", func(c fleet.ClusterState) string { return strconv.FormatBool(c.NotMonitored()) }},
@@ -61,9 +61,10 @@ var organizationColumns = []column[fleet.OrganizationSummary]{
 	{"cpu_allocatable_m", func(o fleet.OrganizationSummary) string { return whole(o.CPUMillicores.Value()) }},
 	{"memory_allocatable_mi", func(o fleet.OrganizationSummary) string { return whole(o.MemoryMebibytes.Value()) }},
 	{"projects", func(o fleet.OrganizationSummary) string { return whole(&o.Projects) }},
-	{"namespaces", func(o fleet.OrganizationSummary) string { return whole(&o.Namespaces) }},
+	{"namespaces", func(o fleet.OrganizationSummary) string { return whole(o.Namespaces.Value()) }},
 	{"open_findings", func(o fleet.OrganizationSummary) string { return whole(o.OpenFindings) }},
 	{"clusters_not_monitored", func(o fleet.OrganizationSummary) string { return whole(&o.NotMonitored) }},
+	{"clusters_namespaces_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.Namespaces.Missing())) }},
 }
 
 // measured leaves out a snapshot that has stopped moving, so that each column sums to its total.

@@ -91,6 +91,19 @@ func (t totals) Sum(column string) template.HTML {
 	return figure(text, l.column(column), strings.Join(caveats, " "))
 }
 
+// NamespaceSum writes the sum of the namespaces, which is not limited to the counted clusters.
+func (t totals) NamespaceSum() template.HTML {
+	href := t.List.column("namespaces")
+	switch sum := t.Namespaces; {
+	case sum.Value() == nil:
+		return figure(dash, href, namespacesUnknown)
+	case sum.Missing() > 0:
+		return figure("≥"+webui.Number(*sum.Value()), href, "Leaves out "+webui.Count(sum.Missing(), "cluster")+" for which it is unknown.")
+	default:
+		return figure(webui.Number(*sum.Value()), href, "")
+	}
+}
+
 // Part writes a number that is the sum of a column over the clusters that a search
 // finds, or their count if the column is empty.
 func (t totals) Part(n int64, query, column string) template.HTML {

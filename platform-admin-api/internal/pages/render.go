@@ -22,8 +22,13 @@ var (
 	staffCSS string
 
 	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS)
-	templates  = template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.html"))
 )
+
+// parseTemplates gives them the function fundament, with which they hide what only that source has.
+func parseTemplates(source fleet.Source) *template.Template {
+	ofSource := template.FuncMap{"fundament": func() bool { return source != fleet.Gardener }}
+	return template.Must(template.New("").Funcs(functions).Funcs(ofSource).ParseFS(templateFiles, "templates/*.html"))
+}
 
 // view is a page that is ready to render.
 type view struct {
@@ -37,16 +42,19 @@ type view struct {
 	Status int
 	// Freshness is nil on a page that did not read the database.
 	Freshness *fleet.Freshness
+	// User is who has signed in through OpenID Connect.
+	User string
 }
 
 // render builds the whole page first, so that a failure never leaves half of one.
-func (s site) render(w http.ResponseWriter, v view) {
+func (s site) render(w http.ResponseWriter, r *http.Request, v view) {
+	v.User, _ = r.Context().Value(userKey{}).(string)
 	var page bytes.Buffer
 	for _, part := range []struct {
 		name string
 		data any
 	}{{"top", v}, {v.Template, v.Body}, {"bottom", v}} {
-		if err := templates.ExecuteTemplate(&page, part.name, part.data); err != nil {
+		if err := s.templates.ExecuteTemplate(&page, part.name, part.data); err != nil {
 			s.Logger.Error("render a page", "template", v.Template, "error", err)
 			http.Error(w, "internal error; the service's log says why", http.StatusInternalServerError)
 			return
@@ -58,16 +66,17 @@ func (s site) render(w http.ResponseWriter, v view) {
 }
 
 var functions = template.FuncMap{
-	"stylesheet": func() string { return stylesheet.Href },
-	"icon":       func() template.URL { return webui.Icon },
-	"number":     func(n reflect.Value) string { return webui.Number(reflect.Indirect(n).Int()) },
-	"count":      func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), noun) },
-	"span":       webui.Span,
-	"exact":      webui.Exact,
-	"ago":        func(now, t time.Time) template.HTML { return timeElement(t, webui.Ago(now.Sub(t))) },
-	"since":      func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
-	"health":     shootHealth,
-	"badge":      statusBadge,
+	"stylesheet":    func() string { return stylesheet.Href },
+	"icon":          func() template.URL { return webui.Icon },
+	"number":        func(n reflect.Value) string { return webui.Number(reflect.Indirect(n).Int()) },
+	"count":         func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), noun) },
+	"span":          webui.Span,
+	"exact":         webui.Exact,
+	"ago":           func(now, t time.Time) template.HTML { return timeElement(t, webui.Ago(now.Sub(t))) },
+	"since":         func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
+	"maxNamespaces": func() string { return webui.Number(int64(fleet.MaxNamespaces)) },
+	"health":        shootHealth,
+	"badge":         statusBadge,
 }
 
 // timeElement takes only text that we formatted from a time, which needs no escaping.

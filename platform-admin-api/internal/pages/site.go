@@ -4,6 +4,7 @@ package pages
 import (
 	"context"
 	"errors"
+	"html/template"
 	"log/slog"
 	"net/http"
 	"time"
@@ -12,8 +13,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/common/rpc"
-	"github.com/fleetview-dev/fleetview/common/token"
 	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -22,17 +24,21 @@ type Config struct {
 	Pool   *pgxpool.Pool
 	Logger *slog.Logger
 	// Timeout bounds the reading of one page, or of one batch of a download.
-	Timeout  time.Duration
-	Verifier *token.Verifier
+	Timeout time.Duration
+	Source  fleet.Source
+	Gate    *signin.Gate
 	// LoginURL may be empty.
 	LoginURL string
 }
 
-type site struct{ Config }
+type site struct {
+	Config
+	templates *template.Template
+}
 
-// New returns the handler for /platform and all below it.
+// New returns the handler for /platform and all below it, and for the path of OIDC_REDIRECT_URL.
 func New(config Config) http.Handler {
-	s := site{config}
+	s := site{config, parseTemplates(config.Source)}
 	private := http.NewServeMux()
 	private.Handle("GET /platform", s.page(overviewPage))
 	private.Handle("GET /platform/{$}", http.RedirectHandler("/platform", http.StatusFound))
@@ -40,7 +46,9 @@ func New(config Config) http.Handler {
 	private.Handle("GET /platform/organizations/{id}", s.page(organizationPage))
 	private.Handle("GET /platform/clusters", s.page(clustersPage))
 	private.Handle("GET /platform/clusters/{id}", s.page(clusterPage))
-	private.Handle("GET /platform/drift", s.page(driftPage))
+	if config.Source != fleet.Gardener {
+		private.Handle("GET /platform/drift", s.page(driftPage))
+	}
 	private.HandleFunc("GET /platform/organizations.csv", s.organizationsCSV)
 	private.HandleFunc("GET /platform/clusters.csv", s.clustersCSV)
 	private.HandleFunc("GET /platform/", func(w http.ResponseWriter, r *http.Request) { s.fail(r.Context(), w, r, errNoPage) })
@@ -49,26 +57,13 @@ func New(config Config) http.Handler {
 	// The page that asks for a sign-in needs the styles too.
 	mux.Handle("GET "+stylesheet.Path, stylesheet)
 	mux.Handle("/", s.staffOnly(private))
+	if config.Gate.OIDC != nil {
+		s.routeSignIn(mux)
+	}
 	return webui.Secure(mux)
 }
 
 var errNoPage = store.NotFoundError("there is no page at this address")
-
-func (s site) staffOnly(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, err := s.Verifier.FromHeader(r.Header)
-		if err == nil {
-			next.ServeHTTP(w, r)
-			return
-		}
-		body := struct{ Refusal, LoginURL string }{LoginURL: s.LoginURL}
-		if !errors.Is(err, token.ErrMissing) {
-			body.Refusal = sentence(err.Error())
-		}
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		s.render(w, view{Template: "signin", Title: "Sign in", Status: http.StatusUnauthorized, Body: body})
-	})
-}
 
 // page serves what build makes of one view of the database.
 func (s site) page(build func(context.Context, *store.Reader, *http.Request) (view, error)) http.Handler {
@@ -84,13 +79,13 @@ func (s site) page(build func(context.Context, *store.Reader, *http.Request) (vi
 			s.fail(ctx, w, request, err)
 			return
 		}
-		s.render(w, built)
+		s.render(w, request, built)
 	})
 }
 
 func (s site) fail(ctx context.Context, w http.ResponseWriter, r *http.Request, err error) {
 	failure := s.explain(ctx, r, err)
-	s.render(w, view{Template: "error", Title: failure.Title, Status: failure.Status, Body: failure})
+	s.render(w, r, view{Template: "error", Title: failure.Title, Status: failure.Status, Body: failure})
 }
 
 type failure struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
@@ -52,7 +53,7 @@ func serveFrom(t *testing.T, db *pgtest.DB, fleet *sample.Fleet, timeout time.Du
 	s := &service{t: t, db: db, log: &syncBuffer{}}
 	s.server = httptest.NewUnstartedServer(server.New(server.Config{
 		Pool: db.Pool(t, database.LoginStaffAPI), Logger: slog.New(slog.NewTextHandler(s.log, nil)), Timeout: timeout,
-		JWTSecret: secret, LoginURL: loginURL, AllowedOrigins: []string{origin},
+		SignIn: signin.Settings{JWTSecret: secret}, LoginURL: loginURL, AllowedOrigins: []string{origin},
 	}))
 	s.server.EnableHTTP2 = true
 	s.server.StartTLS()

@@ -74,6 +74,10 @@ func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
 		return nil, nil
 	}
 	s, err := r.queries.ShootGetByUID(ctx, *uid)
+	// Without a reconcile, each sync sees every Shoot, and writes only those that have changed.
+	if !r.Reconcile.Expected() && r.Catalog.Beat != nil {
+		s.LastSeen = *cmp.Or(s.Deleted, r.Catalog.Beat)
+	}
 	return &fleet.Shoot{
 		UID: s.UID, Name: s.Name, Namespace: s.Namespace, ClusterID: s.ClusterID, KubernetesVersion: s.KubernetesVersion, Region: s.Region,
 		Seed: s.Seed, Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Testing: s.Testing,

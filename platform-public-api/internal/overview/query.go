@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/store"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 )
@@ -18,7 +19,10 @@ func FromDatabase(pool *pgxpool.Pool) Query {
 		found, err := store.Listed(ctx, pool)
 		listed := make([]*platformv1.ListedOrganization, len(found))
 		for i, o := range found {
-			listed[i] = &platformv1.ListedOrganization{Name: &o.Name, Alias: &o.Alias, Clusters: &o.Clusters, Projects: &o.Projects, Namespaces: &o.Namespaces}
+			listed[i] = &platformv1.ListedOrganization{
+				Name: &o.Name, Alias: &o.Alias, Clusters: &o.Clusters, Projects: &o.Projects,
+				Namespaces: o.Namespaces, NamespacesIncomplete: fleet.OrNil(o.NamespacesIncomplete),
+			}
 		}
 		return listed, err
 	}
@@ -27,10 +31,17 @@ func FromDatabase(pool *pgxpool.Pool) Query {
 // totalsOf sums the rows. Totals counted any other way would reveal how much is unlisted.
 func totalsOf(listed []*platformv1.ListedOrganization) *platformv1.Totals {
 	var clusters, projects, namespaces int32
+	var incomplete bool
 	for _, organization := range listed {
+		incomplete = incomplete || organization.GetNamespacesIncomplete()
 		clusters += organization.GetClusters()
 		projects += organization.GetProjects()
 		namespaces += organization.GetNamespaces()
 	}
-	return &platformv1.Totals{Organizations: new(int32(len(listed))), Clusters: &clusters, Projects: &projects, Namespaces: &namespaces}
+	totals := &platformv1.Totals{Organizations: new(int32(len(listed))), Clusters: &clusters, Projects: &projects, Namespaces: &namespaces}
+	if incomplete {
+		// "At least 0" says nothing.
+		totals.Namespaces, totals.NamespacesIncomplete = fleet.OrNil(namespaces), &incomplete
+	}
+	return totals
 }

@@ -12,12 +12,16 @@ import (
 
 // Organization is all that the public may learn of one that agreed to it.
 type Organization struct {
-	Name, Alias                    string
-	Clusters, Projects, Namespaces int32
+	Name, Alias        string
+	Clusters, Projects int32
+	// Namespaces lacks some clusters if NamespacesIncomplete, and is nil if it lacks all.
+	Namespaces           *int32
+	NamespacesIncomplete bool
 }
 
-// Listed returns the organizations that agreed to be listed, by alias and name. It reads
-// Fundament's live rows and not the catalog, because a delayed opt-out would be a leak.
+// Listed returns the organizations that agreed to be listed, by alias and name. It reads the choice
+// and Fundament's rows live, because a delayed opt-out would be a leak. With the source gardener,
+// it fails while the catalog is overdue.
 func Listed(ctx context.Context, pool *pgxpool.Pool) ([]Organization, error) {
 	rows, err := db.New(pool).OrganizationListPublic(ctx)
 	if err != nil {

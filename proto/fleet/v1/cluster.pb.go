@@ -133,7 +133,8 @@ type Cluster struct {
 	AutoscaleMin *int32 `protobuf:"varint,160,opt,name=autoscale_min,json=autoscaleMin" json:"autoscale_min,omitempty"`
 	AutoscaleMax *int32 `protobuf:"varint,170,opt,name=autoscale_max,json=autoscaleMax" json:"autoscale_max,omitempty"`
 	Projects     *int32 `protobuf:"varint,180,opt,name=projects" json:"projects,omitempty"`
-	Namespaces   *int32 `protobuf:"varint,190,opt,name=namespaces" json:"namespaces,omitempty"`
+	// With the source gardener, unset unless its last snapshot could tell its namespaces apart.
+	Namespaces *int32 `protobuf:"varint,190,opt,name=namespaces" json:"namespaces,omitempty"`
 	// Unset until the collector has given it a turn.
 	Snapshot      *ClusterSnapshot       `protobuf:"bytes,200,opt,name=snapshot" json:"snapshot,omitempty"`
 	Created       *timestamppb.Timestamp `protobuf:"bytes,210,opt,name=created" json:"created,omitempty"`
@@ -801,8 +802,10 @@ type Namespace struct {
 	Observed *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=observed" json:"observed,omitempty"`
 	// A sentence, set when pods is not.
 	PodsUnknownReason *string `protobuf:"bytes,70,opt,name=pods_unknown_reason,json=podsUnknownReason" json:"pods_unknown_reason,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Set on the one row that sums up a cluster's smallest namespaces: how many those are.
+	SummedNamespaces *int32 `protobuf:"varint,80,opt,name=summed_namespaces,json=summedNamespaces" json:"summed_namespaces,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Namespace) Reset() {
@@ -882,6 +885,13 @@ func (x *Namespace) GetPodsUnknownReason() string {
 		return *x.PodsUnknownReason
 	}
 	return ""
+}
+
+func (x *Namespace) GetSummedNamespaces() int32 {
+	if x != nil && x.SummedNamespaces != nil {
+		return *x.SummedNamespaces
+	}
+	return 0
 }
 
 var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
@@ -971,7 +981,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x05alias\x18\x1e \x01(\tR\x05alias\x123\n" +
 	"\n" +
 	"namespaces\x18( \x03(\v2\x13.fleet.v1.NamespaceR\n" +
-	"namespaces\"\x88\x02\n" +
+	"namespaces\"\xb5\x02\n" +
 	"\tNamespace\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -980,7 +990,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x16hashed_name_on_cluster\x18( \x01(\tR\x13hashedNameOnCluster\x12\x12\n" +
 	"\x04pods\x182 \x01(\x05R\x04pods\x126\n" +
 	"\bobserved\x18< \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x12.\n" +
-	"\x13pods_unknown_reason\x18F \x01(\tR\x11podsUnknownReason*\xf2\x02\n" +
+	"\x13pods_unknown_reason\x18F \x01(\tR\x11podsUnknownReason\x12+\n" +
+	"\x11summed_namespaces\x18P \x01(\x05R\x10summedNamespaces*\xf2\x02\n" +
 	"\rClusterStatus\x12\x1e\n" +
 	"\x1aCLUSTER_STATUS_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bCLUSTER_STATUS_PROVISIONING\x10\x01\x12\x1b\n" +

@@ -37,15 +37,17 @@ type FleetSummary struct {
 	ClustersNotMonitored *int32 `protobuf:"varint,65,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
 	Projects             *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
 	Namespaces           *int32 `protobuf:"varint,80,opt,name=namespaces" json:"namespaces,omitempty"`
-	Nodes                *int32 `protobuf:"varint,90,opt,name=nodes" json:"nodes,omitempty"`
-	NodesReady           *int32 `protobuf:"varint,100,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
-	Pods                 *int32 `protobuf:"varint,110,opt,name=pods" json:"pods,omitempty"`
-	PodsAllocatable      *int32 `protobuf:"varint,120,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
-	CpuAllocatableM      *int64 `protobuf:"varint,130,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
-	MemoryAllocatableMi  *int64 `protobuf:"varint,140,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
+	// Those whose namespaces are unknown, and so missing from that sum. Always 0 with the source fundament.
+	ClustersNamespacesUnknown *int32 `protobuf:"varint,85,opt,name=clusters_namespaces_unknown,json=clustersNamespacesUnknown" json:"clusters_namespaces_unknown,omitempty"`
+	Nodes                     *int32 `protobuf:"varint,90,opt,name=nodes" json:"nodes,omitempty"`
+	NodesReady                *int32 `protobuf:"varint,100,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
+	Pods                      *int32 `protobuf:"varint,110,opt,name=pods" json:"pods,omitempty"`
+	PodsAllocatable           *int32 `protobuf:"varint,120,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
+	CpuAllocatableM           *int64 `protobuf:"varint,130,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
+	MemoryAllocatableMi       *int64 `protobuf:"varint,140,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
 	// When the oldest snapshot in the sums was taken.
 	OldestObserved *timestamppb.Timestamp `protobuf:"bytes,150,opt,name=oldest_observed,json=oldestObserved" json:"oldest_observed,omitempty"`
-	// Unset until reconcile has run.
+	// Unset until reconcile has run, and with the source gardener.
 	OpenFindings        *int32               `protobuf:"varint,160,opt,name=open_findings,json=openFindings" json:"open_findings,omitempty"`
 	ClustersByStatus    []*StatusCount       `protobuf:"bytes,170,rep,name=clusters_by_status,json=clustersByStatus" json:"clusters_by_status,omitempty"`
 	ClustersByVersion   []*VersionCount      `protobuf:"bytes,180,rep,name=clusters_by_version,json=clustersByVersion" json:"clusters_by_version,omitempty"`
@@ -53,7 +55,8 @@ type FleetSummary struct {
 	CapacityByRegion    []*RegionCapacity    `protobuf:"bytes,200,rep,name=capacity_by_region,json=capacityByRegion" json:"capacity_by_region,omitempty"`
 	CollectionFailures  []*CollectionFailure `protobuf:"bytes,210,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
 	InventoryHeartbeat  *Heartbeat           `protobuf:"bytes,220,opt,name=inventory_heartbeat,json=inventoryHeartbeat" json:"inventory_heartbeat,omitempty"`
-	ReconcileHeartbeat  *Heartbeat           `protobuf:"bytes,230,opt,name=reconcile_heartbeat,json=reconcileHeartbeat" json:"reconcile_heartbeat,omitempty"`
+	// Unset with the source gardener, which has no reconcile.
+	ReconcileHeartbeat *Heartbeat `protobuf:"bytes,230,opt,name=reconcile_heartbeat,json=reconcileHeartbeat" json:"reconcile_heartbeat,omitempty"`
 	// While this is overdue, what exists and its status may be out of date.
 	CatalogHeartbeat *Heartbeat `protobuf:"bytes,235,opt,name=catalog_heartbeat,json=catalogHeartbeat" json:"catalog_heartbeat,omitempty"`
 	// The database's clock when this was read.
@@ -151,6 +154,13 @@ func (x *FleetSummary) GetProjects() int32 {
 func (x *FleetSummary) GetNamespaces() int32 {
 	if x != nil && x.Namespaces != nil {
 		return *x.Namespaces
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetClustersNamespacesUnknown() int32 {
+	if x != nil && x.ClustersNamespacesUnknown != nil {
+		return *x.ClustersNamespacesUnknown
 	}
 	return 0
 }
@@ -290,6 +300,7 @@ type Organization struct {
 	ClustersNotMonitored      *int32                 `protobuf:"varint,105,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
 	Projects                  *int32                 `protobuf:"varint,110,opt,name=projects" json:"projects,omitempty"`
 	Namespaces                *int32                 `protobuf:"varint,120,opt,name=namespaces" json:"namespaces,omitempty"`
+	ClustersNamespacesUnknown *int32                 `protobuf:"varint,125,opt,name=clusters_namespaces_unknown,json=clustersNamespacesUnknown" json:"clusters_namespaces_unknown,omitempty"`
 	Nodes                     *int32                 `protobuf:"varint,130,opt,name=nodes" json:"nodes,omitempty"`
 	NodesReady                *int32                 `protobuf:"varint,140,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
 	Pods                      *int32                 `protobuf:"varint,150,opt,name=pods" json:"pods,omitempty"`
@@ -424,6 +435,13 @@ func (x *Organization) GetProjects() int32 {
 func (x *Organization) GetNamespaces() int32 {
 	if x != nil && x.Namespaces != nil {
 		return *x.Namespaces
+	}
+	return 0
+}
+
+func (x *Organization) GetClustersNamespacesUnknown() int32 {
+	if x != nil && x.ClustersNamespacesUnknown != nil {
+		return *x.ClustersNamespacesUnknown
 	}
 	return 0
 }
@@ -983,8 +1001,7 @@ var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe4\n" +
-	"\n" +
+	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\v\n" +
 	"\fFleetSummary\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
@@ -997,7 +1014,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\bprojects\x18F \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18P \x01(\x05R\n" +
-	"namespaces\x12\x14\n" +
+	"namespaces\x12>\n" +
+	"\x1bclusters_namespaces_unknown\x18U \x01(\x05R\x19clustersNamespacesUnknown\x12\x14\n" +
 	"\x05nodes\x18Z \x01(\x05R\x05nodes\x12\x1f\n" +
 	"\vnodes_ready\x18d \x01(\x05R\n" +
 	"nodesReady\x12\x12\n" +
@@ -1015,7 +1033,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x13inventory_heartbeat\x18\xdc\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12inventoryHeartbeat\x12E\n" +
 	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12A\n" +
 	"\x11catalog_heartbeat\x18\xeb\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x10catalogHeartbeat\x12>\n" +
-	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xca\t\n" +
+	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\x8a\n" +
+	"\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1032,7 +1051,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\bprojects\x18n \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18x \x01(\x05R\n" +
-	"namespaces\x12\x15\n" +
+	"namespaces\x12>\n" +
+	"\x1bclusters_namespaces_unknown\x18} \x01(\x05R\x19clustersNamespacesUnknown\x12\x15\n" +
 	"\x05nodes\x18\x82\x01 \x01(\x05R\x05nodes\x12 \n" +
 	"\vnodes_ready\x18\x8c\x01 \x01(\x05R\n" +
 	"nodesReady\x12\x13\n" +

@@ -127,8 +127,10 @@ type Totals struct {
 	Clusters      *int32                 `protobuf:"varint,20,opt,name=clusters" json:"clusters,omitempty"`
 	Projects      *int32                 `protobuf:"varint,30,opt,name=projects" json:"projects,omitempty"`
 	Namespaces    *int32                 `protobuf:"varint,40,opt,name=namespaces" json:"namespaces,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// As in ListedOrganization.
+	NamespacesIncomplete *bool `protobuf:"varint,50,opt,name=namespaces_incomplete,json=namespacesIncomplete" json:"namespaces_incomplete,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Totals) Reset() {
@@ -189,17 +191,26 @@ func (x *Totals) GetNamespaces() int32 {
 	return 0
 }
 
+func (x *Totals) GetNamespacesIncomplete() bool {
+	if x != nil && x.NamespacesIncomplete != nil {
+		return *x.NamespacesIncomplete
+	}
+	return false
+}
+
 // ListedOrganization counts what is live: not deleted, and under no deleted parent.
 type ListedOrganization struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *string                `protobuf:"bytes,10,opt,name=name" json:"name,omitempty"`
 	// Free text that the organization chose. Escape it before showing it.
-	Alias         *string `protobuf:"bytes,20,opt,name=alias" json:"alias,omitempty"`
-	Clusters      *int32  `protobuf:"varint,30,opt,name=clusters" json:"clusters,omitempty"`
-	Projects      *int32  `protobuf:"varint,40,opt,name=projects" json:"projects,omitempty"`
-	Namespaces    *int32  `protobuf:"varint,50,opt,name=namespaces" json:"namespaces,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Alias      *string `protobuf:"bytes,20,opt,name=alias" json:"alias,omitempty"`
+	Clusters   *int32  `protobuf:"varint,30,opt,name=clusters" json:"clusters,omitempty"`
+	Projects   *int32  `protobuf:"varint,40,opt,name=projects" json:"projects,omitempty"`
+	Namespaces *int32  `protobuf:"varint,50,opt,name=namespaces" json:"namespaces,omitempty"`
+	// Set if the namespaces of some clusters are unknown. The count is then a lower bound, or unset if none is known.
+	NamespacesIncomplete *bool `protobuf:"varint,60,opt,name=namespaces_incomplete,json=namespacesIncomplete" json:"namespaces_incomplete,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *ListedOrganization) Reset() {
@@ -267,6 +278,13 @@ func (x *ListedOrganization) GetNamespaces() int32 {
 	return 0
 }
 
+func (x *ListedOrganization) GetNamespacesIncomplete() bool {
+	if x != nil && x.NamespacesIncomplete != nil {
+		return *x.NamespacesIncomplete
+	}
+	return false
+}
+
 var File_platform_v1_overview_proto protoreflect.FileDescriptor
 
 const file_platform_v1_overview_proto_rawDesc = "" +
@@ -277,7 +295,7 @@ const file_platform_v1_overview_proto_rawDesc = "" +
 	"\x06totals\x18\n" +
 	" \x01(\v2\x13.platform.v1.TotalsR\x06totals\x12E\n" +
 	"\rorganizations\x18\x14 \x03(\v2\x1f.platform.v1.ListedOrganizationR\rorganizations\x12=\n" +
-	"\fgenerated_at\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\x86\x01\n" +
+	"\fgenerated_at\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xbb\x01\n" +
 	"\x06Totals\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
@@ -285,7 +303,8 @@ const file_platform_v1_overview_proto_rawDesc = "" +
 	"\bprojects\x18\x1e \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18( \x01(\x05R\n" +
-	"namespaces\"\x96\x01\n" +
+	"namespaces\x123\n" +
+	"\x15namespaces_incomplete\x182 \x01(\bR\x14namespacesIncomplete\"\xcb\x01\n" +
 	"\x12ListedOrganization\x12\x12\n" +
 	"\x04name\x18\n" +
 	" \x01(\tR\x04name\x12\x14\n" +
@@ -294,7 +313,8 @@ const file_platform_v1_overview_proto_rawDesc = "" +
 	"\bprojects\x18( \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x182 \x01(\x05R\n" +
-	"namespaces2\x80\x01\n" +
+	"namespaces\x123\n" +
+	"\x15namespaces_incomplete\x18< \x01(\bR\x14namespacesIncomplete2\x80\x01\n" +
 	"\x0fOverviewService\x12m\n" +
 	"\x13GetPlatformOverview\x12'.platform.v1.GetPlatformOverviewRequest\x1a(.platform.v1.GetPlatformOverviewResponse\"\x03\x90\x02\x01BAZ?github.com/fleetview-dev/fleetview/proto/platform/v1;platformv1b\beditionsp\xe8\a"
 

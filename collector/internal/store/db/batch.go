@@ -23,9 +23,9 @@ INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
-    node_pools, autoscale_min, autoscale_max, projects, namespaces, digest)
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31)
+        $26, $27, $28, $29, $30, $31, $32)
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
@@ -35,7 +35,8 @@ ON CONFLICT (id) DO UPDATE SET
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
-    autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespaces = excluded.namespaces, digest = excluded.digest
+    autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
+    namespaces = coalesce(excluded.namespaces, clusters.namespaces), digest = excluded.digest
 `
 
 type ClusterUpsertBatchResults struct {
@@ -74,7 +75,8 @@ type ClusterUpsertParams struct {
 	AutoscaleMin        int64
 	AutoscaleMax        int64
 	Projects            int32
-	Namespaces          int32
+	Namespaces          *int32
+	NamespaceProject    *uuid.UUID
 	Digest              *int64
 }
 
@@ -112,6 +114,7 @@ func (q *Queries) ClusterUpsert(ctx context.Context, arg []ClusterUpsertParams) 
 			a.AutoscaleMax,
 			a.Projects,
 			a.Namespaces,
+			a.NamespaceProject,
 			a.Digest,
 		}
 		batch.Queue(clusterUpsert, vals...)

@@ -50,6 +50,9 @@ func (q *Queries) ClusterListDigests(ctx context.Context) ([]ClusterListDigestsR
 }
 
 const clusterMarkGone = `-- name: ClusterMarkGone :exec
+WITH shoots AS (
+    UPDATE fleetview.gardener_shoots SET deleted = now() WHERE cluster_id = ANY ($2::uuid[]) AND uid = cluster_id::text AND deleted IS NULL
+)
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = $1, needs_attention = false,
     needs_attention_since = NULL, scheduled = false, counted = false, digest = NULL
@@ -61,22 +64,38 @@ type ClusterMarkGoneParams struct {
 	Ids    []uuid.UUID
 }
 
+// A cluster that is its own Shoot takes that along.
 func (q *Queries) ClusterMarkGone(ctx context.Context, arg ClusterMarkGoneParams) error {
 	_, err := q.db.Exec(ctx, clusterMarkGone, arg.Status, arg.Ids)
+	return err
+}
+
+const clusterSetNamespaces = `-- name: ClusterSetNamespaces :exec
+UPDATE fleetview.clusters SET namespaces = $1 WHERE id = $2 AND namespaces IS DISTINCT FROM $1
+`
+
+type ClusterSetNamespacesParams struct {
+	Namespaces *int32
+	ID         uuid.UUID
+}
+
+func (q *Queries) ClusterSetNamespaces(ctx context.Context, arg ClusterSetNamespacesParams) error {
+	_, err := q.db.Exec(ctx, clusterSetNamespaces, arg.Namespaces, arg.ID)
 	return err
 }
 
 const namespaceReplace = `-- name: NamespaceReplace :exec
 WITH gone AS (
     UPDATE fleetview.namespaces SET deleted = now()
-    WHERE cluster_id = ANY ($8::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest($1::uuid[]))
+    WHERE cluster_id = ANY ($9::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest($1::uuid[]))
 )
-INSERT INTO fleetview.namespaces AS kept (id, cluster_id, project_id, name, name_on_cluster, hashed_name, ambiguous)
+INSERT INTO fleetview.namespaces AS kept (id, cluster_id, project_id, name, name_on_cluster, hashed_name, ambiguous, summed)
 SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::text[]),
-       unnest($5::text[]), unnest($6::text[]), unnest($7::boolean[])
+       unnest($5::text[]), unnest($6::text[]), unnest($7::boolean[]), unnest($8::integer[])
 ON CONFLICT (id) DO UPDATE SET
     cluster_id = excluded.cluster_id, project_id = excluded.project_id, name = excluded.name,
-    name_on_cluster = excluded.name_on_cluster, hashed_name = excluded.hashed_name, ambiguous = excluded.ambiguous, deleted = NULL
+    name_on_cluster = excluded.name_on_cluster, hashed_name = excluded.hashed_name, ambiguous = excluded.ambiguous,
+    summed = excluded.summed, deleted = NULL
 WHERE kept IS DISTINCT FROM excluded
 `
 
@@ -88,6 +107,7 @@ type NamespaceReplaceParams struct {
 	NamesOnCluster []string
 	HashedNames    []string
 	Ambiguous      []bool
+	Summed         []int32
 	Clusters       []uuid.UUID
 }
 
@@ -100,6 +120,7 @@ func (q *Queries) NamespaceReplace(ctx context.Context, arg NamespaceReplacePara
 		arg.NamesOnCluster,
 		arg.HashedNames,
 		arg.Ambiguous,
+		arg.Summed,
 		arg.Clusters,
 	)
 	return err

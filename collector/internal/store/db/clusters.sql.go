@@ -13,7 +13,7 @@ import (
 )
 
 const clusterGetForCollection = `-- name: ClusterGetForCollection :one
-SELECT now()::timestamptz AS started, s.attempted,
+SELECT now()::timestamptz AS started, s.attempted, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -24,19 +24,20 @@ CROSS JOIN LATERAL (
 ) pools
 CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
-    FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous
+    FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
 WHERE c.id = $1 AND c.live
 `
 
 type ClusterGetForCollectionRow struct {
-	Started        time.Time
-	Attempted      *time.Time
-	PoolIds        []uuid.UUID
-	Workers        []string
-	NamespaceIds   []uuid.UUID
-	NamesOnCluster []string
-	HashedNames    []string
+	Started          time.Time
+	Attempted        *time.Time
+	NamespaceProject *uuid.UUID
+	PoolIds          []uuid.UUID
+	Workers          []string
+	NamespaceIds     []uuid.UUID
+	NamesOnCluster   []string
+	HashedNames      []string
 }
 
 // All that an attempt needs, in one round trip. The arrays of a group run in parallel.
@@ -46,6 +47,7 @@ func (q *Queries) ClusterGetForCollection(ctx context.Context, id uuid.UUID) (Cl
 	err := row.Scan(
 		&i.Started,
 		&i.Attempted,
+		&i.NamespaceProject,
 		&i.PoolIds,
 		&i.Workers,
 		&i.NamespaceIds,

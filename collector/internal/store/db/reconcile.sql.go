@@ -80,7 +80,7 @@ func (q *Queries) FindingResolveUnseen(ctx context.Context, listedAt time.Time) 
 
 const shootListClaims = `-- name: ShootListClaims :many
 SELECT cluster_id::uuid, uid, contested, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke
+       healthy, unhealthy_since, woke, upgrading, trouble_since
 FROM fleetview.gardener_shoots WHERE deleted IS NULL AND cluster_id IS NOT NULL
 `
 
@@ -98,6 +98,8 @@ type ShootListClaimsRow struct {
 	Healthy           *bool
 	UnhealthySince    *time.Time
 	Woke              *time.Time
+	Upgrading         bool
+	TroubleSince      *time.Time
 }
 
 func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, error) {
@@ -123,6 +125,8 @@ func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, er
 			&i.Healthy,
 			&i.UnhealthySince,
 			&i.Woke,
+			&i.Upgrading,
+			&i.TroubleSince,
 		); err != nil {
 			return nil, err
 		}
@@ -148,20 +152,22 @@ const shootUpsertListed = `-- name: ShootUpsertListed :exec
 
 INSERT INTO fleetview.gardener_shoots AS g (
     uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, created, first_seen, last_seen)
+    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since, created, first_seen, last_seen)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
        nullif(unnest($4::text[]), '')::uuid, unnest($5::boolean[]),
        unnest($6::text[]), unnest($7::text[]), nullif(unnest($8::text[]), ''),
        unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::boolean[]),
        unnest($13::jsonb[]), nullif(unnest($14::text[]), '')::boolean,
-       nullif(unnest($15::timestamptz[]), 'epoch'), unnest($16::timestamptz[]),
-       $17::timestamptz, $17::timestamptz
+       nullif(unnest($15::timestamptz[]), 'epoch'), nullif(unnest($16::timestamptz[]), 'epoch'),
+       unnest($17::boolean[]), nullif(unnest($18::timestamptz[]), 'epoch'), unnest($19::timestamptz[]),
+       $20::timestamptz, $20::timestamptz
 ON CONFLICT (uid) DO UPDATE SET
     cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
     region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
     hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing, machine_types = excluded.machine_types,
     woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
-                THEN excluded.last_seen ELSE g.woke END,
+                THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
+    upgrading = excluded.upgrading, trouble_since = excluded.trouble_since,
     healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL
 `
 
@@ -181,6 +187,9 @@ type ShootUpsertListedParams struct {
 	MachineTypes   [][]byte
 	Healthy        []string
 	UnhealthySince []time.Time
+	Woke           []time.Time
+	Upgrading      []bool
+	TroubleSince   []time.Time
 	Created        []time.Time
 	ListedAt       time.Time
 }
@@ -203,6 +212,9 @@ func (q *Queries) ShootUpsertListed(ctx context.Context, arg ShootUpsertListedPa
 		arg.MachineTypes,
 		arg.Healthy,
 		arg.UnhealthySince,
+		arg.Woke,
+		arg.Upgrading,
+		arg.TroubleSince,
 		arg.Created,
 		arg.ListedAt,
 	)

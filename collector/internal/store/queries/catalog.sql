@@ -18,9 +18,9 @@ INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
-    node_pools, autoscale_min, autoscale_max, projects, namespaces, digest)
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31)
+        $26, $27, $28, $29, $30, $31, $32)
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
@@ -30,12 +30,20 @@ ON CONFLICT (id) DO UPDATE SET
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
-    autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespaces = excluded.namespaces, digest = excluded.digest;
+    autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
+    namespaces = coalesce(excluded.namespaces, clusters.namespaces), digest = excluded.digest;
+
+-- name: ClusterSetNamespaces :exec
+UPDATE fleetview.clusters SET namespaces = sqlc.narg(namespaces) WHERE id = @id AND namespaces IS DISTINCT FROM sqlc.narg(namespaces);
 
 -- name: OrganizationMarkGone :exec
 UPDATE fleetview.organizations SET live = false, deleted = coalesce(deleted, now()), digest = NULL WHERE id = ANY (@ids::uuid[]);
 
 -- name: ClusterMarkGone :exec
+-- A cluster that is its own Shoot takes that along.
+WITH shoots AS (
+    UPDATE fleetview.gardener_shoots SET deleted = now() WHERE cluster_id = ANY (@ids::uuid[]) AND uid = cluster_id::text AND deleted IS NULL
+)
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
     needs_attention_since = NULL, scheduled = false, counted = false, digest = NULL
@@ -71,12 +79,13 @@ WITH gone AS (
     UPDATE fleetview.namespaces SET deleted = now()
     WHERE cluster_id = ANY (@clusters::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest(@ids::uuid[]))
 )
-INSERT INTO fleetview.namespaces AS kept (id, cluster_id, project_id, name, name_on_cluster, hashed_name, ambiguous)
+INSERT INTO fleetview.namespaces AS kept (id, cluster_id, project_id, name, name_on_cluster, hashed_name, ambiguous, summed)
 SELECT unnest(@ids::uuid[]), unnest(@cluster_ids::uuid[]), unnest(@project_ids::uuid[]), unnest(@names::text[]),
-       unnest(@names_on_cluster::text[]), unnest(@hashed_names::text[]), unnest(@ambiguous::boolean[])
+       unnest(@names_on_cluster::text[]), unnest(@hashed_names::text[]), unnest(@ambiguous::boolean[]), unnest(@summed::integer[])
 ON CONFLICT (id) DO UPDATE SET
     cluster_id = excluded.cluster_id, project_id = excluded.project_id, name = excluded.name,
-    name_on_cluster = excluded.name_on_cluster, hashed_name = excluded.hashed_name, ambiguous = excluded.ambiguous, deleted = NULL
+    name_on_cluster = excluded.name_on_cluster, hashed_name = excluded.hashed_name, ambiguous = excluded.ambiguous,
+    summed = excluded.summed, deleted = NULL
 WHERE kept IS DISTINCT FROM excluded;
 
 -- name: CatalogAnalyze :exec

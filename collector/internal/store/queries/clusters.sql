@@ -8,7 +8,7 @@ ORDER BY o.name, c.name, c.id;
 
 -- name: ClusterGetForCollection :one
 -- All that an attempt needs, in one round trip. The arrays of a group run in parallel.
-SELECT now()::timestamptz AS started, s.attempted,
+SELECT now()::timestamptz AS started, s.attempted, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -19,7 +19,7 @@ CROSS JOIN LATERAL (
 ) pools
 CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
-    FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous
+    FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
 WHERE c.id = @id AND c.live;
 

@@ -3,20 +3,22 @@
 -- name: ShootUpsertListed :exec
 INSERT INTO fleetview.gardener_shoots AS g (
     uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, created, first_seen, last_seen)
+    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since, created, first_seen, last_seen)
 SELECT unnest(@uids::text[]), unnest(@names::text[]), unnest(@namespaces::text[]),
        nullif(unnest(@cluster_ids::text[]), '')::uuid, unnest(@contested::boolean[]),
        unnest(@versions::text[]), unnest(@regions::text[]), nullif(unnest(@seeds::text[]), ''),
        unnest(@hibernated::boolean[]), unnest(@hibernating::boolean[]), unnest(@creating::boolean[]), unnest(@testing::boolean[]),
        unnest(@machine_types::jsonb[]), nullif(unnest(@healthy::text[]), '')::boolean,
-       nullif(unnest(@unhealthy_since::timestamptz[]), 'epoch'), unnest(@created::timestamptz[]),
+       nullif(unnest(@unhealthy_since::timestamptz[]), 'epoch'), nullif(unnest(@woke::timestamptz[]), 'epoch'),
+       unnest(@upgrading::boolean[]), nullif(unnest(@trouble_since::timestamptz[]), 'epoch'), unnest(@created::timestamptz[]),
        @listed_at::timestamptz, @listed_at::timestamptz
 ON CONFLICT (uid) DO UPDATE SET
     cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
     region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
     hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing, machine_types = excluded.machine_types,
     woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
-                THEN excluded.last_seen ELSE g.woke END,
+                THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
+    upgrading = excluded.upgrading, trouble_since = excluded.trouble_since,
     healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL;
 
 -- name: ShootMarkUnlisted :exec
@@ -25,7 +27,7 @@ WHERE deleted IS NULL AND last_seen < @listed_at::timestamptz;
 
 -- name: ShootListClaims :many
 SELECT cluster_id::uuid, uid, contested, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke
+       healthy, unhealthy_since, woke, upgrading, trouble_since
 FROM fleetview.gardener_shoots WHERE deleted IS NULL AND cluster_id IS NOT NULL;
 
 -- name: FindingConfirm :exec

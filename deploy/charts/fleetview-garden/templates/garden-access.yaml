@@ -4,9 +4,7 @@ kind: ClusterRole
 metadata:
   name: fleetview-garden-access
 rules:
-  - apiGroups: [core.gardener.cloud]
-    resources: [shoots, projects]
-    verbs: [list, watch]
+  {{- include "fleetview.follow" $ | nindent 2 }}
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     resourceNames: [fleetview-monitoring-reader]

@@ -14,9 +14,7 @@ kind: ClusterRole
 metadata:
   name: fleetview-reader
 rules:
-  - apiGroups: [core.gardener.cloud]
-    resources: [shoots, projects]
-    verbs: [list, watch]
+  {{- include "fleetview.follow" $ | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -8,6 +8,13 @@ settings, mounts and network policy.
 {{- if and $v.collector.enabled (not $v.staffApi.enabled) -}}
   {{- fail "collector.enabled needs staffApi.enabled: the staff API is where failed collections show" -}}
 {{- end -}}
+{{- $gardener := eq (toString $v.source) "gardener" -}}
+{{- if and $gardener $v.organizationApi.enabled -}}
+  {{- fail "organizationApi.enabled needs the source fundament: a plain Gardener has no tenant tokens" -}}
+{{- end -}}
+{{- if and $v.garden.projectSelector (not $gardener) -}}
+  {{- fail "garden.projectSelector needs the source gardener" -}}
+{{- end -}}
 {{- $collects := and $v.staffApi.enabled (ne (toString $v.collector.enabled) "false") -}}
 {{- $subjects := $v.gardenAccess.extraSubjects -}}
 {{- $parts := dict -}}
@@ -15,12 +22,16 @@ settings, mounts and network policy.
 {{- if $collects -}}
   {{- $subjects = append $subjects (printf "%s/fleetview-collector" $v.garden.serviceAccountNamespace) -}}
   {{- $_ := set $parts "collector" (dict "values" $v.collector "binary" "collector" "args" (list "run") "database" true "garden" true "prometheus" true) -}}
-{{- else if $v.staffApi.enabled -}}
-  {{- /* The staff API reads the catalog, which something must keep. */ -}}
-  {{- $_ := set $parts "sync" (dict "values" (merge (dict "replicas" 1) $v.collector) "binary" "collector" "args" (list "sync") "database" true) -}}
+{{- else if or $v.staffApi.enabled (and $gardener $v.publicApi.enabled) -}}
+  {{- /* These read the catalog, which something must keep. */ -}}
+  {{- $_ := set $parts "sync" (dict "values" (merge (dict "replicas" 1) $v.collector) "binary" "collector" "args" (list "sync") "database" true "garden" $gardener) -}}
 {{- end -}}
 {{- if $v.staffApi.enabled -}}
-  {{- $_ := set $parts "staff-api" (dict "values" $v.staffApi "binary" "platform-admin-api" "api" true "database" true "tokens" true) -}}
+  {{- $oidc := not (empty (get ($v.staffApi.env | default dict) "OIDC_ISSUER_URL")) -}}
+  {{- range ternary (list "OIDC_CLIENT_ID" "OIDC_REDIRECT_URL" "OIDC_ALLOWED_GROUPS") list $oidc -}}
+    {{- $_ := get $v.staffApi.env . | required (printf "staffApi.env.%s is required with OIDC_ISSUER_URL" .) -}}
+  {{- end -}}
+  {{- $_ := set $parts "staff-api" (dict "values" $v.staffApi "binary" "platform-admin-api" "api" true "database" true "tokens" true "oidc" $oidc) -}}
 {{- end -}}
 {{- if $v.publicApi.enabled -}}
   {{- /* It stays ready without its database, so that visitors get its error page and not the ingress's. */ -}}
@@ -40,10 +51,11 @@ settings, mounts and network policy.
 {{- define "fleetview.settings" -}}
 {{- $v := (first .).Values -}}
 {{- $part := last . -}}
-{{- $env := dict "LOG_LEVEL" $v.logLevel "METRICS_ADDR" ":9090" -}}
+{{- $env := dict "LOG_LEVEL" $v.logLevel "METRICS_ADDR" ":9090" "FLEET_SOURCE" ($v.source | default "fundament") -}}
 {{- if $part.garden -}}
   {{- $_ := set $env "GARDENER_KUBECONFIG" "/etc/fleetview/garden/kubeconfig" -}}
   {{- with $v.garden.namespaces }}{{ $_ := set $env "GARDEN_NAMESPACES" (join "," .) }}{{ end -}}
+  {{- with $v.garden.projectSelector }}{{ $_ := set $env "GARDEN_PROJECT_SELECTOR" . }}{{ end -}}
 {{- end -}}
 {{- with $part.subjects }}{{ $_ := set $env "GARDEN_ACCESS_SUBJECTS" (join "," .) }}{{ end -}}
 {{- if $part.prometheus -}}
@@ -53,10 +65,10 @@ settings, mounts and network policy.
   {{- if $v.prometheus.httpConfigSecret }}{{ $_ := set $env "PROMETHEUS_HTTP_CONFIG" "/etc/fleetview/prometheus-http/config.yaml" }}{{ end -}}
 {{- end -}}
 {{- range $name, $value := $part.values.env -}}
-  {{- if has $name (list "DATABASE_URL" "JWT_SECRET" "PROMETHEUS_ALLOWED_HOSTS" "LISTEN_ADDR" "METRICS_ADDR") -}}
+  {{- if has $name (list "DATABASE_URL" "JWT_SECRET" "SESSION_SECRET" "OIDC_CLIENT_SECRET" "FLEET_SOURCE" "PROMETHEUS_ALLOWED_HOSTS" "LISTEN_ADDR" "METRICS_ADDR") -}}
     {{- fail (printf "env cannot set %s: it comes from the part's Secret or from the chart" $name) -}}
   {{- end -}}
-  {{- $_ := set $env $name $value -}}
+  {{- $_ := set $env $name (ternary (join "," $value) $value (kindIs "slice" $value)) -}}
 {{- end -}}
 {{- toYaml $env -}}
 {{- end -}}

@@ -37,11 +37,16 @@ spec:
         - {{- include "fleetview.container" (list $ $part.binary) | nindent 10 }}
           args: {{ $part.args | default list | toJson }}
           env:
-            {{- range $key, $needed := dict "DATABASE_URL" $part.database "JWT_SECRET" $part.tokens }}
+            {{- range $key, $needed := dict "DATABASE_URL" $part.database "JWT_SECRET" $part.tokens "SESSION_SECRET" $part.oidc "OIDC_CLIENT_SECRET" $part.oidc }}
             {{- if $needed }}
             - name: {{ $key }}
               valueFrom:
-                secretKeyRef: {name: {{ $part.values.secret | quote }}, key: {{ $key }}}
+                secretKeyRef:
+                  name: {{ $part.values.secret | quote }}
+                  key: {{ $key }}
+                  {{- if and $part.oidc (has $key (list "JWT_SECRET" "OIDC_CLIENT_SECRET")) }}
+                  optional: true
+                  {{- end }}
             {{- end }}
             {{- end }}
             {{- range $key, $value := include "fleetview.settings" (list $ $part) | fromYaml }}

@@ -28,6 +28,7 @@ spec:
             - name: DATABASE_URL
               valueFrom:
                 secretKeyRef: {name: {{ .Values.migration.secret | quote }}, key: DATABASE_URL}
+            - {name: FLEET_SOURCE, value: {{ .Values.source | default "fundament" }}}
           resources: {{ toJson .Values.migration.resources }}
 {{- if .Values.networkPolicy.enabled }}
 ---

@@ -28,7 +28,7 @@ spec:
     {{- if $part.database }}
     {{- include "fleetview.egress.database" $ | nindent 4 }}
     {{- end }}
-    {{- if $part.garden }}
+    {{- if or $part.garden $part.oidc }}
     - ports:
         {{- range $policy.httpsPorts }}
         - {protocol: TCP, port: {{ . }}}

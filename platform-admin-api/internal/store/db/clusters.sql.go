@@ -13,7 +13,7 @@ import (
 )
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.digest, state.organization_name, state.organization_live, state.stale,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
        n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
@@ -83,6 +83,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.FleetviewCluster.AutoscaleMax,
 			&i.FleetviewCluster.Projects,
 			&i.FleetviewCluster.Namespaces,
+			&i.FleetviewCluster.NamespaceProject,
 			&i.FleetviewCluster.Digest,
 			&i.OrganizationName,
 			&i.OrganizationLive,
@@ -167,7 +168,7 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 
 const shootGetByUID = `-- name: ShootGetByUID :one
 SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, last_seen
+       healthy, unhealthy_since, woke, created, last_seen, deleted
 FROM fleetview.gardener_shoots WHERE uid = $1
 `
 
@@ -188,6 +189,7 @@ type ShootGetByUIDRow struct {
 	Woke              *time.Time
 	Created           time.Time
 	LastSeen          time.Time
+	Deleted           *time.Time
 }
 
 func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDRow, error) {
@@ -210,6 +212,7 @@ func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDR
 		&i.Woke,
 		&i.Created,
 		&i.LastSeen,
+		&i.Deleted,
 	)
 	return i, err
 }

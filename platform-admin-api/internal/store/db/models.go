@@ -40,7 +40,8 @@ type FleetviewCluster struct {
 	AutoscaleMin        int64
 	AutoscaleMax        int64
 	Projects            int32
-	Namespaces          int32
+	Namespaces          *int32
+	NamespaceProject    *uuid.UUID
 	Digest              *int64
 }
 

@@ -9,7 +9,7 @@ WHERE c.id = ANY (@ids::uuid[]);
 
 -- name: ShootGetByUID :one
 SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, last_seen
+       healthy, unhealthy_since, woke, created, last_seen, deleted
 FROM fleetview.gardener_shoots WHERE uid = @uid;
 
 -- name: NodePoolSnapshotListByIDs :many

@@ -5,9 +5,10 @@
 package db
 
 type FleetviewOverviewRow struct {
-	Name       string
-	Alias      string
-	Clusters   int32
-	Projects   int32
-	Namespaces int32
+	Name                 string
+	Alias                string
+	Clusters             int32
+	Projects             int32
+	Namespaces           *int32
+	NamespacesIncomplete bool
 }

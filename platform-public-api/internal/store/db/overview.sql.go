@@ -10,7 +10,7 @@ import (
 )
 
 const organizationListPublic = `-- name: OrganizationListPublic :many
-SELECT name, alias, clusters, projects, namespaces FROM fleetview.public_overview() ORDER BY alias, name
+SELECT name, alias, clusters, projects, namespaces, namespaces_incomplete FROM fleetview.public_overview() ORDER BY alias, name
 `
 
 func (q *Queries) OrganizationListPublic(ctx context.Context) ([]FleetviewOverviewRow, error) {
@@ -28,6 +28,7 @@ func (q *Queries) OrganizationListPublic(ctx context.Context) ([]FleetviewOvervi
 			&i.Clusters,
 			&i.Projects,
 			&i.Namespaces,
+			&i.NamespacesIncomplete,
 		); err != nil {
 			return nil, err
 		}

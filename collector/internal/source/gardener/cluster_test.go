@@ -1,0 +1,134 @@
+package gardener
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// state is a Shoot as a garden sends it. Each field is JSON that goes into that object.
+type state struct{ metadata, spec, status string }
+
+func (s state) decide(t *testing.T, before *fleet.Shoot, now time.Time) fleet.Cluster {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"items": [{"metadata": {%s}, "spec": {%s}, "status": {%s}}]}`, s.metadata, s.spec, s.status)
+	}))
+	defer server.Close()
+	client, err := garden.NewClient(&rest.Config{Host: server.URL})
+	require.NoError(t, err)
+	shoots, err := client.ListShoots(t.Context(), "")
+	require.NoError(t, err)
+	var stored []fleet.Shoot
+	if before != nil {
+		stored = append(stored, *before)
+	}
+	return clusterOf(uuid.Nil, shoots[0], stored, now)
+}
+
+func last(kind, state string) string {
+	return fmt.Sprintf(`"lastOperation": {"type": %q, "state": %q, "description": "quota\u0000 exceeded"}`, kind, state)
+}
+
+func health(label string) string {
+	return fmt.Sprintf(`"labels": {"shoot.gardener.cloud/status": %q}`, label)
+}
+
+func condition(status string) string {
+	return fmt.Sprintf(`, "conditions": [{"type": "EveryNodeReady", "status": %q, "lastTransitionTime": "2026-01-01T00:00:00Z"}]`, status)
+}
+
+const (
+	marked     = `"deletionTimestamp": "2026-01-01T00:00:00Z"`
+	wantsSleep = `"hibernation": {"enabled": true}`
+	asleep     = `, "hibernated": true`
+	lastErrors = `, "lastErrors": [{"description": "no capacity"}]`
+)
+
+// The rows are those of the manual's table.
+func TestStatus(t *testing.T) {
+	reconciled, reconciling := last("Reconcile", "Succeeded"), last("Reconcile", "Processing")
+	for name, c := range map[string]struct {
+		state
+		want    fleet.Status
+		counted bool
+	}{
+		"just written":               {state{}, fleet.Provisioning, false},
+		"being created":              {state{health("unhealthy"), "", last("Create", "Processing") + condition("False")}, fleet.Provisioning, false},
+		"created":                    {state{"", "", last("Create", "Succeeded")}, fleet.Running, true},
+		"creation has failed":        {state{"", "", last("Create", "Failed")}, fleet.Error, false},
+		"a routine reconcile":        {state{health("progressing"), "", reconciling + condition("Progressing")}, fleet.Running, true},
+		"a pending reconcile":        {state{"", "", last("Reconcile", "Pending")}, fleet.Running, true},
+		"an aborted reconcile":       {state{"", "", last("Reconcile", "Aborted")}, fleet.Running, true},
+		"an error":                   {state{health("healthy"), "", last("Reconcile", "Error")}, fleet.Error, true},
+		"a retry":                    {state{"", "", reconciling + lastErrors}, fleet.Error, true},
+		"errors left from before":    {state{"", "", reconciled + lastErrors}, fleet.Running, true},
+		"labelled unhealthy":         {state{health("unhealthy"), "", reconciled}, fleet.Unhealthy, true},
+		"on a dead seed":             {state{health("unknown"), "", reconciled + condition("Unknown")}, fleet.Unhealthy, true},
+		"a condition before a label": {state{health("healthy"), "", reconciled + condition("False")}, fleet.Unhealthy, true},
+		"falling asleep":             {state{health("unhealthy"), wantsSleep, reconciling + condition("False")}, fleet.Hibernated, false},
+		"asleep":                     {state{"", wantsSleep, reconciled + asleep}, fleet.Hibernated, false},
+		"asleep, and failing":        {state{"", wantsSleep, last("Reconcile", "Failed") + asleep}, fleet.Error, false},
+		"waking":                     {state{"", "", reconciling + asleep}, fleet.Starting, false},
+		"migrating":                  {state{"", "", last("Migrate", "Processing")}, fleet.Upgrading, true},
+		"restored":                   {state{"", "", last("Restore", "Succeeded")}, fleet.Running, true},
+		"marked for deletion":        {state{marked, "", last("Reconcile", "Failed")}, fleet.Deleting, true},
+		"being deleted":              {state{marked, "", last("Delete", "Processing") + condition("False")}, fleet.Deleting, true},
+		"deletion has failed":        {state{marked, "", last("Delete", "Failed")}, fleet.Error, true},
+	} {
+		got := c.decide(t, nil, time.Now())
+		assert.Equal(t, c.want, got.Status, name)
+		assert.Equal(t, c.counted, got.Counted, name)
+		assert.NotContains(t, fleet.OrZero(got.StatusMessage), "\x00", name)
+	}
+}
+
+func TestAnUpgradeLastsFromTheNewVersionToTheEndOfItsReconcile(t *testing.T) {
+	var before *fleet.Shoot
+	for i, step := range []struct {
+		version              string
+		generation, observed int
+		state                string
+		want                 fleet.Status
+	}{
+		{"1.33.4", 1, 1, "Processing", fleet.Running},
+		{"1.34.0", 2, 1, "Succeeded", fleet.Upgrading},
+		{"1.34.0", 2, 2, "Processing", fleet.Upgrading},
+		{"1.34.0", 2, 2, "Error", fleet.Error},
+		{"1.34.0", 2, 2, "Processing", fleet.Upgrading},
+		{"1.34.0", 2, 2, "Succeeded", fleet.Running},
+		{"1.34.0", 3, 3, "Processing", fleet.Running},
+	} {
+		got := state{
+			fmt.Sprintf(`"generation": %d`, step.generation), fmt.Sprintf(`"kubernetes": {"version": %q}`, step.version),
+			fmt.Sprintf(`%s, "observedGeneration": %d`, last("Reconcile", step.state), step.observed),
+		}.decide(t, before, time.Now())
+		assert.Equal(t, step.want, got.Status, "step %d", i)
+		before = got.Shoot
+	}
+}
+
+func TestRetriesDoNotRenewTheStartOfTrouble(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2026, 3, n, 0, 0, 0, 0, time.UTC) }
+	var before *fleet.Shoot
+	for i, step := range []struct {
+		state string
+		want  *time.Time
+	}{{"Error", new(day(1))}, {"Error", new(day(1))}, {"Failed", new(day(1))}, {"Succeeded", nil}, {"Error", new(day(5))}} {
+		status := fmt.Sprintf(`"lastOperation": {"type": "Reconcile", "state": %q, "lastUpdateTime": %q}`, step.state, day(i+1).Format(time.RFC3339))
+		got := state{status: status}.decide(t, before, day(20))
+		assert.Equal(t, step.want, got.NeedsAttentionSince, "step %d", i)
+		before = got.Shoot
+	}
+}

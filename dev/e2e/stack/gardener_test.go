@@ -1,0 +1,111 @@
+//go:build e2e
+
+package stack
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/browser"
+	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/realstack"
+)
+
+func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
+	api, shop := startAPIServer(t), newShop(t)
+	require.NoError(t, api.Populate(t.Context(), shop.workload))
+	census, err := api.Census(t.Context())
+	require.NoError(t, err)
+	monitoring := startMonitoring(t, api, realstack.MonitoringOptions{Pods: realstack.Unrestricted})
+	for namespace, name := range map[string]string{gardenNamespace: "shop", "garden-stranger": "theirs"} {
+		require.NoError(t, api.CreateProject(t.Context(), namespace, ""))
+		require.NoError(t, api.CreateShoot(t.Context(), realstack.Shoot{Namespace: namespace, Name: name, Workers: slices.Collect(maps.Keys(census.Pools))}, monitoring))
+	}
+	member, err := api.Member(t.Context(), gardenNamespace)
+	require.NoError(t, err)
+	eventually(t, "the membership", func(ctx context.Context) error {
+		return member.Client.Get(ctx, client.ObjectKeyFromObject(realstack.ProjectOf(gardenNamespace)), &corev1beta1.Project{})
+	})
+	for _, list := range []client.ObjectList{&corev1beta1.ShootList{}, &corev1beta1.ProjectList{}} {
+		require.True(t, apierrors.IsForbidden(member.Client.List(t.Context(), list)), "a member may not list %T", list)
+	}
+
+	local := localtest.Start(t, localtest.Env(t, process.Env{"KUBECONFIG": member.Kubeconfig, "INVENTORY_TIMEOUT": "2m"}))
+	assert.NotContains(t, local.Output(), "Trouble")
+	tab := browser.Open(t)
+	tab.Visit(local.Link)
+	tab.Click(`nav a[href="/platform/clusters"]`)
+	assert.Equal(t, []string{"shop"}, browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th > a')].map(a => a.textContent)"))
+	tab.Click("#clusters tbody th > a")
+	assert.Equal(t, "Running", tab.Text(".badge"))
+	assert.Equal(t, realstack.ProjectOf(gardenNamespace).Name, tab.Text("#namespaces tbody th"))
+
+	const column = "Object.fromEntries([...document.querySelectorAll('#%s tbody tr')].map(r => [r.querySelector('%s').textContent, +r.querySelector('.number').textContent]))"
+	assert.Equal(t, census.Namespaces, browser.Eval[map[string]int](tab, fmt.Sprintf(column, "namespaces", "td.name")))
+	pools := browser.Eval[map[string]int](tab, fmt.Sprintf(column, "pools", "th"))
+	require.Len(t, pools, len(census.Pools))
+	for name, nodes := range census.Pools {
+		assert.Equal(t, nodes.Total, pools[name], name)
+	}
+
+	db := pgtest.Gardener(t)
+	doctor := process.Exec(t, "collector", process.Env{
+		"FLEET_SOURCE": "gardener", "DATABASE_URL": db.URL(database.LoginCollector), "KUBECONFIG": member.Kubeconfig, "GARDEN_NAMESPACES": gardenNamespace,
+	}, "doctor")
+	assert.Zero(t, doctor.ExitCode, doctor.Stdout+doctor.Stderr)
+}
+
+func TestTheSelectorDecidesForTheCollectorAndForGardenAccess(t *testing.T) {
+	const ours, later, unnamed = "garden-ours", "garden-later", "garden-unnamed"
+	for name, namespaces := range map[string]string{"the whole garden": "null", "some namespaces": "{" + ours + "," + later + "}"} {
+		t.Run(name, func(t *testing.T) {
+			g, db := startGuardedGarden(t, "namespaces="+namespaces), pgtest.Gardener(t)
+			label := func(namespace, stage string) {
+				g.patch(t, realstack.ProjectOf(namespace), fmt.Sprintf(`{"metadata":{"labels":{"stage":%q}}}`, stage))
+			}
+			for _, namespace := range []string{ours, later, unnamed} {
+				require.NoError(t, g.CreateProject(t.Context(), namespace, ""))
+				require.NoError(t, g.CreateShoot(t.Context(), realstack.Shoot{Namespace: namespace, Name: "web"}, nil))
+			}
+			if label(ours, "live"); namespaces != "null" {
+				label(unnamed, "live")
+			}
+			values := []string{"source=gardener", "garden.projectSelector=stage=live", "garden.namespaces=" + namespaces}
+			process.Serve(t, "garden-access", chartSettings(t, "garden-access", g.access, values...))
+			env := chartSettings(t, "collector", g.collector, values...)
+			env["DATABASE_URL"], env["CATALOG_INTERVAL"] = db.URL(database.LoginCollector), "1s"
+			process.Serve(t, "collector", env, "run")
+
+			expectOnly := func(want string) {
+				for _, namespace := range []string{ours, later, unnamed} {
+					g.waitForAccess(t, secret(namespace, "web.monitoring"), namespace == want)
+				}
+				shoot := &corev1beta1.Shoot{ObjectMeta: named(want, "web")}
+				require.NoError(t, g.Client.Get(t.Context(), client.ObjectKeyFromObject(shoot), shoot))
+				eventually(t, "the catalog to have only "+want, func(ctx context.Context) error {
+					return db.Admin.QueryRow(ctx, "SELECT FROM fleetview.clusters WHERE live HAVING array_agg(id) = ARRAY[$1::uuid]", string(shoot.UID)).Scan()
+				})
+			}
+			expectOnly(ours)
+			label(later, "live")
+			label(ours, "retired")
+			expectOnly(later)
+
+			doctor := process.Exec(t, "collector", env, "doctor")
+			assert.Zero(t, doctor.ExitCode, doctor.Stdout+doctor.Stderr)
+		})
+	}
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"encoding/pem"
+	"io"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+	api "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/process"
+)
+
+// kubeconfig serves a garden over TLS, without which client-go sends no credentials.
+func kubeconfig(t *testing.T, garden http.Handler, user api.AuthInfo, namespace string) (path string, _ *httptest.Server) {
+	t.Helper()
+	server := httptest.NewTLSServer(garden)
+	t.Cleanup(server.Close)
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	path = filepath.Join(t.TempDir(), "kubeconfig")
+	require.NoError(t, clientcmd.WriteToFile(api.Config{
+		Clusters:       map[string]*api.Cluster{"garden": {Server: server.URL, CertificateAuthorityData: ca}},
+		AuthInfos:      map[string]*api.AuthInfo{"garden": &user},
+		Contexts:       map[string]*api.Context{"garden": {Cluster: "garden", AuthInfo: "garden", Namespace: namespace}},
+		CurrentContext: "garden",
+	}, path))
+	return path, server
+}
+
+func proxyTo(t *testing.T, l *landscape.Landscape) http.Handler {
+	t.Helper()
+	target, err := url.Parse(l.RESTConfig().Host)
+	require.NoError(t, err)
+	return httputil.NewSingleHostReverseProxy(target)
+}
+
+func plugin(script string) api.AuthInfo {
+	return api.AuthInfo{Exec: &api.ExecConfig{
+		APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: api.IfAvailableExecInteractiveMode, Command: "sh", Args: []string{"-c", script},
+	}}
+}
+
+func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
+	t.Parallel()
+	web := &landscape.Shoot{Project: "acme", Namespace: "garden-acme", Name: "web", Nodes: []landscape.Node{landscape.NewNode("a", "worker")}}
+	l := landscape.New(t, web, &landscape.Shoot{Project: "zoo", Namespace: "garden-zoo", Name: "cage"})
+	l.Garden.SetFault(landscape.GardenForMembers)
+	garden, strays := proxyTo(t, l), atomic.Int64{}
+	path, _ := kubeconfig(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet || r.Header.Get("Authorization") != "Bearer from-the-environment" {
+			strays.Add(1)
+		}
+		garden.ServeHTTP(w, r)
+	}), plugin(`printf '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "%s"}}' "$LOGIN"`), "garden-acme")
+	env := localtest.Env(t, process.Env{"KUBECONFIG": path, "LOGIN": "from-the-environment"})
+
+	first := localtest.Start(t, env)
+	assert.Regexp(t, `(?s)Reading garden-acme in the garden.*First round: 1 of 1 clusters.*1 are measured`, first.Output())
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	get := func(url string) (*http.Response, string) {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		require.NoError(t, err)
+		response, err := (&http.Client{Jar: jar}).Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return response, string(body)
+	}
+	guessed, _ := get(first.Link[:strings.LastIndexByte(first.Link, '/')])
+	assert.Equal(t, http.StatusNotFound, guessed.StatusCode)
+	home, _ := get(first.Link)
+	_, list := get(home.Request.URL.String() + "/clusters")
+	assert.Contains(t, list, web.UID())
+	assert.NotContains(t, list, "cage")
+
+	assert.Contains(t, process.Exec(t, "dev/local", env).Stderr, "Another `make local` is running")
+	require.NoError(t, first.StopWith(os.Interrupt))
+	left, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*", "*", "postmaster.pid"))
+	require.NoError(t, err)
+	assert.Empty(t, left)
+	_, err = new(net.Dialer).DialContext(t.Context(), "tcp", home.Request.URL.Host)
+	require.Error(t, err, "the pages have stopped")
+
+	queries := web.Queries()
+	assert.Contains(t, localtest.Start(t, env).Output(), "1 are measured")
+	assert.Equal(t, queries, web.Queries(), "the snapshot has lasted")
+	assert.Zero(t, strays.Load(), "requests that wrote, or lacked the plugin's token")
+}
+
+func TestEachObstacleGetsOneSentence(t *testing.T) {
+	t.Parallel()
+	l := landscape.New(t, &landscape.Shoot{Project: "acme", Namespace: "garden-acme"})
+	l.Garden.SetFault(landscape.GardenForMembers)
+	answering := func(lists, discovery int) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/v1beta1") {
+				w.Header().Set("Content-Type", "application/json")
+				w.WriteHeader(discovery)
+				_, _ = io.WriteString(w, "{}")
+			} else {
+				w.WriteHeader(lists)
+			}
+		})
+	}
+	at := func(garden http.Handler, user api.AuthInfo, namespace string) string {
+		path, _ := kubeconfig(t, garden, user, namespace)
+		return path
+	}
+	user := api.AuthInfo{Token: "token"}
+	gone, server := kubeconfig(t, http.NotFoundHandler(), user, "")
+	server.Close()
+	notYAML := filepath.Join(t.TempDir(), "notes")
+	require.NoError(t, os.WriteFile(notYAML, []byte("just: [some\nwords"), 0o600))
+
+	for path, want := range map[string]string{
+		filepath.Join(t.TempDir(), "missing"):              "There is no kubeconfig in",
+		notYAML:                                            "The kubeconfig cannot be read",
+		gone:                                               "cannot be reached",
+		at(answering(404, 404), user, ""):                  "is no garden",
+		at(answering(403, 404), user, "default"):           "is no garden",
+		at(answering(401, 401), user, ""):                  "does not accept your credentials",
+		at(answering(403, 200), user, "garden-zoo"):        "You lack the rights to read the Shoots and the Project of garden-zoo",
+		at(proxyTo(t, l), user, ""):                        "name your project's namespace in GARDEN_NAMESPACES",
+		at(proxyTo(t, l), user, "default"):                 "belongs to a Project",
+		at(proxyTo(t, l), plugin("exit 1"), "garden-acme"): "plugin sh gave no credentials",
+	} {
+		result := process.Exec(t, "dev/local", process.Env{"KUBECONFIG": path, "PATH": os.Getenv("PATH")})
+		assert.Equal(t, 1, result.ExitCode, want)
+		assert.Contains(t, result.Stderr, want)
+		assert.Regexp(t, `^[A-Z][^\n]+\.\n$`, result.Stdout+result.Stderr)
+	}
+}

@@ -1,0 +1,2 @@
+// Package plaingardener tests the source gardener, with the real binaries on a simulated landscape.
+package plaingardener

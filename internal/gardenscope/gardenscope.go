@@ -1,0 +1,47 @@
+// Package gardenscope has the settings that say which part of the garden is ours.
+package gardenscope
+
+import (
+	"errors"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+)
+
+// Settings are the source and its selector. Embed it.
+type Settings struct {
+	fleetsource.Setting
+	Projects Selector `env:"GARDEN_PROJECT_SELECTOR" help:"a label selector for Projects, such as team=data,stage!=test; all when unset (source gardener only)"`
+}
+
+// Garden is the way to the garden, for a process that reads no shoot. Embed it.
+type Garden struct {
+	Kubeconfig string        `env:"GARDENER_KUBECONFIG" help:"the garden's kubeconfig file; when unset, KUBECONFIG, ~/.kube/config or the pod's service account"`
+	Namespaces settings.List `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces: the only ones to read (source gardener), or more that are ours (source fundament)"`
+}
+
+// Validate refuses a selector that would be ignored.
+func (s Settings) Validate() error {
+	if s.Source != fleet.Gardener && s.Projects.parsed != nil {
+		return errors.New("GARDEN_PROJECT_SELECTOR is set, but applies only with FLEET_SOURCE=gardener")
+	}
+	return nil
+}
+
+// Scope returns our part of a plain Gardener. With Fundament there is none, because its labels say what is ours.
+func (s Settings) Scope(namespaces []string) (scope garden.Scope, scoped bool) {
+	return garden.Scope{Projects: s.Projects.parsed, Namespaces: namespaces}, s.Source == fleet.Gardener
+}
+
+// Selector is a label selector, as kubectl takes it.
+type Selector struct{ parsed labels.Selector }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Selector) UnmarshalText(text []byte) (err error) {
+	s.parsed, err = labels.Parse(string(text))
+	return err
+}

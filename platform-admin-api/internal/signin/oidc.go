@@ -1,0 +1,180 @@
+package signin
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+)
+
+const (
+	sessionCookie = "fleetview_session"
+	// Each sign-in that is under way has a cookie of its own, so that several tabs can sign in at once.
+	attemptCookie = "fleetview_attempt_"
+	maxAttempts   = 5
+
+	attemptLifetime = 15 * time.Minute
+	// A session ends with its ID token, or after this. Only then does it notice a lost group.
+	maxSessionLifetime = 8 * time.Hour
+
+	home = "/platform"
+)
+
+// OIDC signs browsers in with the code flow. All its state is in signed cookies.
+type OIDC struct {
+	settings Settings
+	redirect *url.URL
+	issuer   *issuer
+	cookies  cookies
+	logger   *slog.Logger
+}
+
+type attempt struct{ Verifier, Nonce, Next string }
+
+type session struct {
+	Name string
+	// Group is the allowed one that let the user in.
+	Group string
+}
+
+func newOIDC(s Settings, logger *slog.Logger) *OIDC {
+	redirect, _ := url.Parse(string(s.RedirectURL)) // exactURL has parsed it
+	return &OIDC{
+		settings: s, redirect: redirect, logger: logger,
+		issuer:  &issuer{settings: s, logger: logger, client: &http.Client{Timeout: requestTimeout}},
+		cookies: newCookies(s, redirect.Scheme == "https"),
+	}
+}
+
+// CallbackPath is where to serve Finish.
+func (o *OIDC) CallbackPath() string { return o.redirect.Path }
+
+// IsOurs reports whether an address is on this site.
+func (o *OIDC) IsOurs(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host == o.redirect.Host
+}
+
+// Begin returns the issuer's address to send the browser to. The sign-in ends at next, if that is one of our pages.
+func (o *OIDC) Begin(w http.ResponseWriter, r *http.Request, next string) (string, error) {
+	known, err := o.issuer.discovered()
+	if err != nil {
+		return "", err
+	}
+	state, started := rand.Text(), attempt{Verifier: oauth2.GenerateVerifier(), Nonce: rand.Text(), Next: ourPage(next)}
+	o.cookies.keepNewest(w, r, attemptCookie, maxAttempts-1)
+	expires := time.Now().Add(attemptLifetime)
+	if set(o.cookies, w, attemptCookie+state, started, expires) != nil {
+		started.Next = home // the address is too long for a cookie
+		if err := set(o.cookies, w, attemptCookie+state, started, expires); err != nil {
+			return "", err
+		}
+	}
+	return known.oauth.AuthCodeURL(state, oauth2.S256ChallengeOption(started.Verifier), oidc.Nonce(started.Nonce)), nil
+}
+
+// Finish takes the issuer's answer and starts a session. It returns the page that was asked for, also with an error.
+func (o *OIDC) Finish(w http.ResponseWriter, r *http.Request) (next string, _ error) {
+	name := attemptCookie + r.FormValue("state")
+	started, found := get[attempt](o.cookies, r.Header, name)
+	if !found {
+		return home, fmt.Errorf("this sign-in took too long, or was not started in this browser at %s: start again", o.redirect.Host)
+	}
+	o.cookies.remove(w, name)
+
+	idToken, err := o.exchange(r, started)
+	if err != nil {
+		return started.Next, err
+	}
+	user, err := o.admit(idToken)
+	if err != nil {
+		o.logger.Info("refused a sign-in", "subject", idToken.Subject, "error", err)
+		return started.Next, err
+	}
+	o.logger.Info("signed in", "subject", idToken.Subject, "name", user.Name, "group", user.Group)
+	lifetime := min(time.Until(idToken.Expiry), maxSessionLifetime)
+	return started.Next, set(o.cookies, w, sessionCookie, user, time.Now().Add(lifetime))
+}
+
+func (o *OIDC) exchange(r *http.Request, started attempt) (*oidc.IDToken, error) {
+	if refusal := r.FormValue("error"); refusal != "" {
+		return nil, fmt.Errorf("the issuer refused the sign-in: %.200q", cmp.Or(r.FormValue("error_description"), refusal))
+	}
+	known, err := o.issuer.discovered()
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := known.oauth.Exchange(oidc.ClientContext(r.Context(), o.issuer.client), r.FormValue("code"), oauth2.VerifierOption(started.Verifier))
+	if err != nil {
+		// The error's text may hold the issuer's whole answer, and that our secret.
+		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode != "" {
+			o.logger.Error("the issuer refused the code", "code", refusal.ErrorCode)
+			return nil, fmt.Errorf("the issuer did not accept the sign-in's code (%.40q): start again, or have OIDC_CLIENT_SECRET checked", refusal.ErrorCode)
+		}
+		o.logger.Error("exchanging the code failed", "error", strings.SplitN(err.Error(), "\n", 2)[0])
+		return nil, ErrIssuerDown
+	}
+	signed, _ := tokens.Extra("id_token").(string)
+	idToken, err := o.issuer.verify(r.Context(), signed)
+	if err == nil && idToken.Nonce != started.Nonce {
+		return nil, errors.New("the ID token belongs to another sign-in (its nonce differs): start again")
+	}
+	return idToken, err
+}
+
+// SignOut ends the session in this browser.
+func (o *OIDC) SignOut(w http.ResponseWriter) { o.cookies.remove(w, sessionCookie) }
+
+// sessionIn checks the group again, so that taking one out of the settings takes effect at once.
+func (o *OIDC) sessionIn(header http.Header) (name string, found bool) {
+	user, found := get[session](o.cookies, header, sessionCookie)
+	return user.Name, found && slices.Contains(o.settings.AllowedGroups, user.Group)
+}
+
+// admit checks a verified token's groups.
+func (o *OIDC) admit(idToken *oidc.IDToken) (session, error) {
+	var claims map[string]json.RawMessage
+	if err := idToken.Claims(&claims); err != nil {
+		return session{}, errors.New("the token's claims cannot be read")
+	}
+	text := func(claim string) (value string) {
+		_ = json.Unmarshal(claims[claim], &value) // anything else leaves it empty
+		return value
+	}
+	name := fmt.Sprintf("%.100s", cmp.Or(text("email"), text("preferred_username"), text("name"), idToken.Subject))
+
+	claim := o.settings.GroupsClaim
+	var groups []string
+	if json.Unmarshal(claims[claim], &groups) != nil {
+		groups = []string{text(claim)} // some issuers write a single group as a string
+	}
+	for _, group := range groups {
+		if slices.Contains(o.settings.AllowedGroups, group) {
+			return session{Name: name, Group: group}, nil
+		}
+	}
+	if claims[claim] == nil {
+		return session{}, fmt.Errorf("the token of %s has no claim %q, so it is in no group that OIDC_ALLOWED_GROUPS names: %w", name, claim, ErrNotStaff)
+	}
+	return session{}, fmt.Errorf("the account %s is in none of the groups that OIDC_ALLOWED_GROUPS names: %w", name, ErrNotStaff)
+}
+
+// ourPage returns next if it is a path under home, and home otherwise. Browsers read a backslash as a slash.
+func ourPage(next string) string {
+	parsed, err := url.ParseRequestURI(next)
+	if err != nil || !strings.HasPrefix(next, home) || strings.Contains(parsed.Path, `\`) || !strings.HasPrefix(path.Clean(parsed.Path)+"/", home+"/") {
+		return home
+	}
+	return next
+}
