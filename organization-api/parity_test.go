@@ -126,7 +126,7 @@ func TestWithoutTheLegacyColumnsBothGoOnWithTheShoots(t *testing.T) {
 	}
 	acme := insertAcme(t, db, cluster)
 	garden := landscape.New(t, &landscape.Shoot{
-		ClusterID: cluster.ID.String(), Region: "ap-south", Version: "1.34.2", MachineTypes: map[string]string{"genee16d": "n2-standard-8"},
+		ClusterID: cluster.ID.String(), Region: "ap-south", Version: "1.34.2", Workers: []landscape.Worker{{Name: "genee16d", MachineType: "n2-standard-8"}},
 	})
 	source := process.Env{"GARDENER_KUBECONFIG": garden.Kubeconfig}
 	_, staffView := bothViews(t, db, source)

@@ -57,7 +57,7 @@ func (c *collection) record(next change) {
 }
 
 // page returns up to limit matching objects behind the key after, and whether more follow.
-func (c *collection) page(selector selection, after string, limit int) (items []metav1.Object, more bool, version int) {
+func (c *collection) page(selector wanted, after string, limit int) (items []metav1.Object, more bool, version int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, key := range slices.Sorted(maps.Keys(c.objects)) {
@@ -72,7 +72,7 @@ func (c *collection) page(selector selection, after string, limit int) (items []
 }
 
 // since returns what a watcher at a version has yet to see, its next version, and a signal of more.
-func (c *collection) since(selector selection, version int) ([]event, int, <-chan struct{}) {
+func (c *collection) since(selector wanted, version int) ([]event, int, <-chan struct{}) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	var events []event
@@ -89,12 +89,12 @@ func (c *collection) since(selector selection, version int) ([]event, int, <-cha
 	return events, len(c.history), c.changed
 }
 
-// selection is what a request asks for. An empty namespace means all.
-type selection struct {
+// wanted is what a list or a watch asks for. An empty namespace means all.
+type wanted struct {
 	labels    labels.Selector
 	namespace string
 }
 
-func matches(selector selection, object metav1.Object) bool {
+func matches(selector wanted, object metav1.Object) bool {
 	return object != nil && selector.labels.Matches(labels.Set(object.GetLabels())) && cmp.Or(selector.namespace, object.GetNamespace()) == object.GetNamespace()
 }

@@ -131,7 +131,7 @@ func (g *Garden) get(w http.ResponseWriter, r *http.Request) {
 func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		parsed, err := labels.Parse(r.FormValue("labelSelector"))
-		selector := selection{parsed, r.PathValue("namespace")}
+		selector := wanted{parsed, r.PathValue("namespace")}
 		watching := r.FormValue("watch") == "true"
 		fault, _, _ := g.state()
 		switch {
@@ -149,7 +149,7 @@ func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerF
 	}
 }
 
-func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objects *collection, selector selection) {
+func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objects *collection, selector wanted) {
 	g.lists.Add(1)
 	limit, _ := strconv.Atoi(r.FormValue("limit")) // none means all
 	if smaller := int(g.pageLimit.Load()); smaller > 0 {
@@ -175,7 +175,7 @@ func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objec
 	send(w, http.StatusOK, page)
 }
 
-func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collection, selector selection) {
+func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collection, selector wanted) {
 	version, _ := strconv.Atoi(r.FormValue("resourceVersion")) // none replays everything
 	_, interrupted, _ := g.state()
 	w.Header().Set("Content-Type", "application/json")

@@ -11,7 +11,7 @@ import (
 )
 
 func (g *Garden) findProject(matches func(*gardener.Project) bool) *gardener.Project {
-	all, _, _ := g.projects.page(selection{labels: labels.Everything()}, "", 0)
+	all, _, _ := g.projects.page(wanted{labels: labels.Everything()}, "", 0)
 	for _, object := range all {
 		if project := object.(*gardener.Project); matches(project) {
 			return project
