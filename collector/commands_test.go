@@ -62,7 +62,7 @@ func TestOnce(t *testing.T) {
 
 	f.Break(1, landscape.Unavailable)
 	assert.Contains(t, run(t, 3, env, "once", "--cluster", f.Clusters[1].ID.String()), "unreachable (1)")
-	assert.Contains(t, run(t, 1, env, "once", "--cluster", leftOut.ID.String()), "not ready")
+	assert.Contains(t, run(t, 1, env, "once", "--cluster", leftOut.ID.String()), "is not collected: its status is provisioning")
 	assert.Contains(t, run(t, 1, env, "once", "--cluster", uuid.NewString()), "no live cluster")
 	f.Break(1, landscape.NoFault)
 	assert.Contains(t, run(t, 0, env, "once", "--failing"), "1 collected")

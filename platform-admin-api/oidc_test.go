@@ -131,7 +131,8 @@ func TestOnHTTPSNoOtherHostCanSetOurCookies(t *testing.T) {
 	got := ask(t, serveWith(t, issuer.Start(t), nil).URL+"/platform/clusters?query="+strings.Repeat("long", 2000), "Accept", "*/*")
 	require.Equal(t, http.StatusFound, got.status)
 	require.Len(t, got.cookies, 1)
-	assert.Regexp(t, `^__Host-[^;]{1,4089}; Path=/; Max-Age=\d+; HttpOnly; Secure; SameSite=Lax$`, got.cookies[0].String())
+	assert.Regexp(t, `^__Host-[^;]+; Path=/; Max-Age=\d+; HttpOnly; Secure; SameSite=Lax$`, got.cookies[0].String())
+	assert.Less(t, len(got.cookies[0].String()), 4096, "a browser drops a larger one")
 }
 
 func TestIncompleteSignInSettingsAreNamed(t *testing.T) {

@@ -90,10 +90,11 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	assert.NotContains(t, list, "cage")
 
 	assert.Contains(t, process.Exec(t, "dev/local", env).Stderr, "Another `make local` is running")
-	require.NoError(t, first.StopWith(os.Interrupt))
-	left, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*", "*", "postmaster.pid"))
+	running, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*", "*", "postmaster.pid"))
 	require.NoError(t, err)
-	assert.Empty(t, left)
+	require.Len(t, running, 1)
+	require.NoError(t, first.StopWith(os.Interrupt))
+	assert.NoFileExists(t, running[0], "PostgreSQL has shut down")
 	_, err = new(net.Dialer).DialContext(t.Context(), "tcp", home.Request.URL.Host)
 	require.Error(t, err, "the pages have stopped")
 

@@ -106,7 +106,7 @@ func TestThePublicOverview(t *testing.T) {
 	// Each look is a new process, which has nothing in its cache.
 	overview := func(status int) string {
 		public := process.Serve(t, "platform-public-api", s.env(database.LoginPublicAPI)).URL
-		assert.NotRegexp(t, "private|hidden|Fundament", get(t, status, public+"/platform"))
+		assert.NotRegexp(t, "private|secret|Fundament", get(t, status, public+"/platform"))
 		return get(t, status, public+platformv1connect.OverviewServiceGetPlatformOverviewProcedure+noMessage)
 	}
 	assert.Contains(t, overview(http.StatusServiceUnavailable), "unavailable", "before the first sync")

@@ -15,7 +15,8 @@ import (
 func TestEachMigrationListsWhatPostgreSQLSaysItCreated(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Empty(t)
-	require.NoError(t, db.Exec(t.Context(), "CREATE SCHEMA tenant; CREATE SCHEMA fleetview"))
+	require.NoError(t, db.Exec(t.Context(), `CREATE SCHEMA tenant; CREATE SCHEMA fleetview;
+		CREATE FUNCTION fleetview.fleet_source() RETURNS text RETURN 'fundament'`))
 	inTenant := func() []migrations.Object {
 		rows, _ := db.Admin.Query(t.Context(), `
 			WITH relations AS (SELECT * FROM pg_class WHERE relnamespace = 'tenant'::regnamespace)

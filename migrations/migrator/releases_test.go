@@ -50,7 +50,7 @@ func assertAllFourWork(t *testing.T, db *pgtest.DB, acme *hostdb.Organization) {
 	assert.Equal(t, "web failed", asTenant[string](t, db, acme, "SELECT name || ' ' || sync_status FROM fleetview.tenant_clusters()"))
 	asTenant[string](t, db, acme, "SELECT fleetview.tenant_set_listed(true)::text")
 	require.NoError(t, db.Pool(t, database.LoginPublicAPI).QueryRow(t.Context(), "SELECT o::text FROM fleetview.public_overview() o").Scan(&public))
-	assert.Equal(t, `(acme,"",1,1,1)`, public)
+	assert.Equal(t, `(acme,"",1,1,1,f)`, public)
 
 	command(t, db) // as the manual says to after an upgrade of Fundament
 	doctor := process.Exec(t, "collector", mock, "doctor")

@@ -89,7 +89,7 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 		}
 	}
 	summary := s.summary().ProtoReflect()
-	assert.Len(t, sums, 15)
+	assert.Len(t, sums, 16)
 	for name, sum := range sums {
 		assert.Equal(t, summary.Get(summary.Descriptor().Fields().ByName(name)).Int(), sum, name)
 	}
