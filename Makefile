@@ -6,7 +6,7 @@ TOOLS := $(CURDIR)/bin/tools
 # The commit of the last release, which `make compatible` and the upgrade tests compare with.
 RELEASED := $(shell cat dev/release/commit)
 
-.PHONY: help build demo local test test-postgres-versions e2e bench lint compatible generate check-generated dist
+.PHONY: help build demo local test test-postgres-versions e2e-tools e2e bench lint compatible generate check-generated dist
 
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
@@ -35,10 +35,12 @@ test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
 	done
 
-e2e: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Test against real components; RUN=pattern picks tests
+e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus
+
+e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
 	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
 
-bench: $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
+bench: e2e-tools ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
 	go build -tags e2e -o bin/dev/bench ./dev/bench
 	bin/dev/bench -run '$(RUN)'
 
@@ -90,6 +92,10 @@ $(TOOLS)/protoc-gen-go: tools/protoc-gen/go.mod
 
 $(TOOLS)/prometheus: tools/prometheus/go.mod
 	$(call build_tools,-tags remove_all_sd)
+
+# Our own module pins this one, so that it is the Gardener that we link.
+$(TOOLS)/gardener-apiserver: go.mod
+	go build -ldflags '-s -w' -o $@ github.com/gardener/gardener/cmd/gardener-apiserver && touch $@
 
 # protovalidate's definitions, printed from the Go package that we link, so the two always match.
 bin/proto-deps: tools/proto-deps/go.mod tools/proto-deps/main.go

@@ -42,6 +42,11 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("find kube-apiserver and etcd: %w", err)
 	}
+	// A process can run Gardener's API server within itself only once.
+	gardenerAPIServer, err := tool("gardener-apiserver")
+	if err != nil {
+		return nil, err
+	}
 	scheme := runtime.NewScheme()
 	if err := errors.Join(kubernetes.AddSeedSchemeToScheme(scheme), kubernetes.AddGardenSchemeToScheme(scheme)); err != nil {
 		return nil, err
@@ -51,8 +56,8 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 			BinaryAssetsDirectory: bin, UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: time.Minute,
 		},
 		UseExistingGardener: new(false),
-		// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
-		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Args: []string{
+		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Path: gardenerAPIServer, StartTimeout: patience, Args: []string{
+			// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
 			"--disable-admission-plugins=DeletionConfirmation,ResourceReferenceManager,ExtensionValidator,ShootQuotaValidator," +
 				"ShootValidator,ShootTolerationRestriction,ShootMutator,ShootDNS",
 		}},

@@ -67,7 +67,7 @@ func tool(name string) (string, error) {
 	}
 	path := filepath.Join(root, "bin", "tools", name)
 	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("%w; `make bin/tools/%s` builds it", err, name)
+		return "", fmt.Errorf("%w; `make e2e-tools` builds it", err)
 	}
 	return path, nil
 }
