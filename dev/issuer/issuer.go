@@ -22,7 +22,10 @@ import (
 )
 
 // Group and Email are those of the usual user, who is staff.
-const Group, Email = "operators", "staff@example.com"
+const (
+	Group = "operators"
+	Email = "staff@example.com"
+)
 
 // Issuer is a running provider.
 type Issuer struct {

@@ -72,20 +72,20 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	assert.Regexp(t, `(?s)Reading garden-acme in the garden.*First round: 1 of 1 clusters.*1 are measured`, first.Output())
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	get := func(url string) (*http.Response, string) {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	get := func(address string, wantStatus int) (landed *url.URL, _ string) {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 		require.NoError(t, err)
 		response, err := (&http.Client{Jar: jar}).Do(request)
 		require.NoError(t, err)
 		defer response.Body.Close()
 		body, err := io.ReadAll(response.Body)
 		require.NoError(t, err)
-		return response, string(body)
+		require.Equal(t, wantStatus, response.StatusCode, address)
+		return response.Request.URL, string(body)
 	}
-	guessed, _ := get(first.Link[:strings.LastIndexByte(first.Link, '/')])
-	assert.Equal(t, http.StatusNotFound, guessed.StatusCode)
-	home, _ := get(first.Link)
-	_, list := get(home.Request.URL.String() + "/clusters")
+	get(first.Link[:strings.LastIndexByte(first.Link, '/')], http.StatusNotFound)
+	home, _ := get(first.Link, http.StatusOK)
+	_, list := get(home.String()+"/clusters", http.StatusOK)
 	assert.Contains(t, list, web.UID())
 	assert.NotContains(t, list, "cage")
 
@@ -95,7 +95,7 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	require.Len(t, running, 1)
 	require.NoError(t, first.StopWith(os.Interrupt))
 	assert.NoFileExists(t, running[0], "PostgreSQL has shut down")
-	_, err = new(net.Dialer).DialContext(t.Context(), "tcp", home.Request.URL.Host)
+	_, err = new(net.Dialer).DialContext(t.Context(), "tcp", home.Host)
 	require.Error(t, err, "the pages have stopped")
 
 	queries := web.Queries()

@@ -56,6 +56,9 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 	listed := len(shoots)
 	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Source.Projects.Contains(shoot.Namespace) })
 	g.checkIgnored(report, listed-len(shoots))
+	if g.member() {
+		g.checkNamespaces(ctx, report)
+	}
 	if g.Settings.Mode != promsource.PerShoot {
 		return // a central store needs no secrets
 	}
@@ -74,9 +77,23 @@ func (g Garden) checkIgnored(report *Report, shoots int) {
 		report.Note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", shoots),
 			"If they are ours, give their Projects the label "+garden.OrganizationIDLabel+", or name the namespaces in GARDEN_NAMESPACES.")
 	}
-	for _, namespace := range g.Source.Garden.Scope().Namespaces {
-		if !g.Source.Projects.Contains(namespace) {
-			report.fault("Garden", namespace+" is the namespace of no Project that we follow", "Correct GARDEN_NAMESPACES or GARDEN_PROJECT_SELECTOR.")
+}
+
+// checkNamespaces leaves the selector aside: a Project that does not match now is no slip in the settings.
+func (g Garden) checkNamespaces(ctx context.Context, report *Report) {
+	const correct = "Correct GARDEN_NAMESPACES."
+	var projects []garden.Project
+	client, err := g.Source.Garden.Within(garden.Scope{Namespaces: g.Settings.GardenNamespaces})
+	if err == nil {
+		projects, err = client.ListProjects(ctx)
+	}
+	if err != nil {
+		report.fault("Garden", err.Error(), correct)
+		return
+	}
+	for _, namespace := range client.Scope().Namespaces {
+		if !slices.ContainsFunc(projects, func(project garden.Project) bool { return project.Namespace == namespace }) {
+			report.fault("Garden", namespace+" is the namespace of no Project", correct)
 		}
 	}
 }

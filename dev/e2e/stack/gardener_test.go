@@ -54,6 +54,7 @@ func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
 	assert.Equal(t, realstack.ProjectOf(gardenNamespace).Name, tab.Text("#namespaces tbody th"))
 
 	const column = "Object.fromEntries([...document.querySelectorAll('#%s tbody tr')].map(r => [r.querySelector('%s').textContent, +r.querySelector('.number').textContent]))"
+	census.Namespaces["tnt-webshop--finished"] = 0 // its pods name it, and none of them counts
 	assert.Equal(t, census.Namespaces, browser.Eval[map[string]int](tab, fmt.Sprintf(column, "namespaces", "td.name")))
 	pools := browser.Eval[map[string]int](tab, fmt.Sprintf(column, "pools", "th"))
 	require.Len(t, pools, len(census.Pools))
