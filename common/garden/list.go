@@ -89,11 +89,16 @@ func (c *Client) request(of resource, namespace string, options metav1.ListOptio
 	return c.gardener.Get().NamespaceIfScoped(namespace, namespace != metav1.NamespaceAll).Resource(of.name).VersionedParams(&options, c.parameters)
 }
 
+// refusedAdvice is needed because the garden tells a member no more of a deleted project than of a stranger's.
+const refusedAdvice = "if that project is gone or no longer yours, take it out of GARDEN_NAMESPACES"
+
 // failed says which list or watch failed, if it did.
 func (c *Client) failed(verb string, of resource, namespace string, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case namespace != metav1.NamespaceAll && apierrors.IsForbidden(err):
+		return fmt.Errorf("%s %s in %s (%s): %w", verb, of.name, namespace, refusedAdvice, err)
 	case namespace != metav1.NamespaceAll:
 		return fmt.Errorf("%s %s in %s: %w", verb, of.name, namespace, err)
 	case c.scope != nil && apierrors.IsForbidden(err):

@@ -80,7 +80,7 @@ func (c *Client) projectOf(ctx context.Context, namespace, known string) (*garde
 	}
 	// What we may not see is not known to be gone.
 	if refusal != nil {
-		return nil, fmt.Errorf("find the Project of %s: %w", namespace, refusal)
+		return nil, fmt.Errorf("find the Project of %s (%s): %w", namespace, refusedAdvice, refusal)
 	}
 	return nil, nil
 }

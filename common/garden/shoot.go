@@ -10,6 +10,8 @@ import (
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/google/uuid"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // Health is Gardener's judgement of a Shoot.
@@ -68,6 +70,8 @@ type Operation struct {
 	// Error is the start of that error's description, and FailedAt its time, if it has one.
 	Error    string
 	FailedAt time.Time
+	// Waiting is the start of its description while it is Pending, such as why no seed takes the Shoot.
+	Waiting string
 }
 
 // Worker is one of a Shoot's node pools.
@@ -124,10 +128,11 @@ func newShoot(full *gardener.Shoot) Shoot {
 	shoot.Hibernating, shoot.Waking = asleep && !shoot.Hibernated, !asleep && shoot.Hibernated
 	shoot.SpecPending = full.Generation > full.Status.ObservedGeneration
 
-	last := operationOf(full.Status)
+	last := operationOf(full.Status, shoot.Deleting)
 	shoot.Operation, shoot.Updating = last, slices.Contains(unfinished, last.State)
 	// Gardener keeps the type Create, through any failures and retries, until that has succeeded.
-	shoot.Creating = last == Operation{} || (last.Type == gardener.LastOperationTypeCreate && last.State != gardener.LastOperationStateSucceeded)
+	// A Shoot that it has put off before the first operation has a state and no type.
+	shoot.Creating = last.Type == "" || (last.Type == gardener.LastOperationTypeCreate && last.State != gardener.LastOperationStateSucceeded)
 
 	workers := make([]Worker, len(full.Spec.Provider.Workers))
 	for i, worker := range full.Spec.Provider.Workers {
@@ -143,10 +148,10 @@ func newShoot(full *gardener.Shoot) Shoot {
 	return shoot
 }
 
-// maxErrorLength keeps the Shoots small in memory. A description can quote whole logs.
-const maxErrorLength = 500
+// shorten keeps the Shoots small in memory. A description can quote whole logs.
+func shorten(description string) string { return fmt.Sprintf("%.500s", description) }
 
-func operationOf(status gardener.ShootStatus) Operation {
+func operationOf(status gardener.ShootStatus, deleting time.Time) Operation {
 	last := status.LastOperation
 	if last == nil {
 		return Operation{}
@@ -154,15 +159,20 @@ func operationOf(status gardener.ShootStatus) Operation {
 	operation := Operation{Type: last.Type, State: last.State}
 	switch {
 	case last.State == gardener.LastOperationStateError || last.State == gardener.LastOperationStateFailed:
-		operation.Failing, operation.Error, operation.FailedAt = true, last.Description, last.LastUpdateTime.Time
-	case slices.Contains(unfinished, last.State) && len(status.LastErrors) > 0:
+		operation.Failing, operation.Error, operation.FailedAt = true, shorten(last.Description), last.LastUpdateTime.Time
+	case slices.Contains(unfinished, last.State):
+		if last.State == gardener.LastOperationStatePending {
+			operation.Waiting = shorten(last.Description)
+		}
 		// Gardener keeps these through a retry, and removes each when its task has succeeded.
-		operation.Failing, operation.Error = true, status.LastErrors[0].Description
-		if at := status.LastErrors[0].LastUpdateTime; at != nil {
-			operation.FailedAt = at.Time
+		// A deletion inherits those of the operation before, and never runs most of their tasks.
+		for _, kept := range status.LastErrors {
+			if at := ptr.Deref(kept.LastUpdateTime, metav1.Time{}).Time; !at.Before(deleting) {
+				operation.Failing, operation.Error, operation.FailedAt = true, shorten(kept.Description), at
+				break
+			}
 		}
 	}
-	operation.Error = fmt.Sprintf("%.*s", maxErrorLength, operation.Error)
 	return operation
 }
 

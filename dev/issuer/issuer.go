@@ -33,7 +33,8 @@ type Issuer struct {
 	mock *mockoidc.MockOIDC
 
 	mutex sync.Mutex // mockoidc has no lock of its own
-	down  bool
+	// down is the start of the paths that fail, if any do.
+	down string
 }
 
 // Start runs one until the test ends. Its host is localhost, which browsers take for another site than 127.0.0.1.
@@ -57,7 +58,7 @@ func (i *Issuer) front(next http.Handler) http.Handler {
 		i.mutex.Lock()
 		defer i.mutex.Unlock()
 		switch authorizing := r.URL.Path == mockoidc.AuthorizationEndpoint; {
-		case i.down:
+		case i.down != "" && strings.HasPrefix(r.URL.Path, i.down):
 			http.Error(w, "down", http.StatusBadGateway)
 		case authorizing && (r.FormValue("code_challenge") == "" || r.FormValue("nonce") == ""):
 			http.Error(w, "PKCE and a nonce are required", http.StatusBadRequest)
@@ -82,10 +83,15 @@ func (i *Issuer) Env(site string, more process.Env) process.Env {
 }
 
 // SetDown makes every request fail, or ends that.
-func (i *Issuer) SetDown(down bool) {
+func (i *Issuer) SetDown(down bool) { i.fail(map[bool]string{true: "/"}[down]) }
+
+// SetKeysDown makes only the request for the keys fail, until SetDown.
+func (i *Issuer) SetKeysDown() { i.fail(mockoidc.JWKSEndpoint) }
+
+func (i *Issuer) fail(paths string) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	i.down = down
+	i.down = paths
 }
 
 // RotateKey replaces the signing key.

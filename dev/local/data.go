@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -14,7 +15,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 )
 
-// data is one garden's lasting database.
+// data is one target's lasting database.
 type data struct {
 	dir      string
 	database postgres.Database
@@ -23,15 +24,15 @@ type data struct {
 	server *postgres.Server
 }
 
-// openData gives each garden a folder of its own, so that one's clusters never show as another's deleted ones.
-func openData(ctx context.Context, server string) (_ *data, err error) {
+// openData gives each target a folder of its own, so that one's clusters never show as another's deleted ones.
+func openData(ctx context.Context, t target) (_ *data, err error) {
 	base := os.Getenv("FLEETVIEW_DATA")
 	if base == "" {
 		if base, err = install.CacheDir(); err != nil {
 			return nil, err
 		}
 	}
-	digest := sha256.Sum256([]byte(server))
+	digest := sha256.Sum256([]byte(strings.Join(append([]string{t.server}, t.namespaces...), " ")))
 	d := &data{dir: filepath.Join(base, fmt.Sprintf("local-%x", digest[:6]))}
 	if err := os.MkdirAll(base, 0o755); err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func openData(ctx context.Context, server string) (_ *data, err error) {
 		}
 	}()
 	if syscall.Flock(int(d.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		return nil, say("Another `make local` is running for this garden: use its link, or stop it first.")
+		return nil, say("Another `make local` is running for %s: use its link, or stop it first.", t)
 	}
 
 	fmt.Println("Starting a private PostgreSQL.")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +62,7 @@ func findGarden(ctx context.Context) (target, error) {
 		return target{}, say("The kubeconfig cannot be used: %v.", err)
 	}
 
-	t := target{server: config.Host, namespaces: chosen.Namespaces}
+	t := target{server: config.Host, namespaces: slices.Compact(slices.Sorted(slices.Values(chosen.Namespaces)))}
 	projects, err := try(ctx, client, t)
 	if errors.Is(err, context.DeadlineExceeded) && config.ExecProvider != nil {
 		projects, err = try(ctx, client, t) // the time may have gone on signing in

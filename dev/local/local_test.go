@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -70,19 +69,7 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 
 	first := localtest.Start(t, env)
 	assert.Regexp(t, `(?s)Reading garden-acme in the garden.*First round: 1 of 1 clusters.*1 are measured`, first.Output())
-	jar, err := cookiejar.New(nil)
-	require.NoError(t, err)
-	get := func(address string, wantStatus int) (landed *url.URL, _ string) {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
-		require.NoError(t, err)
-		response, err := (&http.Client{Jar: jar}).Do(request)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		require.Equal(t, wantStatus, response.StatusCode, address)
-		return response.Request.URL, string(body)
-	}
+	get := localtest.Visitor(t)
 	get(first.Link[:strings.LastIndexByte(first.Link, '/')], http.StatusNotFound)
 	home, _ := get(first.Link, http.StatusOK)
 	_, list := get(home.String()+"/clusters", http.StatusOK)

@@ -49,7 +49,7 @@ func run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	data, err := openData(ctx, garden.server)
+	data, err := openData(ctx, garden)
 	if err != nil {
 		return err
 	}

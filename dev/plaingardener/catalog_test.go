@@ -3,7 +3,9 @@ package plaingardener
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,4 +98,40 @@ func TestARunningCollectorFollowsTheGarden(t *testing.T) {
 	s.Garden.SetFault(landscape.GardenWorks)
 	s.await(states, "("+again.UID()+",running,2)")
 	assert.Regexp(t, "This cluster was deleted", get(t, http.StatusOK, s.staffAPI()+"/platform/clusters/"+web.UID()))
+}
+
+func TestAReplicaThatWaitsForItsFirstListHoldsUpNoOther(t *testing.T) {
+	s := newSite(t, shoot("acme", "web"))
+	process.Serve(t, "collector", s.env(collector, process.Env{"CATALOG_INTERVAL": "1s"}), "sync")
+	s.await(liveClusters, "acme/web")
+
+	slow, listing := landscape.New(t), make(chan struct{})
+	slow.Garden.OnList(sync.OnceFunc(func() {
+		close(listing)
+		<-t.Context().Done()
+	}))
+	process.Serve(t, "collector", s.env(collector, process.Env{"GARDENER_KUBECONFIG": slow.Kubeconfig}), "sync")
+	<-listing
+	require.Never(t, func() bool {
+		return len(s.rows("SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND xact_start < now() - interval '5 seconds'")) > 0
+	}, 7*time.Second, 200*time.Millisecond)
+	require.NoError(t, s.Add(shoot("acme", "api")))
+	s.await(liveClusters, "acme/api", "acme/web")
+}
+
+func TestShortLivedNamespacesDoNotPileUp(t *testing.T) {
+	web := shoot("acme", "web", "first")
+	s := newSite(t, web)
+	s.once()
+	require.NoError(t, s.db.Exec(t.Context(), `
+		WITH old AS (
+			INSERT INTO fleetview.namespaces
+			SELECT gen_random_uuid(), cluster_id, project_id, 'job-' || i, 'job-' || i, '', false, 0, now() - i * interval '1 minute'
+			FROM fleetview.namespaces, generate_series(1, 2500) AS i RETURNING id)
+		INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods) SELECT id, now(), 1 FROM old`))
+	s.Update(web, func(web *landscape.Shoot) { setPods(web, "second") })
+	s.once()
+	assert.Equal(t, []string{"(2000,2001)"},
+		s.rows("SELECT (count(deleted), (SELECT count(*) FROM fleetview.namespace_snapshots)) FROM fleetview.namespaces"))
+	assert.Equal(t, []string{"first", "job-1999"}, s.rows("SELECT name FROM fleetview.namespaces WHERE deleted IS NOT NULL AND name IN ('first', 'job-1999', 'job-2000')"))
 }

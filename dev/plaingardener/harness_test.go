@@ -109,6 +109,12 @@ func (s site) staffAPI() string {
 // get sends a staff token.
 func get(t *testing.T, wantStatus int, url string) string {
 	t.Helper()
+	body, _ := getWithHeader(t, wantStatus, url)
+	return body
+}
+
+func getWithHeader(t *testing.T, wantStatus int, url string) (string, http.Header) {
+	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+tokens.Staff(secret))
@@ -118,5 +124,5 @@ func get(t *testing.T, wantStatus int, url string) string {
 	body, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
 	require.Equal(t, wantStatus, response.StatusCode, "%s\n%s", url, body)
-	return string(body)
+	return string(body), response.Header
 }

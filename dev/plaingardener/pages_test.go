@@ -1,10 +1,14 @@
 package plaingardener
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"html"
 	"net/http"
+	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +105,38 @@ func TestASumOfNamespacesSaysWhatItLacks(t *testing.T) {
 	assert.Contains(t, get(t, http.StatusOK, staff+"/platform"), "≥2")
 }
 
+func TestASleepingClustersNamespacesAreUnknown(t *testing.T) {
+	web := shoot("acme", "web", "shop")
+	s := newSite(t, web, shoot("acme", "api", "one", "two"))
+	s.once()
+	s.Update(web, func(web *landscape.Shoot) { web.Hibernated = true })
+	s.once()
+	staff := s.staffAPI()
+	assert.Contains(t, get(t, http.StatusOK, staff+"/platform"), "≥2")
+	var answer struct{ Clusters []struct{ Namespaces *int } }
+	require.NoError(t, json.Unmarshal([]byte(get(t, http.StatusOK, staff+fleetv1connect.FleetServiceListClustersProcedure+noMessage)), &answer))
+	assert.Equal(t, []struct{ Namespaces *int }{{new(2)}, {nil}}, answer.Clusters)
+}
+
+func TestASearchByNamespaceSaysWhereItCouldNotLook(t *testing.T) {
+	s := newSite(t, shoot("acme", "web", "shop"), stock("acme", "old"), stock("zoo", "cage"), shoot("zoo", "summed", "lions", "not a name"))
+	s.once()
+	staff := s.staffAPI()
+	for query, want := range map[string]int{"namespace:hidden": 3, "-namespace:shop": 3, "namespace:shop org:acme": 1, "web namespace:shop": 0, "org:zoo": 0} {
+		var answer struct{ ClustersNamespacesUnsearched int }
+		message := url.QueryEscape(fmt.Sprintf(`{"query": %q}`, query))
+		body := get(t, http.StatusOK, staff+fleetv1connect.FleetServiceListClustersProcedure+"?encoding=json&message="+message)
+		require.NoError(t, json.Unmarshal([]byte(body), &answer))
+		assert.Equal(t, want, answer.ClustersNamespacesUnsearched, query)
+
+		page := get(t, http.StatusOK, staff+"/platform/clusters?query="+url.QueryEscape(query))
+		assert.Equal(t, want > 0, strings.Contains(page, fmt.Sprintf("The namespaces of %d cluster", want)), query)
+		assert.NotContains(t, page, "No cluster matches", query)
+		_, header := getWithHeader(t, http.StatusOK, staff+"/platform/clusters.csv?query="+url.QueryEscape(query))
+		assert.Equal(t, strconv.Itoa(want), cmp.Or(header.Get("Fleetview-Clusters-Namespaces-Unsearched"), "0"), query)
+	}
+}
+
 func TestThePublicOverview(t *testing.T) {
 	s := newSite(t, shoot("acme", "web", "shop"), stock("acme", "old"), shoot("zoo", "cage", "lions"), shoot("private", "secret", "hidden"))
 	// Each look is a new process, which has nothing in its cache.
@@ -122,6 +158,11 @@ func TestThePublicOverview(t *testing.T) {
 	assert.JSONEq(t, `[
 		{"name": "acme", "alias": "", "clusters": 2, "projects": 2, "namespaces": 1, "namespacesIncomplete": true},
 		{"name": "zoo", "alias": "", "clusters": 1, "projects": 1, "namespaces": 1}]`, string(answer.Organizations))
+
+	require.NoError(t, s.db.Exec(t.Context(), `
+		UPDATE fleetview.cluster_snapshots SET observed = observed - interval '1 day';
+		UPDATE fleetview.clusters SET up_since = up_since - interval '1 day'`))
+	assert.NotContains(t, overview(http.StatusOK), `"namespaces":`, "an old count is not passed off as today's")
 
 	run(t, 0, admin, "listing", "zoo", "off")
 	assert.NotContains(t, overview(http.StatusOK), "zoo", "an opt-out waits for no sync")

@@ -58,6 +58,10 @@ func TestAMembersRightsAreEnoughWithNamespaces(t *testing.T) {
 	require.NoError(t, s.Add(shoot("acme", "api")))
 	s.await(liveClusters, "acme/api", "acme/web", "zoo/cage", "zoo/pond")
 
+	s.Garden.SetFault(landscape.GardenPermissive)
+	assert.Contains(t, run(t, 3, member, "doctor"), "may, but should not: get secrets; list secrets", "no member has those")
+
+	s.Garden.SetFault(landscape.GardenWorks)
 	member["GARDEN_NAMESPACES"] = "garden-of-acme,garden-of-acne"
 	assert.Contains(t, run(t, 3, member, "doctor"), "garden-of-acne is the namespace of no Project")
 }

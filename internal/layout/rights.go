@@ -44,7 +44,7 @@ func (l Layout) Needs(role string) []Right {
 	case database.LoginCollector:
 		source := functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[])")
 		if l.Gardener {
-			source = tables("SELECT", "fleetview", "listings")
+			source = slices.Concat(tables("SELECT", "fleetview", "listings"), tables("DELETE", "fleetview", "namespaces namespace_snapshots"))
 		}
 		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),

@@ -150,7 +150,8 @@ CROSS JOIN (SELECT EXISTS (SELECT FROM fleetview.worker_heartbeats WHERE name = 
 CREATE VIEW fleetview.cluster_states WITH (security_invoker = true) AS
 SELECT c.id, c.name, c.organization_id, o.name AS organization_name, o.alias AS organization_alias, o.live AS organization_live,
        c.live, c.region, c.shoot_version, c.seed, c.status, c.needs_attention, c.needs_attention_since,
-       c.counted, c.monitored, c.projects, c.namespaces,
+       c.counted, c.monitored, c.projects,
+       CASE WHEN c.namespace_project IS NULL OR (c.counted AND c.monitored) THEN c.namespaces END AS namespaces,
        coalesce(c.counted AND c.monitored AND
                 greatest(n.observed, c.up_since) < (SELECT w.cutoff FROM fleetview.worker_states w WHERE w.name = 'inventory'),
                 false)::boolean AS stale,

@@ -1,5 +1,8 @@
 -- What the source gardener needs in the database, in place of the migration before this one.
 
+CREATE INDEX namespaces_idx_deleted ON fleetview.namespaces (cluster_id, deleted) WHERE deleted IS NOT NULL;
+CREATE INDEX namespaces_idx_summed ON fleetview.namespaces (cluster_id) WHERE summed > 0 AND deleted IS NULL;
+
 -- All that the public API's role can learn. It comes from the catalog, and so is refused while that is overdue.
 CREATE OR REPLACE FUNCTION fleetview.public_overview() RETURNS SETOF fleetview.overview_row
     LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
@@ -14,7 +17,9 @@ BEGIN
     FROM fleetview.organizations o
     -- Not the catalog's copy of the choice, which is a sync behind.
     JOIN fleetview.listings ON listings.organization_id = o.id AND listings.listed
-    LEFT JOIN fleetview.clusters c ON c.organization_id = o.id AND c.live
+    -- The page shows no ages, so an old count is as good as none.
+    LEFT JOIN (SELECT s.id, s.organization_id, s.projects, CASE WHEN NOT s.stale THEN s.namespaces END AS namespaces
+               FROM fleetview.cluster_states s WHERE s.live) AS c ON c.organization_id = o.id
     WHERE o.live
     GROUP BY o.id;
 END $$;

@@ -26,13 +26,15 @@ const (
 
 // Source is where the fleet comes from. Each method returns a whole answer or an error, never a part.
 type Source interface {
+	// Await returns when Read would not have to wait for a first list. Read holds up every other process's sync.
+	Await(context.Context) error
 	// Read returns the organizations and clusters that exist now, and the deleted ones that it still knows.
 	Read(context.Context, fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error)
 	// Contents returns what is in these clusters. It is asked only for those that have changed.
 	Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error)
 }
 
-// Syncer makes syncs. Those of all processes take turns, so an older reading never overwrites a newer one.
+// Syncer makes syncs. Those of all processes take turns, and each reads the source during its turn.
 type Syncer struct {
 	Store  *store.Store
 	Source Source
@@ -64,6 +66,9 @@ func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store) error {
 func (s *Syncer) syncAfter(ctx context.Context, minimumAge time.Duration) (summary *Summary, err error) {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
+	if err := s.Source.Await(ctx); err != nil {
+		return nil, explain(err)
+	}
 	err = s.Store.Transact(ctx, func(tx *store.Store) (err error) {
 		summary, err = s.claimAndCopy(ctx, tx, minimumAge)
 		return err

@@ -29,7 +29,7 @@ type Garden struct {
 	Plain bool
 }
 
-// member reports whether a project member's rights are enough. A member has more than we need, which is no fault.
+// member reports whether a project member's rights are enough. In their own namespaces a member has more than we need, which is no fault.
 func (g Garden) member() bool { return g.Plain && len(g.Settings.GardenNamespaces) > 0 }
 
 // CheckGarden implements GardenChecker.
@@ -170,7 +170,7 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 		}
 	}
 	for _, mend := range mends {
-		if unmet := byMend[mend]; g.member() && !unmet[0].allowed {
+		if unmet := byMend[mend]; g.member() && !unmet[0].allowed && unmet[0].Namespace != "" {
 			report.Note(subject, describe(unmet), "That is normal for a project's member. An installation that stays should use our garden chart.")
 		} else {
 			report.fault(subject, describe(unmet), mend)

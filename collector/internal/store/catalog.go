@@ -116,7 +116,9 @@ func (s *Store) putNamed(ctx context.Context, cluster uuid.UUID, named *fleet.Na
 	if named != nil {
 		var spaces db.NamespaceReplaceParams
 		addNamespaces(&spaces, cluster, named.Rows)
-		if err := s.queries.NamespaceReplace(ctx, spaces); err != nil {
+		// A tenant chooses the names, so the deleted rows need a limit too.
+		oldest := db.NamespaceForgetOldestParams{ClusterID: cluster, Keep: fleet.MaxNamespaces}
+		if err := cmp.Or(s.queries.NamespaceReplace(ctx, spaces), s.queries.NamespaceForgetOldest(ctx, oldest)); err != nil {
 			return err
 		}
 		count.Namespaces = &named.Count

@@ -58,6 +58,9 @@ collector:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 512Mi}
 
+# A ConfigMap whose key ca.crt has the CA of the OpenID Connect issuer, if that is a private one.
+issuerCAConfigMap: ""
+
 staffApi:
   enabled: true
   # Keys DATABASE_URL (role fleetview_staff_api) and JWT_SECRET. With OpenID Connect

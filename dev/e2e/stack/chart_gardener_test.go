@@ -41,7 +41,7 @@ func containerEnv(t *testing.T, container corev1.Container, secret map[string]st
 func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
 	provider, db := issuer.Start(t), pgtest.Empty(t)
 	secret := provider.Env("https://fleet.example.com", process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI)})
-	values := append([]string{"source=gardener", "staffApi.env.OIDC_ALLOWED_GROUPS={auditors," + issuer.Group + "}"}, requiredValues...)
+	values := append([]string{"source=gardener", "issuerCAConfigMap=our-ca", "staffApi.env.OIDC_ALLOWED_GROUPS={auditors," + issuer.Group + "}"}, requiredValues...)
 	for _, name := range []string{"OIDC_ISSUER_URL", "OIDC_CLIENT_ID", "OIDC_REDIRECT_URL"} {
 		values = append(values, "staffApi.env."+name+"="+secret[name])
 	}
@@ -51,7 +51,10 @@ func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
 	migrate := byName[batchv1.Job](t, objects, "Job")["migrate"].Spec.Template.Spec.Containers[0]
 	result := process.Exec(t, "collector", containerEnv(t, migrate, map[string]string{"DATABASE_URL": db.AdminURL()}), migrate.Args...)
 	require.Zero(t, result.ExitCode, result.Stderr)
-	staff := byName[appsv1.Deployment](t, objects, "Deployment")["staff-api"].Spec.Template.Spec.Containers[0]
+	pod := byName[appsv1.Deployment](t, objects, "Deployment")["staff-api"].Spec.Template.Spec
+	staff := pod.Containers[0]
+	assert.Equal(t, "our-ca", pod.Volumes[0].ConfigMap.Name)
+	assert.Equal(t, staff.VolumeMounts[0].MountPath+"/ca.crt", containerEnv(t, staff, secret)["SSL_CERT_FILE"])
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, process.Serve(t, "platform-admin-api", containerEnv(t, staff, secret)).URL+"/platform", nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+provider.Token(nil))

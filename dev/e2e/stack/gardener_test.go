@@ -110,3 +110,46 @@ func TestTheSelectorDecidesForTheCollectorAndForGardenAccess(t *testing.T) {
 		})
 	}
 }
+
+func TestAProjectIsFoundByItsRightsAloneAndARefusalChangesNothing(t *testing.T) {
+	const ours, theirs = "garden-ours", "garden-theirs"
+	api, db := startAPIServer(t), pgtest.Gardener(t)
+	for _, namespace := range []string{ours, theirs} {
+		require.NoError(t, api.CreateProject(t.Context(), namespace, ""))
+		require.NoError(t, api.CreateShoot(t.Context(), realstack.Shoot{Namespace: namespace, Name: "web"}, nil))
+	}
+	project := realstack.ProjectOf(ours).Name
+	require.NotEqual(t, ours, "garden-"+project, "the namespace's name must not give the Project away")
+	reader, err := api.ServiceAccount(t.Context(), ours, "reader")
+	require.NoError(t, err)
+	gardens, subjects := []string{corev1beta1.GroupName}, []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: ours, Name: "reader"}}
+	for _, object := range []client.Object{
+		&rbacv1.ClusterRole{ObjectMeta: named("", "reader"), Rules: []rbacv1.PolicyRule{
+			{APIGroups: gardens, Resources: []string{"projects"}, ResourceNames: []string{project}, Verbs: []string{"get"}},
+		}},
+		&rbacv1.Role{ObjectMeta: named(ours, "reader"), Rules: []rbacv1.PolicyRule{
+			{APIGroups: gardens, Resources: []string{"shoots"}, Verbs: []string{"list", "watch"}},
+		}},
+		&rbacv1.ClusterRoleBinding{ObjectMeta: named("", "reader"), Subjects: subjects, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "reader"}},
+		&rbacv1.RoleBinding{ObjectMeta: named(ours, "reader"), Subjects: subjects, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "reader"}},
+	} {
+		require.NoError(t, api.Client.Create(t.Context(), object))
+	}
+	eventually(t, "the rights", func(ctx context.Context) error {
+		return reader.Client.List(ctx, &corev1beta1.ShootList{}, client.InNamespace(ours))
+	})
+
+	once := func(namespaces string) process.Result {
+		return process.Exec(t, "collector", process.Env{
+			"FLEET_SOURCE": "gardener", "DATABASE_URL": db.URL(database.LoginCollector), "PROMETHEUS_URL": "mock",
+			"KUBECONFIG": reader.Kubeconfig, "GARDEN_NAMESPACES": namespaces,
+		}, "once")
+	}
+	found, refused := once(ours), once(ours+","+theirs)
+	require.Zero(t, found.ExitCode, found.Stdout+found.Stderr)
+	assert.NotZero(t, refused.ExitCode)
+	assert.Contains(t, refused.Stdout+refused.Stderr, theirs+" (if that project is gone or no longer yours, take it out of GARDEN_NAMESPACES)")
+	var organizations []string
+	require.NoError(t, db.Admin.QueryRow(t.Context(), "SELECT array_agg(organization_name) FROM fleetview.cluster_states WHERE live").Scan(&organizations))
+	assert.Equal(t, []string{project}, organizations)
+}

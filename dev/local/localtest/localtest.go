@@ -1,8 +1,12 @@
-// Package localtest runs the program behind `make local`, for tests.
+// Package localtest runs the programs behind `make local` and `make demo`, for tests.
 package localtest
 
 import (
+	"io"
 	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -34,7 +38,7 @@ func Env(t testing.TB, more process.Env) process.Env {
 
 var (
 	inherited = regexp.MustCompile(`^(PATH|HOME|TMPDIR|XDG_CACHE_HOME|FLEETVIEW_CACHE|POSTGRES_.*|C?GO.*)$`)
-	link      = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\w+`)
+	link      = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\w*`)
 )
 
 // Local is the running program.
@@ -47,19 +51,48 @@ type Local struct {
 // Start returns when the first round is done. The program stops with the test.
 func Start(t testing.TB, env process.Env) Local {
 	t.Helper()
-	binary, err := process.Build(t.Context(), "dev/local")
+	return start(t, "dev/local", "The first round is done", env)
+}
+
+// StartDemo returns when the demo is running. It stops with the test.
+func StartDemo(t testing.TB, source string) Local {
+	t.Helper()
+	return start(t, "dev/demo", "Ctrl-C stops everything", Env(t, nil), "-source", source)
+}
+
+func start(t testing.TB, folder, ready string, env process.Env, args ...string) Local {
+	t.Helper()
+	binary, err := process.Build(t.Context(), folder)
 	require.NoError(t, err)
-	running, err := process.Start(binary, env)
+	running, err := process.Start(binary, env, args...)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, running.StopWith(os.Interrupt), running.Output()) })
-	for deadline := time.After(10 * time.Minute); !strings.Contains(running.Output(), "The first round is done"); {
+	for deadline := time.After(10 * time.Minute); !strings.Contains(running.Output(), ready); {
 		select {
 		case <-running.Exited():
 			require.FailNow(t, "it has ended", running.Output())
 		case <-deadline:
-			require.FailNow(t, "the first round does not end", running.Output())
+			require.FailNow(t, "it does not get ready", running.Output())
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
 	return Local{running, link.FindString(running.Output())}
+}
+
+// Visitor returns a function that gets a page as a browser would, with redirects and cookies.
+func Visitor(t testing.TB) func(address string, wantStatus int) (landed *url.URL, body string) {
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	return func(address string, wantStatus int) (*url.URL, string) {
+		t.Helper()
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+		require.NoError(t, err)
+		response, err := (&http.Client{Jar: jar}).Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		require.Equal(t, wantStatus, response.StatusCode, address)
+		return response.Request.URL, string(body)
+	}
 }

@@ -36,9 +36,13 @@ func (s Service) ListClusters(
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListClustersResponse, error) {
 		page, err := r.Clusters(ctx, query, pageOf(request.Msg))
+		if err != nil {
+			return nil, err
+		}
+		unsearched, err := r.CountUnsearched(ctx, query)
 		return &fleetv1.ListClustersResponse{
 			Clusters:      each(page.Clusters, func(c fleet.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
-			NextPageToken: fleet.OrNil(page.Next),
+			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched),
 		}, err
 	})
 }

@@ -48,7 +48,7 @@ const (
 	notCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
 	notMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
 
-	namespacesUnknown = "Unknown: only an exact pod count names the namespaces. Enable the tenant-metrics extension on the shoot."
+	namespacesUnknown = "Unknown: namespaces come from the exact pod count of an awake cluster, which needs the tenant-metrics extension."
 )
 
 // WhyUnknown says why the snapshot lacks a number, and what to do about it.

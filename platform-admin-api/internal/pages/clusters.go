@@ -34,6 +34,8 @@ type clusterList struct {
 	Organization string
 	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
 	Mistake string
+	// Unsearched is the number of clusters whose namespaces the search could not look at.
+	Unsearched int64
 }
 
 func clusterQueryOf(request *http.Request) (link, store.ClusterQuery, error) {
@@ -67,6 +69,9 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return result, nil
 	}
 	if err != nil {
+		return view{}, err
+	}
+	if body.Unsearched, err = r.CountUnsearched(ctx, query); err != nil {
 		return view{}, err
 	}
 	total, err := r.CountClusters(ctx, found)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,6 +36,13 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 			_, query, err := clusterQueryOf(r)
 			if err != nil {
 				return nil, err
+			}
+			unsearched, err := reader.CountUnsearched(ctx, query)
+			if err != nil {
+				return nil, err
+			}
+			if unsearched > 0 {
+				w.Header().Set("Fleetview-Clusters-Namespaces-Unsearched", strconv.FormatInt(unsearched, 10))
 			}
 			return reader.ClusterIDs(ctx, query)
 		},

@@ -27,6 +27,10 @@ func Conditions(text string, params *Params) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compileAll(terms, params)
+}
+
+func compileAll(terms []term, params *Params) ([]string, error) {
 	conditions := make([]string, len(terms))
 	for i, t := range terms {
 		condition, err := compile(t, params)
@@ -55,7 +59,7 @@ var fields = []field{
 	{"status", status},
 	{"error", failure},
 	{"source", source},
-	{"namespace", namespace},
+	{namespaceField, namespace},
 }
 
 func fieldNamed(name string) (field, bool) {

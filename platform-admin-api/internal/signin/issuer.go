@@ -29,6 +29,8 @@ type issuer struct {
 
 	flight singleflight.Group
 	known  atomic.Pointer[discovery]
+	// proven are the newest keys that have verified a token.
+	proven atomic.Pointer[oidc.RemoteKeySet]
 }
 
 // discovery is what the issuer said of itself.
@@ -95,7 +97,7 @@ func (i *issuer) discover() (*discovery, error) {
 			ClientID: i.settings.ClientID, ClientSecret: string(i.settings.ClientSecret),
 			Endpoint: provider.Endpoint(), RedirectURL: string(i.settings.RedirectURL), Scopes: scopes,
 		},
-		verifier: oidc.NewVerifier(name, keySet{oidc.NewRemoteKeySet(ctx, offers.Keys)},
+		verifier: oidc.NewVerifier(name, keySet{oidc.NewRemoteKeySet(ctx, offers.Keys), &i.proven},
 			&oidc.Config{ClientID: i.settings.ClientID, SupportedSigningAlgs: algorithms}),
 	}, nil
 }
@@ -124,15 +126,28 @@ func (i *issuer) verify(ctx context.Context, signed string) (*oidc.IDToken, erro
 }
 
 // keySet tells keys that could not be fetched from a bad signature. The verifier turns both into text.
-type keySet struct{ oidc.KeySet }
+type keySet struct {
+	fresh  *oidc.RemoteKeySet
+	proven *atomic.Pointer[oidc.RemoteKeySet]
+}
 
 type keysErrKey struct{}
 
 func (k keySet) VerifySignature(ctx context.Context, signed string) ([]byte, error) {
-	payload, err := k.KeySet.VerifySignature(ctx, signed)
-	// Only the failure to fetch has a cause.
-	if report, ok := ctx.Value(keysErrKey{}).(*error); ok && errors.Unwrap(err) != nil {
+	payload, err := k.fresh.VerifySignature(ctx, signed)
+	if err == nil {
+		k.proven.Store(k.fresh)
+	}
+	if errors.Unwrap(err) == nil { // only the failure to fetch has a cause
+		return payload, err
+	}
+	if older := k.proven.Load(); older != nil && older != k.fresh {
+		if payload, err := older.VerifySignature(ctx, signed); err == nil {
+			return payload, nil
+		}
+	}
+	if report, ok := ctx.Value(keysErrKey{}).(*error); ok {
 		*report = err
 	}
-	return payload, err
+	return nil, err
 }

@@ -70,13 +70,18 @@ type clusterKey struct {
 
 // from returns the FROM and WHERE clauses that select the query's clusters.
 func (q ClusterQuery) from(params *search.Params) (string, error) {
-	filter, known := filterConditions[q.Filter]
-	if !known {
-		return "", Invalid("filter", fmt.Errorf("it takes %s, %s or %s", NeedsAttention, Stale, CollectionFailing))
-	}
 	conditions, err := search.Conditions(q.Text, params)
 	if err != nil {
 		return "", Invalid("query", err)
+	}
+	return q.fromWhere(conditions, params)
+}
+
+// fromWhere is from, with other conditions in place of the text's.
+func (q ClusterQuery) fromWhere(conditions []string, params *search.Params) (string, error) {
+	filter, known := filterConditions[q.Filter]
+	if !known {
+		return "", Invalid("filter", fmt.Errorf("it takes %s, %s or %s", NeedsAttention, Stale, CollectionFailing))
 	}
 	conditions = append(conditions, "c.live", filter)
 	if q.Organization != nil {

@@ -51,7 +51,7 @@ func (r *Reader) ClusterIDs(ctx context.Context, query ClusterQuery) ([]uuid.UUI
 }
 
 // CountClusters returns the length of the whole list that a page is part of.
-func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (count int64, err error) {
+func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (int64, error) {
 	if page.total != nil {
 		return *page.total, nil
 	}
@@ -60,6 +60,27 @@ func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (count int
 	if err != nil {
 		return 0, err
 	}
+	return r.count(ctx, from, params)
+}
+
+// CountUnsearched returns for how many clusters a search by namespace could not look at every name.
+func (r *Reader) CountUnsearched(ctx context.Context, query ClusterQuery) (int64, error) {
+	var params search.Params
+	conditions, err := search.UnsearchedConditions(query.Text, &params)
+	if err != nil {
+		return 0, Invalid("query", err)
+	}
+	if len(conditions) == 0 {
+		return 0, nil
+	}
+	from, err := query.fromWhere(conditions, &params)
+	if err != nil {
+		return 0, err
+	}
+	return r.count(ctx, from, params)
+}
+
+func (r *Reader) count(ctx context.Context, from string, params search.Params) (count int64, _ error) {
 	if err := r.Tx.QueryRow(ctx, "SELECT count(*)"+from, unprepared(params)...).Scan(&count); err != nil {
 		return 0, fmt.Errorf("count clusters: %w", err)
 	}
@@ -109,6 +130,9 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 
 func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 	c := row.FleetviewCluster
+	if !row.NamespacesKnown {
+		c.Namespaces = nil
+	}
 	return fleet.ClusterState{
 		Cluster: fleet.Cluster{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,

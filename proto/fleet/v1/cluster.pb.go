@@ -133,7 +133,7 @@ type Cluster struct {
 	AutoscaleMin *int32 `protobuf:"varint,160,opt,name=autoscale_min,json=autoscaleMin" json:"autoscale_min,omitempty"`
 	AutoscaleMax *int32 `protobuf:"varint,170,opt,name=autoscale_max,json=autoscaleMax" json:"autoscale_max,omitempty"`
 	Projects     *int32 `protobuf:"varint,180,opt,name=projects" json:"projects,omitempty"`
-	// With the source gardener, unset unless its last snapshot could tell its namespaces apart.
+	// With the source gardener, unset unless it is counted and its last snapshot could tell its namespaces apart.
 	Namespaces *int32 `protobuf:"varint,190,opt,name=namespaces" json:"namespaces,omitempty"`
 	// Unset until the collector has given it a turn.
 	Snapshot      *ClusterSnapshot       `protobuf:"bytes,200,opt,name=snapshot" json:"snapshot,omitempty"`

@@ -514,8 +514,11 @@ type ListClustersResponse struct {
 	Clusters []*Cluster             `protobuf:"bytes,10,rep,name=clusters" json:"clusters,omitempty"`
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// For a query with namespace:, the clusters that match the rest of it and have namespaces whose names
+	// are unknown. The list may be wrong about those. Always 0 with the source fundament.
+	ClustersNamespacesUnsearched *int32 `protobuf:"varint,30,opt,name=clusters_namespaces_unsearched,json=clustersNamespacesUnsearched" json:"clusters_namespaces_unsearched,omitempty"`
+	unknownFields                protoimpl.UnknownFields
+	sizeCache                    protoimpl.SizeCache
 }
 
 func (x *ListClustersResponse) Reset() {
@@ -560,6 +563,13 @@ func (x *ListClustersResponse) GetNextPageToken() string {
 		return *x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListClustersResponse) GetClustersNamespacesUnsearched() int32 {
+	if x != nil && x.ClustersNamespacesUnsearched != nil {
+		return *x.ClustersNamespacesUnsearched
+	}
+	return 0
 }
 
 type GetClusterRequest struct {
@@ -849,11 +859,12 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x18\x1e \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x129\n" +
 	"\x06filter\x18( \x01(\x0e2\x17.fleet.v1.ClusterFilterB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06filter\x12;\n" +
 	"\border_by\x182 \x01(\x0e2\x16.fleet.v1.ClusterOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\x12\x14\n" +
-	"\x05query\x18< \x01(\tR\x05query\"m\n" +
+	"\x05query\x18< \x01(\tR\x05query\"\xb3\x01\n" +
 	"\x14ListClustersResponse\x12-\n" +
 	"\bclusters\x18\n" +
 	" \x03(\v2\x11.fleet.v1.ClusterR\bclusters\x12&\n" +
-	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\"?\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12D\n" +
+	"\x1eclusters_namespaces_unsearched\x18\x1e \x01(\x05R\x1cclustersNamespacesUnsearched\"?\n" +
 	"\x11GetClusterRequest\x12*\n" +
 	"\n" +
 	"cluster_id\x18\n" +

@@ -39,6 +39,9 @@ func Open(ctx context.Context, like *pgxpool.Pool) (*Source, error) {
 // Close ends its connection.
 func (s *Source) Close() { s.pool.Close() }
 
+// Await implements catalog.Source.
+func (*Source) Await(context.Context) error { return nil }
+
 // Read implements catalog.Source.
 func (s *Source) Read(ctx context.Context, shoots fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error) {
 	// The clusters come first, so that each one's organization exists by the second read.

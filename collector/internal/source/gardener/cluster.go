@@ -22,6 +22,9 @@ var moves = []v1beta1.LastOperationType{v1beta1.LastOperationTypeMigrate, v1beta
 // clusterOf decides all that the catalog says of a Shoot. stored is what the last sync kept of it, if anything.
 func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.Time) fleet.Cluster {
 	before, known := fleet.Sole(stored)
+	deleting := !shoot.Deleting.IsZero()
+	// The operation Delete hides that a creation never succeeded.
+	shoot.Creating = shoot.Creating || (deleting && before.Creating)
 	kept := shootOf(id, shoot)
 	if kept.Woke = before.Woke; known && !before.Awake() && kept.Awake() {
 		kept.Woke = &now
@@ -30,7 +33,6 @@ func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.
 	newVersion := before.Upgrading || (known && before.KubernetesVersion != kept.KubernetesVersion)
 	kept.Upgrading = newVersion && (shoot.Updating || shoot.SpecPending)
 
-	deleting := !shoot.Deleting.IsZero()
 	status := fleet.ShootStatusFacts{
 		Deleting: deleting,
 		Failing:  shoot.Operation.Failing && (!deleting || shoot.Operation.Type == v1beta1.LastOperationTypeDelete),
@@ -41,6 +43,8 @@ func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.
 
 	var message string
 	switch status {
+	case fleet.Provisioning:
+		message = shoot.Operation.Waiting
 	case fleet.Error:
 		// Each retry renews the operation's time.
 		message, kept.TroubleSince = shoot.Operation.Error, fleet.Earliest(before.TroubleSince, instant(shoot.Operation.FailedAt))

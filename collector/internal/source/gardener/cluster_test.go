@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +50,13 @@ func condition(status string) string {
 	return fmt.Sprintf(`, "conditions": [{"type": "EveryNodeReady", "status": %q, "lastTransitionTime": "2026-01-01T00:00:00Z"}]`, status)
 }
 
+func errorAt(days ...string) string {
+	for i, day := range days {
+		days[i] = fmt.Sprintf(`{"description": "no capacity", "lastUpdateTime": "%sT00:00:00Z"}`, day)
+	}
+	return `, "lastErrors": [` + strings.Join(days, ", ") + "]"
+}
+
 const (
 	marked     = `"deletionTimestamp": "2026-01-01T00:00:00Z"`
 	wantsSleep = `"hibernation": {"enabled": true}`
@@ -65,6 +73,7 @@ func TestStatus(t *testing.T) {
 		counted bool
 	}{
 		"just written":               {state{}, fleet.Provisioning, false},
+		"put off before it began":    {state{"", "", last("", "Pending")}, fleet.Provisioning, false},
 		"being created":              {state{health("unhealthy"), "", last("Create", "Processing") + condition("False")}, fleet.Provisioning, false},
 		"created":                    {state{"", "", last("Create", "Succeeded")}, fleet.Running, true},
 		"creation has failed":        {state{"", "", last("Create", "Failed")}, fleet.Error, false},
@@ -85,12 +94,28 @@ func TestStatus(t *testing.T) {
 		"restored":                   {state{"", "", last("Restore", "Succeeded")}, fleet.Running, true},
 		"marked for deletion":        {state{marked, "", last("Reconcile", "Failed")}, fleet.Deleting, true},
 		"being deleted":              {state{marked, "", last("Delete", "Processing") + condition("False")}, fleet.Deleting, true},
+		"deleted after a failure":    {state{marked, "", last("Delete", "Processing") + errorAt("2025-12-31")}, fleet.Deleting, true},
+		"a retry of the deletion":    {state{marked, "", last("Delete", "Processing") + errorAt("2025-12-31", "2026-01-02")}, fleet.Error, true},
 		"deletion has failed":        {state{marked, "", last("Delete", "Failed")}, fleet.Error, true},
 	} {
 		got := c.decide(t, nil, time.Now())
 		assert.Equal(t, c.want, got.Status, name)
 		assert.Equal(t, c.counted, got.Counted, name)
 		assert.NotContains(t, fleet.OrZero(got.StatusMessage), "\x00", name)
+	}
+}
+
+func TestAShootThatWasNeverCreatedIsNotCountedOnItsWayOut(t *testing.T) {
+	waiting := state{status: `"lastOperation": {"type": "Create", "state": "Pending", "description": "Failed to schedule Shoot"}`}.decide(t, nil, time.Now())
+	assert.Equal(t, fleet.Provisioning, waiting.Status)
+	assert.Equal(t, new("Failed to schedule Shoot"), waiting.StatusMessage)
+
+	before := waiting.Shoot
+	for range 2 {
+		got := state{marked, "", last("Delete", "Processing")}.decide(t, before, time.Now())
+		assert.Equal(t, fleet.Deleting, got.Status)
+		assert.False(t, got.Counted)
+		before = got.Shoot
 	}
 }
 

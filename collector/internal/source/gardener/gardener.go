@@ -21,15 +21,27 @@ type Source struct {
 	Garden   *promsource.Source
 	Listings Listings
 
+	// listed means that the watches have had their first lists.
+	listed atomic.Bool
 	// contents is that of the last Read, so that a sync stores one state of the garden.
 	contents atomic.Pointer[map[uuid.UUID]fleet.Contents]
+}
+
+// Await implements catalog.Source.
+func (s *Source) Await(ctx context.Context) error {
+	if s.listed.Load() {
+		return nil
+	}
+	_, _, err := s.readGarden(ctx)
+	s.listed.Store(err == nil)
+	return err
 }
 
 // Read implements catalog.Source.
 func (s *Source) Read(ctx context.Context, before fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error) {
 	projects, shoots, err := s.readGarden(ctx)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the garden: %w", err)
+		return nil, nil, err
 	}
 	listed, err := s.Listings.listed(ctx)
 	if err != nil {
@@ -70,16 +82,17 @@ func (s *Source) Read(ctx context.Context, before fleet.Shoots) ([]fleet.Organiz
 	return organizations, clusters, nil
 }
 
-func (s *Source) readGarden(ctx context.Context) ([]garden.Project, []garden.Shoot, error) {
-	if err := s.Garden.Garden.Ping(ctx); err != nil {
-		return nil, nil, err
+func (s *Source) readGarden(ctx context.Context) (projects []garden.Project, shoots []garden.Shoot, err error) {
+	if err = s.Garden.Garden.Ping(ctx); err == nil {
+		projects, err = s.Garden.Projects.Projects(ctx)
 	}
-	projects, err := s.Garden.Projects.Projects(ctx)
+	if err == nil {
+		shoots, err = s.Garden.Resolver.Shoots(ctx)
+	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("read the garden: %w", err)
 	}
-	shoots, err := s.Garden.Resolver.Shoots(ctx)
-	return projects, shoots, err
+	return projects, shoots, nil
 }
 
 // Contents implements catalog.Source. It has all clusters of the last Read.

@@ -84,6 +84,26 @@ func (q *Queries) ClusterSetNamespaces(ctx context.Context, arg ClusterSetNamesp
 	return err
 }
 
+const namespaceForgetOldest = `-- name: NamespaceForgetOldest :exec
+WITH forgotten AS (
+    DELETE FROM fleetview.namespaces WHERE id IN (
+        SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = $1 AND n.deleted IS NOT NULL
+        ORDER BY n.deleted DESC OFFSET $2::integer)
+    RETURNING id
+)
+DELETE FROM fleetview.namespace_snapshots WHERE namespace_id IN (SELECT id FROM forgotten)
+`
+
+type NamespaceForgetOldestParams struct {
+	ClusterID uuid.UUID
+	Keep      int32
+}
+
+func (q *Queries) NamespaceForgetOldest(ctx context.Context, arg NamespaceForgetOldestParams) error {
+	_, err := q.db.Exec(ctx, namespaceForgetOldest, arg.ClusterID, arg.Keep)
+	return err
+}
+
 const namespaceReplace = `-- name: NamespaceReplace :exec
 WITH gone AS (
     UPDATE fleetview.namespaces SET deleted = now()

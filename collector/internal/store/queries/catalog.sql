@@ -88,5 +88,14 @@ ON CONFLICT (id) DO UPDATE SET
     summed = excluded.summed, deleted = NULL
 WHERE kept IS DISTINCT FROM excluded;
 
+-- name: NamespaceForgetOldest :exec
+WITH forgotten AS (
+    DELETE FROM fleetview.namespaces WHERE id IN (
+        SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = @cluster_id AND n.deleted IS NOT NULL
+        ORDER BY n.deleted DESC OFFSET sqlc.arg(keep)::integer)
+    RETURNING id
+)
+DELETE FROM fleetview.namespace_snapshots WHERE namespace_id IN (SELECT id FROM forgotten);
+
 -- name: CatalogAnalyze :exec
 SELECT fleetview.analyze_catalog();

@@ -64,6 +64,7 @@ settings, mounts and network policy.
   {{- if $v.prometheus.caConfigMap }}{{ $_ := set $env "PROMETHEUS_CA_FILE" "/etc/fleetview/prometheus-ca/ca.crt" }}{{ end -}}
   {{- if $v.prometheus.httpConfigSecret }}{{ $_ := set $env "PROMETHEUS_HTTP_CONFIG" "/etc/fleetview/prometheus-http/config.yaml" }}{{ end -}}
 {{- end -}}
+{{- if and $part.oidc $v.issuerCAConfigMap }}{{ $_ := set $env "SSL_CERT_FILE" "/etc/fleetview/issuer-ca/ca.crt" }}{{ end -}}
 {{- range $name, $value := $part.values.env -}}
   {{- if has $name (list "DATABASE_URL" "JWT_SECRET" "SESSION_SECRET" "OIDC_CLIENT_SECRET" "FLEET_SOURCE" "PROMETHEUS_ALLOWED_HOSTS" "LISTEN_ADDR" "METRICS_ADDR") -}}
     {{- fail (printf "env cannot set %s: it comes from the part's Secret or from the chart" $name) -}}
@@ -82,6 +83,10 @@ garden:
   secret:
     secretName: {{ $part.values.secret | quote }}
     items: [{key: kubeconfig, path: kubeconfig}]
+{{- end }}
+{{- if and $part.oidc (first .).Values.issuerCAConfigMap }}
+issuer-ca:
+  configMap: {name: {{ (first .).Values.issuerCAConfigMap | quote }}}
 {{- end }}
 {{- if and $part.prometheus $prometheus.caConfigMap }}
 prometheus-ca:

@@ -13,7 +13,7 @@ import (
 )
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
        n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
@@ -27,6 +27,7 @@ type ClusterListByIDsRow struct {
 	OrganizationName    *string
 	OrganizationLive    *bool
 	Stale               bool
+	NamespacesKnown     bool
 	Attempted           *time.Time
 	Observed            *time.Time
 	Nodes               *int32
@@ -88,6 +89,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.OrganizationName,
 			&i.OrganizationLive,
 			&i.Stale,
+			&i.NamespacesKnown,
 			&i.Attempted,
 			&i.Observed,
 			&i.Nodes,

@@ -1,5 +1,5 @@
 -- name: ClusterListByIDs :many
-SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale,
+SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
        n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
