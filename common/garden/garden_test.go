@@ -66,7 +66,7 @@ func TestShootFields(t *testing.T) {
 	shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
 		"metadata": {"uid": "u", "namespace": "n", "name": "web", "labels": {"shoot.gardener.cloud/status": "unknown"}},
 		"spec": {"purpose": "testing", "seedName": "next", "hibernation": {"enabled": true}, "kubernetes": {"version": "1.33.1"}},
-		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"state": "Error"}, "conditions": [
+		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"type": "Reconcile", "state": "Error"}, "conditions": [
 			{"status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"},
 			{"type": "B", "status": "False", "lastTransitionTime": "2026-03-01T00:00:00Z"},
 			{"type": "C", "status": "Unknown", "lastTransitionTime": "2026-02-01T00:00:00Z"}]}}]}`,
@@ -78,7 +78,7 @@ func TestShootFields(t *testing.T) {
 	assert.EqualExportedValues(t, garden.Shoot{
 		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Updating: true,
 		Hibernating: true, Health: garden.Unhealthy, UnhealthySince: since, FailingSince: since, FailingConditions: "B, C",
-		Operation: garden.Operation{State: "Error", Failing: true},
+		Operation: garden.Operation{Type: "Reconcile", State: "Error", Failing: true},
 	}, shoot)
 }
 

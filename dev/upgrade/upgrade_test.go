@@ -147,7 +147,8 @@ func (a apis) answers() map[string]any {
 			all[cluster.Name+", to its tenant"] = a.asTenant("ClusterService/GetCluster", id)
 		}
 	}
-	without(all, "generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown")
+	without(all, "generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown",
+		"clustersNamespacesUnsearched")
 	return all
 }
 

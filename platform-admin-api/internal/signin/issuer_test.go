@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/settings"
 	provider "github.com/fleetview-dev/fleetview/dev/issuer"
 )
 
@@ -15,7 +14,7 @@ func TestKeysOutliveAnOutageButNotTheirWithdrawal(t *testing.T) {
 	remote := provider.Start(t)
 	env := remote.Env("", nil)
 	i := &issuer{
-		settings: Settings{IssuerURL: settings.URL(env["OIDC_ISSUER_URL"]), ClientID: env["OIDC_CLIENT_ID"]},
+		settings: Settings{IssuerURL: exactURL(env["OIDC_ISSUER_URL"]), ClientID: env["OIDC_CLIENT_ID"]},
 		logger:   slog.New(slog.DiscardHandler), client: &http.Client{},
 	}
 	verifyLater := func(token string) error {
