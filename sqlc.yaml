@@ -40,8 +40,11 @@ overrides:
   go:
     overrides:
       - {db_type: uuid, go_type: github.com/google/uuid.UUID}
-      - {db_type: uuid, nullable: true, go_type: {import: github.com/google/uuid, type: UUID, pointer: true}}
+      - {db_type: uuid, nullable: true, go_type: &uuid {import: github.com/google/uuid, type: UUID, pointer: true}}
       - {db_type: timestamptz, go_type: time.Time}
       - {db_type: timestamptz, nullable: true, go_type: &time {import: time, type: Time, pointer: true}}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
+      - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}
+      - {column: fleetview.finding_states.organization_name, go_type: *text}
+      - {column: fleetview.finding_states.organization_id, go_type: *uuid}

@@ -78,7 +78,7 @@ func TestOnce(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(run(t, 3, env, "once", "--output", "json")), &report))
 	assert.Equal(t, 2, report.Collected)
 	assert.Equal(t, map[string]int{"bad_response": 1}, report.FailuresByKind)
-	assert.Equal(t, map[string]int{"shoots": 3, "open_findings": 0}, report.Reconcile)
+	assert.Equal(t, map[string]int{"shoots": 3, "open_findings": 0, "unjudged_differences": 1}, report.Reconcile, "the new cluster has no Shoot yet")
 	assert.Equal(t, []struct{ Nodes *int }{{new(10)}, {new(10)}, {nil}}, report.Clusters)
 	assert.Equal(t, 1, f.Count(inventoryBeats))
 	assert.Equal(t, 3, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots"))

@@ -21,10 +21,12 @@ type Project struct {
 	Namespace string
 	UID       string
 	Created   time.Time
+	// OrganizationLabel is the value of OrganizationIDLabel, if it has that.
+	OrganizationLabel string
 }
 
 func newProject(full *gardener.Project) Project {
-	project := Project{Name: full.Name, UID: string(full.UID), Created: full.CreationTimestamp.Time}
+	project := Project{Name: full.Name, UID: string(full.UID), Created: full.CreationTimestamp.Time, OrganizationLabel: full.Labels[OrganizationIDLabel]}
 	if full.Spec.Namespace != nil {
 		project.Namespace = *full.Spec.Namespace
 	}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,15 +66,28 @@ func (s *centralStore) send(ctx context.Context, request *http.Request) (*http.R
 	if err != nil {
 		return nil, nil, err
 	}
-	return exchange(s.transport, request, prometheusError)
+	return exchange(s.transport, request, withoutHeaders)
 }
 
-// prometheusError keeps only the store's own message. A proxy's error page may
-// echo our headers, and we cannot know which of them are secret.
-func prometheusError(body string) string {
-	var reply struct{ Error string }
-	_ = json.Unmarshal([]byte(body), &reply) // anything else leaves it empty
-	return reply.Error
+// withoutHeaders hides all that the request's headers held, since we cannot know which
+// of them are secret. It keeps nothing of a proxy's page, which may echo them in any form.
+func withoutHeaders(text string, answer *http.Response) string {
+	if strings.HasPrefix(strings.TrimSpace(text), "<") {
+		return ""
+	}
+	_, password, _ := answer.Request.BasicAuth()
+	secrets := []string{password}
+	for _, values := range answer.Request.Header {
+		secrets = append(secrets, strings.Fields(strings.Join(values, " "))...)
+	}
+	// The longest go first, because one may hold another. The shortest would only garble the text.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		if len(secret) > 3 {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
+	}
+	return text
 }
 
 func (s *centralStore) describe(context.Context) (Endpoint, error) {

@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -29,7 +30,7 @@ func (e *endpoint) basicAuth() string {
 }
 
 // redact hides the password in a server's answer that echoes it.
-func (e *endpoint) redact(text string) string {
+func (e *endpoint) redact(text string, _ *http.Response) string {
 	return strings.NewReplacer(e.basicAuth(), "[redacted]", e.password, "[redacted]").Replace(text)
 }
 

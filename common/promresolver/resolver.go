@@ -45,6 +45,8 @@ type Target struct {
 	// Matcher must be part of every selector, as in `cluster="shoot--acme--web"`.
 	// It is empty when the Prometheus holds this shoot alone.
 	Matcher string
+	// Central means that queries go to a central store.
+	Central bool
 
 	connection connection
 }
@@ -172,7 +174,7 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 		return Target{}, err
 	}
 
-	target := Target{Shoot: shoot}
+	target := Target{Shoot: shoot, Central: r.central != nil}
 	if r.central != nil {
 		target.Matcher, target.connection = r.central.forShoot(shoot)
 	} else {

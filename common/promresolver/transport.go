@@ -16,11 +16,6 @@ import (
 // MaxResponseBytes is the size, after decompression, at which an answer is refused.
 const MaxResponseBytes = 16 << 20
 
-const (
-	errorBodyBytes    = 4 << 10
-	errorExcerptBytes = 160
-)
-
 // connection sends client_golang's requests to one Prometheus.
 type connection interface {
 	// send returns the body of a 2xx answer, or an *Error.
@@ -63,7 +58,7 @@ type connectionError struct{ error }
 func (e connectionError) Unwrap() error { return e.error }
 
 // exchange makes one request. A bare RoundTripper follows no redirect.
-func exchange(transport http.RoundTripper, request *http.Request, redact func(string) string) (*http.Response, []byte, error) {
+func exchange(transport http.RoundTripper, request *http.Request, redact redactor) (*http.Response, []byte, error) {
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, nil, transportFailure(request, err)
@@ -103,20 +98,4 @@ func transportFailure(request *http.Request, err error) error {
 		return failure(KindTLS, "connect to %s: %w", host, connectionError{err})
 	}
 	return failure(KindUnreachable, "connect to %s: %w", host, connectionError{err})
-}
-
-func statusFailure(host string, response *http.Response, redact func(string) string) error {
-	kind := KindBadResponse
-	switch code := response.StatusCode; {
-	case code == http.StatusUnauthorized:
-		return failure(KindUnauthorized, "%s refused the credentials with 401", host)
-	case code/100 == 3:
-		return failure(kind, "%s answered with a redirect (%d), which is never followed", host, code)
-	case code == http.StatusForbidden, code == http.StatusTooManyRequests, code >= 500:
-		kind = KindUnreachable
-	}
-	start, _ := io.ReadAll(io.LimitReader(response.Body, errorBodyBytes)) // the status alone will do
-	excerpt := strings.Join(strings.Fields(redact(string(start))), " ")
-	return failure(kind, "%s answered %d %s: %q", host, response.StatusCode, http.StatusText(response.StatusCode),
-		excerpt[:min(len(excerpt), errorExcerptBytes)])
 }

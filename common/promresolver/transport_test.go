@@ -191,13 +191,16 @@ func TestCentralStore(t *testing.T) {
 func TestACentralStoresErrorsQuoteOnlyItsOwnMessage(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]string{
-		`{"status": "error", "error": "too many series", "echo": "Bearer hunter2"}`: `"too many series"`,
-		`<h1>Bad request</h1> Authorization: Bearer hunter2`:                        `400 Bad Request: ""`,
+		`{"status": "error", "error": "too many series", "echo": "Bearer hunter2"}`:                   `"too many series"`,
+		`<h1>Bad request</h1> Authorization: Bearer hunter2`:                                          `400 Bad Request: ""`,
+		`no org id in Bearer hunter2`:                                                                 `"no org id in [redacted] [redacted]"`,
+		`{"error": "error when executing query=` + strings.Repeat("x", 20<<10) + `: too long query"}`: `xx: too long query"`,
 	} {
 		store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusBadRequest) }))
 		t.Cleanup(store.Close)
 		shoot := newShoot()
-		err := query(t.Context(), landscape.New(t, shoot).Resolver(t, promresolver.Options{Central: &promresolver.Central{URL: store.URL}}), shoot)
+		central := &promresolver.Central{URL: store.URL, HTTP: config.HTTPClientConfig{Authorization: &config.Authorization{Type: "Bearer", Credentials: "hunter2"}}}
+		err := query(t.Context(), landscape.New(t, shoot).Resolver(t, promresolver.Options{Central: central}), shoot)
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}

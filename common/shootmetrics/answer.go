@@ -1,7 +1,6 @@
 package shootmetrics
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -11,39 +10,49 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// KindNoData means that Prometheus answered, but kube-state-metrics is down, absent or too old.
+// KindNoData means that Prometheus answered, but kube-state-metrics cannot be believed: its JobState is not JobUp.
 const KindNoData = promresolver.Kind(fleet.FailureNoData)
 
 func badResponse(format string, args ...any) error {
 	return &promresolver.Error{Kind: promresolver.KindBadResponse, Err: fmt.Errorf(format, args...)}
 }
 
-// queryFailure words the errors that come from decoding.
-func queryFailure(err error) error {
-	if _, typed := errors.AsType[*promresolver.Error](err); typed {
-		return err
-	}
-	return badResponse("the answer is not Prometheus's JSON: %.200q", err.Error())
-}
-
 // answer is an untrusted vector, by part. Its getters check each value and
 // remember the first fault in err, so that decoding reads straight through.
 type answer struct {
-	parts map[string][]*model.Sample
+	parts map[string][]sample
 	err   error
 }
 
-func newAnswer(vector model.Vector) *answer {
-	a := &answer{parts: map[string][]*model.Sample{}}
-	for _, sample := range vector {
-		if sample == nil || sample.Histogram != nil {
-			a.reject("the answer holds a sample that is no number")
-			continue
-		}
-		name := string(sample.Metric[partLabel])
-		a.parts[name] = append(a.parts[name], sample)
+type sample struct {
+	labels map[model.LabelName]model.LabelValue
+	value  float64
+}
+
+func newAnswer() *answer { return &answer{parts: map[string][]sample{}} }
+
+func (a *answer) add(labels map[model.LabelName]model.LabelValue, value model.SampleValue) {
+	name := string(labels[partLabel])
+	a.parts[name] = append(a.parts[name], sample{labels, float64(value)})
+}
+
+func (a *answer) has(name string) bool { return len(a.parts[name]) > 0 }
+
+// splitBy files a part's samples under "name/value", for each value of the label.
+func (a *answer) splitBy(name string, label model.LabelName) {
+	for _, sample := range a.parts[name] {
+		key := name + "/" + string(sample.labels[label])
+		a.parts[key] = append(a.parts[key], sample)
 	}
-	return a
+}
+
+// namesIn returns the namespaces that have a sample in a part.
+func (a *answer) namesIn(name string) map[string]bool {
+	names := make(map[string]bool, len(a.parts[name]))
+	for _, sample := range a.parts[name] {
+		names[string(sample.labels["namespace"])] = true
+	}
+	return names
 }
 
 func (a *answer) reject(format string, args ...any) {
@@ -56,7 +65,7 @@ func (a *answer) reject(format string, args ...any) {
 func (a *answer) valuesBy(name string, label model.LabelName, limit float64) map[string]float64 {
 	values := make(map[string]float64, len(a.parts[name]))
 	for _, sample := range a.parts[name] {
-		key, value := string(sample.Metric[label]), float64(sample.Value)
+		key, value := string(sample.labels[label]), sample.value
 		if _, repeated := values[key]; repeated {
 			a.reject("the answer has %s twice", name)
 		} else if math.IsNaN(value) || value < 0 || value > limit {
@@ -68,10 +77,9 @@ func (a *answer) valuesBy(name string, label model.LabelName, limit float64) map
 	return values
 }
 
-// value returns the one value of a part without labels, and whether it is there.
-func (a *answer) value(name string, limit float64) (float64, bool) {
-	value, present := a.valuesBy(name, partLabel, limit)[name]
-	return value, present
+// optional returns the one value of a part without labels, or nil.
+func (a *answer) optional(name string, limit float64) *float64 {
+	return valueOf(a.valuesBy(name, partLabel, limit), name)
 }
 
 // countsBy is valuesBy for whole numbers, whose sum must be within limit too.
@@ -90,7 +98,7 @@ func (a *answer) countsBy(name string, label model.LabelName, limit int32) (coun
 	return counts, total
 }
 
-// count is value for a whole number. An absent part gives 0.
+// count returns the one whole number of a part without labels, and whether it is there.
 func (a *answer) count(name string, limit int32) (int32, bool) {
 	counts, total := a.countsBy(name, partLabel, limit)
 	return total, len(counts) > 0

@@ -24,7 +24,7 @@ type NodeCount struct{ Total, Ready int32 }
 // Inventory is what runs on one shoot at one instant. A nil field is unknown.
 type Inventory struct {
 	Nodes NodeCount
-	// Pools is keyed by worker name, with "" for nodes in none. A pool that it lacks has no nodes.
+	// Pools is keyed by worker name, with "" for nodes in none. No node has a name that it lacks.
 	Pools map[string]NodeCount
 
 	CPUAllocatableMillis, MemoryAllocatableMiB *int64
@@ -39,9 +39,8 @@ type Inventory struct {
 // result still holds Jobs.
 func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, error) {
 	if target.Shoot.Workerless {
-		inventory := withoutNodes()
-		// No job backs this count, but it is exact, and this source is the one that says so.
-		inventory.Pods = Pods{Source: SourceKubeState, ByNamespace: map[string]int32{}}
+		inventory := emptyInventory()
+		inventory.Pods = noPods()
 		return inventory, nil
 	}
 	a, err := instant(ctx, target, inventoryQuery)
@@ -57,23 +56,30 @@ var inventoryQuery = newInstantQuery(scope.inventoryParts)
 func InventoryQuery(matcher string) string { return join(scope(matcher).inventoryParts()) }
 
 func (s scope) inventoryParts() []part {
-	nodeMetric := func(name string, matchers ...string) string { return s.selector(name, JobKubeState, matchers...) }
-	ready := fmt.Sprintf("max by (node) (%s) == 1", nodeMetric("kube_node_status_condition", `condition="Ready"`, `status="true"`))
+	labels := func(matcher string) string { return s.selector("kube_node_labels", JobKubeState, poolLabel+matcher) }
+	// A central store gets a scrape's samples one by one, so each part keeps to the nodes that "nodes" counts.
+	ofNodes := func(series string) string { return fmt.Sprintf("(%s and on(node)%s)", series, s.nodes()) }
+	ready := ofNodes(fmt.Sprintf("max by(node)%s==1", fresh(s.readyNodes())))
 	// After a restart a node can have two label sets for some minutes: the newest that names a pool wins.
-	onePerNode := fmt.Sprintf("(topk by (node) (1, timestamp(%s)) or on (node) group by (node) (%s))",
-		nodeMetric("kube_node_labels", poolLabel+`!=""`), nodeMetric("kube_node_labels", poolLabel+`=""`))
+	onePerNode := ofNodes(fmt.Sprintf("(topk by(node)(1,timestamp(%s) and %s) or on(node)group by(node)%s)",
+		labels(`!=""`), fresh(labels(`!=""`)), fresh(labels(`=""`))))
+	allocatable := ofNodes(fmt.Sprintf("max by(node,resource)(%s)",
+		recent(s.selector("kube_node_status_allocatable", JobKubeState, `resource=~"cpu|memory|pods"`))))
 
-	return append(s.podParts(),
-		part{"nodes", fmt.Sprintf("count(group by (node) (%s))", nodeMetric("kube_node_info"))},
-		part{"nodes_ready", fmt.Sprintf("count(%s)", ready)},
-		part{"pool_nodes", fmt.Sprintf("count by (%s) (%s)", poolLabel, onePerNode)},
-		part{"pool_nodes_ready", fmt.Sprintf("count by (%s) (%s and on (node) %s)", poolLabel, onePerNode, ready)},
-		part{"allocatable", fmt.Sprintf("sum by (resource) (max by (node, resource) (%s))",
-			nodeMetric("kube_node_status_allocatable", `resource=~"cpu|memory|pods"`))},
+	return append(s.commonParts(eachNamespace),
+		part{"nodes_ready", "count" + ready},
+		part{"no_conditions", fmt.Sprintf("group%s unless group(%s)", s.nodes(), recent(s.readyNodes()))},
+		part{"pool_nodes", fmt.Sprintf("count by(%s)%s", poolLabel, onePerNode)},
+		part{"pool_nodes_ready", fmt.Sprintf("count by(%s)(%s and on(node)%s)", poolLabel, onePerNode, ready)},
+		// A sum that lacks a node is left out.
+		part{"allocatable", fmt.Sprintf("sum by(resource)%[1]s and count by(resource)%[1]s==scalar(%s)", allocatable, countOf("node", s.nodes()))},
 	)
 }
 
-func withoutNodes() Inventory {
+// noPods is a workerless shoot's count. No job backs it, but it is exact, and this source is the one that says so.
+func noPods() Pods { return Pods{Source: SourceKubeState, ByNamespace: map[string]int32{}} }
+
+func emptyInventory() Inventory {
 	return Inventory{
 		Pools:                map[string]NodeCount{},
 		CPUAllocatableMillis: new(int64), MemoryAllocatableMiB: new(int64), PodsAllocatable: new(int32),
@@ -84,31 +90,31 @@ func (a *answer) inventory() (Inventory, error) {
 	var inventory Inventory
 	nodes, _ := a.count("nodes", maxNodes)
 	if nodes == 0 {
-		inventory = withoutNodes() // absent series mean zero only here
+		inventory = emptyInventory() // absent series mean zero only here
 	}
 	inventory.Nodes.Total = nodes
 	inventory.Nodes.Ready, _ = a.count("nodes_ready", nodes)
 	a.readPools(&inventory)
 	a.readAllocatable(&inventory)
 	inventory.Pods, inventory.Jobs = a.pods()
-
-	if running, _ := a.count("kubelet_pods", maxPods); inventory.Jobs.KubeState == JobUp && nodes == 0 && running > 0 {
-		inventory.Jobs.KubeState = JobEmpty
-	}
 	if a.err != nil {
 		return Inventory{}, a.err
 	}
 	if state := inventory.Jobs.KubeState; state != JobUp {
 		return Inventory{Jobs: inventory.Jobs}, &promresolver.Error{Kind: KindNoData, Err: fmt.Errorf("the job %s is %s", JobKubeState, state)}
 	}
+	// One node may have no condition yet. If none has, the store drops them, and none would count as ready.
+	if a.has("no_conditions") {
+		return Inventory{Jobs: inventory.Jobs}, &promresolver.Error{Kind: KindNoData, Err: fmt.Errorf("the job %s has no kube_node_status_condition", JobKubeState)}
+	}
 	return inventory, nil
 }
 
 func (a *answer) readPools(inventory *Inventory) {
-	totals, _ := a.countsBy("pool_nodes", poolLabel, inventory.Nodes.Total)
+	totals, labelled := a.countsBy("pool_nodes", poolLabel, inventory.Nodes.Total)
 	ready, _ := a.countsBy("pool_nodes_ready", poolLabel, inventory.Nodes.Ready)
-	if len(totals) == 0 {
-		return // nodes without kube_node_labels: their pools are unknown, not empty
+	if labelled < inventory.Nodes.Total {
+		return // a node without kube_node_labels may be in any pool
 	}
 	inventory.Pools = make(map[string]NodeCount, len(totals))
 	for pool, total := range totals {

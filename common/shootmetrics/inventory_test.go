@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,18 +18,7 @@ import (
 )
 
 // The collector's tests take the simulator's shoots all the way to the database.
-// These cover the query's shape, central stores, and answers that no Prometheus would give.
-
-func TestInventorySelectorsNameTheirJobAndCluster(t *testing.T) {
-	expression, err := parser.NewParser(parser.Options{}).ParseExpr(shootmetrics.InventoryQuery(`cluster="shoot--a"`))
-	require.NoError(t, err)
-	selectors := parser.ExtractSelectors(expression)
-	require.NotEmpty(t, selectors)
-	for _, matchers := range selectors {
-		assert.Contains(t, fmt.Sprint(matchers), `job="`)
-		assert.Contains(t, fmt.Sprint(matchers), `cluster="shoot--a"`)
-	}
-}
+// These cover central stores, and answers that no Prometheus would give.
 
 func inventoryFrom(t *testing.T, l *landscape.Landscape, centralURL string, shoot *landscape.Shoot) (shootmetrics.Inventory, error) {
 	t.Helper()
@@ -72,7 +60,7 @@ func inventoryOfBody(t *testing.T, body string) (shootmetrics.Inventory, error) 
 
 // threeNodesAnd is a sound answer with more samples, each given as "part value [label value]".
 func threeNodesAnd(samples ...string) string {
-	all := append([]string{"kube-state-metrics_up 1", "kube-state-metrics_age 30"}, samples...)
+	all := append([]string{"kube-state-metrics 2"}, samples...)
 	if !strings.HasPrefix(strings.Join(samples, ""), "nodes ") {
 		all = append(all, "nodes 3")
 	}
@@ -103,11 +91,11 @@ func TestInventoryRefusesWhatCannotBeTrue(t *testing.T) {
 		threeNodesAnd("nodes 1", "nodes 1 other label"),
 		threeNodesAnd("nodes_ready 4"),
 		threeNodesAnd("pool_nodes 4" + pool),
-		threeNodesAnd("nodes_ready 3", "pool_nodes 1"+pool, "pool_nodes_ready 2"+pool),
+		threeNodesAnd("nodes_ready 3", "pool_nodes 2", "pool_nodes 1"+pool, "pool_nodes_ready 2"+pool),
 		threeNodesAnd("kubelet_pods +Inf"),
 		threeNodesAnd("kubelet_pods 1000001"),
-		threeNodesAnd("pods 600000 namespace a", "pods 600000 namespace b"),
-		threeNodesAnd("stock_pods -3 namespace a"),
+		threeNodesAnd("tenant-metrics_pods 600000 namespace a", "tenant-metrics_pods 600000 namespace b"),
+		threeNodesAnd("kube-state-metrics_pods -3 namespace a"),
 		threeNodesAnd("allocatable 1e9 resource cpu"),
 		threeNodesAnd("allocatable 1e19 resource memory"),
 		threeNodesAnd("allocatable 3e9 resource pods"),

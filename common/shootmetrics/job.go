@@ -1,19 +1,11 @@
 package shootmetrics
 
-import (
-	"fmt"
-	"math"
-	"time"
-)
-
-// maxScrapeAge is three of Gardener's scrape intervals.
-const maxScrapeAge = 3 * time.Minute
+import "fmt"
 
 // JobState says whether the series of a kube-state-metrics job can be believed.
 type JobState int
 
-// A job is JobUp only if all its targets are up and were scraped recently:
-// the series of the others would be a part passed off as the whole.
+// A job is JobUp only if all its targets are up: the series of the others would be a part passed off as the whole.
 const (
 	JobAbsent JobState = iota
 	JobDown
@@ -22,33 +14,44 @@ const (
 	// something to export. kube-state-metrics does this until its first list is in.
 	JobEmpty
 	JobUp
+	// JobCutOff is up while the API server is not. kube-state-metrics then goes on serving its cache.
+	JobCutOff
+	// JobFrozen is up, and has disagreed with the kubelets for minutes.
+	JobFrozen
 )
 
+// String completes the sentence "The job is".
 func (s JobState) String() string {
 	return [...]string{
 		"absent", "down", "last scraped over 3 minutes ago", "up but exports nothing, though pods are running", "up",
+		"up but may serve old data, since the API server has failed its probes for 3 minutes",
+		"up but frozen: it has disagreed with the kubelets for minutes",
 	}[s]
 }
 
-func (s scope) jobParts(job string) []part {
+// Jobs is the state of the jobs behind a reading.
+type Jobs struct {
+	KubeState, TenantMetrics JobState
+	// KubeletsReport is true if some kubelet that is up reports its running pods.
+	KubeletsReport bool
+}
+
+// jobPart is 0 if no target was scraped recently, 1 if one is down, and 2 if all are up.
+func (s scope) jobPart(job string) part {
 	up := s.selector("up", job)
-	return []part{
-		{job + "_up", fmt.Sprintf("min(%s)", up)},
-		{job + "_age", fmt.Sprintf("ceil(clamp_min(time() - min(timestamp(%s)), 0))", up)},
-	}
+	return part{job, fmt.Sprintf("1+min(%s) or 0*min(%s)", fresh(up), up)}
 }
 
 func (a *answer) jobState(job string) JobState {
-	up, present := a.count(job+"_up", 1)
-	age, timed := a.value(job+"_age", math.MaxInt32)
-	switch {
+	switch scraped, present := a.count(job, 2); {
 	case !present:
 		return JobAbsent
-	case up == 0:
-		return JobDown
-	case !timed || age > maxScrapeAge.Seconds():
+	case scraped == 0:
 		return JobTooOld
-	default:
-		return JobUp
+	case scraped == 1:
+		return JobDown
+	case a.has("api_server_down"):
+		return JobCutOff
 	}
+	return JobUp
 }

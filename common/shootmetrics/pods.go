@@ -2,6 +2,7 @@ package shootmetrics
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -29,6 +30,8 @@ type Pods struct {
 	// ByNamespace is keyed by the name on the cluster. It is nil if the source
 	// cannot tell; otherwise a namespace that it lacks has no pods.
 	ByNamespace map[string]int32
+	// Coverage is set for SourceKubelet, the one source that is a sum over nodes.
+	Coverage Coverage
 }
 
 // In returns a namespace's pods under both of its names, and whether that is known.
@@ -37,37 +40,63 @@ func (p Pods) In(namespace kubename.Namespace) (int32, bool) {
 	return p.ByNamespace[namespace.Readable()] + p.ByNamespace[namespace.Hashed()], p.ByNamespace != nil
 }
 
-// Jobs is the state of the jobs behind a reading.
-type Jobs struct {
-	KubeState, TenantMetrics JobState
-	// KubeletsReport is true if some kubelet that is up reports its running pods.
-	KubeletsReport bool
-}
-
-// podParts asks all three sources at once; answer.pods picks among them.
-func (s scope) podParts() []part {
-	// A pod has a 0/1 series per phase, and may be exported twice.
-	byNamespace := func(metric, job string) string {
-		return fmt.Sprintf("sum by (namespace) (max by (namespace, pod) (%s))",
-			s.selector(metric, job, `phase=~"Pending|Running|Unknown"`))
+func (p Pods) total() *float64 {
+	if p.Source == SourceNone {
+		return nil
 	}
-	parts := append(s.jobParts(JobKubeState), s.jobParts(JobTenantMetrics)...)
-	return append(parts,
-		part{"pods", byNamespace("tenant_kube_pod_status_phase", JobTenantMetrics)},
-		part{"stock_pods", byNamespace("kube_pod_status_phase", JobKubeState)},
-		part{"kubelet_pods", fmt.Sprintf("sum(max by (instance) (%s and on (instance) %s == 1))",
-			s.selector("kubelet_running_pods", JobKubelet), s.selector("up", JobKubelet))},
-	)
+	return new(float64(p.Total))
 }
 
-// pods is the one rule by which pods are counted: the first usable source wins.
+const unfinishedPhases = `phase=~"Pending|Running|Unknown"`
+
+// phases selects the 0/1 series that a pod has for each phase.
+func (s scope) phases(job string, matchers ...string) string {
+	if job == JobTenantMetrics {
+		return s.selector("tenant_kube_pod_status_phase", job, matchers...)
+	}
+	return s.selector("kube_pod_status_phase", job, matchers...)
+}
+
+// podsByNamespace does what fresh would, and reads a third fewer series: a pod's phases end together.
+func (s scope) podsByNamespace(job string, matchers ...string) string {
+	running := s.phases(job, append([]string{`phase="Running"`}, matchers...)...)
+	return fmt.Sprintf("sum by(namespace)(max by(namespace,pod)(%s unless ignoring(phase)(%s unless %s)))",
+		s.phases(job, append([]string{unfinishedPhases}, matchers...)...), running, recent(running))
+}
+
+// commonParts are in every query. They tell which jobs can be believed, how many nodes a sum
+// should cover, and the pods by all three sources. Each job's pods go through byNamespace.
+func (s scope) commonParts(byNamespace func(string) string) []part {
+	parts := slices.Concat(s.coverageParts(), s.frozenParts(), []part{{"kubelet_pods", sum(s.kubeletPods())}})
+	for _, job := range []string{JobKubeState, JobTenantMetrics} {
+		parts = append(parts, s.jobPart(job),
+			part{job + "_pods", byNamespace(s.podsByNamespace(job))},
+			part{job + "_steady_pods", steadyPods(s.phases(job, `phase="Running"`))})
+	}
+	return parts
+}
+
+func eachNamespace(series string) string { return series }
+
+// pods is the one rule by which jobs are believed and pods are counted: the first usable source wins.
 func (a *answer) pods() (Pods, Jobs) {
-	tenant, tenantTotal := a.countsBy("pods", "namespace", maxPods)
-	stock, stockTotal := a.countsBy("stock_pods", "namespace", maxPods)
+	tenant, tenantTotal := a.countsBy(JobTenantMetrics+"_pods", "namespace", maxPods)
+	stock, stockTotal := a.countsBy(JobKubeState+"_pods", "namespace", maxPods)
 	running, kubeletsReport := a.count("kubelet_pods", maxPods)
 	jobs := Jobs{KubeState: a.jobState(JobKubeState), TenantMetrics: a.jobState(JobTenantMetrics), KubeletsReport: kubeletsReport}
-	if jobs.TenantMetrics == JobUp && len(tenant) == 0 && (running > 0 || stockTotal > 0) {
+	switch {
+	case jobs.KubeState != JobUp:
+	case !a.has("nodes") && running > 0:
+		jobs.KubeState = JobEmpty
+	case a.has("nodes_differ"), seesTenants(stock) && a.podsDiffer(JobKubeState, stockTotal):
+		jobs.KubeState = JobFrozen
+	}
+	switch {
+	case jobs.TenantMetrics != JobUp:
+	case len(tenant) == 0 && (running > 0 || stockTotal > 0 && jobs.KubeState != JobFrozen):
 		jobs.TenantMetrics = JobEmpty
+	case a.podsDiffer(JobTenantMetrics, tenantTotal):
+		jobs.TenantMetrics = JobFrozen
 	}
 
 	switch {
@@ -75,8 +104,8 @@ func (a *answer) pods() (Pods, Jobs) {
 		return Pods{Source: SourceTenantMetrics, Total: tenantTotal, ByNamespace: tenant}, jobs
 	case jobs.KubeState == JobUp && seesTenants(stock):
 		return Pods{Source: SourceKubeState, Total: stockTotal, ByNamespace: stock}, jobs
-	case kubeletsReport:
-		return Pods{Source: SourceKubelet, Total: running}, jobs
+	case kubeletsReport && a.knowsNodes():
+		return Pods{Source: SourceKubelet, Total: running, Coverage: a.kubeletCoverage()}, jobs
 	default:
 		return Pods{}, jobs
 	}

@@ -1,7 +1,9 @@
 package shootmetrics
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -20,38 +22,27 @@ type NodeUsage struct {
 	Used, Capacity Resources
 }
 
-// PerNamespace is one measure by the namespace's name on the cluster. It is nil
-// if the measure is unknown; otherwise a namespace that it lacks has 0.
-type PerNamespace map[string]float64
-
-// NamespaceUsage holds the measures that only the tenant jobs supply.
-type NamespaceUsage struct {
-	Cores, MemoryBytes                            PerNamespace
-	ReceiveBytesPerSecond, TransmitBytesPerSecond PerNamespace
-	CoresRequested, CoresLimit                    PerNamespace
-	MemoryBytesRequested, MemoryBytesLimit        PerNamespace
-}
-
 // Usage is what one shoot uses at one instant. Each measure stands alone: a job
 // that is missing leaves only its own measures unknown.
 type Usage struct {
 	Used, Capacity Resources
+	// Gaps is about Used. Capacity is whole or unknown.
+	Gaps Gaps
 	// Pods is counted as in an Inventory. Used.Pods repeats its total.
 	Pods Pods
 	// Nodes is ordered by name.
 	Nodes      []NodeUsage
 	Namespaces NamespaceUsage
+	Jobs       Jobs
 }
 
-// ReadUsage makes one request, or none for a workerless shoot. Classify its errors with promresolver.KindOf.
+// ReadUsage makes one request to a shoot's own Prometheus, two to a central store, whose matcher
+// makes the query too long for one, and none for a workerless shoot. Classify its errors with promresolver.KindOf.
 func ReadUsage(ctx context.Context, target promresolver.Target) (Usage, error) {
 	if target.Shoot.Workerless {
-		inventory, err := ReadInventory(ctx, target)
-		none := PerNamespace{}
-		return Usage{
-			Used: nothing(), Capacity: nothing(), Pods: inventory.Pods,
-			Namespaces: NamespaceUsage{none, none, none, none, none, none, none, none},
-		}, err
+		usage := Usage{Used: nothing(), Capacity: nothing(), Pods: noPods(), Namespaces: idleNamespaces()}
+		newAnswer().readReserved(&usage.Namespaces)
+		return usage, nil
 	}
 	a, err := instant(ctx, target, usageQuery)
 	if err != nil {
@@ -64,33 +55,30 @@ func ReadUsage(ctx context.Context, target promresolver.Target) (Usage, error) {
 	return usage, nil
 }
 
+var usageQuery = newInstantQuery(scope.usageParts)
+
+func (s scope) usageParts() []part {
+	capacity := s.selector("kube_node_status_capacity", JobKubeState, `resource=~"cpu|memory|pods"`)
+	return slices.Concat(s.commonParts(eachNamespace), s.containerParts(present), s.containerGapParts(), []part{
+		{"node_names", fmt.Sprintf("group by(node)%s", s.nodes())},
+		{"node_hostnames", fmt.Sprintf("group by(node,label_%s)(%s)", hostnameLabel, recent(s.hostnames()))},
+		{"capacity", fmt.Sprintf("max by(node,resource)(%s)", recent(capacity))},
+		{"node_cpu", s.nodeCPU(present)},
+		{"node_memory", s.nodeMemory()},
+		{"node_pods", fmt.Sprintf("max by(%s)(%s)", hostnameLabel, s.kubeletPods())},
+		s.exporterPart(), s.reservedParts(),
+	})
+}
+
 func nothing() Resources { return Resources{new(0.0), new(0.0), new(0.0)} }
 
 func (a *answer) usage() Usage {
 	pods, jobs := a.pods()
 	usage := a.nodeUsage(jobs)
-	usage.Pods, usage.Used.Pods = pods, pods.total()
-
-	// Every shoot runs system pods, so a part without series was not measured.
-	measured := func(name string, limit float64) PerNamespace {
-		if values := a.valuesBy(name, "namespace", limit); len(values) > 0 {
-			return values
-		}
-		return nil
-	}
-	usage.Namespaces = NamespaceUsage{
-		Cores: measured("container_cpu", maxCores), MemoryBytes: measured("container_memory", maxMemoryBytes),
-		ReceiveBytesPerSecond: measured("receive", maxBytesPerSecond), TransmitBytesPerSecond: measured("transmit", maxBytesPerSecond),
-	}
+	usage.Jobs, usage.Pods, usage.Used.Pods, usage.Gaps.Pods = jobs, pods, pods.total(), pods.Coverage
+	usage.Namespaces = a.containerUsage(jobs)
 	if jobs.TenantMetrics == JobUp {
-		// A pod may ask for any amount, so only a value that is no number is refused.
-		const anyAmount = 1e30
-		a.splitBy("requests", "resource")
-		a.splitBy("limits", "resource")
-		n := &usage.Namespaces
-		n.CoresRequested, n.CoresLimit = a.valuesBy("requests/cpu", "namespace", anyAmount), a.valuesBy("limits/cpu", "namespace", anyAmount)
-		n.MemoryBytesRequested = a.valuesBy("requests/memory", "namespace", anyAmount)
-		n.MemoryBytesLimit = a.valuesBy("limits/memory", "namespace", anyAmount)
+		a.readReserved(&usage.Namespaces)
 	}
 	return usage
 }
@@ -99,13 +87,10 @@ func (a *answer) usage() Usage {
 func (a *answer) nodeUsage(jobs Jobs) Usage {
 	cores, memory := a.valuesBy("node_cpu", "node", maxCores), a.valuesBy("node_memory", "node", maxMemoryBytes)
 	running := a.valuesBy("node_pods", hostnameLabel, maxPods)
-	var listed, coreCapacity, memoryCapacity, podCapacity map[string]float64
+	var listed map[string]float64
 	if jobs.KubeState == JobUp {
-		a.splitBy("capacity", "resource")
-		listed, coreCapacity = a.valuesBy("node_names", "node", 1), a.valuesBy("capacity/cpu", "node", maxCores)
-		memoryCapacity, podCapacity = a.valuesBy("capacity/memory", "node", maxMemoryBytes), a.valuesBy("capacity/pods", "node", maxPodSlots)
+		listed = a.valuesBy("node_names", "node", 1)
 	}
-
 	names := map[string]float64{}
 	for _, source := range []map[string]float64{listed, cores, memory} {
 		maps.Copy(names, source)
@@ -113,42 +98,50 @@ func (a *answer) nodeUsage(jobs Jobs) Usage {
 	if len(names) > maxNodes {
 		a.reject("the answer has over %d nodes, which cannot be true", maxNodes)
 	}
-	if len(names) == 0 && jobs.KubeState == JobUp && !jobs.KubeletsReport {
+	if len(names) == 0 && a.withoutNodes(jobs) {
 		return Usage{Used: nothing(), Capacity: nothing()}
 	}
+
+	a.splitBy("capacity", "resource")
+	capacity := func(resource string, limit float64) (byNode map[string]float64, total *float64) {
+		byNode = a.valuesBy("capacity/"+resource, "node", limit)
+		maps.DeleteFunc(byNode, func(name string, _ float64) bool { return listed[name] == 0 })
+		if len(byNode) < len(listed) {
+			return byNode, nil
+		}
+		return byNode, sumOf(byNode)
+	}
+	coverage := func(values map[string]float64) Coverage {
+		c := a.coverage(int32(len(values)), "exporters")
+		c.Nodes = max(c.Nodes, int32(len(names)))
+		return c
+	}
+	usage := Usage{Used: Resources{Cores: sumOf(cores), MemoryBytes: sumOf(memory)}, Gaps: Gaps{Cores: coverage(cores), MemoryBytes: coverage(memory)}}
+	if !a.knowsNodes() {
+		usage = Usage{}
+	}
+	var coreCapacity, memoryCapacity, podCapacity map[string]float64
+	coreCapacity, usage.Capacity.Cores = capacity("cpu", maxCores)
+	memoryCapacity, usage.Capacity.MemoryBytes = capacity("memory", maxMemoryBytes)
+	podCapacity, usage.Capacity.Pods = capacity("pods", maxPodSlots)
 
 	// Kubelets are labelled with the host's name, which need not be the node's.
 	hostnames := map[string]string{}
 	for _, sample := range a.parts["node_hostnames"] {
-		hostnames[string(sample.Metric["node"])] = string(sample.Metric["label_"+hostnameLabel])
-	}
-	usage := Usage{
-		Used:     Resources{Cores: sumOf(cores), MemoryBytes: sumOf(memory)},
-		Capacity: Resources{sumOf(coreCapacity), sumOf(memoryCapacity), sumOf(podCapacity)},
+		hostnames[string(sample.labels["node"])] = string(sample.labels["label_"+hostnameLabel])
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		hostname, labelled := hostnames[name]
-		if !labelled {
-			hostname = name
-		}
 		usage.Nodes = append(usage.Nodes, NodeUsage{
 			Name:     name,
-			Used:     Resources{valueOf(cores, name), valueOf(memory, name), valueOf(running, hostname)},
+			Used:     Resources{valueOf(cores, name), valueOf(memory, name), valueOf(running, cmp.Or(hostnames[name], name))},
 			Capacity: Resources{valueOf(coreCapacity, name), valueOf(memoryCapacity, name), valueOf(podCapacity, name)},
 		})
 	}
 	return usage
 }
 
-func (p Pods) total() *float64 {
-	if p.Source == SourceNone {
-		return nil
-	}
-	return new(float64(p.Total))
-}
-
 func valueOf(values map[string]float64, key string) *float64 {
-	if value, present := values[key]; present {
+	if value, found := values[key]; found {
 		return &value
 	}
 	return nil
@@ -159,9 +152,9 @@ func sumOf(values map[string]float64) *float64 {
 	if len(values) == 0 {
 		return nil
 	}
-	var sum float64
+	var total float64
 	for _, value := range slices.Sorted(maps.Values(values)) {
-		sum += value
+		total += value
 	}
-	return &sum
+	return &total
 }

@@ -98,7 +98,7 @@ func TestUsageMeasuresStandAlone(t *testing.T) {
 		"no node-exporter": {func(s *shoot) { s.NodeExporter = landscape.Down }, "- - 4", capacity, measured + " | " + reserved},
 		"no node state":    {func(s *shoot) { s.KubeState = landscape.HalfDown }, used, "- - -", measured + " | " + reserved},
 		"one dead node":    {func(s *shoot) { s.Nodes[1].KubeletDown = true }, "1 4 4", capacity, "0.125 0.125 20000 10000 | " + reserved},
-		"no nodes":         {func(s *shoot) { s.Nodes, s.Pods = nil, nil }, "0 0 0", "0 0 0", "- - - - | 0 0 0 0"},
+		"no nodes":         {func(s *shoot) { s.Nodes, s.Pods = nil, nil }, "0 0 0", "0 0 0", "0 0 0 0 | 0 0 0 0"},
 		"workerless":       {func(s *shoot) { s.Workerless = true }, "0 0 0", "0 0 0", "0 0 0 0 | 0 0 0 0"},
 		"an empty result":  {func(s *shoot) { s.Fault = landscape.EmptyResult }, "- - -", "- - -", "- - - - | - - - -"},
 	} {

@@ -67,11 +67,14 @@ var stories = map[string]func(*scene){
 	"statistics/batch":   (*scene).loseSeed,
 	"libraries/staging":  func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.Fault = landscape.WrongPassword }) },
 	"customs/analytics":  func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.KubeState = landscape.Down }) },
+	"forestry/staging":   func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.APIServerDown = true }) },
 	"forestry/analytics": func(s *scene) { s.shoot.NoSecret = true },
 	"permits/staging":    func(s *scene) { s.shoot.Fault = landscape.ForeignCA },
 
 	// Other kinds of shoot.
 	"university/analytics": func(s *scene) { s.shoot.Testing, s.shoot.NoSecret = true, true },
+	"harbour/staging":      func(s *scene) { s.shoot.TenantMetrics = landscape.Down },
+	"waterworks/staging":   func(s *scene) { s.shoot.Nodes[0].Pool = "made-by-hand" },
 	"archives/analytics":   func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
 	"transit/edge": func(s *scene) {
 		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.shoot.Workers, s.cluster.Pools = true, nil, nil, nil, nil
@@ -84,6 +87,7 @@ func strayShoots() []*landscape.Shoot {
 		{Namespace: "garden-customs", Name: "leftover", ClusterID: idOf("a cluster from before a restore").String()},
 		{Namespace: "garden-weather", Name: "experiment", ClusterID: "copy-of-production"},
 		{Namespace: "garden-transit", Name: "by-hand"},
+		{Namespace: "garden-dissolved", Name: "forgotten", Organization: idOf("an organization from before a restore")},
 	}
 }
 

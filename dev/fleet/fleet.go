@@ -42,7 +42,7 @@ func (f *Fleet) Populate(ctx context.Context, clusters int) error {
 	for i := range clusters {
 		if i%ClustersPerOrganization == 0 {
 			organization = &hostdb.Organization{
-				Name: fmt.Sprint("org-", len(f.Organizations)), Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}},
+				ID: uuid.New(), Name: fmt.Sprint("org-", len(f.Organizations)), Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}},
 			}
 			f.Organizations = append(f.Organizations, organization)
 		}

@@ -28,6 +28,8 @@ func ShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPod
 		Version:   fmt.Sprintf("%s.%d", cluster.Version, 3+random.IntN(3)),
 		Seed:      fmt.Sprintf("%s-%d", cluster.Region, 1+random.IntN(2)),
 		Created:   cluster.Created,
+
+		Organization: organization.ID,
 	}
 
 	for _, pool := range cluster.Pools {

@@ -47,6 +47,7 @@ type Landscape struct {
 
 	mutex  sync.RWMutex // guards shoots, and the fields of each
 	shoots map[string]*Shoot
+	owners sync.Map // garden namespace to organization id
 }
 
 // Start starts an empty landscape.
@@ -101,6 +102,9 @@ func (l *Landscape) Add(shoots ...*Shoot) error {
 		if shoot.ingress, err = startIngress(l, shoot); err != nil {
 			return fmt.Errorf("start the ingress of %s: %w", shoot.Name, err)
 		}
+		if shoot.Organization != uuid.Nil {
+			l.owners.Store(shoot.Namespace, shoot.Organization.String())
+		}
 		if shoot.Project != "" {
 			l.PutProject(shoot.Project, shoot.Namespace, nil)
 		} else if !shoot.Foreign {
@@ -145,7 +149,8 @@ func (l *Landscape) Remove(shoot *Shoot) {
 func (l *Landscape) SetProject(namespace string, labelled bool) {
 	var labels map[string]string
 	if labelled {
-		labels = map[string]string{"fundament.io/organization-id": "019b4000-0000-7000-8000-0000000000ff"}
+		owner, _ := l.owners.LoadOrStore(namespace, "019b4000-0000-7000-8000-0000000000ff")
+		labels = map[string]string{"fundament.io/organization-id": owner.(string)}
 	}
 	l.PutProject("project-of-"+namespace, namespace, labels)
 }

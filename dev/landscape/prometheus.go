@@ -34,6 +34,7 @@ type reply struct {
 	Error     string     `json:"error,omitempty"`
 	Warnings  []string   `json:"warnings,omitempty"`
 	Infos     []string   `json:"infos,omitempty"`
+	IsPartial bool       `json:"isPartial,omitempty"`
 }
 
 type replyData struct {
@@ -66,7 +67,7 @@ func (l *Landscape) evaluate(r *http.Request, fault Fault, scrape func(target)) 
 		return encode(http.StatusUnprocessableEntity, reply{Status: "error", ErrorType: "execution", Error: result.Err.Error()})
 	}
 
-	answer := reply{Status: "success", Data: &replyData{ResultType: result.Value.Type(), Result: result.Value}}
+	answer := reply{Status: "success", Data: &replyData{ResultType: result.Value.Type(), Result: result.Value}, IsPartial: fault == IsPartial}
 	answer.Warnings, answer.Infos = result.Warnings.AsStrings(query.String(), 10, 10)
 	if fault == Warnings {
 		answer.Warnings = append(answer.Warnings, "partial response: store eu-2 did not answer")

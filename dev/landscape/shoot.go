@@ -3,6 +3,7 @@ package landscape
 import (
 	"time"
 
+	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -13,6 +14,8 @@ type Shoot struct {
 	Namespace, Name string
 	// ClusterID is the value of the cluster-id label; "" leaves the label off.
 	ClusterID string
+	// Organization, if set, is what the label of its namespace's Project names from now on.
+	Organization uuid.UUID
 	// Foreign keeps Add from creating a labelled Project for the namespace.
 	Foreign bool
 	// Project makes Add create a Project of that name for the namespace, with no label of Fundament's.
@@ -47,6 +50,10 @@ type Shoot struct {
 	KubeState, TenantMetrics, TenantCadvisor, NodeExporter Job
 	// TwoReplicas has two kube-state-metrics export every object.
 	TwoReplicas bool
+	// OldExtension keeps only the series of the first release's extension.
+	OldExtension bool
+	// APIServerDown fails the API server's probes. Each kube-state-metrics goes on serving its cache.
+	APIServerDown bool
 
 	// NoSecret and NoCA remove the two objects from the garden.
 	NoSecret, NoCA bool
@@ -97,6 +104,8 @@ type Node struct {
 	MemoryUsedBytes int64
 	// KubeletDown takes the node's kubelet, cAdvisor and node-exporter down.
 	KubeletDown bool
+	// Down takes just the jobs with these names down on it.
+	Down []string
 	// Relabelled leaves the node's series from before a restart behind, with other labels.
 	Relabelled bool
 }
@@ -111,6 +120,10 @@ type Pod struct {
 	CPURequest, CPULimit, CPUUsed          float64
 	MemoryRequest, MemoryLimit, MemoryUsed float64
 	Receive, Transmit                      float64
+	// HostNetwork makes it report its node's traffic.
+	HostNetwork bool
+	// Young has been scraped only once by cAdvisor. Unheard is unknown to kube-state-metrics, which is therefore frozen.
+	Young, Unheard bool
 }
 
 // Fault is a way in which a shoot's ingress or Prometheus misbehaves.
@@ -134,7 +147,8 @@ const (
 	GzipBomb // 64 MiB that pack into 64 kB
 	EmptyResult
 	NaN
-	Warnings
+	Warnings  // how Thanos marks a partial answer
+	IsPartial // how VictoriaMetrics does
 )
 
 // UID is set by Add.

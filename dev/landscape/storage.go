@@ -34,8 +34,12 @@ type querier struct {
 func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
 	selected := &selection{matchers: matchers, now: q.now}
 	for _, matcher := range matchers {
-		if matcher.Name == "__name__" && matcher.Type == labels.MatchEqual {
+		switch {
+		case matcher.Type != labels.MatchEqual:
+		case matcher.Name == "__name__":
 			selected.name = matcher.Value
+		case matcher.Name == "job":
+			selected.job = matcher.Value
 		}
 	}
 	q.scrape(target{selection: selected})
@@ -57,13 +61,13 @@ func (*seriesSet) Warnings() annotations.Annotations { return nil }
 type series struct {
 	labels           labels.Labels
 	value, perSecond float64
-	last             int64
+	last, samples    int64
 }
 
 func (s *series) Labels() labels.Labels { return s.labels }
 
 func (s *series) Iterator(chunkenc.Iterator) chunkenc.Iterator {
-	return &samples{series: s, first: s.last - (samplesOfEach-1)*scrapeMillis, index: -1}
+	return &samples{series: s, first: s.last - (s.samples-1)*scrapeMillis, index: -1}
 }
 
 type samples struct {
@@ -81,7 +85,7 @@ func (s *samples) Seek(millis timestamp) chunkenc.ValueType {
 }
 
 func (s *samples) moveTo(index int64) chunkenc.ValueType {
-	if s.index = index; index >= samplesOfEach {
+	if s.index = index; index >= s.series.samples {
 		return chunkenc.ValNone
 	}
 	return chunkenc.ValFloat

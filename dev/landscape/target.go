@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +13,10 @@ const staleAge = 4 * time.Minute
 
 // selection gathers the series that one selector matches.
 type selection struct {
-	name     string // the metric, if the selector names exactly one
-	matchers []*labels.Matcher
-	now      time.Time
-	found    []*series
+	name, job string // set if the selector names exactly one
+	matchers  []*labels.Matcher
+	now       time.Time
+	found     []*series
 }
 
 // target is a set of labels to write series under. Series are made only when a query asks for them.
@@ -23,6 +24,7 @@ type target struct {
 	selection *selection
 	labels    []string // names and values, in turn; later ones win
 	age       time.Duration
+	young     bool // its series have one sample
 }
 
 func (t target) with(pairs ...string) target {
@@ -40,13 +42,12 @@ func (t target) wants(prefix string) bool {
 	return t.selection.name == "" || strings.HasPrefix(t.selection.name, prefix)
 }
 
-// scrape writes `up` for a target, and its series if the scrape succeeds.
-func (t target) scrape(state Job, export func(target), pairs ...string) {
-	t = t.with(pairs...)
-	switch state {
-	case Absent:
+// scrape writes `up` for a job's target, and its series if the scrape succeeds.
+func (t target) scrape(job string, state Job, export func(target), pairs ...string) {
+	if state == Absent || cmp.Or(t.selection.job, job) != job {
 		return
-	case Stale:
+	}
+	if t = t.with(pairs...).with("job", job); state == Stale {
 		t = t.aged(staleAge)
 	}
 	t.gauge("up", oneIf(state != Down))
@@ -75,7 +76,9 @@ func (t target) add(name string, value, perSecond float64, pairs []string) {
 			return
 		}
 	}
-	t.selection.found = append(t.selection.found, &series{
-		labels: set, value: value, perSecond: perSecond, last: t.selection.now.Add(-t.age).UnixMilli(),
-	})
+	found := &series{labels: set, value: value, perSecond: perSecond, last: t.selection.now.Add(-t.age).UnixMilli(), samples: samplesOfEach}
+	if t.young {
+		found.samples = 1
+	}
+	t.selection.found = append(t.selection.found, found)
 }

@@ -38,6 +38,8 @@ type MonitoringOptions struct {
 	ScrapeInterval time.Duration
 	// ExtensionSettings are further environment variables for the extension.
 	ExtensionSettings process.Env
+	// ExtensionBinary, if set, runs in place of this checkout's.
+	ExtensionBinary string
 }
 
 // Monitoring is a shoot's Prometheus with its targets and its ingress.
@@ -104,7 +106,7 @@ func (a *APIServer) renderExporters(ctx context.Context, options MonitoringOptio
 		return nil, err
 	}
 	if options.Pods == TenantMetrics {
-		tenant, err := a.tenantExporter(ctx, options.ExtensionSettings)
+		tenant, err := a.tenantExporter(ctx, options)
 		return [][]client.Object{stock, tenant}, err
 	}
 	if options.Pods == Unrestricted {

@@ -28,6 +28,10 @@ const ExtensionNamespace = "extension-tenant-metrics"
 // StartExtension makes the API server a seed, with Gardener's own CRDs, and runs
 // the real extension with the rights of its chart and any further settings.
 func (a *APIServer) StartExtension(ctx context.Context, settings process.Env) (*process.Process, error) {
+	return a.startExtension(ctx, "", settings)
+}
+
+func (a *APIServer) startExtension(ctx context.Context, binary string, settings process.Env) (*process.Process, error) {
 	if err := a.installSeedCRDs(ctx); err != nil {
 		return nil, fmt.Errorf("install Gardener's CRDs: %w", err)
 	}
@@ -38,9 +42,10 @@ func (a *APIServer) StartExtension(ctx context.Context, settings process.Env) (*
 	if err != nil {
 		return nil, err
 	}
-	binary, err := process.Build(ctx, "gardener-extension")
-	if err != nil {
-		return nil, err
+	if binary == "" {
+		if binary, err = process.Build(ctx, "gardener-extension"); err != nil {
+			return nil, err
+		}
 	}
 	env := process.Env{"SEED_KUBECONFIG": identity.Kubeconfig, "EXTENSION_NAMESPACE": ExtensionNamespace}
 	maps.Copy(env, settings)
@@ -137,8 +142,8 @@ func NewExtension(namespace string) *extensionsv1alpha1.Extension {
 }
 
 // tenantExporter has the real extension render its objects for a shoot.
-func (a *APIServer) tenantExporter(ctx context.Context, settings process.Env) ([]client.Object, error) {
-	extension, err := a.StartExtension(ctx, settings)
+func (a *APIServer) tenantExporter(ctx context.Context, options MonitoringOptions) ([]client.Object, error) {
+	extension, err := a.startExtension(ctx, options.ExtensionBinary, options.ExtensionSettings)
 	if err != nil {
 		return nil, err
 	}

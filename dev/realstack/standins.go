@@ -72,6 +72,7 @@ func writeSeries(w http.ResponseWriter, series string) {
 func (s *standIn) kubelet() string { return fmt.Sprintf("kubelet_running_pods %d\n", len(s.running)) }
 
 // cadvisor has, as the real one does, a pod's usage both for its container and for its own cgroup.
+// The node's traffic shows on its interfaces, and for each pod on the host's network.
 func (s *standIn) cadvisor() string {
 	var lines []string
 	elapsed := time.Since(s.started).Seconds()
@@ -79,6 +80,13 @@ func (s *standIn) cadvisor() string {
 		lines = append(lines, fmt.Sprintf("container_%s{%s} %g\n", metric, labels, value))
 	}
 	add("memory_working_set_bytes", `id="/system.slice/kubelet.service"`, PodMemoryBytes)
+	traffic := func(labels string, pods int) {
+		add("network_receive_bytes_total", labels, float64(pods)*PodReceiveBytesPerSec*elapsed)
+		add("network_transmit_bytes_total", labels, float64(pods)*PodTransmitBytesPerSec*elapsed)
+	}
+	for _, name := range []string{"eth0", "tunl0", "cali1234"} {
+		traffic(fmt.Sprintf(`id="/",interface=%q`, name), len(s.running))
+	}
 	for _, pod := range s.running {
 		cgroup := func(container, name string) string {
 			return fmt.Sprintf(`namespace=%q,pod=%q,container=%q,name=%q,id="/kubepods/pod%s/%s"`, pod.Namespace, pod.Name, container, name, pod.UID, name)
@@ -88,8 +96,11 @@ func (s *standIn) cadvisor() string {
 			add("memory_working_set_bytes", labels, PodMemoryBytes)
 		}
 		sandbox := cgroup("", "sandbox-"+string(pod.UID)) + `,interface="eth0"`
-		add("network_receive_bytes_total", sandbox, PodReceiveBytesPerSec*elapsed)
-		add("network_transmit_bytes_total", sandbox, PodTransmitBytesPerSec*elapsed)
+		if pod.Spec.HostNetwork {
+			traffic(sandbox, len(s.running))
+		} else {
+			traffic(sandbox, 1)
+		}
 	}
 	return strings.Join(lines, "")
 }

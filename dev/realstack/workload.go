@@ -40,6 +40,8 @@ type Pod struct {
 	Phase corev1.PodPhase
 	// Labels matter only to the size of a list.
 	Labels map[string]string
+	// Shape, if set, changes its spec.
+	Shape func(*corev1.PodSpec)
 }
 
 // Populate creates the nodes and the pods, with their namespaces.
@@ -68,6 +70,11 @@ func (a *APIServer) Populate(ctx context.Context, workload Workload) error {
 				return fmt.Errorf("create pod %s/%s: %w", pod.Namespace, pod.Name, err)
 			}
 			object.Status.Phase = cmp.Or(pod.Phase, corev1.PodRunning)
+			for _, container := range object.Spec.InitContainers {
+				if pod.Node != "" { // as its kubelet would
+					object.Status.InitContainerStatuses = append(object.Status.InitContainerStatuses, corev1.ContainerStatus{Name: container.Name})
+				}
+			}
 			return a.Client.Status().Update(ctx, object)
 		})
 	}
@@ -96,7 +103,7 @@ func (n Node) object(address netip.Addr) *corev1.Node {
 }
 
 func (p Pod) object() *corev1.Pod {
-	return &corev1.Pod{
+	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name, Labels: p.Labels},
 		Spec: corev1.PodSpec{NodeName: p.Node, Containers: []corev1.Container{{
 			Name:      "app",
@@ -104,6 +111,10 @@ func (p Pod) object() *corev1.Pod {
 			Resources: corev1.ResourceRequirements{Requests: resources("100m", "128Mi"), Limits: resources("200m", "256Mi")},
 		}}},
 	}
+	if p.Shape != nil {
+		p.Shape(&pod.Spec)
+	}
+	return pod
 }
 
 func resources(cpu, memory string) corev1.ResourceList {

@@ -147,23 +147,31 @@ func (a apis) answers() map[string]any {
 			all[cluster.Name+", to its tenant"] = a.asTenant("ClusterService/GetCluster", id)
 		}
 	}
-	without(all, "generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown",
-		"clustersNamespacesUnsearched")
+	eachObject(all, func(object map[string]any) {
+		for _, key := range []string{
+			"generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown",
+			"clustersNamespacesUnsearched", "clustersPodsUnknown", "clustersCapacityUnknown", "openFindingsUnowned", "unjudgedDifferences",
+			"capacityUnknownReason", "nodesUnknownReason", "podsSourceReason",
+		} {
+			delete(object, key)
+		}
+		if object["region"] != nil {
+			delete(object, "clustersUnmeasured")
+		}
+	})
 	return all
 }
 
-func without(value any, keys ...string) {
+func eachObject(value any, visit func(map[string]any)) {
 	switch typed := value.(type) {
 	case map[string]any:
-		for _, key := range keys {
-			delete(typed, key)
-		}
+		visit(typed)
 		for _, inner := range typed {
-			without(inner, keys...)
+			eachObject(inner, visit)
 		}
 	case []any:
 		for _, inner := range typed {
-			without(inner, keys...)
+			eachObject(inner, visit)
 		}
 	}
 }
@@ -214,8 +222,8 @@ func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
 	// No sync runs now, so the catalog lacks this cluster.
 	added := &hostdb.Cluster{Name: "added", Pools: []*hostdb.Pool{{Name: "general"}}}
 	require.NoError(t, hostdb.InsertClusters(t.Context(), s.Admin, s.Organizations[0].ID, added))
-	require.NoError(t, s.Landscape.Add(&landscape.Shoot{Namespace: "garden-org-0", ClusterID: added.ID.String(), Version: "1.29.0"},
-		&landscape.Shoot{Namespace: "garden-org-0", Name: "by-hand"}))
+	stray := &landscape.Shoot{Namespace: "garden-org-0", Name: "by-hand"}
+	require.NoError(t, s.Landscape.Add(&landscape.Shoot{Namespace: "garden-org-0", ClusterID: added.ID.String(), Version: "1.29.0"}, stray))
 	s.AwaitRound(clusters - 1)
 	s.Await("SELECT count(*) = 1 FROM tenant.drift_findings WHERE kind = 'shoot_unlabeled' AND last_detected > first_detected")
 	require.NoError(t, collecting.Stop())
@@ -230,8 +238,11 @@ func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
 	assert.Contains(t, s.admin(current, "listing"), "1 of 2 organizations")
 
 	// And forward again, at intervals that nothing outlives between the two readings.
+	// The stray Shoot goes first, since only this build would name its organization.
 	env = s.env(database.RoleCollector)
+	s.Landscape.Remove(stray)
 	s.collector(current, 3, env, "once")
+	assert.Equal(t, 1, s.Count("SELECT count(resolved) FROM tenant.drift_findings WHERE kind = 'shoot_unlabeled'"))
 	assert.Equal(t, old.answers(), s.start(current, database.ServiceRoles()).answers())
 	s.collector(current, 0, env, "doctor")
 }

@@ -49,18 +49,39 @@ var failures = map[FailureKind]Explanation{
 	FailureUnauthorized: {"Password refused",
 		"During a credential rotation this passes within minutes. If it lasts, reconcile the Shoot to restore its secret."},
 	FailureNoData: {"No data",
-		"Check kube-state-metrics in the shoot's control plane. With a central store, check the remote write and PROMETHEUS_CLUSTER_LABEL."},
+		"Check kube-state-metrics in the shoot's control plane, and the API server if the error names it. Restart a kube-state-metrics that is frozen."},
 	FailureBadResponse: {"Bad response",
-		"Check that the URL leads to Prometheus and not to a proxy or a login page. For a partial answer, check the central store."},
+		"Read the error, and check that the URL leads to Prometheus and not to a proxy or a login page."},
 	FailureStore: {"Not stored",
 		"Read the database's message. The command collector doctor tests the schema and our grants."},
+}
+
+// centralAdvice takes the place of the advice above when all shoots are read from one central store.
+var centralAdvice = map[FailureKind]string{
+	FailureNoMonitoring: "Gardener has not scheduled the Shoot yet, so the central store has no name for it. Read the Shoot's last operation.",
+	FailureRefusedURL:   "PROMETHEUS_URL leads to an address that Fleetview never connects to. Give the central store's own address.",
+	FailureUnreachable:  "Read the central store's message. Check that the store in PROMETHEUS_URL is up, that it is within its limits, and that our network policy lets us reach it.",
+	FailureTLS:          "Add the central store's CA to PROMETHEUS_CA_FILE, or to the file in PROMETHEUS_HTTP_CONFIG.",
+	FailureTimeout:      "Check the load on the central store and on the database, or raise INVENTORY_TIMEOUT.",
+	FailureUnauthorized: "Check the central store's credentials in the file that PROMETHEUS_HTTP_CONFIG names.",
+	FailureNoData: "If the job is absent or old, check the remote write to the central store, and PROMETHEUS_CLUSTER_LABEL. " +
+		"Otherwise check the cluster's kube-state-metrics and API server.",
+	FailureBadResponse: "Read the central store's message. Check its query limits, that all its parts are up, and that PROMETHEUS_URL leads to its Prometheus API.",
 }
 
 // FailureKinds returns them all, in alphabetical order.
 func FailureKinds() []FailureKind { return slices.Sorted(maps.Keys(failures)) }
 
-// Explain says what to do about the failure.
-func (k FailureKind) Explain() Explanation { return cmp.Or(failures[k], Explanation{Name: string(k)}) }
+// Name is the kind in words.
+func (k FailureKind) Name() string { return cmp.Or(failures[k].Name, string(k)) }
+
+// Advice says what to do about the failure, which depends on whether a central store was asked.
+func (k FailureKind) Advice(central bool) string {
+	if central {
+		return cmp.Or(centralAdvice[k], failures[k].Advice)
+	}
+	return failures[k].Advice
+}
 
 // Permanent reports whether the failure needs a person, so that an early retry is of no use.
 func (k FailureKind) Permanent() bool {

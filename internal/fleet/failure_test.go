@@ -18,7 +18,10 @@ func TestTheRunbookQuotesEachKind(t *testing.T) {
 	require.NoError(t, err)
 	for _, kind := range fleet.FailureKinds() {
 		retriedEarly := map[bool]string{true: "no", false: "yes"}[kind.Permanent()]
-		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(kind.Explain().Advice)+" \\| "+retriedEarly+" \\|$", string(runbook))
+		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(kind.Advice(false))+" \\| "+retriedEarly+" \\|$", string(runbook))
+		if advice := kind.Advice(true); advice != kind.Advice(false) {
+			assert.Contains(t, string(runbook), "| `"+string(kind)+"` | "+advice+" |")
+		}
 	}
 	for _, kind := range fleet.DriftKinds() {
 		assert.Contains(t, string(runbook), "| `"+strings.ToUpper(string(kind))+"` |")
@@ -27,6 +30,6 @@ func TestTheRunbookQuotesEachKind(t *testing.T) {
 
 func TestWhatANewerReleaseWroteIsShownAsItIs(t *testing.T) {
 	want := fleet.Explanation{Name: "new"}
-	assert.Equal(t, []fleet.Explanation{want, want, want},
-		[]fleet.Explanation{fleet.FailureKind("new").Explain(), fleet.DriftKind("new").Explain(), fleet.PodSource("new").Explain()})
+	assert.Equal(t, []fleet.Explanation{want, want}, []fleet.Explanation{fleet.DriftKind("new").Explain(), fleet.PodSource("new").Explain()})
+	assert.Equal(t, "new", fleet.FailureKind("new").Name())
 }

@@ -19,7 +19,9 @@ type Heartbeat struct {
 	Beat     *time.Time
 	Interval time.Duration
 	// Mock means that the collector makes its numbers up.
-	Mock    bool
+	Mock bool
+	// Central means that it asks a central store, and not each shoot.
+	Central bool
 	Overdue bool
 }
 

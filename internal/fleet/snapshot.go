@@ -1,47 +1,11 @@
 package fleet
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 )
-
-// PodSource says where a pod count comes from.
-type PodSource string
-
-// The sources, best first.
-const (
-	PodsFromTenantMetrics PodSource = "tenant-metrics"
-	PodsFromKubeState     PodSource = "kube-state-metrics"
-	PodsFromKubelet       PodSource = "kubelet"
-	PodsFromMock          PodSource = "mock"
-	PodsUnknown           PodSource = ""
-)
-
-// PodSources returns those that give a count.
-func PodSources() []PodSource {
-	return []PodSource{PodsFromTenantMetrics, PodsFromKubeState, PodsFromKubelet, PodsFromMock}
-}
-
-// Exact reports whether the source sees every pod.
-func (s PodSource) Exact() bool { return s == PodsFromTenantMetrics || s == PodsFromKubeState }
-
-// Explain says how good the source's counts are.
-func (s PodSource) Explain() Explanation {
-	switch {
-	case s.Exact():
-		return Explanation{string(s), "Exact, also for each namespace."}
-	case s == PodsFromKubelet:
-		return Explanation{string(s), "Approximate: kubelets miss unscheduled pods and unreachable nodes. " +
-			"Enable the tenant-metrics extension on the shoot for exact counts."}
-	case s == PodsFromMock:
-		return Explanation{string(s), "Made up, because the collector runs in mock mode. Set PROMETHEUS_URL to per-shoot for real counts."}
-	case s == PodsUnknown:
-		return Explanation{"Unknown", "Not collected yet, not monitored, or Prometheus has no usable pod series. " +
-			"Mend the collection, or enable the tenant-metrics extension on the shoot."}
-	}
-	return Explanation{Name: string(s)}
-}
 
 // Snapshot is what ran on a cluster at one instant. All is nil if it was never collected.
 type Snapshot struct {
@@ -49,6 +13,27 @@ type Snapshot struct {
 	Nodes, NodesReady, Pods, PodsAllocatable *int32
 	PodsSource                               PodSource
 	CPUAllocatableM, MemoryAllocatableMi     *int64
+	// SourceReason is empty if the extension was used, or if none is needed.
+	SourceReason SourceReason
+	// PodsNodesCovered is how many nodes add to Pods, if that is a sum over the kubelets.
+	PodsNodesCovered *int32
+	// NodesUnmatched counts the nodes that may belong to any pool, because we cannot match their label.
+	NodesUnmatched int32
+}
+
+// PodsAdvice says how good the count of pods is, and how to get a better one.
+func (s Snapshot) PodsAdvice() string {
+	advice := s.PodsSource.Explain().Advice
+	if s.PodsSource == PodsUnknown {
+		advice = "Pods are unknown: no kubelet reports them."
+	}
+	if covered := s.PodsNodesCovered; covered != nil && *covered < OrZero(s.Nodes) {
+		advice += fmt.Sprintf(" This count covers only %d of %d nodes.", *covered, *s.Nodes)
+	}
+	if s.SourceReason != "" || s.PodsSource == PodsFromKubelet || s.PodsSource == PodsUnknown {
+		advice += " " + s.SourceReason.Advice()
+	}
+	return advice
 }
 
 // NodeCount is a number of nodes, and how many of them are ready.
@@ -95,6 +80,10 @@ type ClusterState struct {
 	Attempts
 	// Stale means that a snapshot is expected, and there is none within the allowance.
 	Stale bool
+	// Outdated means that the snapshot is left out, because it is from before the cluster last slept.
+	Outdated bool
+	// Central is as in the inventory's Heartbeat.
+	Central bool
 }
 
 // FailureKind is why the cluster's collection is failing, and empty if it is not.
@@ -104,3 +93,6 @@ func (c ClusterState) FailureKind() FailureKind {
 	}
 	return c.LastErrorKind
 }
+
+// FailureAdvice says what to do about FailureKind.
+func (c ClusterState) FailureAdvice() string { return c.FailureKind().Advice(c.Central) }

@@ -15,8 +15,10 @@ type Summary struct {
 	Totals
 	// Organizations is set for the whole fleet only.
 	Organizations int64
-	// OpenFindings is nil until reconcile has looked for any.
-	OpenFindings *int64
+	// These are nil until reconcile has run. Unjudged counts each UnjudgedDifference.
+	OpenFindings, Unjudged *int64
+	// UnownedFindings is the part of the open ones that belongs to no live organization.
+	UnownedFindings int64
 
 	// The key of a slice is empty where the property is unknown.
 	ByStatus            []Slice[Status]
@@ -39,14 +41,14 @@ type Slice[K comparable] struct {
 
 // Failure is the clusters on one seed whose collection fails in the same way.
 type Failure struct {
-	Kind     FailureKind
-	Seed     string
-	Clusters int64
-	Since    *time.Time
-	Example  string
+	Kind            FailureKind
+	Seed            string
+	Clusters        int64
+	Since           *time.Time
+	Example, Advice string
 }
 
-// Summarize adds the groups up. The caller fills in Organizations and OpenFindings.
+// Summarize adds the groups up. The caller fills in Organizations and the findings.
 func Summarize(groups []*Group) Summary {
 	s := Summary{
 		ByStatus:    SliceBy(groups, func(g *Group) (Status, bool) { return g.Status, true }),
@@ -104,7 +106,7 @@ func failuresByCause(groups []*Group) []Failure {
 		if g.FailureKind == "" {
 			continue
 		}
-		cause := Failure{Kind: g.FailureKind, Seed: g.Seed}
+		cause := Failure{Kind: g.FailureKind, Seed: g.Seed, Advice: g.FailureKind.Advice(g.Central)}
 		sum := cmp.Or(byCause[cause], cause)
 		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, Earliest(sum.Since, g.FailingSince), max(sum.Example, g.Failure)
 		byCause[cause] = sum

@@ -22,6 +22,8 @@ type Group struct {
 	OldestObserved, FailingSince *time.Time
 	// Failure is the error of one of the clusters.
 	Failure string
+	// Central is as in the inventory's Heartbeat.
+	Central bool
 }
 
 // Sum adds up a measurement that some clusters may lack.
@@ -54,6 +56,11 @@ func (s *Sum) add(other Sum) {
 // Measurements is the sums of some clusters' snapshots.
 type Measurements struct {
 	Nodes, NodesReady, Pods, PodsAllocatable, CPUMillicores, MemoryMebibytes Sum
+}
+
+// CapacityMissing counts the clusters that are missing from the least complete sum of what is allocatable.
+func (m Measurements) CapacityMissing() int64 {
+	return max(m.PodsAllocatable.missing, m.CPUMillicores.missing, m.MemoryMebibytes.missing)
 }
 
 // Totals is what a set of live clusters adds up to.

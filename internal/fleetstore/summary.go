@@ -21,6 +21,12 @@ func (r *Reader) Summary(ctx context.Context) (fleet.Summary, error) {
 	if summary.Organizations, err = r.CountOrganizations(ctx); err != nil {
 		return summary, err
 	}
+	if summary.UnownedFindings, err = r.CountUnownedFindings(ctx); err != nil {
+		return summary, err
+	}
+	if summary.Unjudged, err = r.CountUnjudged(ctx); err != nil {
+		return summary, err
+	}
 	byKind, err := r.CountOpenFindings(ctx)
 	var open int64
 	for _, findings := range byKind {
@@ -50,6 +56,24 @@ func (r *Reader) CountOpenFindings(ctx context.Context) (map[fleet.DriftKind]int
 		counts[fleet.DriftKind(row.Kind)] = row.Findings
 	}
 	return counts, nil
+}
+
+// CountUnownedFindings counts the open ones that belong to no live organization.
+func (r *Reader) CountUnownedFindings(ctx context.Context) (int64, error) {
+	count, err := r.queries.FindingCountUnowned(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("count the findings that are nobody's: %w", err)
+	}
+	return count, nil
+}
+
+// CountUnjudged counts the differences that the latest pass could not judge. It is nil until one has run.
+func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
+	count, err := r.queries.UnjudgedCount(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count the unjudged differences: %w", err)
+	}
+	return r.OpenFindings(count), nil
 }
 
 // Grouping says which clusters to group, and how finely. The zero value suits a summary of the whole fleet.
@@ -84,7 +108,7 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error
 				CPUMillicores:   fleet.NewSum(g.CPUAllocatableM, g.ClustersWithCPU, g.Clusters),
 				MemoryMebibytes: fleet.NewSum(g.MemoryAllocatableMi, g.ClustersWithMemory, g.Clusters),
 			},
-			OldestObserved: unlessZero(g.OldestObserved), FailingSince: unlessZero(g.FailingSince), Failure: g.Failure,
+			OldestObserved: unlessZero(g.OldestObserved), FailingSince: unlessZero(g.FailingSince), Failure: g.Failure, Central: r.Inventory.Central,
 		}
 	}
 	return groups, nil

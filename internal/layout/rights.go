@@ -38,7 +38,7 @@ func (l Layout) Needs(role string) []Right {
 		role = database.Logins()[i]
 	}
 	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
-	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" worker_states cluster_states")
+	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" unjudged_differences worker_states cluster_states finding_states")
 
 	switch role {
 	case database.LoginCollector:
@@ -48,6 +48,7 @@ func (l Layout) Needs(role string) []Right {
 		}
 		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
+			tables("INSERT DELETE", "fleetview", "unjudged_differences"),
 			tables("SELECT", "fleetview", "installation"),
 			functions("fleetview", "analyze_catalog()"),
 			schema(database.QueueSchema),
@@ -66,11 +67,11 @@ func (l Layout) Needs(role string) []Right {
 				"tenant_clusters() tenant_listed() tenant_set_listed(boolean)"),
 			columns("SELECT", "tenant.organizations", "id deleted"),
 			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),
-			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status deleted"),
+			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status created deleted"),
 			columns("SELECT", "tenant.node_pools", "id cluster_id name autoscale_min deleted"),
 			columns("SELECT", "tenant.projects", "id cluster_id name deleted"),
 			columns("SELECT", "tenant.project_members", "project_id user_id deleted"),
-			columns("SELECT", "tenant.namespaces", "id project_id name deleted"))
+			columns("SELECT", "tenant.namespaces", "id project_id name created deleted"))
 	}
 }
 

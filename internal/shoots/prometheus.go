@@ -7,6 +7,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Prometheus is the Reader that asks each shoot's Prometheus, or a central store.
@@ -37,7 +38,8 @@ func (p Prometheus) Inventory(ctx context.Context, cluster Cluster) (shootmetric
 	if err != nil {
 		return shootmetrics.Inventory{}, err
 	}
-	return shootmetrics.ReadInventory(ctx, target)
+	inventory, err := shootmetrics.ReadInventory(ctx, target)
+	return inventory, FailureOf(target, err)
 }
 
 // Usage implements Reader.
@@ -46,14 +48,15 @@ func (p Prometheus) Usage(ctx context.Context, cluster Cluster) (shootmetrics.Us
 	if err != nil {
 		return shootmetrics.Usage{}, err
 	}
-	return shootmetrics.ReadUsage(ctx, target)
+	usage, err := shootmetrics.ReadUsage(ctx, target)
+	return usage, FailureOf(target, err)
 }
 
 // History implements Reader.
 func (p Prometheus) History(ctx context.Context, cluster Cluster, namespaces []string, over shootmetrics.Range) (moments []shootmetrics.Moment, err error) {
 	target, err := p.target(ctx, cluster)
 	// A hibernated shoot's own Prometheus sleeps with it, but a central store still has its past.
-	onlyThePast := errors.Is(err, ErrHibernated) && target.Matcher != ""
+	onlyThePast := errors.Is(err, ErrHibernated) && target.Central
 	if err != nil && !onlyThePast {
 		return nil, err
 	}
@@ -65,5 +68,24 @@ func (p Prometheus) History(ctx context.Context, cluster Cluster, namespaces []s
 	if err == nil && len(moments) == 0 && onlyThePast {
 		return nil, ErrHibernated
 	}
-	return moments, err
+	return moments, FailureOf(target, err)
+}
+
+// centralError is the failure of a request to a central store.
+type centralError struct{ error }
+
+func (e centralError) Unwrap() error { return e.error }
+
+// FailureOf returns the error of a request to the target, if any, in the form that Advice needs.
+func FailureOf(target promresolver.Target, err error) error {
+	if err != nil && target.Central {
+		return centralError{err}
+	}
+	return err
+}
+
+// Advice says what to do about an error of a Reader.
+func Advice(err error) string {
+	_, central := errors.AsType[centralError](err)
+	return fleet.FailureKind(promresolver.KindOf(err)).Advice(central)
 }

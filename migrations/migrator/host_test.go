@@ -101,10 +101,11 @@ func TestTheHostsDefaultPrivilegesCostNobodyARight(t *testing.T) {
 	}
 }
 
-func TestNobodyMayDeleteFromOurTables(t *testing.T) {
+func TestNobodyMayDeleteWhatTheNextPassDoesNotWriteAgain(t *testing.T) {
 	t.Parallel()
 	db := pgtest.ReleasedHost(t)
-	assert.Empty(t, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role
+	allowed := []string{database.LoginCollector + " fleetview.unjudged_differences", database.RoleCollector + " fleetview.unjudged_differences"}
+	assert.ElementsMatch(t, allowed, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role
 		WHERE relnamespace::regnamespace::text IN ('fleetview', 'tenant') AND relkind IN ('r', 'v') AND has_table_privilege(role, c.oid, 'DELETE, TRUNCATE'))`,
 		append(database.Logins(), database.ServiceRoles()...)))
 }

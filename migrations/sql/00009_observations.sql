@@ -12,6 +12,8 @@ CREATE TABLE IF NOT EXISTS fleetview.worker_heartbeats (
     CONSTRAINT worker_heartbeats_ck_interval CHECK (interval_seconds > 0)
 );
 ALTER TABLE fleetview.worker_heartbeats
+    -- The writer asks a central store, for which the advice on failures differs.
+    ADD COLUMN central boolean NOT NULL DEFAULT false,
     DROP CONSTRAINT IF EXISTS worker_heartbeats_ck_name,
     ADD CONSTRAINT worker_heartbeats_ck_name CHECK (name IN ('inventory', 'reconcile', 'catalog'));
 
@@ -49,7 +51,9 @@ ALTER TABLE fleetview.gardener_shoots
     ADD COLUMN machine_types jsonb NOT NULL DEFAULT '{}',
     -- What the source gardener remembers from one sync to the next.
     ADD COLUMN upgrading boolean NOT NULL DEFAULT false,
-    ADD COLUMN trouble_since timestamptz;
+    ADD COLUMN trouble_since timestamptz,
+    -- When a list lacked it along with most others, which the next list must confirm.
+    ADD COLUMN missed timestamptz;
 CREATE INDEX IF NOT EXISTS gardener_shoots_idx_cluster ON fleetview.gardener_shoots (cluster_id) WHERE deleted IS NULL;
 
 CREATE TABLE IF NOT EXISTS fleetview.drift_findings (
@@ -61,7 +65,7 @@ CREATE TABLE IF NOT EXISTS fleetview.drift_findings (
     cluster_id uuid,
     -- The Shoot that it concerns, if there is exactly one.
     shoot_uid text,
-    -- What differed when it was first detected, as a sentence.
+    -- What the latest pass saw, as a sentence.
     detail text NOT NULL,
     first_detected timestamptz NOT NULL,
     last_detected timestamptz NOT NULL,
@@ -72,9 +76,20 @@ CREATE TABLE IF NOT EXISTS fleetview.drift_findings (
         'kubernetes_version_mismatch', 'shoot_invalid_cluster_id', 'cluster_with_several_shoots',
         'shoot_unlabeled'))
 );
+-- For the kinds that start with shoot_, the organization whose garden namespace holds the Shoot.
+ALTER TABLE fleetview.drift_findings ADD COLUMN namespace_organization_id uuid;
 CREATE UNIQUE INDEX IF NOT EXISTS drift_findings_uq_open ON fleetview.drift_findings (kind, subject) WHERE resolved IS NULL;
 CREATE INDEX IF NOT EXISTS drift_findings_idx_open_cluster ON fleetview.drift_findings (cluster_id) WHERE resolved IS NULL;
 CREATE INDEX IF NOT EXISTS drift_findings_idx_detected ON fleetview.drift_findings (first_detected DESC, id DESC);
+
+-- What the latest pass could call neither agreement nor drift. Without it, no findings would read as an all-clear.
+CREATE TABLE fleetview.unjudged_differences (
+    -- PostgreSQL refuses to delete from a table without a key if the database publishes its changes.
+    id bigint GENERATED ALWAYS AS IDENTITY CONSTRAINT unjudged_differences_pk PRIMARY KEY,
+    organization_id uuid,
+    cluster_id uuid,
+    detail text NOT NULL
+);
 
 CREATE TABLE IF NOT EXISTS fleetview.cluster_snapshots (
     cluster_id uuid NOT NULL,
@@ -103,7 +118,13 @@ CREATE TABLE IF NOT EXISTS fleetview.cluster_snapshots (
         'no_shoot', 'ambiguous_shoot', 'no_monitoring', 'garden', 'refused_url', 'unreachable',
         'tls', 'timeout', 'unauthorized', 'no_data', 'bad_response', 'store'))
 ) WITH (fillfactor = 70);
+-- These mean what the fields of fleet.Snapshot do.
+ALTER TABLE fleetview.cluster_snapshots
+    ADD COLUMN pods_source_reason text,
+    ADD COLUMN pods_nodes_covered integer,
+    ADD COLUMN nodes_unmatched integer;
 
+-- In the next two, a row that is older than its cluster's snapshot is unknown.
 CREATE TABLE IF NOT EXISTS fleetview.node_pool_snapshots (
     node_pool_id uuid NOT NULL,
     observed timestamptz NOT NULL,
@@ -113,7 +134,6 @@ CREATE TABLE IF NOT EXISTS fleetview.node_pool_snapshots (
     CONSTRAINT node_pool_snapshots_ck_nodes CHECK (nodes_ready BETWEEN 0 AND nodes)
 ) WITH (fillfactor = 70);
 
--- A row that is older than its cluster's snapshot is unknown.
 CREATE TABLE IF NOT EXISTS fleetview.namespace_snapshots (
     namespace_id uuid NOT NULL,
     observed timestamptz NOT NULL,

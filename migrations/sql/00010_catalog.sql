@@ -43,6 +43,8 @@ CREATE TABLE fleetview.clusters (
     counted boolean NOT NULL,
     monitored boolean NOT NULL,
     up_since timestamptz NOT NULL,
+    -- When it last stopped being counted, as by going to sleep. A snapshot from before that never counts again.
+    uncounted_since timestamptz NOT NULL DEFAULT 'epoch',
 
     ready boolean NOT NULL,
     updating boolean NOT NULL,
@@ -135,7 +137,7 @@ REVOKE ALL ON FUNCTION fleetview.analyze_catalog() FROM PUBLIC;
 
 -- One row for each worker, whether it has ever reported or not.
 CREATE VIEW fleetview.worker_states WITH (security_invoker = true) AS
-SELECT expected.name::text AS name, h.beat, h.interval_seconds, mode.mock::boolean AS mock,
+SELECT expected.name::text AS name, h.beat, h.interval_seconds, mode.mock::boolean AS mock, (h.central IS TRUE)::boolean AS central,
        -- What is older than this is past the allowance.
        allowance.cutoff::timestamptz AS cutoff,
        coalesce(h.beat < allowance.cutoff, expected.name <> 'reconcile' OR NOT mode.mock)::boolean AS overdue
@@ -151,11 +153,18 @@ CREATE VIEW fleetview.cluster_states WITH (security_invoker = true) AS
 SELECT c.id, c.name, c.organization_id, o.name AS organization_name, o.alias AS organization_alias, o.live AS organization_live,
        c.live, c.region, c.shoot_version, c.seed, c.status, c.needs_attention, c.needs_attention_since,
        c.counted, c.monitored, c.projects,
-       CASE WHEN c.namespace_project IS NULL OR (c.counted AND c.monitored) THEN c.namespaces END AS namespaces,
+       CASE WHEN c.namespace_project IS NULL OR n.observed > c.uncounted_since THEN c.namespaces END AS namespaces,
        coalesce(c.counted AND c.monitored AND
                 greatest(n.observed, c.up_since) < (SELECT w.cutoff FROM fleetview.worker_states w WHERE w.name = 'inventory'),
                 false)::boolean AS stale,
-       n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m, n.memory_allocatable_mi,
+       CASE WHEN n.observed > c.uncounted_since THEN n.observed END AS observed,
+       CASE WHEN n.observed > c.uncounted_since THEN n.nodes END AS nodes,
+       CASE WHEN n.observed > c.uncounted_since THEN n.nodes_ready END AS nodes_ready,
+       CASE WHEN n.observed > c.uncounted_since THEN n.pods END AS pods,
+       CASE WHEN n.observed > c.uncounted_since THEN n.pods_source END AS pods_source,
+       CASE WHEN n.observed > c.uncounted_since THEN n.pods_allocatable END AS pods_allocatable,
+       CASE WHEN n.observed > c.uncounted_since THEN n.cpu_allocatable_m END AS cpu_allocatable_m,
+       CASE WHEN n.observed > c.uncounted_since THEN n.memory_allocatable_mi END AS memory_allocatable_mi,
        n.last_error_kind AS failure_kind, n.last_error AS failure, n.failing_since
 FROM fleetview.clusters c
 -- It always matches. As an outer join, it is left out of a query that needs no organization.
@@ -163,3 +172,11 @@ LEFT JOIN fleetview.organizations o ON o.id = c.organization_id
 -- The snapshots of all other clusters have stopped moving.
 LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id AND c.counted AND c.monitored
 WHERE NOT c.system;
+
+-- Each finding with its cluster and its organization. One that is not owned by a live organization is nobody's.
+CREATE VIEW fleetview.finding_states WITH (security_invoker = true) AS
+SELECT f.id, f.kind, f.detail, f.shoot_uid, f.first_detected, f.last_detected, f.resolved,
+       f.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name, (o.live IS TRUE)::boolean AS owned
+FROM fleetview.drift_findings f
+LEFT JOIN fleetview.clusters c ON c.id = f.cluster_id AND NOT c.system
+LEFT JOIN fleetview.organizations o ON o.id = coalesce(f.namespace_organization_id, c.organization_id) AND NOT o.system;

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -22,9 +23,10 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 	completed, failed := syncs.WithLabelValues("completed"), syncs.WithLabelValues("failed")
 
 	return func(ctx context.Context) error {
-		for minimumAge := time.Duration(0); ctx.Err() == nil; minimumAge = s.Interval {
+		for r := (rules{cautious: true}); ctx.Err() == nil; {
 			pause := s.Interval / checksPerInterval
-			switch summary, err := s.syncAfter(ctx, minimumAge); {
+			summary, err := s.syncBy(ctx, r)
+			switch r = (rules{minimumAge: s.Interval, cautious: !errors.Is(err, errUnconfirmed)}); {
 			case ctx.Err() != nil:
 			case err != nil:
 				failed.Inc()

@@ -4,6 +4,7 @@ package catalog
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"maps"
@@ -42,6 +43,16 @@ type Syncer struct {
 	Interval time.Duration
 }
 
+// errUnconfirmed stops a cautious sync, for which the source suddenly lacks most clusters.
+var errUnconfirmed = errors.New("the next sync must confirm that")
+
+// rules are what the syncs of a Worker add to one that a person has asked for.
+type rules struct {
+	// minimumAge leaves the sync out if the last one is younger.
+	minimumAge time.Duration
+	cautious   bool
+}
+
 // Summary describes a sync.
 type Summary struct {
 	// Organizations and Clusters count the live ones.
@@ -52,25 +63,25 @@ type Summary struct {
 
 // Sync writes what differs between the source and the catalog, and the heartbeat, in one transaction.
 func (s *Syncer) Sync(ctx context.Context) (Summary, error) {
-	summary, err := s.syncAfter(ctx, 0)
+	summary, err := s.syncBy(ctx, rules{})
 	return fleet.OrZero(summary), err
 }
 
 // SyncIn is Sync as part of a transaction of the caller's, whose writes it sees.
 func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store) error {
-	_, err := s.claimAndCopy(ctx, tx, 0)
+	_, err := s.claimAndCopy(ctx, tx, rules{})
 	return explain(err)
 }
 
-// syncAfter returns nil if the last sync is younger than minimumAge.
-func (s *Syncer) syncAfter(ctx context.Context, minimumAge time.Duration) (summary *Summary, err error) {
+// syncBy returns nil if the sync was left out.
+func (s *Syncer) syncBy(ctx context.Context, r rules) (summary *Summary, err error) {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	if err := s.Source.Await(ctx); err != nil {
 		return nil, explain(err)
 	}
 	err = s.Store.Transact(ctx, func(tx *store.Store) (err error) {
-		summary, err = s.claimAndCopy(ctx, tx, minimumAge)
+		summary, err = s.claimAndCopy(ctx, tx, r)
 		return err
 	})
 	return summary, explain(err)
@@ -83,8 +94,8 @@ func explain(err error) error {
 	return fmt.Errorf("sync the catalog: %w", err)
 }
 
-func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, minimumAge time.Duration) (*Summary, error) {
-	claimed, err := tx.Claim(ctx, fleet.Heartbeat{Worker: fleet.WorkerCatalog, Interval: s.Interval}, minimumAge)
+func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (*Summary, error) {
+	claimed, err := tx.Claim(ctx, fleet.Heartbeat{Worker: fleet.WorkerCatalog, Interval: s.Interval}, r.minimumAge)
 	if !claimed || err != nil {
 		return nil, err
 	}
@@ -100,11 +111,11 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, minimumAge t
 		Organizations: count(organizations, fleet.Organization.Live),
 		Clusters:      count(clusters, func(c fleet.Cluster) bool { return c.Live }),
 	}
-	summary.Changed, err = s.writeDifferences(ctx, tx, organizations, clusters)
+	summary.Changed, err = s.writeDifferences(ctx, tx, r, organizations, clusters)
 	return summary, err
 }
 
-func (s *Syncer) writeDifferences(ctx context.Context, tx *store.Store, organizations []fleet.Organization, clusters []fleet.Cluster) (changed int, _ error) {
+func (s *Syncer) writeDifferences(ctx context.Context, tx *store.Store, r rules, organizations []fleet.Organization, clusters []fleet.Cluster) (changed int, _ error) {
 	keptOrganizations, err := tx.OrganizationDigests(ctx)
 	if err != nil {
 		return 0, err
@@ -113,10 +124,14 @@ func (s *Syncer) writeDifferences(ctx context.Context, tx *store.Store, organiza
 	if err != nil {
 		return 0, err
 	}
+	known := len(keptClusters)
 	// Statistics go wrong when a table's size does, not when its rows change.
-	outgrown := len(clusters) > 2*len(keptClusters)
+	outgrown := len(clusters) > 2*known
 	organizations, goneOrganizations := differences(organizations, keptOrganizations, func(o fleet.Organization) uuid.UUID { return o.ID })
 	clusters, goneClusters := differences(clusters, keptClusters, func(c fleet.Cluster) uuid.UUID { return c.ID })
+	if r.cautious && fleet.SuddenLoss(int64(len(goneClusters)), int64(known)) {
+		return 0, fmt.Errorf("the source suddenly lacks %d of %d clusters: %w", len(goneClusters), known, errUnconfirmed)
+	}
 	if changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters); changed == 0 {
 		return 0, nil
 	}

@@ -61,7 +61,7 @@ func withUncheckedParts(ctx context.Context, use func(parts) error) error {
 	return from.withSyncer(ctx, p.pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
 		p.syncer, p.mode = syncer, newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
-		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock()}
+		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock(), Central: config.Mode.Central()}
 		return use(p)
 	})
 }

@@ -121,7 +121,7 @@ func (d *Doctor) checkPodSources(summary fleet.Summary) {
 		clusters[fleet.PodsFromKubelet], clusters[fleet.PodsFromMock], summary.NotMonitored, clusters[fleet.PodsUnknown])
 	switch {
 	case clusters[fleet.PodsFromKubelet] > 0:
-		d.Note("Pod sources", finding, "For exact counts per namespace, install the tenant-metrics extension.")
+		d.Note("Pod sources", finding, "Exact counts need a working tenant-metrics extension. `collector probe` says why a cluster's was not used.")
 	case clusters[fleet.PodsUnknown] > 0:
 		d.Note("Pod sources", finding, "`collector once` collects those that are new, and says why the others fail.")
 	default:

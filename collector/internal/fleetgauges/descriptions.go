@@ -29,8 +29,11 @@ var (
 	allocatablePods   = describe("fleet_allocatable_pods", "Pods that the nodes of counted clusters have room for.")
 	allocatableCPU    = describe("fleet_allocatable_cpu_cores", "Allocatable CPU of counted clusters.")
 	allocatableMemory = describe("fleet_allocatable_memory_bytes", "Allocatable memory of counted clusters.")
+	unknownPods       = describe("fleet_unknown_pods_clusters", "Counted clusters that are missing from fleetview_fleet_pods, the unmeasured ones too.")
+	unknownCapacity   = describe("fleet_unknown_capacity_clusters", "Counted clusters that are missing from a sum of what is allocatable, the unmeasured ones too.")
 
 	openFindings = describe("fleet_open_findings", "Open drift findings, by kind. Absent until reconcile has run.", "kind")
+	unjudged     = describe("fleet_unjudged_differences", "Differences that the last reconcile could call neither agreement nor drift. Absent until it has run.")
 
 	heartbeatAge      = describe("heartbeat_age_seconds", "Time since a worker last reported. Absent if it never has.", "worker")
 	heartbeatInterval = describe("heartbeat_interval_seconds", "The interval that a worker last reported.", "worker")

@@ -32,6 +32,7 @@ func (r reading) samples() samples {
 		namespaces: summary.Namespaces.Value(), unknownNamespaces: new(summary.Namespaces.Missing()),
 		attention: &summary.NeedingAttention, counted: &summary.Counted, stale: &summary.Stale,
 		unmeasured: new(summary.Nodes.Missing()), notMonitored: &summary.NotMonitored,
+		unknownPods: new(summary.Pods.Missing()), unknownCapacity: new(summary.CapacityMissing()), unjudged: r.unjudged,
 		nodes: summary.Nodes.Value(), readyNodes: summary.NodesReady.Value(),
 		pods: summary.Pods.Value(), exactPods: summary.ExactPods(), allocatablePods: summary.PodsAllocatable.Value(),
 	} {

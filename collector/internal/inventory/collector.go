@@ -42,9 +42,9 @@ type Result struct {
 	Outcome Outcome
 	// Snapshot is set if the outcome is Collected.
 	Snapshot fleet.Snapshot
-	// Kind and Message are set if it is Failed.
-	Kind    fleet.FailureKind
-	Message string
+	// The rest is set if it is Failed.
+	Kind            fleet.FailureKind
+	Message, Advice string
 }
 
 // Collector collects clusters. It is safe for concurrent use.
@@ -103,7 +103,9 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 		result.Outcome = NotMonitored
 		written, err = c.Store.RecordNotAsked(ctx, attempt)
 	default:
-		return failure(fleet.FailureKind(promresolver.KindOf(err)), err)
+		result = failure(fleet.FailureKind(promresolver.KindOf(err)), err)
+		result.Advice = shoots.Advice(err)
+		return result
 	}
 
 	switch {
@@ -127,7 +129,7 @@ func (c *Collector) recordFailure(ctx context.Context, attempt store.Attempt, re
 }
 
 func failure(kind fleet.FailureKind, cause error) Result {
-	return Result{Outcome: Failed, Kind: kind, Message: text.Line(cause.Error(), maxErrorLength)}
+	return Result{Outcome: Failed, Kind: kind, Message: text.Line(cause.Error(), maxErrorLength), Advice: kind.Advice(false)}
 }
 
 func ifWritten(written bool, result Result) Result {

@@ -71,8 +71,16 @@ func TestCounts(t *testing.T) {
 			s.Nodes[0].KubeletDown, s.TenantMetrics = true, landscape.Absent
 			fromKubelets(want, 2)
 		},
-		"nodes without a pool, or in one that we do not know": func(_ *cluster, s *shoot, want *numbers) {
+		"a pool's nodes have a label that we cannot match": func(_ *cluster, s *shoot, want *numbers) {
 			s.Nodes[0].Pool, s.Nodes[1].Pool = "", "general"
+			want.Pools, want.PoolsReady = map[string]int{"gpu": 1}, map[string]int{"gpu": 1}
+		},
+		"no node has a pool label": func(_ *cluster, s *shoot, want *numbers) {
+			s.Nodes[0].Pool, s.Nodes[1].Pool, s.Nodes[2].Pool = "", "", ""
+			want.Pools, want.PoolsReady = map[string]int{}, map[string]int{}
+		},
+		"two nodes are in no pool": func(_ *cluster, s *shoot, want *numbers) {
+			s.Nodes[0].Pool, s.Nodes[1].Pool = "", ""
 			want.Pools["general"], want.PoolsReady["general"] = 0, 0
 		},
 		"a pool scaled to zero, and a deleted one": func(c *cluster, _ *shoot, want *numbers) {

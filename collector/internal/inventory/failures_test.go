@@ -31,6 +31,7 @@ func TestAFailureChangesNoNumberAndASuccessClearsIt(t *testing.T) {
 		"the target exports nothing yet": {kubeState: landscape.Unsynced, kind: "no_data"},
 		"NaN":                            {fault: landscape.NaN, kind: "bad_response"},
 		"warnings":                       {fault: landscape.Warnings, kind: "bad_response"},
+		"isPartial":                      {fault: landscape.IsPartial, kind: "bad_response"},
 		"HTML with status 200":           {fault: landscape.HTML, kind: "bad_response"},
 		"an endless body":                {fault: landscape.EndlessBody, kind: "bad_response"},
 		"a compressed, huge body":        {fault: landscape.GzipBomb, kind: "bad_response"},

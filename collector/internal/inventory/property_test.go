@@ -35,7 +35,10 @@ func TestTheSnapshotEqualsTheSimulatorsTruth(t *testing.T) {
 		}
 		for _, pool := range cluster.Pools {
 			worker := kubename.Worker(pool.Name)
-			want.Pools[pool.Name], want.PoolsReady[pool.Name] = truth.PoolNodes[worker], truth.PoolNodesReady[worker]
+			// An empty pool may be unknown only beside nodes that could be its own.
+			if _, known := got.Pools[pool.Name]; known || truth.PoolNodes[worker] > 0 || truth.PoolNodes[""]+truth.PoolNodes["stranger"] == 0 {
+				want.Pools[pool.Name], want.PoolsReady[pool.Name] = truth.PoolNodes[worker], truth.PoolNodesReady[worker]
+			}
 		}
 		switch want.Source {
 		case "kubelet":

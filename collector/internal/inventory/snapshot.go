@@ -21,23 +21,23 @@ func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection
 			Nodes: new(found.Nodes.Total), NodesReady: new(found.Nodes.Ready), PodsSource: fleet.PodSource(found.Pods.Source),
 			PodsAllocatable: found.PodsAllocatable, CPUAllocatableM: found.CPUAllocatableMillis, MemoryAllocatableMi: found.MemoryAllocatableMiB,
 		},
-		Pools:         make(map[uuid.UUID]fleet.NodeCount, len(contents.Pools)),
 		NamespacePods: make(map[uuid.UUID]int32, len(contents.Namespaces)),
 	}
 	if c.PodsSource != fleet.PodsUnknown {
 		c.Pods = new(found.Pods.Total)
 	}
-
-	// A worker name has 16 bits of hash, so two pools can share one.
-	poolsNamed := make(map[string]int, len(contents.Pools))
-	for _, pool := range contents.Pools {
-		poolsNamed[pool.Worker]++
-	}
-	for _, pool := range contents.Pools {
-		if found.Pools != nil && poolsNamed[pool.Worker] == 1 {
-			c.Pools[pool.ID] = fleet.NodeCount(found.Pools[pool.Worker])
+	switch state := found.Jobs.TenantMetrics; c.PodsSource {
+	case fleet.PodsFromKubelet:
+		c.SourceReason, c.PodsNodesCovered = sourceReasons[state], &found.Pods.Coverage.Covered
+	case fleet.PodsUnknown:
+		c.SourceReason = sourceReasons[state]
+	case fleet.PodsFromKubeState:
+		if state != shootmetrics.JobAbsent { // such a shoot needs no extension
+			c.SourceReason = sourceReasons[state]
 		}
 	}
+
+	c.Pools, c.NodesUnmatched = mapPools(contents.Pools, found)
 	switch pods := found.Pods.ByNamespace; {
 	case pods == nil:
 	case contents.NamespaceProject != nil:
@@ -50,6 +50,35 @@ func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection
 		}
 	}
 	return c
+}
+
+var sourceReasons = map[shootmetrics.JobState]fleet.SourceReason{
+	shootmetrics.JobAbsent: fleet.ExtensionAbsent, shootmetrics.JobDown: fleet.ExtensionDown, shootmetrics.JobTooOld: fleet.ExtensionTooOld,
+	shootmetrics.JobEmpty: fleet.ExtensionEmpty, shootmetrics.JobFrozen: fleet.ExtensionFrozen,
+}
+
+// mapPools gives 0 to a pool without nodes only if no node could be its own under a name that we do not know.
+func mapPools(pools []fleet.Pool, found shootmetrics.Inventory) (known map[uuid.UUID]fleet.NodeCount, unmatched int32) {
+	// A worker name has 16 bits of hash, so two pools can share one.
+	poolsNamed := make(map[string]int, len(pools))
+	unmatched = found.Nodes.Total
+	for _, pool := range pools {
+		if poolsNamed[pool.Worker]++; poolsNamed[pool.Worker] == 1 {
+			unmatched -= found.Pools[pool.Worker].Total
+		}
+	}
+	// Where the labels work, a node without one is in no pool.
+	if unmatched < found.Nodes.Total {
+		unmatched -= found.Pools[""].Total
+	}
+
+	known = make(map[uuid.UUID]fleet.NodeCount, len(pools))
+	for _, pool := range pools {
+		if nodes := found.Pools[pool.Worker]; poolsNamed[pool.Worker] == 1 && (nodes.Total > 0 || unmatched <= 0) {
+			known[pool.ID] = fleet.NodeCount(nodes)
+		}
+	}
+	return known, max(0, unmatched)
 }
 
 // otherNamespaces names the row for the rest. No namespace can have this name.

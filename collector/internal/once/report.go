@@ -26,7 +26,7 @@ type Report struct {
 	Reconcile *ReconcileReport `json:"reconcile"`
 	Clusters  []ClusterReport  `json:"clusters"`
 
-	mock bool
+	heartbeat fleet.Heartbeat
 }
 
 // ReconcileReport has either the summary or the error.

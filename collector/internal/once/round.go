@@ -38,7 +38,7 @@ type Round struct {
 // what went wrong within it is in the report.
 func (r Round) Run(ctx context.Context) (Report, error) {
 	started := time.Now()
-	report := Report{mock: r.Heartbeat.Mock}
+	report := Report{heartbeat: r.Heartbeat}
 	if _, err := r.Catalog.Sync(ctx); err != nil {
 		report.CatalogError = err.Error()
 	}

@@ -29,7 +29,7 @@ func (r Report) WriteTable(out io.Writer) error {
 		return cmp.Or(cmp.Compare(r.FailuresByKind[b], r.FailuresByKind[a]), cmp.Compare(a, b))
 	})
 	for _, kind := range kinds {
-		fmt.Fprintf(table, "%s (%d): %s\n", kind, r.FailuresByKind[kind], kind.Explain().Advice)
+		fmt.Fprintf(table, "%s (%d): %s\n", kind, r.FailuresByKind[kind], kind.Advice(r.heartbeat.Central))
 		for _, cluster := range r.Clusters {
 			if cluster.ErrorKind == kind {
 				fmt.Fprintf(table, "  %s\t%s\n", cluster.label, cluster.Error)
@@ -42,13 +42,18 @@ func (r Report) WriteTable(out io.Writer) error {
 		fmt.Fprintln(table, "The sync failed, so this round went by the last catalog:", text.Line(r.CatalogError, 500))
 	}
 	switch {
-	case r.mock:
+	case r.heartbeat.Mock:
 		fmt.Fprintln(table, "Mock mode: these numbers are invented, and reconcile did not run.")
 	case r.Reconcile == nil:
 	case r.Reconcile.Error != "":
 		fmt.Fprintln(table, "Reconcile failed, and recorded nothing:", text.Line(r.Reconcile.Error, 500))
+	case r.Reconcile.Unconfirmed > 0:
+		fmt.Fprintf(table, "Reconcile recorded nothing: the list lacks %d Shoots, which is most of them. If they are gone, run this again.\n", r.Reconcile.Unconfirmed)
 	default:
 		fmt.Fprintf(table, "Reconcile: %d Shoots, %d open drift findings.\n", r.Reconcile.Shoots, r.Reconcile.OpenFindings)
+		if r.Reconcile.Unjudged > 0 {
+			fmt.Fprintf(table, "%d more differences cannot be judged yet. The drift page lists them.\n", r.Reconcile.Unjudged)
+		}
 	}
 	fmt.Fprintf(table, "Clusters: %d collected, %d hibernated, %d skipped, %d failed, in %.1f s.\n",
 		r.Collected, r.Hibernated, r.Skipped, r.Failed, r.Seconds)

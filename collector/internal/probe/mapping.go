@@ -12,8 +12,8 @@ import (
 
 // mapping shows what a collection would store, by way of the very same snapshot.
 func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
-	p.podSource(found)
 	mapped, projects := inventory.Map(contents, found), contents.ProjectNames()
+	p.podSource(mapped.Snapshot)
 	slices.SortFunc(contents.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(contents.Namespaces, func(a, b fleet.Namespace) int { return cmp.Compare(a.NameOnCluster, b.NameOnCluster) })
 
@@ -25,7 +25,9 @@ func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
 		case known:
 			p.detail("matched    %s (%s): %d nodes, %d ready", pool.Name, pool.Worker, nodes.Total, nodes.Ready)
 		case found.Pools == nil:
-			p.detail("unknown    %s (%s): the shoot exports no kube_node_labels", pool.Name, pool.Worker)
+			p.detail("unknown    %s (%s): the shoot does not export kube_node_labels for every node", pool.Name, pool.Worker)
+		case found.Pools[pool.Worker].Total == 0 && mapped.NodesUnmatched > 0:
+			p.detail("unknown    %s (%s): no node has this label, and %d have none that we can match", pool.Name, pool.Worker, mapped.NodesUnmatched)
 		default:
 			p.detail("unknown    %s (%s): another pool has the same worker name; rename one", pool.Name, pool.Worker)
 		}
@@ -74,19 +76,16 @@ func (p Steps) named(mapped fleet.Collection) {
 	}
 }
 
-func (p Steps) podSource(found shootmetrics.Inventory) {
-	switch found.Pods.Source {
-	case shootmetrics.SourceNone:
-		p.step(note, "Pod source", "none: no kubelet reports, so pods are unknown")
-	case shootmetrics.SourceKubelet:
-		p.step(note, "Pod source", "kubelet: about %d pods, without those that are unscheduled or on an unreachable node", found.Pods.Total)
+func (p Steps) podSource(snapshot fleet.Snapshot) {
+	switch snapshot.PodsSource {
+	case fleet.PodsUnknown:
+		p.step(note, "Pod source", "none")
+	case fleet.PodsFromKubelet:
+		p.step(note, "Pod source", "kubelet: about %d pods", *snapshot.Pods)
 	default:
-		p.step(ok, "Pod source", "%s: %d pods", found.Pods.Source, found.Pods.Total)
-		return
+		p.step(ok, "Pod source", "%s: %d pods", snapshot.PodsSource, *snapshot.Pods)
 	}
-	if found.Jobs.TenantMetrics == shootmetrics.JobAbsent {
-		p.detail("For exact counts per namespace, install the tenant-metrics extension.")
-	} else {
-		p.detail("For exact counts, check the tenant-metrics pod in the control-plane namespace, and its sample limit.")
+	if snapshot.SourceReason != "" {
+		p.detail("%s", snapshot.PodsAdvice())
 	}
 }

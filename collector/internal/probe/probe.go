@@ -38,9 +38,8 @@ func (p Steps) Note(name, format string, args ...any) { p.step(note, name, forma
 
 // Fail prints a step that failed, with advice, and returns false.
 func (p Steps) Fail(name string, err error) bool {
-	kind := fleet.FailureKind(promresolver.KindOf(err))
-	p.step(failed, name, "%s: %v", kind, err)
-	p.detail("What to do: %s", kind.Explain().Advice)
+	p.step(failed, name, "%s: %v", promresolver.KindOf(err), err)
+	p.detail("What to do: %s", shoots.Advice(err))
 	return false
 }
 

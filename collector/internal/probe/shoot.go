@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -37,24 +36,24 @@ func (w ShootWalker) Walk(ctx context.Context, p Steps, cluster shoots.Cluster) 
 		return nil, false
 	}
 	found, err := shootmetrics.ReadInventory(ctx, target)
-	if !p.request(endpoint, err) {
+	if !p.request(endpoint, target.Central, shoots.FailureOf(target, err)) {
 		return nil, false
 	}
-	jobs := fmt.Sprintf("%s is %s; %s is %s", shootmetrics.JobKubeState, found.Jobs.KubeState, shootmetrics.JobTenantMetrics, found.Jobs.TenantMetrics)
 	if err != nil {
-		return nil, p.Fail("Jobs", &promresolver.Error{Kind: promresolver.KindOf(err), Err: errors.New(jobs)})
+		return nil, p.Fail("Jobs", shoots.FailureOf(target, fmt.Errorf("%w; %s is %s", err, shootmetrics.JobTenantMetrics, found.Jobs.TenantMetrics)))
 	}
-	p.step(ok, "Jobs", "%s", jobs)
+	p.step(ok, "Jobs", "%s is %s; %s is %s", shootmetrics.JobKubeState, found.Jobs.KubeState, shootmetrics.JobTenantMetrics, found.Jobs.TenantMetrics)
 	return &found, true
 }
 
 func (p Steps) endpoint(ctx context.Context, target promresolver.Target) (promresolver.Endpoint, bool) {
 	endpoint, err := target.Endpoint(ctx)
+	err = shoots.FailureOf(target, err)
 	refused := promresolver.KindOf(err) == promresolver.KindRefusedURL
 	switch {
 	case err != nil && !refused:
 		return endpoint, p.Fail("Secret", err)
-	case target.Matcher != "":
+	case target.Central:
 		p.Note("Secret", "not needed: the central store is asked for %s", target.Matcher)
 	default:
 		p.step(ok, "Secret", "%s%s has a URL and credentials", target.Shoot, garden.MonitoringSuffix)
@@ -66,7 +65,7 @@ func (p Steps) endpoint(ctx context.Context, target promresolver.Target) (promre
 }
 
 // request tells from the one request's outcome how far it got. It reports whether Prometheus answered.
-func (p Steps) request(endpoint promresolver.Endpoint, err error) bool {
+func (p Steps) request(endpoint promresolver.Endpoint, central bool, err error) bool {
 	kind := promresolver.KindOf(err)
 	switch kind {
 	case promresolver.KindGarden, promresolver.KindNoMonitoring, promresolver.KindNoShoot:
@@ -83,6 +82,8 @@ func (p Steps) request(endpoint promresolver.Endpoint, err error) bool {
 		return p.Fail("TLS", err)
 	case strings.HasPrefix(endpoint.URL, "http:"):
 		p.Note("TLS", "none: the URL is plain http")
+	case central:
+		p.step(ok, "TLS", "trusted by PROMETHEUS_HTTP_CONFIG, PROMETHEUS_CA_FILE or the system's roots")
 	case endpoint.HasShootCA:
 		p.step(ok, "TLS", "trusted by the shoot's CA, PROMETHEUS_CA_FILE or the system's roots")
 	default:

@@ -33,7 +33,7 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	result := w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After)
 	w.metrics.observeCollection(result, time.Since(started))
 	if result.Outcome == inventory.Failed {
-		w.logger.Warn("a collection failed", "cluster_id", job.Args.ClusterID, "kind", result.Kind, "error", result.Message)
+		w.logger.Warn("a collection failed", "cluster_id", job.Args.ClusterID, "kind", result.Kind, "error", result.Message, "advice", result.Advice)
 	} else {
 		w.logger.Debug("a collection ended", "cluster_id", job.Args.ClusterID, "outcome", result.Outcome)
 	}

@@ -28,7 +28,7 @@ func newMetrics(registerer prometheus.Registerer, snapshots *store.Store, logger
 		}, []string{"outcome"}),
 		reconciles: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "fleetview_reconciles_total",
-			Help: "Reconcile passes, by outcome: completed or failed.",
+			Help: "Reconcile passes, by outcome: completed, failed, or unconfirmed if the list suddenly lacked most Shoots.",
 		}, []string{"outcome"}),
 		duration: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name:    "fleetview_collection_duration_seconds",

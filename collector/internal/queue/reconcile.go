@@ -32,9 +32,12 @@ func (w *reconcileWorker) Timeout(*river.Job[reconcileArgs]) time.Duration {
 
 func (w *reconcileWorker) Work(ctx context.Context, _ *river.Job[reconcileArgs]) error {
 	switch summary, err := w.reconciler.Pass(ctx); {
+	case summary != nil && summary.Unconfirmed > 0:
+		w.metrics.reconciles.WithLabelValues("unconfirmed").Inc()
+		w.logger.Warn("the list lacks most Shoots, so nothing is recorded until the next pass confirms it", "shoots", summary.Shoots, "missing", summary.Unconfirmed)
 	case summary != nil:
 		w.metrics.reconciles.WithLabelValues("completed").Inc()
-		w.logger.Info("reconciled", "shoots", summary.Shoots, "open_findings", summary.OpenFindings)
+		w.logger.Info("reconciled", "shoots", summary.Shoots, "open_findings", summary.OpenFindings, "unjudged_differences", summary.Unjudged)
 	case err != nil && !shuttingDown(ctx):
 		w.metrics.reconciles.WithLabelValues("failed").Inc()
 		w.logger.Error("a reconcile pass failed, and recorded nothing", "error", err)

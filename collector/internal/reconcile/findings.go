@@ -4,7 +4,6 @@ package reconcile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,10 +25,12 @@ type Listing struct {
 	At time.Time
 	// Ours are in our garden namespaces. Foreign ones stand for no cluster.
 	Ours, Foreign []garden.Shoot
+	// Owners has the organization of each garden namespace that has one.
+	Owners map[string]uuid.UUID
 }
 
-// Findings returns every disagreement. The clusters must have been read after
-// the listing, so that each listed Shoot's cluster is among them.
+// Findings returns everything that is not seen to agree, since only what it leaves out is resolved.
+// The clusters must have been read after the listing, so that each listed Shoot's cluster is among them.
 func Findings(clusters []fleet.Cluster, listing Listing) []fleet.Disagreement {
 	known := make(map[uuid.UUID]fleet.Cluster, len(clusters))
 	for _, cluster := range clusters {
@@ -38,18 +39,27 @@ func Findings(clusters []fleet.Cluster, listing Listing) []fleet.Disagreement {
 	var findings []fleet.Disagreement
 	for _, shoot := range listing.Ours {
 		if finding, found := shootFinding(shoot, known, listing.At); found {
+			finding.NamespaceOwner = fleet.OrNil(listing.Owners[shoot.Namespace])
+			findings = append(findings, finding)
+		}
+	}
+	// A Project that loses its label mends nothing.
+	for _, shoot := range listing.Foreign {
+		if finding, found := shootFinding(shoot, known, listing.At); found {
+			finding.Certainty, finding.Detail = fleet.Moot, finding.Detail+" Its namespace is no longer one of ours."
 			findings = append(findings, finding)
 		}
 	}
 
 	claims, foreignClaims := claimsOf(listing.Ours), claimsOf(listing.Foreign)
 	for _, cluster := range clusters {
-		if finding, found := clusterFinding(cluster, claims[cluster.ID], listing.At); found {
-			finding.Unsure = finding.Unsure || cluster.Changed.After(listing.At)
-			if foreign := foreignClaims[cluster.ID]; finding.Kind == fleet.ClusterWithoutShoot && len(foreign) > 0 {
-				finding.Detail = fmt.Sprintf("The cluster's latest sync is completed, but only Shoot %s, outside our garden namespaces, carries its id.", foreign[0])
-				finding.Unsure = finding.Unsure || listing.At.Sub(foreign[0].Created) < namespaceLag
-			}
+		if !cluster.Live {
+			continue
+		}
+		if finding, found := claimsFinding(cluster, claims[cluster.ID], foreignClaims[cluster.ID], listing.At); found {
+			findings = append(findings, finding)
+		}
+		if finding, found := versionFinding(cluster, claims[cluster.ID], listing.At); found {
 			findings = append(findings, finding)
 		}
 	}
@@ -67,10 +77,22 @@ func claimsOf(shoots []garden.Shoot) map[uuid.UUID][]garden.Shoot {
 	return claims
 }
 
+func sureUnless(excused bool) fleet.Certainty {
+	if excused {
+		return fleet.Unsure
+	}
+	return fleet.Sure
+}
+
+// newerThan reports whether the list may be too old to show what the cluster's row does, or the other way round.
+func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...garden.Shoot) bool {
+	return cluster.Changed.After(listedAt) || slices.ContainsFunc(shoots, func(shoot garden.Shoot) bool { return shoot.Created.After(listedAt) })
+}
+
 func shootFinding(shoot garden.Shoot, known map[uuid.UUID]fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
-	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Unsure: shoot.Created.After(listedAt)}
 	id, valid := shoot.ClusterID()
 	cluster, exists := known[id]
+	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: sureUnless(shoot.Created.After(listedAt))}
 	switch {
 	case !shoot.Labelled:
 		finding.Kind, finding.Detail = fleet.ShootUnlabeled, fmt.Sprintf("Shoot %s has no %s label.", shoot, garden.ClusterIDLabel)
@@ -78,14 +100,15 @@ func shootFinding(shoot garden.Shoot, known map[uuid.UUID]fleet.Cluster, listedA
 		finding.Kind, finding.Detail = fleet.ShootInvalidClusterID, fmt.Sprintf("Shoot %s has the cluster id %q, which is no UUID.", shoot, shoot.ClusterLabel)
 	case !exists:
 		finding.Kind, finding.Detail = fleet.ShootWithoutCluster, fmt.Sprintf("Shoot %s claims cluster %s, which the database has never had.", shoot, id)
-	case !cluster.Live && !cluster.System && !beingDeleted(cluster, shoot, listedAt):
+	case !cluster.Live && !cluster.System:
 		finding.Kind, finding.ClusterID = fleet.ShootOfDeletedCluster, id.String()
-		finding.Unsure = finding.Unsure || cluster.Changed.After(listedAt)
+		finding.Certainty = sureUnless(newerThan(listedAt, cluster, shoot) || beingDeleted(cluster, shoot, listedAt))
 		finding.Detail = fmt.Sprintf("The cluster is deleted, but Gardener is not deleting Shoot %s.", shoot)
 		if !shoot.Deleting.IsZero() {
 			finding.Detail = fmt.Sprintf("The cluster is deleted, and Gardener has been deleting Shoot %s since %s.",
 				shoot, shoot.Deleting.UTC().Format("2006-01-02 15:04 MST"))
 		}
+		finding.Detail += syncNote(cluster)
 	default:
 		return fleet.Disagreement{}, false
 	}
@@ -97,12 +120,21 @@ func beingDeleted(cluster fleet.Cluster, shoot garden.Shoot, listedAt time.Time)
 	return syncPending || (!shoot.Deleting.IsZero() && listedAt.Sub(shoot.Deleting) < normalDeletion)
 }
 
-func clusterFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.Time) (fleet.Disagreement, bool) {
-	finding := fleet.Disagreement{Subject: cluster.ID.String(), ClusterID: cluster.ID.String()}
-	finding.Unsure = slices.ContainsFunc(shoots, func(shoot garden.Shoot) bool { return shoot.Created.After(listedAt) })
-	synced, requested := cluster.SyncStatus == "completed", fleet.OrZero(cluster.RequestedVersion)
+func synced(cluster fleet.Cluster) bool { return cluster.SyncStatus == "completed" }
+
+func syncNote(cluster fleet.Cluster) string {
+	if synced(cluster) || cluster.SyncStatus == "" {
+		return ""
+	}
+	return " The status of the cluster's latest sync is " + cluster.SyncStatus + "."
+}
+
+// claimsFinding is about a live cluster that has not exactly one Shoot.
+func claimsFinding(cluster fleet.Cluster, shoots, foreign []garden.Shoot, listedAt time.Time) (fleet.Disagreement, bool) {
+	finding := fleet.Disagreement{Subject: cluster.ID.String(), ClusterID: cluster.ID.String(), Kind: fleet.ClusterWithoutShoot}
+	excused := newerThan(listedAt, cluster, shoots...)
 	switch {
-	case !cluster.Live:
+	case len(shoots) == 1:
 		return fleet.Disagreement{}, false
 	case len(shoots) > 1:
 		names := make([]string, len(shoots))
@@ -111,22 +143,14 @@ func clusterFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.
 		}
 		slices.Sort(names)
 		finding.Kind, finding.Detail = fleet.ClusterWithSeveralShoots, fmt.Sprintf("%d Shoots claim the cluster: %s.", len(names), strings.Join(names, ", "))
-	case len(shoots) == 0 && synced:
-		finding.Kind, finding.Detail = fleet.ClusterWithoutShoot, "The cluster's latest sync is completed, but no Shoot carries its id."
-	case len(shoots) == 1 && synced && cluster.Ready && !cluster.Updating && minorsDiffer(requested, shoots[0].KubernetesVersion):
-		finding.Kind, finding.ShootUID = fleet.VersionMismatch, shoots[0].UID
-		finding.Detail = fmt.Sprintf("The database says Kubernetes %s, and Shoot %s runs %s.", requested, shoots[0], shoots[0].KubernetesVersion)
-		finding.Unsure = finding.Unsure || shoots[0].Updating // true during every routine reconciliation too
+	case len(foreign) > 0:
+		excused = excused || !synced(cluster) || listedAt.Sub(foreign[0].Created) < namespaceLag
+		finding.Detail = fmt.Sprintf("Only Shoot %s, outside our garden namespaces, carries the cluster's id.", foreign[0]) + syncNote(cluster)
+	case synced(cluster):
+		finding.Detail = "The cluster's latest sync is completed, but no Shoot carries its id."
 	default:
-		return fleet.Disagreement{}, false
+		excused, finding.Detail = true, "No Shoot carries the cluster's id."+syncNote(cluster)
 	}
+	finding.Certainty = sureUnless(excused)
 	return finding, true
-}
-
-var majorMinor = regexp.MustCompile(`^\s*[vV]?(\d+\.\d+)`)
-
-// minorsDiffer is false if either version cannot be read: unknown is not different.
-func minorsDiffer(a, b string) bool {
-	first, second := majorMinor.FindStringSubmatch(a), majorMinor.FindStringSubmatch(b)
-	return first != nil && second != nil && first[1] != second[1]
 }

@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -29,60 +30,57 @@ func (p *pair) twin() garden.Shoot {
 	return twin
 }
 
+// A finding is written as its kind, with "?" if it is Unsure, "-" if it is Unjudged, and "~" if it is Moot.
+const (
+	stray, invalid, unlabeled = "shoot_without_cluster", "shoot_invalid_cluster_id", "shoot_unlabeled"
+	leftOver, version         = "shoot_of_deleted_cluster", "kubernetes_version_mismatch"
+	noShoot, several          = "cluster_without_shoot", "cluster_with_several_shoots"
+	uncompared                = " " + version + "~"
+)
+
 func TestFindings(t *testing.T) {
 	listedAt := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	during := listedAt.Add(time.Second)
 	for name, c := range map[string]struct {
 		change func(*pair)
-		want   fleet.DriftKind
-		unsure bool
+		want   string
 	}{
-		"agreement":                  {change: func(*pair) {}},
-		"an id in capitals":          {change: func(p *pair) { p.shoot.ClusterLabel = "019B4000-2000-7000-8000-00000000000A" }},
-		"an unknown cluster":         {func(p *pair) { p.cluster.ID, p.cluster.SyncStatus = uuid.New(), "" }, fleet.ShootWithoutCluster, false},
-		"that, made during the list": {func(p *pair) { p.cluster.ID, p.cluster.SyncStatus, p.shoot.Created = uuid.New(), "", during }, fleet.ShootWithoutCluster, true},
-		"an id that is no UUID":      {func(p *pair) { p.shoot.ClusterLabel, p.cluster.SyncStatus = "web", "" }, fleet.ShootInvalidClusterID, false},
-		"an empty label":             {func(p *pair) { p.shoot.ClusterLabel, p.cluster.SyncStatus = "", "" }, fleet.ShootInvalidClusterID, false},
-		"no label":                   {func(p *pair) { p.shoot.ClusterLabel, p.shoot.Labelled, p.cluster.SyncStatus = "", false, "" }, fleet.ShootUnlabeled, false},
-		"a stranger's Shoots":        {change: func(p *pair) { p.listing.Foreign = []garden.Shoot{p.twin(), {UID: "unlabelled"}} }},
-		"a system cluster":           {change: func(p *pair) { p.cluster.System, p.cluster.Live, p.cluster.RequestedVersion = true, false, new("1.20") }},
+		"agreement":                  {func(*pair) {}, ""},
+		"an id in capitals":          {func(p *pair) { p.shoot.ClusterLabel = "019B4000-2000-7000-8000-00000000000A" }, ""},
+		"an unknown cluster":         {func(p *pair) { p.cluster = fleet.Cluster{} }, stray},
+		"that, made during the list": {func(p *pair) { p.cluster, p.shoot.Created = fleet.Cluster{}, during }, stray + "?"},
+		"an id that is no UUID":      {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, "web" }, invalid},
+		"an empty label":             {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, "" }, invalid},
+		"no label":                   {func(p *pair) { p.cluster, p.shoot.ClusterLabel, p.shoot.Labelled = fleet.Cluster{}, "", false }, unlabeled},
+		"a stranger's Shoots":        {func(p *pair) { p.listing.Foreign = []garden.Shoot{p.twin(), {UID: "unlabelled"}} }, unlabeled + "~"},
+		"a system cluster":           {func(p *pair) { p.cluster.System, p.cluster.Live, p.cluster.RequestedVersion = true, false, new("1.20") }, ""},
 
-		"deleted":                     {func(p *pair) { p.deleted("completed") }, fleet.ShootOfDeletedCluster, false},
-		"deleted, the sync failed":    {func(p *pair) { p.deleted("failed") }, fleet.ShootOfDeletedCluster, false},
-		"deleted, the sync pending":   {change: func(p *pair) { p.deleted("pending") }},
-		"deleted, the sync retrying":  {change: func(p *pair) { p.deleted("retrying") }},
-		"deleted during the list":     {func(p *pair) { p.deleted("completed"); p.cluster.Changed = during }, fleet.ShootOfDeletedCluster, true},
-		"deleting for 59 minutes":     {change: func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-59 * time.Minute) }},
-		"deleting for an hour":        {func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-time.Hour) }, fleet.ShootOfDeletedCluster, false},
-		"deleted, and the Shoot gone": {change: func(p *pair) { p.deleted("completed"); p.listing.Ours = nil }},
+		"deleted":                     {func(p *pair) { p.deleted("completed") }, leftOver},
+		"deleted, the sync failed":    {func(p *pair) { p.deleted("failed") }, leftOver},
+		"deleted, the sync pending":   {func(p *pair) { p.deleted("pending") }, leftOver + "?"},
+		"deleted, the sync retrying":  {func(p *pair) { p.deleted("retrying") }, leftOver + "?"},
+		"deleted during the list":     {func(p *pair) { p.deleted("completed"); p.cluster.Changed = during }, leftOver + "?"},
+		"deleting for 59 minutes":     {func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-59 * time.Minute) }, leftOver + "?"},
+		"deleting for an hour":        {func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-time.Hour) }, leftOver},
+		"deleted, and the Shoot gone": {func(p *pair) { p.deleted("completed"); p.listing.Ours = nil }, ""},
 
-		"no Shoot":                         {func(p *pair) { p.listing.Ours = nil }, fleet.ClusterWithoutShoot, false},
-		"no Shoot, the sync pending":       {change: func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "pending" }},
-		"no Shoot, never synced":           {change: func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "" }},
-		"no Shoot, synced during the list": {func(p *pair) { p.listing.Ours, p.cluster.Changed = nil, during }, fleet.ClusterWithoutShoot, true},
-		"only a stranger's Shoot": {
-			func(p *pair) { p.listing.Ours, p.listing.Foreign = nil, p.listing.Ours }, fleet.ClusterWithoutShoot, false,
-		},
-		"a new Shoot in a namespace not yet ours": {
-			func(p *pair) {
-				p.listing.Ours, p.listing.Foreign, p.shoot.Created = nil, p.listing.Ours, listedAt.Add(-time.Minute)
-			}, fleet.ClusterWithoutShoot, true,
-		},
+		"no Shoot":                         {func(p *pair) { p.listing.Ours = nil }, noShoot + uncompared},
+		"no Shoot, the sync pending":       {func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "pending" }, noShoot + "?" + uncompared},
+		"no Shoot, never synced":           {func(p *pair) { p.listing.Ours, p.cluster.SyncStatus = nil, "" }, noShoot + "?" + uncompared},
+		"no Shoot, synced during the list": {func(p *pair) { p.listing.Ours, p.cluster.Changed = nil, during }, noShoot + "?" + uncompared},
+		"only a stranger's Shoot":          {func(p *pair) { p.listing.Ours, p.listing.Foreign = nil, p.listing.Ours }, noShoot + uncompared},
+		"a new Shoot in a namespace not yet ours": {func(p *pair) {
+			p.listing.Ours, p.listing.Foreign, p.shoot.Created = nil, p.listing.Ours, listedAt.Add(-time.Minute)
+		}, noShoot + "?" + uncompared},
+		"two Shoots": {func(p *pair) { p.listing.Ours = append(p.listing.Ours, p.twin()) }, several + uncompared},
 
-		"two Shoots": {func(p *pair) { p.listing.Ours = append(p.listing.Ours, p.twin()) }, fleet.ClusterWithSeveralShoots, false},
-		"two Shoots, and no version drift": {func(p *pair) {
-			p.cluster.RequestedVersion = new("1.30")
-			p.listing.Ours = append(p.listing.Ours, p.twin())
-		}, fleet.ClusterWithSeveralShoots, false},
-
-		"another patch":              {change: func(p *pair) { p.cluster.RequestedVersion = new("v1.31.2") }},
-		"an unreadable version":      {change: func(p *pair) { p.cluster.RequestedVersion = new("latest") }},
-		"no version asked for":       {change: func(p *pair) { p.cluster.RequestedVersion = nil }},
-		"1.3 is not 1.31":            {func(p *pair) { p.cluster.RequestedVersion = new("1.3") }, fleet.VersionMismatch, false},
-		"another minor, not ready":   {change: func(p *pair) { p.cluster.RequestedVersion, p.cluster.Ready = new("1.32"), false }},
-		"another minor, not synced":  {change: func(p *pair) { p.cluster.RequestedVersion, p.cluster.SyncStatus = new("1.32"), "failed" }},
-		"another minor, updating":    {change: func(p *pair) { p.cluster.RequestedVersion, p.cluster.Updating = new("1.32"), true }},
-		"another minor, reconciling": {func(p *pair) { p.cluster.RequestedVersion, p.shoot.Updating = new("1.32"), true }, fleet.VersionMismatch, true},
+		"another patch":              {func(p *pair) { p.cluster.RequestedVersion = new("v1.31.2") }, ""},
+		"an unreadable version":      {func(p *pair) { p.cluster.RequestedVersion = new("latest") }, version + "-"},
+		"1.3 is not 1.31":            {func(p *pair) { p.cluster.RequestedVersion = new("1.3") }, version},
+		"another minor, not ready":   {func(p *pair) { p.cluster.RequestedVersion, p.cluster.Ready = new("1.32"), false }, version + "?"},
+		"another minor, not synced":  {func(p *pair) { p.cluster.RequestedVersion, p.cluster.SyncStatus = new("1.32"), "failed" }, version + "?"},
+		"another minor, updating":    {func(p *pair) { p.cluster.RequestedVersion, p.cluster.Updating = new("1.32"), true }, version + "?"},
+		"another minor, reconciling": {func(p *pair) { p.cluster.RequestedVersion, p.shoot.Updating = new("1.32"), true }, version + "?"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			id := uuid.MustParse("019b4000-2000-7000-8000-00000000000a")
@@ -93,13 +91,11 @@ func TestFindings(t *testing.T) {
 			p.shoot = &p.listing.Ours[0]
 			c.change(&p)
 
-			findings := reconcile.Findings([]fleet.Cluster{p.cluster}, p.listing)
-			if c.want == "" {
-				assert.Empty(t, findings)
-			} else if assert.Len(t, findings, 1) {
-				assert.Equal(t, c.want, findings[0].Kind)
-				assert.Equal(t, c.unsure, findings[0].Unsure)
+			var got []string
+			for _, finding := range reconcile.Findings([]fleet.Cluster{p.cluster}, p.listing) {
+				got = append(got, string(finding.Kind)+map[fleet.Certainty]string{fleet.Unsure: "?", fleet.Unjudged: "-", fleet.Moot: "~"}[finding.Certainty])
 			}
+			assert.Equal(t, c.want, strings.Join(got, " "))
 		})
 	}
 }

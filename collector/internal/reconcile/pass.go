@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,12 +26,18 @@ type None struct{}
 // Pass implements Runner.
 func (None) Pass(context.Context) (*Summary, error) { return nil, nil }
 
+// Namespaces knows which garden namespaces are ours. A projectwatch.Watcher does.
+type Namespaces interface {
+	promresolver.Namespaces
+	Projects(context.Context) ([]garden.Project, error)
+}
+
 // Reconciler is the Runner for a garden, which it only reads.
 type Reconciler struct {
 	Store      *store.Store
 	Catalog    *catalog.Syncer
 	Garden     *garden.Client
-	Namespaces promresolver.Namespaces
+	Namespaces Namespaces
 	// Interval is written into the heartbeat.
 	Interval time.Duration
 }
@@ -39,13 +46,17 @@ type Reconciler struct {
 type Summary struct {
 	Shoots       int   `json:"shoots"`
 	OpenFindings int64 `json:"open_findings"`
+	Unjudged     int64 `json:"unjudged_differences,omitempty"`
+	// Unconfirmed, if not 0, is how many known Shoots the list lacked. The pass then recorded nothing.
+	Unconfirmed int64 `json:"unconfirmed_missing_shoots,omitempty"`
 }
 
 // Timeout bounds one pass. Listing 5,000 Shoots takes seconds.
 func Timeout(interval time.Duration) time.Duration { return max(interval, time.Minute) }
 
 // Pass lists the Shoots. One transaction then stores them, syncs the catalog, and stores the findings
-// and the heartbeat. It records nothing if the list or the sync fails, or if a newer pass came first.
+// and the heartbeat. It records nothing if the list or the sync fails, if a newer pass came first,
+// or if the list is the first to lack most Shoots.
 func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout(r.Interval))
 	defer cancel()
@@ -55,16 +66,15 @@ func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
 	}
 
 	summary := &Summary{Shoots: len(listing.Ours)}
-	err = r.Store.Transact(ctx, func(tx *store.Store) error {
-		newest, err := tx.Beat(ctx, fleet.Heartbeat{Worker: fleet.WorkerReconcile, Interval: r.Interval}, listing.At)
-		if err == nil && newest {
-			err = r.record(ctx, tx, listing)
-		}
-		if err == nil {
-			summary.OpenFindings, err = tx.CountOpenFindings(ctx)
-		}
-		return err
-	})
+	if summary.Unconfirmed, err = r.suddenLoss(ctx, listing); err == nil && summary.Unconfirmed == 0 {
+		err = r.Store.Transact(ctx, func(tx *store.Store) error { return r.record(ctx, tx, listing) })
+	}
+	if err == nil {
+		summary.OpenFindings, err = r.Store.CountOpenFindings(ctx)
+	}
+	if err == nil {
+		summary.Unjudged, err = r.Store.CountUnjudged(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +83,10 @@ func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
 
 func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	if err := r.Namespaces.WaitForSync(ctx); err != nil {
+		return Listing{}, err
+	}
+	projects, err := r.Namespaces.Projects(ctx)
+	if err != nil {
 		return Listing{}, err
 	}
 	started, err := r.Store.Now(ctx)
@@ -84,7 +98,7 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{At: started}
+	listing := Listing{At: started, Owners: ownersOf(projects)}
 	for _, shoot := range shoots {
 		if r.Namespaces.Contains(shoot.Namespace) {
 			listing.Ours = append(listing.Ours, shoot)
@@ -95,7 +109,33 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	return listing, nil
 }
 
+func ownersOf(projects []garden.Project) map[string]uuid.UUID {
+	// Gardener gives a namespace to the first Project that asks, so the oldest is entered last.
+	slices.SortFunc(projects, func(a, b garden.Project) int { return b.Created.Compare(a.Created) })
+	owners := make(map[string]uuid.UUID, len(projects))
+	for _, project := range projects {
+		owners[project.Namespace], _ = uuid.Parse(project.OrganizationLabel) // what is no UUID names nobody
+	}
+	return owners
+}
+
+// suddenLoss returns how many known Shoots the list lacks, if that is most of them and no earlier list has lacked them.
+func (r *Reconciler) suddenLoss(ctx context.Context, listing Listing) (int64, error) {
+	listed := make([]string, len(listing.Ours))
+	for i, shoot := range listing.Ours {
+		listed[i] = shoot.UID
+	}
+	known, lost, err := r.Store.CountLostShoots(ctx, listed, listing.At)
+	if err != nil || !fleet.SuddenLoss(lost, known) {
+		return 0, err
+	}
+	return lost, r.Store.MarkShootsMissed(ctx, listed, listing.At)
+}
+
 func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listing) error {
+	if newest, err := tx.Beat(ctx, fleet.Heartbeat{Worker: fleet.WorkerReconcile, Interval: r.Interval}, listing.At); !newest || err != nil {
+		return err
+	}
 	shoots, claims := make([]fleet.Shoot, len(listing.Ours)), claimsOf(listing.Ours)
 	for i, shoot := range listing.Ours {
 		shoots[i] = toKeep(shoot, claims)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
+	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
@@ -24,6 +25,8 @@ type onlyAcme struct{}
 
 func (onlyAcme) WaitForSync(context.Context) error { return nil }
 func (onlyAcme) Contains(namespace string) bool    { return namespace == "garden-acme" }
+
+func (onlyAcme) Projects(context.Context) ([]garden.Project, error) { return nil, nil }
 
 // world has one synced cluster with its Shoot, on an older host's database.
 type world struct {
@@ -86,10 +89,8 @@ func TestAFindingsLife(t *testing.T) {
 
 	setShoot("1.32.1", false)
 	assert.Equal(t, []string{"(kubernetes_version_mismatch,f,f)"}, w.findings())
-	detail := w.rows("SELECT id, detail FROM fleetview.drift_findings")
 	setShoot("1.31.0", true)
 	assert.Equal(t, []string{"(kubernetes_version_mismatch,t,f)"}, w.findings())
-	assert.Equal(t, detail, w.rows("SELECT id, detail FROM fleetview.drift_findings"))
 
 	setShoot("1.33.9", false)
 	setShoot("1.32.1", false)

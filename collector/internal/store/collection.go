@@ -89,6 +89,7 @@ func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collec
 		ClusterID: attempt.Cluster, Observed: attempt.Started, Nodes: *c.Nodes, NodesReady: *c.NodesReady,
 		Pods: c.Pods, PodsSource: fleet.OrNil(string(c.PodsSource)), PodsAllocatable: c.PodsAllocatable,
 		CPUAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi,
+		PodsSourceReason: fleet.OrNil(string(c.SourceReason)), PodsNodesCovered: c.PodsNodesCovered, NodesUnmatched: c.NodesUnmatched,
 	}
 	for id, nodes := range c.Pools {
 		row.PoolIds, row.PoolNodes, row.PoolNodesReady = append(row.PoolIds, id), append(row.PoolNodes, nodes.Total), append(row.PoolNodesReady, nodes.Ready)

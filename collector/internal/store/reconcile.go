@@ -46,6 +46,17 @@ func (s *Store) upsertShoots(ctx context.Context, shoots []fleet.Shoot, listedAt
 	return s.queries.ShootUpsertListed(ctx, r)
 }
 
+// CountLostShoots counts the stored Shoots, and those of them that a list is the first to lack.
+func (s *Store) CountLostShoots(ctx context.Context, listedUIDs []string, listedAt time.Time) (known, lost int64, _ error) {
+	row, err := s.queries.ShootCountLost(ctx, db.ShootCountLostParams{Uids: listedUIDs, ListedAt: listedAt})
+	return row.Known, row.Lost, failed("compare the list with the stored Shoots", err)
+}
+
+// MarkShootsMissed remembers which Shoots a list lacked, for whichever process makes the next.
+func (s *Store) MarkShootsMissed(ctx context.Context, listedUIDs []string, listedAt time.Time) error {
+	return failed("mark the missing Shoots", s.queries.ShootMarkMissed(ctx, db.ShootMarkMissedParams{Uids: listedUIDs, ListedAt: listedAt}))
+}
+
 // Shoots returns those that claim a cluster, with the fields that its status and coverage depend on.
 func (s *Store) Shoots(ctx context.Context) (fleet.Shoots, error) {
 	listed, err := s.queries.HeartbeatGet(ctx, string(fleet.WorkerReconcile))
@@ -76,23 +87,31 @@ func (s *Store) ClustersToCompare(ctx context.Context) ([]fleet.Cluster, error) 
 	return clusters, failed("list the clusters", err)
 }
 
-// PutFindings opens a finding for each sure disagreement that has none, and resolves those that are not among them.
+// PutFindings brings the open findings up to date, opens one for each sure disagreement
+// that has none, and resolves those that are not among them. The rest become the unjudged differences.
 func (s *Store) PutFindings(ctx context.Context, disagreements []fleet.Disagreement, listedAt time.Time) error {
-	seen, sure := db.FindingConfirmParams{ListedAt: listedAt}, db.FindingOpenParams{ListedAt: listedAt}
+	r := db.FindingReplaceParams{ListedAt: listedAt, VersionKind: string(fleet.VersionMismatch)}
 	for _, d := range disagreements {
-		seen.Kinds, seen.Subjects = append(seen.Kinds, string(d.Kind)), append(seen.Subjects, d.Subject)
-		if !d.Unsure {
-			sure.Kinds, sure.Subjects = append(sure.Kinds, string(d.Kind)), append(sure.Subjects, d.Subject)
-			sure.ClusterIds, sure.ShootUids = append(sure.ClusterIds, d.ClusterID), append(sure.ShootUids, d.ShootUID)
-			sure.Details = append(sure.Details, d.Detail)
+		var owner string
+		if d.NamespaceOwner != nil {
+			owner = d.NamespaceOwner.String()
 		}
+		r.Kinds, r.Subjects, r.Details = append(r.Kinds, string(d.Kind)), append(r.Subjects, d.Subject), append(r.Details, d.Detail)
+		r.ClusterIds, r.ShootUids, r.Owners = append(r.ClusterIds, d.ClusterID), append(r.ShootUids, d.ShootUID), append(r.Owners, owner)
+		r.Judged, r.Sure = append(r.Judged, d.Certainty == fleet.Sure || d.Certainty == fleet.Unsure), append(r.Sure, d.Certainty == fleet.Sure)
+		r.Moot = append(r.Moot, d.Certainty == fleet.Moot)
 	}
-	return failed("store the findings", cmp.Or(
-		s.queries.FindingConfirm(ctx, seen), s.queries.FindingOpen(ctx, sure), s.queries.FindingResolveUnseen(ctx, listedAt)))
+	return failed("store the findings", s.queries.FindingReplace(ctx, r))
 }
 
 // CountOpenFindings counts those of all kinds.
 func (s *Store) CountOpenFindings(ctx context.Context) (int64, error) {
 	count, err := s.queries.FindingCountOpen(ctx)
 	return count, failed("count the open findings", err)
+}
+
+// CountUnjudged counts the differences that the latest pass could not judge.
+func (s *Store) CountUnjudged(ctx context.Context) (int64, error) {
+	count, err := s.queries.UnjudgedCount(ctx)
+	return count, failed("count the unjudged differences", err)
 }

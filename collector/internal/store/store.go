@@ -42,7 +42,7 @@ func (s *Store) Now(ctx context.Context) (time.Time, error) {
 // transaction, the others who write that heartbeat then wait for its end.
 func (s *Store) Beat(ctx context.Context, heartbeat fleet.Heartbeat, at time.Time) (newest bool, err error) {
 	written, err := s.queries.HeartbeatWrite(ctx, db.HeartbeatWriteParams{
-		Name: string(heartbeat.Worker), Beat: at, IntervalSeconds: heartbeat.Interval.Seconds(), Mock: heartbeat.Mock,
+		Name: string(heartbeat.Worker), Beat: at, IntervalSeconds: heartbeat.Interval.Seconds(), Mock: heartbeat.Mock, Central: heartbeat.Central,
 	})
 	return written > 0, failed("write the heartbeat", err)
 }

@@ -6,6 +6,7 @@ package tenant_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,31 +45,37 @@ type shop struct {
 }
 
 func startShop(t *testing.T, visibility realstack.PodVisibility) shop {
-	project := &hostdb.Project{Name: "webshop", Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: `odd"\.*`}}}
-	cluster := &hostdb.Cluster{Name: "web", Projects: []*hostdb.Project{project}}
-	acme := &hostdb.Organization{Name: "acme", Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*hostdb.Cluster{cluster}}
-	db := pgtest.New(t)
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
-
+	project := &hostdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: `odd"\.*`}}}
 	readable := kubename.Namespace{Name: "frontend", Project: project.Name}.Readable()
 	hashed := kubename.Namespace{Name: "api", Project: project.Name, ProjectID: project.ID}.Hashed()
-	workload := realstack.Workload{
+	return start(t, startAPIServer(t), project, realstack.MonitoringOptions{Pods: visibility}, realstack.Workload{
 		Nodes: []realstack.Node{{Name: "a"}, {Name: "b"}, {Name: "dead", Ready: corev1.ConditionUnknown}},
 		Pods: []realstack.Pod{
 			{Namespace: "kube-system", Node: "a"}, {Namespace: "frontend", Node: "a"}, // a stranger's, with the bare name
 			{Namespace: readable, Node: "a"}, {Namespace: readable, Node: "b"}, {Namespace: hashed, Node: "b"},
 			{Namespace: hashed, Phase: corev1.PodPending}, {Namespace: hashed, Node: "b", Phase: corev1.PodSucceeded},
 		},
-	}
-	for i := range workload.Pods {
-		workload.Pods[i].Name = fmt.Sprint("pod-", i)
-	}
+	})
+}
 
+func startAPIServer(t *testing.T) *realstack.APIServer {
 	api, err := realstack.StartAPIServer(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, api.Close()) })
+	return api
+}
+
+func start(t *testing.T, api *realstack.APIServer, project *hostdb.Project, options realstack.MonitoringOptions, workload realstack.Workload) shop {
+	cluster := &hostdb.Cluster{Name: "web", Projects: []*hostdb.Project{project}}
+	acme := &hostdb.Organization{Name: "acme", Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*hostdb.Cluster{cluster}}
+	db := pgtest.New(t)
+	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
+
+	for i := range workload.Pods {
+		workload.Pods[i].Name = fmt.Sprint("pod-", i)
+	}
 	require.NoError(t, api.Populate(t.Context(), workload))
-	monitoring, err := api.StartMonitoring(t.Context(), realstack.MonitoringOptions{Pods: visibility})
+	monitoring, err := api.StartMonitoring(t.Context(), options)
 	require.NoError(t, err)
 	t.Cleanup(monitoring.Close)
 	require.NoError(t, api.CreateProject(t.Context(), "garden-acme", acme.ID.String()))
@@ -98,6 +105,14 @@ func onceScrapedTwice(t *testing.T, check func(*assert.CollectT)) {
 	require.EventuallyWithT(t, check, 3*time.Minute, time.Second)
 }
 
+func causes(list []*pb.Unavailable) (each []string) {
+	for _, cause := range list {
+		reason := strings.TrimPrefix(cause.GetReason().String(), "UNAVAILABLE_REASON_")
+		each = append(each, fmt.Sprintf("%s %s %d/%d", reason, cause.GetJob(), cause.GetNodesCovered(), cause.GetNodesTotal()))
+	}
+	return each
+}
+
 func newest(t require.TestingT, samples []*pb.Sample) float64 {
 	require.NotEmpty(t, samples)
 	return samples[len(samples)-1].GetValue()
@@ -116,6 +131,7 @@ func (s shop) checkCluster(t *testing.T, pods int, source string) {
 		require.Len(c, nodes, 3)
 		assert.Equal(c, []float64{3, 2}, []float64{nodes[0].GetPods().GetUsed(), nodes[1].GetPods().GetUsed()})
 		assert.Nil(c, nodes[2].GetCpu(), "the dead node")
+		assert.Contains(c, causes(now.Msg.GetUnavailable()), "PARTIAL node-exporter 2/3")
 	})
 
 	// As many points as Prometheus allows, of which only the last few have data.
@@ -129,6 +145,7 @@ func (s shop) checkCluster(t *testing.T, pods int, source string) {
 	assert.EqualValues(t, pods, newest(t, series.GetPodCount()))
 	assert.EqualValues(t, 2*realstack.NodeMemoryUsedBytes/gibibyte, newest(t, series.GetMemoryGib()))
 	assert.Positive(t, newest(t, series.GetCpuCores()))
+	assert.InEpsilon(t, 5*realstack.PodReceiveBytesPerSec/1e6, newest(t, series.GetNetworkReceiveMbS()), 2*rateTolerance, "each node's own interface, once")
 	assert.Less(t, len(series.GetPodCount()), 10_000, "no zeros from before Prometheus started")
 }
 
@@ -159,7 +176,8 @@ func TestTenantMetricsWithTheExtension(t *testing.T) {
 
 	onceScrapedTwice(t, func(c *assert.CollectT) {
 		now, past := s.project(t, c)
-		assert.Empty(c, append(now.GetUnavailable(), past.GetUnavailable()...))
+		assert.Equal(c, []string{"PARTIAL tenant-cadvisor 2/3"}, causes(now.GetUnavailable()), "the dead node")
+		assert.Contains(c, causes(past.GetUnavailable()), "PARTIAL tenant-cadvisor 2/3")
 		assert.EqualValues(c, 4, now.GetTotals().GetPods().GetUsed())
 		assert.InEpsilon(c, 3*realstack.PodCPUCores, now.GetTotals().GetCpu().GetUsed(), rateTolerance)
 		require.Len(c, now.GetNamespaces(), 2)

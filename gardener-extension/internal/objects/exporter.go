@@ -26,7 +26,11 @@ const (
 )
 
 var (
-	podMetrics    = []string{"kube_pod_status_phase", "kube_pod_container_resource_requests", "kube_pod_container_resource_limits"}
+	podMetrics = []string{
+		"kube_pod_status_phase", "kube_pod_info", "kube_pod_container_resource_requests", "kube_pod_container_resource_limits",
+		"kube_pod_init_container_info", "kube_pod_init_container_resource_requests", "kube_pod_init_container_resource_limits",
+		"kube_pod_overhead_cpu_cores", "kube_pod_overhead_memory_bytes",
+	}
 	minimumMemory = resource.MustParse("32Mi")
 )
 

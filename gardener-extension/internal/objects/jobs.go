@@ -20,10 +20,12 @@ func podsJob(namespace string, sampleLimit int64) *monitoringv1alpha1.ScrapeConf
 		SampleLimit:    &sampleLimit,
 		RelabelConfigs: []monitoringv1.RelabelConfig{set("instance", Name)},
 		MetricRelabelConfigs: []monitoringv1.RelabelConfig{
-			keep([]monitoringv1.LabelName{"__name__", "phase", "resource"},
-				`kube_pod_status_phase;(Pending|Running|Unknown);`,
-				`kube_pod_container_resource_(requests|limits);;(cpu|memory)`),
-			keepLabels("namespace", "pod", "container", "phase", "resource"),
+			keep([]monitoringv1.LabelName{"__name__", "phase", "resource", "host_network"},
+				`kube_pod_status_phase;(Pending|Running|Unknown);;`,
+				`kube_pod_(init_)?container_resource_(requests|limits);;(cpu|memory);`,
+				`kube_pod_(init_container_info|overhead_cpu_cores|overhead_memory_bytes);;;`,
+				`kube_pod_info;;;true`),
+			keepLabels("namespace", "pod", "container", "phase", "resource", "restart_policy", "host_network"),
 		},
 	})
 }

@@ -27,12 +27,17 @@ func TestHibernationLeavesNoPodAndNoJob(t *testing.T) {
 
 func TestThePodsJobStoresOnlyWhatIsRead(t *testing.T) {
 	for scraped, want := range map[string]string{
-		`kube_pod_status_phase{pod="p",uid="1",phase="Running"}`:                                        `tenant_kube_pod_status_phase{pod="p",phase="Running"}`,
-		`kube_pod_status_phase{pod="p",phase="Unknown"}`:                                                `tenant_kube_pod_status_phase{pod="p",phase="Unknown"}`,
-		`kube_pod_status_phase{pod="p",phase="Succeeded"}`:                                              ``,
-		`kube_pod_container_resource_limits{pod="p",container="c",node="n",resource="cpu",unit="core"}`: `tenant_kube_pod_container_resource_limits{pod="p",container="c",resource="cpu"}`,
-		`kube_pod_container_resource_requests{pod="p",container="c",resource="ephemeral_storage"}`:      ``,
-		`kube_node_info{node="n"}`:                                                                      ``,
+		`kube_pod_status_phase{pod="p",uid="1",phase="Running"}`:                                                 `tenant_kube_pod_status_phase{pod="p",phase="Running"}`,
+		`kube_pod_status_phase{pod="p",phase="Unknown"}`:                                                         `tenant_kube_pod_status_phase{pod="p",phase="Unknown"}`,
+		`kube_pod_status_phase{pod="p",phase="Succeeded"}`:                                                       ``,
+		`kube_pod_container_resource_limits{pod="p",container="c",node="n",resource="cpu",unit="core"}`:          `tenant_kube_pod_container_resource_limits{pod="p",container="c",resource="cpu"}`,
+		`kube_pod_container_resource_requests{pod="p",container="c",resource="ephemeral_storage"}`:               ``,
+		`kube_pod_info{pod="p",node="n",pod_ip="10.0.0.1",host_network="true"}`:                                  `tenant_kube_pod_info{pod="p",host_network="true"}`,
+		`kube_pod_info{pod="p",host_network="false"}`:                                                            ``,
+		`kube_pod_init_container_info{pod="p",container="c",image="i",container_id="1",restart_policy="Always"}`: `tenant_kube_pod_init_container_info{pod="p",container="c",restart_policy="Always"}`,
+		`kube_pod_init_container_resource_requests{pod="p",container="c",resource="memory",unit="byte"}`:         `tenant_kube_pod_init_container_resource_requests{pod="p",container="c",resource="memory"}`,
+		`kube_pod_overhead_cpu_cores{pod="p",uid="1"}`:                                                           `tenant_kube_pod_overhead_cpu_cores{pod="p"}`,
+		`kube_node_info{node="n"}`: ``,
 	} {
 		assertStored(t, podsJob("shoot--a--b", 1), scraped, want)
 	}

@@ -162,6 +162,17 @@ func (q *Queries) FindingCountOpenByKind(ctx context.Context) ([]FindingCountOpe
 	return items, nil
 }
 
+const findingCountUnowned = `-- name: FindingCountUnowned :one
+SELECT count(*) FROM fleetview.finding_states WHERE resolved IS NULL AND NOT owned
+`
+
+func (q *Queries) FindingCountUnowned(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, findingCountUnowned)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const organizationCountLive = `-- name: OrganizationCountLive :one
 SELECT count(*) FROM fleetview.organizations WHERE live
 `
@@ -173,8 +184,19 @@ func (q *Queries) OrganizationCountLive(ctx context.Context) (int64, error) {
 	return count, err
 }
 
+const unjudgedCount = `-- name: UnjudgedCount :one
+SELECT count(*) FROM fleetview.unjudged_differences
+`
+
+func (q *Queries) UnjudgedCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, unjudgedCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const workerList = `-- name: WorkerList :many
-SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, overdue, now()::timestamptz AS now
+SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, overdue, now()::timestamptz AS now
 FROM fleetview.worker_states
 `
 
@@ -183,6 +205,7 @@ type WorkerListRow struct {
 	Beat            *time.Time
 	IntervalSeconds int32
 	Mock            bool
+	Central         bool
 	Overdue         bool
 	Now             time.Time
 }
@@ -201,6 +224,7 @@ func (q *Queries) WorkerList(ctx context.Context) ([]WorkerListRow, error) {
 			&i.Beat,
 			&i.IntervalSeconds,
 			&i.Mock,
+			&i.Central,
 			&i.Overdue,
 			&i.Now,
 		); err != nil {

@@ -1,5 +1,5 @@
 -- name: WorkerList :many
-SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, overdue, now()::timestamptz AS now
+SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, overdue, now()::timestamptz AS now
 FROM fleetview.worker_states;
 
 -- name: OrganizationCountLive :one
@@ -7,6 +7,12 @@ SELECT count(*) FROM fleetview.organizations WHERE live;
 
 -- name: FindingCountOpenByKind :many
 SELECT kind, count(*) AS findings FROM fleetview.drift_findings WHERE resolved IS NULL GROUP BY kind;
+
+-- name: FindingCountUnowned :one
+SELECT count(*) FROM fleetview.finding_states WHERE resolved IS NULL AND NOT owned;
+
+-- name: UnjudgedCount :one
+SELECT count(*) FROM fleetview.unjudged_differences;
 
 -- ClusterGroupList sums live clusters by every property that a summary is broken
 -- down by, so that one pass over the fleet serves all breakdowns. With

@@ -39,5 +39,20 @@ func (s metricsService) timeSeries(ctx context.Context, authorize authorize, req
 	if err != nil {
 		return nil, err
 	}
-	return report.TimeSeries(scope, s.reader.History(ctx, scope, window.At(now))), nil
+	return sumUp(ctx, scope, s.reader.History(ctx, scope, window.At(now)))
+}
+
+func sumUp(ctx context.Context, scope live.Scope, histories []live.History) (*pb.WorkloadTimeSeries, error) {
+	series, since := report.TimeSeries(scope, histories), time.Now()
+	if scope.Deleted == nil {
+		return series, nil
+	}
+	for _, history := range histories {
+		if len(history.Moments) > 0 && history.Moments[0].At.Before(since) {
+			since = history.Moments[0].At
+		}
+	}
+	deleted, err := scope.Deleted(ctx, since)
+	report.MarkDeleted(series, deleted)
+	return series, err
 }

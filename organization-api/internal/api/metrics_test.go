@@ -94,7 +94,7 @@ func TestStockGardenerKnowsTheClusterButNoNamespace(t *testing.T) {
 	assert.Equal(t, []string{
 		"JOB_MISSING tenant-cadvisor [NETWORK,NAMESPACE_USAGE]", "JOB_MISSING tenant-metrics [NAMESPACE_PODS,NAMESPACE_REQUESTS]",
 	}, reasons(cluster))
-	assert.Equal(t, []string{"2", "8", "7", "-", "-"}, flat(t, w.get("GetClusterWorkloadTimeSeries", body)))
+	assert.Equal(t, []string{"2", "8", "7", "0.14", "0.07"}, flat(t, w.get("GetClusterWorkloadTimeSeries", body)))
 
 	project := w.get("GetProjectWorkloadMetrics", body)
 	assert.Equal(t, []string{"true", "", ""}, []string{project.field("metricsUnavailable"), project.field("totals"), project.field("namespaces")})
@@ -120,9 +120,9 @@ func TestAnOrganizationIsServedAroundItsFailingClusters(t *testing.T) {
 	assert.Equal(t, []string{
 		"asleep true -", "broken true -", "closed true -", "coming true -", "shootless true -", "stock false kubelet", "web false tenant-metrics",
 	}, now.rows("clusters", "clusterName", "metricsUnavailable", "podsSource"))
-	assert.Equal(t, []string{"4", "16", "15", "0.14", "0.07"}, flat(t, series))
+	assert.Equal(t, []string{"4", "16", "15", "0.28", "0.14"}, flat(t, series))
 	for _, a := range []answer{now, series} {
-		assert.Equal(t, []string{"HIBERNATED", "UNREACHABLE", "UNREACHABLE", "NOT_READY", "UNREACHABLE", "JOB_MISSING"}, a.rows("unavailable", "reason")[:6])
+		assert.Equal(t, []string{"HIBERNATED", "UNREACHABLE", "UNREACHABLE", "NOT_READY", "UNREACHABLE"}, a.rows("unavailable", "reason")[:5])
 		assert.NotRegexp(t, `127\.0\.0\.1|http|panic|garden`, fmt.Sprintf("%s", a))
 	}
 	assert.Contains(t, w.log(), "kind=no_shoot")

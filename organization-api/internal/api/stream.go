@@ -11,7 +11,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
-	"github.com/fleetview-dev/fleetview/organization-api/internal/report"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/timerange"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
@@ -92,8 +91,8 @@ func (s metricsService) prepare(ctx context.Context, authorize authorize, follow
 	next := push{scope: scope}
 	var both sync.WaitGroup
 	both.Go(func() { next.currents = s.reader.Current(ctx, scope) })
-	next.series = report.TimeSeries(scope, follower.History(ctx, scope))
+	next.series, err = sumUp(ctx, scope, follower.History(ctx, scope))
 	both.Wait()
 	next.refreshed = timestamppb.Now()
-	return next, nil
+	return next, err
 }

@@ -136,7 +136,7 @@ func (r *Reader) obstacle(ctx context.Context, cluster Cluster, err error) Obsta
 		return NotMonitored
 	}
 	if viewerLeft := errors.Is(ctx.Err(), context.Canceled); !viewerLeft {
-		r.logger.WarnContext(ctx, "a cluster's metrics are unavailable", "cluster_id", cluster.ID, "kind", promresolver.KindOf(err), "error", err)
+		r.logger.WarnContext(ctx, "a cluster's metrics are unavailable", "cluster_id", cluster.ID, "kind", promresolver.KindOf(err), "error", err, "advice", shoots.Advice(err))
 	}
 	return Unreachable
 }

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"context"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,13 +19,22 @@ type Scope struct {
 	// Clusters is empty for a project without namespaces, so that nothing is asked.
 	Clusters []Cluster
 	Project  *Project
+	// Deleted, if set, returns what has left the scope since a time. It is not asked, so a time series lacks it.
+	Deleted func(ctx context.Context, since time.Time) ([]Deleted, error)
+}
+
+// Deleted is the life of a cluster, or of a project's namespace on it.
+type Deleted struct {
+	Cluster     uuid.UUID
+	From, Until time.Time
 }
 
 // Cluster is a cluster to ask.
 type Cluster struct {
 	shoots.Cluster
-	Name  string
-	Ready bool
+	Name    string
+	Ready   bool
+	Created time.Time
 }
 
 // Project is a project's part of its cluster.

@@ -1,5 +1,6 @@
 // Package report turns what clusters answered into the API's messages. It is
-// pure, and keeps one rule: what was not measured is unset, with a reason.
+// pure, and keeps one rule: what was not measured is unset, what was
+// measured in part is a lower bound, and both have a reason.
 package report
 
 import (
@@ -23,11 +24,10 @@ func Cluster(current live.Current) *organizationv1.GetClusterWorkloadMetricsResp
 		Namespaces:         namespaces(current, nil),
 		MetricsUnavailable: new(u.Used.Pods == nil),
 		ObservedAt:         observed(current),
-		Unavailable: explain(current.Cluster, current.Obstacle, append([]need{
-			{measureCPU, shootmetrics.JobNodeExporter, u.Used.Cores != nil},
-			{measureMemory, shootmetrics.JobNodeExporter, u.Used.MemoryBytes != nil},
-			{measurePods, shootmetrics.JobKubelet, u.Used.Pods != nil},
-		}, sharedNeeds(u)...)),
+		Unavailable: explain(current, nil,
+			need{measureCPU, shootmetrics.JobNodeExporter, u.Used.Cores != nil, u.Gaps.Cores},
+			need{measureMemory, shootmetrics.JobNodeExporter, u.Used.MemoryBytes != nil, u.Gaps.MemoryBytes},
+			need{measurePods, shootmetrics.JobKubelet, u.Used.Pods != nil, u.Gaps.Pods}),
 	}
 	if u.Used.Pods != nil {
 		response.PodsSource = new(string(u.Pods.Source))
@@ -48,29 +48,25 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 	}
 	current := currents[0]
 	u := current.Usage
-	used := shootmetrics.Resources{
-		Cores: sumIn(u.Namespaces.Cores, project.Names), MemoryBytes: sumIn(u.Namespaces.MemoryBytes, project.Names),
-		Pods: sumIn(u.Pods.ByNamespace, project.Names),
-	}
+	used, n := u.In(project.Names...).Used, u.Namespaces
 	podsKnown := used.Pods != nil && len(project.Names) > 0
 	response := &organizationv1.GetProjectWorkloadMetricsResponse{
 		Totals:             totals(used, u.Capacity),
 		Namespaces:         namespaces(current, project),
 		MetricsUnavailable: new(!podsKnown),
 		ObservedAt:         observed(current),
-		Unavailable: explain(current.Cluster, current.Obstacle, append([]need{
-			{measureCPU, shootmetrics.JobTenantCadvisor, used.Cores != nil},
-			{measureMemory, shootmetrics.JobTenantCadvisor, used.MemoryBytes != nil},
-			{measurePods, shootmetrics.JobTenantMetrics, used.Pods != nil},
-		}, sharedNeeds(u)...)),
+		Unavailable: explain(current, project,
+			need{measureCPU, shootmetrics.JobTenantCadvisor, n.Cores != nil, n.Gaps.Cores},
+			need{measureMemory, shootmetrics.JobTenantCadvisor, n.MemoryBytes != nil, n.Gaps.MemoryBytes},
+			need{measure: measurePods, job: shootmetrics.JobTenantMetrics, met: used.Pods != nil}),
 	}
 	if podsKnown {
 		response.PodsSource = new(string(u.Pods.Source))
 	}
 	if project.Ambiguous {
-		response.Totals = nil
-		response.Unavailable = append(response.Unavailable,
-			explain(current.Cluster, live.Ambiguous, []need{{measure: measureCPU}, {measure: measureMemory}, {measure: measurePods}})...)
+		ambiguous := causes{cluster: current.Cluster, obstacle: live.Ambiguous}
+		ambiguous.check(need{measure: measureCPU}, need{measure: measureMemory}, need{measure: measurePods})
+		response.Totals, response.Unavailable = nil, append(response.Unavailable, ambiguous.list...)
 	}
 	return response
 }

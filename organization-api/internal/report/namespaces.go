@@ -9,50 +9,71 @@ import (
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
-// namespaces returns a row for each namespace that has a series, by name, and only a
-// project's own unless that is nil. Without a series we could only guess its name on the cluster.
+// visible returns the names in order, and only a project's own unless that is nil.
+func visible(names []string, project *live.Project) []string {
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return name == "" || (project != nil && !slices.Contains(project.Names, name))
+	})
+}
+
+// namespaces returns a row for each namespace that has a series. Without one we could only guess its name on the cluster.
 func namespaces(current live.Current, project *live.Project) []*organizationv1.NamespaceUsage {
-	n, pods := current.Usage.Namespaces, current.Usage.Pods.ByNamespace
-	names := slices.Collect(maps.Keys(pods))
+	n := current.Usage.Namespaces
+	names := slices.Collect(maps.Keys(current.Usage.Pods.ByNamespace))
 	for _, measure := range []shootmetrics.PerNamespace{
 		n.Cores, n.MemoryBytes, n.ReceiveBytesPerSecond, n.TransmitBytesPerSecond,
 		n.CoresRequested, n.CoresLimit, n.MemoryBytesRequested, n.MemoryBytesLimit,
 	} {
 		names = slices.AppendSeq(names, maps.Keys(measure))
 	}
-	slices.Sort(names)
 
 	var rows []*organizationv1.NamespaceUsage
-	for _, name := range slices.Compact(names) {
-		if name == "" || (project != nil && !slices.Contains(project.Names, name)) {
-			continue
-		}
-		in := func(measure shootmetrics.PerNamespace, per float64) *float64 {
-			return scaled(sumIn(measure, []string{name}), per)
-		}
+	for _, name := range visible(names, project) {
+		share := current.Usage.In(name)
 		row := &organizationv1.NamespaceUsage{
 			Namespace: &name, ClusterId: new(current.Cluster.ID.String()),
-			CpuCores: in(n.Cores, 1), MemoryGib: in(n.MemoryBytes, gibibyte),
-			CpuRequests: in(n.CoresRequested, 1), CpuLimits: in(n.CoresLimit, 1),
-			MemoryRequestsGib: in(n.MemoryBytesRequested, gibibyte), MemoryLimitsGib: in(n.MemoryBytesLimit, gibibyte),
-			NetworkReceiveMbS: in(n.ReceiveBytesPerSecond, megabyte), NetworkTransmitMbS: in(n.TransmitBytesPerSecond, megabyte),
+			CpuCores: share.Used.Cores, MemoryGib: scaled(share.Used.MemoryBytes, gibibyte),
+			CpuRequests: share.Requests.Cores, CpuLimits: share.Limits.Cores,
+			MemoryRequestsGib: scaled(share.Requests.MemoryBytes, gibibyte), MemoryLimitsGib: scaled(share.Limits.MemoryBytes, gibibyte),
+			NetworkReceiveMbS: scaled(share.ReceiveBytesPerSecond, megabyte), NetworkTransmitMbS: scaled(share.TransmitBytesPerSecond, megabyte),
 		}
-		if pods != nil {
-			row.Pods = new(pods[name])
+		if share.Used.Pods != nil {
+			row.Pods = new(int32(*share.Used.Pods))
 		}
 		rows = append(rows, row)
 	}
 	return rows
 }
 
-// sumIn adds up a measure over namespaces. A nil measure is unknown.
-func sumIn[N int32 | float64](measure map[string]N, names []string) *float64 {
-	if measure == nil {
-		return nil
+// explain lists the causes for the current numbers: those of the totals, and then those of capacity and namespaces.
+func explain(current live.Current, project *live.Project, totals ...need) []*organizationv1.Unavailable {
+	u, n := current.Usage, current.Usage.Namespaces
+	c := causes{cluster: current.Cluster, obstacle: current.Obstacle, jobs: u.Jobs}
+	hasNetwork := n.ReceiveBytesPerSecond != nil && n.TransmitBytesPerSecond != nil
+	c.check(totals...)
+	c.check(
+		need{measure: measureCapacity, job: shootmetrics.JobKubeState, met: u.Capacity.Cores != nil && u.Capacity.MemoryBytes != nil && u.Capacity.Pods != nil},
+		need{measureNetwork, shootmetrics.JobTenantCadvisor, hasNetwork, n.Gaps.Network},
+		need{measure: measureNamespacePods, job: shootmetrics.JobTenantMetrics, met: u.Pods.ByNamespace != nil},
+		need{measureNamespaceUsage, shootmetrics.JobTenantCadvisor, n.Cores != nil && n.MemoryBytes != nil, n.Gaps.Cores},
+		need{measure: measureNamespaceRequests, job: shootmetrics.JobTenantMetrics, met: n.CoresRequested != nil},
+	)
+
+	if young := visible(slices.Collect(maps.Keys(n.Young)), project); len(young) > 0 {
+		if project != nil {
+			c.young(n.Gaps.Cores, young, measureCPU)
+		}
+		c.young(n.Gaps.Cores, young, measureNetwork, measureNamespaceUsage)
 	}
-	var sum float64
-	for _, name := range names {
-		sum += float64(measure[name])
+	if unordered := visible(slices.Collect(maps.Keys(n.InitOrder)), project); len(unordered) > 0 {
+		c.initOrder(unordered)
 	}
-	return &sum
+	if n.Gaps.OldExtension {
+		c.oldExtension()
+	}
+	if n.Gaps.HostTraffic && hasNetwork {
+		c.hostTraffic()
+	}
+	return c.list
 }

@@ -1,18 +1,31 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
+type measure = organizationv1.Measure
+
 const (
-	measureCPU     = organizationv1.Measure_MEASURE_CPU
-	measureMemory  = organizationv1.Measure_MEASURE_MEMORY
-	measurePods    = organizationv1.Measure_MEASURE_PODS
-	measureNetwork = organizationv1.Measure_MEASURE_NETWORK
+	measureCPU               = organizationv1.Measure_MEASURE_CPU
+	measureMemory            = organizationv1.Measure_MEASURE_MEMORY
+	measurePods              = organizationv1.Measure_MEASURE_PODS
+	measureCapacity          = organizationv1.Measure_MEASURE_CAPACITY
+	measureNetwork           = organizationv1.Measure_MEASURE_NETWORK
+	measureNamespacePods     = organizationv1.Measure_MEASURE_NAMESPACE_PODS
+	measureNamespaceUsage    = organizationv1.Measure_MEASURE_NAMESPACE_USAGE
+	measureNamespaceRequests = organizationv1.Measure_MEASURE_NAMESPACE_REQUESTS
+
+	reasonJobMissing = organizationv1.UnavailableReason_UNAVAILABLE_REASON_JOB_MISSING
+	reasonJobFrozen  = organizationv1.UnavailableReason_UNAVAILABLE_REASON_JOB_FROZEN
+	reasonPartial    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_PARTIAL
+	reasonInexact    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_INEXACT
 )
 
 var obstacleMessages = map[live.Obstacle]string{
@@ -23,43 +36,88 @@ var obstacleMessages = map[live.Obstacle]string{
 	live.Ambiguous:    "A namespace of this project has the same name on the cluster as another, so their usage cannot be told apart.",
 }
 
-// need is a measure of an answer, the job that supplies it, and whether it did.
+// need is a measure of an answer, the job that supplies it, and how far it did.
 type need struct {
-	measure organizationv1.Measure
-	job     string
-	met     bool
+	measure  measure
+	job      string
+	met      bool
+	coverage shootmetrics.Coverage
 }
 
-// sharedNeeds are the same for a cluster's current numbers and a project's.
-func sharedNeeds(u shootmetrics.Usage) []need {
-	n := u.Namespaces
-	return []need{
-		{organizationv1.Measure_MEASURE_CAPACITY, shootmetrics.JobKubeState,
-			u.Capacity.Cores != nil && u.Capacity.MemoryBytes != nil && u.Capacity.Pods != nil},
-		{measureNetwork, shootmetrics.JobTenantCadvisor, n.ReceiveBytesPerSecond != nil && n.TransmitBytesPerSecond != nil},
-		{organizationv1.Measure_MEASURE_NAMESPACE_PODS, shootmetrics.JobTenantMetrics, u.Pods.ByNamespace != nil},
-		{organizationv1.Measure_MEASURE_NAMESPACE_USAGE, shootmetrics.JobTenantCadvisor, n.Cores != nil && n.MemoryBytes != nil},
-		{organizationv1.Measure_MEASURE_NAMESPACE_REQUESTS, shootmetrics.JobTenantMetrics, n.CoresRequested != nil},
+// causes gathers why one cluster's measures are unknown or inexact. Measures with the same cause share an entry.
+type causes struct {
+	cluster  live.Cluster
+	obstacle live.Obstacle
+	jobs     shootmetrics.Jobs
+	list     []*organizationv1.Unavailable
+}
+
+func (c *causes) add(cause *organizationv1.Unavailable, measures ...measure) {
+	i := slices.IndexFunc(c.list, func(known *organizationv1.Unavailable) bool { return known.GetMessage() == cause.GetMessage() })
+	if i < 0 {
+		cause.ClusterId = new(c.cluster.ID.String())
+		i, c.list = len(c.list), append(c.list, cause)
+	}
+	c.list[i].Measures = append(c.list[i].Measures, measures...)
+}
+
+func (c *causes) check(needs ...need) {
+	for _, n := range needs {
+		switch {
+		case c.obstacle != live.None:
+			c.add(&organizationv1.Unavailable{Reason: new(c.obstacle), Message: new(obstacleMessages[c.obstacle])}, n.measure)
+		case n.coverage.Partial() && n.coverage.Covered > 0:
+			c.add(partial(n.job, n.coverage,
+				fmt.Sprintf("The job %s covers only %d of the cluster's %d nodes, so sums are lower bounds.", n.job, n.coverage.Covered, n.coverage.Nodes)), n.measure)
+		case !n.met:
+			c.add(c.missing(n.job), n.measure)
+		}
 	}
 }
 
-// explain groups the needs that were not met by their cause: the obstacle, or else each missing job.
-func explain(cluster live.Cluster, obstacle live.Obstacle, needs []need) []*organizationv1.Unavailable {
-	var causes []*organizationv1.Unavailable
-	for _, need := range needs {
-		if need.met {
-			continue
-		}
-		cause := &organizationv1.Unavailable{ClusterId: new(cluster.ID.String()), Reason: &obstacle, Message: new(obstacleMessages[obstacle])}
-		if obstacle == live.None {
-			cause.Reason, cause.Job = organizationv1.UnavailableReason_UNAVAILABLE_REASON_JOB_MISSING.Enum(), &need.job
-			cause.Message = new("The cluster's monitoring has no data from the job " + need.job + ".")
-		}
-		i := slices.IndexFunc(causes, func(known *organizationv1.Unavailable) bool { return known.GetJob() == cause.GetJob() })
-		if i < 0 {
-			i, causes = len(causes), append(causes, cause)
-		}
-		causes[i].Measures = append(causes[i].Measures, need.measure)
+func (c *causes) missing(job string) *organizationv1.Unavailable {
+	state := map[string]shootmetrics.JobState{shootmetrics.JobKubeState: c.jobs.KubeState, shootmetrics.JobTenantMetrics: c.jobs.TenantMetrics}[job]
+	reason, message := reasonJobMissing, fmt.Sprintf("The job %s is %s.", job, state)
+	switch state {
+	case shootmetrics.JobAbsent:
+		message = "The cluster's monitoring has no data from the job " + job + "."
+	case shootmetrics.JobUp:
+		message = "The job " + job + " lacks this for at least one node."
+	case shootmetrics.JobFrozen, shootmetrics.JobCutOff:
+		reason = reasonJobFrozen
 	}
-	return causes
+	return &organizationv1.Unavailable{Reason: &reason, Job: &job, Message: &message}
+}
+
+func partial(job string, coverage shootmetrics.Coverage, message string) *organizationv1.Unavailable {
+	cause := &organizationv1.Unavailable{Reason: reasonPartial.Enum(), Job: fleet.OrNil(job), Message: &message}
+	if coverage.Nodes > 0 {
+		cause.NodesCovered, cause.NodesTotal = &coverage.Covered, &coverage.Nodes
+	}
+	return cause
+}
+
+func (c *causes) young(coverage shootmetrics.Coverage, namespaces []string, measures ...measure) {
+	cause := partial(shootmetrics.JobTenantCadvisor, coverage, "A container has been scraped only once and has no rate yet, so CPU and traffic are lower bounds.")
+	cause.Namespaces = namespaces
+	c.add(cause, measures...)
+}
+
+func (c *causes) initOrder(namespaces []string) {
+	cause := partial(shootmetrics.JobTenantMetrics, shootmetrics.Coverage{},
+		"What a pod reserves depends on the kind or the order of its init containers, which is not known, so requests and limits are lower bounds.")
+	cause.Namespaces = namespaces
+	c.add(cause, measureNamespaceRequests)
+}
+
+func (c *causes) oldExtension() {
+	c.add(partial(shootmetrics.JobTenantMetrics, shootmetrics.Coverage{},
+		"The cluster's extension is too old to report sidecars, init containers and overhead, so requests and limits are lower bounds."), measureNamespaceRequests)
+}
+
+func (c *causes) hostTraffic() {
+	c.add(&organizationv1.Unavailable{
+		Reason: reasonInexact.Enum(), Job: new(shootmetrics.JobTenantMetrics),
+		Message: new("The job tenant-metrics does not tell which pods are on the host's network, so a namespace's traffic may include its nodes'."),
+	}, measureNetwork)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -19,6 +20,9 @@ import (
 // OrganizationScope returns the organization's live clusters, by name.
 func (s *Store) OrganizationScope(ctx context.Context, who caller.Caller) (scope live.Scope, err error) {
 	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
+		scope.Deleted = func(ctx context.Context, since time.Time) ([]live.Deleted, error) {
+			return s.deletedClusters(ctx, who, since)
+		}
 		scope.Clusters, err = s.toMeasure(ctx, m, nil)
 		return err
 	})
@@ -49,6 +53,9 @@ func (s *Store) ProjectScope(ctx context.Context, who caller.Caller, id uuid.UUI
 			return err
 		}
 		scope.Project = live.NewProject(id, namespaces)
+		scope.Deleted = func(ctx context.Context, since time.Time) ([]live.Deleted, error) {
+			return s.deletedNamespaces(ctx, who, project.ClusterID, id, since)
+		}
 		if !scope.Project.Empty() {
 			scope.Clusters, err = s.toMeasure(ctx, m, &project.ClusterID)
 		}
@@ -68,7 +75,7 @@ func (s *Store) toMeasure(ctx context.Context, m member, only *uuid.UUID) ([]liv
 	clusters := make([]live.Cluster, len(rows))
 	for i, row := range rows {
 		contents := func(ctx context.Context) (fleet.Contents, error) { return s.contents(ctx, m.Caller, row.ID) }
-		clusters[i] = live.Cluster{Cluster: shoots.Cluster{ID: row.ID, Contents: contents}, Name: row.Name, Ready: row.Ready}
+		clusters[i] = live.Cluster{Cluster: shoots.Cluster{ID: row.ID, Contents: contents}, Name: row.Name, Ready: row.Ready, Created: row.Created}
 	}
 	return clusters, nil
 }

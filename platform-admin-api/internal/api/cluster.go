@@ -39,6 +39,7 @@ func nodePool(p store.Pool) *fleetv1.NodePool {
 	return &fleetv1.NodePool{
 		Id: idText(&p.ID), Name: &p.Name, WorkerName: &p.Worker, MachineType: p.MachineType,
 		AutoscaleMin: &p.AutoscaleMin, AutoscaleMax: &p.AutoscaleMax, Nodes: p.Nodes, NodesReady: p.NodesReady, Observed: timestamp(p.Observed),
+		NodesUnknownReason: fleet.OrNil(p.Unknown),
 	}
 }
 

@@ -74,6 +74,7 @@ func snapshot(c fleet.ClusterState, now time.Time) *fleetv1.ClusterSnapshot {
 	message := &fleetv1.ClusterSnapshot{
 		Observed: timestamp(c.Observed), Nodes: c.Nodes, NodesReady: c.NodesReady, Pods: c.Pods, PodsSource: fleet.OrNil(string(c.PodsSource)),
 		PodsAllocatable: c.PodsAllocatable, CpuAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi,
+		PodsSourceReason: fleet.OrNil(string(c.SourceReason)), PodsNodesCovered: c.PodsNodesCovered, CapacityUnknownReason: fleet.OrNil(c.WhyCapacityUnknown()),
 		Attempted: timestamp(c.Attempted), LastError: c.LastError, LastErrorKind: fleet.OrNil(string(c.LastErrorKind)),
 		LastErrorAt: timestamp(c.LastErrorAt), FailingSince: timestamp(c.FailingSince),
 	}

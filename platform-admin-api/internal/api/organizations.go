@@ -38,10 +38,11 @@ func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
 
 		Clusters: s.Clusters, ClustersNeedingAttention: s.ClustersNeedingAttention, ClustersStale: s.ClustersStale,
 		ClustersCollectionFailing: s.ClustersCollectionFailing, ClustersUnmeasured: s.ClustersUnmeasured, ClustersNotMonitored: s.ClustersNotMonitored,
+		ClustersPodsUnknown: s.ClustersPodsUnknown, ClustersCapacityUnknown: s.ClustersCapacityUnknown,
 		Projects: s.Projects, Namespaces: s.Namespaces, ClustersNamespacesUnknown: s.ClustersNamespacesUnknown,
 		Nodes: s.Nodes, NodesReady: s.NodesReady, Pods: s.Pods,
 		PodsAllocatable: s.PodsAllocatable, CpuAllocatableM: s.CpuAllocatableM, MemoryAllocatableMi: s.MemoryAllocatableMi,
-		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings,
+		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings, UnjudgedDifferences: s.UnjudgedDifferences,
 
 		ClustersByStatus: s.ClustersByStatus, ClustersByVersion: s.ClustersByVersion, ClustersByPodSource: s.ClustersByPodSource,
 		CapacityByRegion: s.CapacityByRegion, CollectionFailures: s.CollectionFailures,

@@ -23,6 +23,9 @@ func (s Service) GetFleetSummary(
 		message.Organizations, message.GeneratedAt = narrow(&sum.Organizations), timestamp(&r.Now)
 		message.InventoryHeartbeat, message.ReconcileHeartbeat = heartbeat(r.Inventory), heartbeat(r.Reconcile)
 		message.CatalogHeartbeat = heartbeat(r.Catalog)
+		if sum.OpenFindings != nil {
+			message.OpenFindingsUnowned = narrow(&sum.UnownedFindings)
+		}
 		return &fleetv1.GetFleetSummaryResponse{Summary: message}, nil
 	})
 }
@@ -36,6 +39,8 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		ClustersCollectionFailing: narrow(&s.Failing),
 		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
 		ClustersNotMonitored:      narrow(&s.NotMonitored),
+		ClustersPodsUnknown:       narrow(new(s.Pods.Missing())),
+		ClustersCapacityUnknown:   narrow(new(s.CapacityMissing())),
 		Projects:                  narrow(&s.Projects),
 		Namespaces:                narrow(s.Namespaces.Value()),
 		ClustersNamespacesUnknown: narrow(new(s.Namespaces.Missing())),
@@ -47,6 +52,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		MemoryAllocatableMi:       s.MemoryMebibytes.Value(),
 		OldestObserved:            timestamp(s.OldestObserved),
 		OpenFindings:              narrow(s.OpenFindings),
+		UnjudgedDifferences:       narrow(s.Unjudged),
 		ClustersByStatus:          each(s.ByStatus, statusCount),
 		ClustersByVersion:         each(s.ByVersion, versionCount),
 		ClustersByPodSource:       each(s.ByPodSource, podSourceCount),
@@ -81,6 +87,7 @@ func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
 		Region: &s.Key, Clusters: narrow(&s.Clusters), Nodes: narrow(s.Nodes.Value()), NodesReady: narrow(s.NodesReady.Value()),
 		Pods: narrow(s.Pods.Value()), PodsAllocatable: narrow(s.PodsAllocatable.Value()),
 		CpuAllocatableM: s.CPUMillicores.Value(), MemoryAllocatableMi: s.MemoryMebibytes.Value(),
+		ClustersUnmeasured: narrow(new(s.Nodes.Missing())), ClustersPodsUnknown: narrow(new(s.Pods.Missing())), ClustersCapacityUnknown: narrow(new(s.CapacityMissing())),
 	}
 }
 

@@ -36,47 +36,25 @@ func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
 		row.Adds = lastMeasured(c)
 		return row
 	}
-	none := figure(dash, "", "Not counted: "+notCounted+" Its page has the last known numbers.")
+	none := figure(dash, "", "Not counted: "+fleet.WhyNotCounted+" Its page has the last known numbers.")
 	if c.Counted {
-		none = figure(dash, "", notMonitored)
+		none = figure(dash, "", fleet.WhyNotMonitored)
 	}
 	row.Adds = measurements{none, none, none, none, none, none}
 	return row
 }
 
-const (
-	notCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
-	notMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
-
-	namespacesUnknown = "Unknown: namespaces come from the exact pod count of an awake cluster, which needs the tenant-metrics extension."
-)
-
-// WhyUnknown says why the snapshot lacks a number, and what to do about it.
-func (c *clusterRow) WhyUnknown() string { return whyUnknown(c.ClusterState) }
-
-func whyUnknown(c fleet.ClusterState) string {
-	switch {
-	case c.NotMonitored():
-		return notMonitored
-	case c.Observed != nil:
-		return "Pods are unknown: the shoot's Prometheus has no usable series for them. Enable the tenant-metrics extension on the shoot."
-	case c.FailureKind() != "":
-		return "Never collected. " + c.FailureKind().Explain().Advice
-	case !c.Counted:
-		return "Never collected: " + notCounted
-	}
-	return "Not collected yet. If this lasts longer than one inventory interval, check that the collector runs."
-}
+const namespacesUnknown = "Unknown: namespaces come from the exact pod count of an awake cluster, which needs the tenant-metrics extension."
 
 func lastMeasured(c fleet.ClusterState) measurements {
-	why, number := whyUnknown(c), webui.Number[int32]
+	noSnapshot, noCapacity, number := c.WhyNoSnapshot(), c.WhyCapacityUnknown(), webui.Number[int32]
 	m := measurements{
-		Nodes: measurement(c.Nodes, number, why), NodesReady: measurement(c.NodesReady, number, why),
-		Pods: measurement(c.Pods, number, why), PodsAllocatable: measurement(c.PodsAllocatable, number, why),
-		CPU: measurement(c.CPUAllocatableM, webui.Cores, why), Memory: measurement(c.MemoryAllocatableMi, webui.Memory, why),
+		Nodes: measurement(c.Nodes, number, noSnapshot), NodesReady: measurement(c.NodesReady, number, noSnapshot),
+		Pods: measurement(c.Pods, number, c.WhyPodsInexact()), PodsAllocatable: measurement(c.PodsAllocatable, number, noCapacity),
+		CPU: measurement(c.CPUAllocatableM, webui.Cores, noCapacity), Memory: measurement(c.MemoryAllocatableMi, webui.Memory, noCapacity),
 	}
 	if c.Pods != nil && !c.PodsSource.Exact() {
-		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsSource.Explain().Advice)
+		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsAdvice())
 	}
 	return m
 }
@@ -88,10 +66,10 @@ func (c *clusterRow) NamespaceCount() template.HTML {
 
 // WhyNoNamespaces says why they are unknown, if they are.
 func (c *clusterRow) WhyNoNamespaces() string {
-	if c.Observed == nil {
-		return c.WhyUnknown()
+	if c.Observed != nil && !c.Measured() {
+		return namespacesUnknown
 	}
-	return namespacesUnknown
+	return c.WhyNamespaceUnknown(false, time.Time{})
 }
 
 // NotReady counts the nodes that are known not to be ready.

@@ -95,13 +95,18 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 		Row   *clusterRow
 		Last  measurements
 		Drift findingTable
-		// Unknown holds each reason once for which namespaces have no pod count.
-		Unknown map[string]bool
+		// These hold each reason once for which namespaces have no pod count, and pools no node count.
+		Unknown, UnknownPools map[string]bool
 		// Summed is how many namespaces share one row.
 		Summed int32
 	}{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
-		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{},
+		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{}, UnknownPools: map[string]bool{},
+	}
+	for _, pool := range detail.Pools {
+		if pool.Unknown != "" {
+			body.UnknownPools[pool.Unknown] = true
+		}
 	}
 	for _, project := range detail.Projects {
 		for _, namespace := range project.Namespaces {

@@ -40,6 +40,8 @@ var clusterColumns = []column[fleet.ClusterState]{
 	{"last_error_kind", measured(func(c fleet.ClusterState) string { return string(c.LastErrorKind) })},
 	{"last_error", measured(func(c fleet.ClusterState) string { return text(fleet.OrZero(c.LastError)) })},
 	{"not_monitored", func(c fleet.ClusterState) string { return strconv.FormatBool(c.NotMonitored()) }},
+	{"pods_source_reason", measured(func(c fleet.ClusterState) string { return string(c.SourceReason) })},
+	{"pods_nodes_covered", measured(func(c fleet.ClusterState) string { return whole(c.PodsNodesCovered) })},
 }
 
 var organizationColumns = []column[fleet.OrganizationSummary]{
@@ -65,6 +67,9 @@ var organizationColumns = []column[fleet.OrganizationSummary]{
 	{"open_findings", func(o fleet.OrganizationSummary) string { return whole(o.OpenFindings) }},
 	{"clusters_not_monitored", func(o fleet.OrganizationSummary) string { return whole(&o.NotMonitored) }},
 	{"clusters_namespaces_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.Namespaces.Missing())) }},
+	{"clusters_pods_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.Pods.Missing())) }},
+	{"clusters_capacity_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.CapacityMissing())) }},
+	{"unjudged_differences", func(o fleet.OrganizationSummary) string { return whole(o.Unjudged) }},
 }
 
 // measured leaves out a snapshot that has stopped moving, so that each column sums to its total.

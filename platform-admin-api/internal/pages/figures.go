@@ -80,7 +80,7 @@ func (t totals) Sum(column string) template.HTML {
 	text, caveats := format(*sum.Value()), []string{}
 	if column == "pods" && t.Approximate > 0 {
 		text = "≈" + text
-		caveats = append(caveats, "Approximate for "+webui.Count(t.Approximate, "cluster")+". The tenant-metrics extension makes it exact.")
+		caveats = append(caveats, "Approximate for "+webui.Count(t.Approximate, "cluster")+". The list says why for each.")
 	}
 	if sum.Missing() > 0 {
 		caveats = append(caveats, "Leaves out "+webui.Count(sum.Missing(), "cluster")+" for which it is unknown.")

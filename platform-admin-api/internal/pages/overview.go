@@ -68,6 +68,9 @@ func (s summary) Findings() template.HTML {
 	if s.OpenFindings == nil {
 		return figure(dash, s.Drift.String(), "Unknown: reconcile has not compared the database with Gardener.")
 	}
+	if unjudged := fleet.OrZero(s.Unjudged); unjudged > 0 {
+		return figure("≥"+webui.Number(*s.OpenFindings), s.Drift.String(), "The last reconcile could not judge "+webui.Count(unjudged, "difference")+".")
+	}
 	return figure(webui.Number(*s.OpenFindings), s.Drift.String(), "")
 }
 

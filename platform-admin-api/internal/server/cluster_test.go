@@ -49,7 +49,7 @@ func TestANamespaceSaysWhyItsPodsAreUnknown(t *testing.T) {
 
 	for cluster, reason := range map[string]string{
 		"production": "not part of the last collection", "staging": "Enable the tenant-metrics extension",
-		"billing": "same name on the cluster", "preview": "never been collected",
+		"billing": "same name on the cluster", "preview": "Never collected",
 	} {
 		namespace := s.cluster(fleet.Find(cluster).ID).GetProjects()[0].GetNamespaces()[0]
 		assert.Nil(t, namespace.Pods, cluster)
@@ -57,6 +57,37 @@ func TestANamespaceSaysWhyItsPodsAreUnknown(t *testing.T) {
 		assert.Contains(t, namespace.GetPodsUnknownReason(), reason)
 		assert.Contains(t, s.get("/platform/clusters/"+fleet.Find(cluster).ID.String()), reason)
 	}
+}
+
+func TestAPoolsOutdatedRowIsNeverServed(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s, id := serve(t, fleet), fleet.Find("production").ID
+	for unmatched, reason := range []string{"not part of the last collection", "cannot match the label of 1 of"} {
+		s.exec("UPDATE fleetview.cluster_snapshots SET observed = now(), nodes = 2, nodes_ready = 2, nodes_unmatched = $2 WHERE cluster_id = $1", id, unmatched)
+		pools := s.cluster(id).GetNodePools()
+		require.Len(t, pools, 2)
+		for _, pool := range pools {
+			assert.Equal(t, []*int32{nil, nil}, []*int32{pool.Nodes, pool.NodesReady})
+			assert.Contains(t, pool.GetNodesUnknownReason(), reason)
+		}
+		assert.Contains(t, s.get("/platform/clusters/"+id.String()), reason)
+	}
+}
+
+func TestUnknownCapacityIsNotExplainedAsUnknownPods(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s, id := serve(t, fleet), fleet.Find("production").ID
+	before := s.summary()
+	s.exec("UPDATE fleetview.cluster_snapshots SET cpu_allocatable_m = NULL WHERE cluster_id = $1", id)
+
+	assert.Contains(t, s.cluster(id).GetCluster().GetSnapshot().GetCapacityUnknownReason(), "kube_node_status_allocatable")
+	page := s.get("/platform/clusters/" + id.String())
+	assert.Contains(t, page, "Capacity is unknown")
+	assert.NotContains(t, page, "Pods are unknown")
+	assert.Equal(t, before.GetClustersCapacityUnknown()+1, s.summary().GetClustersCapacityUnknown())
+	assert.Equal(t, before.GetClustersPodsUnknown(), s.summary().GetClustersPodsUnknown())
 }
 
 func TestListDriftFindings(t *testing.T) {
@@ -74,13 +105,14 @@ func TestListDriftFindings(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{
-		"DRIFT_KIND_SHOOT_WITHOUT_CLUSTER /", "DRIFT_KIND_SHOOT_INVALID_CLUSTER_ID /", "DRIFT_KIND_SHOOT_UNLABELED /",
+		"DRIFT_KIND_SHOOT_WITHOUT_CLUSTER /", "DRIFT_KIND_SHOOT_INVALID_CLUSTER_ID /", "DRIFT_KIND_SHOOT_UNLABELED acme/",
 		"DRIFT_KIND_SHOOT_OF_DELETED_CLUSTER acme/decommissioned", "DRIFT_KIND_CLUSTER_WITHOUT_SHOOT globex/edge",
 		"DRIFT_KIND_KUBERNETES_VERSION_MISMATCH globex/billing", "DRIFT_KIND_CLUSTER_WITH_SEVERAL_SHOOTS " + sample.FormulaName + "/100%_Größe",
 	}, describe(list(&fleetv1.ListDriftFindingsRequest{}), func(f *fleetv1.DriftFinding) string {
 		return fmt.Sprint(f.GetKind(), " ", f.GetOrganizationName(), "/", f.GetClusterName())
 	}))
 	assert.Len(t, list(&fleetv1.ListDriftFindingsRequest{OrganizationId: fleet.Organizations[1].ID.String()}), 2)
+	assert.Len(t, list(&fleetv1.ListDriftFindingsRequest{Unowned: new(true)}), 2)
 
 	// One pass gives all its findings the same time, so the id must break the tie.
 	s.exec("UPDATE fleetview.drift_findings SET first_detected = now()")

@@ -74,8 +74,9 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []string{sample.FormulaName, "acme", "globex", "initech"}, names(listed.Msg.GetOrganizations()))
 
-	// Findings about a Shoot alone belong to no organization.
-	sums := map[protoreflect.Name]int64{"open_findings": 3}
+	// Two Shoots are in no organization's garden namespace.
+	assert.EqualValues(t, 2, s.summary().GetOpenFindingsUnowned())
+	sums := map[protoreflect.Name]int64{"open_findings": 2}
 	for _, organization := range listed.Msg.GetOrganizations() {
 		one, err := s.api.GetOrganization(t.Context(), connect.NewRequest(&fleetv1.GetOrganizationRequest{OrganizationId: organization.Id}))
 		require.NoError(t, err)
@@ -89,7 +90,7 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 		}
 	}
 	summary := s.summary().ProtoReflect()
-	assert.Len(t, sums, 16)
+	assert.Len(t, sums, 19)
 	for name, sum := range sums {
 		assert.Equal(t, summary.Get(summary.Descriptor().Fields().ByName(name)).Int(), sum, name)
 	}

@@ -22,11 +22,12 @@ type ClusterDetail struct {
 	Findings []fleet.Finding
 }
 
-// Pool is a live node pool with its last snapshot, if it has one.
+// Pool has either its nodes and Observed, or the reason why those are Unknown.
 type Pool struct {
 	fleet.Pool
 	Nodes, NodesReady *int32
 	Observed          *time.Time
+	Unknown           string
 }
 
 // Project is a live project with its live namespaces.
@@ -59,7 +60,7 @@ func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, erro
 	}
 	var errs [4]error
 	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster.ShootUID)
-	detail.Pools, errs[1] = r.pools(ctx, contents.Pools)
+	detail.Pools, errs[1] = r.pools(ctx, detail.Cluster, contents.Pools)
 	detail.Projects, errs[2] = r.projects(ctx, detail.Cluster, contents)
 	detail.Findings, errs[3] = r.findings(ctx, db.DriftFindingListParams{ClusterID: &id})
 	// After one fails, the others only say that the transaction has.
@@ -85,15 +86,25 @@ func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
 	}, err
 }
 
-func (r *Reader) pools(ctx context.Context, live []fleet.Pool) ([]Pool, error) {
-	pools, ids, byID := make([]Pool, len(live)), make([]uuid.UUID, len(live)), make(map[uuid.UUID]*Pool, len(live))
+func (r *Reader) pools(ctx context.Context, cluster fleet.ClusterState, live []fleet.Pool) ([]Pool, error) {
+	ids, named := make([]uuid.UUID, len(live)), map[string]int{}
 	for i, pool := range live {
-		pools[i].Pool, ids[i], byID[pool.ID] = pool, pool.ID, &pools[i]
+		ids[i] = pool.ID
+		named[pool.Worker]++
 	}
 	rows, err := r.queries.NodePoolSnapshotListByIDs(ctx, ids)
+	snapshots := make(map[uuid.UUID]db.FleetviewNodePoolSnapshot, len(rows))
 	for _, row := range rows {
-		pool := byID[row.NodePoolID]
-		pool.Nodes, pool.NodesReady, pool.Observed = &row.Nodes, &row.NodesReady, &row.Observed
+		snapshots[row.NodePoolID] = row
+	}
+
+	pools := make([]Pool, len(live))
+	for i, pool := range live {
+		snapshot := snapshots[pool.ID]
+		pools[i] = Pool{Pool: pool, Unknown: cluster.WhyPoolUnknown(named[pool.Worker] > 1, snapshot.Observed)}
+		if pools[i].Unknown == "" {
+			pools[i].Nodes, pools[i].NodesReady, pools[i].Observed = &snapshot.Nodes, &snapshot.NodesReady, &snapshot.Observed
+		}
 	}
 	return pools, err
 }
@@ -112,7 +123,7 @@ func (r *Reader) projects(ctx context.Context, cluster fleet.ClusterState, conte
 	byProject := map[uuid.UUID][]Namespace{}
 	for _, live := range contents.Namespaces {
 		snapshot := snapshots[live.ID]
-		namespace := Namespace{Namespace: live, Unknown: whyUnknown(cluster, live, snapshot.Observed)}
+		namespace := Namespace{Namespace: live, Unknown: cluster.WhyNamespaceUnknown(live.Ambiguous, snapshot.Observed)}
 		if namespace.Unknown == "" {
 			namespace.Pods, namespace.Observed = &snapshot.Pods, &snapshot.Observed
 		}
@@ -123,21 +134,4 @@ func (r *Reader) projects(ctx context.Context, cluster fleet.ClusterState, conte
 		projects[i] = Project{Project: project, Namespaces: byProject[project.ID]}
 	}
 	return projects, err
-}
-
-// whyUnknown is empty if a namespace's row belongs to its cluster's snapshot.
-func whyUnknown(cluster fleet.ClusterState, namespace fleet.Namespace, observed time.Time) string {
-	switch {
-	case cluster.Observed == nil && cluster.NotMonitored():
-		return "The cluster is not monitored."
-	case cluster.Observed == nil:
-		return "The cluster has never been collected."
-	case namespace.Ambiguous:
-		return "Two namespaces have the same name on the cluster, so their pods cannot be told apart. Rename one of them."
-	case !observed.Before(*cluster.Observed):
-		return ""
-	case cluster.PodsSource == fleet.PodsUnknown || cluster.PodsSource == fleet.PodsFromKubelet:
-		return "This shoot's Prometheus does not see tenant namespaces. Enable the tenant-metrics extension on the shoot."
-	}
-	return "The namespace was not part of the last collection. The next one will count it."
 }

@@ -124,6 +124,7 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 	clusters := make([]fleet.ClusterState, len(rows))
 	for i, row := range rows {
 		clusters[i] = stateOf(row)
+		clusters[i].Central = r.Inventory.Central
 	}
 	return clusters, nil
 }
@@ -133,7 +134,7 @@ func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 	if !row.NamespacesKnown {
 		c.Namespaces = nil
 	}
-	return fleet.ClusterState{
+	state := fleet.ClusterState{
 		Cluster: fleet.Cluster{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			Live: c.Live, Created: c.Created, Deleted: c.Deleted,
@@ -148,12 +149,17 @@ func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 		Snapshot: fleet.Snapshot{
 			Observed: row.Observed, Nodes: row.Nodes, NodesReady: row.NodesReady, Pods: row.Pods, PodsAllocatable: row.PodsAllocatable,
 			PodsSource: fleet.PodSource(fleet.OrZero(row.PodsSource)), CPUAllocatableM: row.CPUAllocatableM, MemoryAllocatableMi: row.MemoryAllocatableMi,
+			SourceReason: fleet.SourceReason(fleet.OrZero(row.PodsSourceReason)), PodsNodesCovered: row.PodsNodesCovered, NodesUnmatched: fleet.OrZero(row.NodesUnmatched),
 		},
 		Attempts: fleet.Attempts{
 			Attempted: row.Attempted, LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), LastError: row.LastError,
 			LastErrorAt: row.LastErrorAt, FailingSince: row.FailingSince, Failures: fleet.OrZero(row.Failures),
 		},
 	}
+	if state.Outdated = row.Outdated; state.Outdated {
+		state.Snapshot = fleet.Snapshot{}
+	}
+	return state
 }
 
 // ClustersByID returns those of the clusters that are live, in the order of ids.

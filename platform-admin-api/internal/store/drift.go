@@ -22,6 +22,8 @@ type DriftQuery struct {
 	IncludeResolved bool
 	Kind            fleet.DriftKind
 	Organization    *uuid.UUID
+	// Unowned keeps to those that belong to no live organization.
+	Unowned bool `json:",omitempty"`
 }
 
 type findingKey struct {
@@ -36,7 +38,7 @@ func (r *Reader) Findings(ctx context.Context, query DriftQuery, page Page) ([]f
 		return nil, "", err
 	}
 	params := db.DriftFindingListParams{
-		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, RowLimit: p.limit(),
+		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: p.limit(),
 	}
 	if p.after != nil {
 		params.AfterDetected, params.AfterID = p.after.Detected, &p.after.ID
@@ -55,7 +57,10 @@ func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams)
 		findings[i] = fleet.Finding{
 			ID: f.ID, Kind: fleet.DriftKind(f.Kind), Detail: f.Detail, FirstDetected: f.FirstDetected, LastDetected: f.LastDetected, Resolved: f.Resolved,
 			ClusterID: f.ClusterID, ClusterName: f.ClusterName, OrganizationID: f.OrganizationID, OrganizationName: f.OrganizationName,
-			OrganizationLive: f.OrganizationLive, ShootName: f.ShootName, ShootNamespace: f.ShootNamespace,
+			Owned: f.Owned, ShootName: f.ShootName, ShootNamespace: f.ShootNamespace,
+		}
+		if f.ClusterName == nil {
+			findings[i].ClusterID = nil
 		}
 	}
 	return findings, err
@@ -64,7 +69,7 @@ func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams)
 // CountFindings returns what the list's length would be for each kind that has findings.
 func (r *Reader) CountFindings(ctx context.Context, query DriftQuery) ([]KindCount, error) {
 	rows, err := r.queries.DriftFindingCountByKind(ctx, db.DriftFindingCountByKindParams{
-		IncludeResolved: query.IncludeResolved, OrganizationID: query.Organization,
+		IncludeResolved: query.IncludeResolved, OrganizationID: query.Organization, Unowned: query.Unowned,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count findings: %w", err)
@@ -74,4 +79,17 @@ func (r *Reader) CountFindings(ctx context.Context, query DriftQuery) ([]KindCou
 		counts[i] = KindCount{fleet.DriftKind(row.Kind), row.Findings}
 	}
 	return counts, nil
+}
+
+// Unjudged returns the first differences that the latest pass could not judge, and how many there are. They have no kind.
+func (r *Reader) Unjudged(ctx context.Context, query DriftQuery, limit int32) (first []fleet.UnjudgedDifference, total int64, _ error) {
+	rows, err := r.queries.UnjudgedList(ctx, db.UnjudgedListParams{OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: limit})
+	if err != nil {
+		return nil, 0, fmt.Errorf("list the unjudged differences: %w", err)
+	}
+	for _, row := range rows {
+		first = append(first, fleet.UnjudgedDifference{ClusterID: row.ClusterID, ClusterName: row.ClusterName, OrganizationName: row.OrganizationName, Detail: row.Detail})
+		total = row.Total
+	}
+	return first, total, nil
 }

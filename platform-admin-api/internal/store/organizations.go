@@ -93,7 +93,7 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID) ([]flee
 			Organization: fleet.Organization{ID: row.ID, Name: row.Name, Alias: row.Alias, ListedPublicly: row.ListedPublicly, Created: row.Created},
 			Summary:      fleet.Summarize(groupsOf[row.ID]),
 		}
-		organizations[i].OpenFindings = r.OpenFindings(row.OpenFindings)
+		organizations[i].OpenFindings, organizations[i].Unjudged = r.OpenFindings(row.OpenFindings), r.OpenFindings(row.Unjudged)
 	}
 	return organizations, nil
 }

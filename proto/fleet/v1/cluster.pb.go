@@ -334,7 +334,8 @@ func (x *Cluster) GetDeleted() *timestamppb.Timestamp {
 	return nil
 }
 
-// The last successful collection, and the failure since, if any.
+// The last successful collection, and the failure since, if any. A counted
+// cluster has no numbers from before it was last hibernated.
 type ClusterSnapshot struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Observed   *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=observed" json:"observed,omitempty"`
@@ -344,12 +345,19 @@ type ClusterSnapshot struct {
 	Pods       *int32                 `protobuf:"varint,50,opt,name=pods" json:"pods,omitempty"`
 	// "tenant-metrics" and "kube-state-metrics" are exact, "kubelet" is
 	// approximate, and "mock" is made up.
-	PodsSource          *string                `protobuf:"bytes,60,opt,name=pods_source,json=podsSource" json:"pods_source,omitempty"`
-	PodsAllocatable     *int32                 `protobuf:"varint,70,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
-	CpuAllocatableM     *int64                 `protobuf:"varint,80,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
-	MemoryAllocatableMi *int64                 `protobuf:"varint,90,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
-	Attempted           *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=attempted" json:"attempted,omitempty"`
-	LastError           *string                `protobuf:"bytes,110,opt,name=last_error,json=lastError" json:"last_error,omitempty"`
+	PodsSource *string `protobuf:"bytes,60,opt,name=pods_source,json=podsSource" json:"pods_source,omitempty"`
+	// Why the extension did not count the pods: "extension_absent", "extension_down",
+	// "extension_not_scraped", "extension_empty" or "extension_frozen".
+	PodsSourceReason *string `protobuf:"bytes,62,opt,name=pods_source_reason,json=podsSourceReason" json:"pods_source_reason,omitempty"`
+	// With the source "kubelet", how many of the nodes add to pods.
+	PodsNodesCovered    *int32 `protobuf:"varint,64,opt,name=pods_nodes_covered,json=podsNodesCovered" json:"pods_nodes_covered,omitempty"`
+	PodsAllocatable     *int32 `protobuf:"varint,70,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
+	CpuAllocatableM     *int64 `protobuf:"varint,80,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
+	MemoryAllocatableMi *int64 `protobuf:"varint,90,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
+	// A sentence, set when one of those three is not.
+	CapacityUnknownReason *string                `protobuf:"bytes,95,opt,name=capacity_unknown_reason,json=capacityUnknownReason" json:"capacity_unknown_reason,omitempty"`
+	Attempted             *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=attempted" json:"attempted,omitempty"`
+	LastError             *string                `protobuf:"bytes,110,opt,name=last_error,json=lastError" json:"last_error,omitempty"`
 	// Such as "unreachable" or "tls".
 	LastErrorKind *string                `protobuf:"bytes,120,opt,name=last_error_kind,json=lastErrorKind" json:"last_error_kind,omitempty"`
 	LastErrorAt   *timestamppb.Timestamp `protobuf:"bytes,130,opt,name=last_error_at,json=lastErrorAt" json:"last_error_at,omitempty"`
@@ -431,6 +439,20 @@ func (x *ClusterSnapshot) GetPodsSource() string {
 	return ""
 }
 
+func (x *ClusterSnapshot) GetPodsSourceReason() string {
+	if x != nil && x.PodsSourceReason != nil {
+		return *x.PodsSourceReason
+	}
+	return ""
+}
+
+func (x *ClusterSnapshot) GetPodsNodesCovered() int32 {
+	if x != nil && x.PodsNodesCovered != nil {
+		return *x.PodsNodesCovered
+	}
+	return 0
+}
+
 func (x *ClusterSnapshot) GetPodsAllocatable() int32 {
 	if x != nil && x.PodsAllocatable != nil {
 		return *x.PodsAllocatable
@@ -450,6 +472,13 @@ func (x *ClusterSnapshot) GetMemoryAllocatableMi() int64 {
 		return *x.MemoryAllocatableMi
 	}
 	return 0
+}
+
+func (x *ClusterSnapshot) GetCapacityUnknownReason() string {
+	if x != nil && x.CapacityUnknownReason != nil {
+		return *x.CapacityUnknownReason
+	}
+	return ""
 }
 
 func (x *ClusterSnapshot) GetAttempted() *timestamppb.Timestamp {
@@ -618,15 +647,17 @@ type NodePool struct {
 	Id    *string                `protobuf:"bytes,10,opt,name=id" json:"id,omitempty"`
 	Name  *string                `protobuf:"bytes,20,opt,name=name" json:"name,omitempty"`
 	// The name of its worker in the Shoot, and on its nodes' label.
-	WorkerName    *string                `protobuf:"bytes,30,opt,name=worker_name,json=workerName" json:"worker_name,omitempty"`
-	MachineType   *string                `protobuf:"bytes,40,opt,name=machine_type,json=machineType" json:"machine_type,omitempty"`
-	AutoscaleMin  *int32                 `protobuf:"varint,50,opt,name=autoscale_min,json=autoscaleMin" json:"autoscale_min,omitempty"`
-	AutoscaleMax  *int32                 `protobuf:"varint,60,opt,name=autoscale_max,json=autoscaleMax" json:"autoscale_max,omitempty"`
-	Nodes         *int32                 `protobuf:"varint,70,opt,name=nodes" json:"nodes,omitempty"`
-	NodesReady    *int32                 `protobuf:"varint,80,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
-	Observed      *timestamppb.Timestamp `protobuf:"bytes,90,opt,name=observed" json:"observed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	WorkerName   *string                `protobuf:"bytes,30,opt,name=worker_name,json=workerName" json:"worker_name,omitempty"`
+	MachineType  *string                `protobuf:"bytes,40,opt,name=machine_type,json=machineType" json:"machine_type,omitempty"`
+	AutoscaleMin *int32                 `protobuf:"varint,50,opt,name=autoscale_min,json=autoscaleMin" json:"autoscale_min,omitempty"`
+	AutoscaleMax *int32                 `protobuf:"varint,60,opt,name=autoscale_max,json=autoscaleMax" json:"autoscale_max,omitempty"`
+	Nodes        *int32                 `protobuf:"varint,70,opt,name=nodes" json:"nodes,omitempty"`
+	NodesReady   *int32                 `protobuf:"varint,80,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
+	Observed     *timestamppb.Timestamp `protobuf:"bytes,90,opt,name=observed" json:"observed,omitempty"`
+	// A sentence, set when those three are not.
+	NodesUnknownReason *string `protobuf:"bytes,100,opt,name=nodes_unknown_reason,json=nodesUnknownReason" json:"nodes_unknown_reason,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *NodePool) Reset() {
@@ -720,6 +751,13 @@ func (x *NodePool) GetObserved() *timestamppb.Timestamp {
 		return x.Observed
 	}
 	return nil
+}
+
+func (x *NodePool) GetNodesUnknownReason() string {
+	if x != nil && x.NodesUnknownReason != nil {
+		return *x.NodesUnknownReason
+	}
+	return ""
 }
 
 type Project struct {
@@ -925,7 +963,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"namespaces\x126\n" +
 	"\bsnapshot\x18\xc8\x01 \x01(\v2\x19.fleet.v1.ClusterSnapshotR\bsnapshot\x125\n" +
 	"\acreated\x18\xd2\x01 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x125\n" +
-	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xe5\x04\n" +
+	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xf9\x05\n" +
 	"\x0fClusterSnapshot\x126\n" +
 	"\bobserved\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x12\x1f\n" +
@@ -936,10 +974,13 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"nodesReady\x12\x12\n" +
 	"\x04pods\x182 \x01(\x05R\x04pods\x12\x1f\n" +
 	"\vpods_source\x18< \x01(\tR\n" +
-	"podsSource\x12)\n" +
+	"podsSource\x12,\n" +
+	"\x12pods_source_reason\x18> \x01(\tR\x10podsSourceReason\x12,\n" +
+	"\x12pods_nodes_covered\x18@ \x01(\x05R\x10podsNodesCovered\x12)\n" +
 	"\x10pods_allocatable\x18F \x01(\x05R\x0fpodsAllocatable\x12*\n" +
 	"\x11cpu_allocatable_m\x18P \x01(\x03R\x0fcpuAllocatableM\x122\n" +
-	"\x15memory_allocatable_mi\x18Z \x01(\x03R\x13memoryAllocatableMi\x128\n" +
+	"\x15memory_allocatable_mi\x18Z \x01(\x03R\x13memoryAllocatableMi\x126\n" +
+	"\x17capacity_unknown_reason\x18_ \x01(\tR\x15capacityUnknownReason\x128\n" +
 	"\tattempted\x18d \x01(\v2\x1a.google.protobuf.TimestampR\tattempted\x12\x1d\n" +
 	"\n" +
 	"last_error\x18n \x01(\tR\tlastError\x12&\n" +
@@ -960,7 +1001,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\ahealthy\x18P \x01(\bR\ahealthy\x12C\n" +
 	"\x0funhealthy_since\x18Z \x01(\v2\x1a.google.protobuf.TimestampR\x0eunhealthySince\x124\n" +
 	"\acreated\x18d \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x127\n" +
-	"\tlast_seen\x18n \x01(\v2\x1a.google.protobuf.TimestampR\blastSeen\"\xab\x02\n" +
+	"\tlast_seen\x18n \x01(\v2\x1a.google.protobuf.TimestampR\blastSeen\"\xdd\x02\n" +
 	"\bNodePool\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -973,7 +1014,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x05nodes\x18F \x01(\x05R\x05nodes\x12\x1f\n" +
 	"\vnodes_ready\x18P \x01(\x05R\n" +
 	"nodesReady\x126\n" +
-	"\bobserved\x18Z \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\"x\n" +
+	"\bobserved\x18Z \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x120\n" +
+	"\x14nodes_unknown_reason\x18d \x01(\tR\x12nodesUnknownReason\"x\n" +
 	"\aProject\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +

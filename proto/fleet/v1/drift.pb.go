@@ -99,17 +99,19 @@ type DriftFinding struct {
 	Id    *string                `protobuf:"bytes,10,opt,name=id" json:"id,omitempty"`
 	Kind  *DriftKind             `protobuf:"varint,20,opt,name=kind,enum=fleet.v1.DriftKind" json:"kind,omitempty"`
 	// Set if the database has the cluster, live or deleted.
-	ClusterId        *string `protobuf:"bytes,30,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
-	ClusterName      *string `protobuf:"bytes,40,opt,name=cluster_name,json=clusterName" json:"cluster_name,omitempty"`
+	ClusterId   *string `protobuf:"bytes,30,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	ClusterName *string `protobuf:"bytes,40,opt,name=cluster_name,json=clusterName" json:"cluster_name,omitempty"`
+	// The one whose garden namespace holds a stray Shoot, or else the cluster's. It may be deleted.
 	OrganizationId   *string `protobuf:"bytes,50,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
 	OrganizationName *string `protobuf:"bytes,60,opt,name=organization_name,json=organizationName" json:"organization_name,omitempty"`
 	// Set if the finding concerns exactly one Shoot.
 	ShootName      *string `protobuf:"bytes,70,opt,name=shoot_name,json=shootName" json:"shoot_name,omitempty"`
 	ShootNamespace *string `protobuf:"bytes,80,opt,name=shoot_namespace,json=shootNamespace" json:"shoot_namespace,omitempty"`
-	// What differed when it was first detected.
+	// What the latest pass saw.
 	Detail        *string                `protobuf:"bytes,90,opt,name=detail" json:"detail,omitempty"`
 	FirstDetected *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=first_detected,json=firstDetected" json:"first_detected,omitempty"`
-	LastDetected  *timestamppb.Timestamp `protobuf:"bytes,110,opt,name=last_detected,json=lastDetected" json:"last_detected,omitempty"`
+	// It stands still while the two sides cannot be compared.
+	LastDetected *timestamppb.Timestamp `protobuf:"bytes,110,opt,name=last_detected,json=lastDetected" json:"last_detected,omitempty"`
 	// Unset while it is open.
 	Resolved      *timestamppb.Timestamp `protobuf:"bytes,120,opt,name=resolved" json:"resolved,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -704,8 +704,10 @@ type ListDriftFindingsRequest struct {
 	// All kinds if unset.
 	Kind           *DriftKind `protobuf:"varint,40,opt,name=kind,enum=fleet.v1.DriftKind" json:"kind,omitempty"`
 	OrganizationId string     `protobuf:"bytes,50,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Only the findings that belong to no live organization.
+	Unowned       *bool `protobuf:"varint,60,opt,name=unowned" json:"unowned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListDriftFindingsRequest) Reset() {
@@ -773,13 +775,22 @@ func (x *ListDriftFindingsRequest) GetOrganizationId() string {
 	return ""
 }
 
+func (x *ListDriftFindingsRequest) GetUnowned() bool {
+	if x != nil && x.Unowned != nil {
+		return *x.Unowned
+	}
+	return false
+}
+
 type ListDriftFindingsResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Findings []*DriftFinding        `protobuf:"bytes,10,rep,name=findings" json:"findings,omitempty"`
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// As in FleetSummary, for the same organization and of any kind.
+	UnjudgedDifferences *int32 `protobuf:"varint,30,opt,name=unjudged_differences,json=unjudgedDifferences" json:"unjudged_differences,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *ListDriftFindingsResponse) Reset() {
@@ -824,6 +835,13 @@ func (x *ListDriftFindingsResponse) GetNextPageToken() string {
 		return *x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListDriftFindingsResponse) GetUnjudgedDifferences() int32 {
+	if x != nil && x.UnjudgedDifferences != nil {
+		return *x.UnjudgedDifferences
+	}
+	return 0
 }
 
 var File_fleet_v1_fleet_proto protoreflect.FileDescriptor
@@ -876,7 +894,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
 	"node_pools\x18\x1e \x03(\v2\x12.fleet.v1.NodePoolR\tnodePools\x12-\n" +
 	"\bprojects\x18( \x03(\v2\x11.fleet.v1.ProjectR\bprojects\x122\n" +
-	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\"\xf8\x01\n" +
+	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\"\x92\x02\n" +
 	"\x18ListDriftFindingsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -884,11 +902,13 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12)\n" +
 	"\x10include_resolved\x18\x1e \x01(\bR\x0fincludeResolved\x121\n" +
 	"\x04kind\x18( \x01(\x0e2\x13.fleet.v1.DriftKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x129\n" +
-	"\x0forganization_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"w\n" +
+	"\x0forganization_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x18\n" +
+	"\aunowned\x18< \x01(\bR\aunowned\"\xaa\x01\n" +
 	"\x19ListDriftFindingsResponse\x122\n" +
 	"\bfindings\x18\n" +
 	" \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12&\n" +
-	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken*\xac\x01\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x121\n" +
+	"\x14unjudged_differences\x18\x1e \x01(\x05R\x13unjudgedDifferences*\xac\x01\n" +
 	"\rClusterFilter\x12\x1e\n" +
 	"\x1aCLUSTER_FILTER_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CLUSTER_FILTER_ALL\x10\x01\x12\"\n" +

@@ -35,8 +35,11 @@ type FleetSummary struct {
 	ClustersUnmeasured *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
 	// The part of those that is not monitored.
 	ClustersNotMonitored *int32 `protobuf:"varint,65,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
-	Projects             *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
-	Namespaces           *int32 `protobuf:"varint,80,opt,name=namespaces" json:"namespaces,omitempty"`
+	// The counted clusters that pods lacks, and that an allocatable amount lacks. Both include the unmeasured ones.
+	ClustersPodsUnknown     *int32 `protobuf:"varint,66,opt,name=clusters_pods_unknown,json=clustersPodsUnknown" json:"clusters_pods_unknown,omitempty"`
+	ClustersCapacityUnknown *int32 `protobuf:"varint,67,opt,name=clusters_capacity_unknown,json=clustersCapacityUnknown" json:"clusters_capacity_unknown,omitempty"`
+	Projects                *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
+	Namespaces              *int32 `protobuf:"varint,80,opt,name=namespaces" json:"namespaces,omitempty"`
 	// Those whose namespaces are unknown, and so missing from that sum. Always 0 with the source fundament.
 	ClustersNamespacesUnknown *int32 `protobuf:"varint,85,opt,name=clusters_namespaces_unknown,json=clustersNamespacesUnknown" json:"clusters_namespaces_unknown,omitempty"`
 	Nodes                     *int32 `protobuf:"varint,90,opt,name=nodes" json:"nodes,omitempty"`
@@ -48,7 +51,11 @@ type FleetSummary struct {
 	// When the oldest snapshot in the sums was taken.
 	OldestObserved *timestamppb.Timestamp `protobuf:"bytes,150,opt,name=oldest_observed,json=oldestObserved" json:"oldest_observed,omitempty"`
 	// Unset until reconcile has run, and with the source gardener.
-	OpenFindings        *int32               `protobuf:"varint,160,opt,name=open_findings,json=openFindings" json:"open_findings,omitempty"`
+	OpenFindings *int32 `protobuf:"varint,160,opt,name=open_findings,json=openFindings" json:"open_findings,omitempty"`
+	// The part of those that belongs to no live organization. The organizations' counts add up to the rest.
+	OpenFindingsUnowned *int32 `protobuf:"varint,165,opt,name=open_findings_unowned,json=openFindingsUnowned" json:"open_findings_unowned,omitempty"`
+	// What the last reconcile could call neither agreement nor drift. No findings is an all-clear only if this is 0 too.
+	UnjudgedDifferences *int32               `protobuf:"varint,166,opt,name=unjudged_differences,json=unjudgedDifferences" json:"unjudged_differences,omitempty"`
 	ClustersByStatus    []*StatusCount       `protobuf:"bytes,170,rep,name=clusters_by_status,json=clustersByStatus" json:"clusters_by_status,omitempty"`
 	ClustersByVersion   []*VersionCount      `protobuf:"bytes,180,rep,name=clusters_by_version,json=clustersByVersion" json:"clusters_by_version,omitempty"`
 	ClustersByPodSource []*PodSourceCount    `protobuf:"bytes,190,rep,name=clusters_by_pod_source,json=clustersByPodSource" json:"clusters_by_pod_source,omitempty"`
@@ -144,6 +151,20 @@ func (x *FleetSummary) GetClustersNotMonitored() int32 {
 	return 0
 }
 
+func (x *FleetSummary) GetClustersPodsUnknown() int32 {
+	if x != nil && x.ClustersPodsUnknown != nil {
+		return *x.ClustersPodsUnknown
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetClustersCapacityUnknown() int32 {
+	if x != nil && x.ClustersCapacityUnknown != nil {
+		return *x.ClustersCapacityUnknown
+	}
+	return 0
+}
+
 func (x *FleetSummary) GetProjects() int32 {
 	if x != nil && x.Projects != nil {
 		return *x.Projects
@@ -217,6 +238,20 @@ func (x *FleetSummary) GetOldestObserved() *timestamppb.Timestamp {
 func (x *FleetSummary) GetOpenFindings() int32 {
 	if x != nil && x.OpenFindings != nil {
 		return *x.OpenFindings
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetOpenFindingsUnowned() int32 {
+	if x != nil && x.OpenFindingsUnowned != nil {
+		return *x.OpenFindingsUnowned
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetUnjudgedDifferences() int32 {
+	if x != nil && x.UnjudgedDifferences != nil {
+		return *x.UnjudgedDifferences
 	}
 	return 0
 }
@@ -298,6 +333,8 @@ type Organization struct {
 	ClustersCollectionFailing *int32                 `protobuf:"varint,90,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
 	ClustersUnmeasured        *int32                 `protobuf:"varint,100,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
 	ClustersNotMonitored      *int32                 `protobuf:"varint,105,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
+	ClustersPodsUnknown       *int32                 `protobuf:"varint,106,opt,name=clusters_pods_unknown,json=clustersPodsUnknown" json:"clusters_pods_unknown,omitempty"`
+	ClustersCapacityUnknown   *int32                 `protobuf:"varint,107,opt,name=clusters_capacity_unknown,json=clustersCapacityUnknown" json:"clusters_capacity_unknown,omitempty"`
 	Projects                  *int32                 `protobuf:"varint,110,opt,name=projects" json:"projects,omitempty"`
 	Namespaces                *int32                 `protobuf:"varint,120,opt,name=namespaces" json:"namespaces,omitempty"`
 	ClustersNamespacesUnknown *int32                 `protobuf:"varint,125,opt,name=clusters_namespaces_unknown,json=clustersNamespacesUnknown" json:"clusters_namespaces_unknown,omitempty"`
@@ -309,6 +346,7 @@ type Organization struct {
 	MemoryAllocatableMi       *int64                 `protobuf:"varint,180,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
 	OldestObserved            *timestamppb.Timestamp `protobuf:"bytes,190,opt,name=oldest_observed,json=oldestObserved" json:"oldest_observed,omitempty"`
 	OpenFindings              *int32                 `protobuf:"varint,200,opt,name=open_findings,json=openFindings" json:"open_findings,omitempty"`
+	UnjudgedDifferences       *int32                 `protobuf:"varint,205,opt,name=unjudged_differences,json=unjudgedDifferences" json:"unjudged_differences,omitempty"`
 	ClustersByStatus          []*StatusCount         `protobuf:"bytes,210,rep,name=clusters_by_status,json=clustersByStatus" json:"clusters_by_status,omitempty"`
 	ClustersByVersion         []*VersionCount        `protobuf:"bytes,220,rep,name=clusters_by_version,json=clustersByVersion" json:"clusters_by_version,omitempty"`
 	ClustersByPodSource       []*PodSourceCount      `protobuf:"bytes,230,rep,name=clusters_by_pod_source,json=clustersByPodSource" json:"clusters_by_pod_source,omitempty"`
@@ -425,6 +463,20 @@ func (x *Organization) GetClustersNotMonitored() int32 {
 	return 0
 }
 
+func (x *Organization) GetClustersPodsUnknown() int32 {
+	if x != nil && x.ClustersPodsUnknown != nil {
+		return *x.ClustersPodsUnknown
+	}
+	return 0
+}
+
+func (x *Organization) GetClustersCapacityUnknown() int32 {
+	if x != nil && x.ClustersCapacityUnknown != nil {
+		return *x.ClustersCapacityUnknown
+	}
+	return 0
+}
+
 func (x *Organization) GetProjects() int32 {
 	if x != nil && x.Projects != nil {
 		return *x.Projects
@@ -498,6 +550,13 @@ func (x *Organization) GetOldestObserved() *timestamppb.Timestamp {
 func (x *Organization) GetOpenFindings() int32 {
 	if x != nil && x.OpenFindings != nil {
 		return *x.OpenFindings
+	}
+	return 0
+}
+
+func (x *Organization) GetUnjudgedDifferences() int32 {
+	if x != nil && x.UnjudgedDifferences != nil {
+		return *x.UnjudgedDifferences
 	}
 	return 0
 }
@@ -756,8 +815,12 @@ type RegionCapacity struct {
 	PodsAllocatable     *int32  `protobuf:"varint,60,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
 	CpuAllocatableM     *int64  `protobuf:"varint,70,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
 	MemoryAllocatableMi *int64  `protobuf:"varint,80,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// As in FleetSummary.
+	ClustersUnmeasured      *int32 `protobuf:"varint,90,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
+	ClustersPodsUnknown     *int32 `protobuf:"varint,100,opt,name=clusters_pods_unknown,json=clustersPodsUnknown" json:"clusters_pods_unknown,omitempty"`
+	ClustersCapacityUnknown *int32 `protobuf:"varint,110,opt,name=clusters_capacity_unknown,json=clustersCapacityUnknown" json:"clusters_capacity_unknown,omitempty"`
+	unknownFields           protoimpl.UnknownFields
+	sizeCache               protoimpl.SizeCache
 }
 
 func (x *RegionCapacity) Reset() {
@@ -842,6 +905,27 @@ func (x *RegionCapacity) GetCpuAllocatableM() int64 {
 func (x *RegionCapacity) GetMemoryAllocatableMi() int64 {
 	if x != nil && x.MemoryAllocatableMi != nil {
 		return *x.MemoryAllocatableMi
+	}
+	return 0
+}
+
+func (x *RegionCapacity) GetClustersUnmeasured() int32 {
+	if x != nil && x.ClustersUnmeasured != nil {
+		return *x.ClustersUnmeasured
+	}
+	return 0
+}
+
+func (x *RegionCapacity) GetClustersPodsUnknown() int32 {
+	if x != nil && x.ClustersPodsUnknown != nil {
+		return *x.ClustersPodsUnknown
+	}
+	return 0
+}
+
+func (x *RegionCapacity) GetClustersCapacityUnknown() int32 {
+	if x != nil && x.ClustersCapacityUnknown != nil {
+		return *x.ClustersCapacityUnknown
 	}
 	return 0
 }
@@ -1001,7 +1085,7 @@ var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\v\n" +
+	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfd\f\n" +
 	"\fFleetSummary\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
@@ -1010,7 +1094,9 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x0eclusters_stale\x18( \x01(\x05R\rclustersStale\x12>\n" +
 	"\x1bclusters_collection_failing\x182 \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
 	"\x13clusters_unmeasured\x18< \x01(\x05R\x12clustersUnmeasured\x124\n" +
-	"\x16clusters_not_monitored\x18A \x01(\x05R\x14clustersNotMonitored\x12\x1a\n" +
+	"\x16clusters_not_monitored\x18A \x01(\x05R\x14clustersNotMonitored\x122\n" +
+	"\x15clusters_pods_unknown\x18B \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
+	"\x19clusters_capacity_unknown\x18C \x01(\x05R\x17clustersCapacityUnknown\x12\x1a\n" +
 	"\bprojects\x18F \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18P \x01(\x05R\n" +
@@ -1024,7 +1110,9 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x11cpu_allocatable_m\x18\x82\x01 \x01(\x03R\x0fcpuAllocatableM\x123\n" +
 	"\x15memory_allocatable_mi\x18\x8c\x01 \x01(\x03R\x13memoryAllocatableMi\x12D\n" +
 	"\x0foldest_observed\x18\x96\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoldestObserved\x12$\n" +
-	"\ropen_findings\x18\xa0\x01 \x01(\x05R\fopenFindings\x12D\n" +
+	"\ropen_findings\x18\xa0\x01 \x01(\x05R\fopenFindings\x123\n" +
+	"\x15open_findings_unowned\x18\xa5\x01 \x01(\x05R\x13openFindingsUnowned\x122\n" +
+	"\x14unjudged_differences\x18\xa6\x01 \x01(\x05R\x13unjudgedDifferences\x12D\n" +
 	"\x12clusters_by_status\x18\xaa\x01 \x03(\v2\x15.fleet.v1.StatusCountR\x10clustersByStatus\x12G\n" +
 	"\x13clusters_by_version\x18\xb4\x01 \x03(\v2\x16.fleet.v1.VersionCountR\x11clustersByVersion\x12N\n" +
 	"\x16clusters_by_pod_source\x18\xbe\x01 \x03(\v2\x18.fleet.v1.PodSourceCountR\x13clustersByPodSource\x12G\n" +
@@ -1033,8 +1121,7 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x13inventory_heartbeat\x18\xdc\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12inventoryHeartbeat\x12E\n" +
 	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12A\n" +
 	"\x11catalog_heartbeat\x18\xeb\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x10catalogHeartbeat\x12>\n" +
-	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\x8a\n" +
-	"\n" +
+	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xae\v\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1047,7 +1134,9 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x0eclusters_stale\x18P \x01(\x05R\rclustersStale\x12>\n" +
 	"\x1bclusters_collection_failing\x18Z \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
 	"\x13clusters_unmeasured\x18d \x01(\x05R\x12clustersUnmeasured\x124\n" +
-	"\x16clusters_not_monitored\x18i \x01(\x05R\x14clustersNotMonitored\x12\x1a\n" +
+	"\x16clusters_not_monitored\x18i \x01(\x05R\x14clustersNotMonitored\x122\n" +
+	"\x15clusters_pods_unknown\x18j \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
+	"\x19clusters_capacity_unknown\x18k \x01(\x05R\x17clustersCapacityUnknown\x12\x1a\n" +
 	"\bprojects\x18n \x01(\x05R\bprojects\x12\x1e\n" +
 	"\n" +
 	"namespaces\x18x \x01(\x05R\n" +
@@ -1061,7 +1150,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x11cpu_allocatable_m\x18\xaa\x01 \x01(\x03R\x0fcpuAllocatableM\x123\n" +
 	"\x15memory_allocatable_mi\x18\xb4\x01 \x01(\x03R\x13memoryAllocatableMi\x12D\n" +
 	"\x0foldest_observed\x18\xbe\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoldestObserved\x12$\n" +
-	"\ropen_findings\x18\xc8\x01 \x01(\x05R\fopenFindings\x12D\n" +
+	"\ropen_findings\x18\xc8\x01 \x01(\x05R\fopenFindings\x122\n" +
+	"\x14unjudged_differences\x18\xcd\x01 \x01(\x05R\x13unjudgedDifferences\x12D\n" +
 	"\x12clusters_by_status\x18\xd2\x01 \x03(\v2\x15.fleet.v1.StatusCountR\x10clustersByStatus\x12G\n" +
 	"\x13clusters_by_version\x18\xdc\x01 \x03(\v2\x16.fleet.v1.VersionCountR\x11clustersByVersion\x12N\n" +
 	"\x16clusters_by_pod_source\x18\xe6\x01 \x03(\v2\x18.fleet.v1.PodSourceCountR\x13clustersByPodSource\x12G\n" +
@@ -1086,7 +1176,7 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x04pods\x18( \x01(\x05R\x04pods\x12%\n" +
 	"\x0eclusters_stale\x182 \x01(\x05R\rclustersStale\x12\x1d\n" +
 	"\n" +
-	"pods_stale\x18< \x01(\x05R\tpodsStale\"\x9a\x02\n" +
+	"pods_stale\x18< \x01(\x05R\tpodsStale\"\xbb\x03\n" +
 	"\x0eRegionCapacity\x12\x16\n" +
 	"\x06region\x18\n" +
 	" \x01(\tR\x06region\x12\x1a\n" +
@@ -1097,7 +1187,10 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x04pods\x182 \x01(\x05R\x04pods\x12)\n" +
 	"\x10pods_allocatable\x18< \x01(\x05R\x0fpodsAllocatable\x12*\n" +
 	"\x11cpu_allocatable_m\x18F \x01(\x03R\x0fcpuAllocatableM\x122\n" +
-	"\x15memory_allocatable_mi\x18P \x01(\x03R\x13memoryAllocatableMi\"\xa3\x01\n" +
+	"\x15memory_allocatable_mi\x18P \x01(\x03R\x13memoryAllocatableMi\x12/\n" +
+	"\x13clusters_unmeasured\x18Z \x01(\x05R\x12clustersUnmeasured\x122\n" +
+	"\x15clusters_pods_unknown\x18d \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
+	"\x19clusters_capacity_unknown\x18n \x01(\x05R\x17clustersCapacityUnknown\"\xa3\x01\n" +
 	"\x11CollectionFailure\x12\x12\n" +
 	"\x04kind\x18\n" +
 	" \x01(\tR\x04kind\x12\x12\n" +

@@ -110,6 +110,12 @@ const (
 	UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE UnavailableReason = 5
 	// The cluster's purpose is testing, for which Gardener runs no monitoring.
 	UnavailableReason_UNAVAILABLE_REASON_NOT_MONITORED UnavailableReason = 6
+	// The sums lack a part, and are lower bounds. A namespace of which nothing was seen is unset.
+	UnavailableReason_UNAVAILABLE_REASON_PARTIAL UnavailableReason = 7
+	// The job is up, but its data is old or may be: it no longer hears from the API server.
+	UnavailableReason_UNAVAILABLE_REASON_JOB_FROZEN UnavailableReason = 8
+	// The numbers are set, and may be too high.
+	UnavailableReason_UNAVAILABLE_REASON_INEXACT UnavailableReason = 9
 )
 
 // Enum value maps for UnavailableReason.
@@ -122,6 +128,9 @@ var (
 		4: "UNAVAILABLE_REASON_HIBERNATED",
 		5: "UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE",
 		6: "UNAVAILABLE_REASON_NOT_MONITORED",
+		7: "UNAVAILABLE_REASON_PARTIAL",
+		8: "UNAVAILABLE_REASON_JOB_FROZEN",
+		9: "UNAVAILABLE_REASON_INEXACT",
 	}
 	UnavailableReason_value = map[string]int32{
 		"UNAVAILABLE_REASON_UNSPECIFIED":         0,
@@ -131,6 +140,9 @@ var (
 		"UNAVAILABLE_REASON_HIBERNATED":          4,
 		"UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE": 5,
 		"UNAVAILABLE_REASON_NOT_MONITORED":       6,
+		"UNAVAILABLE_REASON_PARTIAL":             7,
+		"UNAVAILABLE_REASON_JOB_FROZEN":          8,
+		"UNAVAILABLE_REASON_INEXACT":             9,
 	}
 )
 
@@ -601,9 +613,11 @@ func (x *NamespaceUsage) GetClusterId() string {
 }
 
 type Sample struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Timestamp     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=timestamp" json:"timestamp,omitempty"`
-	Value         *float64               `protobuf:"fixed64,20,opt,name=value" json:"value,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Timestamp *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=timestamp" json:"timestamp,omitempty"`
+	Value     *float64               `protobuf:"fixed64,20,opt,name=value" json:"value,omitempty"`
+	// The value is a lower bound: it lacks a node, a container or a cluster.
+	Partial       *bool `protobuf:"varint,200,opt,name=partial" json:"partial,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -652,6 +666,13 @@ func (x *Sample) GetValue() float64 {
 	return 0
 }
 
+func (x *Sample) GetPartial() bool {
+	if x != nil && x.Partial != nil {
+		return *x.Partial
+	}
+	return false
+}
+
 // WorkloadTimeSeries has no sample for a moment at which a measure was unknown.
 type WorkloadTimeSeries struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
@@ -660,7 +681,7 @@ type WorkloadTimeSeries struct {
 	PodCount           []*Sample              `protobuf:"bytes,30,rep,name=pod_count,json=podCount" json:"pod_count,omitempty"`
 	NetworkReceiveMbS  []*Sample              `protobuf:"bytes,40,rep,name=network_receive_mb_s,json=networkReceiveMbS" json:"network_receive_mb_s,omitempty"`
 	NetworkTransmitMbS []*Sample              `protobuf:"bytes,50,rep,name=network_transmit_mb_s,json=networkTransmitMbS" json:"network_transmit_mb_s,omitempty"`
-	// The measures for which a cluster has no sample in the whole range.
+	// The measures for which a cluster has no sample in the whole range, or makes a sample partial.
 	Unavailable []*Unavailable `protobuf:"bytes,200,rep,name=unavailable" json:"unavailable,omitempty"`
 	// Not even pods are known.
 	MetricsUnavailable *bool `protobuf:"varint,210,opt,name=metrics_unavailable,json=metricsUnavailable" json:"metrics_unavailable,omitempty"`
@@ -756,7 +777,7 @@ func (x *WorkloadTimeSeries) GetPodsSources() []string {
 	return nil
 }
 
-// Unavailable names measures that one cluster could not supply. An organization's sums leave them out.
+// Unavailable names measures that one cluster could not supply in full. An organization's sums lack the same.
 type Unavailable struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Measures []Measure              `protobuf:"varint,10,rep,packed,name=measures,enum=organization.v1.Measure" json:"measures,omitempty"`
@@ -764,8 +785,13 @@ type Unavailable struct {
 	// The reason as a sentence to show.
 	Message   *string `protobuf:"bytes,30,opt,name=message" json:"message,omitempty"`
 	ClusterId *string `protobuf:"bytes,40,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
-	// The scrape job, if the reason is that it is missing.
-	Job           *string `protobuf:"bytes,50,opt,name=job" json:"job,omitempty"`
+	// The scrape job, if the reason lies with one.
+	Job *string `protobuf:"bytes,50,opt,name=job" json:"job,omitempty"`
+	// With PARTIAL: how many of the cluster's nodes the sums cover. In a time series, at the worst moment.
+	NodesCovered *int32 `protobuf:"varint,60,opt,name=nodes_covered,json=nodesCovered" json:"nodes_covered,omitempty"`
+	NodesTotal   *int32 `protobuf:"varint,70,opt,name=nodes_total,json=nodesTotal" json:"nodes_total,omitempty"`
+	// The namespaces that it concerns, if that is not all of them.
+	Namespaces    []string `protobuf:"bytes,80,rep,name=namespaces" json:"namespaces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -835,6 +861,27 @@ func (x *Unavailable) GetJob() string {
 	return ""
 }
 
+func (x *Unavailable) GetNodesCovered() int32 {
+	if x != nil && x.NodesCovered != nil {
+		return *x.NodesCovered
+	}
+	return 0
+}
+
+func (x *Unavailable) GetNodesTotal() int32 {
+	if x != nil && x.NodesTotal != nil {
+		return *x.NodesTotal
+	}
+	return 0
+}
+
+func (x *Unavailable) GetNamespaces() []string {
+	if x != nil {
+		return x.Namespaces
+	}
+	return nil
+}
+
 var File_organization_v1_usage_proto protoreflect.FileDescriptor
 
 const file_organization_v1_usage_proto_rawDesc = "" +
@@ -886,11 +933,12 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x14network_receive_mb_s\x18Z \x01(\x01R\x11networkReceiveMbS\x121\n" +
 	"\x15network_transmit_mb_s\x18d \x01(\x01R\x12networkTransmitMbS\x12\x1e\n" +
 	"\n" +
-	"cluster_id\x18\xc8\x01 \x01(\tR\tclusterId\"X\n" +
+	"cluster_id\x18\xc8\x01 \x01(\tR\tclusterId\"s\n" +
 	"\x06Sample\x128\n" +
 	"\ttimestamp\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\ttimestamp\x12\x14\n" +
-	"\x05value\x18\x14 \x01(\x01R\x05value\"\xe5\x03\n" +
+	"\x05value\x18\x14 \x01(\x01R\x05value\x12\x19\n" +
+	"\apartial\x18\xc8\x01 \x01(\bR\apartial\"\xe5\x03\n" +
 	"\x12WorkloadTimeSeries\x124\n" +
 	"\tcpu_cores\x18\n" +
 	" \x03(\v2\x17.organization.v1.SampleR\bcpuCores\x126\n" +
@@ -901,7 +949,7 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x15network_transmit_mb_s\x182 \x03(\v2\x17.organization.v1.SampleR\x12networkTransmitMbS\x12?\n" +
 	"\vunavailable\x18\xc8\x01 \x03(\v2\x1c.organization.v1.UnavailableR\vunavailable\x120\n" +
 	"\x13metrics_unavailable\x18\xd2\x01 \x01(\bR\x12metricsUnavailable\x12\"\n" +
-	"\fpods_sources\x18\xdc\x01 \x03(\tR\vpodsSources\"\xca\x01\n" +
+	"\fpods_sources\x18\xdc\x01 \x03(\tR\vpodsSources\"\xb0\x02\n" +
 	"\vUnavailable\x124\n" +
 	"\bmeasures\x18\n" +
 	" \x03(\x0e2\x18.organization.v1.MeasureR\bmeasures\x12:\n" +
@@ -909,7 +957,13 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\amessage\x18\x1e \x01(\tR\amessage\x12\x1d\n" +
 	"\n" +
 	"cluster_id\x18( \x01(\tR\tclusterId\x12\x10\n" +
-	"\x03job\x182 \x01(\tR\x03job*\xdd\x01\n" +
+	"\x03job\x182 \x01(\tR\x03job\x12#\n" +
+	"\rnodes_covered\x18< \x01(\x05R\fnodesCovered\x12\x1f\n" +
+	"\vnodes_total\x18F \x01(\x05R\n" +
+	"nodesTotal\x12\x1e\n" +
+	"\n" +
+	"namespaces\x18P \x03(\tR\n" +
+	"namespaces*\xdd\x01\n" +
 	"\aMeasure\x12\x17\n" +
 	"\x13MEASURE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vMEASURE_CPU\x10\x01\x12\x12\n" +
@@ -919,7 +973,7 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x0fMEASURE_NETWORK\x10\x05\x12\x1a\n" +
 	"\x16MEASURE_NAMESPACE_PODS\x10\x06\x12\x1b\n" +
 	"\x17MEASURE_NAMESPACE_USAGE\x10\a\x12\x1e\n" +
-	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\x96\x02\n" +
+	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\xf9\x02\n" +
 	"\x11UnavailableReason\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_JOB_MISSING\x10\x01\x12\"\n" +
@@ -927,7 +981,10 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x1cUNAVAILABLE_REASON_NOT_READY\x10\x03\x12!\n" +
 	"\x1dUNAVAILABLE_REASON_HIBERNATED\x10\x04\x12*\n" +
 	"&UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE\x10\x05\x12$\n" +
-	" UNAVAILABLE_REASON_NOT_MONITORED\x10\x06BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
+	" UNAVAILABLE_REASON_NOT_MONITORED\x10\x06\x12\x1e\n" +
+	"\x1aUNAVAILABLE_REASON_PARTIAL\x10\a\x12!\n" +
+	"\x1dUNAVAILABLE_REASON_JOB_FROZEN\x10\b\x12\x1e\n" +
+	"\x1aUNAVAILABLE_REASON_INEXACT\x10\tBIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
 
 var (
 	file_organization_v1_usage_proto_rawDescOnce sync.Once

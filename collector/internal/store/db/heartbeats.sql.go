@@ -46,9 +46,9 @@ func (q *Queries) HeartbeatGet(ctx context.Context, name string) (time.Time, err
 }
 
 const heartbeatWrite = `-- name: HeartbeatWrite :execrows
-INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock)
-VALUES ($1, $2, ceil($3::double precision), $4)
-ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central)
+VALUES ($1, $2, ceil($3::double precision), $4, $5)
+ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central
 WHERE h.beat < excluded.beat
 `
 
@@ -57,6 +57,7 @@ type HeartbeatWriteParams struct {
 	Beat            time.Time
 	IntervalSeconds float64
 	Mock            bool
+	Central         bool
 }
 
 // Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
@@ -66,6 +67,7 @@ func (q *Queries) HeartbeatWrite(ctx context.Context, arg HeartbeatWriteParams) 
 		arg.Beat,
 		arg.IntervalSeconds,
 		arg.Mock,
+		arg.Central,
 	)
 	if err != nil {
 		return 0, err

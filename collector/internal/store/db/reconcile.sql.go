@@ -12,23 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const findingConfirm = `-- name: FindingConfirm :exec
-UPDATE fleetview.drift_findings f SET last_detected = $1::timestamptz
-FROM (SELECT unnest($2::text[]) AS kind, unnest($3::text[]) AS subject) seen
-WHERE f.resolved IS NULL AND f.kind = seen.kind AND f.subject = seen.subject
-`
-
-type FindingConfirmParams struct {
-	ListedAt time.Time
-	Kinds    []string
-	Subjects []string
-}
-
-func (q *Queries) FindingConfirm(ctx context.Context, arg FindingConfirmParams) error {
-	_, err := q.db.Exec(ctx, findingConfirm, arg.ListedAt, arg.Kinds, arg.Subjects)
-	return err
-}
-
 const findingCountOpen = `-- name: FindingCountOpen :one
 SELECT count(*) FROM fleetview.drift_findings WHERE resolved IS NULL
 `
@@ -40,42 +23,94 @@ func (q *Queries) FindingCountOpen(ctx context.Context) (int64, error) {
 	return count, err
 }
 
-const findingOpen = `-- name: FindingOpen :exec
-INSERT INTO fleetview.drift_findings (kind, subject, cluster_id, shoot_uid, detail, first_detected, last_detected)
-SELECT unnest($1::text[]), unnest($2::text[]), nullif(unnest($3::text[]), '')::uuid,
-       nullif(unnest($4::text[]), ''), unnest($5::text[]), $6::timestamptz, $6::timestamptz
-ON CONFLICT (kind, subject) WHERE resolved IS NULL DO NOTHING
+const findingReplace = `-- name: FindingReplace :exec
+WITH seen AS MATERIALIZED (
+    SELECT unnest($2::text[]) AS kind, unnest($3::text[]) AS subject, nullif(unnest($4::text[]), '')::uuid AS cluster_id,
+           nullif(unnest($5::text[]), '') AS shoot_uid, nullif(unnest($6::text[]), '')::uuid AS owner,
+           unnest($7::text[]) AS detail, unnest($8::boolean[]) AS judged, unnest($9::boolean[]) AS sure,
+           unnest($10::boolean[]) AS moot
+), kept AS (
+    UPDATE fleetview.drift_findings f
+    SET kind = seen.kind, cluster_id = seen.cluster_id, shoot_uid = seen.shoot_uid, detail = seen.detail,
+        namespace_organization_id = coalesce(seen.owner, f.namespace_organization_id),
+        last_detected = CASE WHEN seen.judged THEN $1::timestamptz ELSE f.last_detected END
+    FROM seen
+    WHERE f.resolved IS NULL AND f.subject = seen.subject AND (f.kind = $11::text) = (seen.kind = $11::text)
+    RETURNING f.id, f.kind, f.subject
+), mended AS (
+    UPDATE fleetview.drift_findings f SET resolved = $1::timestamptz
+    WHERE f.resolved IS NULL AND NOT EXISTS (SELECT FROM kept WHERE kept.id = f.id)
+), fresh AS MATERIALIZED (
+    SELECT seen.kind, seen.subject, seen.cluster_id, seen.shoot_uid, seen.owner, seen.detail, seen.judged, seen.sure, seen.moot FROM seen WHERE NOT seen.moot AND NOT EXISTS (SELECT FROM kept WHERE kept.kind = seen.kind AND kept.subject = seen.subject)
+), superseded AS (
+    DELETE FROM fleetview.unjudged_differences
+), unjudged AS (
+    INSERT INTO fleetview.unjudged_differences (organization_id, cluster_id, detail)
+    SELECT coalesce(fresh.owner, c.organization_id), c.id, fresh.detail
+    FROM fresh LEFT JOIN fleetview.clusters c ON c.id = fresh.cluster_id
+    WHERE NOT fresh.sure
+)
+INSERT INTO fleetview.drift_findings (kind, subject, cluster_id, shoot_uid, namespace_organization_id, detail, first_detected, last_detected)
+SELECT fresh.kind, fresh.subject, fresh.cluster_id, fresh.shoot_uid, fresh.owner, fresh.detail, $1::timestamptz, $1::timestamptz
+FROM fresh WHERE fresh.sure
 `
 
-type FindingOpenParams struct {
-	Kinds      []string
-	Subjects   []string
-	ClusterIds []string
-	ShootUids  []string
-	Details    []string
-	ListedAt   time.Time
+type FindingReplaceParams struct {
+	ListedAt    time.Time
+	Kinds       []string
+	Subjects    []string
+	ClusterIds  []string
+	ShootUids   []string
+	Owners      []string
+	Details     []string
+	Judged      []bool
+	Sure        []bool
+	Moot        []bool
+	VersionKind string
 }
 
-func (q *Queries) FindingOpen(ctx context.Context, arg FindingOpenParams) error {
-	_, err := q.db.Exec(ctx, findingOpen,
+// A subject has one finding about its version, and one about all else. That one
+// changes its kind when one fault gives way to another, since nothing was mended.
+func (q *Queries) FindingReplace(ctx context.Context, arg FindingReplaceParams) error {
+	_, err := q.db.Exec(ctx, findingReplace,
+		arg.ListedAt,
 		arg.Kinds,
 		arg.Subjects,
 		arg.ClusterIds,
 		arg.ShootUids,
+		arg.Owners,
 		arg.Details,
-		arg.ListedAt,
+		arg.Judged,
+		arg.Sure,
+		arg.Moot,
+		arg.VersionKind,
 	)
 	return err
 }
 
-const findingResolveUnseen = `-- name: FindingResolveUnseen :exec
-UPDATE fleetview.drift_findings SET resolved = $1::timestamptz
-WHERE resolved IS NULL AND last_detected < $1::timestamptz
+const shootCountLost = `-- name: ShootCountLost :one
+SELECT count(*) AS known, count(*) FILTER (WHERE listed.uid IS NULL AND (g.missed < $1::timestamptz) IS NOT TRUE) AS lost
+FROM fleetview.gardener_shoots g
+LEFT JOIN (SELECT unnest($2::text[]) AS uid) AS listed ON listed.uid = g.uid
+WHERE g.deleted IS NULL AND g.last_seen < $1::timestamptz
 `
 
-func (q *Queries) FindingResolveUnseen(ctx context.Context, listedAt time.Time) error {
-	_, err := q.db.Exec(ctx, findingResolveUnseen, listedAt)
-	return err
+type ShootCountLostParams struct {
+	ListedAt time.Time
+	Uids     []string
+}
+
+type ShootCountLostRow struct {
+	Known int64
+	Lost  int64
+}
+
+// A list is not compared with what a newer one has stored, and only an older one can have missed a Shoot before it.
+func (q *Queries) ShootCountLost(ctx context.Context, arg ShootCountLostParams) (ShootCountLostRow, error) {
+	row := q.db.QueryRow(ctx, shootCountLost, arg.ListedAt, arg.Uids)
+	var i ShootCountLostRow
+	err := row.Scan(&i.Known, &i.Lost)
+	return i, err
 }
 
 const shootListClaims = `-- name: ShootListClaims :many
@@ -138,6 +173,29 @@ func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, er
 	return items, nil
 }
 
+const shootMarkMissed = `-- name: ShootMarkMissed :exec
+WITH missed AS (
+    UPDATE fleetview.gardener_shoots g SET missed = clock_timestamp()
+    WHERE g.deleted IS NULL AND g.missed IS NULL AND g.last_seen < $1::timestamptz
+      AND NOT EXISTS (SELECT FROM (SELECT unnest($2::text[]) AS uid) AS listed WHERE listed.uid = g.uid)
+    RETURNING g.cluster_id, g.namespace, g.name
+)
+INSERT INTO fleetview.unjudged_differences (organization_id, cluster_id, detail)
+SELECT c.organization_id, c.id,
+       format('The latest list lacks Shoot %s/%s, and most others. The next pass must confirm that.', missed.namespace, missed.name)
+FROM missed LEFT JOIN fleetview.clusters c ON c.id = missed.cluster_id
+`
+
+type ShootMarkMissedParams struct {
+	ListedAt time.Time
+	Uids     []string
+}
+
+func (q *Queries) ShootMarkMissed(ctx context.Context, arg ShootMarkMissedParams) error {
+	_, err := q.db.Exec(ctx, shootMarkMissed, arg.ListedAt, arg.Uids)
+	return err
+}
+
 const shootMarkUnlisted = `-- name: ShootMarkUnlisted :exec
 UPDATE fleetview.gardener_shoots SET deleted = $1::timestamptz
 WHERE deleted IS NULL AND last_seen < $1::timestamptz
@@ -168,7 +226,7 @@ ON CONFLICT (uid) DO UPDATE SET
     woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
                 THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
     upgrading = excluded.upgrading, trouble_since = excluded.trouble_since,
-    healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL
+    healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL, missed = NULL
 `
 
 type ShootUpsertListedParams struct {
@@ -219,4 +277,15 @@ func (q *Queries) ShootUpsertListed(ctx context.Context, arg ShootUpsertListedPa
 		arg.ListedAt,
 	)
 	return err
+}
+
+const unjudgedCount = `-- name: UnjudgedCount :one
+SELECT count(*) FROM fleetview.unjudged_differences
+`
+
+func (q *Queries) UnjudgedCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, unjudgedCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }

@@ -87,29 +87,31 @@ const snapshotStore = `-- name: SnapshotStore :one
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
-        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi)
+        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched)
     SELECT c.id, $1::timestamptz, $1::timestamptz, $2::integer, $3::integer,
            $4::integer, $5::text, $6::integer,
-           $7::bigint, $8::bigint
+           $7::bigint, $8::bigint,
+           $9::text, $10::integer, $11::integer
     FROM fleetview.clusters c
-    WHERE c.id = $9 AND c.live
+    WHERE c.id = $12 AND c.live
     ON CONFLICT (cluster_id) DO UPDATE SET
         observed = excluded.observed, attempted = excluded.attempted,
         nodes = excluded.nodes, nodes_ready = excluded.nodes_ready,
         pods = excluded.pods, pods_source = excluded.pods_source, pods_allocatable = excluded.pods_allocatable,
         cpu_allocatable_m = excluded.cpu_allocatable_m, memory_allocatable_mi = excluded.memory_allocatable_mi,
+        pods_source_reason = excluded.pods_source_reason, pods_nodes_covered = excluded.pods_nodes_covered, nodes_unmatched = excluded.nodes_unmatched,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
     WHERE greatest(s.attempted, s.observed) < excluded.attempted
     RETURNING s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
-    SELECT unnest($10::uuid[]), stored.observed, unnest($11::integer[]), unnest($12::integer[])
+    SELECT unnest($13::uuid[]), stored.observed, unnest($14::integer[]), unnest($15::integer[])
     FROM stored
     ON CONFLICT (node_pool_id) DO UPDATE SET
         observed = excluded.observed, nodes = excluded.nodes, nodes_ready = excluded.nodes_ready
 ), spaces AS (
     INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods)
-    SELECT unnest($13::uuid[]), stored.observed, unnest($14::integer[])
+    SELECT unnest($16::uuid[]), stored.observed, unnest($17::integer[])
     FROM stored
     ON CONFLICT (namespace_id) DO UPDATE SET observed = excluded.observed, pods = excluded.pods
 )
@@ -125,6 +127,9 @@ type SnapshotStoreParams struct {
 	PodsAllocatable     *int32
 	CPUAllocatableM     *int64
 	MemoryAllocatableMi *int64
+	PodsSourceReason    *string
+	PodsNodesCovered    *int32
+	NodesUnmatched      int32
 	ClusterID           uuid.UUID
 	PoolIds             []uuid.UUID
 	PoolNodes           []int32
@@ -146,6 +151,9 @@ func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) (i
 		arg.PodsAllocatable,
 		arg.CPUAllocatableM,
 		arg.MemoryAllocatableMi,
+		arg.PodsSourceReason,
+		arg.PodsNodesCovered,
+		arg.NodesUnmatched,
 		arg.ClusterID,
 		arg.PoolIds,
 		arg.PoolNodes,

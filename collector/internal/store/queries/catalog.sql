@@ -18,9 +18,9 @@ INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
-    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest)
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, uncounted_since)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32)
+        $26, $27, $28, $29, $30, $31, $32, CASE WHEN $18 THEN 'epoch' ELSE now() END)
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
@@ -28,6 +28,7 @@ ON CONFLICT (id) DO UPDATE SET
     needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
+    uncounted_since = CASE WHEN clusters.counted AND NOT excluded.counted THEN now() ELSE clusters.uncounted_since END,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
     autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,

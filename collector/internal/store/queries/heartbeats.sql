@@ -3,9 +3,9 @@ SELECT now()::timestamptz;
 
 -- name: HeartbeatWrite :execrows
 -- Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
-INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock)
-VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock)
-ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central)
+VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock, @central)
+ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central
 WHERE h.beat < excluded.beat;
 
 -- name: HeartbeatClaim :execrows

@@ -19,10 +19,10 @@ var columns = map[string]string{
 	"gardener_shoots": "uid name namespace cluster_id contested kubernetes_version region seed hibernated woke healthy " +
 		"unhealthy_since created first_seen last_seen deleted hibernating creating testing",
 	"cluster_snapshots": "cluster_id observed nodes nodes_ready pods pods_source pods_allocatable cpu_allocatable_m " +
-		"memory_allocatable_mi last_error last_error_kind last_error_at failing_since",
+		"memory_allocatable_mi last_error last_error_kind last_error_at failing_since pods_source_reason",
 	"node_pool_snapshots": "node_pool_id observed nodes nodes_ready",
 	"namespace_snapshots": "namespace_id observed pods",
-	"drift_findings":      "kind subject cluster_id shoot_uid detail first_detected last_detected resolved",
+	"drift_findings":      "kind subject cluster_id shoot_uid detail first_detected last_detected resolved namespace_organization_id",
 }
 
 type rows map[string][][]any
@@ -44,14 +44,15 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 		measured := !s.Observed.IsZero()
 		r.add("cluster_snapshots", s.cluster.ID, orNull(s.Observed), when(measured, s.Nodes), when(measured, s.Nodes-s.NotReady),
 			when(s.Source != "", s.Pods), orNull(s.Source), when(measured, s.Nodes*NodePods), when(measured, s.Nodes*NodeMillicores),
-			when(measured, s.Nodes*NodeMebibytes), orNull(s.Error), orNull(s.ErrorKind), when(s.ErrorKind != "", recently), orNull(s.FailingSince))
+			when(measured, s.Nodes*NodeMebibytes), orNull(s.Error), orNull(s.ErrorKind), when(s.ErrorKind != "", recently), orNull(s.FailingSince),
+			orNull(s.SourceReason))
 		if measured {
 			r.spread(s)
 		}
 	}
 	for _, d := range f.Findings {
 		r.add("drift_findings", d.Kind, cmp.Or(d.ShootUID, d.Cluster.String()), orNull(d.Cluster), orNull(d.ShootUID), d.Detail,
-			d.Detected, recently, when(d.Resolved, recently))
+			d.Detected, recently, when(d.Resolved, recently), orNull(d.Owner))
 	}
 	for table, values := range r {
 		if _, err := admin.CopyFrom(ctx, pgx.Identifier{"fleetview", table}, strings.Fields(columns[table]), pgx.CopyFromRows(values)); err != nil {

@@ -38,7 +38,7 @@ type Shoot struct {
 type Snapshot struct {
 	Observed              time.Time
 	Nodes, NotReady, Pods int
-	Source                string
+	Source, SourceReason  string
 	ErrorKind, Error      string
 	FailingSince          time.Time
 
@@ -57,8 +57,10 @@ type Finding struct {
 	Kind, Detail string
 	Cluster      uuid.UUID
 	ShootUID     string
-	Detected     time.Time
-	Resolved     bool
+	// Owner is the organization whose garden namespace holds the Shoot.
+	Owner    uuid.UUID
+	Detected time.Time
+	Resolved bool
 }
 
 // Heartbeat is a row of worker_heartbeats.

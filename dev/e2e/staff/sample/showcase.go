@@ -27,7 +27,11 @@ func Showcase() *Fleet {
 }
 
 func fresh(nodes, pods int, source string) *Snapshot {
-	return &Snapshot{Observed: Ago(4 * time.Minute), Nodes: nodes, Pods: pods, Source: source}
+	snapshot := &Snapshot{Observed: Ago(4 * time.Minute), Nodes: nodes, Pods: pods, Source: source}
+	if source == "kubelet" {
+		snapshot.SourceReason = "extension_absent"
+	}
+	return snapshot
 }
 
 func healthy(version, seed string) *Shoot {
@@ -113,7 +117,7 @@ func (f *Fleet) addDrift() {
 	f.Findings = []Finding{
 		{Kind: "shoot_without_cluster", ShootUID: stray("stray"), Detail: "The Shoot names cluster " + uuid.NewString() + ", which the database has never had."},
 		{Kind: "shoot_invalid_cluster_id", ShootUID: stray("typo"), Detail: "The cluster id " + MarkupName + " is not a UUID."},
-		{Kind: "shoot_unlabeled", ShootUID: stray("manual"), Detail: "The Shoot has no cluster id."},
+		{Kind: "shoot_unlabeled", ShootUID: stray("manual"), Owner: f.Organizations[0].ID, Detail: "The Shoot has no cluster id."},
 		{Kind: "shoot_of_deleted_cluster", Cluster: f.Find("decommissioned").ID, ShootUID: deletedShoot, Detail: "The cluster is deleted, but its Shoot is still there."},
 		{Kind: "cluster_without_shoot", Cluster: f.Find("edge").ID, Detail: "The latest sync completed, but there is no Shoot."},
 		{Kind: "kubernetes_version_mismatch", Cluster: f.Find("billing").ID, Detail: "The database says 1.33 and the Shoot runs 1.34.1."},

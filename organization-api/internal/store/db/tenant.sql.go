@@ -126,8 +126,45 @@ func (q *Queries) ClusterList(ctx context.Context, arg ClusterListParams) ([]Clu
 	return items, nil
 }
 
+const clusterListDeleted = `-- name: ClusterListDeleted :many
+SELECT id, created::timestamptz, deleted::timestamptz FROM tenant.clusters
+WHERE organization_id = $1 AND deleted > $2::timestamptz
+ORDER BY deleted, id
+`
+
+type ClusterListDeletedParams struct {
+	OrganizationID uuid.UUID
+	Since          time.Time
+}
+
+type ClusterListDeletedRow struct {
+	ID      uuid.UUID
+	Created time.Time
+	Deleted time.Time
+}
+
+func (q *Queries) ClusterListDeleted(ctx context.Context, arg ClusterListDeletedParams) ([]ClusterListDeletedRow, error) {
+	rows, err := q.db.Query(ctx, clusterListDeleted, arg.OrganizationID, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClusterListDeletedRow
+	for rows.Next() {
+		var i ClusterListDeletedRow
+		if err := rows.Scan(&i.ID, &i.Created, &i.Deleted); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const clusterListToMeasure = `-- name: ClusterListToMeasure :many
-SELECT id, name::text, coalesce(deleted IS NULL AND shoot_status::text = 'ready', false)::boolean AS ready
+SELECT id, name::text, created::timestamptz, coalesce(deleted IS NULL AND shoot_status::text = 'ready', false)::boolean AS ready
 FROM tenant.clusters
 WHERE organization_id = $1
   AND (id = $2 OR ($2 IS NULL AND deleted IS NULL))
@@ -141,9 +178,10 @@ type ClusterListToMeasureParams struct {
 }
 
 type ClusterListToMeasureRow struct {
-	ID    uuid.UUID
-	Name  string
-	Ready bool
+	ID      uuid.UUID
+	Name    string
+	Created time.Time
+	Ready   bool
 }
 
 // A cluster that is being deleted is found by its id, but is no part of the organization's sums.
@@ -156,7 +194,12 @@ func (q *Queries) ClusterListToMeasure(ctx context.Context, arg ClusterListToMea
 	var items []ClusterListToMeasureRow
 	for rows.Next() {
 		var i ClusterListToMeasureRow
-		if err := rows.Scan(&i.ID, &i.Name, &i.Ready); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Created,
+			&i.Ready,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -236,6 +279,43 @@ func (q *Queries) NamespaceListByCluster(ctx context.Context, arg NamespaceListB
 			&i.ProjectID,
 			&i.Project,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const namespaceListDeleted = `-- name: NamespaceListDeleted :many
+SELECT n.created::timestamptz, n.deleted::timestamptz FROM tenant.namespaces n
+WHERE n.project_id = $1 AND n.deleted > $2::timestamptz
+  AND NOT EXISTS (SELECT FROM tenant.namespaces again WHERE again.project_id = n.project_id AND again.name = n.name AND again.deleted IS NULL)
+`
+
+type NamespaceListDeletedParams struct {
+	ProjectID uuid.UUID
+	Since     time.Time
+}
+
+type NamespaceListDeletedRow struct {
+	NCreated time.Time
+	NDeleted time.Time
+}
+
+// A name that is live again is asked for, and so lacks nothing.
+func (q *Queries) NamespaceListDeleted(ctx context.Context, arg NamespaceListDeletedParams) ([]NamespaceListDeletedRow, error) {
+	rows, err := q.db.Query(ctx, namespaceListDeleted, arg.ProjectID, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NamespaceListDeletedRow
+	for rows.Next() {
+		var i NamespaceListDeletedRow
+		if err := rows.Scan(&i.NCreated, &i.NDeleted); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -24,7 +24,7 @@ ORDER BY c.created DESC, c.id DESC;
 
 -- name: ClusterListToMeasure :many
 -- A cluster that is being deleted is found by its id, but is no part of the organization's sums.
-SELECT id, name::text, coalesce(deleted IS NULL AND shoot_status::text = 'ready', false)::boolean AS ready
+SELECT id, name::text, created::timestamptz, coalesce(deleted IS NULL AND shoot_status::text = 'ready', false)::boolean AS ready
 FROM tenant.clusters
 WHERE organization_id = @organization_id
   AND (id = sqlc.narg(cluster_id) OR (sqlc.narg(cluster_id) IS NULL AND deleted IS NULL))
@@ -58,3 +58,14 @@ SELECT fleetview.tenant_listed();
 
 -- name: OrganizationSetListed :exec
 SELECT fleetview.tenant_set_listed(@listed::boolean);
+
+-- name: ClusterListDeleted :many
+SELECT id, created::timestamptz, deleted::timestamptz FROM tenant.clusters
+WHERE organization_id = @organization_id AND deleted > @since::timestamptz
+ORDER BY deleted, id;
+
+-- name: NamespaceListDeleted :many
+-- A name that is live again is asked for, and so lacks nothing.
+SELECT n.created::timestamptz, n.deleted::timestamptz FROM tenant.namespaces n
+WHERE n.project_id = @project_id AND n.deleted > @since::timestamptz
+  AND NOT EXISTS (SELECT FROM tenant.namespaces again WHERE again.project_id = n.project_id AND again.name = n.name AND again.deleted IS NULL);

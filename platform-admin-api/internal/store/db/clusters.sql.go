@@ -13,9 +13,11 @@ import (
 )
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+       (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched,
+       n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
 JOIN fleetview.cluster_states state ON state.id = c.id
 LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id
@@ -28,6 +30,7 @@ type ClusterListByIDsRow struct {
 	OrganizationLive    *bool
 	Stale               bool
 	NamespacesKnown     bool
+	Outdated            bool
 	Attempted           *time.Time
 	Observed            *time.Time
 	Nodes               *int32
@@ -37,6 +40,9 @@ type ClusterListByIDsRow struct {
 	PodsAllocatable     *int32
 	CPUAllocatableM     *int64
 	MemoryAllocatableMi *int64
+	PodsSourceReason    *string
+	PodsNodesCovered    *int32
+	NodesUnmatched      *int32
 	LastError           *string
 	LastErrorKind       *string
 	LastErrorAt         *time.Time
@@ -74,6 +80,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.FleetviewCluster.Counted,
 			&i.FleetviewCluster.Monitored,
 			&i.FleetviewCluster.UpSince,
+			&i.FleetviewCluster.UncountedSince,
 			&i.FleetviewCluster.Ready,
 			&i.FleetviewCluster.Updating,
 			&i.FleetviewCluster.SyncEvent,
@@ -90,6 +97,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.OrganizationLive,
 			&i.Stale,
 			&i.NamespacesKnown,
+			&i.Outdated,
 			&i.Attempted,
 			&i.Observed,
 			&i.Nodes,
@@ -99,6 +107,9 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.PodsAllocatable,
 			&i.CPUAllocatableM,
 			&i.MemoryAllocatableMi,
+			&i.PodsSourceReason,
+			&i.PodsNodesCovered,
+			&i.NodesUnmatched,
 			&i.LastError,
 			&i.LastErrorKind,
 			&i.LastErrorAt,

@@ -14,10 +14,10 @@ import (
 
 const driftFindingCountByKind = `-- name: DriftFindingCountByKind :many
 SELECT f.kind, count(*) AS findings
-FROM fleetview.drift_findings f
-LEFT JOIN fleetview.clusters c ON c.id = f.cluster_id AND NOT c.system
+FROM fleetview.finding_states f
 WHERE ($1::boolean OR f.resolved IS NULL)
-  AND ($2::uuid IS NULL OR c.organization_id = $2::uuid)
+  AND ($2::uuid IS NULL OR f.organization_id = $2::uuid)
+  AND NOT ($3::boolean AND f.owned)
 GROUP BY f.kind
 ORDER BY findings DESC, f.kind
 `
@@ -25,6 +25,7 @@ ORDER BY findings DESC, f.kind
 type DriftFindingCountByKindParams struct {
 	IncludeResolved bool
 	OrganizationID  *uuid.UUID
+	Unowned         bool
 }
 
 type DriftFindingCountByKindRow struct {
@@ -33,7 +34,7 @@ type DriftFindingCountByKindRow struct {
 }
 
 func (q *Queries) DriftFindingCountByKind(ctx context.Context, arg DriftFindingCountByKindParams) ([]DriftFindingCountByKindRow, error) {
-	rows, err := q.db.Query(ctx, driftFindingCountByKind, arg.IncludeResolved, arg.OrganizationID)
+	rows, err := q.db.Query(ctx, driftFindingCountByKind, arg.IncludeResolved, arg.OrganizationID, arg.Unowned)
 	if err != nil {
 		return nil, err
 	}
@@ -54,26 +55,25 @@ func (q *Queries) DriftFindingCountByKind(ctx context.Context, arg DriftFindingC
 
 const driftFindingList = `-- name: DriftFindingList :many
 SELECT f.id, f.kind, f.detail, f.first_detected, f.last_detected, f.resolved,
-       c.id AS cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name,
-       (o.live IS TRUE)::boolean AS organization_live,
+       f.cluster_id, f.cluster_name, f.organization_id, f.organization_name, f.owned,
        s.name AS shoot_name, s.namespace AS shoot_namespace
-FROM fleetview.drift_findings f
-LEFT JOIN fleetview.clusters c ON c.id = f.cluster_id AND NOT c.system
-LEFT JOIN fleetview.organizations o ON o.id = c.organization_id
+FROM fleetview.finding_states f
 LEFT JOIN fleetview.gardener_shoots s ON s.uid = f.shoot_uid
 WHERE ($1::boolean OR f.resolved IS NULL)
   AND ($2::text = '' OR f.kind = $2::text)
-  AND ($3::uuid IS NULL OR c.organization_id = $3::uuid)
-  AND ($4::uuid IS NULL OR f.cluster_id = $4::uuid)
-  AND ($5::uuid IS NULL OR (f.first_detected, f.id) < ($6::timestamptz, $5::uuid))
+  AND ($3::uuid IS NULL OR f.organization_id = $3::uuid)
+  AND NOT ($4::boolean AND f.owned)
+  AND ($5::uuid IS NULL OR f.cluster_id = $5::uuid)
+  AND ($6::uuid IS NULL OR (f.first_detected, f.id) < ($7::timestamptz, $6::uuid))
 ORDER BY f.first_detected DESC, f.id DESC
-LIMIT $7::integer
+LIMIT $8::integer
 `
 
 type DriftFindingListParams struct {
 	IncludeResolved bool
 	Kind            string
 	OrganizationID  *uuid.UUID
+	Unowned         bool
 	ClusterID       *uuid.UUID
 	AfterID         *uuid.UUID
 	AfterDetected   time.Time
@@ -91,7 +91,7 @@ type DriftFindingListRow struct {
 	ClusterName      *string
 	OrganizationID   *uuid.UUID
 	OrganizationName *string
-	OrganizationLive bool
+	Owned            bool
 	ShootName        *string
 	ShootNamespace   *string
 }
@@ -101,6 +101,7 @@ func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListPara
 		arg.IncludeResolved,
 		arg.Kind,
 		arg.OrganizationID,
+		arg.Unowned,
 		arg.ClusterID,
 		arg.AfterID,
 		arg.AfterDetected,
@@ -124,9 +125,60 @@ func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListPara
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,
-			&i.OrganizationLive,
+			&i.Owned,
 			&i.ShootName,
 			&i.ShootNamespace,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unjudgedList = `-- name: UnjudgedList :many
+SELECT c.id AS cluster_id, c.name AS cluster_name, o.name AS organization_name, u.detail, count(*) OVER () AS total
+FROM fleetview.unjudged_differences u
+LEFT JOIN fleetview.clusters c ON c.id = u.cluster_id AND NOT c.system
+LEFT JOIN fleetview.organizations o ON o.id = u.organization_id AND o.live
+WHERE ($1::uuid IS NULL OR u.organization_id = $1::uuid)
+  AND NOT ($2::boolean AND o.id IS NOT NULL)
+ORDER BY o.name, c.name, u.detail
+LIMIT $3::integer
+`
+
+type UnjudgedListParams struct {
+	OrganizationID *uuid.UUID
+	Unowned        bool
+	RowLimit       int32
+}
+
+type UnjudgedListRow struct {
+	ClusterID        *uuid.UUID
+	ClusterName      *string
+	OrganizationName *string
+	Detail           string
+	Total            int64
+}
+
+func (q *Queries) UnjudgedList(ctx context.Context, arg UnjudgedListParams) ([]UnjudgedListRow, error) {
+	rows, err := q.db.Query(ctx, unjudgedList, arg.OrganizationID, arg.Unowned, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnjudgedListRow
+	for rows.Next() {
+		var i UnjudgedListRow
+		if err := rows.Scan(
+			&i.ClusterID,
+			&i.ClusterName,
+			&i.OrganizationName,
+			&i.Detail,
+			&i.Total,
 		); err != nil {
 			return nil, err
 		}

@@ -31,6 +31,7 @@ type FleetviewCluster struct {
 	Counted             bool
 	Monitored           bool
 	UpSince             time.Time
+	UncountedSince      time.Time
 	Ready               bool
 	Updating            bool
 	SyncEvent           *string

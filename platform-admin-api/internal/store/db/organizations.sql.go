@@ -59,10 +59,13 @@ func (q *Queries) OrganizationKeyList(ctx context.Context, arg OrganizationKeyLi
 }
 
 const organizationListByIDs = `-- name: OrganizationListByIDs :many
-SELECT o.id, o.name, o.alias, o.listed_publicly, o.created,
-       (SELECT count(*) FROM fleetview.clusters c JOIN fleetview.drift_findings f ON f.cluster_id = c.id
-        WHERE c.organization_id = o.id AND f.resolved IS NULL) AS open_findings
+SELECT o.id, o.name, o.alias, o.listed_publicly, o.created, coalesce(open.findings, 0)::bigint AS open_findings,
+       coalesce(unjudged.differences, 0)::bigint AS unjudged
 FROM fleetview.organizations o
+LEFT JOIN (SELECT f.organization_id, count(*) AS findings FROM fleetview.finding_states f WHERE f.resolved IS NULL GROUP BY 1) AS open
+    ON open.organization_id = o.id
+LEFT JOIN (SELECT u.organization_id, count(*) AS differences FROM fleetview.unjudged_differences u GROUP BY 1) AS unjudged
+    ON unjudged.organization_id = o.id
 WHERE o.id = ANY ($1::uuid[]) AND o.live
 ORDER BY o.name, o.id
 `
@@ -74,6 +77,7 @@ type OrganizationListByIDsRow struct {
 	ListedPublicly bool
 	Created        time.Time
 	OpenFindings   int64
+	Unjudged       int64
 }
 
 func (q *Queries) OrganizationListByIDs(ctx context.Context, ids []uuid.UUID) ([]OrganizationListByIDsRow, error) {
@@ -92,6 +96,7 @@ func (q *Queries) OrganizationListByIDs(ctx context.Context, ids []uuid.UUID) ([
 			&i.ListedPublicly,
 			&i.Created,
 			&i.OpenFindings,
+			&i.Unjudged,
 		); err != nil {
 			return nil, err
 		}

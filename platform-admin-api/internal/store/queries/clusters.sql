@@ -1,7 +1,9 @@
 -- name: ClusterListByIDs :many
 SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+       (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched,
+       n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
 JOIN fleetview.cluster_states state ON state.id = c.id
 LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id

@@ -47,7 +47,7 @@ func TestHistoryCoversTheClusterOrJustTheNames(t *testing.T) {
 		check(idle, ".*", "sho.", "x|shop", `"} or vector(1) #`, `\`, "a\nb", "$1", "(", "Größe")
 
 		l.Update(shoot, func(s *landscape.Shoot) { s.TenantMetrics, s.TenantCadvisor = landscape.Absent, landscape.Absent })
-		check("2 8 3 - -")
+		check("2 8 3 60000 30000")
 		check("- - - - -", "shop")
 		l.Update(shoot, func(s *landscape.Shoot) { s.Unrestricted = true })
 		check("- - 3 - -", "shop")
@@ -74,12 +74,14 @@ func TestUsageAndHistoryRefuseBadAnswers(t *testing.T) {
 	t.Parallel()
 	shoot := usageShoot()
 	l, target := usageTarget(t, shoot, false)
-	for _, fault := range []landscape.Fault{landscape.NaN, landscape.Warnings, landscape.HTML} {
+	for _, fault := range []landscape.Fault{landscape.NaN, landscape.Warnings, landscape.IsPartial, landscape.HTML} {
 		l.Update(shoot, func(s *landscape.Shoot) { s.Fault = fault })
 		_, err := shootmetrics.ReadUsage(t.Context(), target)
 		assert.Equal(t, promresolver.KindBadResponse, promresolver.KindOf(err), "usage, fault %d", fault)
 		_, err = shootmetrics.ReadHistory(t.Context(), target, lastHour())
 		assert.Equal(t, promresolver.KindBadResponse, promresolver.KindOf(err), "history, fault %d", fault)
+		_, err = shootmetrics.ReadNamespaceHistory(t.Context(), target, []string{"shop"}, lastHour())
+		assert.Equal(t, promresolver.KindBadResponse, promresolver.KindOf(err), "a namespace's history, fault %d", fault)
 	}
 }
 

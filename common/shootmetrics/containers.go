@@ -1,0 +1,72 @@
+package shootmetrics
+
+import "fmt"
+
+const containerMemory = "tenant_container_memory_working_set_bytes"
+
+// ownCgroups leaves out each pod's own cgroup, which repeats the usage of its containers.
+const ownCgroups = `namespace!="",container!~"|POD"`
+
+// containerParts measures each namespace that the matchers select.
+func (s scope) containerParts(l lookahead, matchers ...string) []part {
+	selector := func(metric string, more ...string) string {
+		return s.selector(metric, JobTenantCadvisor, append(more, matchers...)...)
+	}
+	perNamespace := func(withinPod, series string) string {
+		return fmt.Sprintf("clamp_min(sum by(namespace)(max by(namespace,pod,%s)(%s)),0)", withinPod, series)
+	}
+	const cpu, receive = "tenant_container_cpu_usage_seconds_total", "tenant_container_network_receive_bytes_total"
+	// A pod on the host's network reports its node's traffic, so it gets 0 instead.
+	traffic := func(metric string) string {
+		counter := selector(metric)
+		return perNamespace("interface", fmt.Sprintf("0*%s and on(namespace,pod)(%s or %s) or %s",
+			l.recent(counter), s.hostPods(JobTenantMetrics, l), s.hostPods(JobKubeState, l), l.rate(counter, counter)))
+	}
+	return []part{
+		{"container_cpu", perNamespace("container", l.rate(selector(cpu), selector(cpu, ownCgroups)))},
+		{"container_memory", perNamespace("container", l.unended(selector(containerMemory, ownCgroups))+" and "+recent(selector(containerMemory)))},
+		{"receive", traffic(receive)},
+		{"transmit", traffic("tenant_container_network_transmit_bytes_total")},
+		{"young", fmt.Sprintf("group by(namespace)(%s or %s)",
+			l.young(selector(cpu), selector(cpu, ownCgroups)), l.young(selector(receive), selector(receive)))},
+	}
+}
+
+// hostPods selects the pods on the host's network. The stock job knows those of kube-system.
+func (s scope) hostPods(job string, l lookahead) string {
+	metric := "kube_pod_info"
+	if job == JobTenantMetrics {
+		metric = "tenant_" + metric
+	}
+	return l.recent(s.selector(metric, job, `host_network="true"`))
+}
+
+// containerGapParts tell how far containerParts can be believed.
+func (s scope) containerGapParts() []part {
+	up := s.selector("up", JobTenantCadvisor)
+	return []part{
+		{"cadvisors", countOf("instance", fresh(up))},
+		{"cadvisors_up", countOf("instance", fresh(up)+"==1")},
+		{"cadvisors_reporting", countOf("instance", fresh(s.selector(containerMemory, JobTenantCadvisor))+" and on(instance)"+up+"==1")},
+		{"kubelets_idle", countOf(kubeletLabels, fresh(s.selector("kubelet_running_pods", JobKubelet))+"==0")},
+		{"stock_host_pods", "group(" + s.hostPods(JobKubeState, present) + ")"},
+		{"tenant_host_pods", "group(" + s.hostPods(JobTenantMetrics, present) + ")"},
+	}
+}
+
+// containerGaps holds what is the same for all namespaces.
+func (a *answer) containerGaps(jobs Jobs) Gaps {
+	coverage := a.coverageOf("cadvisors_up", "cadvisors")
+	// A cAdvisor that is up and shows no container covers its node only if its kubelet says that no pod runs there.
+	reporting, _ := a.count("cadvisors_reporting", maxNodes)
+	idle, _ := a.count("kubelets_idle", maxNodes)
+	if coverage.Covered = min(coverage.Covered, reporting+idle); reporting == 0 || !a.knowsNodes() {
+		coverage.Covered = 0
+	}
+	// A shoot has system pods on the host's network. An extension that names none is old, unless the stock job agrees.
+	old := jobs.TenantMetrics == JobUp && !a.has("tenant_host_pods") && (a.has("stock_host_pods") || jobs.KubeState != JobUp)
+	return Gaps{
+		Cores: coverage, MemoryBytes: coverage, Network: coverage,
+		OldExtension: old, HostTraffic: old || jobs.TenantMetrics != JobUp,
+	}
+}

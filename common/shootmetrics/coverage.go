@@ -1,0 +1,71 @@
+package shootmetrics
+
+import "fmt"
+
+// Coverage says how many of a cluster's nodes add to a sum.
+type Coverage struct{ Covered, Nodes int32 }
+
+// Partial reports whether the sum lacks a node, and so is a lower bound.
+func (c Coverage) Partial() bool { return c.Covered < c.Nodes }
+
+// Gaps says where some sums fall short. The zero value means nowhere.
+type Gaps struct {
+	Cores, MemoryBytes, Pods, Network Coverage
+	// Young means that a container has been scraped only once. It has no rate yet, so CPU and network are lower bounds.
+	Young bool
+	// HostTraffic means that pods on the host's network could not be left out, so the network may be too high.
+	HostTraffic bool
+	// InitOrder means that a pod's requests or limits depend on the kind or the order of
+	// its init containers, which kube-state-metrics does not export. They are lower bounds.
+	InitOrder bool
+	// OldExtension means that the extension keeps no series on init containers, overhead
+	// and the host's network. Requests and limits are lower bounds, and HostTraffic is set.
+	OldExtension bool
+}
+
+func (s scope) coverageParts() []part {
+	up := s.selector("up", JobKubelet+"|"+JobNodeExporter)
+	return []part{
+		// For when kube-state-metrics is away. In a gap, VictoriaMetrics takes a target for ended after one interval.
+		{"recent_targets", fmt.Sprintf("(%s or %s) and group(last_over_time(%[3]s[70s])) and group(last_over_time(%[3]s[1m] offset 1m))",
+			countOf(kubeletLabels, recent(s.selector("up", JobKubelet))), countOf("node", recent(s.selector("up", JobNodeExporter))), up)},
+		{"nodes", countOf("node", s.nodes())},
+		{"kubelets", countOf(kubeletLabels, fresh(s.selector("up", JobKubelet)))},
+		{"kubelets_reporting", "count(" + s.kubeletPods() + ")"},
+	}
+}
+
+// listsNodes asks for the job too, since in a gap VictoriaMetrics ends each of its series at another time.
+func (a *answer) listsNodes() bool { return a.has("nodes") && a.jobState(JobKubeState) == JobUp }
+
+// knowsNodes is false if the number of nodes must come from Prometheus's targets, and it is down or has
+// just come back. Only some of them then have a recent sample, and a sum over those would pass for the whole.
+func (a *answer) knowsNodes() bool { return a.listsNodes() || a.has("recent_targets") }
+
+// coverage compares a number of nodes with the most that any job knows of.
+// Prometheus discovers the kubelets itself, so they count while kube-state-metrics is down.
+// The sum's own targets count too, or a node that the others do not know yet would stand in for one that is down.
+func (a *answer) coverage(covered int32, ownTargets ...string) Coverage {
+	nodes := covered
+	if covered > 0 && !a.listsNodes() {
+		ownTargets = append(ownTargets, "recent_targets")
+	}
+	for _, name := range append(ownTargets, "nodes", "kubelets") {
+		count, _ := a.count(name, maxNodes)
+		nodes = max(nodes, count)
+	}
+	return Coverage{Covered: covered, Nodes: nodes}
+}
+
+// coverageOf is coverage for a part that counts nodes.
+func (a *answer) coverageOf(name string, ownTargets ...string) Coverage {
+	covered, _ := a.count(name, maxNodes)
+	return a.coverage(covered, ownTargets...)
+}
+
+func (a *answer) kubeletCoverage() Coverage { return a.coverageOf("kubelets_reporting") }
+
+// withoutNodes reports whether the cluster is known to have none. Only then does an absent series mean zero.
+func (a *answer) withoutNodes(jobs Jobs) bool {
+	return jobs.KubeState == JobUp && a.kubeletCoverage().Nodes == 0
+}

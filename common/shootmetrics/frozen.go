@@ -1,0 +1,67 @@
+package shootmetrics
+
+import "fmt"
+
+// kube-state-metrics stays up and healthy when it stops hearing from the API server,
+// so only other jobs can show that. A store that lacks them gives no such sign.
+
+const (
+	jobAPIServer      = "kube-apiserver"
+	jobAPIServerProbe = "blackbox-apiserver"
+)
+
+// The kubelets count sandboxes, and so may differ from the API server by a few pods for good.
+const (
+	podSlack      = 3
+	podSlackShare = 0.05
+)
+
+// lasting selects the series that are there now, and were three minutes ago, with values that pass the test.
+func lasting(selector, test string) string {
+	return fmt.Sprintf("(last_over_time(%[1]s[90s])%[2]s and last_over_time(%[1]s[90s] offset 3m)%[2]s)", selector, test)
+}
+
+func seenLately(selector string) string { return fmt.Sprintf("last_over_time(%s[5m])", selector) }
+
+func (s scope) frozenParts() []part {
+	failing := func(selector string) string { return fmt.Sprintf("max(max_over_time(%s[3m]))==0", selector) }
+	up, running := s.selector("up", JobKubelet), s.selector("kubelet_running_pods", JobKubelet)
+	return []part{
+		{"api_server_down", failing(s.selector("probe_success", jobAPIServerProbe)) + " or " + failing(s.selector("up", jobAPIServer))},
+		{"nodes_differ", s.nodesDiffer()},
+		// The least and the most that ran in the last three minutes. A kubelet that is new adds
+		// nothing to the first, and one that was down leaves the second unknown.
+		{"kubelet_pods_least", fmt.Sprintf("sum(min by(%s)(min_over_time(%s[3m]) and last_over_time(%[2]s[90s] offset 3m) and %[2]s))", kubeletLabels, running)},
+		{"kubelet_pods_most", fmt.Sprintf("sum(max by(%s)(max_over_time(%s[3m]))) and min(min_over_time(%s[3m]))==1", kubeletLabels, running, up)},
+	}
+}
+
+// nodesDiffer has a value if one side has had more nodes for minutes than the other has seen
+// at all. The two are scraped at different times, so any closer comparison would trip on scaling.
+func (s scope) nodesDiffer() string {
+	kubelets := s.selector("up", JobKubelet)
+	known := fmt.Sprintf("(%s or vector(0))", countOf("node", seenLately(s.selector("kube_node_info", JobKubeState))))
+	// No kubelet means no node only in a store that has had some.
+	discovered := fmt.Sprintf("(%s or 0*group(last_over_time(%s[1h])))", countOf(kubeletLabels, seenLately(kubelets)), kubelets)
+	// A node that has replaced another leaves the count as it was, and adds a name.
+	names := fmt.Sprintf(`%s or label_replace(%s,%q,"$1","label_%[3]s","(.+)")`,
+		lasting(s.selector("up", JobKubelet, hostnameLabel+`!=""`), ""), seenLately(s.hostnames()), hostnameLabel)
+	return fmt.Sprintf("%s>%s or %s>%[2]s or %[4]s>%s",
+		countOf(kubeletLabels, lasting(kubelets, "")), known, countOf(hostnameLabel, names), countOf("node", lasting(s.readyNodes(), "==1")), discovered)
+}
+
+// steadyPods has a value only if a job has seen no pod come or go for five minutes, which
+// is when each has as many samples. It is the number that was running in the middle of that time.
+func steadyPods(running string) string {
+	return fmt.Sprintf("max(sum by(instance)(last_over_time(%[1]s[90s] offset 90s))) and on() stdvar by(instance)(count_over_time(%[1]s[5m]))==0", running)
+}
+
+// podsDiffer reports whether a job's pods have stood still while the kubelets ran clearly more, or fewer.
+func (a *answer) podsDiffer(job string, unfinished int32) bool {
+	running, steady := a.count(job+"_steady_pods", maxPods)
+	least, _ := a.count("kubelet_pods_least", maxPods)
+	most, bounded := a.count("kubelet_pods_most", maxPods)
+	exceeds := func(more, fewer int32) bool { return float64(more-fewer) > max(podSlack, podSlackShare*float64(more)) }
+	return steady && (exceeds(least, max(running, unfinished)) ||
+		bounded && !a.kubeletCoverage().Partial() && exceeds(min(running, unfinished), most))
+}

@@ -1,0 +1,86 @@
+package shootmetrics
+
+import "slices"
+
+// PerNamespace is one measure by the namespace's name on the cluster. It is nil if the measure
+// is unknown. A namespace that it lacks has 0, unless there are gaps: Usage.In tells the two apart.
+type PerNamespace map[string]float64
+
+// NamespaceUsage holds the measures that only the tenant jobs supply.
+type NamespaceUsage struct {
+	Cores, MemoryBytes                            PerNamespace
+	ReceiveBytesPerSecond, TransmitBytesPerSecond PerNamespace
+	CoresRequested, CoresLimit                    PerNamespace
+	MemoryBytesRequested, MemoryBytesLimit        PerNamespace
+
+	// Gaps holds for all namespaces. Young and InitOrder are those that have these two gaps as well.
+	Gaps             Gaps
+	Young, InitOrder map[string]bool
+}
+
+// Share is what some namespaces use and reserve together. A nil field is unknown.
+type Share struct {
+	Used, Requests, Limits                        Resources
+	ReceiveBytesPerSecond, TransmitBytesPerSecond *float64
+	Gaps                                          Gaps
+}
+
+// In sums the namespaces with these names on the cluster.
+func (u Usage) In(names ...string) Share {
+	n := u.Namespaces
+	gaps := n.Gaps
+	gaps.Young = slices.ContainsFunc(names, func(name string) bool { return n.Young[name] })
+	gaps.InitOrder = slices.ContainsFunc(names, func(name string) bool { return n.InitOrder[name] })
+	partial := gaps.MemoryBytes.Partial()
+	rate := func(measure PerNamespace) *float64 { return sumIn(measure, names, partial || gaps.Young) }
+	reserved := func(cores, memory PerNamespace) Resources {
+		return Resources{Cores: sumIn(cores, names, false), MemoryBytes: sumIn(memory, names, false)}
+	}
+	return Share{
+		Used:     Resources{rate(n.Cores), sumIn(n.MemoryBytes, names, partial), sumIn(u.Pods.ByNamespace, names, false)},
+		Requests: reserved(n.CoresRequested, n.MemoryBytesRequested), Limits: reserved(n.CoresLimit, n.MemoryBytesLimit),
+		ReceiveBytesPerSecond: rate(n.ReceiveBytesPerSecond), TransmitBytesPerSecond: rate(n.TransmitBytesPerSecond),
+		Gaps: gaps,
+	}
+}
+
+// sumIn adds up a measure. Where something was not seen, no series is not the same as 0.
+func sumIn[N int32 | float64](measure map[string]N, names []string, unseen bool) *float64 {
+	var total float64
+	known := measure != nil && !unseen
+	for _, name := range names {
+		value, found := measure[name]
+		total, known = total+float64(value), known || found
+	}
+	if !known {
+		return nil
+	}
+	return &total
+}
+
+func idleNamespaces() NamespaceUsage {
+	none := PerNamespace{}
+	return NamespaceUsage{Cores: none, MemoryBytes: none, ReceiveBytesPerSecond: none, TransmitBytesPerSecond: none}
+}
+
+// containerUsage reads containerParts and containerGapParts.
+func (a *answer) containerUsage(jobs Jobs) NamespaceUsage {
+	if a.withoutNodes(jobs) {
+		return idleNamespaces()
+	}
+	gaps := a.containerGaps(jobs)
+	if gaps.MemoryBytes.Covered == 0 {
+		return NamespaceUsage{Gaps: Gaps{OldExtension: gaps.OldExtension}}
+	}
+	n := NamespaceUsage{Gaps: gaps, Young: a.namesIn("young"), MemoryBytes: a.valuesBy("container_memory", "namespace", maxMemoryBytes)}
+	// If there are containers and none has a counter, the store lacks that metric.
+	rates := func(name string, limit float64) PerNamespace {
+		if !a.has(name) && len(n.Young) == 0 && len(n.MemoryBytes) > 0 {
+			return nil
+		}
+		return a.valuesBy(name, "namespace", limit)
+	}
+	n.Cores = rates("container_cpu", maxCores)
+	n.ReceiveBytesPerSecond, n.TransmitBytesPerSecond = rates("receive", maxBytesPerSecond), rates("transmit", maxBytesPerSecond)
+	return n
+}
