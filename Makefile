@@ -35,7 +35,7 @@ test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
 	done
 
-e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus
+e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
 
 e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
 	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
