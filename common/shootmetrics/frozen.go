@@ -50,15 +50,24 @@ func (s scope) nodesDiffer() string {
 		countOf(kubeletLabels, lasting(kubelets, "")), known, countOf(hostnameLabel, names), countOf("node", lasting(s.readyNodes(), "==1")), discovered)
 }
 
-// steadyPods has a value only if a job has seen no pod come or go for five minutes, which
-// is when each has as many samples. It is the number that was running in the middle of that time.
-func steadyPods(running string) string {
-	return fmt.Sprintf("max(sum by(instance)(last_over_time(%[1]s[90s] offset 90s))) and on() stdvar by(instance)(count_over_time(%[1]s[5m]))==0", running)
+// runningByScrapes counts the pods that ran in the last five minutes, by the number of scrapes that saw them run.
+func runningByScrapes(running string) string {
+	return fmt.Sprintf(`max by(scrapes)(count_values by(instance)("scrapes",sum_over_time(%s[5m])>0))`, running)
+}
+
+// steadyPods returns how many pods ran, if a job has seen none start or stop for five minutes. Then all ran for as many scrapes.
+func (a *answer) steadyPods(job string) (running int32, steady bool) {
+	byScrapes := a.valuesBy(job+"_running_pods", "scrapes", maxPods)
+	for scrapes, pods := range byScrapes {
+		// With fewer, they may all have started just now.
+		running, steady = int32(pods), len(byScrapes) == 1 && scrapes != "1" && scrapes != "2"
+	}
+	return running, steady
 }
 
 // podsDiffer reports whether a job's pods have stood still while the kubelets ran clearly more, or fewer.
 func (a *answer) podsDiffer(job string, unfinished int32) bool {
-	running, steady := a.count(job+"_steady_pods", maxPods)
+	running, steady := a.steadyPods(job)
 	least, _ := a.count("kubelet_pods_least", maxPods)
 	most, bounded := a.count("kubelet_pods_most", maxPods)
 	exceeds := func(more, fewer int32) bool { return float64(more-fewer) > max(podSlack, podSlackShare*float64(more)) }

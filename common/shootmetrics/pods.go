@@ -60,8 +60,8 @@ func (s scope) phases(job string, matchers ...string) string {
 // podsByNamespace does what fresh would, and reads a third fewer series: a pod's phases end together.
 func (s scope) podsByNamespace(job string, matchers ...string) string {
 	running := s.phases(job, append([]string{`phase="Running"`}, matchers...)...)
-	return fmt.Sprintf("sum by(namespace)(max by(namespace,pod)(%s unless ignoring(phase)(%s unless %s)))",
-		s.phases(job, append([]string{unfinishedPhases}, matchers...)...), running, recent(running))
+	return fmt.Sprintf("sum by(namespace)(max by(namespace,pod)(%s unless ignoring(phase)%s))",
+		s.phases(job, append([]string{unfinishedPhases}, matchers...)...), outdated(running))
 }
 
 // commonParts are in every query. They tell which jobs can be believed, how many nodes a sum
@@ -71,7 +71,7 @@ func (s scope) commonParts(byNamespace func(string) string) []part {
 	for _, job := range []string{JobKubeState, JobTenantMetrics} {
 		parts = append(parts, s.jobPart(job),
 			part{job + "_pods", byNamespace(s.podsByNamespace(job))},
-			part{job + "_steady_pods", steadyPods(s.phases(job, `phase="Running"`))})
+			part{job + "_running_pods", runningByScrapes(s.phases(job, `phase="Running"`))})
 	}
 	return parts
 }

@@ -78,6 +78,9 @@ func fresh(selector string) string { return fmt.Sprintf("(%s and %s)", selector,
 // staleness markers, so it suits a property of something that fresh has selected.
 func recent(selector string) string { return fmt.Sprintf("last_over_time(%s[3m])", selector) }
 
+// outdated selects the series that fresh leaves out though no staleness marker has ended them.
+func outdated(selector string) string { return fmt.Sprintf("timestamp(%s)<=time()-180", selector) }
+
 func sum(series string) string { return "sum(" + series + ")" }
 
 // countOf counts the distinct values of some labels.
