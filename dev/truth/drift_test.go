@@ -139,7 +139,7 @@ func TestWhatCannotBeJudgedIsNoAllClear(t *testing.T) {
 
 			c.change(s)
 			s.round()
-			assert.Contains(t, s.round(), "1 more differences cannot be judged")
+			assert.Contains(t, s.round(), "cannot be judged yet: 1.")
 			assert.Equal(t, []int32{0, 1}, []int32{s.summary().GetOpenFindings(), s.summary().GetUnjudgedDifferences()})
 			for _, page := range []string{s.page("/platform/drift"), s.page(own)} {
 				assert.NotContains(t, page, "No drift")

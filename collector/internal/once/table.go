@@ -52,7 +52,7 @@ func (r Report) WriteTable(out io.Writer) error {
 	default:
 		fmt.Fprintf(table, "Reconcile: %d Shoots, %d open drift findings.\n", r.Reconcile.Shoots, r.Reconcile.OpenFindings)
 		if r.Reconcile.Unjudged > 0 {
-			fmt.Fprintf(table, "%d more differences cannot be judged yet. The drift page lists them.\n", r.Reconcile.Unjudged)
+			fmt.Fprintf(table, "Differences that cannot be judged yet: %d. The drift page lists them.\n", r.Reconcile.Unjudged)
 		}
 	}
 	fmt.Fprintf(table, "Clusters: %d collected, %d hibernated, %d skipped, %d failed, in %.1f s.\n",
