@@ -135,18 +135,20 @@ func (s shop) checkCluster(t *testing.T, pods int, source string) {
 	})
 
 	// As many points as Prometheus allows, of which only the last few have data.
-	stream, err := s.metrics.StreamOrgWorkloadMetrics(t.Context(),
-		request(s, &pb.StreamOrgWorkloadMetricsRequest{WindowSeconds: new(int32(11_000)), StepSeconds: new(int32(1))}))
-	require.NoError(t, err)
-	defer stream.Close()
-	require.True(t, stream.Receive(), stream.Err())
-	series := stream.Msg().GetTimeSeries()
-	assert.EqualValues(t, pods, stream.Msg().GetTotals().GetPods().GetUsed())
-	assert.EqualValues(t, pods, newest(t, series.GetPodCount()))
-	assert.EqualValues(t, 2*realstack.NodeMemoryUsedBytes/gibibyte, newest(t, series.GetMemoryGib()))
-	assert.Positive(t, newest(t, series.GetCpuCores()))
-	assert.InEpsilon(t, 5*realstack.PodReceiveBytesPerSec/1e6, newest(t, series.GetNetworkReceiveMbS()), 2*rateTolerance, "each node's own interface, once")
-	assert.Less(t, len(series.GetPodCount()), 10_000, "no zeros from before Prometheus started")
+	onceScrapedTwice(t, func(c *assert.CollectT) {
+		stream, err := s.metrics.StreamOrgWorkloadMetrics(t.Context(),
+			request(s, &pb.StreamOrgWorkloadMetricsRequest{WindowSeconds: new(int32(11_000)), StepSeconds: new(int32(1))}))
+		require.NoError(c, err)
+		defer stream.Close()
+		require.True(c, stream.Receive(), stream.Err())
+		series := stream.Msg().GetTimeSeries()
+		assert.EqualValues(c, pods, stream.Msg().GetTotals().GetPods().GetUsed())
+		assert.EqualValues(c, pods, newest(c, series.GetPodCount()))
+		assert.EqualValues(c, 2*realstack.NodeMemoryUsedBytes/gibibyte, newest(c, series.GetMemoryGib()))
+		assert.Positive(c, newest(c, series.GetCpuCores()))
+		assert.InEpsilon(c, 5*realstack.PodReceiveBytesPerSec/1e6, newest(c, series.GetNetworkReceiveMbS()), 2*rateTolerance, "each node's own interface, once")
+		assert.Less(c, len(series.GetPodCount()), 10_000, "no zeros from before Prometheus started")
+	})
 }
 
 func (s shop) project(t *testing.T, c require.TestingT) (*pb.GetProjectWorkloadMetricsResponse, *pb.GetProjectWorkloadTimeSeriesResponse) {
