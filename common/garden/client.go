@@ -53,8 +53,8 @@ func LoadConfig(kubeconfig string) (*rest.Config, error) {
 
 // NewClient builds a client. It makes no request.
 func NewClient(config *rest.Config) (*Client, error) {
-	scheme := runtime.NewScheme()
-	if err := errors.Join(gardener.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+	scheme, err := newScheme()
+	if err != nil {
 		return nil, err
 	}
 

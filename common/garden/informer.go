@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -59,12 +58,12 @@ type cached struct {
 func (c *cached) DeepCopyObject() runtime.Object { return new(*c) }
 
 func trimShoot(object runtime.Object) *cached {
-	full := object.(*gardener.Shoot)
+	full := object.(*shootObject)
 	return &cached{ObjectMeta: identity(full.ObjectMeta), shoot: newShoot(full)}
 }
 
 func trimProject(object runtime.Object) *cached {
-	full := object.(*gardener.Project)
+	full := object.(*projectObject)
 	return &cached{ObjectMeta: identity(full.ObjectMeta), project: newProject(full)}
 }
 

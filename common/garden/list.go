@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,8 +31,8 @@ type resource struct {
 }
 
 var (
-	shootResource   = resource{"shoots", func() list { return &gardener.ShootList{} }}
-	projectResource = resource{"projects", func() list { return &gardener.ProjectList{} }}
+	shootResource   = resource{"shoots", func() list { return &objectList[shootObject]{} }}
+	projectResource = resource{"projects", func() list { return &objectList[projectObject]{} }}
 )
 
 // ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a
@@ -42,7 +41,7 @@ func (c *Client) ListShoots(ctx context.Context, selector string) ([]Shoot, erro
 	var shoots []Shoot
 	for _, namespace := range c.shootNamespaces() {
 		_, err := c.listAll(ctx, shootResource, namespace, selector, func(item runtime.Object) {
-			shoots = append(shoots, newShoot(item.(*gardener.Shoot)))
+			shoots = append(shoots, newShoot(item.(*shootObject)))
 		})
 		if err != nil {
 			return nil, err

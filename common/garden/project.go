@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -25,7 +24,7 @@ type Project struct {
 	OrganizationLabel string
 }
 
-func newProject(full *gardener.Project) Project {
+func newProject(full *projectObject) Project {
 	project := Project{Name: full.Name, UID: string(full.UID), Created: full.CreationTimestamp.Time, OrganizationLabel: full.Labels[OrganizationIDLabel]}
 	if full.Spec.Namespace != nil {
 		project.Namespace = *full.Spec.Namespace
@@ -49,7 +48,7 @@ func (c *Client) ListProjects(ctx context.Context) ([]Project, error) {
 // projectOf returns the Project that has a namespace, or nil if there is none. known is the name
 // that it had before, if any. A member may read a Project only by its name, and the
 // namespace's own name does not settle that. So each hint is checked against the Project.
-func (c *Client) projectOf(ctx context.Context, namespace, known string) (*gardener.Project, error) {
+func (c *Client) projectOf(ctx context.Context, namespace, known string) (*projectObject, error) {
 	var refusal error
 	for _, hint := range []func() ([]string, error){
 		func() ([]string, error) { return []string{known}, nil },
@@ -64,7 +63,7 @@ func (c *Client) projectOf(ctx context.Context, namespace, known string) (*garde
 	} {
 		names, err := hint()
 		for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-			var project gardener.Project
+			var project projectObject
 			err = c.gardener.Get().Resource(projectResource.name).Name(name).Timeout(requestTimeout).Do(ctx).Into(&project)
 			if err == nil && newProject(&project).Namespace == namespace {
 				return &project, nil

@@ -56,6 +56,9 @@ type Shoot struct {
 	Created        time.Time
 	// Deleting is when Gardener began to delete it, or zero.
 	Deleting time.Time
+	// Undecodable is a sentence that names the Shoot and the fields that could not be decoded, or "".
+	// If it is set, the Shoot exists under this name, UID and label, and the other fields may be wrong.
+	Undecodable string
 
 	// workers is JSON, because a slice would make Shoots incomparable.
 	workers string
@@ -100,8 +103,9 @@ var unfinished = []gardener.LastOperationState{
 	gardener.LastOperationStatePending, gardener.LastOperationStateProcessing, gardener.LastOperationStateError,
 }
 
-func newShoot(full *gardener.Shoot) Shoot {
+func newShoot(full *shootObject) Shoot {
 	shoot := Shoot{
+		Undecodable:       full.undecodable,
 		UID:               string(full.UID),
 		Namespace:         full.Namespace,
 		Name:              full.Name,
@@ -142,7 +146,7 @@ func newShoot(full *gardener.Shoot) Shoot {
 	shoot.workers = string(encoded)
 
 	shoot.FailingConditions, shoot.FailingSince = failing(full.Status.Conditions)
-	if shoot.Health = healthOf(full); shoot.Health == Unhealthy {
+	if shoot.Health = healthOf(&full.Shoot); shoot.Health == Unhealthy {
 		shoot.UnhealthySince = shoot.FailingSince
 	}
 	return shoot

@@ -108,6 +108,9 @@ func (c *credentials) keep(fresh *endpoint, err error) (*endpoint, error) {
 	case c.dropped:
 		return nil, c.absence
 	case err == nil:
+		if c.current != nil {
+			fresh.follow(c.current)
+		}
 		c.replace(fresh, nil, lifetime+rand.N(lifetime))
 	case KindOf(err) != KindGarden:
 		c.replace(nil, err, absenceMemory)

@@ -1,7 +1,10 @@
 package promresolver
 
 import (
+	"cmp"
 	"context"
+	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -128,4 +131,26 @@ func TestCredentialsExpireAfterHoursButOutlastAnAbsentGarden(t *testing.T) {
 		g.failWith.Store(Kind(""))
 		assert.NotSame(t, first, after(time.Minute))
 	})
+}
+
+func TestTheFallbackIsTheLastLoginThatWorkedAtThatURL(t *testing.T) {
+	for name, c := range map[string]struct {
+		// Each reading is a host and a password.
+		readings []string
+		want     string
+	}{
+		"unchanged":                    {[]string{"a 1", "a 1"}, ""},
+		"rotated":                      {[]string{"a 1", "a 2"}, "1"},
+		"read again during a rotation": {[]string{"a 1", "a 2", "a 2"}, "1"},
+		"rotated twice":                {[]string{"a 1", "a 2", "a 3"}, "1"},
+		"rolled back":                  {[]string{"a 1", "a 2", "a 1"}, ""},
+		"never sent to another host":   {[]string{"a 1", "a 2", "b 2"}, ""},
+	} {
+		kept := new(slowGarden).credentials(t)
+		for _, reading := range c.readings {
+			host, password, _ := strings.Cut(reading, " ")
+			_, _ = kept.keep(&endpoint{url: &url.URL{Host: host}, login: login{password: password}}, nil)
+		}
+		assert.Equal(t, c.want, cmp.Or(kept.current.previous.Load(), &login{}).password, name)
+	}
 }

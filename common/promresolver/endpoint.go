@@ -1,6 +1,7 @@
 package promresolver
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"encoding/base64"
@@ -19,19 +20,35 @@ const maxKeptBytes = 16 << 10
 
 // endpoint is one reading of a shoot's URL, credentials and CA.
 type endpoint struct {
-	url                *url.URL
-	username, password string
-	shootCA            *x509.CertPool // nil if the shoot has none
-	released           atomic.Bool
+	url *url.URL
+	login
+	// previous is the login before a rotation. The ingress gets the new one only after the shoot's workers have rolled.
+	previous atomic.Pointer[login]
+	shootCA  *x509.CertPool // nil if the shoot has none
+	released atomic.Bool
 }
 
-func (e *endpoint) basicAuth() string {
-	return base64.StdEncoding.EncodeToString([]byte(e.username + ":" + e.password))
+// follow keeps the login that last worked at the same URL, if this one is another.
+func (e *endpoint) follow(before *endpoint) {
+	if previous := *cmp.Or(before.previous.Load(), &before.login); previous != e.login && *before.url == *e.url {
+		e.previous.Store(&previous)
+	}
 }
 
-// redact hides the password in a server's answer that echoes it.
-func (e *endpoint) redact(text string, _ *http.Response) string {
-	return strings.NewReplacer(e.basicAuth(), "[redacted]", e.password, "[redacted]").Replace(text)
+type login struct{ username, password string }
+
+func (l login) basicAuth() string {
+	return base64.StdEncoding.EncodeToString([]byte(l.username + ":" + l.password))
+}
+
+// redact hides both passwords in a server's answer that echoes one.
+func (e *endpoint) redact(text string, answer *http.Response) string {
+	var sent login
+	sent.username, sent.password, _ = answer.Request.BasicAuth()
+	for _, l := range []login{sent, e.login} {
+		text = strings.NewReplacer(l.basicAuth(), "[redacted]", l.password, "[redacted]").Replace(text)
+	}
+	return text
 }
 
 type endpointSource struct {
@@ -59,7 +76,7 @@ func (s *endpointSource) read(ctx context.Context, shoot garden.Shoot) (*endpoin
 	if err != nil {
 		return nil, &Error{Kind: KindGarden, Err: err}
 	}
-	found := &endpoint{url: address, username: monitoring.Username, password: monitoring.Password}
+	found := &endpoint{url: address, login: login{monitoring.Username, monitoring.Password}}
 	if pool := x509.NewCertPool(); pool.AppendCertsFromPEM(bundle[:min(len(bundle), maxKeptBytes)]) {
 		found.shootCA = pool
 	}

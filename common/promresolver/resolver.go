@@ -28,6 +28,7 @@ type Resolver struct {
 	central    *centralStore
 	source     *endpointSource
 	pool       *connectionPool
+	answers    answerBudget
 	metrics    *metrics
 
 	mutex       sync.Mutex
@@ -40,7 +41,7 @@ type Target struct {
 	// Shoot says whether a query is worth making: a hibernated one has no Prometheus running.
 	Shoot garden.Shoot
 	API   promv1.API
-	// Client is what API sends through, for a caller that decodes answers itself.
+	// Client is what API sends through, for a caller that decodes answers itself. Read bounds them more tightly.
 	Client api.Client
 	// Matcher must be part of every selector, as in `cluster="shoot--acme--web"`.
 	// It is empty when the Prometheus holds this shoot alone.
@@ -49,6 +50,7 @@ type Target struct {
 	Central bool
 
 	connection connection
+	answers    answerBudget
 }
 
 // Endpoint describes where a Target's queries go, for diagnosis.
@@ -78,6 +80,7 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 		namespaces:  options.Namespaces,
 		source:      &endpointSource{garden: client, guard: guard},
 		pool:        newConnectionPool(guard, options.ExtraRoots),
+		answers:     newAnswerBudget(),
 		credentials: map[string]*credentials{},
 	}
 	if options.Central != nil {
@@ -173,8 +176,11 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 	if err != nil {
 		return Target{}, err
 	}
+	if shoot.Undecodable != "" {
+		return Target{}, failure(KindGarden, "%s", shoot.Undecodable)
+	}
 
-	target := Target{Shoot: shoot, Central: r.central != nil}
+	target := Target{Shoot: shoot, Central: r.central != nil, answers: r.answers}
 	if r.central != nil {
 		target.Matcher, target.connection = r.central.forShoot(shoot)
 	} else {
@@ -185,7 +191,7 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 		}
 		target.connection = shootConnection{kept, r.pool}
 	}
-	target.Client = apiClient{target.connection}
+	target.Client = apiClient{target.connection, r.answers, shoot.Namespace}
 	target.API = promv1.NewAPI(target.Client)
 	return target, nil
 }

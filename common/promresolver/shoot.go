@@ -34,12 +34,26 @@ func (c shootConnection) send(ctx context.Context, request *http.Request) (*http
 	}
 }
 
+// attempt falls back to the previous login, until the ingress accepts the new one or refuses both.
 func (c shootConnection) attempt(ctx context.Context, request *http.Request, e *endpoint) (*http.Response, []byte, error) {
+	previous := e.previous.Load()
+	response, body, err := c.sendAs(ctx, request, e, e.login)
+	if previous != nil && KindOf(err) == KindUnauthorized {
+		if response, body, err = c.sendAs(ctx, request, e, *previous); KindOf(err) == KindUnauthorized {
+			e.previous.Store(nil)
+		}
+	} else if err == nil {
+		e.previous.Store(nil)
+	}
+	return response, body, err
+}
+
+func (c shootConnection) sendAs(ctx context.Context, request *http.Request, e *endpoint, as login) (*http.Response, []byte, error) {
 	request, err := addressed(ctx, request, e.url)
 	if err != nil {
 		return nil, nil, err
 	}
-	request.Header.Set("Authorization", "Basic "+e.basicAuth())
+	request.Header.Set("Authorization", "Basic "+as.basicAuth())
 	transport, done := c.pool.use(e)
 	defer done()
 	return exchange(transport, request, e.redact)

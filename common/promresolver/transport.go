@@ -1,20 +1,15 @@
 package promresolver
 
 import (
-	"bytes"
 	"compress/flate"
 	"compress/gzip"
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 )
-
-// MaxResponseBytes is the size, after decompression, at which an answer is refused.
-const MaxResponseBytes = 16 << 20
 
 // connection sends client_golang's requests to one Prometheus.
 type connection interface {
@@ -26,7 +21,11 @@ type connection interface {
 // apiClient is client_golang's api.Client. It stands in for that library's own,
 // which reads without bound and follows redirects. Since it returns no response
 // with an error, the library does not repeat a refused POST as a GET either.
-type apiClient struct{ connection connection }
+type apiClient struct {
+	connection connection
+	answers    answerBudget
+	owner      string
+}
 
 // URL returns only the path: the host is known once the secret has been read.
 func (apiClient) URL(path string, args map[string]string) *url.URL {
@@ -37,6 +36,11 @@ func (apiClient) URL(path string, args map[string]string) *url.URL {
 }
 
 func (c apiClient) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
+	if allowanceIn(ctx) == nil { // the caller is not Target.Read
+		a := &allowance{budget: c.answers, owner: c.owner, limit: MaxResponseBytes}
+		defer a.close()
+		ctx = withAllowance(ctx, a)
+	}
 	return c.connection.send(ctx, request)
 }
 
@@ -59,6 +63,9 @@ func (e connectionError) Unwrap() error { return e.error }
 
 // exchange makes one request. A bare RoundTripper follows no redirect.
 func exchange(transport http.RoundTripper, request *http.Request, redact redactor) (*http.Response, []byte, error) {
+	ctx, abort := context.WithCancelCause(request.Context())
+	defer abort(nil)
+	request = request.WithContext(ctx)
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, nil, transportFailure(request, err)
@@ -68,17 +75,16 @@ func exchange(transport http.RoundTripper, request *http.Request, redact redacto
 		return nil, nil, statusFailure(request.URL.Host, response, redact)
 	}
 
-	var body bytes.Buffer
-	_, err = body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1))
-	switch {
-	case body.Len() > MaxResponseBytes:
-		return nil, nil, failure(KindBadResponse, "%s sent more than %d MiB", request.URL.Host, MaxResponseBytes>>20)
+	body, err := allowanceIn(ctx).read(ctx, request.URL.Host, response.Body, abort)
+	switch _, refused := errors.AsType[*Error](err); {
+	case refused:
+		return nil, nil, err
 	case err != nil && undecodable(err):
 		return nil, nil, failure(KindBadResponse, "%s sent a broken compressed body: %w", request.URL.Host, err)
 	case err != nil:
 		return nil, nil, transportFailure(request, err)
 	}
-	return response, body.Bytes(), nil
+	return response, body, nil
 }
 
 func undecodable(err error) bool {
@@ -92,6 +98,9 @@ func transportFailure(request *http.Request, err error) error {
 		return &Error{Kind: refusal.Kind, Err: connectionError{refusal.Err}}
 	}
 	if ended := request.Context().Err(); ended != nil {
+		if errors.Is(context.Cause(request.Context()), errStalled) {
+			ended = errStalled
+		}
 		return failure(KindTimeout, "%s did not answer in time: %w", host, ended)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

@@ -25,23 +25,30 @@ type answer struct {
 }
 
 type sample struct {
-	labels map[model.LabelName]model.LabelValue
+	labels *labels
 	value  float64
 }
 
 func newAnswer() *answer { return &answer{parts: map[string][]sample{}} }
 
-func (a *answer) add(labels map[model.LabelName]model.LabelValue, value model.SampleValue) {
-	name := string(labels[partLabel])
+func (a *answer) add(labels *labels, value model.SampleValue) {
+	name := labels.get(partLabel)
 	a.parts[name] = append(a.parts[name], sample{labels, float64(value)})
+}
+
+// reset empties the answer, and keeps its room for the next moment of a history.
+func (a *answer) reset() {
+	for name, samples := range a.parts {
+		a.parts[name] = samples[:0]
+	}
 }
 
 func (a *answer) has(name string) bool { return len(a.parts[name]) > 0 }
 
 // splitBy files a part's samples under "name/value", for each value of the label.
-func (a *answer) splitBy(name string, label model.LabelName) {
+func (a *answer) splitBy(name, label string) {
 	for _, sample := range a.parts[name] {
-		key := name + "/" + string(sample.labels[label])
+		key := name + "/" + sample.labels.get(label)
 		a.parts[key] = append(a.parts[key], sample)
 	}
 }
@@ -50,7 +57,7 @@ func (a *answer) splitBy(name string, label model.LabelName) {
 func (a *answer) namesIn(name string) map[string]bool {
 	names := make(map[string]bool, len(a.parts[name]))
 	for _, sample := range a.parts[name] {
-		names[string(sample.labels["namespace"])] = true
+		names[sample.labels.get("namespace")] = true
 	}
 	return names
 }
@@ -61,45 +68,71 @@ func (a *answer) reject(format string, args ...any) {
 	}
 }
 
-// valuesBy returns a part's values by one label. Each is between 0 and limit.
-func (a *answer) valuesBy(name string, label model.LabelName, limit float64) map[string]float64 {
+// plausible reports whether a part's value is between 0 and limit.
+func (a *answer) plausible(name string, value, limit float64) bool {
+	if math.IsNaN(value) || value < 0 || value > limit {
+		a.reject("the answer has %v for %s, which cannot be true", value, name)
+		return false
+	}
+	return true
+}
+
+func (a *answer) whole(name string, value float64) int32 {
+	if value != math.Trunc(value) {
+		a.reject("the answer has %v for %s, which is no whole number", value, name)
+	}
+	return int32(value)
+}
+
+// valuesBy returns a part's plausible values by one label.
+func (a *answer) valuesBy(name, label string, limit float64) map[string]float64 {
 	values := make(map[string]float64, len(a.parts[name]))
 	for _, sample := range a.parts[name] {
-		key, value := string(sample.labels[label]), sample.value
+		key := sample.labels.get(label)
 		if _, repeated := values[key]; repeated {
 			a.reject("the answer has %s twice", name)
-		} else if math.IsNaN(value) || value < 0 || value > limit {
-			a.reject("the answer has %v for %s, which cannot be true", value, name)
-		} else {
-			values[key] = value
+		} else if a.plausible(name, sample.value, limit) {
+			values[key] = sample.value
 		}
 	}
 	return values
 }
 
-// optional returns the one value of a part without labels, or nil.
+// only returns the one value of a part without labels, and whether it is there.
+func (a *answer) only(name string, limit float64) (float64, bool) {
+	samples := a.parts[name]
+	if len(samples) > 1 {
+		a.reject("the answer has %s twice", name)
+	}
+	if len(samples) == 0 || !a.plausible(name, samples[0].value, limit) {
+		return 0, false
+	}
+	return samples[0].value, true
+}
+
+// optional is only, with nil for a part that is not there.
 func (a *answer) optional(name string, limit float64) *float64 {
-	return valueOf(a.valuesBy(name, partLabel, limit), name)
+	if value, found := a.only(name, limit); found {
+		return new(value)
+	}
+	return nil
+}
+
+// count is only for a whole number.
+func (a *answer) count(name string, limit int32) (int32, bool) {
+	value, found := a.only(name, float64(limit))
+	return a.whole(name, value), found
 }
 
 // countsBy is valuesBy for whole numbers, whose sum must be within limit too.
-func (a *answer) countsBy(name string, label model.LabelName, limit int32) (counts map[string]int32, total int32) {
+func (a *answer) countsBy(name, label string, limit int32) (counts map[string]int32, total int32) {
 	counts = make(map[string]int32, len(a.parts[name]))
 	for key, value := range a.valuesBy(name, label, float64(limit)) {
-		if value != math.Trunc(value) {
-			a.reject("the answer has %v for %s, which is no whole number", value, name)
-		}
-		counts[key] = int32(value)
-		if total += int32(value); total > limit {
+		counts[key] = a.whole(name, value)
+		if total += counts[key]; total > limit {
 			a.reject("the answer has over %d for %s, which cannot be true", limit, name)
 			break
 		}
 	}
 	return counts, total
-}
-
-// count returns the one whole number of a part without labels, and whether it is there.
-func (a *answer) count(name string, limit int32) (int32, bool) {
-	counts, total := a.countsBy(name, partLabel, limit)
-	return total, len(counts) > 0
 }

@@ -3,9 +3,9 @@ package shootmetrics
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
+
+	"github.com/prometheus/common/model"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
@@ -34,7 +34,7 @@ func ReadHistory(ctx context.Context, target promresolver.Target, r Range) ([]Mo
 		part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))},
 		part{"network_nodes", countOf("instance", s.nodeTraffic("receive", past))},
 	))
-	return readHistory(ctx, target, queries, r, (*answer).clusterMoment)
+	return readHistory(ctx, target, queries, r, historyLimits(r, 0), (*answer).clusterMoment)
 }
 
 func (a *answer) clusterMoment() Moment {
@@ -63,27 +63,19 @@ func systemAndOthers(perNamespace string) string {
 		`"group","$1","namespace","(kube-system)")),"namespace","$1","group","(.*)")`, perNamespace)
 }
 
-func readHistory(ctx context.Context, target promresolver.Target, queries []string, r Range, decode func(*answer) Moment) ([]Moment, error) {
+func readHistory(ctx context.Context, target promresolver.Target, queries []string, r Range, within limits, decode func(*answer) Moment) (history []Moment, _ error) {
 	if target.Shoot.Workerless {
 		return workerlessHistory(target.Shoot.Created, r), nil
 	}
-	moments := answers{}
-	for _, query := range queries {
-		if err := moments.read(ctx, target, query, r); err != nil {
-			return nil, err
-		}
+	forms := make([]string, len(queries))
+	for i, query := range queries {
+		forms[i] = r.form(query)
 	}
-	history := make([]Moment, 0, len(moments))
-	for _, at := range slices.Sorted(maps.Keys(moments)) {
-		a := moments[at]
-		moment := decode(a)
-		if a.err != nil {
-			return nil, a.err
-		}
-		moment.At = at.Time()
-		history = append(history, moment)
-	}
-	return history, nil
+	err := ask(ctx, target, model.ValMatrix, forms, within, func(matrix []*series) (err error) {
+		history, err = r.moments(matrix, decode)
+		return err
+	})
+	return history, err
 }
 
 // workerlessHistory can answer for the past because Gardener never lets a shoot become workerless.

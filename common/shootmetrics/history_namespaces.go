@@ -20,7 +20,7 @@ func ReadNamespaceHistory(ctx context.Context, target promresolver.Target, names
 	s := scope(target.Matcher)
 	batches := s.namespaceBatches(slices.Compact(slices.Sorted(slices.Values(names))))
 	queries := pack(slices.Concat(s.commonParts(systemAndOthers), s.containerGapParts(), batches))
-	return readHistory(ctx, target, queries, r, func(a *answer) Moment { return a.namespaceMoment(len(batches)) })
+	return readHistory(ctx, target, queries, r, historyLimits(r, len(batches)), func(a *answer) Moment { return a.namespaceMoment(len(batches)) })
 }
 
 // namespaceBatches shares the names out over parts that each fit into a query.

@@ -43,14 +43,11 @@ func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, 
 		inventory.Pods = noPods()
 		return inventory, nil
 	}
-	a, err := instant(ctx, target, inventoryQuery)
-	if err != nil {
-		return Inventory{}, err
-	}
-	return a.inventory()
+	return instant(ctx, target, inventoryQuery, (*answer).inventory)
 }
 
-var inventoryQuery = newInstantQuery(scope.inventoryParts)
+// A namespace has its pods from two jobs, and a pool its nodes and its ready ones.
+var inventoryQuery = newInstantQuery(scope.inventoryParts, instantLimits(2, 0, 2))
 
 // InventoryQuery returns the PromQL that ReadInventory sends, for a Target's Matcher.
 func InventoryQuery(matcher string) string { return join(scope(matcher).inventoryParts()) }

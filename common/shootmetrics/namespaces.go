@@ -1,6 +1,9 @@
 package shootmetrics
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // PerNamespace is one measure by the namespace's name on the cluster. It is nil if the measure
 // is unknown. A namespace that it lacks has 0, unless there are gaps: Usage.In tells the two apart.
@@ -23,6 +26,24 @@ type Share struct {
 	Used, Requests, Limits                        Resources
 	ReceiveBytesPerSecond, TransmitBytesPerSecond *float64
 	Gaps                                          Gaps
+}
+
+// NamespaceNames returns, in order, those of which anything was seen.
+func (u Usage) NamespaceNames() []string {
+	n, names := u.Namespaces, map[string]bool{}
+	for name := range u.Pods.ByNamespace {
+		names[name] = true
+	}
+	for _, measure := range []PerNamespace{
+		n.Cores, n.MemoryBytes, n.ReceiveBytesPerSecond, n.TransmitBytesPerSecond, n.CoresRequested, n.CoresLimit, n.MemoryBytesRequested, n.MemoryBytesLimit,
+	} {
+		for name := range measure {
+			names[name] = true
+		}
+	}
+	maps.Copy(names, n.Young)
+	maps.Copy(names, n.InitOrder)
+	return slices.Sorted(maps.Keys(names))
 }
 
 // In sums the namespaces with these names on the cluster.

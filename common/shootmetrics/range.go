@@ -1,15 +1,12 @@
 package shootmetrics
 
 import (
-	"context"
+	"cmp"
 	"iter"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
-
-	"github.com/prometheus/common/model"
-
-	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
 // MaxSteps is the most steps that Prometheus evaluates in one range.
@@ -32,34 +29,43 @@ func (r Range) Past() iter.Seq[time.Time] {
 	}
 }
 
-// answers has one for each moment, so that a history is decoded by the rules for an instant.
-type answers map[model.Time]*answer
+// Points returns the number of its moments.
+func (r Range) Points() int { return int(r.End.Sub(r.Start)/r.Step) + 1 }
 
-// read adds the result of one range query.
-func (moments answers) read(ctx context.Context, target promresolver.Target, query string, r Range) error {
+// maxMoments allows for a caching proxy, which may move the range to multiples of the step.
+func (r Range) maxMoments() int { return min(r.Points(), MaxSteps+1) + 2 }
+
+func (r Range) form(query string) string {
 	seconds := func(millis int64) []string { return []string{strconv.FormatFloat(float64(millis)/1000, 'f', -1, 64)} }
 	form := url.Values{"query": {query}, "start": seconds(r.Start.UnixMilli()), "end": seconds(r.End.UnixMilli()), "step": seconds(r.Step.Milliseconds())}
 	form.Set("nocache", "1") // VictoriaMetrics would move the range to multiples of the step; others ignore it
-	result, err := ask(ctx, target, "/api/v1/query_range", form.Encode(), model.ValMatrix)
-	if err != nil {
-		return err
-	}
+	return form.Encode()
+}
 
-	// A caching proxy may still move the range to multiples of the step.
+// moments decodes a matrix one moment at a time, by the rules for an instant. It uses the series up.
+func (r Range) moments(matrix []*series, decode func(*answer) Moment) ([]Moment, error) {
 	earliest, latest := r.Start.Add(-r.Step), r.End.Add(r.Step)
-	for _, s := range result {
-		if s.Values == nil || s.Histograms != nil {
-			return badResponse("the answer holds a series that is not of numbers")
+	history, a := make([]Moment, 0, r.maxMoments()), newAnswer()
+	for len(matrix) > 0 {
+		at := slices.MinFunc(matrix, func(x, y *series) int { return cmp.Compare(x.points[0].Timestamp, y.points[0].Timestamp) }).points[0].Timestamp
+		if at.Time().Before(earliest) || at.Time().After(latest) || len(history) == r.maxMoments() {
+			return nil, badResponse("the answer has samples that are not in the range")
 		}
-		for _, p := range s.Values {
-			if at := p.Timestamp.Time(); at.Before(earliest) || at.After(latest) || len(moments) > MaxSteps+2 {
-				return badResponse("the answer has samples that are not in the range")
+		a.reset()
+		for _, s := range matrix {
+			if s.points[0].Timestamp == at {
+				a.add(&s.labels, s.points[0].Value)
+				s.points = s.points[1:]
 			}
-			if moments[p.Timestamp] == nil {
-				moments[p.Timestamp] = newAnswer()
-			}
-			moments[p.Timestamp].add(s.Metric, p.Value)
 		}
+		matrix = slices.DeleteFunc(matrix, func(s *series) bool { return len(s.points) == 0 })
+
+		moment := decode(a)
+		if a.err != nil {
+			return nil, a.err
+		}
+		moment.At = at.Time()
+		history = append(history, moment)
 	}
-	return nil
+	return history, nil
 }

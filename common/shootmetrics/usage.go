@@ -44,18 +44,11 @@ func ReadUsage(ctx context.Context, target promresolver.Target) (Usage, error) {
 		newAnswer().readReserved(&usage.Namespaces)
 		return usage, nil
 	}
-	a, err := instant(ctx, target, usageQuery)
-	if err != nil {
-		return Usage{}, err
-	}
-	usage := a.usage()
-	if a.err != nil {
-		return Usage{}, a.err
-	}
-	return usage, nil
+	return instant(ctx, target, usageQuery, (*answer).usage)
 }
 
-var usageQuery = newInstantQuery(scope.usageParts)
+// A namespace has 2 series on pods, 5 on containers and up to 12 on what it reserves. A node has 8.
+var usageQuery = newInstantQuery(scope.usageParts, instantLimits(19, 8, 0))
 
 func (s scope) usageParts() []part {
 	capacity := s.selector("kube_node_status_capacity", JobKubeState, `resource=~"cpu|memory|pods"`)
@@ -72,7 +65,7 @@ func (s scope) usageParts() []part {
 
 func nothing() Resources { return Resources{new(0.0), new(0.0), new(0.0)} }
 
-func (a *answer) usage() Usage {
+func (a *answer) usage() (Usage, error) {
 	pods, jobs := a.pods()
 	usage := a.nodeUsage(jobs)
 	usage.Jobs, usage.Pods, usage.Used.Pods, usage.Gaps.Pods = jobs, pods, pods.total(), pods.Coverage
@@ -80,7 +73,14 @@ func (a *answer) usage() Usage {
 	if jobs.TenantMetrics == JobUp {
 		a.readReserved(&usage.Namespaces)
 	}
-	return usage
+	// Each measure alone may be within the limits, while together they name many more.
+	if len(usage.NamespaceNames()) > 2*supportedNamespaces {
+		a.reject("the answer has over %d namespaces, which cannot be true", 2*supportedNamespaces)
+	}
+	if a.err != nil {
+		return Usage{}, a.err
+	}
+	return usage, nil
 }
 
 // nodeUsage returns a Usage with its nodes and their sums.
@@ -128,7 +128,7 @@ func (a *answer) nodeUsage(jobs Jobs) Usage {
 	// Kubelets are labelled with the host's name, which need not be the node's.
 	hostnames := map[string]string{}
 	for _, sample := range a.parts["node_hostnames"] {
-		hostnames[string(sample.labels["node"])] = string(sample.labels["label_"+hostnameLabel])
+		hostnames[sample.labels.get("node")] = sample.labels.get("label_" + hostnameLabel)
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		usage.Nodes = append(usage.Nodes, NodeUsage{

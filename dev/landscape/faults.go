@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -37,6 +39,13 @@ func misbehave(w http.ResponseWriter, r *http.Request, fault Fault) bool {
 	case GzipBomb:
 		w.Header().Set("Content-Encoding", "gzip")
 		_, _ = w.Write(bomb())
+	case EmptySamples, TinySeries, ManyLabels, DeepNesting:
+		_, _ = io.WriteString(w, answerStart)
+		_, _ = w.Write(oversized()[fault])
+	case Stalls:
+		_, _ = io.WriteString(w, answerStart)
+		_, _ = w.Write(oversized()[TinySeries][:1<<20])
+		<-r.Context().Done()
 	default:
 		return false
 	}
@@ -49,4 +58,22 @@ var bomb = sync.OnceValue(func() []byte {
 	_, _ = packer.Write(bytes.Repeat([]byte(" "), 1<<20)) // a bytes.Buffer cannot fail
 	_ = packer.Close()
 	return bytes.Repeat(member.Bytes(), 64) // gzip members may follow one another
+})
+
+const answerStart = `{"status":"success","data":{"resultType":"vector","result":[`
+
+var oversized = sync.OnceValue(func() map[Fault][]byte {
+	list := func(start, item, end string, size int) []byte {
+		body := []byte(start)
+		for i := 0; len(body) < size; i++ {
+			body = append(body, strings.Replace(item, "#", strconv.Itoa(i), 1)...)
+		}
+		return append(bytes.TrimSuffix(body, []byte(",")), end+"]}}"...)
+	}
+	return map[Fault][]byte{
+		EmptySamples: list("", "{},", "", 15<<20),
+		TinySeries:   list("", `{"metric":{"part":"nodes","node":"#"},"value":[1,"1"]},`, "", 3<<20),
+		ManyLabels:   list(`{"metric":{`, `"#":"",`, "}}", 3<<20),
+		DeepNesting:  list(`{"":`, "[[[[[[[[", "", 3<<20),
+	}
 })

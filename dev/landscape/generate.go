@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
@@ -92,6 +93,15 @@ func randomPod(random *rand.Rand, namespace, name string, nodes []Node) Pod {
 		pod.Phase = corev1.PodSucceeded
 	}
 	return pod
+}
+
+// Crowded returns a shoot with both tenant jobs and a pod in each of that many namespaces, whose names are as long as they can be.
+func Crowded(namespaces int) *Shoot {
+	shoot := &Shoot{ClusterID: uuid.NewString(), TenantMetrics: Up, TenantCadvisor: Up, Nodes: []Node{NewNode("node", "")}}
+	for i := range namespaces {
+		shoot.Pods = append(shoot.Pods, NewPod(fmt.Sprintf("%063d", i), "pod", "node"))
+	}
+	return shoot
 }
 
 // NewNode returns a ready node with 4 cores and 16 GiB, of which it uses a quarter.

@@ -1,6 +1,8 @@
 package landscape
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
@@ -17,20 +19,22 @@ const ingressUser = "admin"
 
 // ingress is the TLS and basic-auth front of one shoot's Prometheus.
 type ingress struct {
-	landscape *Landscape
-	shoot     *Shoot
-	url       string
-	server    *http.Server
-	identity  atomic.Pointer[identity]
-	answers   sync.Map // query to body, with Options.ReuseAnswers
-	open      sync.Map // of net.Conn
+	landscape   *Landscape
+	shoot       *Shoot
+	url         string
+	server      *http.Server
+	identity    atomic.Pointer[identity]
+	answers     sync.Map // query to body, with Options.ReuseAnswers
+	twinAnswers sync.Map // form to what evaluates it
+	open        sync.Map // of net.Conn
 
 	requests, inFlight, overlaps, connections atomic.Int64
 }
 
 type identity struct {
-	password  string
-	authority *authority
+	// password is the garden's, and accepted the ingress's, if that is still another.
+	password, accepted string
+	authority          *authority
 }
 
 func startIngress(l *Landscape, shoot *Shoot) (*ingress, error) {
@@ -55,13 +59,27 @@ func (l *Landscape) RotatePassword(shoot *Shoot) {
 	shoot.ingress.identity.Store(&identity{password: rand.Text(), authority: shoot.ingress.identity.Load().authority})
 }
 
+// BeginRotation gives only the garden a new password, as Gardener does until the workers have rolled.
+func (l *Landscape) BeginRotation(shoot *Shoot) {
+	before := shoot.ingress.identity.Load()
+	shoot.ingress.identity.Store(&identity{password: rand.Text(), accepted: cmp.Or(before.accepted, before.password), authority: before.authority})
+}
+
+// FinishRotation gives the ingress the garden's password.
+func (l *Landscape) FinishRotation(shoot *Shoot) {
+	before := shoot.ingress.identity.Load()
+	shoot.ingress.identity.Store(&identity{password: before.password, authority: before.authority})
+}
+
 // RotateCA gives the shoot a new CA and certificate, and ends its connections as a restarted ingress would.
 func (l *Landscape) RotateCA(shoot *Shoot) error {
 	authority, err := newAuthority()
 	if err != nil {
 		return err
 	}
-	shoot.ingress.identity.Store(&identity{password: shoot.ingress.identity.Load().password, authority: authority})
+	next := *shoot.ingress.identity.Load()
+	next.authority = authority
+	shoot.ingress.identity.Store(&next)
 	shoot.ingress.hangUp()
 	return nil
 }
@@ -104,11 +122,12 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	shoot := in.landscape.view(in.shoot)
 	user, password, _ := r.BasicAuth()
+	identity := in.identity.Load()
 	switch {
 	case shoot.Hibernated || (r.URL.Path != "/api/v1/query" && r.URL.Path != "/api/v1/query_range"):
 		http.Error(w, "forbidden", http.StatusForbidden)
 		return
-	case shoot.Fault == WrongPassword || user != ingressUser || password != in.identity.Load().password:
+	case shoot.Fault == WrongPassword || user != ingressUser || password != cmp.Or(identity.accepted, identity.password):
 		http.Error(w, "unauthorized", http.StatusUnauthorized)
 		return
 	}
@@ -119,6 +138,13 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if r.URL.Path == "/api/v1/query" {
+		shoot.Twin = cmp.Or(shoot.InstantTwin, shoot.Twin)
+	}
+	if shoot.Twin != nil {
+		shoot.Twin.ingress.answerForTwin(w, r)
+		return
+	}
 	reusable := in.landscape.options.ReuseAnswers && r.URL.Path == "/api/v1/query"
 	key := unique.Make(r.FormValue("query")) // 5,000 shoots get the same long query
 	if body, known := in.answers.Load(key); known && reusable {
@@ -129,6 +155,14 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if reusable && status == http.StatusOK {
 		in.answers.Store(key, body)
 	}
+	writeJSON(w, status, body)
+}
+
+func (in *ingress) answerForTwin(w http.ResponseWriter, r *http.Request) {
+	evaluate, _ := in.twinAnswers.LoadOrStore(r.Form.Encode(), sync.OnceValues(func() (int, []byte) {
+		return in.landscape.evaluate(r.WithContext(context.WithoutCancel(r.Context())), NoFault, in.shoot.scrape)
+	}))
+	status, body := evaluate.(func() (int, []byte))()
 	writeJSON(w, status, body)
 }
 

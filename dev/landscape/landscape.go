@@ -114,7 +114,7 @@ func (l *Landscape) Add(shoots ...*Shoot) error {
 		l.mutex.Lock()
 		replaced := l.shoots[shoot.key()]
 		l.shoots[shoot.key()] = shoot
-		l.Garden.shoots.put(shootObject(shoot))
+		l.Garden.shoots.put(served(shoot))
 		l.mutex.Unlock()
 		if replaced != nil {
 			replaced.ingress.close()
@@ -132,7 +132,7 @@ func (l *Landscape) Update(shoot *Shoot, change func(*Shoot)) {
 	if shoot.Fault == Unreachable || shoot.Fault == ForeignCA {
 		shoot.ingress.hangUp()
 	}
-	l.Garden.shoots.put(shootObject(shoot))
+	l.Garden.shoots.put(served(shoot))
 }
 
 // Remove deletes the Shoot from the garden. Its ingress keeps running, so that

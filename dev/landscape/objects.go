@@ -1,6 +1,9 @@
 package landscape
 
 import (
+	"bytes"
+	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +22,24 @@ func gardenerKind(kind string) metav1.TypeMeta {
 
 // bulk stands for the provider settings and status that make a real Shoot this large.
 var bulk = strings.Repeat("provider settings ", 600)
+
+func served(s *Shoot) metav1.Object {
+	if s.Garbled != "" {
+		return garbled{shootObject(s), s.Garbled}
+	}
+	return shootObject(s)
+}
+
+type garbled struct {
+	*gardener.Shoot
+	field string
+}
+
+func (g garbled) MarshalJSON() ([]byte, error) {
+	sound, err := json.Marshal(g.Shoot)
+	name := strconv.Quote(g.field) + ":"
+	return bytes.Replace(sound, []byte(name), []byte(name+`[[]],"formerValue":`), 1), err
+}
 
 func shootObject(s *Shoot) *gardener.Shoot {
 	shoot := &gardener.Shoot{

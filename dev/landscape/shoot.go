@@ -62,6 +62,11 @@ type Shoot struct {
 	Fault     Fault
 	// OnQuery, if set, runs before each authenticated query is answered.
 	OnQuery func()
+	// Twin, if set, is a shoot whose answers this one gives. Each query is evaluated once for all its twins.
+	// InstantTwin takes its place for instant queries.
+	Twin, InstantTwin *Shoot
+	// Garbled names a field, such as "minimum", that the garden serves with a value of another type.
+	Garbled string
 
 	uid     string
 	ingress *ingress
@@ -144,12 +149,20 @@ const (
 	Hang                // no answer until the client leaves
 	HTML                // a login page with status 200
 	EndlessBody
-	GzipBomb // 64 MiB that pack into 64 kB
+	GzipBomb     // 64 MiB that pack into 64 kB
+	EmptySamples // 15 MiB of {},
+	TinySeries   // as many short series of one part as fit into 3 MiB
+	ManyLabels   // one series with 3 MiB of labels
+	DeepNesting  // 3 MiB of opening brackets
+	Stalls       // 1 MiB of an answer, and then nothing
 	EmptyResult
 	NaN
 	Warnings  // how Thanos marks a partial answer
 	IsPartial // how VictoriaMetrics does
 )
+
+// WorstAnswers are the faults that would take the most memory.
+var WorstAnswers = []Fault{EmptySamples, EndlessBody, GzipBomb, TinySeries, ManyLabels, DeepNesting}
 
 // UID is set by Add.
 func (s *Shoot) UID() string { return s.uid }
@@ -168,6 +181,9 @@ func (s *Shoot) Credentials() (username, password string, ca []byte) {
 
 // Queries counts the requests that have reached the ingress.
 func (s *Shoot) Queries() int64 { return s.ingress.requests.Load() }
+
+// InFlight counts the requests that are being answered now.
+func (s *Shoot) InFlight() int64 { return s.ingress.inFlight.Load() }
 
 // Overlaps counts the requests that arrived while another was being answered.
 func (s *Shoot) Overlaps() int64 { return s.ingress.overlaps.Load() }

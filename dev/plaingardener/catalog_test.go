@@ -135,3 +135,12 @@ func TestShortLivedNamespacesDoNotPileUp(t *testing.T) {
 		s.rows("SELECT (count(deleted), (SELECT count(*) FROM fleetview.namespace_snapshots)) FROM fleetview.namespaces"))
 	assert.Equal(t, []string{"first", "job-1999"}, s.rows("SELECT name FROM fleetview.namespaces WHERE deleted IS NOT NULL AND name IN ('first', 'job-1999', 'job-2000')"))
 }
+
+func TestAShootThatCannotBeDecodedFailsAloneAndByName(t *testing.T) {
+	odd := shoot("acme", "odd", "web")
+	odd.Garbled = "lastOperation"
+	s := newSite(t, odd, shoot("acme", "sound", "web"))
+	assert.Contains(t, run(t, 3, s.env(collector), "once"), "garden-of-acme/odd cannot be decoded: status.lastOperation")
+	assert.Equal(t, []string{"odd unspecified garden", "sound running 2"},
+		s.rows("SELECT concat_ws(' ', name, status, nodes, failure_kind) FROM fleetview.cluster_states"))
+}

@@ -26,6 +26,9 @@ func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.
 	// The operation Delete hides that a creation never succeeded.
 	shoot.Creating = shoot.Creating || (deleting && before.Creating)
 	kept := shootOf(id, shoot)
+	if shoot.Undecodable != "" {
+		return undecodable(id, shoot, kept)
+	}
 	if kept.Woke = before.Woke; known && !before.Awake() && kept.Awake() {
 		kept.Woke = &now
 	}
@@ -60,6 +63,18 @@ func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.
 		Status: status, StatusMessage: fleet.OrNil(text.Line(message, maxMessageLength)), NeedsAttentionSince: kept.TroubleSince,
 		ShootUID: &kept.UID, ShootVersion: &kept.KubernetesVersion, Seed: kept.Seed, Shoot: &kept,
 		Coverage: fleet.Cover(!shoot.Creating, created, []fleet.Shoot{kept}), Rollout: fleet.Rollout{Changed: created},
+	}
+}
+
+// undecodable has no status, and is collected, so that it fails with the reason.
+func undecodable(id uuid.UUID, shoot garden.Shoot, kept fleet.Shoot) fleet.Cluster {
+	kept.Creating, kept.Healthy, kept.UnhealthySince = false, nil, nil
+	created := shoot.Created.UTC()
+	return fleet.Cluster{
+		ID: id, Name: shoot.Name, Region: fleet.OrNil(kept.Region), Live: true, Created: created,
+		Status: fleet.Unspecified, StatusMessage: new(text.Line(shoot.Undecodable, maxMessageLength)),
+		ShootUID: &kept.UID, ShootVersion: fleet.OrNil(kept.KubernetesVersion), Seed: kept.Seed, Shoot: &kept,
+		Coverage: fleet.Cover(true, created, []fleet.Shoot{kept}), Rollout: fleet.Rollout{Changed: created},
 	}
 }
 

@@ -1,0 +1,96 @@
+package garden
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// A newer Gardener may change the type of a field. With Gardener's own types, client-go would
+// then fail the whole list, and not say for which object. These types take their place.
+
+func newScheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	for kind, object := range map[string]runtime.Object{
+		"Shoot": &shootObject{}, "ShootList": &objectList[shootObject]{},
+		"Project": &projectObject{}, "ProjectList": &objectList[projectObject]{},
+	} {
+		scheme.AddKnownTypeWithName(gardener.SchemeGroupVersion.WithKind(kind), object)
+	}
+	metav1.AddToGroupVersion(scheme, gardener.SchemeGroupVersion)
+	return scheme, corev1.AddToScheme(scheme)
+}
+
+type objectList[Item shootObject | projectObject] struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata"`
+	Items           []Item `json:"items"`
+}
+
+// Nothing changes these objects once they are decoded, so their copies may share what they point to.
+
+func (l *objectList[Item]) DeepCopyObject() runtime.Object { return new(*l) }
+func (s *shootObject) DeepCopyObject() runtime.Object      { return new(*s) }
+func (p *projectObject) DeepCopyObject() runtime.Object    { return new(*p) }
+
+type shootObject struct {
+	gardener.Shoot
+	undecodable string
+}
+
+func (s *shootObject) UnmarshalJSON(data []byte) error {
+	lost, err := salvage(data, &s.Shoot)
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("the Shoot %s/%s cannot be decoded: %w", s.Namespace, s.Name, err)
+	// Without these, we would take it for deleted.
+	if s.UID == "" || s.Name == "" || s.Namespace == "" || slices.Contains(lost, "metadata.labels") {
+		return err
+	}
+	s.undecodable = shorten(err.Error())
+	return nil
+}
+
+type projectObject struct{ gardener.Project }
+
+// UnmarshalJSON fails only for a field that we read.
+func (p *projectObject) UnmarshalJSON(data []byte) error {
+	lost, err := salvage(data, &p.Project)
+	needed := func(field string) bool { return strings.HasPrefix(field, "metadata.") || field == "spec.namespace" }
+	if err != nil && (len(lost) == 0 || slices.ContainsFunc(lost, needed)) {
+		return fmt.Errorf("the Project %s cannot be decoded: %w", p.Name, err)
+	}
+	return nil
+}
+
+// salvage decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
+func salvage[Object gardener.Shoot | gardener.Project](data []byte, into *Object) (lost []string, err error) {
+	if err = json.Unmarshal(data, into); err == nil {
+		return nil, nil
+	}
+	var sections struct{ Metadata, Spec, Status map[string]json.RawMessage }
+	if json.Unmarshal(data, &sections) != nil {
+		return nil, err
+	}
+	var causes []error
+	for i, fields := range []map[string]json.RawMessage{sections.Metadata, sections.Spec, sections.Status} {
+		section := []string{"metadata", "spec", "status"}[i]
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			alone, _ := json.Marshal(map[string]map[string]json.RawMessage{section: {name: fields[name]}}) // it was JSON a moment ago
+			if cause := json.Unmarshal(alone, into); cause != nil {
+				lost, causes = append(lost, section+"."+name), append(causes, fmt.Errorf("%s.%s: %w", section, name, cause))
+			}
+		}
+	}
+	return lost, cmp.Or(errors.Join(causes...), err)
+}

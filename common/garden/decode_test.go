@@ -1,0 +1,51 @@
+package garden_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+)
+
+func TestAShootThatCannotBeDecodedSpoilsOnlyItself(t *testing.T) {
+	// encoding/json goes on after most wrong types, but stops at one that decodes itself, as a time does.
+	for field, section := range map[string]string{"minimum": "spec.provider", "version": "spec.kubernetes", "lastTransitionTime": "status.conditions"} {
+		listed, watched := &landscape.Shoot{Name: "listed", ClusterID: "a", Garbled: field}, &landscape.Shoot{Name: "watched", ClusterID: "b"}
+		l := landscape.New(t, listed, watched, &landscape.Shoot{Name: "sound", ClusterID: "c"})
+		informer := l.Client(t).ShootInformer()
+		go informer.RunWithContext(t.Context())
+		require.Eventually(t, informer.HasSynced, time.Minute, 10*time.Millisecond)
+		l.Update(watched, func(s *landscape.Shoot) { s.Garbled = field })
+
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			objects := informer.GetStore().List()
+			assert.Len(c, objects, 3)
+			for _, object := range objects {
+				shoot := garden.ShootOf(object)
+				if assert.Equal(c, "shoot--garden-acme--"+shoot.Name, shoot.TechnicalID); shoot.Name == "sound" {
+					assert.Empty(c, shoot.Undecodable)
+				} else {
+					assert.Contains(c, shoot.Undecodable, fmt.Sprintf("garden-acme/%s cannot be decoded: %s", shoot.Name, section))
+				}
+			}
+		}, time.Minute, 10*time.Millisecond)
+		assert.EqualValues(t, 1, l.Garden.Lists(), "the watch went on")
+	}
+}
+
+func TestAProjectFailsByNameOnlyForAFieldThatWeRead(t *testing.T) {
+	list := func(spec string) ([]garden.Project, error) {
+		return serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/projects": `{"apiVersion":"core.gardener.cloud/v1beta1","kind":"ProjectList",
+			"items":[{"metadata":{"name":"acme"},"spec":` + spec + `}]}`}).ListProjects(t.Context())
+	}
+	projects, err := list(`{"members":7,"namespace":"garden-acme"}`)
+	require.NoError(t, err)
+	assert.Equal(t, []garden.Project{{Name: "acme", Namespace: "garden-acme"}}, projects)
+	_, err = list(`{"namespace":7}`)
+	assert.ErrorContains(t, err, "the Project acme cannot be decoded: spec.namespace")
+}
