@@ -39,8 +39,13 @@ func run(ctx context.Context, process *service.Process, c config) error {
 		return err
 	}
 	defer pool.Close()
+	probe, err := database.Apart(ctx, pool)
+	if err != nil {
+		return err
+	}
+	defer probe.Close()
 	return process.Serve(ctx, service.Parts{
-		Ready: pool.Ping,
+		Ready: probe.Ping,
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,

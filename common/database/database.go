@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/migrations"
+	"github.com/fleetview-dev/fleetview/common/settings"
 )
 
 const connectTimeout = 10 * time.Second
@@ -39,8 +41,35 @@ func Open(ctx context.Context, url string, options Options) (*pgxpool.Pool, erro
 
 // Connect is Open without the schema check, for commands that inspect or mend the schema.
 func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := parse(url, options)
 	if err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	pooled, err := behindPooler(ctx, pool)
+	if err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to the database in DATABASE_URL: %w", err)
+	}
+	if pooled && needsSession(config.ConnConfig.DefaultQueryExecMode) {
+		defer pool.Close()
+		return reopen(ctx, pool, func(c *pgxpool.Config) { c.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe })
+	}
+	return pool, nil
+}
+
+// pgx takes all that is no URL for keywords, and dials the default socket if it knows none of them.
+var urlOrKeywords = regexp.MustCompile(`^(postgres(ql)?://|\s*[a-z_]+\s*=|$)`)
+
+func parse(url string, options Options) (*pgxpool.Config, error) {
+	if settings.Quoted(url) {
+		return nil, fmt.Errorf("DATABASE_URL: %w", settings.ErrQuoted)
+	}
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || !urlOrKeywords.MatchString(url) {
 		// The parser's message repeats the URL, and cannot always find the password to hide it.
 		return nil, errors.New("DATABASE_URL is not a valid PostgreSQL URL; it takes the form " +
 			"postgres://role:password@host:5432/database?sslmode=require, with special characters percent-encoded")
@@ -55,64 +84,24 @@ func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, e
 	if _, set := config.ConnConfig.RuntimeParams["application_name"]; !set {
 		config.ConnConfig.RuntimeParams["application_name"] = options.Application
 	}
-
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("DATABASE_URL: %w", err)
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("connect to the database in DATABASE_URL: %w", err)
-	}
-	return pool, nil
+	return config, nil
 }
 
-// SchemaTooOldError reports a database that `collector migrate` has not brought up to this build.
-type SchemaTooOldError struct {
-	// Found is the database's version, or 0 if it was never migrated.
-	Found int64
+// Apart returns a pool of one connection like those of another pool, for what must not wait behind that one's users.
+func Apart(ctx context.Context, like *pgxpool.Pool) (*pgxpool.Pool, error) {
+	return reopen(ctx, like, func(c *pgxpool.Config) { c.MinConns, c.MinIdleConns, c.MaxConns = 0, 0, 1 })
 }
 
-func (e *SchemaTooOldError) Error() string {
-	return fmt.Sprintf("the database has schema version %d and this build needs %d: run `collector migrate` as an administrator",
-		e.Found, migrations.Version())
+// OnPrimary returns a pool like another that keeps no connection to a standby, and tries the URL's next host instead.
+func OnPrimary(ctx context.Context, like *pgxpool.Pool) (*pgxpool.Pool, error) {
+	return reopen(ctx, like, func(c *pgxpool.Config) {
+		c.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	})
 }
 
-// Querier is a pool, a connection or a transaction.
-type Querier interface {
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// versionSchemasQuery finds the schemas that publish a version, and those of them that
-// this role may ask. The released layout has it in tenant too, and older releases only there.
-const versionSchemasQuery = `
-SELECT count(*) > 0, coalesce(array_agg(nspname::text) FILTER (
-           WHERE has_schema_privilege(n.oid, 'USAGE') AND has_function_privilege(p.oid, 'EXECUTE')), '{}')
-FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
-WHERE proname = 'fleetview_schema_version' AND nspname IN ('fleetview', 'tenant')`
-
-// CheckSchema returns a *SchemaTooOldError for an older schema. It accepts a
-// newer one, so that a release can be rolled back without touching the database.
-func CheckSchema(ctx context.Context, db Querier) error {
-	var published bool
-	var schemas []string
-	switch err := db.QueryRow(ctx, versionSchemasQuery).Scan(&published, &schemas); {
-	case err != nil:
-		return fmt.Errorf("read the schema version: %w", err)
-	case !published:
-		return &SchemaTooOldError{}
-	case len(schemas) == 0:
-		return fmt.Errorf("read the schema version: permission denied: run `collector migrate` as an administrator, "+
-			"and check that DATABASE_URL names this service's role; an isolated database admits only %s", strings.Join(Logins(), ", "))
-	}
-	for _, schema := range schemas {
-		var found int64
-		if err := db.QueryRow(ctx, "SELECT "+schema+".fleetview_schema_version()").Scan(&found); err != nil {
-			return fmt.Errorf("read the schema version: %w", err)
-		}
-		if found < migrations.Version() {
-			return &SchemaTooOldError{Found: found}
-		}
-	}
-	return nil
+// reopen connects at first use.
+func reopen(ctx context.Context, like *pgxpool.Pool, change func(*pgxpool.Config)) (*pgxpool.Pool, error) {
+	config := like.Config()
+	change(config)
+	return pgxpool.NewWithConfig(ctx, config)
 }

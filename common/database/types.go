@@ -16,6 +16,8 @@ func registerTypes(_ context.Context, conn *pgx.Conn) error {
 	element := &pgtype.Type{Name: "uuid", OID: pgtype.UUIDOID, Codec: uuidCodec{}}
 	conn.TypeMap().RegisterType(element)
 	conn.TypeMap().RegisterType(&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: element}})
+	// In the modes exec and simple_protocol, the server does not say what type a parameter has.
+	conn.TypeMap().RegisterDefaultPgType([]uuid.UUID{}, "_uuid")
 	return nil
 }
 

@@ -3,15 +3,10 @@
 package promsource
 
 import (
-	"bytes"
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"regexp"
 	"sync"
 
 	"github.com/go-logr/logr"
@@ -93,6 +88,17 @@ func open(s Settings, scope *garden.Scope, logger *slog.Logger, registerer prome
 // Mock reports whether numbers must be invented, with package mockmetrics.
 func (s *Source) Mock() bool { return s.mock || s.Resolver == nil }
 
+// Listed returns nil once the garden's Shoots and Projects have been listed, or if there is no garden to list.
+func (s *Source) Listed(ctx context.Context) error {
+	if s.Resolver == nil {
+		return nil
+	}
+	if err := s.Resolver.WaitForSync(ctx); err != nil {
+		return fmt.Errorf("the garden has never been listed: %w", err)
+	}
+	return nil
+}
+
 // Run follows the garden until ctx ends. It is a service.Parts worker.
 func (s *Source) Run(ctx context.Context) error {
 	if s.Resolver == nil {
@@ -109,12 +115,8 @@ func (s *Source) Run(ctx context.Context) error {
 func resolverOptions(s Settings) (promresolver.Options, error) {
 	options := promresolver.Options{AllowedHosts: s.AllowedHosts}
 	if s.CAFile != "" {
-		bundle, err := os.ReadFile(s.CAFile)
-		options.ExtraRoots = x509.NewCertPool()
-		if err == nil && !options.ExtraRoots.AppendCertsFromPEM(bytes.TrimPrefix(bundle, []byte("\ufeff"))) {
-			err = errors.New("the file holds no certificate")
-		}
-		if err != nil {
+		var err error
+		if options.ExtraRoots, err = loadRoots(s.CAFile); err != nil {
 			return options, fmt.Errorf("PROMETHEUS_CA_FILE: %w; it takes a PEM file", err)
 		}
 	}
@@ -134,20 +136,4 @@ func resolverOptions(s Settings) (promresolver.Options, error) {
 		options.Central.HTTP = loaded
 	}
 	return options, nil
-}
-
-// quotedValue is how the YAML parser cites a value, which in this file may be a secret.
-var quotedValue = regexp.MustCompile("`[^`]*`")
-
-func loadHTTPConfig(path string) (config.HTTPClientConfig, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return config.HTTPClientConfig{}, err
-	}
-	loaded, err := config.LoadHTTPConfig(string(text))
-	if err != nil {
-		return config.HTTPClientConfig{}, errors.New(quotedValue.ReplaceAllString(err.Error(), "value"))
-	}
-	loaded.SetDirectory(filepath.Dir(path))
-	return *loaded, nil
 }

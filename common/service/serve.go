@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 )
@@ -36,6 +37,7 @@ type Parts struct {
 // requests SHUTDOWN_TIMEOUT to finish. Request contexts do not end with ctx,
 // so a handler that streams must watch ctx itself.
 func (p *Process) Serve(ctx context.Context, parts Parts) error {
+	p.limitMemory(memlimit.FromCgroup)
 	var listen net.ListenConfig
 	listener, err := listen.Listen(ctx, "tcp", string(p.settings.ListenAddr))
 	if err != nil {

@@ -12,6 +12,8 @@ import (
 	"reflect"
 	"strings"
 	"text/tabwriter"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/caarlos0/env/v11"
 )
@@ -32,14 +34,38 @@ func Parse[T any](environment map[string]string) (T, error) {
 		}
 	}
 
+	variables := variablesOf(reflect.TypeFor[T]())
+	if err := refuseQuotes(trimmed, variables); err != nil {
+		return *new(T), err
+	}
 	parsed, err := env.ParseAsWithOptions[T](env.Options{Environment: trimmed})
 	if err != nil {
-		return parsed, explain(err, variablesOf(reflect.TypeFor[T]()))
+		return parsed, explain(err, variables)
 	}
 	if checked, ok := any(parsed).(interface{ Validate() error }); ok {
 		return parsed, checked.Validate()
 	}
 	return parsed, nil
+}
+
+// ErrQuoted is the error for a value that is Quoted.
+var ErrQuoted = errors.New("the value is in quotes, which an env file or a Secret keeps as part of it: remove the quotes")
+
+// Quoted reports whether a value starts with a quotation mark of any kind.
+func Quoted(value string) bool {
+	first, _ := utf8.DecodeRuneInString(value)
+	return unicode.Is(unicode.Quotation_Mark, first) || first == '`'
+}
+
+// refuseQuotes spares secrets, which may be any text.
+func refuseQuotes(environment map[string]string, variables []variable) error {
+	var errs []error
+	for _, v := range variables {
+		if !v.secret && Quoted(environment[v.name]) {
+			errs = append(errs, fmt.Errorf("%s: %w", v.name, ErrQuoted))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // Usage lists T's variables with their defaults, for --help.
@@ -61,7 +87,7 @@ func Usage[T any]() string {
 
 type variable struct {
 	field, name, fallback, help string
-	required                    bool
+	required, secret            bool
 }
 
 func variablesOf(structure reflect.Type) []variable {
@@ -81,6 +107,7 @@ func variablesOf(structure reflect.Type) []variable {
 			fallback: field.Tag.Get("envDefault"),
 			help:     field.Tag.Get("help"),
 			required: strings.Contains(options, "required"),
+			secret:   field.Type == reflect.TypeFor[Secret](),
 		})
 	}
 	return variables

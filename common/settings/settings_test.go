@@ -75,3 +75,10 @@ func TestSecretNeverPrints(t *testing.T) {
 	slog.New(slog.NewJSONHandler(&logged, nil)).Info("start", "url", database.DatabaseURL)
 	assert.NotContains(t, fmt.Sprintf("%v %+v %#v %s", database, database, database, &logged), "hunter2")
 }
+
+func TestQuotesAreRefusedByNameExceptInASecret(t *testing.T) {
+	for _, value := range []string{`"a"`, "'a'", "`a`", "“a”", `"a`} {
+		_, err := settings.Parse[example](map[string]string{"DATABASE_URL": value, "NAMES": value, "LOG_LEVEL": value})
+		assert.Regexp(t, "^LOG_LEVEL: the value is in quotes.*\nNAMES: the value is in quotes.*$", err)
+	}
+}

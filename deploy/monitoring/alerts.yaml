@@ -1,4 +1,4 @@
-# Only the leading collector exports these gauges. max() covers the moment of a
+# Only the leading collector exports the fleet's gauges and the heartbeats. max() covers the moment of a
 # handover, when the old leader's series and the new one's may both be there.
 groups:
   - name: fleetview
@@ -20,6 +20,24 @@ groups:
         annotations:
           summary: Fleetview's {{ $labels.worker }} heartbeat is overdue.
           description: It is missing, or older than three intervals. Read the collector's log and run `collector doctor`.
+
+      - alert: FleetviewResultsNotRecorded
+        expr: max by (worker) (fleetview_heartbeat_fault) == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Fleetview's collector cannot record its results.
+          description: Numbers and failures no longer move. The banner on /platform has the database's message.
+
+      - alert: FleetviewCollectorNotReady
+        expr: count(fleetview_collector_ready == 0)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value }} of the collector''s replicas take no work.'
+          description: They cannot write to the database, or have never listed the garden. Their log says which.
 
       # A cluster that is not monitored can neither go stale nor fail, and would only dilute these shares.
       - alert: FleetviewManyClustersStale

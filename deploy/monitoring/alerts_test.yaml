@@ -123,3 +123,32 @@ tests:
             exp_annotations:
               summary: 95% of the clusters on seed dead cannot be collected.
               description: Check the seed and its ingress. Open /platform/clusters?query=seed:dead.
+
+  - name: results are not recorded for more than a moment
+    interval: 1m
+    input_series:
+      - {series: 'fleetview_heartbeat_fault{worker="inventory"}', values: 0 1 1 0x6 1x10}
+    alert_rule_test:
+      - {alertname: FleetviewResultsNotRecorded, eval_time: 14m}
+      - alertname: FleetviewResultsNotRecorded
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, worker: inventory}
+            exp_annotations:
+              summary: Fleetview's collector cannot record its results.
+              description: Numbers and failures no longer move. The banner on /platform has the database's message.
+
+  - name: one replica starts slowly, and another stops taking work
+    interval: 1m
+    input_series:
+      - {series: 'fleetview_collector_ready{instance="a"}', values: 0 0 1x20}
+      - {series: 'fleetview_collector_ready{instance="b"}', values: 1x9 0x10}
+    alert_rule_test:
+      - {alertname: FleetviewCollectorNotReady, eval_time: 14m}
+      - alertname: FleetviewCollectorNotReady
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 1 of the collector's replicas take no work.
+              description: They cannot write to the database, or have never listed the garden. Their log says which.

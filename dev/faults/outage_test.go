@@ -35,15 +35,22 @@ type platform struct {
 func startPlatform(t *testing.T, db *pgtest.DB) platform {
 	t.Helper()
 	p := platform{Test: fleet.NewTest(t, db, platformClusters), t: t}
-	p.collector = process.Serve(t, "collector", p.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "2s", "RECONCILE_INTERVAL": "1s", "INVENTORY_TIMEOUT": "10s"}), "run")
+	p.collector, p.tenants = p.startCollector(), p.startTenantAPI()
 	p.staff = process.Serve(t, "platform-admin-api", process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI), "JWT_SECRET": secret})
 	p.public = process.Serve(t, "platform-public-api", process.Env{"DATABASE_URL": db.URL(database.LoginPublicAPI)})
-	p.tenants = process.Serve(t, "organization-api", process.Env{
-		"DATABASE_URL": db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": p.Landscape.Kubeconfig,
-	})
 	p.AwaitRound(platformClusters)
 	p.awaitReconcile()
 	return p
+}
+
+func (p platform) startCollector() *process.Process {
+	return process.Serve(p.t, "collector", p.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "2s", "RECONCILE_INTERVAL": "1s", "INVENTORY_TIMEOUT": "10s"}), "run")
+}
+
+func (p platform) startTenantAPI() *process.Process {
+	return process.Serve(p.t, "organization-api", process.Env{
+		"DATABASE_URL": p.Database.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "GARDENER_KUBECONFIG": p.Landscape.Kubeconfig,
+	})
 }
 
 func (p platform) awaitReconcile() {
@@ -95,8 +102,9 @@ func (p platform) awaitRecovery() {
 	assert.Zero(p.t, p.Count("SELECT count(deleted) FROM fleetview.gardener_shoots"))
 }
 
-func TestPostgresRestarts(t *testing.T) {
-	t.Parallel()
+// ownServer is for a test that does something to the whole server.
+func ownServer(t *testing.T) (*postgres.Server, *pgtest.DB) {
+	t.Helper()
 	server, err := postgres.Start(t.Context(), postgres.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
@@ -105,7 +113,13 @@ func TestPostgresRestarts(t *testing.T) {
 	admin, err := database.Connect(t.Context(), created.AdminURL(), database.Options{MaxConns: 1})
 	require.NoError(t, err)
 	t.Cleanup(admin.Close)
-	p := startPlatform(t, &pgtest.DB{Database: created, Admin: admin})
+	return server, &pgtest.DB{Database: created, Admin: admin}
+}
+
+func TestPostgresRestarts(t *testing.T) {
+	t.Parallel()
+	server, db := ownServer(t)
+	p := startPlatform(t, db)
 
 	require.NoError(t, server.Pause())
 	// Long enough for River's leader to lose its lease.
@@ -114,7 +128,7 @@ func TestPostgresRestarts(t *testing.T) {
 		p.assertAll(t, "/readyz", http.StatusServiceUnavailable)
 	}
 	require.NoError(t, server.Resume(t.Context()))
-	admin.Reset()
+	db.Admin.Reset()
 	p.awaitRecovery()
 }
 

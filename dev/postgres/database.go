@@ -33,9 +33,33 @@ func CreateDatabase(ctx context.Context, adminURL, name, template string) (Datab
 // AdminURL connects as the superuser.
 func (d Database) AdminURL() string { return string(d) }
 
+func (d Database) parsed() *url.URL {
+	address, _ := url.Parse(string(d)) // CreateDatabase has parsed it
+	return address
+}
+
+// Address returns the server's host and port.
+func (d Database) Address() string { return d.parsed().Host }
+
+// At returns the same database behind another host and port.
+func (d Database) At(address string) Database {
+	moved := d.parsed()
+	moved.Host = address
+	return Database(moved.String())
+}
+
+// With returns the same database with one more parameter in its URLs.
+func (d Database) With(name, value string) Database {
+	changed := d.parsed()
+	query := changed.Query()
+	query.Set(name, value)
+	changed.RawQuery = query.Encode()
+	return Database(changed.String())
+}
+
 // URL connects as the given role, whose password is the superuser's.
 func (d Database) URL(role string) string {
-	address, _ := url.Parse(string(d)) // CreateDatabase has parsed it
+	address := d.parsed()
 	password, _ := address.User.Password()
 	address.User = url.UserPassword(role, password)
 	return address.String()

@@ -32,6 +32,8 @@ type Options struct {
 	Durable bool
 	// Dir keeps the data after Close, for the next Start. Without it, the data is temporary.
 	Dir string
+	// StandbyOf makes it a streaming replica of that server.
+	StandbyOf *Server
 }
 
 // Server is a PostgreSQL instance.
@@ -81,7 +83,10 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if !options.Durable {
 		s.args = append(s.args, "-c", "fsync=off", "-c", "full_page_writes=off")
 	}
-	if !initialized {
+	if primary := options.StandbyOf; primary != nil {
+		s.URL = Database(primary.URL).At(Database(s.URL).Address()).AdminURL()
+		err = s.prepare(ctx, "pg_basebackup", "--dbname", primary.URL, "-D", "data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	} else if !initialized {
 		err = s.initialize(ctx, password)
 	}
 	if err == nil {
@@ -102,17 +107,31 @@ func (s *Server) initialize(ctx context.Context, password string) error {
 	if err := errors.Join(os.RemoveAll(filepath.Join(s.dir, "data")), os.WriteFile(draft, []byte(password), 0o644)); err != nil {
 		return err
 	}
-	if os.Geteuid() == 0 {
-		if err := os.Chown(s.dir, nobody, nobody); err != nil {
-			return err
-		}
-	}
-	initdb := s.command(ctx, "initdb", "-D", "data", "--username=postgres", "--pwfile=new-password",
+	err := s.prepare(ctx, "initdb", "-D", "data", "--username=postgres", "--pwfile=new-password",
 		"--auth=scram-sha-256", "--encoding=UTF8", "--locale="+utf8Locale(), "--no-sync")
-	if output, err := initdb.CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb: %w\n%s", err, output)
+	if err != nil {
+		return err
 	}
 	return os.Rename(draft, filepath.Join(s.dir, passwordFile))
+}
+
+// prepare runs a program that fills the data directory.
+func (s *Server) prepare(ctx context.Context, program string, args ...string) error {
+	if err := handOver(s.dir); err != nil {
+		return err
+	}
+	if output, err := s.command(ctx, program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, output)
+	}
+	return nil
+}
+
+// handOver gives a directory to the user that runs the servers.
+func handOver(dir string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return os.Chown(dir, nobody, nobody)
 }
 
 // Resume starts the server again after Pause, with the same data and port.
@@ -122,16 +141,20 @@ func (s *Server) Resume(ctx context.Context) error {
 		return fmt.Errorf("start PostgreSQL: %w", err)
 	}
 	s.running = running
+	return awaitLogin(ctx, running, s.URL)
+}
+
+func awaitLogin(ctx context.Context, server *process.Process, url string) error {
 	for {
-		connection, err := pgx.Connect(ctx, s.URL)
+		connection, err := pgx.Connect(ctx, url)
 		if err == nil {
 			return connection.Close(ctx)
 		}
 		select {
-		case <-running.Exited():
-			return fmt.Errorf("PostgreSQL ended at start:\n%s", running.Output())
+		case <-server.Exited():
+			return fmt.Errorf("the database server ended at start:\n%s", server.Output())
 		case <-ctx.Done():
-			return fmt.Errorf("wait for PostgreSQL: %w", err)
+			return fmt.Errorf("wait for the database server: %w", err)
 		case <-time.After(30 * time.Millisecond):
 		}
 	}
@@ -156,8 +179,12 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, filepath.Join(s.bin, program), args...)
-	command.Dir, command.Env = s.dir, []string{"LC_ALL=" + utf8Locale(), "TZ=UTC"}
+	return unprivileged(ctx, s.dir, filepath.Join(s.bin, program), args...)
+}
+
+func unprivileged(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Env = dir, []string{"LC_ALL=" + utf8Locale(), "TZ=UTC"}
 	command.SysProcAttr = process.Attributes()
 	if os.Geteuid() == 0 {
 		command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}

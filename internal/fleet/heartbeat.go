@@ -23,6 +23,8 @@ type Heartbeat struct {
 	// Central means that it asks a central store, and not each shoot.
 	Central bool
 	Overdue bool
+	// Fault says why the worker cannot record its results, and is empty if it can.
+	Fault string
 }
 
 // Expected is false for a worker that this source does not have: gardener has no reconcile.

@@ -52,7 +52,7 @@ func (r *Reader) readHeartbeats(ctx context.Context) error {
 	for _, row := range rows {
 		heartbeat := fleet.Heartbeat{
 			Worker: fleet.Worker(row.Name), Beat: row.Beat, Interval: time.Duration(row.IntervalSeconds) * time.Second,
-			Mock: row.Mock, Central: row.Central, Overdue: row.Overdue,
+			Mock: row.Mock, Central: row.Central, Overdue: row.Overdue, Fault: fleet.OrZero(row.Fault),
 		}
 		switch r.Now = row.Now; heartbeat.Worker {
 		case fleet.WorkerCatalog:

@@ -92,6 +92,9 @@ func migrateQueue(ctx context.Context, owner *pgxpool.Pool, l layout.Layout) err
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[2]s;
 GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s;
 
+-- Vacuum never shrinks a GIN index, so these grow with every job. They serve only searches that we do not make.
+DROP INDEX IF EXISTS %[1]s.river_job_args_index, %[1]s.river_job_metadata_index;
+
 -- Only a table's owner may analyze it, and the collector must after it has filled the queue.
 CREATE OR REPLACE FUNCTION %[1]s.analyze_jobs() RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp

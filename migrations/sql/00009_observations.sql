@@ -14,6 +14,8 @@ CREATE TABLE IF NOT EXISTS fleetview.worker_heartbeats (
 ALTER TABLE fleetview.worker_heartbeats
     -- The writer asks a central store, for which the advice on failures differs.
     ADD COLUMN central boolean NOT NULL DEFAULT false,
+    -- Why the worker cannot record its results, or NULL if it can.
+    ADD COLUMN fault text,
     DROP CONSTRAINT IF EXISTS worker_heartbeats_ck_name,
     ADD CONSTRAINT worker_heartbeats_ck_name CHECK (name IN ('inventory', 'reconcile', 'catalog'));
 

@@ -137,7 +137,7 @@ REVOKE ALL ON FUNCTION fleetview.analyze_catalog() FROM PUBLIC;
 
 -- One row for each worker, whether it has ever reported or not.
 CREATE VIEW fleetview.worker_states WITH (security_invoker = true) AS
-SELECT expected.name::text AS name, h.beat, h.interval_seconds, mode.mock::boolean AS mock, (h.central IS TRUE)::boolean AS central,
+SELECT expected.name::text AS name, h.beat, h.interval_seconds, mode.mock::boolean AS mock, (h.central IS TRUE)::boolean AS central, h.fault,
        -- What is older than this is past the allowance.
        allowance.cutoff::timestamptz AS cutoff,
        coalesce(h.beat < allowance.cutoff, expected.name <> 'reconcile' OR NOT mode.mock)::boolean AS overdue

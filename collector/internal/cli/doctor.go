@@ -11,7 +11,7 @@ import (
 func prepareDoctor(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// An old schema is one of the faults to report, so it must not stop the command.
-		return withUncheckedParts(ctx, func(p parts) error {
+		return withParts(ctx, unchecked, func(p parts) error {
 			examination := doctor.Doctor{Pool: p.pool, Setting: p.settings.Setting, Source: p.syncer.Source, Garden: p.mode, Report: doctor.Report{Output: os.Stdout}}
 			if !examination.Run(ctx) {
 				return errFoundFaults

@@ -30,7 +30,7 @@ func prepareOnce(flags *flag.FlagSet) action {
 		if *output != "table" && *output != "json" {
 			return misuse("--output takes table or json, not %q", *output)
 		}
-		return withParts(ctx, func(p parts) error {
+		return withParts(ctx, checked, func(p parts) error {
 			round.Catalog, round.Collector, round.Reconciler = p.syncer, p.collector, p.mode
 			round.Workers, round.Heartbeat = int(p.settings.Workers), p.heartbeat
 			report, err := round.Run(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -25,6 +26,7 @@ type parts struct {
 	settings  Settings
 	process   *service.Process
 	pool      *pgxpool.Pool
+	garden    *promsource.Source
 	syncer    *catalog.Syncer
 	mode      mode
 	collector *inventory.Collector
@@ -32,17 +34,28 @@ type parts struct {
 	heartbeat fleet.Heartbeat
 }
 
-// withParts builds the parts, on a database that is fit for them.
-func withParts(ctx context.Context, use func(parts) error) error {
-	return withUncheckedParts(ctx, func(p parts) error {
-		if err := checkDatabase(ctx, p.pool, p.settings.Setting); err != nil {
-			return err
-		}
-		return use(p)
-	})
+// opener connects a command to its database.
+type opener func(context.Context, CatalogSettings, database.Options) (*pgxpool.Pool, error)
+
+func unchecked(ctx context.Context, config CatalogSettings, options database.Options) (*pgxpool.Pool, error) {
+	return database.Connect(ctx, string(config.DatabaseURL), options)
 }
 
-func withUncheckedParts(ctx context.Context, use func(parts) error) error {
+func checked(ctx context.Context, config CatalogSettings, options database.Options) (*pgxpool.Pool, error) {
+	return config.Open(ctx, string(config.DatabaseURL), options)
+}
+
+// checkedPrimary is for the commands that keep running. They can start on a standby, and then wait for a primary.
+func checkedPrimary(ctx context.Context, config CatalogSettings, options database.Options) (*pgxpool.Pool, error) {
+	anywhere, err := checked(ctx, config, options)
+	if err != nil {
+		return nil, err
+	}
+	defer anywhere.Close()
+	return database.OnPrimary(ctx, anywhere)
+}
+
+func withParts(ctx context.Context, open opener, use func(parts) error) error {
 	config, err := settings.Load[Settings]()
 	if err != nil {
 		return err
@@ -53,24 +66,17 @@ func withUncheckedParts(ctx context.Context, use func(parts) error) error {
 	if err != nil {
 		return err
 	}
-	if p.pool, err = database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-collector", MaxConns: poolSize}); err != nil {
+	if p.pool, err = open(ctx, config.CatalogSettings, database.Options{Application: "fleetview-collector", MaxConns: poolSize}); err != nil {
 		return err
 	}
 	defer p.pool.Close()
 
 	return from.withSyncer(ctx, p.pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
-		p.syncer, p.mode = syncer, newMode(config, from.garden, syncer)
+		p.garden, p.syncer, p.mode = from.garden, syncer, newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
 		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock(), Central: config.Mode.Central()}
 		return use(p)
 	})
-}
-
-func checkDatabase(ctx context.Context, pool *pgxpool.Pool, source fleetsource.Setting) error {
-	if err := database.CheckSchema(ctx, pool); err != nil {
-		return err
-	}
-	return source.Check(ctx, pool)
 }
 
 // withAdmin connects for a command that needs only the database.
@@ -80,6 +86,9 @@ func withAdmin(ctx context.Context, config settings.Database, use func(*pgxpool.
 		return err
 	}
 	defer pool.Close()
+	if err := database.RequireSession(ctx, pool); err != nil {
+		return err
+	}
 	return use(pool)
 }
 
@@ -93,7 +102,10 @@ func asOwner(ctx context.Context, admin *pgxpool.Pool, source fleetsource.Settin
 	if err := owner.Ping(ctx); err != nil {
 		return fmt.Errorf("DATABASE_URL must name the administrator who has run `collector migrate`: %w", err)
 	}
-	if err := checkDatabase(ctx, owner, source); err != nil {
+	if err := database.CheckSchema(ctx, owner); err != nil {
+		return err
+	}
+	if err := source.Check(ctx, owner); err != nil {
 		return err
 	}
 	return use(owner)

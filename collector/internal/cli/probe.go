@@ -20,7 +20,7 @@ func prepareProbe(*flag.FlagSet) action {
 		if len(args) != 1 {
 			return misuse("name one cluster")
 		}
-		return withParts(ctx, func(p parts) error {
+		return withParts(ctx, checked, func(p parts) error {
 			cluster, contents, err := lookUp(ctx, p.syncer, args[0])
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
+	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
 	"github.com/fleetview-dev/fleetview/common/service"
 )
 
@@ -17,25 +18,35 @@ func prepareRun(*flag.FlagSet) action {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(200)
 		}
-		return withParts(ctx, func(p parts) error {
-			work, err := queue.New(queue.Config{
-				Pool:              p.pool,
-				Collector:         p.collector,
-				Heartbeat:         p.heartbeat,
-				Reconciler:        p.mode,
-				ReconcileInterval: p.settings.ReconcileInterval.Duration,
-				Workers:           int(p.settings.Workers),
-				ShutdownTimeout:   p.settings.ShutdownTimeout.Duration,
-				Logger:            p.process.Logger,
-				Metrics:           p.process.Metrics,
-			})
-			if err != nil {
-				return err
-			}
-			p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
-			return p.process.Serve(ctx, service.Parts{Ready: p.pool.Ping, Workers: []func(context.Context) error{
-				work.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics),
-			}})
-		})
+		return withParts(ctx, checkedPrimary, func(p parts) error { return run(ctx, p) })
 	})
+}
+
+func run(ctx context.Context, p parts) error {
+	replica, err := readiness.New(ctx, p.pool, p.garden.Listed)
+	if err != nil {
+		return err
+	}
+	defer replica.Close()
+	work, err := queue.New(queue.Config{
+		Pool:              p.pool,
+		Collector:         p.collector,
+		Heartbeat:         p.heartbeat,
+		Reconciler:        p.mode,
+		ReconcileInterval: p.settings.ReconcileInterval.Duration,
+		Workers:           int(p.settings.Workers),
+		Logger:            p.process.Logger,
+		Metrics:           p.process.Metrics,
+	})
+	if err != nil {
+		return err
+	}
+	gate := readiness.Gate{
+		Replica: replica, Work: work.Run, Heartbeat: p.heartbeat,
+		ShutdownTimeout: p.settings.ShutdownTimeout.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
+	}
+	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
+	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, Workers: []func(context.Context) error{
+		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics),
+	}})
 }

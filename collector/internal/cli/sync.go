@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
+	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
@@ -30,15 +31,19 @@ func prepareSync(*flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		// One connection for the sync, and one for /readyz.
-		pool, err := config.Open(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-sync", MaxConns: 2})
+		pool, err := checkedPrimary(ctx, config.CatalogSettings, database.Options{Application: "fleetview-sync", MaxConns: 2})
 		if err != nil {
 			return err
 		}
 		defer pool.Close()
+		replica, err := readiness.New(ctx, pool, from.garden.Listed)
+		if err != nil {
+			return err
+		}
+		defer replica.Close()
 		return from.withSyncer(ctx, pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
 			return process.Serve(ctx, service.Parts{
-				Ready: pool.Ping, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics)},
+				Ready: replica.Ready, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics)},
 			})
 		})
 	})

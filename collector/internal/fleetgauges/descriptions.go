@@ -37,6 +37,7 @@ var (
 
 	heartbeatAge      = describe("heartbeat_age_seconds", "Time since a worker last reported. Absent if it never has.", "worker")
 	heartbeatInterval = describe("heartbeat_interval_seconds", "The interval that a worker last reported.", "worker")
+	heartbeatFault    = describe("heartbeat_fault", "1 if a worker reports that it cannot record its results, else 0.", "worker")
 	heartbeatOverdue  = describe("heartbeat_overdue", "1 if a worker's heartbeat is missing or older than three intervals, else 0.", "worker")
 )
 

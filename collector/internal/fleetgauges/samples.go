@@ -95,6 +95,9 @@ func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleet.Freshness) {
 	if s.add(heartbeatOverdue, worker, 0); heartbeat.Overdue {
 		s.add(heartbeatOverdue, worker, 1)
 	}
+	if s.add(heartbeatFault, worker, 0); heartbeat.Fault != "" {
+		s.add(heartbeatFault, worker, 1)
+	}
 	if heartbeat.Beat != nil {
 		s[series{heartbeatAge, true, worker}] = max(0, at.Now.Sub(*heartbeat.Beat).Seconds())
 		s[series{heartbeatInterval, true, worker}] = heartbeat.Interval.Seconds()

@@ -45,6 +45,8 @@ type Result struct {
 	// The rest is set if it is Failed.
 	Kind            fleet.FailureKind
 	Message, Advice string
+	// Unrecorded means that the database does not know of the attempt, so the cluster is still due.
+	Unrecorded bool
 }
 
 // Collector collects clusters. It is safe for concurrent use.
@@ -68,7 +70,9 @@ func (c *Collector) Collect(ctx context.Context, id uuid.UUID, after *time.Time)
 	case errors.Is(err, store.ErrGone), err == nil && after != nil && !attempt.Previous.Equal(*after):
 		return Result{Outcome: Skipped}
 	case err != nil: // and there is nowhere to record it
-		return failure(fleet.FailureStore, err)
+		result := failure(fleet.FailureStore, err)
+		result.Unrecorded = true
+		return result
 	}
 
 	result := c.askAndStore(limited, attempt)
@@ -123,6 +127,7 @@ func (c *Collector) recordFailure(ctx context.Context, attempt store.Attempt, re
 	written, err := c.Store.RecordFailure(ctx, attempt, result.Kind, result.Message)
 	if err != nil {
 		result.Message += text.Line(fmt.Sprintf(" (and recording this failed: %v)", err), maxErrorLength)
+		result.Unrecorded = true
 		return result
 	}
 	return ifWritten(written, result)

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"time"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
+	"github.com/fleetview-dev/fleetview/collector/internal/text"
 )
 
 // collectArgs is unique by cluster, so that no shoot is read twice at once.
@@ -16,6 +19,7 @@ type collectArgs struct {
 	ClusterID uuid.UUID `json:"cluster_id" river:"unique"`
 	// After is the attempt that the scheduling pass saw. If there has been another, the job is void.
 	After time.Time `json:"after"`
+	Seed  string    `json:"seed,omitempty"`
 }
 
 func (collectArgs) Kind() string { return "collect" }
@@ -23,19 +27,62 @@ func (collectArgs) Kind() string { return "collect" }
 type collectWorker struct {
 	river.WorkerDefaults[collectArgs]
 	collector *inventory.Collector
+	lanes     map[string]*lane
+	interval  time.Duration
 	metrics   *metrics
 	logger    *slog.Logger
 }
 
-// Work never fails: a failure is a result, which the snapshot records.
+// Work never fails: a failure is a result, which the snapshot records. It only puts a job off.
 func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) error {
+	lane := w.lanes[job.Queue]
+	release, admitted := lane.admit(ctx, job.Args.Seed)
+	if !admitted {
+		// The longer a seed has been stuck, the less often its jobs come back to look.
+		return river.JobSnooze(min(max(time.Since(job.CreatedAt)/4, time.Second), 5*time.Second))
+	}
+	defer release()
+
 	started := time.Now()
-	result := w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After)
+	var result inventory.Result
+	gaveWay := lane.run(ctx, func(ctx context.Context) { result = w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After) })
+	if gaveWay && result.Outcome == inventory.Interrupted {
+		if err := w.collector.Store.MoveJob(ctx, job.ID, slowQueue); err != nil {
+			return w.backOff(ctx, job, err.Error())
+		}
+		return river.JobSnooze(0)
+	}
+
 	w.metrics.observeCollection(result, time.Since(started))
 	if result.Outcome == inventory.Failed {
 		w.logger.Warn("a collection failed", "cluster_id", job.Args.ClusterID, "kind", result.Kind, "error", result.Message, "advice", result.Advice)
 	} else {
 		w.logger.Debug("a collection ended", "cluster_id", job.Args.ClusterID, "outcome", result.Outcome)
 	}
+	if result.Unrecorded {
+		return w.backOff(ctx, job, result.Message)
+	}
 	return nil
+}
+
+// unrecorded is what a job keeps in its metadata of the attempts that the snapshots know nothing of.
+type unrecorded struct {
+	Attempts int    `json:"attempts"`
+	Error    string `json:"error"`
+}
+
+// maxBackOff is also how long a cluster may wait after the database is mended.
+const maxBackOff = 5 * time.Minute
+
+// backOff keeps the job in the queue. Without it, the next scheduling pass would find the cluster due again.
+func (w *collectWorker) backOff(ctx context.Context, job *river.Job[collectArgs], cause string) error {
+	var before struct{ Unrecorded unrecorded }
+	if err := json.Unmarshal(job.Metadata, &before); err != nil {
+		return err
+	}
+	now := unrecorded{Attempts: before.Unrecorded.Attempts + 1, Error: text.Line(cause, 500)}
+	if err := river.MetadataSet(ctx, "unrecorded", now); err != nil {
+		return err
+	}
+	return river.JobSnooze(schedule.RetryDelay(now.Attempts, min(max(w.interval, schedule.FirstRetry), maxBackOff)))
 }

@@ -7,7 +7,6 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -25,16 +24,16 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Failing clusters have workers of their own, so that however many hang, the healthy ones never wait for them.
 const (
-	healthyQueue   = "inventory"
-	failingQueue   = "inventory_failing"
 	scheduleQueue  = "schedule"
 	reconcileQueue = "reconcile"
 )
 
 // fetchCooldown caps a queue at its workers per cooldown. River's default is 100 ms.
 const fetchCooldown = 20 * time.Millisecond
+
+// pooledPollInterval is how often a queue looks for jobs behind a pooler, where LISTEN may hear nothing.
+const pooledPollInterval = 250 * time.Millisecond
 
 // whileUnfinished leaves out `completed`, which River's default includes and which would block the next round.
 var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
@@ -50,7 +49,6 @@ type Config struct {
 	Reconciler        reconcile.Runner
 	ReconcileInterval time.Duration
 	Workers           int
-	ShutdownTimeout   time.Duration
 	Logger            *slog.Logger
 	Metrics           prometheus.Registerer
 }
@@ -64,17 +62,18 @@ type Queue struct {
 // New builds a queue, which does nothing until Run.
 func New(config Config) (*Queue, error) {
 	metrics := newMetrics(config.Metrics, config.Collector.Store, config.Logger)
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &collectWorker{collector: config.Collector, metrics: metrics, logger: config.Logger})
+	workers, lanes := river.NewWorkers(), newLanes(config.Workers, config.Heartbeat.Central)
+	river.AddWorker(workers, &collectWorker{collector: config.Collector, lanes: lanes, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
 	river.AddWorker(workers, &scheduleWorker{store: config.Collector.Store, heartbeat: config.Heartbeat, logger: config.Logger})
 	river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, interval: config.ReconcileInterval, metrics: metrics, logger: config.Logger})
 
-	failingWorkers := max(1, config.Workers/4)
-	queues := map[string]river.QueueConfig{
-		healthyQueue:   {MaxWorkers: max(1, config.Workers-failingWorkers)},
-		failingQueue:   {MaxWorkers: failingWorkers},
-		scheduleQueue:  {MaxWorkers: 1},
-		reconcileQueue: {MaxWorkers: 1},
+	queues := map[string]river.QueueConfig{scheduleQueue: {MaxWorkers: 1}, reconcileQueue: {MaxWorkers: 1}}
+	for name, lane := range lanes {
+		queues[name] = river.QueueConfig{MaxWorkers: lane.workers}
+	}
+	pollInterval, pooled := river.FetchPollIntervalDefault, database.Pooled(config.Pool)
+	if pooled {
+		pollInterval = pooledPollInterval
 	}
 	periodic := []*river.PeriodicJob{
 		every(min(time.Second, config.Heartbeat.Interval/4), scheduleArgs{}), every(config.ReconcileInterval, reconcileArgs{}),
@@ -89,6 +88,8 @@ func New(config Config) (*Queue, error) {
 		PeriodicJobs:         periodic,
 		MaxAttempts:          1,
 		FetchCooldown:        fetchCooldown,
+		FetchPollInterval:    pollInterval,
+		PollOnly:             pooled,
 		FetchOnlyKnownKinds:  true, // during an upgrade, leave a newer release's jobs to it
 		JobTimeout:           jobTimeout,
 		RescueStuckJobsAfter: jobTimeout + time.Second,
@@ -107,20 +108,15 @@ func every(interval time.Duration, args river.JobArgs) *river.PeriodicJob {
 		&river.PeriodicJobOpts{RunOnStart: true})
 }
 
-// Run works until ctx ends. Running attempts are then cancelled, not awaited:
-// they write nothing, and stay due for the next replica.
+// Run works until ctx ends, and may then be called again. Running attempts are cancelled,
+// not awaited: they write nothing, and stay due for the next replica.
 func (q *Queue) Run(ctx context.Context) error {
-	if err := q.client.Start(ctx); err != nil && ctx.Err() == nil {
+	if err := q.client.Start(ctx); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
 	q.config.Logger.Info("working", "replica", q.client.ID(), "interval", q.config.Heartbeat.Interval.String(), "workers", q.config.Workers)
-	<-ctx.Done()
-	select {
-	case <-q.client.Stopped():
-		return nil
-	case <-time.After(q.config.ShutdownTimeout):
-		return errors.New("the job queue did not stop within SHUTDOWN_TIMEOUT")
-	}
+	<-q.client.Stopped()
+	return nil
 }
 
 // Leading reports whether this replica holds River's leadership. False if that is unknown.

@@ -60,7 +60,15 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 	if err := w.enqueue(ctx, dueJobs(clusters, now, w.heartbeat.Interval)); err != nil {
 		return fmt.Errorf("queue the clusters that are due: %w", err)
 	}
-	_, err = w.store.Beat(ctx, w.heartbeat, now)
+	heartbeat := w.heartbeat
+	unrecorded, example, err := w.store.Unrecorded(ctx)
+	if err != nil {
+		return err
+	}
+	if unrecorded > 0 {
+		heartbeat.Fault = fmt.Sprintf("the last attempt is not recorded for %d of the clusters; for one, %s", unrecorded, example)
+	}
+	_, err = w.store.Beat(ctx, heartbeat, now)
 	return err
 }
 
@@ -83,7 +91,7 @@ func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []
 	var jobs []river.InsertManyParams
 	for _, cluster := range clusters {
 		var history schedule.History
-		options := river.InsertOpts{Queue: healthyQueue, UniqueOpts: whileUnfinished}
+		options := river.InsertOpts{Queue: queueAfter(cluster.Attempts), UniqueOpts: whileUnfinished}
 		if cluster.Attempted != nil {
 			history.Attempted = *cluster.Attempted
 		}
@@ -92,10 +100,10 @@ func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []
 				history.Failures, history.Failed = int(cluster.Failures), *cluster.LastErrorAt
 			}
 			// A cluster that has just had a blip goes before those that keep failing.
-			options.Queue, options.Priority = failingQueue, min(max(1, int(cluster.Failures)), lowestPriority)
+			options.Priority = min(max(1, int(cluster.Failures)), lowestPriority)
 		}
 		if !schedule.Due(cluster.ID, history, interval).After(now) {
-			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted}, InsertOpts: new(options)})
+			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted, Seed: cluster.Seed}, InsertOpts: new(options)})
 		}
 	}
 	return jobs

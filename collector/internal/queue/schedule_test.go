@@ -21,7 +21,7 @@ func TestFailingClustersQueueApartAndABlipGoesFirst(t *testing.T) {
 	jobs := dueJobs([]store.Waiting{{ID: uuid.New()}, timedOut(1), timedOut(900)}, now, time.Minute)
 	require.Len(t, jobs, 3)
 	assert.Equal(t, healthyQueue, jobs[0].InsertOpts.Queue)
-	assert.Equal(t, failingQueue, jobs[1].InsertOpts.Queue)
-	assert.Equal(t, failingQueue, jobs[2].InsertOpts.Queue)
+	assert.Equal(t, slowQueue, jobs[1].InsertOpts.Queue)
+	assert.Equal(t, slowQueue, jobs[2].InsertOpts.Queue)
 	assert.Equal(t, []int{1, 4}, []int{jobs[1].InsertOpts.Priority, jobs[2].InsertOpts.Priority})
 }

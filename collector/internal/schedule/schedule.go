@@ -36,13 +36,19 @@ func Due(id uuid.UUID, history History, interval time.Duration) time.Time {
 	due := history.Attempted.Add(interval - sinceSlot)
 
 	if history.Failures > 0 {
-		delay := FirstRetry
-		for i := 1; i < history.Failures && delay < interval; i++ {
-			delay *= 2
-		}
+		delay := RetryDelay(history.Failures, interval)
 		if retry := history.Failed.Add(delay); delay < interval && retry.Before(due) {
 			return retry
 		}
 	}
 	return due
+}
+
+// RetryDelay returns the pause after that many failures in a row, up to a limit.
+func RetryDelay(failures int, limit time.Duration) time.Duration {
+	delay := FirstRetry
+	for i := 1; i < failures && delay < limit; i++ {
+		delay *= 2
+	}
+	return min(delay, limit)
 }

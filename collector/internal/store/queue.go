@@ -5,12 +5,15 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Waiting is a scheduled cluster that has no job in the queue.
 type Waiting struct {
 	ID uuid.UUID
+	// Seed is empty if it is not known.
+	Seed string
 	fleet.Attempts
 }
 
@@ -19,7 +22,7 @@ func (s *Store) WaitingClusters(ctx context.Context) ([]Waiting, error) {
 	rows, err := s.queries.ClusterListUnqueued(ctx)
 	clusters := make([]Waiting, len(rows))
 	for i, row := range rows {
-		clusters[i] = Waiting{row.ID, fleet.Attempts{
+		clusters[i] = Waiting{row.ID, fleet.OrZero(row.Seed), fleet.Attempts{
 			Attempted: row.Attempted, LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)),
 			LastErrorAt: row.LastErrorAt, Failures: fleet.OrZero(row.Failures),
 		}}
@@ -30,6 +33,17 @@ func (s *Store) WaitingClusters(ctx context.Context) ([]Waiting, error) {
 // DeleteSpentJobs deletes the finished jobs, and the scheduling passes that have queued up behind a slow one.
 func (s *Store) DeleteSpentJobs(ctx context.Context) error {
 	return failed("delete finished jobs", s.queries.JobDeleteSpent(ctx))
+}
+
+// MoveJob puts a job into another queue, for which River has no call.
+func (s *Store) MoveJob(ctx context.Context, id int64, queue string) error {
+	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue}))
+}
+
+// Unrecorded counts the clusters whose last attempt could not be recorded, and returns the error of one.
+func (s *Store) Unrecorded(ctx context.Context) (clusters int64, example string, err error) {
+	row, err := s.queries.JobCountUnrecorded(ctx)
+	return row.Clusters, row.Example, failed("count the unrecorded attempts", err)
 }
 
 // AnalyzeJobs refreshes the planner's statistics of the queue.

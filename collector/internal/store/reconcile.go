@@ -36,7 +36,7 @@ func (s *Store) upsertShoots(ctx context.Context, shoots []fleet.Shoot, listedAt
 		r.Uids, r.Names, r.Namespaces = append(r.Uids, shoot.UID), append(r.Names, shoot.Name), append(r.Namespaces, shoot.Namespace)
 		r.ClusterIds, r.Contested = append(r.ClusterIds, clusterID), append(r.Contested, shoot.Contested)
 		r.Versions, r.Regions = append(r.Versions, shoot.KubernetesVersion), append(r.Regions, shoot.Region)
-		r.Seeds, r.MachineTypes = append(r.Seeds, fleet.OrZero(shoot.Seed)), append(r.MachineTypes, machineTypes)
+		r.Seeds, r.MachineTypes = append(r.Seeds, fleet.OrZero(shoot.Seed)), append(r.MachineTypes, string(machineTypes))
 		r.Hibernated, r.Hibernating = append(r.Hibernated, shoot.Hibernated), append(r.Hibernating, shoot.Hibernating)
 		r.Creating, r.Testing = append(r.Creating, shoot.Creating), append(r.Testing, shoot.Testing)
 		r.Healthy, r.Created = append(r.Healthy, healthy), append(r.Created, shoot.Created)

@@ -43,8 +43,16 @@ func (s *Store) Now(ctx context.Context) (time.Time, error) {
 func (s *Store) Beat(ctx context.Context, heartbeat fleet.Heartbeat, at time.Time) (newest bool, err error) {
 	written, err := s.queries.HeartbeatWrite(ctx, db.HeartbeatWriteParams{
 		Name: string(heartbeat.Worker), Beat: at, IntervalSeconds: heartbeat.Interval.Seconds(), Mock: heartbeat.Mock, Central: heartbeat.Central,
+		Fault: fleet.OrNil(heartbeat.Fault),
 	})
 	return written > 0, failed("write the heartbeat", err)
+}
+
+// SetFault writes a heartbeat's fault, and leaves its last beat as it is. The next Beat replaces the fault.
+func (s *Store) SetFault(ctx context.Context, heartbeat fleet.Heartbeat) error {
+	return failed("write the heartbeat", s.queries.HeartbeatSetFault(ctx, db.HeartbeatSetFaultParams{
+		Name: string(heartbeat.Worker), IntervalSeconds: heartbeat.Interval.Seconds(), Fault: heartbeat.Fault,
+	}))
 }
 
 // Claim waits for the transactions that have written the heartbeat, and then writes

@@ -196,7 +196,7 @@ func (q *Queries) UnjudgedCount(ctx context.Context) (int64, error) {
 }
 
 const workerList = `-- name: WorkerList :many
-SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, overdue, now()::timestamptz AS now
+SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, fault, overdue, now()::timestamptz AS now
 FROM fleetview.worker_states
 `
 
@@ -206,6 +206,7 @@ type WorkerListRow struct {
 	IntervalSeconds int32
 	Mock            bool
 	Central         bool
+	Fault           *string
 	Overdue         bool
 	Now             time.Time
 }
@@ -225,6 +226,7 @@ func (q *Queries) WorkerList(ctx context.Context) ([]WorkerListRow, error) {
 			&i.IntervalSeconds,
 			&i.Mock,
 			&i.Central,
+			&i.Fault,
 			&i.Overdue,
 			&i.Now,
 		); err != nil {

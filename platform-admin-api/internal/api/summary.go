@@ -101,5 +101,5 @@ func heartbeat(h fleet.Heartbeat) *fleetv1.Heartbeat {
 	if !h.Expected() {
 		return nil
 	}
-	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: fleet.OrNil(int32(h.Interval.Seconds())), Overdue: &h.Overdue, Mock: &h.Mock}
+	return &fleetv1.Heartbeat{Beat: timestamp(h.Beat), IntervalSeconds: fleet.OrNil(int32(h.Interval.Seconds())), Overdue: &h.Overdue, Mock: &h.Mock, Fault: fleet.OrNil(h.Fault)}
 }

@@ -1018,7 +1018,9 @@ type Heartbeat struct {
 	// Missing, or older than three intervals. In mock mode, reconcile is not missed.
 	Overdue *bool `protobuf:"varint,30,opt,name=overdue" json:"overdue,omitempty"`
 	// The collector runs in mock mode: its numbers are made up.
-	Mock          *bool `protobuf:"varint,40,opt,name=mock" json:"mock,omitempty"`
+	Mock *bool `protobuf:"varint,40,opt,name=mock" json:"mock,omitempty"`
+	// Why the worker cannot record its results. Unset if it can. Numbers do not move while this is set.
+	Fault         *string `protobuf:"bytes,50,opt,name=fault" json:"fault,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1079,6 +1081,13 @@ func (x *Heartbeat) GetMock() bool {
 		return *x.Mock
 	}
 	return false
+}
+
+func (x *Heartbeat) GetFault() string {
+	if x != nil && x.Fault != nil {
+		return *x.Fault
+	}
+	return ""
 }
 
 var File_fleet_v1_summary_proto protoreflect.FileDescriptor
@@ -1197,13 +1206,14 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x04seed\x18\x14 \x01(\tR\x04seed\x12\x1a\n" +
 	"\bclusters\x18\x1e \x01(\x05R\bclusters\x120\n" +
 	"\x05since\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
-	"\aexample\x182 \x01(\tR\aexample\"\x94\x01\n" +
+	"\aexample\x182 \x01(\tR\aexample\"\xaa\x01\n" +
 	"\tHeartbeat\x12.\n" +
 	"\x04beat\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\x04beat\x12)\n" +
 	"\x10interval_seconds\x18\x14 \x01(\x05R\x0fintervalSeconds\x12\x18\n" +
 	"\aoverdue\x18\x1e \x01(\bR\aoverdue\x12\x12\n" +
-	"\x04mock\x18( \x01(\bR\x04mockB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x04mock\x18( \x01(\bR\x04mock\x12\x14\n" +
+	"\x05fault\x182 \x01(\tR\x05faultB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_summary_proto_rawDescOnce sync.Once

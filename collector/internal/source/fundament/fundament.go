@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament/db"
+	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -27,9 +28,7 @@ type Source struct {
 // Open connects as the given pool does, but apart from it: a read within
 // the sync's transaction would hold its locks on Fundament's tables to that one's end.
 func Open(ctx context.Context, like *pgxpool.Pool) (*Source, error) {
-	config := like.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pool, err := database.Apart(ctx, like)
 	if err != nil {
 		return nil, err
 	}

@@ -45,10 +45,28 @@ func (q *Queries) HeartbeatGet(ctx context.Context, name string) (time.Time, err
 	return beat, err
 }
 
+const heartbeatSetFault = `-- name: HeartbeatSetFault :exec
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, fault)
+VALUES ($1, now(), ceil($2::double precision), $3::text)
+ON CONFLICT (name) DO UPDATE SET fault = excluded.fault WHERE h.fault IS DISTINCT FROM excluded.fault
+`
+
+type HeartbeatSetFaultParams struct {
+	Name            string
+	IntervalSeconds float64
+	Fault           string
+}
+
+func (q *Queries) HeartbeatSetFault(ctx context.Context, arg HeartbeatSetFaultParams) error {
+	_, err := q.db.Exec(ctx, heartbeatSetFault, arg.Name, arg.IntervalSeconds, arg.Fault)
+	return err
+}
+
 const heartbeatWrite = `-- name: HeartbeatWrite :execrows
-INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central)
-VALUES ($1, $2, ceil($3::double precision), $4, $5)
-ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central, fault)
+VALUES ($1, $2, ceil($3::double precision), $4, $5, $6)
+ON CONFLICT (name) DO UPDATE
+SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central, fault = excluded.fault
 WHERE h.beat < excluded.beat
 `
 
@@ -58,6 +76,7 @@ type HeartbeatWriteParams struct {
 	IntervalSeconds float64
 	Mock            bool
 	Central         bool
+	Fault           *string
 }
 
 // Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
@@ -68,6 +87,7 @@ func (q *Queries) HeartbeatWrite(ctx context.Context, arg HeartbeatWriteParams) 
 		arg.IntervalSeconds,
 		arg.Mock,
 		arg.Central,
+		arg.Fault,
 	)
 	if err != nil {
 		return 0, err
@@ -84,4 +104,22 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 	var column_1 time.Time
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const writeAccessGet = `-- name: WriteAccessGet :one
+SELECT current_setting('transaction_read_only')::boolean AS read_only,
+       ARRAY(SELECT name FROM unnest($1::text[]) AS name
+             WHERE NOT (has_table_privilege(name, 'INSERT') AND has_table_privilege(name, 'UPDATE')))::text[] AS denied
+`
+
+type WriteAccessGetRow struct {
+	ReadOnly bool
+	Denied   []string
+}
+
+func (q *Queries) WriteAccessGet(ctx context.Context, tables []string) (WriteAccessGetRow, error) {
+	row := q.db.QueryRow(ctx, writeAccessGet, tables)
+	var i WriteAccessGetRow
+	err := row.Scan(&i.ReadOnly, &i.Denied)
+	return i, err
 }

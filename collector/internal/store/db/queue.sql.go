@@ -13,7 +13,7 @@ import (
 )
 
 const clusterListUnqueued = `-- name: ClusterListUnqueued :many
-SELECT c.id, s.attempted, s.last_error_kind, s.last_error_at, s.failures
+SELECT c.id, c.seed, s.attempted, s.last_error_kind, s.last_error_at, s.failures
 FROM fleetview.clusters c
 LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
@@ -24,6 +24,7 @@ WHERE c.scheduled
 
 type ClusterListUnqueuedRow struct {
 	ID            uuid.UUID
+	Seed          *string
 	Attempted     *time.Time
 	LastErrorKind *string
 	LastErrorAt   *time.Time
@@ -43,6 +44,7 @@ func (q *Queries) ClusterListUnqueued(ctx context.Context) ([]ClusterListUnqueue
 		var i ClusterListUnqueuedRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.Seed,
 			&i.Attempted,
 			&i.LastErrorKind,
 			&i.LastErrorAt,
@@ -67,6 +69,24 @@ func (q *Queries) JobAnalyze(ctx context.Context) error {
 	return err
 }
 
+const jobCountUnrecorded = `-- name: JobCountUnrecorded :one
+SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example
+FROM fleetview_river.river_job
+WHERE finalized_at IS NULL AND metadata -> 'unrecorded' IS NOT NULL
+`
+
+type JobCountUnrecordedRow struct {
+	Clusters int64
+	Example  string
+}
+
+func (q *Queries) JobCountUnrecorded(ctx context.Context) (JobCountUnrecordedRow, error) {
+	row := q.db.QueryRow(ctx, jobCountUnrecorded)
+	var i JobCountUnrecordedRow
+	err := row.Scan(&i.Clusters, &i.Example)
+	return i, err
+}
+
 const jobDeleteSpent = `-- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')
@@ -74,6 +94,20 @@ WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')
 
 func (q *Queries) JobDeleteSpent(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, jobDeleteSpent)
+	return err
+}
+
+const jobMove = `-- name: JobMove :exec
+UPDATE fleetview_river.river_job SET queue = $1 WHERE id = $2
+`
+
+type JobMoveParams struct {
+	Queue string
+	ID    int64
+}
+
+func (q *Queries) JobMove(ctx context.Context, arg JobMoveParams) error {
+	_, err := q.db.Exec(ctx, jobMove, arg.Queue, arg.ID)
 	return err
 }
 

@@ -215,7 +215,7 @@ SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
        nullif(unnest($4::text[]), '')::uuid, unnest($5::boolean[]),
        unnest($6::text[]), unnest($7::text[]), nullif(unnest($8::text[]), ''),
        unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::boolean[]),
-       unnest($13::jsonb[]), nullif(unnest($14::text[]), '')::boolean,
+       unnest($13::text[])::jsonb, nullif(unnest($14::text[]), '')::boolean,
        nullif(unnest($15::timestamptz[]), 'epoch'), nullif(unnest($16::timestamptz[]), 'epoch'),
        unnest($17::boolean[]), nullif(unnest($18::timestamptz[]), 'epoch'), unnest($19::timestamptz[]),
        $20::timestamptz, $20::timestamptz
@@ -242,7 +242,7 @@ type ShootUpsertListedParams struct {
 	Hibernating    []bool
 	Creating       []bool
 	Testing        []bool
-	MachineTypes   [][]byte
+	MachineTypes   []string
 	Healthy        []string
 	UnhealthySince []time.Time
 	Woke           []time.Time

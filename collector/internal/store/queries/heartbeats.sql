@@ -3,10 +3,21 @@ SELECT now()::timestamptz;
 
 -- name: HeartbeatWrite :execrows
 -- Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
-INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central)
-VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock, @central)
-ON CONFLICT (name) DO UPDATE SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central, fault)
+VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock, @central, sqlc.narg(fault))
+ON CONFLICT (name) DO UPDATE
+SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central, fault = excluded.fault
 WHERE h.beat < excluded.beat;
+
+-- name: HeartbeatSetFault :exec
+INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, fault)
+VALUES (@name, now(), ceil(@interval_seconds::double precision), @fault::text)
+ON CONFLICT (name) DO UPDATE SET fault = excluded.fault WHERE h.fault IS DISTINCT FROM excluded.fault;
+
+-- name: WriteAccessGet :one
+SELECT current_setting('transaction_read_only')::boolean AS read_only,
+       ARRAY(SELECT name FROM unnest(@tables::text[]) AS name
+             WHERE NOT (has_table_privilege(name, 'INSERT') AND has_table_privilege(name, 'UPDATE')))::text[] AS denied;
 
 -- name: HeartbeatClaim :execrows
 -- Takes its turn like HeartbeatWrite, but dates the beat only then, and writes nothing if the last one is younger than unless_within.

@@ -1,7 +1,7 @@
 -- name: ClusterListUnqueued :many
 -- A job stores its result before River completes it, so one statement sees
 -- either the job or its new `attempted`.
-SELECT c.id, s.attempted, s.last_error_kind, s.last_error_at, s.failures
+SELECT c.id, c.seed, s.attempted, s.last_error_kind, s.last_error_at, s.failures
 FROM fleetview.clusters c
 LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
@@ -12,6 +12,14 @@ WHERE c.scheduled
 -- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
+
+-- name: JobMove :exec
+UPDATE fleetview_river.river_job SET queue = @queue WHERE id = @id;
+
+-- name: JobCountUnrecorded :one
+SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example
+FROM fleetview_river.river_job
+WHERE finalized_at IS NULL AND metadata -> 'unrecorded' IS NOT NULL;
 
 -- name: JobAnalyze :exec
 SELECT fleetview_river.analyze_jobs();

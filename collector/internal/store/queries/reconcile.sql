@@ -8,7 +8,7 @@ SELECT unnest(@uids::text[]), unnest(@names::text[]), unnest(@namespaces::text[]
        nullif(unnest(@cluster_ids::text[]), '')::uuid, unnest(@contested::boolean[]),
        unnest(@versions::text[]), unnest(@regions::text[]), nullif(unnest(@seeds::text[]), ''),
        unnest(@hibernated::boolean[]), unnest(@hibernating::boolean[]), unnest(@creating::boolean[]), unnest(@testing::boolean[]),
-       unnest(@machine_types::jsonb[]), nullif(unnest(@healthy::text[]), '')::boolean,
+       unnest(@machine_types::text[])::jsonb, nullif(unnest(@healthy::text[]), '')::boolean,
        nullif(unnest(@unhealthy_since::timestamptz[]), 'epoch'), nullif(unnest(@woke::timestamptz[]), 'epoch'),
        unnest(@upgrading::boolean[]), nullif(unnest(@trouble_since::timestamptz[]), 'epoch'), unnest(@created::timestamptz[]),
        @listed_at::timestamptz, @listed_at::timestamptz

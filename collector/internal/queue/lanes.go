@@ -1,0 +1,104 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/fleetview-dev/fleetview/internal/budget"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Each of these queues has workers of its own, so that no cluster waits behind those that are worse off.
+const (
+	healthyQueue = "inventory"
+	// failingQueue is for clusters that failed at once, and slowQueue for those that took their time.
+	failingQueue = "inventory_failing"
+	slowQueue    = "inventory_slow"
+)
+
+const (
+	// An attempt is slow after slowAfter. Most take a tenth of that.
+	slowAfter = 2 * time.Second
+	// A seed is stuck if none of its attempts has made room for another within stuckAfter.
+	stuckAfter = 500 * time.Millisecond
+)
+
+// queueAfter returns the queue for a cluster's next attempt.
+func queueAfter(last fleet.Attempts) string {
+	switch {
+	case last.LastErrorKind == "" || last.LastErrorAt == nil || last.Attempted == nil:
+		return healthyQueue
+	case last.LastErrorKind == fleet.FailureTimeout || last.LastErrorAt.Sub(*last.Attempted) >= slowAfter:
+		return slowQueue
+	}
+	return failingQueue
+}
+
+// lane shares one queue's workers out.
+type lane struct {
+	workers int
+	// seeds gives each seed up to half of the workers.
+	seeds *budget.Budget[string]
+	// slowAttempts bounds the slow attempts that may go on here. It is nil if all may.
+	slowAttempts *semaphore.Weighted
+
+	// admitted has, for each seed, when one of its attempts last began.
+	admitted sync.Map
+}
+
+// newLanes divides the workers. A central store is fast or slow for all clusters alike, so there no attempt has to give way.
+func newLanes(workers int, central bool) map[string]*lane {
+	failing, slow := max(1, workers/8), max(1, workers/4)
+	lanes := map[string]*lane{healthyQueue: {workers: max(1, workers-failing-slow)}, failingQueue: {workers: failing}, slowQueue: {workers: slow}}
+	for queue, l := range lanes {
+		share := max(1, l.workers/2)
+		if central {
+			share = l.workers
+		} else if queue != slowQueue {
+			l.slowAttempts = semaphore.NewWeighted(int64(l.workers / 8))
+		}
+		l.seeds = budget.Each[string](int64(share))
+	}
+	return lanes
+}
+
+// admit takes one of the seed's workers. It waits for one only while the seed is not stuck, since waiting holds a worker too.
+func (l *lane) admit(ctx context.Context, seed string) (release func(), admitted bool) {
+	if seed == "" {
+		return func() {}, true
+	}
+	if release, admitted = l.seeds.TryTake(seed, 1); !admitted {
+		last, _ := l.admitted.LoadOrStore(seed, time.Now())
+		ctx, cancel := context.WithDeadline(ctx, last.(time.Time).Add(stuckAfter))
+		defer cancel()
+		var err error
+		if release, err = l.seeds.Take(ctx, seed, 1); err != nil {
+			return nil, false
+		}
+	}
+	l.admitted.Store(seed, time.Now())
+	return release, true
+}
+
+var errTooSlow = errors.New("the attempt is too slow for this queue")
+
+// run calls attempt with a context that ends if it turns slow while the lane has no room for that. It reports whether that happened.
+func (l *lane) run(ctx context.Context, attempt func(context.Context)) (gaveWay bool) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if l.slowAttempts != nil {
+		defer time.AfterFunc(slowAfter, func() {
+			if !l.slowAttempts.TryAcquire(1) {
+				cancel(errTooSlow)
+				return
+			}
+			context.AfterFunc(ctx, func() { l.slowAttempts.Release(1) })
+		}).Stop()
+	}
+	attempt(ctx)
+	return errors.Is(context.Cause(ctx), errTooSlow)
+}
