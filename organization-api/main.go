@@ -61,6 +61,11 @@ func run(ctx context.Context, process *service.Process, config config) error {
 		return err
 	}
 	defer pool.Close()
+	probe, err := database.Apart(ctx, pool)
+	if err != nil {
+		return err
+	}
+	defer probe.Close()
 
 	// The resolver outlives ctx, for the requests that are still running at shutdown.
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
@@ -70,10 +75,10 @@ func run(ctx context.Context, process *service.Process, config config) error {
 	defer stopWatching()
 
 	return process.Serve(ctx, service.Parts{
-		Ready: pool.Ping,
+		Ready: func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
 		Handler: api.New(api.Options{
 			Store:          store.New(pool),
-			Reader:         live.NewReader(shoots.From(source), process.Logger),
+			Reader:         live.NewReader(shoots.From(source), config.Mode.Central(), process.Logger),
 			JWTSecret:      string(config.JWTSecret),
 			AllowedOrigins: config.AllowedOrigins,
 			SelfService:    config.SelfService,

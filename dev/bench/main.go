@@ -21,10 +21,11 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/bench/public"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
 	"github.com/fleetview-dev/fleetview/dev/bench/staff"
+	"github.com/fleetview-dev/fleetview/dev/hostile"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
-const timeLimit = 20 * time.Minute
+const timeLimit = 30 * time.Minute
 
 // parts run one after another, so that each has the machine to itself.
 var parts = []struct {
@@ -35,10 +36,11 @@ var parts = []struct {
 	{"rounds", rounds.Run},
 	{"staff", staff.Run},
 	{"public", public.Run},
+	{"hostile", hostile.Bench},
 }
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, public")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, public, hostile")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)

@@ -26,6 +26,9 @@ var targets = []target{
 	{"warm_garden_reads", false, 0},
 	{"first_page_growth_10x", false, 2},
 	{"summary_growth_10x", false, 12},
+	{"hostile_collector_rss_mib", false, 256},
+	{"hostile_tenant_rss_mib", false, 384},
+	{"hostile_tenant_slowdown", false, 3},
 }
 
 // writeTable prints the figures that have a target, and then the others.

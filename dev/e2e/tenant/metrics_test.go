@@ -140,7 +140,9 @@ func (s shop) checkCluster(t *testing.T, pods int, source string) {
 			request(s, &pb.StreamOrgWorkloadMetricsRequest{WindowSeconds: new(int32(11_000)), StepSeconds: new(int32(1))}))
 		require.NoError(c, err)
 		defer stream.Close()
-		require.True(c, stream.Receive(), stream.Err())
+		for pending := true; pending; pending = strings.Contains(stream.Msg().String(), "REASON_PENDING") {
+			require.True(c, stream.Receive(), stream.Err())
+		}
 		series := stream.Msg().GetTimeSeries()
 		assert.EqualValues(c, pods, stream.Msg().GetTotals().GetPods().GetUsed())
 		assert.EqualValues(c, pods, newest(c, series.GetPodCount()))

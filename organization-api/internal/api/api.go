@@ -40,12 +40,12 @@ func New(o Options) http.Handler {
 		connect.WithInterceptors(refusals{}))
 	mux := http.NewServeMux()
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store}, options))
-	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), o.Shutdown}, options))
+	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), newOutbox(), o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
 	rpc.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
 	})
-	return rpc.LimitBody(limitWrites(writeTimeout, rpc.CredentialedCORS(o.AllowedOrigins, noStore(mux), caller.OrganizationHeader)))
+	return rpc.LimitBody(limitWrites(writeTimeout, rpc.CredentialedCORS(o.AllowedOrigins, noStore(trackDelivery(mux)), caller.OrganizationHeader)))
 }
 
 // noStore matters for reads over GET, whose URL is the same for every organization.

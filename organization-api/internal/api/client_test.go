@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"connectrpc.com/connect"
@@ -68,14 +69,20 @@ func (w *world) open(header http.Header, name, body string) *connect.ServerStrea
 	return stream
 }
 
-// call returns a method's answer, or its stream's first.
+// call returns a method's answer, or its stream's first in which nothing is pending.
 func (w *world) call(header http.Header, name, body string) (answer, error) {
 	stream := w.open(header, name, body)
 	defer stream.Close()
-	if !stream.Receive() {
-		return nil, stream.Err()
+	return w.settled(stream)
+}
+
+func (w *world) settled(stream *connect.ServerStreamForClient[dynamicpb.Message]) (answer, error) {
+	for stream.Receive() {
+		if got := answerOf(w.t, stream.Msg()); !strings.Contains(got.field("unavailable")+got.field("timeSeries"), "REASON_PENDING") {
+			return got, nil
+		}
 	}
-	return answerOf(w.t, stream.Msg()), nil
+	return nil, stream.Err()
 }
 
 // get is a call by acme's admin that must succeed.

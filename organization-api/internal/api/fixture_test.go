@@ -123,7 +123,7 @@ func (w *world) start(mode promsource.Mode) *world {
 	serving, shutDown := context.WithCancel(t.Context())
 	w.shutDown = shutDown
 	handler := api.New(api.Options{
-		Store: store.New(w.db.Pool(t, database.LoginTenantAPI)), Reader: live.NewReader(shoots.From(source), logger),
+		Store: store.New(w.db.Pool(t, database.LoginTenantAPI)), Reader: live.NewReader(shoots.From(source), mode.Central(), logger),
 		JWTSecret: secret, AllowedOrigins: []string{origin}, SelfService: w.selfService, Shutdown: serving.Done(), Logger: logger,
 	})
 	w.server = httptest.NewUnstartedServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {

@@ -17,20 +17,35 @@ import (
 type metricsService struct {
 	store    *store.Store
 	reader   *live.Reader
-	quota    *quota
+	quota    quota
+	outbox   outbox
 	shutdown <-chan struct{}
 }
 
 // authorize returns what the caller asked about, if they may view it. Only its result leads to a Prometheus.
 type authorize func(context.Context) (live.Scope, error)
 
+// current returns when it is the answer's turn to be built.
+func (s metricsService) current(ctx context.Context, authorize authorize) (live.Scope, []live.Current, error) {
+	release, err := s.quota.admit(ctx)
+	if err != nil {
+		return live.Scope{}, nil, err
+	}
+	defer release()
+	scope, err := authorize(ctx)
+	if err != nil {
+		return scope, nil, err
+	}
+	currents := s.reader.Current(ctx, scope)
+	return scope, currents, s.outbox.reserve(ctx, scope.Organization, rowsIn(currents))
+}
+
 func (s metricsService) timeSeries(ctx context.Context, authorize authorize, request timerange.Request) (*pb.WorkloadTimeSeries, error) {
-	now := time.Now()
-	window, err := timerange.Parse(request, 0, now)
+	window, err := timerange.Parse(request, 0, time.Now())
 	if err != nil {
 		return nil, connect.NewError(connect.CodeInvalidArgument, err)
 	}
-	release, err := s.quota.admit(ctx)
+	release, err := s.quota.admitRange(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +54,26 @@ func (s metricsService) timeSeries(ctx context.Context, authorize authorize, req
 	if err != nil {
 		return nil, err
 	}
-	return sumUp(ctx, scope, s.reader.History(ctx, scope, window.At(now)))
+	view := s.reader.View(window)
+	defer view.Close()
+	if err := view.Refresh(ctx, scope); err != nil {
+		return nil, err
+	}
+	return s.report(ctx, scope, view.Await(ctx), 0)
 }
 
-func sumUp(ctx context.Context, scope live.Scope, histories []live.History) (*pb.WorkloadTimeSeries, error) {
-	series, since := report.TimeSeries(scope, histories), time.Now()
-	if scope.Deleted == nil {
-		return series, nil
-	}
-	for _, history := range histories {
-		if len(history.Moments) > 0 && history.Moments[0].At.Before(since) {
-			since = history.Moments[0].At
+// report builds a time series when it is the turn of its answer, which has that many other rows.
+func (s metricsService) report(ctx context.Context, scope live.Scope, sum *live.Sum, otherRows int) (_ *pb.WorkloadTimeSeries, err error) {
+	var deleted []live.Deleted
+	if scope.Deleted != nil {
+		if deleted, err = scope.Deleted(ctx, sum.Range.Start.Add(-sum.Range.Step)); err != nil {
+			return nil, err
 		}
 	}
-	deleted, err := scope.Deleted(ctx, since)
+	if err := s.outbox.reserve(ctx, scope.Organization, sum.Range.Points()+len(scope.Clusters)+otherRows); err != nil {
+		return nil, err
+	}
+	series := report.TimeSeries(scope, sum.Series())
 	report.MarkDeleted(series, deleted)
-	return series, err
+	return series, nil
 }

@@ -20,11 +20,11 @@ func (s metricsService) cluster(id string) authorize {
 func (s metricsService) GetClusterWorkloadMetrics(
 	ctx context.Context, request *connect.Request[pb.GetClusterWorkloadMetricsRequest],
 ) (*connect.Response[pb.GetClusterWorkloadMetricsResponse], error) {
-	scope, err := s.cluster(request.Msg.GetClusterId())(ctx)
+	_, currents, err := s.current(ctx, s.cluster(request.Msg.GetClusterId()))
 	if err != nil {
 		return nil, err
 	}
-	return connect.NewResponse(report.Cluster(s.reader.Current(ctx, scope)[0])), nil
+	return connect.NewResponse(report.Cluster(currents[0])), nil
 }
 
 func (s metricsService) GetClusterWorkloadTimeSeries(

@@ -18,11 +18,11 @@ func (s metricsService) organization(ctx context.Context) (live.Scope, error) {
 func (s metricsService) GetOrgWorkloadMetrics(
 	ctx context.Context, _ *connect.Request[pb.GetOrgWorkloadMetricsRequest],
 ) (*connect.Response[pb.GetOrgWorkloadMetricsResponse], error) {
-	scope, err := s.organization(ctx)
+	_, currents, err := s.current(ctx, s.organization)
 	if err != nil {
 		return nil, err
 	}
-	return connect.NewResponse(report.Organization(s.reader.Current(ctx, scope))), nil
+	return connect.NewResponse(report.Organization(currents)), nil
 }
 
 func (s metricsService) GetOrgWorkloadTimeSeries(

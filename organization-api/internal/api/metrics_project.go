@@ -20,11 +20,11 @@ func (s metricsService) project(id string) authorize {
 func (s metricsService) GetProjectWorkloadMetrics(
 	ctx context.Context, request *connect.Request[pb.GetProjectWorkloadMetricsRequest],
 ) (*connect.Response[pb.GetProjectWorkloadMetricsResponse], error) {
-	scope, err := s.project(request.Msg.GetProjectId())(ctx)
+	scope, currents, err := s.current(ctx, s.project(request.Msg.GetProjectId()))
 	if err != nil {
 		return nil, err
 	}
-	return connect.NewResponse(report.Project(scope.Project, s.reader.Current(ctx, scope))), nil
+	return connect.NewResponse(report.Project(scope.Project, currents)), nil
 }
 
 func (s metricsService) GetProjectWorkloadTimeSeries(

@@ -3,40 +3,52 @@ package api
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/internal/budget"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 )
 
-// rangesPerUser is far more than a console with many tabs opens.
-const rangesPerUser = 32
+const (
+	// rangesPerUser is far more than a console with many tabs opens.
+	rangesPerUser = 32
 
-// quota limits each user's open streams and time series calls, as each holds its range in memory.
-type quota struct {
-	mutex sync.Mutex
-	open  map[uuid.UUID]int
+	callsPerProcess, callsPerOrganization = 4096, 256
+)
+
+// quota limits the open calls for metrics. Each holds a list of its scope's clusters, also if it shares all else.
+type quota struct{ calls, ranges *budget.Budget[uuid.UUID] }
+
+func newQuota() quota {
+	return quota{calls: budget.New[uuid.UUID](callsPerProcess, callsPerOrganization), ranges: budget.Each[uuid.UUID](rangesPerUser)}
 }
 
-func newQuota() *quota { return &quota{open: map[uuid.UUID]int{}} }
-
 // admit counts a call of the caller's until release is called.
-func (q *quota) admit(ctx context.Context) (release func(), err error) {
-	user := caller.From(ctx).User
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	if q.open[user] == rangesPerUser {
+func (q quota) admit(ctx context.Context) (release func(), err error) {
+	release, admitted := q.calls.TryTake(caller.From(ctx).Organization, 1)
+	if !admitted {
+		return nil, connect.NewError(connect.CodeResourceExhausted,
+			fmt.Errorf("too many calls for metrics are open, of which an organization may have %d: close a stream, or try again later", callsPerOrganization))
+	}
+	return release, nil
+}
+
+// admitRange is admit for a stream or a time series.
+func (q quota) admitRange(ctx context.Context) (release func(), err error) {
+	releaseRange, admitted := q.ranges.TryTake(caller.From(ctx).User, 1)
+	if !admitted {
 		return nil, connect.NewError(connect.CodeResourceExhausted,
 			fmt.Errorf("you have %d streams and time series calls open: close one, or wait until one ends", rangesPerUser))
 	}
-	q.open[user]++
+	releaseCall, err := q.admit(ctx)
+	if err != nil {
+		releaseRange()
+		return nil, err
+	}
 	return func() {
-		q.mutex.Lock()
-		defer q.mutex.Unlock()
-		if q.open[user]--; q.open[user] == 0 {
-			delete(q.open, user)
-		}
+		releaseCall()
+		releaseRange()
 	}, nil
 }

@@ -6,10 +6,11 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
 
-// refusals is the interceptor that gives the store's refusals their codes.
+// refusals is the interceptor that gives the store's and the reader's refusals their codes.
 type refusals struct{}
 
 func (refusals) WrapUnary(next connect.UnaryFunc) connect.UnaryFunc {
@@ -32,6 +33,9 @@ func (refusals) WrapStreamingClient(next connect.StreamingClientFunc) connect.St
 func withCode(err error) error {
 	if denied, ok := errors.AsType[store.DeniedError](err); ok {
 		return connect.NewError(connect.CodePermissionDenied, denied)
+	}
+	if over, ok := errors.AsType[*live.OverBudgetError](err); ok {
+		return connect.NewError(connect.CodeResourceExhausted, over)
 	}
 	if errors.Is(err, store.ErrMayNotOptIn) {
 		return connect.NewError(connect.CodeFailedPrecondition, store.ErrMayNotOptIn)

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 	"errors"
-	"sync"
+	"slices"
 	"time"
 
 	"connectrpc.com/connect"
@@ -15,7 +15,13 @@ import (
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
-const pushInterval = 15 * time.Second
+const (
+	pushInterval = 15 * time.Second
+	// The first push waits firstWait for its clusters, and a later one laterWait. Those that take longer are pending.
+	firstWait, laterWait = 3 * time.Second, 13 * time.Second
+	// refreshWait is how long a push waits for a new range before it repeats the last one.
+	refreshWait = 2 * time.Second
+)
 
 type streamRequest interface {
 	timerange.Request
@@ -28,6 +34,8 @@ type push struct {
 	currents  []live.Current
 	series    *pb.WorkloadTimeSeries
 	refreshed *timestamppb.Timestamp
+	// pending means that some cluster was not waited for.
+	pending bool
 }
 
 // stream pushes until the client leaves, its token expires or the server shuts down.
@@ -37,19 +45,20 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 	if err != nil {
 		return connect.NewError(connect.CodeInvalidArgument, err)
 	}
-	release, err := s.quota.admit(ctx)
+	release, err := s.quota.admitRange(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
 	ctx, cancel := s.streamContext(ctx)
 	defer cancel()
-	follower := s.reader.Follow(window.At)
+	view := s.reader.View(window)
+	defer view.Close()
 	ticker := time.NewTicker(pushInterval)
 	defer ticker.Stop()
 
-	for {
-		next, err := s.prepare(ctx, authorize, follower)
+	for wait := firstWait; ; wait = laterWait {
+		next, err := s.prepare(ctx, authorize, view, wait)
 		// Once ctx has ended, a push would only say that every cluster is unreachable.
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -59,6 +68,10 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 		}
 		if err := send(next); err != nil {
 			return err
+		}
+		deliveryOf(ctx).end()
+		if wait == firstWait && next.pending {
+			continue // the rest follows as soon as it is there
 		}
 		select {
 		case <-ticker.C:
@@ -83,16 +96,25 @@ func (s metricsService) streamContext(ctx context.Context) (context.Context, con
 	return ctx, func() { cancel(nil) }
 }
 
-func (s metricsService) prepare(ctx context.Context, authorize authorize, follower *live.Follower) (push, error) {
+func (s metricsService) prepare(ctx context.Context, authorize authorize, view *live.View, wait time.Duration) (push, error) {
 	scope, err := authorize(ctx)
+	if err == nil {
+		err = view.Refresh(ctx, scope)
+	}
 	if err != nil {
 		return push{}, err
 	}
-	next := push{scope: scope}
-	var both sync.WaitGroup
-	both.Go(func() { next.currents = s.reader.Current(ctx, scope) })
-	next.series, err = sumUp(ctx, scope, follower.History(ctx, scope))
-	both.Wait()
+	rangeWait := wait
+	if view.Whole() {
+		rangeWait = refreshWait
+	}
+	awaited, cancel := context.WithTimeout(ctx, rangeWait)
+	defer cancel()
+
+	next := push{scope: scope, currents: s.reader.CurrentWithin(ctx, scope, wait)}
+	next.series, err = s.report(ctx, scope, view.Await(awaited), rowsIn(next.currents))
 	next.refreshed = timestamppb.Now()
+	next.pending = slices.ContainsFunc(next.currents, func(c live.Current) bool { return c.Obstacle == live.Pending }) ||
+		slices.ContainsFunc(next.series.GetUnavailable(), func(u *pb.Unavailable) bool { return u.GetReason() == live.Pending })
 	return next, err
 }

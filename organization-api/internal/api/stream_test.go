@@ -21,8 +21,8 @@ func TestAStreamPushesNewNumbersAndKeepsItsRange(t *testing.T) {
 	w := newWorld(t).start(promsource.PerShoot)
 	stream := w.open(w.as(w.viewer), "StreamOrgWorkloadMetrics", `{"windowSeconds": 7200, "stepSeconds": 3600}`)
 	defer stream.Close()
-	require.True(t, stream.Receive(), stream.Err())
-	first := answerOf(t, stream.Msg())
+	first, err := w.settled(stream)
+	require.NoError(t, err)
 	assert.Equal(t, []string{"8", "8", "8"}, first.child("timeSeries").rows("podCount", "value"))
 
 	w.landscape.Update(w.shoots[0], func(s *landscape.Shoot) { s.Pods = s.Pods[:3] })

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -44,18 +45,30 @@ func (s *scripted) answer(ctx context.Context, cluster shoots.Cluster) error {
 	}
 }
 
+var crowd = sync.OnceValue(func() shootmetrics.Pods {
+	pods := shootmetrics.Pods{Total: 5000, ByNamespace: map[string]int32{}}
+	for i := range pods.Total {
+		pods.ByNamespace[fmt.Sprintf("%063d", i)] = 1
+	}
+	return pods
+})
+
 func (s *scripted) Usage(ctx context.Context, cluster shoots.Cluster) (shootmetrics.Usage, error) {
-	return shootmetrics.Usage{}, s.answer(ctx, cluster)
+	var usage shootmetrics.Usage
+	if name, _ := names.Load(cluster.ID); name == "crowded" {
+		usage.Pods = crowd()
+	}
+	return usage, s.answer(ctx, cluster)
 }
 
 func (s *scripted) History(ctx context.Context, cluster shoots.Cluster, _ []string, r shootmetrics.Range) ([]shootmetrics.Moment, error) {
-	return []shootmetrics.Moment{{At: r.End}}, s.answer(ctx, cluster)
+	return []shootmetrics.Moment{{At: r.End, Resources: shootmetrics.Resources{Pods: new(1.0)}}}, s.answer(ctx, cluster)
 }
 
 func withReader(t *testing.T, test func(*testing.T, *Reader, *scripted)) {
 	synctest.Test(t, func(t *testing.T) {
 		source := &scripted{}
-		test(t, NewReader(source, slog.New(slog.DiscardHandler)), source)
+		test(t, NewReader(source, false, slog.New(slog.DiscardHandler)), source)
 		time.Sleep(time.Minute) // for the requests that outlive their viewers
 	})
 }
@@ -67,7 +80,7 @@ func named(name string) Cluster {
 }
 
 func scopeOf(copies int, names ...string) Scope {
-	var scope Scope
+	scope := Scope{Organization: uuid.New()}
 	for range copies {
 		for _, name := range names {
 			scope.Clusters = append(scope.Clusters, named(name))
@@ -93,7 +106,7 @@ func TestViewersShareOneRequestThatSurvivesTheFirst(t *testing.T) {
 
 		time.Sleep(2 * time.Second)
 		synctest.Wait()
-		assert.Empty(t, reader.shared, "nothing is kept of a cluster that nobody views")
+		assert.Empty(t, reader.readings, "nothing is kept of a cluster that nobody views")
 		assert.Equal(t, time.Now(), reader.Current(t.Context(), scope)[0].Observed)
 	})
 }
@@ -107,120 +120,82 @@ func TestAFailureIsNotRemembered(t *testing.T) {
 	})
 }
 
-func TestClustersAreAskedSideBySideWithinBounds(t *testing.T) {
+func TestHangingClustersStarveNoHealthyOne(t *testing.T) {
+	hangingFirst := func(hanging, healthy int) Scope {
+		scope := scopeOf(hanging, "hangs")
+		scope.Clusters = append(scope.Clusters, scopeOf(healthy, "fine").Clusters...)
+		return scope
+	}
 	for name, c := range map[string]struct {
-		scope            Scope
-		current, history time.Duration
-		answered         int
+		scope   Scope
+		healthy int
+		// tries is how many calls it may take to serve them all.
+		tries int
 	}{
-		"three turns":      {scopeOf(2*sideBySide+1, "fine"), 3 * time.Second, 3 * time.Second, 2*sideBySide + 1},
-		"some misbehave":   {scopeOf(5, "hangs", "fails", "fine"), currentTimeout, historyTimeout, 5},
-		"all of many hang": {scopeOf(10*sideBySide, "hangs"), ScopeTimeout, ScopeTimeout, 0},
+		"some misbehave":              {scopeOf(5, "hangs", "fails", "fine"), 5, 1},
+		"96 of 150 hang":              {hangingFirst(96, 54), 54, 1},
+		"300 hang":                    {hangingFirst(300, 20), 20, 1},
+		"more hang than may be asked": {hangingFirst(1000, 20), 20, 3},
 	} {
 		withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
-			start := time.Now()
-			currents := reader.Current(t.Context(), c.scope)
-			assert.Equal(t, c.current, time.Since(start), name)
-			histories := reader.History(t.Context(), c.scope, shootmetrics.Range{})
-			assert.Equal(t, c.current+c.history, time.Since(start), name)
-
-			answered := 0
-			for i, cluster := range c.scope.Clusters {
-				assert.Equal(t, cluster, currents[i].Cluster)
-				assert.Equal(t, currents[i].Obstacle, histories[i].Obstacle)
-				if currents[i].Obstacle == None {
-					answered++
+			var answered, summed int
+			for range c.tries {
+				start := time.Now()
+				answered, summed = 0, pods(read(t, reader, c.scope, lastHour))
+				for i, current := range reader.Current(t.Context(), c.scope) {
+					if assert.Equal(t, c.scope.Clusters[i].ID, current.Cluster.ID); current.Obstacle == None {
+						answered++
+					}
 				}
+				assert.LessOrEqual(t, time.Since(start), 2*ScopeTimeout, name)
 			}
-			assert.Equal(t, c.answered, answered, name)
+			assert.Equal(t, []int{c.healthy, c.healthy}, []int{answered, summed}, name)
 		})
 	}
 }
 
-func TestAStreamReadsItsRangeAtMostOncePerStep(t *testing.T) {
-	sliding := func(now time.Time) shootmetrics.Range {
-		return shootmetrics.Range{Start: now.Add(-time.Hour), End: now, Step: 5 * time.Minute}
-	}
-	past := func(time.Time) shootmetrics.Range { return sliding(time.Unix(1e6, 0)) }
-	for name, c := range map[string]struct {
-		cluster  string
-		rangeAt  func(time.Time) shootmetrics.Range
-		requests int32
-	}{
-		"sliding":             {"fine", sliding, 3},
-		"in the past":         {"fine", past, 1},
-		"failing":             {"fails", sliding, 3},
-		"failing in the past": {"fails", past, 3},
-		"hanging":             {"hangs", sliding, 3},
-	} {
-		withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
-			follower, scope := reader.Follow(c.rangeAt), scopeOf(1, c.cluster)
-			beat := time.Tick(15 * time.Second)
-			for end := time.Now().Add(15 * time.Minute); time.Now().Before(end); {
-				assert.Equal(t, c.cluster == "fine", len(follower.History(t.Context(), scope)[0].Moments) == 1, name)
-				<-beat
-			}
-			assert.Equal(t, c.requests, source.requests.Load(), name)
-		})
-	}
-}
-
-func TestAClusterThatJoinsAStreamLinesUpWithTheOthers(t *testing.T) {
+func TestAnOrganizationOfHangingClustersHoldsUpNoOther(t *testing.T) {
 	withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
-		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Hour} })
-		scope := scopeOf(2, "fine")
-		follower.History(t.Context(), Scope{Clusters: scope.Clusters[:1]})
-		time.Sleep(time.Minute)
-		histories := follower.History(t.Context(), scope)
-		assert.Equal(t, histories[0].Moments, histories[1].Moments)
-		assert.EqualValues(t, 2, source.requests.Load())
+		go reader.Current(t.Context(), scopeOf(2000, "hangs"))
+		time.Sleep(currentTimeout - 2*time.Second)
+		assert.EqualValues(t, openRequests.organization, source.requests.Load())
+		start := time.Now()
+		assert.Equal(t, None, reader.Current(t.Context(), scopeOf(1, "fine"))[0].Obstacle)
+		assert.Equal(t, time.Second, time.Since(start))
 	})
 }
 
-func TestAClusterThatTurnsReadyJoinsAStreamAtOnce(t *testing.T) {
-	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
-		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Hour} })
-		cluster := Cluster{Cluster: shoots.Cluster{ID: uuid.New()}}
-		assert.Equal(t, NotReady, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
-		cluster.Ready = true
-		assert.Equal(t, None, follower.History(t.Context(), Scope{Clusters: []Cluster{cluster}})[0].Obstacle)
-	})
-}
-
-func TestARangeThatHangsHoldsUpNoLaterPush(t *testing.T) {
-	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
-		follower := reader.Follow(func(now time.Time) shootmetrics.Range { return shootmetrics.Range{End: now, Step: time.Minute} })
-		scope := scopeOf(1, "fine", "hangs")
-		follower.History(t.Context(), scope)
-		beat := time.Tick(15 * time.Second)
-		for range 40 {
-			start := <-beat
-			histories := follower.History(t.Context(), scope)
-			assert.LessOrEqual(t, time.Since(start), refreshWait)
-			assert.WithinDuration(t, start, histories[0].Moments[0].At, 90*time.Second, "the range still moves")
-			assert.Equal(t, Unreachable, histories[1].Obstacle)
-		}
-	})
-}
-
-func TestAClusterRunsFewRangesAtOnce(t *testing.T) {
-	withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
-		busy, start := scopeOf(1, "fine"), time.Now()
-		var viewers sync.WaitGroup
-		for range 3 * rangesPerCluster {
-			viewers.Go(func() { assert.Equal(t, None, reader.History(t.Context(), busy, shootmetrics.Range{})[0].Obstacle) })
-		}
-		synctest.Wait()
-		assert.EqualValues(t, rangesPerCluster, source.requests.Load())
-
-		impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-		defer cancel()
-		assert.Equal(t, Unreachable, reader.History(impatient, busy, shootmetrics.Range{})[0].Obstacle)
-		reader.History(t.Context(), scopeOf(1, "fine"), shootmetrics.Range{})
-		assert.Equal(t, time.Second+time.Millisecond, time.Since(start), "another cluster does not wait")
-
-		viewers.Wait()
+func TestACentralStoreIsAskedAboutFewClustersAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source, start := &scripted{}, time.Now()
+		NewReader(source, true, slog.New(slog.DiscardHandler)).Current(t.Context(), scopeOf(2*sideBySide+1, "fine"))
 		assert.Equal(t, 3*time.Second, time.Since(start))
-		assert.Empty(t, reader.ranges.queues)
+	})
+}
+
+func TestAViewerWhoWillAskAgainIsToldWhatIsPending(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
+		currents := reader.CurrentWithin(t.Context(), scopeOf(1, "hangs", "fine", "fails"), 3*time.Second)
+		assert.Equal(t, []Obstacle{Pending, None, Unreachable}, []Obstacle{currents[0].Obstacle, currents[1].Obstacle, currents[2].Obstacle})
+	})
+}
+
+func TestNamespacesThatFindNoRoomAreLeftOutAndTheirClusterAloneHasThem(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
+		scope, whole := scopeOf(30, "crowded"), 0
+		for _, current := range reader.Current(t.Context(), scope) {
+			assert.EqualValues(t, 5000, current.Usage.Pods.Total)
+			if assert.Equal(t, current.Abridged, current.Usage.Pods.ByNamespace == nil); !current.Abridged {
+				whole++
+			}
+		}
+		assert.Equal(t, 4, whole)
+
+		for _, cluster := range scope.Clusters[20:] {
+			alone := reader.Current(t.Context(), Scope{Organization: scope.Organization, Clusters: []Cluster{cluster}})[0]
+			assert.Len(t, alone.Usage.Pods.ByNamespace, 5000)
+		}
+		time.Sleep(time.Minute)
+		assert.Equal(t, keptBytes.organization, reader.keptForMany.Room(scope.Organization))
 	})
 }

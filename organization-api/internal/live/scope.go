@@ -9,13 +9,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
 // Scope is what a caller asked about: clusters, or one project on one cluster.
 type Scope struct {
+	// Organization is whose budgets it is charged to.
+	Organization uuid.UUID
 	// Clusters is empty for a project without namespaces, so that nothing is asked.
 	Clusters []Cluster
 	Project  *Project
@@ -75,20 +76,6 @@ const (
 	Hibernated   = organizationv1.UnavailableReason_UNAVAILABLE_REASON_HIBERNATED
 	NotMonitored = organizationv1.UnavailableReason_UNAVAILABLE_REASON_NOT_MONITORED
 	Ambiguous    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE
+	Pending      = organizationv1.UnavailableReason_UNAVAILABLE_REASON_PENDING
+	TooLarge     = organizationv1.UnavailableReason_UNAVAILABLE_REASON_TOO_LARGE
 )
-
-// Current is one cluster's current numbers. With an Obstacle, all of them are unknown.
-// Viewers share the Usage, so it must not be changed.
-type Current struct {
-	Cluster  Cluster
-	Usage    shootmetrics.Usage
-	Observed time.Time
-	Obstacle Obstacle
-}
-
-// History is one cluster's past, or its project's. With an Obstacle, it has no moments.
-type History struct {
-	Cluster  Cluster
-	Moments  []shootmetrics.Moment
-	Obstacle Obstacle
-}

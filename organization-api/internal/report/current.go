@@ -47,6 +47,9 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 		return &organizationv1.GetProjectWorkloadMetricsResponse{MetricsUnavailable: new(false)}
 	}
 	current := currents[0]
+	if current.Abridged { // a project's totals are those of its namespaces
+		current = live.Current{Cluster: current.Cluster, Obstacle: live.TooLarge}
+	}
 	u := current.Usage
 	used, n := u.In(project.Names...).Used, u.Namespaces
 	podsKnown := used.Pods != nil && len(project.Names) > 0

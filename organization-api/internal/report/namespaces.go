@@ -19,17 +19,8 @@ func visible(names []string, project *live.Project) []string {
 
 // namespaces returns a row for each namespace that has a series. Without one we could only guess its name on the cluster.
 func namespaces(current live.Current, project *live.Project) []*organizationv1.NamespaceUsage {
-	n := current.Usage.Namespaces
-	names := slices.Collect(maps.Keys(current.Usage.Pods.ByNamespace))
-	for _, measure := range []shootmetrics.PerNamespace{
-		n.Cores, n.MemoryBytes, n.ReceiveBytesPerSecond, n.TransmitBytesPerSecond,
-		n.CoresRequested, n.CoresLimit, n.MemoryBytesRequested, n.MemoryBytesLimit,
-	} {
-		names = slices.AppendSeq(names, maps.Keys(measure))
-	}
-
 	var rows []*organizationv1.NamespaceUsage
-	for _, name := range visible(names, project) {
+	for _, name := range visible(current.Usage.NamespaceNames(), project) {
 		share := current.Usage.In(name)
 		row := &organizationv1.NamespaceUsage{
 			Namespace: &name, ClusterId: new(current.Cluster.ID.String()),
@@ -52,8 +43,11 @@ func explain(current live.Current, project *live.Project, totals ...need) []*org
 	c := causes{cluster: current.Cluster, obstacle: current.Obstacle, jobs: u.Jobs}
 	hasNetwork := n.ReceiveBytesPerSecond != nil && n.TransmitBytesPerSecond != nil
 	c.check(totals...)
+	c.check(need{measure: measureCapacity, job: shootmetrics.JobKubeState, met: u.Capacity.Cores != nil && u.Capacity.MemoryBytes != nil && u.Capacity.Pods != nil})
+	if current.Abridged {
+		c.obstacle = live.TooLarge
+	}
 	c.check(
-		need{measure: measureCapacity, job: shootmetrics.JobKubeState, met: u.Capacity.Cores != nil && u.Capacity.MemoryBytes != nil && u.Capacity.Pods != nil},
 		need{measureNetwork, shootmetrics.JobTenantCadvisor, hasNetwork, n.Gaps.Network},
 		need{measure: measureNamespacePods, job: shootmetrics.JobTenantMetrics, met: u.Pods.ByNamespace != nil},
 		need{measureNamespaceUsage, shootmetrics.JobTenantCadvisor, n.Cores != nil && n.MemoryBytes != nil, n.Gaps.Cores},

@@ -17,18 +17,22 @@ import (
 
 func TestAGapInOneClusterIsNoDipInTheOrganization(t *testing.T) {
 	hour := func(h int) time.Time { return time.Date(2026, 3, 1, h, 0, 0, 0, time.UTC) }
-	history := func(created int, hours ...int) live.History {
-		h, one := live.History{Cluster: live.Cluster{Created: hour(created)}}, new(1.0)
-		h.Cluster.ID = uuid.New()
+	clusters := make([]live.Cluster, 3)
+	for i, created := range []int{0, 0, 2} {
+		clusters[i].ID, clusters[i].Created = uuid.New(), hour(created)
+	}
+	sum, one := live.NewSum(shootmetrics.Range{Start: hour(0), End: hour(5), Step: time.Hour}, clusters), new(1.0)
+	const gap = 1
+	for i, hours := range [][]int{{1, 2, 3, 4}, gap: {1, 2, 4}, {2, 3, 4}} {
+		var moments []shootmetrics.Moment
 		for _, at := range hours {
-			h.Moments = append(h.Moments, shootmetrics.Moment{
+			moments = append(moments, shootmetrics.Moment{
 				At: hour(at), Resources: shootmetrics.Resources{Cores: one, MemoryBytes: one, Pods: one}, ReceiveBytesPerSecond: one, TransmitBytesPerSecond: one,
 			})
 		}
-		return h
+		sum.Add(i, moments)
 	}
-	whole, gap, young := history(0, 1, 2, 3, 4), history(0, 1, 2, 4), history(2, 2, 3, 4)
-	series := report.TimeSeries(live.Scope{}, []live.History{whole, gap, young})
+	series := report.TimeSeries(live.Scope{}, sum.Series())
 
 	var got []string
 	for _, sample := range series.GetCpuCores() {
@@ -37,7 +41,20 @@ func TestAGapInOneClusterIsNoDipInTheOrganization(t *testing.T) {
 	assert.Equal(t, []string{"2 false", "3 false", "2 true", "3 false"}, got)
 	require.Len(t, series.GetUnavailable(), 1)
 	cause := series.GetUnavailable()[0]
-	assert.Equal(t, gap.Cluster.ID.String(), cause.GetClusterId())
+	assert.Equal(t, clusters[gap].ID.String(), cause.GetClusterId())
 	assert.Equal(t, organizationv1.UnavailableReason_UNAVAILABLE_REASON_PARTIAL, cause.GetReason())
 	assert.Len(t, cause.GetMeasures(), 4)
+}
+
+func TestAnAbridgedClusterKeepsItsTotalsAndSaysWhatItLacks(t *testing.T) {
+	all := shootmetrics.Resources{Cores: new(1.0), MemoryBytes: new(1.0), Pods: new(7.0)}
+	current := live.Current{Abridged: true, Usage: shootmetrics.Usage{Used: all, Capacity: all}}
+	cluster, project := report.Cluster(current), report.Project(&live.Project{Names: []string{"shop"}}, []live.Current{current})
+	assert.EqualValues(t, 7, cluster.GetTotals().GetPods().GetUsed())
+	assert.Nil(t, project.GetTotals())
+	for _, causes := range [][]*organizationv1.Unavailable{cluster.GetUnavailable(), project.GetUnavailable()} {
+		require.Len(t, causes, 1)
+		assert.Equal(t, live.TooLarge, causes[0].GetReason())
+		assert.Contains(t, causes[0].GetMeasures(), organizationv1.Measure_MEASURE_NAMESPACE_PODS)
+	}
 }

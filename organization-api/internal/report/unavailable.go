@@ -33,6 +33,8 @@ var obstacleMessages = map[live.Obstacle]string{
 	live.NotReady:     "The cluster is not ready.",
 	live.Hibernated:   "The cluster is hibernated.",
 	live.NotMonitored: "The cluster is for testing, and has no monitoring.",
+	live.Pending:      "The cluster has not answered yet.",
+	live.TooLarge:     "There is no room for the cluster's nodes and namespaces. Ask for this cluster alone, or again in a minute.",
 	live.Ambiguous:    "A namespace of this project has the same name on the cluster as another, so their usage cannot be told apart.",
 }
 

@@ -19,6 +19,7 @@ import (
 
 // OrganizationScope returns the organization's live clusters, by name.
 func (s *Store) OrganizationScope(ctx context.Context, who caller.Caller) (scope live.Scope, err error) {
+	scope.Organization = who.Organization
 	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
 		scope.Deleted = func(ctx context.Context, since time.Time) ([]live.Deleted, error) {
 			return s.deletedClusters(ctx, who, since)
@@ -31,6 +32,7 @@ func (s *Store) OrganizationScope(ctx context.Context, who caller.Caller) (scope
 
 // ClusterScope returns one cluster, which any member may view.
 func (s *Store) ClusterScope(ctx context.Context, who caller.Caller, id uuid.UUID) (scope live.Scope, err error) {
+	scope.Organization = who.Organization
 	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
 		scope.Clusters, err = s.toMeasure(ctx, m, &id)
 		return err
@@ -40,6 +42,7 @@ func (s *Store) ClusterScope(ctx context.Context, who caller.Caller, id uuid.UUI
 
 // ProjectScope returns a project with its cluster, to its own members and the organization's admins.
 func (s *Store) ProjectScope(ctx context.Context, who caller.Caller, id uuid.UUID) (scope live.Scope, err error) {
+	scope.Organization = who.Organization
 	err = s.asMember(ctx, who, func(ctx context.Context, m member) error {
 		project, err := m.ProjectGetByID(ctx, db.ProjectGetByIDParams{OrganizationID: m.Organization, UserID: m.User, ProjectID: id})
 		if errors.Is(err, pgx.ErrNoRows) || (err == nil && !project.IsMember && !m.admin) {

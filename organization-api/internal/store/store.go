@@ -8,9 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/internal/budget"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store/db"
 )
@@ -19,10 +21,16 @@ import (
 const transactionTimeout = 10 * time.Second
 
 // Store is the database, as the tenant role sees it.
-type Store struct{ pool *pgxpool.Pool }
+type Store struct {
+	pool *pgxpool.Pool
+	// connections gives each organization up to a quarter of the pool, so that its calls queue behind its own.
+	connections *budget.Budget[uuid.UUID]
+}
 
 // New returns a Store.
-func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool} }
+func New(pool *pgxpool.Pool) *Store {
+	return &Store{pool: pool, connections: budget.Each[uuid.UUID](int64(max(1, pool.Config().MaxConns/4)))}
+}
 
 // member is a transaction of an accepted member of the organization.
 type member struct {
@@ -36,6 +44,11 @@ type member struct {
 func (s *Store) asMember(ctx context.Context, who caller.Caller, work func(context.Context, member) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
+	release, err := s.connections.Take(ctx, who.Organization, 1)
+	if err != nil {
+		return fmt.Errorf("wait for the organization's other calls: %w", err)
+	}
+	defer release()
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		if err := q.CallerSet(ctx, db.CallerSetParams{OrganizationID: who.Organization, UserID: who.User}); err != nil {

@@ -26,10 +26,16 @@ type Request interface {
 	GetStepSeconds() int32
 }
 
-// Window is a range whose ends may move with the time.
+// Window is a range whose ends may move with the time. Equal requests give equal Windows.
 type Window struct {
-	start, end   *time.Time
+	start, end   bound
 	length, step time.Duration // the length applies without a start
+}
+
+// bound is a time, if the request sets one.
+type bound struct {
+	at  time.Time
+	set bool
 }
 
 // Parse returns the window that a request asks for, or an error to show the
@@ -62,14 +68,14 @@ func Parse(request Request, windowSeconds int32, now time.Time) (Window, error) 
 	return w, nil
 }
 
-func optional(name string, timestamp *timestamppb.Timestamp) (*time.Time, error) {
+func optional(name string, timestamp *timestamppb.Timestamp) (bound, error) {
 	if timestamp == nil {
-		return nil, nil
+		return bound{}, nil
 	}
 	if !timestamp.IsValid() {
-		return nil, fmt.Errorf("%s is not a valid timestamp", name)
+		return bound{}, fmt.Errorf("%s is not a valid timestamp", name)
 	}
-	return new(timestamp.AsTime()), nil
+	return bound{timestamp.AsTime(), true}, nil
 }
 
 // At returns the range at a moment. One with a start and no end grows, and so
@@ -84,11 +90,11 @@ func (w Window) At(now time.Time) shootmetrics.Range {
 
 func (w Window) asked(now time.Time) shootmetrics.Range {
 	r := shootmetrics.Range{End: now.Truncate(time.Millisecond), Step: w.step}
-	if w.end != nil {
-		r.End = *w.end
+	if w.end.set {
+		r.End = w.end.at
 	}
-	if r.Start = r.End.Add(-w.length); w.start != nil {
-		r.Start = *w.start
+	if r.Start = r.End.Add(-w.length); w.start.set {
+		r.Start = w.start.at
 	}
 	return r
 }

@@ -116,21 +116,27 @@ const (
 	UnavailableReason_UNAVAILABLE_REASON_JOB_FROZEN UnavailableReason = 8
 	// The numbers are set, and may be too high.
 	UnavailableReason_UNAVAILABLE_REASON_INEXACT UnavailableReason = 9
+	// A stream did not wait for the cluster, which is still being asked. A later push has it.
+	UnavailableReason_UNAVAILABLE_REASON_PENDING UnavailableReason = 10
+	// The cluster's nodes and namespaces are left out, because the answer has no room for them. Its totals are whole.
+	UnavailableReason_UNAVAILABLE_REASON_TOO_LARGE UnavailableReason = 11
 )
 
 // Enum value maps for UnavailableReason.
 var (
 	UnavailableReason_name = map[int32]string{
-		0: "UNAVAILABLE_REASON_UNSPECIFIED",
-		1: "UNAVAILABLE_REASON_JOB_MISSING",
-		2: "UNAVAILABLE_REASON_UNREACHABLE",
-		3: "UNAVAILABLE_REASON_NOT_READY",
-		4: "UNAVAILABLE_REASON_HIBERNATED",
-		5: "UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE",
-		6: "UNAVAILABLE_REASON_NOT_MONITORED",
-		7: "UNAVAILABLE_REASON_PARTIAL",
-		8: "UNAVAILABLE_REASON_JOB_FROZEN",
-		9: "UNAVAILABLE_REASON_INEXACT",
+		0:  "UNAVAILABLE_REASON_UNSPECIFIED",
+		1:  "UNAVAILABLE_REASON_JOB_MISSING",
+		2:  "UNAVAILABLE_REASON_UNREACHABLE",
+		3:  "UNAVAILABLE_REASON_NOT_READY",
+		4:  "UNAVAILABLE_REASON_HIBERNATED",
+		5:  "UNAVAILABLE_REASON_AMBIGUOUS_NAMESPACE",
+		6:  "UNAVAILABLE_REASON_NOT_MONITORED",
+		7:  "UNAVAILABLE_REASON_PARTIAL",
+		8:  "UNAVAILABLE_REASON_JOB_FROZEN",
+		9:  "UNAVAILABLE_REASON_INEXACT",
+		10: "UNAVAILABLE_REASON_PENDING",
+		11: "UNAVAILABLE_REASON_TOO_LARGE",
 	}
 	UnavailableReason_value = map[string]int32{
 		"UNAVAILABLE_REASON_UNSPECIFIED":         0,
@@ -143,6 +149,8 @@ var (
 		"UNAVAILABLE_REASON_PARTIAL":             7,
 		"UNAVAILABLE_REASON_JOB_FROZEN":          8,
 		"UNAVAILABLE_REASON_INEXACT":             9,
+		"UNAVAILABLE_REASON_PENDING":             10,
+		"UNAVAILABLE_REASON_TOO_LARGE":           11,
 	}
 )
 
@@ -973,7 +981,7 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	"\x0fMEASURE_NETWORK\x10\x05\x12\x1a\n" +
 	"\x16MEASURE_NAMESPACE_PODS\x10\x06\x12\x1b\n" +
 	"\x17MEASURE_NAMESPACE_USAGE\x10\a\x12\x1e\n" +
-	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\xf9\x02\n" +
+	"\x1aMEASURE_NAMESPACE_REQUESTS\x10\b*\xbb\x03\n" +
 	"\x11UnavailableReason\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eUNAVAILABLE_REASON_JOB_MISSING\x10\x01\x12\"\n" +
@@ -984,7 +992,10 @@ const file_organization_v1_usage_proto_rawDesc = "" +
 	" UNAVAILABLE_REASON_NOT_MONITORED\x10\x06\x12\x1e\n" +
 	"\x1aUNAVAILABLE_REASON_PARTIAL\x10\a\x12!\n" +
 	"\x1dUNAVAILABLE_REASON_JOB_FROZEN\x10\b\x12\x1e\n" +
-	"\x1aUNAVAILABLE_REASON_INEXACT\x10\tBIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
+	"\x1aUNAVAILABLE_REASON_INEXACT\x10\t\x12\x1e\n" +
+	"\x1aUNAVAILABLE_REASON_PENDING\x10\n" +
+	"\x12 \n" +
+	"\x1cUNAVAILABLE_REASON_TOO_LARGE\x10\vBIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
 
 var (
 	file_organization_v1_usage_proto_rawDescOnce sync.Once

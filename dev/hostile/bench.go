@@ -1,0 +1,64 @@
+package hostile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/fleet"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/postgres"
+)
+
+// Bench returns the figures of both loads, by their keys in bench.json.
+func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err error) {
+	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, server.Close()) }()
+
+	var collectorMiB float64
+	var tenant TenantResult
+	err = errors.Join(
+		withFleet(ctx, server, "shoots", func(f *fleet.Fleet) (err error) {
+			if err = f.Populate(ctx, 5000); err == nil {
+				collectorMiB, err = Collector(ctx, f)
+			}
+			return err
+		}),
+		withFleet(ctx, server, "tenants", func(f *fleet.Fleet) (err error) {
+			tenant, err = Tenant(ctx, f, time.Minute)
+			return err
+		}))
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(log, "the hostile tenant had %d calls served and %d refused; the neighbour's slowdown: %.2f\n", tenant.Served, tenant.Refused, slices.Sorted(maps.Values(tenant.Slowdown)))
+	return map[string]float64{
+		"hostile_collector_rss_mib": collectorMiB,
+		"hostile_tenant_rss_mib":    tenant.PeakMiB,
+		"hostile_tenant_slowdown":   slices.Max(slices.Collect(maps.Values(tenant.Slowdown))),
+		"default_call_300_seconds":  tenant.DefaultCall.Seconds(),
+	}, nil
+}
+
+func withFleet(ctx context.Context, server *postgres.Server, name string, use func(*fleet.Fleet) error) (err error) {
+	var f fleet.Fleet
+	if f.Database, err = server.NewDatabase(ctx, name); err != nil {
+		return err
+	}
+	if f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2}); err != nil {
+		return err
+	}
+	defer f.Admin.Close()
+	if f.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true}); err != nil {
+		return err
+	}
+	return errors.Join(use(&f), f.Landscape.Close())
+}

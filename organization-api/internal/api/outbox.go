@@ -1,0 +1,90 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/budget"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
+)
+
+const (
+	sendingPerProcess, sendingPerOrganization = 128 << 20, 32 << 20
+	// rowBytes is what a namespace, a node, a cluster or a step takes as a message and as JSON together.
+	rowBytes = 1500
+	// An answer of up to smallRows never waits.
+	smallRows = 50
+)
+
+// outbox makes large answers take turns, from before they are built until their client has read them.
+type outbox struct {
+	memory *budget.Budget[uuid.UUID]
+	// encoders has one for each organization, so that its answers keep one core busy and not all.
+	encoders *budget.Budget[uuid.UUID]
+}
+
+func newOutbox() outbox {
+	return outbox{memory: budget.New[uuid.UUID](sendingPerProcess, sendingPerOrganization), encoders: budget.Each[uuid.UUID](1)}
+}
+
+// reserve waits for the turn of an answer with that many rows. The request must have come through trackDelivery.
+func (o outbox) reserve(ctx context.Context, organization uuid.UUID, rows int) error {
+	if rows <= smallRows {
+		return nil
+	}
+	d := deliveryOf(ctx)
+	sent, err := o.memory.Take(ctx, organization, int64(rows)*rowBytes)
+	if err != nil {
+		return err
+	}
+	d.sent = sent
+	encoded, err := o.encoders.Take(ctx, organization, 1)
+	if err == nil {
+		d.encoded = encoded
+	}
+	return err
+}
+
+func rowsIn(currents []live.Current) int {
+	rows := len(currents)
+	for _, current := range currents {
+		rows += current.Namespaces + len(current.Usage.Nodes)
+	}
+	return rows
+}
+
+// delivery is the way of one request's answers to its client. Connect encodes an answer
+// after the handler has returned, so only the first Write shows that this is done.
+type delivery struct {
+	http.ResponseWriter
+	encoded, sent func()
+}
+
+type deliveryKey struct{}
+
+func deliveryOf(ctx context.Context) *delivery { return ctx.Value(deliveryKey{}).(*delivery) }
+
+func trackDelivery(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		d := &delivery{ResponseWriter: w, encoded: func() {}, sent: func() {}}
+		defer d.end()
+		next.ServeHTTP(d, r.WithContext(context.WithValue(r.Context(), deliveryKey{}, d)))
+	})
+}
+
+func (d *delivery) Write(data []byte) (int, error) {
+	d.encoded()
+	return d.ResponseWriter.Write(data)
+}
+
+func (d *delivery) Flush() {
+	_ = http.NewResponseController(d.ResponseWriter).Flush() // the next Write reports it
+}
+
+// end gives back what the last answer has reserved.
+func (d *delivery) end() {
+	d.encoded()
+	d.sent()
+}
