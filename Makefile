@@ -35,7 +35,7 @@ test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
 	done
 
-e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
+e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
 
 e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
 	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
@@ -93,9 +93,9 @@ $(TOOLS)/protoc-gen-go: tools/protoc-gen/go.mod
 $(TOOLS)/prometheus: tools/prometheus/go.mod
 	$(call build_tools,-tags remove_all_sd)
 
-# Our own module pins this one, so that it is the Gardener that we link.
-$(TOOLS)/gardener-apiserver: go.mod
-	go build -ldflags '-s -w' -o $@ github.com/gardener/gardener/cmd/gardener-apiserver && touch $@
+# Our own module pins these, so that they are the Gardener that we link.
+$(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager: go.mod
+	go build -ldflags '-s -w' -o $@ github.com/gardener/gardener/cmd/$(@F) && touch $@
 
 # protovalidate's definitions, printed from the Go package that we link, so the two always match.
 bin/proto-deps: tools/proto-deps/go.mod tools/proto-deps/main.go

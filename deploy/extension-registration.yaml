@@ -1,5 +1,5 @@
-# Registers the extension tenant-metrics for all shoots. Put your own registry in
-# place of registry.example.com, and apply this to the garden cluster.
+# Registers the extension tenant-metrics on a landscape without gardener-operator. Put your own registry in
+# place of registry.example.com, and apply this to the garden cluster. Read docs/extension.md first.
 apiVersion: core.gardener.cloud/v1
 kind: ControllerDeployment
 metadata:
@@ -24,11 +24,13 @@ spec:
   resources:
     - kind: Extension
       type: tenant-metrics
-      autoEnable: [shoot]
+      # Only the Shoots that name the extension get it. Switch this on once it has run on some.
+      # autoEnable: [shoot]
       clusterCompatibility: [shoot]
       workerlessSupported: false
-      # The rights in the shoot can only be written and removed while its API server runs.
       lifecycle:
-        reconcile: AfterKubeAPIServer
+        # A shoot's nodes never wait for us.
+        reconcile: AfterWorker
+        # The rights in the shoot can only be removed while its API server runs.
         delete: BeforeKubeAPIServer
         migrate: BeforeKubeAPIServer

@@ -16,3 +16,10 @@ func TestASampleLimitCannotBeSwitchedOff(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemoryLimitThatCannotBeMeantIsRefused(t *testing.T) {
+	for _, value := range []string{"0", "512", "512m", "-1Gi", "1GB", "lots"} {
+		_, err := settings.Parse[Settings](map[string]string{"EXTENSION_NAMESPACE": "here", "EXPORTER_MEMORY_LIMIT": value})
+		require.ErrorContains(t, err, `EXPORTER_MEMORY_LIMIT: "`+value+`"`)
+	}
+}

@@ -62,6 +62,8 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 				"ShootValidator,ShootTolerationRestriction,ShootMutator,ShootDNS",
 		}},
 	}}
+	// Gardener's tokens are for the audience gardener. No controller runs here that would finish a deletion in the foreground.
+	api.environment.ControlPlane.GetAPIServer().Configure().Set("api-audiences", "kubernetes,gardener").Set("enable-garbage-collector", "false")
 	if api.dir, err = os.MkdirTemp("", "fleetview-realstack-"); err != nil {
 		return nil, err
 	}

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 // Apply applies objects on the server's side, which refuses any field that it does not know.
@@ -50,6 +53,20 @@ func (a *APIServer) InstallChart(ctx context.Context, chart, namespace string, v
 		return nil, err
 	}
 	return objects, a.Apply(ctx, objects...)
+}
+
+// InstallCRDs installs files from a Go module that we depend on.
+func (a *APIServer) InstallCRDs(ctx context.Context, module string, paths ...string) error {
+	dir, err := inRoot(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	if err != nil {
+		return err
+	}
+	options := envtest.CRDInstallOptions{ErrorIfPathMissing: true, MaxTime: patience}
+	for _, path := range paths {
+		options.Paths = append(options.Paths, filepath.Join(strings.TrimSpace(string(dir)), path))
+	}
+	_, err = envtest.InstallCRDs(a.Config, options)
+	return err
 }
 
 // Decode splits a YAML manifest into unstructured objects.

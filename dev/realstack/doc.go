@@ -2,7 +2,7 @@
 
 // Package realstack runs real components on loopback, for the end-to-end tests
 // and the benchmarks: kube-apiserver and etcd with RBAC on, Gardener's API server,
-// kube-state-metrics, Prometheus and our Gardener extension. Flags and scrape configurations come
+// its resource manager, kube-state-metrics, Prometheus and our Gardener extension. Flags and scrape configurations come
 // from Gardener's own code and from the extension's binary, never from a copy.
 //
 // One API server plays garden, seed and shoot. No kubelet runs, so small

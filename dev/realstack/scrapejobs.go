@@ -14,15 +14,16 @@ import (
 
 // scrapeJob is a scrape_config of Prometheus, as its operator would make of a ScrapeConfig.
 type scrapeJob struct {
-	Name            string              `json:"job_name"`
-	Path            *string             `json:"metrics_path,omitempty"`
-	Params          map[string][]string `json:"params,omitempty"`
-	HonorLabels     *bool               `json:"honor_labels,omitempty"`
-	HonorTimestamps *bool               `json:"honor_timestamps,omitempty"`
-	SampleLimit     *int64              `json:"sample_limit,omitempty"`
-	Targets         []target            `json:"static_configs,omitempty"`
-	Relabel         []relabelRule       `json:"relabel_configs,omitempty"`
-	MetricRelabel   []relabelRule       `json:"metric_relabel_configs,omitempty"`
+	Name            string                 `json:"job_name"`
+	Path            *string                `json:"metrics_path,omitempty"`
+	Params          map[string][]string    `json:"params,omitempty"`
+	HonorLabels     *bool                  `json:"honor_labels,omitempty"`
+	HonorTimestamps *bool                  `json:"honor_timestamps,omitempty"`
+	SampleLimit     *int64                 `json:"sample_limit,omitempty"`
+	BodySizeLimit   *monitoringv1.ByteSize `json:"body_size_limit,omitempty"`
+	Targets         []target               `json:"static_configs,omitempty"`
+	Relabel         []relabelRule          `json:"relabel_configs,omitempty"`
+	MetricRelabel   []relabelRule          `json:"metric_relabel_configs,omitempty"`
 }
 
 type target struct {
@@ -56,7 +57,7 @@ func serviceHost(service *corev1.Service) string {
 func (l landscape) job(config *monitoringv1alpha1.ScrapeConfig) scrapeJob {
 	spec := config.Spec
 	job := scrapeJob{
-		Name: config.Name, Path: spec.MetricsPath, Params: spec.Params, SampleLimit: spec.SampleLimit,
+		Name: config.Name, Path: spec.MetricsPath, Params: spec.Params, SampleLimit: spec.SampleLimit, BodySizeLimit: spec.BodySizeLimit,
 		HonorLabels: spec.HonorLabels, HonorTimestamps: spec.HonorTimestamps,
 		Relabel: rules(spec.RelabelConfigs), MetricRelabel: rules(spec.MetricRelabelConfigs),
 	}

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
-	"strings"
 
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -17,7 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
@@ -53,19 +50,14 @@ func (a *APIServer) startExtension(ctx context.Context, binary string, settings 
 }
 
 func (a *APIServer) installSeedCRDs(ctx context.Context) error {
-	module, err := inRoot(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/gardener/gardener")
-	if err != nil {
-		return err
-	}
-	options := envtest.CRDInstallOptions{ErrorIfPathMissing: true, MaxTime: patience}
+	var paths []string
 	for _, crd := range []string{
 		"extensions.gardener.cloud_clusters", "extensions.gardener.cloud_extensions", "resources.gardener.cloud_managedresources",
 		"monitoring.coreos.com_scrapeconfigs", "autoscaling.k8s.io_verticalpodautoscalers",
 	} {
-		options.Paths = append(options.Paths, filepath.Join(strings.TrimSpace(string(module)), "example", "seed-crds", "10-crd-"+crd+".yaml"))
+		paths = append(paths, "example/seed-crds/10-crd-"+crd+".yaml")
 	}
-	_, err = envtest.InstallCRDs(a.Config, options)
-	return err
+	return a.InstallCRDs(ctx, "github.com/gardener/gardener", paths...)
 }
 
 // ControlPlane is what the gardenlet tells extensions about a shoot.

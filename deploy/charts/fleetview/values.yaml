@@ -51,6 +51,9 @@ collector:
   enabled: null
   # Keys DATABASE_URL (role fleetview_collector) and kubeconfig.
   secret: fleetview-collector
+  # A Secret whose key token has a garden token that something renews, as deploy/garden-token.yaml arranges.
+  # The kubeconfig names it with `tokenFile: /etc/fleetview/garden-token/token`. A new token needs no restart.
+  gardenTokenSecret: ""
   replicas: 2
   # Further settings, such as {INVENTORY_INTERVAL: 5m}. Every part takes these.
   env: {}
@@ -72,6 +75,8 @@ staffApi:
   # No Ingress is made while host is empty. Use a restricted host. For Fundament's
   # staff tokens, it must share the domain of the dcim_auth cookie.
   ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  # The same for the Gateway API, beside the Ingress or in its place. parentRefs names the Gateway, which ends TLS.
+  httpRoute: {host: "", parentRefs: [], annotations: {}}
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}
@@ -83,6 +88,7 @@ publicApi:
   replicas: 2
   env: {}
   ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  httpRoute: {host: "", parentRefs: [], annotations: {}}
   resources:
     requests: {cpu: 20m, memory: 32Mi}
     limits: {memory: 128Mi}
@@ -91,9 +97,11 @@ organizationApi:
   enabled: false
   # Keys DATABASE_URL (role fleetview_tenant_api), JWT_SECRET and kubeconfig.
   secret: fleetview-organization-api
+  gardenTokenSecret: ""
   replicas: 2
   env: {}
   ingress: {host: "", className: "", tlsSecret: "", annotations: {}}
+  httpRoute: {host: "", parentRefs: [], annotations: {}}
   resources:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 512Mi}
@@ -102,6 +110,7 @@ gardenAccess:
   enabled: true
   # Key kubeconfig.
   secret: fleetview-garden-access
+  gardenTokenSecret: ""
   # Further service accounts to grant to, as namespace/name.
   extraSubjects: []
   env: {}

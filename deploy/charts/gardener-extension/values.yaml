@@ -10,6 +10,8 @@ kubeStateMetricsImage: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.
 # The most series that tenant-metrics may store for a shoot, and tenant-cadvisor for a node.
 sampleLimit: 100000
 nodeSampleLimit: 5000
+# The memory limit of each shoot's exporter, and the most that its VPA may request.
+exporterMemoryLimit: 1Gi
 
 # One replica works; the others wait for its lease.
 replicas: 2

@@ -5,12 +5,10 @@ package stack
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,7 +16,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetview-dev/fleetview/dev/realstack"
@@ -29,8 +26,11 @@ func TestChartsAreValidAndTheirPodsRestricted(t *testing.T) {
 	restricted := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "fleetview", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
 	require.NoError(t, api.Apply(t.Context(), restricted, &schedulingv1.PriorityClass{ObjectMeta: named("", "gardener-system-900")}))
 
-	objects, err := api.InstallChart(t.Context(), "fleetview", restricted.Name, everyValue...)
+	require.NoError(t, api.InstallCRDs(t.Context(), "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"))
+
+	objects, err := api.InstallChart(t.Context(), "fleetview", restricted.Name, slices.Concat(everyValue, routeValues)...)
 	require.NoError(t, err)
+	require.Len(t, byName[httpRoute](t, objects, "HTTPRoute"), 2)
 	extension, err := api.InstallChart(t.Context(), "gardener-extension", restricted.Name, "image.repository=registry.example.com/extension")
 	require.NoError(t, err)
 
@@ -92,16 +92,4 @@ func TestChartMigratesBeforeItInstallsOrUpgrades(t *testing.T) {
 func tagOf(pod corev1.PodTemplateSpec) string {
 	_, tag, _ := strings.Cut(pod.Spec.Containers[0].Image, ":")
 	return tag
-}
-
-func TestExtensionRegistrationHasOnlyFieldsThatGardenerKnows(t *testing.T) {
-	manifest, err := os.ReadFile("../../../deploy/extension-registration.yaml")
-	require.NoError(t, err)
-	strict := serializer.NewCodecFactory(kubernetes.GardenScheme, serializer.EnableStrict).UniversalDeserializer()
-	documents := strings.Split(string(manifest), "\n---\n")
-	require.Len(t, documents, 2)
-	for _, document := range documents {
-		_, _, err := strict.Decode([]byte(document), nil, nil)
-		assert.NoError(t, err)
-	}
 }

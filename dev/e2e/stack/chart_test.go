@@ -29,6 +29,7 @@ var (
 		"staffApi.ingress.host=fleet.example.com", "staffApi.ingress.className=internal", "staffApi.ingress.tlsSecret=tls",
 		"staffApi.env.STAFF_LOGIN_URL=https://dcim.example.com/login", "collector.env.INVENTORY_WORKERS=32",
 		"prometheus.url=https://thanos.example.com", "prometheus.caConfigMap=roots", "prometheus.httpConfigSecret=thanos",
+		"collector.gardenTokenSecret=a", "organizationApi.gardenTokenSecret=b", "gardenAccess.gardenTokenSecret=c",
 		"garden.namespaces={garden,garden-legacy}", "image.pullSecrets[0].name=pull",
 		"networkPolicy.databaseTo[0].ipBlock.cidr=10.0.0.0/24", "networkPolicy.extraEgress[0].ports[0].port=10902",
 	}, requiredValues...)

@@ -4,6 +4,10 @@ package stack
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
 	"testing"
 
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -13,7 +17,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetview-dev/fleetview/dev/process"
@@ -25,19 +34,12 @@ var (
 	scrapeJobs  = realstack.OfType[*monitoringv1alpha1.ScrapeConfig]
 )
 
-func hasJobs(objects []client.Object) bool { return len(scrapeJobs(objects)) == 2 }
+func hasJobs(objects []client.Object) bool { return len(scrapeJobs(objects)) == 2 && len(objects) == 5 }
 
 func TestExtensionLifecycle(t *testing.T) {
 	const image = "registry.example.com/kube-state-metrics:mirrored"
-	api := startAPIServer(t)
-	extension, err := api.StartExtension(t.Context(), process.Env{"KUBE_STATE_METRICS_IMAGE": image})
-	require.NoError(t, err)
-	t.Cleanup(func() {
-		assert.NoError(t, extension.Stop())
-		if !assert.NotContains(t, extension.Output(), "forbidden", "the chart's rights must suffice") || t.Failed() {
-			t.Log(extension.Output())
-		}
-	})
+	t.Parallel()
+	api := startSeed(t, process.Env{"KUBE_STATE_METRICS_IMAGE": image, "EXPORTER_MEMORY_LIMIT": "768Mi"})
 
 	t.Run("heartbeat", func(t *testing.T) {
 		eventually(t, "the heartbeat", func(ctx context.Context) error {
@@ -45,8 +47,35 @@ func TestExtensionLifecycle(t *testing.T) {
 		})
 	})
 
+	t.Run("the seed's Prometheus may scrape the controller", func(t *testing.T) {
+		var deployment appsv1.Deployment
+		require.NoError(t, api.Client.Get(t.Context(), client.ObjectKey{Namespace: realstack.ExtensionNamespace, Name: "gardener-extension-tenant-metrics"}, &deployment))
+		pod := deployment.Spec.Template
+		assert.Equal(t, "true", pod.Annotations["prometheus.io/scrape"])
+		assert.Contains(t, pod.Spec.Containers[0].Env, corev1.EnvVar{Name: "METRICS_ADDR", Value: ":" + pod.Annotations["prometheus.io/port"]})
+
+		// Gardener gives its Prometheus this label.
+		prometheus := &corev1.Pod{ObjectMeta: named("garden", "prometheus-seed-0"), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a"}}}}
+		prometheus.Labels = map[string]string{"networking.resources.gardener.cloud/to-extensions-all-seed-scrape-targets": "allowed"}
+		require.NoError(t, errors.Join(api.CreateNamespace(t.Context(), "garden"), api.Apply(t.Context(), prometheus)))
+		eventually(t, "a network policy that lets it in", func(ctx context.Context) error {
+			var policies networkingv1.NetworkPolicyList
+			err := api.Client.List(ctx, &policies, client.InNamespace(realstack.ExtensionNamespace))
+			for _, policy := range policies.Items {
+				for _, rule := range policy.Spec.Ingress {
+					if maps.Equal(rule.From[0].PodSelector.MatchLabels, prometheus.Labels) && rule.Ports[0].Port.String() == pod.Annotations["prometheus.io/port"] {
+						assert.Subset(t, pod.Labels, policy.Spec.PodSelector.MatchLabels)
+						return nil
+					}
+				}
+			}
+			return errors.Join(err, fmt.Errorf("there are %v", policies.Items))
+		})
+	})
+
 	t.Run("a new shoot gets its exporter when its Prometheus comes", func(t *testing.T) {
 		s := newSeedShoot(t, api, "new")
+		s.startResourceManager()
 		s.operate("reconcile")
 		s.assertNothingIsKept()
 
@@ -60,28 +89,41 @@ func TestExtensionLifecycle(t *testing.T) {
 		assert.Subset(t, pod.Labels, map[string]string{
 			"networking.gardener.cloud/to-dns": "allowed", "networking.resources.gardener.cloud/to-kube-apiserver-tcp-443": "allowed",
 		})
-		assert.Len(t, realstack.OfType[*vpav1.VerticalPodAutoscaler](objects), 1)
+		assert.Equal(t, "768Mi", pod.Spec.Containers[0].Resources.Limits.Memory().String())
+		assert.Equal(t, "768Mi", realstack.OfType[*vpav1.VerticalPodAutoscaler](objects)[0].Spec.ResourcePolicy.ContainerPolicies[0].MaxAllowed.Memory().String())
 		assert.Contains(t, realstack.OfType[*corev1.Service](objects)[0].Annotations, "networking.resources.gardener.cloud/from-all-scrape-targets-allowed-ports")
 		for _, job := range scrapeJobs(objects) {
 			assert.Equal(t, "shoot", job.Labels["prometheus"])
+			assert.NotEmpty(t, job.Spec.BodySizeLimit)
 		}
 		assert.Equal(t, "ObservabilityComponentsHealthy", s.managedResources()[seedResource].Labels["care.gardener.cloud/condition-type"])
 
-		var access corev1.Secret
-		require.NoError(t, api.Client.Get(t.Context(), client.ObjectKey{Namespace: s.Namespace, Name: "shoot-access-tenant-metrics"}, &access))
-		assert.Equal(t, "tenant-metrics", access.Annotations["serviceaccount.resources.gardener.cloud/name"])
+		exporter, access := rest.AnonymousClientConfig(api.Config), secret(s.Namespace, "shoot-access-tenant-metrics")
+		eventually(t, "the exporter's token to list pods", func(ctx context.Context) error {
+			if err := api.Client.Get(ctx, client.ObjectKeyFromObject(access), access); err != nil {
+				return err
+			}
+			exporter.BearerToken = string(access.Data["token"])
+			_, err := corev1client.NewForConfigOrDie(exporter).Pods("").List(ctx, metav1.ListOptions{})
+			return err
+		})
+		_, err := corev1client.NewForConfigOrDie(exporter).Secrets("").List(t.Context(), metav1.ListOptions{})
+		assert.True(t, apierrors.IsForbidden(err), err)
 	})
 
 	t.Run("hibernation and waking", func(t *testing.T) {
 		s := deployedSeedShoot(t, api, "sleepy")
 		s.Shoot.Spec.Hibernation = &corev1beta1.Hibernation{Enabled: new(true)}
 		s.operate("reconcile")
-		asleep := s.objects("no jobs", func(objects []client.Object) bool { return len(scrapeJobs(objects)) == 0 })
-		assert.EqualValues(t, 0, *deployments(asleep)[0].Spec.Replicas)
+		s.objects("no jobs and no pod", func(objects []client.Object) bool {
+			return len(scrapeJobs(objects)) == 0 && *deployments(objects)[0].Spec.Replicas == 0
+		})
 
 		s.Shoot.Spec.Hibernation, s.Shoot.Status.IsHibernated = nil, true
 		s.operate("reconcile")
-		assert.EqualValues(t, 1, *deployments(s.objects("the jobs", hasJobs))[0].Spec.Replicas)
+		s.objects("the jobs and the pod", func(objects []client.Object) bool {
+			return hasJobs(objects) && *deployments(objects)[0].Spec.Replicas == 1
+		})
 	})
 
 	t.Run("CA rotation", func(t *testing.T) {
@@ -114,50 +156,80 @@ func TestExtensionLifecycle(t *testing.T) {
 
 	t.Run("monitoring is switched off, and on before the clean-up ends", func(t *testing.T) {
 		s := deployedSeedShoot(t, api, "unmonitored")
-		release := s.hold()
+		s.manager.Kill()
 		require.NoError(t, api.Client.Delete(t.Context(), realstack.StockCadvisorJob(s.Namespace, "")))
-		assert.False(t, s.terminating())
-		assert.NotContains(t, s.managedResources(), seedResource)
+		s.terminating()
+		s.objects("the exporter to go", func(objects []client.Object) bool { return len(objects) == 0 })
 
 		s.deployPrometheus("ca-1")
-		release()
+		s.startResourceManager()
 		s.objects("the exporter", hasJobs)
-		assert.Contains(t, s.managedResources(), shootResource)
+		s.awaitApplied()
+		assert.True(t, s.hasRightsInTheShoot())
 	})
 
-	t.Run("delete waits for the rights in the shoot to go", func(t *testing.T) {
+	t.Run("removal from hibernated shoots holds no worker, and goes on when they wake", func(t *testing.T) {
+		var asleep []*seedShoot
+		var namespaces []string
+		for i := range 12 { // the controller has 10 workers
+			s := newSeedShoot(t, api, fmt.Sprint("asleep-", i))
+			s.Shoot.Spec.Hibernation, s.Shoot.Status.IsHibernated = &corev1beta1.Hibernation{Enabled: new(true)}, true
+			s.deployPrometheus("ca-1")
+			s.operate("reconcile")
+			asleep, namespaces = append(asleep, s), append(namespaces, s.Namespace)
+		}
+		manager, err := api.StartShootResourceManager(t.Context(), namespaces...)
+		keepRunning(t, manager, err)
+		for _, s := range asleep {
+			s.awaitApplied()
+		}
+		manager.Kill()
+
+		for _, s := range asleep {
+			s.deleteExtension()
+		}
+		for _, s := range asleep {
+			eventually(t, "the controller to put it off", func(ctx context.Context) error {
+				waiting := realstack.NewExtension(s.Namespace)
+				require.NoError(t, api.Client.Get(ctx, client.ObjectKeyFromObject(waiting), waiting))
+				if last := waiting.Status.LastOperation; !strings.Contains(last.Description, "when the shoot wakes up") {
+					return errors.New(last.Description)
+				}
+				return nil
+			})
+		}
+		newSeedShoot(t, api, "busy").operate("reconcile")
+
+		asleep[0].startResourceManager()
+		waitUntilGone(t, api.Client, realstack.NewExtension(asleep[0].Namespace))
+		asleep[0].assertNothingIsKept()
+	})
+
+	t.Run("delete ends only when the rights in the shoot are gone", func(t *testing.T) {
 		s := deployedSeedShoot(t, api, "deleted")
-		release := s.hold()
+		require.True(t, s.hasRightsInTheShoot())
 		s.deleteExtension()
-		assert.False(t, s.terminating())
-		waiting := realstack.NewExtension(s.Namespace)
-		require.NoError(t, api.Client.Get(t.Context(), client.ObjectKeyFromObject(waiting), waiting))
-		release()
-		waitUntilGone(t, api.Client, waiting)
+		waitUntilGone(t, api.Client, realstack.NewExtension(s.Namespace))
+		assert.False(t, s.hasRightsInTheShoot())
 		s.assertNothingIsKept()
 	})
 
 	t.Run("force-delete waits for nothing", func(t *testing.T) {
 		s := deployedSeedShoot(t, api, "forced")
-		release := s.hold()
+		s.manager.Kill()
 		s.Shoot.Annotations = map[string]string{"confirmation.gardener.cloud/force-deletion": "true"}
 		s.operate("reconcile")
 		s.deleteExtension()
 		waitUntilGone(t, api.Client, realstack.NewExtension(s.Namespace))
-		assert.True(t, s.terminating())
-		release()
-		s.assertNothingIsKept()
+		s.terminating()
+		assert.True(t, *s.managedResources()[shootResource].Spec.KeepObjects)
 	})
 
 	t.Run("migrate leaves the rights in the shoot", func(t *testing.T) {
 		s := deployedSeedShoot(t, api, "leaving")
-		release := s.hold()
-		migrated := make(chan error, 1)
-		go func() { migrated <- api.Operate(t.Context(), s.Namespace, "migrate") }()
-		assert.True(t, s.terminating())
-		release()
-		require.NoError(t, <-migrated)
+		s.operate("migrate")
 		s.assertNothingIsKept()
+		assert.True(t, s.hasRightsInTheShoot())
 	})
 
 	t.Run("restore", func(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	"github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/gardener/gardener/pkg/controllerutils/reconciler"
 	"github.com/gardener/gardener/pkg/utils/managedresources"
 	"github.com/go-logr/logr"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
@@ -21,9 +22,10 @@ import (
 )
 
 const (
-	seedResource    = "extension-" + objects.Name + "-seed"
-	shootResource   = "extension-" + objects.Name + "-shoot"
-	deletionTimeout = 2 * time.Minute
+	seedResource  = "extension-" + objects.Name + "-seed"
+	shootResource = "extension-" + objects.Name + "-shoot"
+	// A deletion is looked at again after deletionPoll, or after hibernatedPoll while nothing can move it on.
+	deletionPoll, hibernatedPoll = 2 * time.Second, 30 * time.Second
 )
 
 var managedResources = []string{seedResource, shootResource}
@@ -71,18 +73,21 @@ func (a *actuator) Restore(ctx context.Context, log logr.Logger, extension *exte
 	return a.Reconcile(ctx, log, extension)
 }
 
+// Delete never waits, since that would hold a worker that the seed's other shoots need.
 func (a *actuator) Delete(ctx context.Context, _ logr.Logger, extension *extensionsv1alpha1.Extension) error {
-	if err := a.remove(ctx, extension.Namespace); err != nil {
+	namespace := extension.Namespace
+	if err := a.remove(ctx, namespace); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, deletionTimeout)
-	defer cancel()
-	for _, name := range managedResources {
-		if err := managedresources.WaitUntilDeleted(ctx, a.client, extension.Namespace, name); err != nil {
-			return fmt.Errorf("wait for managed resource %s to go: %w", name, err)
-		}
+	name, err := a.terminating(ctx, namespace)
+	if name == "" || err != nil {
+		return err
 	}
-	return nil
+	later := &reconciler.RequeueAfterError{Cause: fmt.Errorf("managed resource %s is still being deleted", name), RequeueAfter: deletionPoll}
+	if cluster, err := extensionscontroller.GetCluster(ctx, a.client, namespace); err == nil && cluster.Shoot != nil && extensionscontroller.IsHibernated(cluster) {
+		later.Cause, later.RequeueAfter = fmt.Errorf("%w, which goes on when the shoot wakes up", later.Cause), hibernatedPoll
+	}
+	return later
 }
 
 // ForceDelete waits for nothing, since the shoot may be out of reach for good.
@@ -115,8 +120,11 @@ func (a *actuator) deploy(ctx context.Context, shoot objects.Shoot) error {
 		return fmt.Errorf("serialize the shoot's objects: %w", err)
 	}
 
-	if err := a.checkNotTerminating(ctx, shoot.Namespace); err != nil {
+	// A write to a resource that an earlier remove is still deleting would vanish with it.
+	if name, err := a.terminating(ctx, shoot.Namespace); err != nil {
 		return err
+	} else if name != "" {
+		return fmt.Errorf("managed resource %s is still being deleted", name)
 	}
 	if err := objects.AccessSecret(shoot.Namespace).Reconcile(ctx, a.client); err != nil {
 		return fmt.Errorf("write the shoot access secret: %w", err)
@@ -129,19 +137,18 @@ func (a *actuator) deploy(ctx context.Context, shoot objects.Shoot) error {
 	return managedresources.CreateForSeedWithLabels(ctx, a.client, shoot.Namespace, seedResource, false, condition, seedData)
 }
 
-// checkNotTerminating makes the controller try again later: a write to a
-// resource that an earlier remove is still deleting would vanish with it.
-func (a *actuator) checkNotTerminating(ctx context.Context, namespace string) error {
+// terminating names one of our managed resources that is being deleted, or returns "".
+func (a *actuator) terminating(ctx context.Context, namespace string) (string, error) {
 	for _, name := range managedResources {
 		var resource resourcesv1alpha1.ManagedResource
 		if err := a.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &resource); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("read managed resource %s: %w", name, err)
+			return "", fmt.Errorf("read managed resource %s: %w", name, err)
 		}
 		if resource.DeletionTimestamp != nil {
-			return fmt.Errorf("managed resource %s is still being deleted", name)
+			return name, nil
 		}
 	}
-	return nil
+	return "", nil
 }
 
 func (a *actuator) remove(ctx context.Context, namespace string) error {

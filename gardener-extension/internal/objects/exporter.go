@@ -31,14 +31,16 @@ var (
 		"kube_pod_init_container_info", "kube_pod_init_container_resource_requests", "kube_pod_init_container_resource_limits",
 		"kube_pod_overhead_cpu_cores", "kube_pod_overhead_memory_bytes",
 	}
-	minimumMemory = resource.MustParse("32Mi")
+	// MinimumMemory is the exporter's first request.
+	MinimumMemory = resource.MustParse("32Mi")
+	maximumCPU    = resource.MustParse("1")
 )
 
 func exporterMeta(namespace string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: Name, Namespace: namespace, Labels: labels()}
 }
 
-func deployment(shoot Shoot, image string) (*appsv1.Deployment, error) {
+func deployment(shoot Shoot, options Options) (*appsv1.Deployment, error) {
 	replicas := int32(1)
 	if shoot.Hibernated {
 		replicas = 0
@@ -64,7 +66,7 @@ func deployment(shoot Shoot, image string) (*appsv1.Deployment, error) {
 						RunAsGroup:     new(int64(nobody)),
 						SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 					},
-					Containers: []corev1.Container{container(image)},
+					Containers: []corev1.Container{container(options)},
 				},
 			},
 		},
@@ -79,11 +81,11 @@ func deployment(shoot Shoot, image string) (*appsv1.Deployment, error) {
 	return exporter, nil
 }
 
-func container(image string) corev1.Container {
+func container(options Options) corev1.Container {
 	healthz := corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(metricsPort)}}
 	return corev1.Container{
 		Name:  containerName,
-		Image: image,
+		Image: options.Image,
 		Args: []string{
 			"--port=" + strconv.Itoa(metricsPort),
 			"--kubeconfig=" + gardenerutils.PathGenericKubeconfig,
@@ -95,7 +97,9 @@ func container(image string) corev1.Container {
 		// kube-state-metrics answers before it has listed the pods, so give it a head start.
 		ReadinessProbe: &corev1.Probe{ProbeHandler: healthz, InitialDelaySeconds: 15, TimeoutSeconds: 5},
 		Resources: corev1.ResourceRequirements{
-			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: minimumMemory},
+			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: MinimumMemory},
+			// A tenant decides how many pods there are, and the seed pays.
+			Limits: corev1.ResourceList{corev1.ResourceMemory: options.MemoryLimit},
 		},
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false),
@@ -121,7 +125,7 @@ func service(namespace string) (*corev1.Service, error) {
 	return exporterService, nil
 }
 
-func autoscaler(namespace string) *vpav1.VerticalPodAutoscaler {
+func autoscaler(namespace string, memoryLimit resource.Quantity) *vpav1.VerticalPodAutoscaler {
 	return &vpav1.VerticalPodAutoscaler{
 		ObjectMeta: exporterMeta(namespace),
 		Spec: vpav1.VerticalPodAutoscalerSpec{
@@ -130,7 +134,8 @@ func autoscaler(namespace string) *vpav1.VerticalPodAutoscaler {
 			ResourcePolicy: &vpav1.PodResourcePolicy{ContainerPolicies: []vpav1.ContainerResourcePolicy{{
 				ContainerName:    containerName,
 				ControlledValues: new(vpav1.ContainerControlledValuesRequestsOnly),
-				MinAllowed:       corev1.ResourceList{corev1.ResourceMemory: minimumMemory},
+				MinAllowed:       corev1.ResourceList{corev1.ResourceMemory: MinimumMemory},
+				MaxAllowed:       corev1.ResourceList{corev1.ResourceCPU: maximumCPU, corev1.ResourceMemory: memoryLimit},
 			}}},
 		},
 	}

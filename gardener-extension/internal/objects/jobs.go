@@ -13,11 +13,21 @@ import (
 // Both jobs keep kube-system. Totals need it, and a job that stores no sample
 // fails Gardener's healthcheck rule, as it would on a shoot without tenants.
 
+// Prometheus reads a whole body before it drops any series, so a sample limit alone does not bound its memory.
+// These are the bytes that a body may have for each series that is kept. Most of cAdvisor's are dropped.
+const podsBytesPerSample, cadvisorBytesPerSample = 1 << 10, 12 << 10
+
+func bodySizeLimit(bytes int64) *monitoringv1.ByteSize {
+	const least = 16 << 20 // a low sample limit must show as that
+	return new(monitoringv1.ByteSize(fmt.Sprint(max(bytes, least)>>10, "KiB")))
+}
+
 func podsJob(namespace string, sampleLimit int64) *monitoringv1alpha1.ScrapeConfig {
 	target := monitoringv1alpha1.Target(fmt.Sprintf("%s.%s.svc:%d", Name, namespace, metricsPort))
 	return job("tenant-metrics", namespace, monitoringv1alpha1.ScrapeConfigSpec{
 		StaticConfigs:  []monitoringv1alpha1.StaticConfig{{Targets: []monitoringv1alpha1.Target{target}}},
 		SampleLimit:    &sampleLimit,
+		BodySizeLimit:  bodySizeLimit(sampleLimit * podsBytesPerSample),
 		RelabelConfigs: []monitoringv1.RelabelConfig{set("instance", Name)},
 		MetricRelabelConfigs: []monitoringv1.RelabelConfig{
 			keep([]monitoringv1.LabelName{"__name__", "phase", "resource", "host_network"},
@@ -41,6 +51,7 @@ func cadvisorJob(shoot Shoot, sampleLimit int64) *monitoringv1alpha1.ScrapeConfi
 		// With cAdvisor's own timestamps, a pod would linger for five minutes after its end.
 		HonorTimestamps: new(false),
 		SampleLimit:     &sampleLimit,
+		BodySizeLimit:   bodySizeLimit(sampleLimit * cadvisorBytesPerSample),
 		RelabelConfigs: []monitoringv1.RelabelConfig{
 			set("__address__", fmt.Sprintf("%s:%d", constants.DeploymentNameKubeAPIServer, apiServerPort)),
 			rewrite("__meta_kubernetes_node_name", "instance", "${1}"),

@@ -6,6 +6,7 @@ import (
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -18,6 +19,8 @@ type Options struct {
 	Image string
 	// SampleLimit bounds the job tenant-metrics, and NodeSampleLimit each target of tenant-cadvisor.
 	SampleLimit, NodeSampleLimit int64
+	// MemoryLimit is the exporter's, and the most that its autoscaler may request.
+	MemoryLimit resource.Quantity
 }
 
 // Shoot is what the objects depend on.
@@ -38,7 +41,7 @@ func AccessSecret(namespace string) *gardenerutils.AccessSecret {
 
 // InSeed returns the objects for the shoot's control-plane namespace.
 func InSeed(shoot Shoot, options Options) ([]client.Object, error) {
-	exporter, err := deployment(shoot, options.Image)
+	exporter, err := deployment(shoot, options)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +49,7 @@ func InSeed(shoot Shoot, options Options) ([]client.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := []client.Object{exporter, exporterService, autoscaler(shoot.Namespace)}
+	all := []client.Object{exporter, exporterService, autoscaler(shoot.Namespace, options.MemoryLimit)}
 	if shoot.Hibernated {
 		// A job without a live target would fail Gardener's healthcheck rule.
 		return all, nil

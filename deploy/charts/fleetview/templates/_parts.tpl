@@ -15,6 +15,9 @@ settings, mounts and network policy.
 {{- if and $v.garden.projectSelector (not $gardener) -}}
   {{- fail "garden.projectSelector needs the source gardener" -}}
 {{- end -}}
+{{- if or $v.staffApi.gardenTokenSecret $v.publicApi.gardenTokenSecret -}}
+  {{- fail "gardenTokenSecret is for collector, organizationApi and gardenAccess: no other part reaches the garden" -}}
+{{- end -}}
 {{- $collects := and $v.staffApi.enabled (ne (toString $v.collector.enabled) "false") -}}
 {{- $subjects := $v.gardenAccess.extraSubjects -}}
 {{- $parts := dict -}}
@@ -83,6 +86,12 @@ garden:
   secret:
     secretName: {{ $part.values.secret | quote }}
     items: [{key: kubeconfig, path: kubeconfig}]
+{{- with $part.values.gardenTokenSecret }}
+garden-token:
+  secret:
+    secretName: {{ quote . }}
+    items: [{key: token, path: token}]
+{{- end }}
 {{- end }}
 {{- if and $part.oidc (first .).Values.issuerCAConfigMap }}
 issuer-ca:

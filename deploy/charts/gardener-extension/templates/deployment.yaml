@@ -13,6 +13,11 @@ spec:
       app.kubernetes.io/name: gardener-extension-tenant-metrics
   template:
     metadata:
+      # The seed's Prometheus finds the pods of extensions by these.
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+        prometheus.io/name: gardener-extension-tenant-metrics
       labels:
         app.kubernetes.io/name: gardener-extension-tenant-metrics
         networking.gardener.cloud/to-dns: allowed
@@ -32,6 +37,7 @@ spec:
             - {name: KUBE_STATE_METRICS_IMAGE, value: {{ .Values.kubeStateMetricsImage | quote }}}
             - {name: SAMPLE_LIMIT, value: {{ .Values.sampleLimit | int64 | quote }}}
             - {name: NODE_SAMPLE_LIMIT, value: {{ .Values.nodeSampleLimit | int64 | quote }}}
+            - {name: EXPORTER_MEMORY_LIMIT, value: {{ .Values.exporterMemoryLimit | default "1Gi" | quote }}}
             - {name: LOG_LEVEL, value: {{ .Values.logLevel | quote }}}
             - {name: METRICS_ADDR, value: ":9090"}
           ports:
