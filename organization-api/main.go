@@ -20,7 +20,11 @@ import (
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
 
-const name = "organization-api"
+const (
+	name = "organization-api"
+	// memoryTarget leaves room for the binary itself within 384 MiB.
+	memoryTarget = 300 << 20
+)
 
 type config struct {
 	settings.Process
@@ -75,7 +79,8 @@ func run(ctx context.Context, process *service.Process, config config) error {
 	defer stopWatching()
 
 	return process.Serve(ctx, service.Parts{
-		Ready: func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
+		Ready:        func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
+		MemoryTarget: memoryTarget,
 		Handler: api.New(api.Options{
 			Store:          store.New(pool),
 			Reader:         live.NewReader(shoots.From(source), config.Mode.Central(), process.Logger),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/budget"
@@ -16,9 +17,13 @@ const MaxResponseBytes = 16 << 20
 
 const (
 	// Up to smallBytes an answer costs about as much as its connection, and never waits.
-	smallBytes = 128 << 10
+	smallBytes = 64 << 10
 	// Only so many larger ones are in memory at once, in all and from one garden namespace.
-	largeAnswers, largeAnswersPerProject = 8, 2
+	largeAnswers, largeAnswersPerProject = 6, 2
+	// A garden namespace's large answers are read at this pace, which takes a quarter of a core. The burst fits a week of 300 shoots.
+	largeBytesPerSecond, largeBytesBurst = 12 << 20, 512 << 20
+	// usualLargeBytes is what one is taken to have until it has been read.
+	usualLargeBytes = 512 << 10
 	// largeBodyTimeout keeps a server that stops halfway from holding its place. Prometheus has the whole answer before it sends any.
 	largeBodyTimeout = 5 * time.Second
 )
@@ -28,10 +33,15 @@ type answerBudget struct {
 	places *budget.Budget[string]
 	// decoders has one for each owner, so that a project's large answers keep one core busy and not all.
 	decoders *budget.Budget[string]
+	pace     *budget.Pace[string]
 }
 
 func newAnswerBudget() answerBudget {
-	return answerBudget{places: budget.New[string](largeAnswers, largeAnswersPerProject), decoders: budget.Each[string](1)}
+	return answerBudget{
+		places:   budget.New[string](largeAnswers, largeAnswersPerProject),
+		decoders: budget.New[string](int64(max(2, runtime.GOMAXPROCS(0))), 1),
+		pace:     budget.NewPace[string](largeBytesPerSecond, largeBytesBurst),
+	}
 }
 
 // Read sends the requests through t.Client, one after the other, and calls decode with the bodies of their answers.
@@ -78,8 +88,18 @@ func allowanceIn(ctx context.Context) *allowance {
 	return a
 }
 
+func (a *allowance) takePlace(ctx context.Context) (err error) {
+	if a.release == nil {
+		if err = a.budget.pace.Wait(ctx, a.owner, usualLargeBytes); err == nil {
+			a.release, err = a.budget.places.Take(ctx, a.owner, 1)
+		}
+	}
+	return err
+}
+
 func (a *allowance) close() {
 	if a.release != nil {
+		a.budget.pace.Charge(a.owner, max(0, a.used-usualLargeBytes))
 		a.release()
 	}
 }
@@ -91,21 +111,19 @@ func (a *allowance) read(ctx context.Context, host string, source io.Reader, abo
 	left := a.limit - a.used
 	body, err := readUpTo(source, nil, min(left, max(0, smallBytes-a.used))+1)
 	if err == nil && len(body) <= left {
-		if a.release == nil {
-			if a.release, err = a.budget.places.Take(ctx, a.owner, 1); err != nil {
-				return nil, failure(KindTimeout, "the answer of %s waited too long for other large ones: %w", host, err)
-			}
+		if err := a.takePlace(ctx); err != nil {
+			return nil, failure(KindTimeout, "the answer of %s cannot be read in time, because of other large ones: %w", host, err)
 		}
 		defer time.AfterFunc(largeBodyTimeout, func() { abort(errStalled) }).Stop()
 		body, err = readUpTo(source, body, left+1)
 	}
+	a.used += len(body)
 	switch {
 	case len(body) > left:
 		return nil, failure(KindBadResponse, "%s sent more than %.3g MiB, which is all that this query can return", host, float64(a.limit)/(1<<20))
 	case !errors.Is(err, io.EOF):
 		return nil, err
 	}
-	a.used += len(body)
 	return body, nil
 }
 

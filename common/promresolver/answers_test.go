@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -63,20 +62,21 @@ func TestOnlyAFewLargeAnswersAreInMemoryAtOnce(t *testing.T) {
 	small := answering("garden-0", landscape.NoFault)
 	resolver := landscape.New(t, append(shoots, small)...).Resolver(t, promresolver.Options{})
 
-	var decoding atomic.Int32
+	// Each reading has two answers, so a second request shows that the first one is in memory.
+	inMemory := func() (readings int) {
+		for _, shoot := range shoots {
+			readings += int(shoot.Queries() / 2)
+		}
+		return readings
+	}
 	var readers sync.WaitGroup
 	proceed := make(chan struct{})
 	for _, shoot := range shoots {
-		readers.Go(func() {
-			assert.NoError(t, read(t.Context(), resolver, shoot, 4<<20, 1, func() {
-				decoding.Add(1)
-				<-proceed
-			}))
-		})
+		readers.Go(func() { assert.NoError(t, read(t.Context(), resolver, shoot, 7<<20, 2, func() { <-proceed })) })
 	}
-	assert.Eventually(t, func() bool { return decoding.Load() >= 8 }, patience, poll)
+	assert.Eventually(t, func() bool { return inMemory() >= 6 }, patience, poll)
 	assert.NoError(t, read(t.Context(), resolver, small, 4<<20, 1, func() {}), "a small answer does not wait")
-	assert.Never(t, func() bool { return decoding.Load() > 8 }, time.Second, poll)
+	assert.Never(t, func() bool { return inMemory() > 6 }, time.Second, poll)
 	close(proceed)
 	readers.Wait()
 }
@@ -92,7 +92,7 @@ func TestAProjectWhoseAnswersStallHoldsUpNoOther(t *testing.T) {
 	}
 	require.Eventually(t, func() bool { return stalling.Queries() == readers }, patience, poll)
 	require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
-	assert.Less(t, len(failures), readers-8, "it did not wait behind them")
+	assert.Less(t, len(failures), readers-6, "it did not wait behind them")
 
 	err := <-failures
 	assert.Equal(t, promresolver.KindTimeout, promresolver.KindOf(err))

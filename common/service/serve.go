@@ -31,6 +31,8 @@ type Parts struct {
 	Ready func(context.Context) error
 	// Workers run until their context ends. One that fails stops the process.
 	Workers []func(context.Context) error
+	// MemoryTarget is the size in bytes at which Go collects garbage sooner, as long as most of that is garbage.
+	MemoryTarget int64
 }
 
 // Serve listens and runs the workers until ctx ends, then gives running
@@ -57,6 +59,9 @@ func (p *Process) Serve(ctx context.Context, parts Parts) error {
 		group.Go(func() error { return p.serveHTTP(ctx, metricsListener, metrics) })
 	}
 	group.Go(func() error { return p.serveHTTP(ctx, listener, p.routes(parts)) })
+	if parts.MemoryTarget > 0 {
+		go aimAt(ctx, parts.MemoryTarget)
+	}
 	for _, work := range parts.Workers {
 		group.Go(func() error { return work(ctx) })
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -39,12 +37,13 @@ func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err 
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(log, "the hostile tenant had %d calls served and %d refused; the neighbour's slowdown: %.2f\n", tenant.Served, tenant.Refused, slices.Sorted(maps.Values(tenant.Slowdown)))
+	fmt.Fprintf(log, "the hostile tenant had %d calls served and %d refused\n", tenant.Served, tenant.Refused)
 	return map[string]float64{
-		"hostile_collector_rss_mib": collectorMiB,
-		"hostile_tenant_rss_mib":    tenant.PeakMiB,
-		"hostile_tenant_slowdown":   slices.Max(slices.Collect(maps.Values(tenant.Slowdown))),
-		"default_call_300_seconds":  tenant.DefaultCall.Seconds(),
+		"hostile_collector_rss_mib":     collectorMiB,
+		"hostile_tenant_rss_mib":        tenant.PeakMiB,
+		"hostile_tenant_slowdown":       tenant.Slowdown,
+		"hostile_tenant_onset_slowdown": tenant.OnsetSlowdown,
+		"default_call_300_seconds":      tenant.DefaultCall.Seconds(),
 	}, nil
 }
 

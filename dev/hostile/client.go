@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -132,23 +131,19 @@ func (s *site) defaultCall(ctx context.Context) (time.Duration, error) {
 	return took, nil
 }
 
-// timeNeighbour returns the median latency of each of the neighbour's calls.
-func (s *site) timeNeighbour(ctx context.Context, duration time.Duration) (map[string]time.Duration, error) {
-	times := map[string][]time.Duration{}
+// timeNeighbour returns the seconds that the neighbour's calls took, by method.
+func (s *site) timeNeighbour(ctx context.Context, duration time.Duration) (map[string][]float64, error) {
+	times := map[string][]float64{}
 	for deadline := time.Now().Add(duration); time.Now().Before(deadline); {
-		for _, c := range []call{{method: "ListClusters"}, {method: "GetOrgWorkloadMetrics"}, {method: "GetOrgWorkloadTimeSeries", body: s.span(7*24*time.Hour, 300)}} {
+		for _, c := range []call{{method: "ListClusters"}, {method: "GetOrgWorkloadMetrics"}, {method: "GetOrgWorkloadTimeSeries", body: s.span(week, 300)}} {
 			time.Sleep(50 * time.Millisecond)
 			c.organization = s.neighbour
 			started := time.Now()
 			if _, err := s.ask(ctx, c); err != nil {
 				return nil, err
 			}
-			times[c.method] = append(times[c.method], time.Since(started))
+			times[c.method] = append(times[c.method], time.Since(started).Seconds())
 		}
 	}
-	medians := map[string]time.Duration{}
-	for method, all := range times {
-		medians[method] = slices.Sorted(slices.Values(all))[len(all)/2]
-	}
-	return medians, nil
+	return times, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -26,13 +25,17 @@ const (
 	secret                                        = "the secret of the hostile tenant's platform"
 )
 
+// The ranges are a week long. The finest step is what our own error suggests for that.
+const week, finest, coarser = 7 * 24 * time.Hour, 55, 400
+
 // TenantResult is what Tenant has measured.
 type TenantResult struct {
 	PeakMiB float64
 	// DefaultCall is how long the default time series of 300 healthy clusters took.
 	DefaultCall time.Duration
-	// Slowdown is the neighbour's median latency under the load, over that without it, by method.
-	Slowdown map[string]float64
+	// Slowdown is the neighbour's median latency under the load over that without it, for the method where that is worst.
+	// OnsetSlowdown is the same in the load's first quarter, while the hostile tenant still has its bursts.
+	Slowdown, OnsetSlowdown float64
 	// Served and Refused count the hostile tenant's calls. Refused is resource_exhausted.
 	Served, Refused int64
 }
@@ -48,29 +51,52 @@ func Tenant(ctx context.Context, f *fleet.Fleet, duration time.Duration) (result
 	if result.DefaultCall, err = s.defaultCall(ctx); err != nil {
 		return result, err
 	}
+	s.spoil()
+	if err := s.warmUp(ctx); err != nil {
+		return result, err
+	}
 	quiet, err := s.timeNeighbour(ctx, duration/4)
 	if err != nil {
 		return result, err
 	}
 
-	s.spoil()
 	loading, stop := context.WithCancel(ctx)
 	var load sync.WaitGroup
 	s.load(loading, &load)
-	loaded, err := s.timeNeighbour(ctx, duration)
+	onset, onsetErr := s.timeNeighbour(ctx, duration/4)
+	later, laterErr := s.timeNeighbour(ctx, duration*3/4)
 	stop()
 	load.Wait()
-	if err != nil {
+	if err := errors.Join(onsetErr, laterErr); err != nil {
 		return result, err
 	}
 
-	result.Slowdown = map[string]float64{}
-	for method := range maps.Keys(quiet) {
-		result.Slowdown[method] = loaded[method].Seconds() / quiet[method].Seconds()
+	for method, times := range quiet {
+		result.Slowdown = max(result.Slowdown, median(slices.Concat(onset[method], later[method]))/median(times))
+		result.OnsetSlowdown = max(result.OnsetSlowdown, median(onset[method])/median(times))
 	}
 	result.Served, result.Refused = s.served.Load(), s.refused.Load()
 	result.PeakMiB, err = s.api.PeakMiB()
 	return result, err
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// warmUp has the simulator evaluate the load's queries, which would otherwise take the machine from the API.
+func (s *site) warmUp(ctx context.Context) error {
+	for _, c := range []call{
+		{method: "GetClusterWorkloadMetrics", body: s.ofCluster(0)},
+		{method: "GetClusterWorkloadTimeSeries", body: s.ofCluster(0) + "," + s.span(week, finest)},
+		{method: "GetClusterWorkloadTimeSeries", body: s.ofCluster(0) + "," + s.span(week, coarser)},
+	} {
+		c.organization = s.tenant
+		response, err := s.send(ctx, c) // it may time out, and the simulator goes on
+		if err != nil {
+			return err
+		}
+		_ = response.Body.Close()
+	}
+	return nil
 }
 
 func newSite(ctx context.Context, f *fleet.Fleet) (*site, error) {
@@ -122,7 +148,6 @@ func (s *site) spoil() {
 
 // load opens more calls than the organization may have, of every kind that costs something.
 func (s *site) load(ctx context.Context, running *sync.WaitGroup) {
-	const week, finest = 7 * 24 * time.Hour, 55
 	next := 0
 	repeat := func(copies int, one func(i int) call) {
 		for i := range copies {
@@ -138,8 +163,8 @@ func (s *site) load(ctx context.Context, running *sync.WaitGroup) {
 	repeat(40, func(i int) call {
 		return call{method: "StreamOrgWorkloadMetrics", body: s.span(week, 300), deaf: i%20 == 19}
 	})
-	repeat(8, func(int) call { return call{method: "GetOrgWorkloadTimeSeries", body: s.span(week, 400)} })
-	// All of the budget of points, at the step that our own error suggests.
+	repeat(8, func(int) call { return call{method: "GetOrgWorkloadTimeSeries", body: s.span(week, coarser)} })
+	// All of the budget of points.
 	repeat(120, func(i int) call {
 		return call{method: "StreamClusterWorkloadMetrics", body: s.ofCluster(healthy(i%20)) + "," + s.span(week, finest)}
 	})

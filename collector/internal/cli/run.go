@@ -12,6 +12,9 @@ import (
 	"github.com/fleetview-dev/fleetview/common/service"
 )
 
+// memoryTarget leaves room for the binary itself within 256 MiB.
+const memoryTarget = 192 << 20
+
 func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// A round makes much garbage and keeps little, so spend some memory on collecting it less often.
@@ -46,7 +49,7 @@ func run(ctx context.Context, p parts) error {
 		ShutdownTimeout: p.settings.ShutdownTimeout.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
-	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, Workers: []func(context.Context) error{
+	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: memoryTarget, Workers: []func(context.Context) error{
 		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics),
 	}})
 }

@@ -38,9 +38,9 @@ type Options struct {
 func New(o Options) http.Handler {
 	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout),
 		connect.WithInterceptors(refusals{}))
-	mux := http.NewServeMux()
-	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store}, options))
-	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), newOutbox(), o.Shutdown}, options))
+	mux, outbox := http.NewServeMux(), newOutbox()
+	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, outbox}, options))
+	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), outbox, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
 	rpc.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,

@@ -13,12 +13,19 @@ import (
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
-type clusterService struct{ store *store.Store }
+type clusterService struct {
+	store  *store.Store
+	outbox outbox
+}
 
 func (s clusterService) ListClusters(
 	ctx context.Context, _ *connect.Request[pb.ListClustersRequest],
 ) (*connect.Response[pb.ListClustersResponse], error) {
-	clusters, err := s.store.Clusters(ctx, caller.From(ctx))
+	who := caller.From(ctx)
+	clusters, err := s.store.Clusters(ctx, who)
+	if err == nil {
+		err = s.outbox.reserve(ctx, who.Organization, 2*len(clusters)) // reading a row takes as long as sending it
+	}
 	if err != nil {
 		return nil, err
 	}

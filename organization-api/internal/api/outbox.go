@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -11,11 +12,15 @@ import (
 )
 
 const (
-	sendingPerProcess, sendingPerOrganization = 128 << 20, 32 << 20
+	sendingPerProcess, sendingPerOrganization = 96 << 20, 24 << 20
 	// rowBytes is what a namespace, a node, a cluster or a step takes as a message and as JSON together.
 	rowBytes = 1500
-	// An answer of up to smallRows never waits.
+	// An answer of up to smallRows needs no turn. Any call takes about as long as that many rows do.
 	smallRows = 50
+	// An organization's answers are built at this pace, which takes a quarter of a core.
+	rowsPerSecond, rowsBurst = 15_000, 300_000
+	// paceWait is the longest that an answer waits for that pace.
+	paceWait = 4 * time.Second
 )
 
 // outbox makes large answers take turns, from before they are built until their client has read them.
@@ -23,16 +28,23 @@ type outbox struct {
 	memory *budget.Budget[uuid.UUID]
 	// encoders has one for each organization, so that its answers keep one core busy and not all.
 	encoders *budget.Budget[uuid.UUID]
+	pace     *budget.Pace[uuid.UUID]
 }
 
 func newOutbox() outbox {
-	return outbox{memory: budget.New[uuid.UUID](sendingPerProcess, sendingPerOrganization), encoders: budget.Each[uuid.UUID](1)}
+	return outbox{
+		memory:   budget.New[uuid.UUID](sendingPerProcess, sendingPerOrganization),
+		encoders: budget.Each[uuid.UUID](1), pace: budget.NewPace[uuid.UUID](rowsPerSecond, rowsBurst),
+	}
 }
 
-// reserve waits for the turn of an answer with that many rows. The request must have come through trackDelivery.
+// reserve waits for the turn of an answer with that many rows, or returns budget.ErrBehind.
+// The request must have come through trackDelivery.
 func (o outbox) reserve(ctx context.Context, organization uuid.UUID, rows int) error {
-	if rows <= smallRows {
-		return nil
+	paced, cancel := context.WithTimeout(ctx, paceWait)
+	defer cancel()
+	if err := o.pace.Wait(paced, organization, smallRows+rows); err != nil || rows <= smallRows {
+		return err
 	}
 	d := deliveryOf(ctx)
 	sent, err := o.memory.Take(ctx, organization, int64(rows)*rowBytes)

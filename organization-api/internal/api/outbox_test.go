@@ -36,7 +36,7 @@ func TestLargeAnswersAreEncodedOneByOneAndHeldWithinABudget(t *testing.T) {
 		}
 		var calls sync.WaitGroup
 		for range 8 {
-			calls.Go(func() { answer(5000) }) // 7.5 MB each, so four fit
+			calls.Go(func() { answer(4000) }) // 6 MB each, so four fit
 		}
 		for _, want := range []int32{1, 2, 3, 4, 4} {
 			time.Sleep(time.Second)

@@ -6,11 +6,12 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/fleetview-dev/fleetview/internal/budget"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
 
-// refusals is the interceptor that gives the store's and the reader's refusals their codes.
+// refusals is the interceptor that gives the refusals of the layers below their codes.
 type refusals struct{}
 
 func (refusals) WrapUnary(next connect.UnaryFunc) connect.UnaryFunc {
@@ -36,6 +37,10 @@ func withCode(err error) error {
 	}
 	if over, ok := errors.AsType[*live.OverBudgetError](err); ok {
 		return connect.NewError(connect.CodeResourceExhausted, over)
+	}
+	if errors.Is(err, budget.ErrBehind) {
+		return connect.NewError(connect.CodeResourceExhausted,
+			errors.New("your organization asks for more than one may in so short a time: ask less often, or for a larger step_seconds"))
 	}
 	if errors.Is(err, store.ErrMayNotOptIn) {
 		return connect.NewError(connect.CodeFailedPrecondition, store.ErrMayNotOptIn)

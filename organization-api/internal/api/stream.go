@@ -9,6 +9,7 @@ import (
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/fleetview-dev/fleetview/internal/budget"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/timerange"
@@ -63,10 +64,11 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			err = send(next)
 		}
-		if err := send(next); err != nil {
+		// A stream that is open leaves a push out, rather than end because its organization is busy.
+		if err != nil && (wait == firstWait || !errors.Is(err, budget.ErrBehind)) {
 			return err
 		}
 		deliveryOf(ctx).end()
