@@ -21,7 +21,7 @@ const (
 	// Only so many larger ones are in memory at once, in all and from one garden namespace.
 	largeAnswers, largeAnswersPerProject = 6, 2
 	// A garden namespace's large answers are read at this pace, which takes a quarter of a core. The burst fits a week of 300 shoots.
-	largeBytesPerSecond, largeBytesBurst = 12 << 20, 512 << 20
+	largeBytesPerSecond, largeBytesBurst = 8 << 20, 512 << 20
 	// usualLargeBytes is what one is taken to have until it has been read.
 	usualLargeBytes = 512 << 10
 	// largeBodyTimeout keeps a server that stops halfway from holding its place. Prometheus has the whole answer before it sends any.

@@ -164,10 +164,11 @@ func (d *replyDecoder) point() error {
 	if err != nil {
 		return err
 	}
-	around := func(r rune) bool { return r <= ' ' || r == '[' || r == ']' || r == '"' }
-	first, second, _ := bytes.Cut(pair, []byte(","))
-	seconds, timeErr := strconv.ParseFloat(string(bytes.TrimFunc(first, around)), 64)
-	value, valueErr := strconv.ParseFloat(string(bytes.TrimFunc(second, around)), 64)
+	first, second, _ := bytes.Cut(pair[1:], []byte(","))
+	_, second, _ = bytes.Cut(second, []byte(`"`))
+	second, _, _ = bytes.Cut(second, []byte(`"`))
+	seconds, timeErr := strconv.ParseFloat(string(bytes.TrimSpace(first)), 64)
+	value, valueErr := strconv.ParseFloat(string(second), 64)
 	at := model.Time(math.Round(seconds * 1000))
 	switch n := len(d.points); {
 	case timeErr != nil || valueErr != nil:

@@ -18,7 +18,7 @@ const (
 	// An answer of up to smallRows needs no turn. Any call takes about as long as that many rows do.
 	smallRows = 50
 	// An organization's answers are built at this pace, which takes a quarter of a core.
-	rowsPerSecond, rowsBurst = 15_000, 300_000
+	rowsPerSecond, rowsBurst = 15_000, 100_000
 	// paceWait is the longest that an answer waits for that pace.
 	paceWait = 4 * time.Second
 )
