@@ -38,7 +38,7 @@ test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
 
 e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
-	go test -tags e2e -v -count=1 -p 1 -timeout 40m -run '$(RUN)' ./dev/e2e/...
+	go test -tags e2e -v -count=1 -p 1 -parallel 3 -timeout 40m -run '$(RUN)' ./dev/e2e/...
 
 bench: e2e-tools ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
 	go build -tags e2e -o bin/dev/bench ./dev/bench

@@ -145,6 +145,10 @@ func newShoot(full *shootObject) Shoot {
 	encoded, _ := json.Marshal(workers) // strings and numbers cannot fail
 	shoot.workers = string(encoded)
 
+	if shoot.Undecodable != "" { // what is lost may be the very thing that is wrong
+		shoot.Creating, shoot.Health = false, Unjudged
+		return shoot
+	}
 	shoot.FailingConditions, shoot.FailingSince = failing(full.Status.Conditions)
 	if shoot.Health = healthOf(&full.Shoot); shoot.Health == Unhealthy {
 		shoot.UnhealthySince = shoot.FailingSince

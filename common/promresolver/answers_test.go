@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -56,13 +57,13 @@ func TestTheAnswersOfAReadingShareItsLimit(t *testing.T) {
 func TestOnlyAFewLargeAnswersAreInMemoryAtOnce(t *testing.T) {
 	t.Parallel()
 	var shoots []*landscape.Shoot
-	for i := range 12 {
+	for i := range 16 {
 		shoots = append(shoots, answering(fmt.Sprint("garden-", i), landscape.TinySeries))
 	}
 	small := answering("garden-0", landscape.NoFault)
 	resolver := landscape.New(t, append(shoots, small)...).Resolver(t, promresolver.Options{})
 
-	// Each reading has two answers, so a second request shows that the first one is in memory.
+	// Each reading has two answers, so a second request shows that the first one is in memory. Six have a place, and six room among the idle ones.
 	inMemory := func() (readings int) {
 		for _, shoot := range shoots {
 			readings += int(shoot.Queries() / 2)
@@ -76,25 +77,54 @@ func TestOnlyAFewLargeAnswersAreInMemoryAtOnce(t *testing.T) {
 	}
 	assert.Eventually(t, func() bool { return inMemory() >= 6 }, patience, poll)
 	assert.NoError(t, read(t.Context(), resolver, small, 4<<20, 1, func() {}), "a small answer does not wait")
-	assert.Never(t, func() bool { return inMemory() > 6 }, time.Second, poll)
+	assert.Never(t, func() bool { return inMemory() > 12 }, time.Second, poll)
 	close(proceed)
 	readers.Wait()
 }
 
-func TestAProjectWhoseAnswersStallHoldsUpNoOther(t *testing.T) {
+func TestAnswersThatStallGiveWay(t *testing.T) {
 	t.Parallel()
-	const readers = 20
-	stalling, large := answering("garden-a", landscape.Stalls), answering("garden-b", landscape.TinySeries)
-	resolver := landscape.New(t, stalling, large).Resolver(t, promresolver.Options{})
-	failures := make(chan error, readers)
-	for range readers {
-		go func() { failures <- read(t.Context(), resolver, stalling, 4<<20, 1, func() {}) }()
-	}
-	require.Eventually(t, func() bool { return stalling.Queries() == readers }, patience, poll)
-	require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
-	assert.Less(t, len(failures), readers-6, "it did not wait behind them")
+	for namespace, readers := range map[string]int{"garden-a": 4, "garden-b": 20} {
+		t.Run(namespace, func(t *testing.T) {
+			t.Parallel()
+			stalling, large := answering("garden-a", landscape.Stalls), answering(namespace, landscape.TinySeries)
+			resolver := landscape.New(t, stalling, large).Resolver(t, promresolver.Options{})
+			failures := make(chan error, readers)
+			for range readers {
+				go func() { failures <- read(t.Context(), resolver, stalling, 4<<20, 1, func() {}) }()
+			}
+			require.Eventually(t, func() bool { return stalling.Queries() == int64(readers) }, patience, poll)
+			require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
+			assert.Less(t, len(failures), readers-1, "it did not wait behind them")
 
-	err := <-failures
-	assert.Equal(t, promresolver.KindTimeout, promresolver.KindOf(err))
-	assert.ErrorContains(t, err, "a large answer took over 5s")
+			err := <-failures
+			assert.Equal(t, promresolver.KindTimeout, promresolver.KindOf(err))
+			assert.ErrorContains(t, err, "a large answer stopped halfway")
+		})
+	}
+}
+
+func TestAReadingThatWaitsForItsNextAnswerHoldsNoPlace(t *testing.T) {
+	t.Parallel()
+	slow, large := []*landscape.Shoot{answering("garden-a", landscape.TinySeries), answering("garden-a", landscape.TinySeries)}, answering("garden-a", landscape.TinySeries)
+	proceed := make(chan struct{})
+	for _, shoot := range slow {
+		var asked atomic.Int32
+		shoot.OnQuery = func() {
+			if asked.Add(1) == 2 {
+				<-proceed
+			}
+		}
+	}
+	resolver := landscape.New(t, append(slow, large)...).Resolver(t, promresolver.Options{})
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer close(proceed)
+	for _, shoot := range slow {
+		readers.Go(func() { assert.NoError(t, read(t.Context(), resolver, shoot, 7<<20, 2, func() {})) })
+	}
+	require.Eventually(t, func() bool { return slow[0].Queries()+slow[1].Queries() == 4 }, patience, poll)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	assert.NoError(t, read(ctx, resolver, large, 4<<20, 1, func() {}))
 }

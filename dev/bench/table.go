@@ -29,6 +29,7 @@ var targets = []target{
 	{"hostile_collector_rss_mib", false, 256},
 	{"hostile_tenant_rss_mib", false, 384},
 	{"hostile_tenant_slowdown", false, 3},
+	{"retry_among_hanging_seconds", false, 8},
 }
 
 // writeTable prints the figures that have a target, and then the others.

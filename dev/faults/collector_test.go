@@ -53,7 +53,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 	var leaderID string
 	require.Eventually(t, func() bool {
 		return f.Admin.QueryRow(t.Context(), `SELECT leader_id FROM fleetview_river.river_leader JOIN fleetview_river.river_job
-			ON leader_id = ANY (attempted_by) AND kind = 'collect' AND state = 'running'`).Scan(&leaderID) == nil
+			ON leader_id = ANY (attempted_by) AND kind LIKE 'collect%' AND state = 'running'`).Scan(&leaderID) == nil
 	}, fleet.Patience, 10*time.Millisecond, "the leader is in the middle of a collection")
 	leader := slices.IndexFunc(replicas, func(p *process.Process) bool { return strings.Contains(p.Output(), leaderID) })
 	replicas[leader].Kill()
@@ -106,7 +106,7 @@ func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 				// The last interval's attempt may be under way.
 				assert.GreaterOrEqual(t, shoot.Queries()-before[i], intervals-1, shoot.Name)
 			}
-			assert.GreaterOrEqual(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE kind = 'collect' AND created_at < now() - interval '5 seconds' AND finalized_at IS NULL"),
+			assert.GreaterOrEqual(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE kind LIKE 'collect%' AND created_at < now() - interval '5 seconds' AND finalized_at IS NULL"),
 				hanging, "the others hung all the while")
 		})
 	}

@@ -56,7 +56,7 @@ func TestShootsThatBeginToHangHoldUpNoHealthyOne(t *testing.T) {
 				mostHeld = max(mostHeld, held(f.Shoots[:hanging]))
 				return f.Count("SELECT count(*) FROM fleetview.cluster_snapshots WHERE observed > $1", since) == healthy
 			}, fleet.Patience, 100*time.Millisecond)
-			assert.EqualValues(t, 2, asked.Load())
+			assert.Greater(t, asked.Load(), int32(1))
 			assert.Positive(t, mostHeld)
 			assert.LessOrEqual(t, mostHeld, workers/2)
 			assert.Zero(t, f.Count("SELECT count(last_error) FROM fleetview.cluster_snapshots"), "giving way is no failure")

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 )
 
-// Bench returns the figures of both loads, by their keys in bench.json.
+// Bench returns the figures of the loads, by their keys in bench.json.
 func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err error) {
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
@@ -22,12 +22,17 @@ func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err 
 	defer func() { err = errors.Join(err, server.Close()) }()
 
 	var collectorMiB float64
+	var retry time.Duration
 	var tenant TenantResult
 	err = errors.Join(
 		withFleet(ctx, server, "shoots", func(f *fleet.Fleet) (err error) {
 			if err = f.Populate(ctx, 5000); err == nil {
 				collectorMiB, err = Collector(ctx, f)
 			}
+			return err
+		}),
+		withFleet(ctx, server, "hanging", func(f *fleet.Fleet) (err error) {
+			retry, err = retryAmongHanging(ctx, f)
 			return err
 		}),
 		withFleet(ctx, server, "tenants", func(f *fleet.Fleet) (err error) {
@@ -43,6 +48,7 @@ func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err 
 		"hostile_tenant_rss_mib":        tenant.PeakMiB,
 		"hostile_tenant_slowdown":       tenant.Slowdown,
 		"hostile_tenant_onset_slowdown": tenant.OnsetSlowdown,
+		"retry_among_hanging_seconds":   retry.Seconds(),
 		"default_call_300_seconds":      tenant.DefaultCall.Seconds(),
 	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unique"
 )
 
@@ -29,6 +30,7 @@ type ingress struct {
 	open        sync.Map // of net.Conn
 
 	requests, inFlight, overlaps, connections atomic.Int64
+	latest                                    atomic.Pointer[http.Request]
 }
 
 type identity struct {
@@ -114,8 +116,13 @@ func (in *ingress) neighboursCertificate() (*tls.Certificate, error) {
 
 func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	in.requests.Add(1)
-	if in.inFlight.Add(1) > 1 {
-		in.overlaps.Add(1)
+	if before := in.latest.Swap(r); in.inFlight.Add(1) > 1 && before != nil {
+		// A client that has given up is noticed a moment later.
+		time.AfterFunc(100*time.Millisecond, func() {
+			if before.Context().Err() == nil {
+				in.overlaps.Add(1)
+			}
+		})
 	}
 	defer in.inFlight.Add(-1)
 	_ = r.ParseForm() // reading the body lets the server notice a client that leaves

@@ -185,7 +185,7 @@ func (s *Shoot) Queries() int64 { return s.ingress.requests.Load() }
 // InFlight counts the requests that are being answered now.
 func (s *Shoot) InFlight() int64 { return s.ingress.inFlight.Load() }
 
-// Overlaps counts the requests that arrived while another was being answered.
+// Overlaps counts the requests that arrived while another was being answered, and still awaited.
 func (s *Shoot) Overlaps() int64 { return s.ingress.overlaps.Load() }
 
 // Connections counts the connections that are open now.

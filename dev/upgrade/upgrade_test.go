@@ -246,3 +246,29 @@ func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
 	assert.Equal(t, old.answers(), s.start(current, database.ServiceRoles()).answers())
 	s.collector(current, 0, env, "doctor")
 }
+
+func TestARollbackLeavesNoClusterWaitingInAQueue(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, pgtest.Host(t))
+	s.admin(current, "migrate")
+	env := s.env(database.RoleCollector)
+	env["INVENTORY_INTERVAL"], env["INVENTORY_TIMEOUT"], env["INVENTORY_WORKERS"] = "1s", "1h", "4"
+	// One has timed out before, so it is queued as slow. The others are moved there.
+	_, err := s.Admin.Exec(t.Context(), "UPDATE fleetview.cluster_snapshots SET last_error_kind = 'timeout' WHERE cluster_id = $1", s.Clusters[2].ID)
+	require.NoError(t, err)
+	slow := []int{2, 6, 7, 8}
+	for _, i := range slow {
+		s.Break(i, landscape.Hang)
+	}
+	collecting := s.serve(current, "collector", env, "run")
+	s.Await("SELECT count(*) = $1 FROM fleetview_river.river_job WHERE queue = 'inventory_slow'", len(slow))
+	collecting.Kill()
+
+	for _, i := range slow {
+		s.Break(i, landscape.NoFault)
+	}
+	env["INVENTORY_TIMEOUT"] = "10s"
+	since := time.Now()
+	s.serve(release.Binary, "collector", env, "run")
+	s.Await("SELECT count(*) = $1 FROM tenant.cluster_snapshots WHERE observed > $2", clusters-2, since)
+}

@@ -41,6 +41,9 @@ func (p *Pace[Owner]) Charge(owner Owner, work int) {
 	p.of(owner).ReserveN(time.Now(), min(work, p.burst))
 }
 
+// Room returns how much work the owner could do now without waiting.
+func (p *Pace[Owner]) Room(owner Owner) int64 { return int64(p.of(owner).Tokens()) }
+
 func (p *Pace[Owner]) of(owner Owner) *rate.Limiter {
 	if known, found := p.owners.Get(owner); found {
 		return known

@@ -24,6 +24,13 @@ type collectArgs struct {
 
 func (collectArgs) Kind() string { return "collect" }
 
+func (collectArgs) KindAliases() []string { return []string{slowArgs{}.Kind()} }
+
+// slowArgs are the jobs of the slow queue. Release 24c99fb does not work that queue, and after a rollback it would wait for ever for a `collect` there.
+type slowArgs collectArgs
+
+func (slowArgs) Kind() string { return "collect_slow" }
+
 type collectWorker struct {
 	river.WorkerDefaults[collectArgs]
 	collector *inventory.Collector
@@ -47,7 +54,7 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	var result inventory.Result
 	gaveWay := lane.run(ctx, func(ctx context.Context) { result = w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After) })
 	if gaveWay && result.Outcome == inventory.Interrupted {
-		if err := w.collector.Store.MoveJob(ctx, job.ID, slowQueue); err != nil {
+		if err := w.collector.Store.MoveJob(ctx, job.ID, slowQueue, slowArgs{}.Kind()); err != nil {
 			return w.backOff(ctx, job, err.Error())
 		}
 		return river.JobSnooze(0)

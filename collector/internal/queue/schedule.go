@@ -103,7 +103,12 @@ func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []
 			options.Priority = min(max(1, int(cluster.Failures)), lowestPriority)
 		}
 		if !schedule.Due(cluster.ID, history, interval).After(now) {
-			jobs = append(jobs, river.InsertManyParams{Args: collectArgs{ClusterID: cluster.ID, After: history.Attempted, Seed: cluster.Seed}, InsertOpts: new(options)})
+			args := collectArgs{ClusterID: cluster.ID, After: history.Attempted, Seed: cluster.Seed}
+			job := river.InsertManyParams{Args: args, InsertOpts: new(options)}
+			if options.Queue == slowQueue {
+				job.Args = slowArgs(args)
+			}
+			jobs = append(jobs, job)
 		}
 	}
 	return jobs

@@ -76,6 +76,7 @@ func TestFindings(t *testing.T) {
 
 		"another patch":              {func(p *pair) { p.cluster.RequestedVersion = new("v1.31.2") }, ""},
 		"an unreadable version":      {func(p *pair) { p.cluster.RequestedVersion = new("latest") }, version + "-"},
+		"another minor, undecodable": {func(p *pair) { p.cluster.RequestedVersion, p.shoot.Undecodable = new("1.32"), "it is garbled" }, version + "-"},
 		"1.3 is not 1.31":            {func(p *pair) { p.cluster.RequestedVersion = new("1.3") }, version},
 		"another minor, not ready":   {func(p *pair) { p.cluster.RequestedVersion, p.cluster.Ready = new("1.32"), false }, version + "?"},
 		"another minor, not synced":  {func(p *pair) { p.cluster.RequestedVersion, p.cluster.SyncStatus = new("1.32"), "failed" }, version + "?"},

@@ -116,6 +116,16 @@ func TestShootsAreStoredAndMarked(t *testing.T) {
 	assert.Equal(t, []string{"(twin,t,f,f,,,t)", `(web,f,f,t,f,"2026-03-01 12:00:00",f)`}, w.rows(state))
 }
 
+func TestAShootThatCannotBeDecodedIsNotJudged(t *testing.T) {
+	w := newWorld(t)
+	for _, field := range []string{"version", "lastTransitionTime", "minimum"} {
+		w.landscape.Update(w.shoot, func(s *landscape.Shoot) { s.Garbled, s.Version = field, "1.20.1" })
+		w.pass()
+		assert.Equal(t, []string{"(f,,f)"}, w.rows("SELECT creating, healthy, deleted IS NOT NULL FROM fleetview.gardener_shoots"), field)
+		assert.Empty(t, w.findings(), field)
+	}
+}
+
 func TestADeletedOrganizationsClustersAreDeleted(t *testing.T) {
 	w := newWorld(t)
 	require.NoError(t, w.db.Exec(t.Context(), "UPDATE tenant.organizations SET deleted = now() WHERE name = 'acme'"))

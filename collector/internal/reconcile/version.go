@@ -23,6 +23,9 @@ func versionFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.
 	wanted, running := minorOf(requested), minorOf(shoot.KubernetesVersion)
 	var verdict string
 	switch order := slices.Compare(running, wanted); {
+	case shoot.Undecodable != "" && order != 0:
+		finding.Detail = "The versions cannot be compared, because " + shoot.Undecodable
+		return finding, true
 	case wanted == nil || running == nil:
 		finding.Detail = fmt.Sprintf("The database says Kubernetes %q, and Shoot %s runs %q. These cannot be compared.", requested, shoot, shoot.KubernetesVersion)
 		return finding, true

@@ -35,9 +35,9 @@ func (s *Store) DeleteSpentJobs(ctx context.Context) error {
 	return failed("delete finished jobs", s.queries.JobDeleteSpent(ctx))
 }
 
-// MoveJob puts a job into another queue, for which River has no call.
-func (s *Store) MoveJob(ctx context.Context, id int64, queue string) error {
-	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue}))
+// MoveJob puts a job into another queue, as another kind, for which River has no call.
+func (s *Store) MoveJob(ctx context.Context, id int64, queue, kind string) error {
+	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue, Kind: kind}))
 }
 
 // Unrecorded counts the clusters whose last attempt could not be recorded, and returns the error of one.

@@ -20,6 +20,7 @@ func refusedByPolicy(err error) bool {
 }
 
 func TestGardenAccessCannotGrantMore(t *testing.T) {
+	t.Parallel()
 	g := startGuardedGarden(t)
 	const fresh, existing = "default", "kube-public"
 	narrow := getRule("secrets", "web.monitoring", "web.ca-cluster")

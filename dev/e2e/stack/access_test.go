@@ -21,6 +21,7 @@ import (
 )
 
 func TestGardenAccessFollowsTheGarden(t *testing.T) {
+	t.Parallel()
 	g := startGuardedGarden(t)
 	access := g.runAccess(t)
 
@@ -79,6 +80,7 @@ func TestGardenAccessFollowsTheGarden(t *testing.T) {
 }
 
 func TestGardenAccessAfterARestart(t *testing.T) {
+	t.Parallel()
 	g := startGuardedGarden(t)
 	const kept, unlabelled, deleted, taken = "garden-kept", "garden-unlabelled", "garden-deleted", "garden-taken"
 	before := g.runAccess(t)

@@ -39,6 +39,7 @@ func containerEnv(t *testing.T, container corev1.Container, secret map[string]st
 }
 
 func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
+	t.Parallel()
 	provider, db := issuer.Start(t), pgtest.Empty(t)
 	secret := provider.Env("https://fleet.example.com", process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI)})
 	values := append([]string{"source=gardener", "issuerCAConfigMap=our-ca", "staffApi.env.OIDC_ALLOWED_GROUPS={auditors," + issuer.Group + "}"}, requiredValues...)
@@ -68,6 +69,7 @@ func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
 }
 
 func TestChartSyncsFromTheGardenForThePublicOverviewAlone(t *testing.T) {
+	t.Parallel()
 	deployments := byName[appsv1.Deployment](t, render(t, "source=gardener", "staffApi.enabled=false"), "Deployment")
 	require.Equal(t, []string{"public-api", "sync"}, slices.Sorted(maps.Keys(deployments)))
 	assert.Contains(t, containerEnv(t, deployments["sync"].Spec.Template.Spec.Containers[0], map[string]string{"DATABASE_URL": "set"}), "GARDENER_KUBECONFIG")

@@ -22,6 +22,7 @@ import (
 )
 
 func TestChartsAreValidAndTheirPodsRestricted(t *testing.T) {
+	t.Parallel()
 	api := startAPIServer(t)
 	restricted := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "fleetview", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
 	require.NoError(t, api.Apply(t.Context(), restricted, &schedulingv1.PriorityClass{ObjectMeta: named("", "gardener-system-900")}))
@@ -47,6 +48,7 @@ func TestChartsAreValidAndTheirPodsRestricted(t *testing.T) {
 }
 
 func TestChartMigratesBeforeItInstallsOrUpgrades(t *testing.T) {
+	t.Parallel()
 	api := startAPIServer(t)
 	// The release has the host's name, under which the host has an organization-api of its own.
 	const collector, migration = "fundament-fleetview-collector", "fundament-fleetview-migrate"

@@ -33,6 +33,7 @@ type httpRoute struct {
 }
 
 func TestChartOffersAnHTTPRouteWithoutAnIngress(t *testing.T) {
+	t.Parallel()
 	assert.Empty(t, byName[httpRoute](t, render(t), "HTTPRoute"))
 	objects := render(t, routeValues...)
 	assert.Empty(t, byName[networkingv1.Ingress](t, objects, "Ingress"))

@@ -59,6 +59,7 @@ func byName[T any](t *testing.T, objects []client.Object, kind string) map[strin
 }
 
 func TestChartSwitches(t *testing.T) {
+	t.Parallel()
 	for value, want := range map[string][]string{
 		"logLevel=info":                {"collector", "garden-access", "public-api", "staff-api"},
 		"organizationApi.enabled=true": {"collector", "garden-access", "organization-api", "public-api", "staff-api"},
@@ -74,6 +75,7 @@ func TestChartSwitches(t *testing.T) {
 }
 
 func TestChartSyncsWithoutTheGardenWhenTheCollectorIsOff(t *testing.T) {
+	t.Parallel()
 	sync := byName[appsv1.Deployment](t, render(t, "collector.enabled=false", "prometheus.allowedHosts=null"), "Deployment")["sync"]
 	container := sync.Spec.Template.Spec.Containers[0]
 	assert.Equal(t, []string{"sync"}, container.Args)
@@ -86,12 +88,14 @@ func TestChartSyncsWithoutTheGardenWhenTheCollectorIsOff(t *testing.T) {
 }
 
 func TestChartIsolatesOnlyWhenToldTo(t *testing.T) {
+	t.Parallel()
 	for value, want := range map[string][]string{"logLevel=info": {"migrate"}, "migration.isolated=true": {"migrate", "--isolated"}} {
 		assert.Equal(t, want, byName[batchv1.Job](t, render(t, value), "Job")["migrate"].Spec.Template.Spec.Containers[0].Args)
 	}
 }
 
 func TestChartRefusesWrongValues(t *testing.T) {
+	t.Parallel()
 	for value, reason := range map[string]string{
 		"prometheus.allowedHosts=null":                           "PROMETHEUS_ALLOWED_HOSTS",
 		"prometheus.allowedHosts={ }":                            "allowedHosts",
@@ -113,6 +117,7 @@ func TestChartRefusesWrongValues(t *testing.T) {
 }
 
 func TestChartAdmitsNobodyForAnEmptyListOfPeers(t *testing.T) {
+	t.Parallel()
 	objects := render(t, "networkPolicy.ingressFrom=null", "networkPolicy.metricsFrom=null", "publicApi.ingressFrom[0].ipBlock.cidr=0.0.0.0/0")
 	for name, policy := range byName[networkingv1.NetworkPolicy](t, objects, "NetworkPolicy") {
 		assert.Equal(t, name == "public-api", len(policy.Spec.Ingress) > 0, name)
@@ -120,6 +125,7 @@ func TestChartAdmitsNobodyForAnEmptyListOfPeers(t *testing.T) {
 }
 
 func TestChartKeepsOnlyThePublicAPIReadyWithoutItsDatabase(t *testing.T) {
+	t.Parallel()
 	paths := map[string]string{}
 	for name, deployment := range byName[appsv1.Deployment](t, render(t, everyValue...), "Deployment") {
 		paths[name] = deployment.Spec.Template.Spec.Containers[0].ReadinessProbe.HTTPGet.Path
@@ -131,6 +137,7 @@ func TestChartKeepsOnlyThePublicAPIReadyWithoutItsDatabase(t *testing.T) {
 }
 
 func TestChartGivesEachBinaryItsOwnSecretAndSettingsThatItKnows(t *testing.T) {
+	t.Parallel()
 	for name, deployment := range byName[appsv1.Deployment](t, render(t, everyValue...), "Deployment") {
 		container := deployment.Spec.Template.Spec.Containers[0]
 		binary, _, _ := strings.Cut(path.Base(container.Image), ":")

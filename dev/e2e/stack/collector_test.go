@@ -13,6 +13,7 @@ import (
 )
 
 func TestSnapshotEqualsTheAPIServersLists(t *testing.T) {
+	t.Parallel()
 	for name, setup := range map[string]struct {
 		pods   realstack.PodVisibility
 		source string

@@ -10,7 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	"github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/gardener/gardener/pkg/utils/managedresources"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,6 +49,30 @@ func TestExtensionLifecycle(t *testing.T) {
 		eventually(t, "the heartbeat", func(ctx context.Context) error {
 			return api.Client.Get(ctx, client.ObjectKey{Namespace: realstack.ExtensionNamespace, Name: "gardener-extension-heartbeat"}, &coordinationv1.Lease{})
 		})
+	})
+
+	// The gardenlet installs the chart as a managed resource, and counts that in the seed's health. No pod ever runs here.
+	t.Run("a controller that does not come up leaves the seed healthy", func(t *testing.T) {
+		var installed appsv1.Deployment
+		require.NoError(t, api.Client.Get(t.Context(), client.ObjectKey{Namespace: realstack.ExtensionNamespace, Name: "gardener-extension-tenant-metrics"}, &installed))
+		require.NoError(t, api.CreateNamespace(t.Context(), "broken"))
+		for name, want := range map[string]corev1beta1.ConditionStatus{"shipped": corev1beta1.ConditionTrue, "plain": corev1beta1.ConditionFalse} {
+			deployment := &appsv1.Deployment{ObjectMeta: named("broken", name), Spec: installed.Spec}
+			if name == "shipped" {
+				deployment.Annotations = installed.Annotations
+			}
+			data, err := managedresources.NewRegistry(kubernetes.SeedScheme, kubernetes.SeedCodec, kubernetes.SeedSerializer).AddAllAndSerialize(deployment)
+			require.NoError(t, err)
+			require.NoError(t, managedresources.CreateForSeed(t.Context(), api.Client, "broken", name, false, data))
+			eventually(t, "the health of "+name, func(ctx context.Context) error {
+				var resource resourcesv1alpha1.ManagedResource
+				err := api.Client.Get(ctx, client.ObjectKey{Namespace: "broken", Name: name}, &resource)
+				if c := helper.GetCondition(resource.Status.Conditions, resourcesv1alpha1.ResourcesHealthy); c == nil || c.Status != want {
+					return errors.Join(err, fmt.Errorf("it is %+v", c))
+				}
+				return nil
+			})
+		}
 	})
 
 	t.Run("the seed's Prometheus may scrape the controller", func(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 )
 
 func TestExtensionGivesExactPodsPerNamespace(t *testing.T) {
+	t.Parallel()
 	shop := newShop(t)
 	api, monitoring, census := shop.run(t, realstack.MonitoringOptions{Pods: realstack.TenantMetrics})
 
@@ -63,6 +64,7 @@ func TestExtensionGivesExactPodsPerNamespace(t *testing.T) {
 }
 
 func TestExtensionOverItsLimitLeavesTheKubeletsCount(t *testing.T) {
+	t.Parallel()
 	shop := newShop(t)
 	api, monitoring, census := shop.run(t, realstack.MonitoringOptions{
 		Pods: realstack.TenantMetrics, ExtensionSettings: process.Env{"SAMPLE_LIMIT": "100"},

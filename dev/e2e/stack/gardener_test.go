@@ -26,6 +26,7 @@ import (
 )
 
 func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
+	t.Parallel()
 	api, shop := startAPIServer(t), newShop(t)
 	require.NoError(t, api.Populate(t.Context(), shop.workload))
 	census, err := api.Census(t.Context())
@@ -71,6 +72,7 @@ func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
 }
 
 func TestTheSelectorDecidesForTheCollectorAndForGardenAccess(t *testing.T) {
+	t.Parallel()
 	const ours, later, unnamed = "garden-ours", "garden-later", "garden-unnamed"
 	for name, namespaces := range map[string]string{"the whole garden": "null", "some namespaces": "{" + ours + "," + later + "}"} {
 		t.Run(name, func(t *testing.T) {
@@ -113,6 +115,7 @@ func TestTheSelectorDecidesForTheCollectorAndForGardenAccess(t *testing.T) {
 }
 
 func TestAProjectIsFoundByItsRightsAloneAndARefusalChangesNothing(t *testing.T) {
+	t.Parallel()
 	const ours, theirs = "garden-ours", "garden-theirs"
 	api, db := startAPIServer(t), pgtest.Gardener(t)
 	for _, namespace := range []string{ours, theirs} {

@@ -20,6 +20,7 @@ import (
 )
 
 func TestANewOrganizationNeedsNoRestart(t *testing.T) {
+	t.Parallel()
 	g := startGuardedGarden(t)
 	db := pgtest.New(t)
 	g.runAccess(t)

@@ -162,6 +162,7 @@ func (s shop) project(t *testing.T, c require.TestingT) (*pb.GetProjectWorkloadM
 }
 
 func TestTenantMetricsOnStockGardener(t *testing.T) {
+	t.Parallel()
 	s := startShop(t, realstack.Stock)
 	s.checkCluster(t, s.census.KubeletPods, "kubelet")
 
@@ -175,6 +176,7 @@ func TestTenantMetricsOnStockGardener(t *testing.T) {
 }
 
 func TestTenantMetricsWithTheExtension(t *testing.T) {
+	t.Parallel()
 	s := startShop(t, realstack.TenantMetrics)
 	s.checkCluster(t, s.census.Pods, "tenant-metrics")
 

@@ -116,6 +116,7 @@ func assertReserved(t *testing.T, row *pb.NamespaceUsage, pod *corev1.Pod, lower
 }
 
 func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
+	t.Parallel()
 	answer, pods := startShapes(t, "")
 	require.Equal(t, []string{"PARTIAL tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
 	unordered := answer.GetUnavailable()[0].GetNamespaces()
@@ -132,6 +133,7 @@ func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
 }
 
 func TestAShootWithTheReleasedExtensionStillWorks(t *testing.T) {
+	t.Parallel()
 	answer, pods := startShapes(t, release.Binary(t, "gardener-extension"))
 	assert.Equal(t, []string{"PARTIAL tenant-metrics 0/0", "INEXACT tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
 	for _, row := range answer.GetNamespaces() {

@@ -10,20 +10,26 @@ import (
 	"connectrpc.com/connect"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
 
-func TestACallPastTheBudgetIsRefusedWithAStepThatFits(t *testing.T) {
-	t.Parallel()
+// with300Clusters has none that is asked, so that only their number counts.
+func with300Clusters(t *testing.T) *world {
 	w := newWorld(t)
 	for i := range 299 {
 		w.addCluster(fmt.Sprint("more-", i), func(*landscape.Shoot) {}).Status = "progressing"
 	}
 	w.shoots = w.shoots[:1]
 	w.shoots[0].Hibernated = true
-	w.start(promsource.PerShoot)
+	return w.start(promsource.PerShoot)
+}
+
+func TestACallPastTheBudgetIsRefusedWithAStepThatFits(t *testing.T) {
+	t.Parallel()
+	w := with300Clusters(t)
 
 	for _, method := range []string{"GetOrgWorkloadTimeSeries", "StreamOrgWorkloadMetrics"} {
 		_, err := w.call(w.as(w.admin), method, `{"stepSeconds": 55}`)
@@ -54,4 +60,23 @@ func TestAStreamsFirstPushDoesNotWaitForAHangingCluster(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "16", whole.child("totals").child("pods").field("used"))
 	assert.Equal(t, []string{"16 -", "16 -"}, whole.child("timeSeries").rows("podCount", "value", "partial"))
+}
+
+func TestStreamsThatShareALargeRangeOutlastAChangeOfScope(t *testing.T) {
+	t.Parallel()
+	w := with300Clusters(t)
+
+	// This range takes over half of the budget, so the old and the new one do not fit together.
+	var streams [2]*connect.ServerStreamForClient[dynamicpb.Message]
+	for i := range streams {
+		streams[i] = w.open(w.as(w.admin), "StreamOrgWorkloadMetrics", `{"stepSeconds": 270}`)
+		defer streams[i].Close()
+		require.True(t, streams[i].Receive(), streams[i].Err())
+	}
+	w.exec("UPDATE tenant.clusters SET deleted = now() WHERE name = 'more-0'")
+	for _, stream := range streams {
+		for len(answerOf(t, stream.Msg()).rows("clusters", "clusterId")) != 299 {
+			require.True(t, stream.Receive(), stream.Err())
+		}
+	}
 }

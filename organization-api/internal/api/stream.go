@@ -58,6 +58,7 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 	ticker := time.NewTicker(pushInterval)
 	defer ticker.Stop()
 
+	refusedBefore := false
 	for wait := firstWait; ; wait = laterWait {
 		next, err := s.prepare(ctx, authorize, view, wait)
 		// Once ctx has ended, a push would only say that every cluster is unreachable.
@@ -68,9 +69,12 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 			err = send(next)
 		}
 		// A stream that is open leaves a push out, rather than end because its organization is busy.
-		if err != nil && (wait == firstWait || !errors.Is(err, budget.ErrBehind)) {
+		// When a scope changes, its old range takes room until the other viewers' next push.
+		_, refused := errors.AsType[*live.OverBudgetError](err)
+		if passing := errors.Is(err, budget.ErrBehind) || (refused && !refusedBefore); err != nil && (wait == firstWait || !passing) {
 			return err
 		}
+		refusedBefore = refused
 		deliveryOf(ctx).end()
 		if wait == firstWait && next.pending {
 			continue // the rest follows as soon as it is there

@@ -22,10 +22,10 @@ func (e *OverBudgetError) Error() string {
 	return fmt.Sprintf("there is no room now for a time series of %d points over %d clusters: %s", e.Points, e.Clusters, advice)
 }
 
-// charge takes a range's share of the budgets. It needs the mutex, so that the room that it sees is still there.
+// charge takes the share of the budgets for a range that is about to be read. It needs the mutex, so that the room that it sees is still there.
 func (r *Reader) charge(scope Scope, over shootmetrics.Range) (release func(), err error) {
-	clusters, points := int64(max(1, len(scope.Clusters))), int64(over.Points())
-	if room := min(r.cost.Room(scope.Organization)/clusters, r.points.Room(scope.Organization)); points > room {
+	clusters, points := sizeOf(scope, over)
+	if room := min(r.cost.Room(scope.Organization)/clusters, r.pace.Room(scope.Organization)/clusters, r.points.Room(scope.Organization)); points > room {
 		refusal := &OverBudgetError{Clusters: len(scope.Clusters), Points: int(points)}
 		if room > 0 {
 			// A second more, for a range that grows until the caller asks again.
@@ -33,10 +33,21 @@ func (r *Reader) charge(scope Scope, over shootmetrics.Range) (release func(), e
 		}
 		return nil, refusal
 	}
+	r.pace.Charge(scope.Organization, int(clusters*points))
+	return r.hold(scope, over), nil
+}
+
+func sizeOf(scope Scope, over shootmetrics.Range) (clusters, points int64) {
+	return int64(max(1, len(scope.Clusters))), int64(over.Points())
+}
+
+// hold takes room that the caller knows to be free.
+func (r *Reader) hold(scope Scope, over shootmetrics.Range) (release func()) {
+	clusters, points := sizeOf(scope, over)
 	releaseCost, _ := r.cost.TryTake(scope.Organization, clusters*points)
 	releasePoints, _ := r.points.TryTake(scope.Organization, points)
 	return func() {
 		releaseCost()
 		releasePoints()
-	}, nil
+	}
 }

@@ -33,6 +33,9 @@ var (
 )
 
 const (
+	// An organization may start ranges of this cost a second, after a burst. That is a little less than the resolver
+	// reads of one project, so that a range is refused at once and does not time out halfway.
+	costPerSecond, costBurst = 25_000, 1_900_000
 	// rangesPerCluster leaves most of a Prometheus's 20 query slots to its rules and to the collector.
 	rangesPerCluster = 4
 	// namespacesPerAnswer bounds an organization's answer, of which each takes a kilobyte.

@@ -21,6 +21,7 @@ type Reader struct {
 
 	// These are by organization.
 	keptForOne, keptForMany, cost, points *budget.Budget[uuid.UUID]
+	pace                                  *budget.Pace[uuid.UUID]
 	// perCluster is by cluster, whoever asks.
 	perCluster *budget.Budget[uuid.UUID]
 
@@ -34,6 +35,7 @@ func NewReader(source shoots.Reader, central bool, logger *slog.Logger) *Reader 
 	r := &Reader{
 		source: source, logger: logger,
 		keptForOne: keptBytes.budget(), keptForMany: keptBytes.budget(), cost: rangeCost.budget(), points: rangePoints.budget(),
+		pace:       budget.NewPace[uuid.UUID](costPerSecond, costBurst),
 		perCluster: budget.Each[uuid.UUID](rangesPerCluster),
 		readings:   map[uuid.UUID]*reading{}, ranges: map[rangeKey]*sharedRange{},
 	}

@@ -18,6 +18,9 @@ import (
 // joinWithin is the greatest age of a range that a new viewer is given. Gardener scrapes once a minute.
 const joinWithin = time.Minute
 
+// overdueWithin is how long a viewer keeps a range that is due to be read again, while there is no room for that.
+const overdueWithin = time.Minute
+
 // rangeKey is equal for viewers who must get the same time series.
 type rangeKey struct {
 	organization uuid.UUID
@@ -62,8 +65,8 @@ func (v *View) Refresh(ctx context.Context, scope Scope) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 
-	maxAge := over.Step
-	if v.shared == nil || v.shared.key != key {
+	maxAge, joining := over.Step, v.shared == nil || v.shared.key != key
+	if joining {
 		v.leave()
 		if r.ranges[key] == nil {
 			r.ranges[key] = &sharedRange{key: key, cancel: func() {}, release: func() {}}
@@ -79,6 +82,12 @@ func (v *View) Refresh(ctx context.Context, scope Scope) error {
 	shared.release() // a range with a start and no end has grown since
 	release, err := r.charge(scope, over)
 	if err != nil {
+		if shared.whole != nil {
+			shared.release = r.hold(scope, shared.whole.Range)
+			if !joining && !shared.whole.outdated(over, maxAge+overdueWithin) {
+				return nil
+			}
+		}
 		return err
 	}
 	// Others may be waiting too, so the reading outlives the viewer who started it.

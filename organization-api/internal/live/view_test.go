@@ -207,6 +207,46 @@ func TestPastABudgetTheRefusalNamesTheSmallestStepThatFits(t *testing.T) {
 	}
 }
 
+func TestRangesThatFollowEachOtherTooFastAreRefusedUntilThereIsRoom(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
+		scope := scopeOf(300, "fails")
+		open := func(scope Scope) error {
+			view := reader.View(window(week, 300, nil))
+			defer view.Close()
+			return view.Refresh(t.Context(), scope)
+		}
+		for range 3 {
+			require.NoError(t, open(scope))
+		}
+		var refusal *OverBudgetError
+		require.ErrorAs(t, open(scope), &refusal)
+		assert.Positive(t, refusal.Step)
+		require.NoError(t, open(scopeOf(300, "fails")), "another organization")
+		time.Sleep(25 * time.Second)
+		assert.NoError(t, open(scope))
+	})
+}
+
+func TestARangeThatHasOutgrownItsRoomIsKeptAndCountedForAMinute(t *testing.T) {
+	withReader(t, func(t *testing.T, reader *Reader, source *scripted) {
+		growing, err := timerange.Parse(&pb.GetOrgWorkloadTimeSeriesRequest{StepSeconds: new(int32(60)), Start: timestamppb.New(time.Now().Add(-time.Hour))}, 0, time.Now())
+		require.NoError(t, err)
+		view, scope := reader.View(growing), scopeOf(1, "fine")
+		defer view.Close()
+		push(t, view, scope)
+		release, _ := reader.points.TryTake(scope.Organization, reader.points.Room(scope.Organization))
+		defer release()
+
+		time.Sleep(90 * time.Second)
+		assert.Equal(t, 1, pods(push(t, view, scope)))
+		assert.Zero(t, reader.points.Room(scope.Organization))
+		time.Sleep(time.Minute)
+		var refusal *OverBudgetError
+		require.ErrorAs(t, view.Refresh(t.Context(), scope), &refusal)
+		assert.EqualValues(t, 1, source.requests.Load())
+	})
+}
+
 func TestNoAnswerCanAddStepsToASum(t *testing.T) {
 	start := time.Unix(1e6, 0)
 	sum := NewSum(shootmetrics.Range{Start: start, End: start.Add(10 * time.Minute), Step: time.Minute}, make([]Cluster, 20))

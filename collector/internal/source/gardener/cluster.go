@@ -21,14 +21,14 @@ var moves = []v1beta1.LastOperationType{v1beta1.LastOperationTypeMigrate, v1beta
 
 // clusterOf decides all that the catalog says of a Shoot. stored is what the last sync kept of it, if anything.
 func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.Time) fleet.Cluster {
+	if shoot.Undecodable != "" {
+		return undecodable(id, shoot)
+	}
 	before, known := fleet.Sole(stored)
 	deleting := !shoot.Deleting.IsZero()
 	// The operation Delete hides that a creation never succeeded.
 	shoot.Creating = shoot.Creating || (deleting && before.Creating)
 	kept := shootOf(id, shoot)
-	if shoot.Undecodable != "" {
-		return undecodable(id, shoot, kept)
-	}
 	if kept.Woke = before.Woke; known && !before.Awake() && kept.Awake() {
 		kept.Woke = &now
 	}
@@ -67,9 +67,8 @@ func clusterOf(id uuid.UUID, shoot garden.Shoot, stored []fleet.Shoot, now time.
 }
 
 // undecodable has no status, and is collected, so that it fails with the reason.
-func undecodable(id uuid.UUID, shoot garden.Shoot, kept fleet.Shoot) fleet.Cluster {
-	kept.Creating, kept.Healthy, kept.UnhealthySince = false, nil, nil
-	created := shoot.Created.UTC()
+func undecodable(id uuid.UUID, shoot garden.Shoot) fleet.Cluster {
+	kept, created := shootOf(id, shoot), shoot.Created.UTC()
 	return fleet.Cluster{
 		ID: id, Name: shoot.Name, Region: fleet.OrNil(kept.Region), Live: true, Created: created,
 		Status: fleet.Unspecified, StatusMessage: new(text.Line(shoot.Undecodable, maxMessageLength)),

@@ -19,7 +19,7 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
   AND c.id NOT IN ( -- hashed, however wrong the statistics of this fast-changing table are
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
-      WHERE j.kind = 'collect' AND j.finalized_at IS NULL)
+      WHERE j.kind IN ('collect', 'collect_slow') AND j.finalized_at IS NULL)
 `
 
 type ClusterListUnqueuedRow struct {
@@ -98,16 +98,18 @@ func (q *Queries) JobDeleteSpent(ctx context.Context) error {
 }
 
 const jobMove = `-- name: JobMove :exec
-UPDATE fleetview_river.river_job SET queue = $1 WHERE id = $2
+UPDATE fleetview_river.river_job SET queue = $1, kind = $2, unique_key = NULL WHERE id = $3
 `
 
 type JobMoveParams struct {
 	Queue string
+	Kind  string
 	ID    int64
 }
 
+// The unique key is that of the old kind.
 func (q *Queries) JobMove(ctx context.Context, arg JobMoveParams) error {
-	_, err := q.db.Exec(ctx, jobMove, arg.Queue, arg.ID)
+	_, err := q.db.Exec(ctx, jobMove, arg.Queue, arg.Kind, arg.ID)
 	return err
 }
 

@@ -7,14 +7,15 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
   AND c.id NOT IN ( -- hashed, however wrong the statistics of this fast-changing table are
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
-      WHERE j.kind = 'collect' AND j.finalized_at IS NULL);
+      WHERE j.kind IN ('collect', 'collect_slow') AND j.finalized_at IS NULL);
 
 -- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 
 -- name: JobMove :exec
-UPDATE fleetview_river.river_job SET queue = @queue WHERE id = @id;
+-- The unique key is that of the old kind.
+UPDATE fleetview_river.river_job SET queue = @queue, kind = @kind, unique_key = NULL WHERE id = @id;
 
 -- name: JobCountUnrecorded :one
 SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example

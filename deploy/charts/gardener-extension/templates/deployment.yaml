@@ -5,6 +5,9 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     app.kubernetes.io/name: gardener-extension-tenant-metrics
+  annotations:
+    # Without this, a broken controller makes the seed unhealthy, and Gardener then stops all shoots there.
+    resources.gardener.cloud/skip-health-check: "true"
 spec:
   replicas: {{ .Values.replicas }}
   revisionHistoryLimit: 2
