@@ -43,6 +43,10 @@ overrides:
       - {db_type: uuid, nullable: true, go_type: &uuid {import: github.com/google/uuid, type: UUID, pointer: true}}
       - {db_type: timestamptz, go_type: time.Time}
       - {db_type: timestamptz, nullable: true, go_type: &time {import: time, type: Time, pointer: true}}
+      - {column: fleetview.gardener_shoots.report, go_type: {import: &fleet github.com/fleetview-dev/fleetview/internal/fleet, type: Report, pointer: true}}
+      - {column: fleetview.cluster_snapshots.node_facts, go_type: {import: *fleet, type: NodeFacts, pointer: true}}
+      - {column: fleetview.seeds.conditions, go_type: {import: *fleet, type: Condition, slice: true}}
+      - {column: fleetview.forced_upgrades.later, go_type: {import: *fleet, type: UpgradeStep, slice: true}}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}

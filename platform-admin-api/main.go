@@ -9,6 +9,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
@@ -26,7 +27,8 @@ type config struct {
 	fleetsource.Setting
 	signin.Settings
 	settings.CORS
-	LoginURL settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
+	LoginURL     settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
+	DashboardURL settings.URL `env:"GARDENER_DASHBOARD_URL" help:"the Gardener dashboard, such as https://dashboard.garden.example.com; each Shoot is linked to it"`
 }
 
 func main() {
@@ -49,7 +51,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,
-			LoginURL: string(c.LoginURL), AllowedOrigins: c.AllowedOrigins,
+			LoginURL: string(c.LoginURL), Dashboard: fleet.Dashboard(c.DashboardURL), AllowedOrigins: c.AllowedOrigins,
 		}),
 	})
 }

@@ -1,5 +1,5 @@
-// Package garden reads Shoots, Projects, monitoring secrets and CAs from
-// Gardener's API. It never writes.
+// Package garden reads Shoots, Projects, Seeds, cloud profiles, monitoring secrets and CAs
+// from Gardener's API. It never writes.
 package garden
 
 import (

@@ -26,6 +26,8 @@ func newScheme() (*runtime.Scheme, error) {
 	} {
 		scheme.AddKnownTypeWithName(gardener.SchemeGroupVersion.WithKind(kind), object)
 	}
+	scheme.AddKnownTypes(gardener.SchemeGroupVersion, &gardener.Seed{}, &gardener.SeedList{}, &gardener.CloudProfile{}, &gardener.CloudProfileList{},
+		&gardener.NamespacedCloudProfile{}, &gardener.NamespacedCloudProfileList{})
 	metav1.AddToGroupVersion(scheme, gardener.SchemeGroupVersion)
 	return scheme, corev1.AddToScheme(scheme)
 }

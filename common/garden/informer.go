@@ -53,6 +53,8 @@ type cached struct {
 	metav1.ObjectMeta
 	shoot   Shoot
 	project Project
+	seed    *Seed
+	profile *Profile
 }
 
 func (c *cached) DeepCopyObject() runtime.Object { return new(*c) }

@@ -18,7 +18,7 @@ const (
 	pingTimeout = 10 * time.Second
 )
 
-// list is a ShootList or a ProjectList.
+// list is a ShootList, or one of another resource.
 type list interface {
 	runtime.Object
 	metav1.ListInterface
@@ -96,6 +96,7 @@ func (c *Client) failed(verb string, of resource, namespace string, err error) e
 	switch {
 	case err == nil:
 		return nil
+	case of.name != shootResource.name && of.name != projectResource.name:
 	case namespace != metav1.NamespaceAll && apierrors.IsForbidden(err):
 		return fmt.Errorf("%s %s in %s (%s): %w", verb, of.name, namespace, refusedAdvice, err)
 	case namespace != metav1.NamespaceAll:

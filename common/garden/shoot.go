@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -60,8 +61,11 @@ type Shoot struct {
 	// If it is set, the Shoot exists under this name, UID and label, and the other fields may be wrong.
 	Undecodable string
 
-	// workers is JSON, because a slice would make Shoots incomparable.
-	workers string
+	// Revision is its resource version, and 0 if that is no number.
+	Revision int64
+
+	// These are JSON, because a slice would make Shoots incomparable.
+	workers, report, plan string
 }
 
 // Operation is a Shoot's last operation. It is zero before the first.
@@ -117,6 +121,7 @@ func newShoot(full *shootObject) Shoot {
 		Testing:           full.Spec.Purpose != nil && *full.Spec.Purpose == gardener.ShootPurposeTesting,
 		Created:           full.CreationTimestamp.Time,
 	}
+	shoot.Revision, _ = strconv.ParseInt(full.ResourceVersion, 10, 64)
 	shoot.ClusterLabel, shoot.Labelled = full.Labels[ClusterIDLabel]
 	// During a migration the spec names the next seed, and the status the current one.
 	for _, seed := range []*string{full.Spec.SeedName, full.Status.SeedName} {
@@ -142,18 +147,23 @@ func newShoot(full *shootObject) Shoot {
 	for i, worker := range full.Spec.Provider.Workers {
 		workers[i] = Worker{Name: worker.Name, MachineType: worker.Machine.Type, Minimum: worker.Minimum, Maximum: worker.Maximum}
 	}
-	encoded, _ := json.Marshal(workers) // strings and numbers cannot fail
-	shoot.workers = string(encoded)
+	shoot.workers = encode(workers)
 
 	if shoot.Undecodable != "" { // what is lost may be the very thing that is wrong
 		shoot.Creating, shoot.Health = false, Unjudged
 		return shoot
 	}
+	shoot.report, shoot.plan = encode(reportOf(&full.Shoot, last.Failing)), encode(planOf(&full.Shoot))
 	shoot.FailingConditions, shoot.FailingSince = failing(full.Status.Conditions)
 	if shoot.Health = healthOf(&full.Shoot); shoot.Health == Unhealthy {
 		shoot.UnhealthySince = shoot.FailingSince
 	}
 	return shoot
+}
+
+func encode[T []Worker | Report | Plan](value T) string {
+	encoded, _ := json.Marshal(value) // it was decoded from JSON
+	return string(encoded)
 }
 
 // shorten keeps the Shoots small in memory. A description can quote whole logs.
@@ -166,7 +176,9 @@ func operationOf(status gardener.ShootStatus, deleting time.Time) Operation {
 	}
 	operation := Operation{Type: last.Type, State: last.State}
 	switch {
-	case last.State == gardener.LastOperationStateError || last.State == gardener.LastOperationStateFailed:
+	case last.State == gardener.LastOperationStateError || last.State == gardener.LastOperationStateFailed,
+		// The gardenlet retries this one for ever, as Processing and with a new time.
+		last.State == gardener.LastOperationStateProcessing && strings.HasPrefix(last.Description, "Shoot cannot be synced with Seed"):
 		operation.Failing, operation.Error, operation.FailedAt = true, shorten(last.Description), last.LastUpdateTime.Time
 	case slices.Contains(unfinished, last.State):
 		if last.State == gardener.LastOperationStatePending {

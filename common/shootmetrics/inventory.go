@@ -32,6 +32,8 @@ type Inventory struct {
 
 	Pods Pods
 	Jobs Jobs
+	// NodeFacts is nil where the numbers are made up.
+	NodeFacts *NodeFacts
 }
 
 // ReadInventory makes one request, or none for a workerless shoot, where nothing
@@ -40,10 +42,15 @@ type Inventory struct {
 func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, error) {
 	if target.Shoot.Workerless {
 		inventory := emptyInventory()
-		inventory.Pods = noPods()
+		// Its Prometheus is not asked, so it may have alerts about the control plane.
+		inventory.Pods, inventory.NodeFacts = noPods(), &NodeFacts{UnderPressure: new(int32), Cordoned: new(int32), AlertsIncomplete: true}
 		return inventory, nil
 	}
-	return instant(ctx, target, inventoryQuery, (*answer).inventory)
+	inventory, err := instant(ctx, target, inventoryQuery, (*answer).inventory)
+	if err == nil && target.Central && len(inventory.NodeFacts.Alerts) == 0 {
+		inventory.NodeFacts.AlertsIncomplete = true
+	}
+	return inventory, err
 }
 
 // A namespace has its pods from two jobs, and a pool its nodes and its ready ones.
@@ -54,20 +61,17 @@ func InventoryQuery(matcher string) string { return join(scope(matcher).inventor
 
 func (s scope) inventoryParts() []part {
 	labels := func(matcher string) string { return s.selector("kube_node_labels", JobKubeState, poolLabel+matcher) }
-	// A central store gets a scrape's samples one by one, so each part keeps to the nodes that "nodes" counts.
-	ofNodes := func(series string) string { return fmt.Sprintf("(%s and on(node)%s)", series, s.nodes()) }
-	ready := ofNodes(fmt.Sprintf("max by(node)%s==1", fresh(s.readyNodes())))
-	// After a restart a node can have two label sets for some minutes: the newest that names a pool wins.
-	onePerNode := ofNodes(fmt.Sprintf("(topk by(node)(1,timestamp(%s) and %s) or on(node)group by(node)%s)",
-		labels(`!=""`), fresh(labels(`!=""`)), fresh(labels(`=""`))))
-	allocatable := ofNodes(fmt.Sprintf("max by(node,resource)(%s)",
+	ready := fmt.Sprintf("max by(node)%s==1", fresh(s.readyNodes()))
+	// Of a node's label sets, one that names a pool wins.
+	onePerNode := s.ofNodes(fmt.Sprintf("(%s or on(node)group by(node)%s)", newest(labels(`!=""`)), fresh(labels(`=""`))))
+	allocatable := s.ofNodes(fmt.Sprintf("max by(node,resource)(%s)",
 		recent(s.selector("kube_node_status_allocatable", JobKubeState, `resource=~"cpu|memory|pods"`))))
 
-	return append(s.commonParts(eachNamespace),
-		part{"nodes_ready", "count" + ready},
+	return append(append(s.commonParts(eachNamespace), s.nodeFactParts()...),
+		part{"nodes_ready", "count" + s.ofNodes(ready)},
 		part{"no_conditions", fmt.Sprintf("group%s unless group(%s)", s.nodes(), recent(s.readyNodes()))},
 		part{"pool_nodes", fmt.Sprintf("count by(%s)%s", poolLabel, onePerNode)},
-		part{"pool_nodes_ready", fmt.Sprintf("count by(%s)(%s and on(node)%s)", poolLabel, onePerNode, ready)},
+		part{"pool_nodes_ready", fmt.Sprintf("count by(%s)(%s and on(node)(%s))", poolLabel, onePerNode, ready)},
 		// A sum that lacks a node is left out.
 		part{"allocatable", fmt.Sprintf("sum by(resource)%[1]s and count by(resource)%[1]s==scalar(%s)", allocatable, countOf("node", s.nodes()))},
 	)
@@ -93,6 +97,7 @@ func (a *answer) inventory() (Inventory, error) {
 	inventory.Nodes.Ready, _ = a.count("nodes_ready", nodes)
 	a.readPools(&inventory)
 	a.readAllocatable(&inventory)
+	inventory.NodeFacts = a.nodeFacts(nodes)
 	inventory.Pods, inventory.Jobs = a.pods()
 	if a.err != nil {
 		return Inventory{}, a.err

@@ -75,6 +75,7 @@ func TestInventoryLeavesWhatIsMissingUnknown(t *testing.T) {
 	found, err := inventoryOfBody(t, threeNodesAnd("allocatable 11.7605 resource cpu"))
 	require.NoError(t, err)
 	assert.Equal(t, shootmetrics.Inventory{
+		NodeFacts:            &shootmetrics.NodeFacts{AlertsIncomplete: true},
 		Nodes:                shootmetrics.NodeCount{Total: 3},
 		CPUAllocatableMillis: new(int64(11761)),
 		Jobs:                 shootmetrics.Jobs{KubeState: shootmetrics.JobUp},

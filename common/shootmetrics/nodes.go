@@ -17,6 +17,17 @@ const (
 
 func (s scope) nodes() string { return fresh(s.selector("kube_node_info", JobKubeState)) }
 
+// ofNodes keeps to the nodes that are counted, because a central store gets a scrape's samples one by one.
+func (s scope) ofNodes(series string) string {
+	return fmt.Sprintf("(%s and on(node)%s)", series, s.nodes())
+}
+
+// newest selects one fresh series for each node, which can have two label sets for some minutes after a restart or an upgrade.
+// On VictoriaMetrics, timestamp alone would ignore a staleness marker.
+func newest(selector string) string {
+	return fmt.Sprintf("topk by(node)(1,timestamp(%[1]s)>time()-180 and %[1]s)", selector)
+}
+
 // readyNodes has a 0/1 series for each node.
 func (s scope) readyNodes() string {
 	return s.selector("kube_node_status_condition", JobKubeState, `condition="Ready"`, `status="true"`)

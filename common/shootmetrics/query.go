@@ -3,7 +3,7 @@
 //
 // Each reading is one request, unless that would be too long for a store. Its parts are joined with `or` and told apart by
 // a label, because the ingress pays a bcrypt check per request and one query
-// sees one instant. Every selector names its job, and series are reduced to one
+// sees one instant. Every selector but that of the alerts names its job, and series are reduced to one
 // per node or pod before they are counted.
 //
 // The queries give the same numbers on Prometheus 2.34, Prometheus 3 and

@@ -53,7 +53,7 @@ func TestEveryQueryIsShortAndNamesItsJobsAndCluster(t *testing.T) {
 		selectors := parser.ExtractSelectors(expression)
 		require.NotEmpty(t, selectors)
 		for _, matchers := range selectors {
-			assert.Contains(t, fmt.Sprint(matchers), `job=`)
+			assert.Regexp(t, `job=|"ALERTS"`, fmt.Sprint(matchers))
 			assert.Contains(t, fmt.Sprint(matchers), matcher)
 		}
 	}

@@ -73,3 +73,21 @@ groups:
         annotations:
           summary: '{{ $value | humanizePercentage }} of the clusters on seed {{ $labels.seed }} cannot be collected.'
           description: Check the seed and its ingress. Open /platform/clusters?query=seed:{{ $labels.seed }}.
+
+      - alert: FleetviewForcedMinorUpgradeNear
+        expr: max(fleetview_fleet_forced_minor_upgrade_clusters) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Gardener will force a minor Kubernetes upgrade on {{ $value }} of the clusters within 14 days.
+          description: Open /platform/upgrades?within_days=14, and send each organization its CSV.
+
+      - alert: FleetviewForcedUpgradeObstructed
+        expr: max(fleetview_fleet_obstructed_upgrade_clusters + fleetview_fleet_unpredictable_upgrade_clusters) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A forced upgrade has an obstacle, or cannot be predicted, for {{ $value }} of the clusters.
+          description: Open /platform/upgrades?within_days=14, which names each obstacle.

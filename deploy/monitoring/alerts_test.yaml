@@ -152,3 +152,27 @@ tests:
             exp_annotations:
               summary: 1 of the collector's replicas take no work.
               description: They cannot write to the database, or have never listed the garden. Their log says which.
+
+  - name: a minor upgrade comes near, and later one cannot be predicted
+    interval: 1m
+    input_series:
+      - {series: 'fleetview_fleet_forced_minor_upgrade_clusters{instance="a"}', values: 0x9 3x200}
+      - {series: 'fleetview_fleet_obstructed_upgrade_clusters{instance="a"}', values: 0x99 1x100}
+      - {series: 'fleetview_fleet_unpredictable_upgrade_clusters{instance="a"}', values: 0x99 1x100}
+    alert_rule_test:
+      - {alertname: FleetviewForcedMinorUpgradeNear, eval_time: 60m}
+      - alertname: FleetviewForcedMinorUpgradeNear
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Gardener will force a minor Kubernetes upgrade on 3 of the clusters within 14 days.
+              description: Open /platform/upgrades?within_days=14, and send each organization its CSV.
+      - {alertname: FleetviewForcedUpgradeObstructed, eval_time: 150m}
+      - alertname: FleetviewForcedUpgradeObstructed
+        eval_time: 160m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A forced upgrade has an obstacle, or cannot be predicted, for 2 of the clusters.
+              description: Open /platform/upgrades?within_days=14, which names each obstacle.

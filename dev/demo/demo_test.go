@@ -19,9 +19,23 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 			home, overview := get(demo.Link, http.StatusOK)
 			assert.Equal(t, hasDrift, strings.Contains(overview, "/platform/drift"))
 			assert.NotContains(t, overview, "overdue")
-			for _, query := range []string{"source:exact", "status:hibernated", "status:error"} {
+			for _, query := range []string{
+				"source:exact", "status:hibernated", "status:error", "cause:seed_unhealthy", "cause:operation_stalled", "owner:tenant", "is:muted",
+				"code:ERR_PROBLEMATIC_WEBHOOK", "condition:EveryNodeReady", "alert:critical", "image:1592", "kubelet:1.33+version:=1.34.5", "expires:<30d",
+			} {
 				_, list := get(home.String()+"/clusters?query="+query, http.StatusOK)
 				assert.Contains(t, list, `href="/platform/clusters/`, query)
+			}
+
+			for path, wanted := range map[string][]string{
+				"/seeds":    {"GardenletReady is Unknown"},
+				"/upgrades": {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", "(minor) on"},
+				"/events":   {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},
+			} {
+				_, page := get(home.String()+path, http.StatusOK)
+				for _, text := range wanted {
+					assert.Contains(t, page, text, path)
+				}
 			}
 
 			public := regexp.MustCompile(`Public overview +(\S+)`).FindStringSubmatch(demo.Output())

@@ -5,9 +5,11 @@ import (
 	"math/rand/v2"
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -48,6 +50,7 @@ func (d *demo) populate(ctx context.Context) error {
 	if d.source == fleet.Gardener {
 		shootFor = landscape.PlainShootFor
 	}
+	d.putProfiles()
 	var shoots []*landscape.Shoot
 	for i, organization := range d.fleet {
 		for j, cluster := range organization.Clusters {
@@ -55,6 +58,12 @@ func (d *demo) populate(ctx context.Context) error {
 			if (i+j)%3 != 2 { // the extension is part of the way through its rollout
 				shoot.TenantMetrics, shoot.TenantCadvisor = landscape.Up, landscape.Up
 			}
+			if shoot.Workers == nil {
+				for _, pool := range cluster.Pools {
+					shoot.Workers = append(shoot.Workers, landscape.Worker{Name: kubename.Worker(pool.Name)})
+				}
+			}
+			shoot.Edit = func(object *gardener.Shoot) { landscape.UseProfile(object, profile, currentImage) }
 			s := scene{demo: d, cluster: cluster, shoot: shoot, shoots: []*landscape.Shoot{shoot}}
 			if tell, special := stories[organization.Name+"/"+cluster.Name]; special {
 				tell(&s)
@@ -71,6 +80,11 @@ func (d *demo) populate(ctx context.Context) error {
 		return err
 	}
 	defer admin.Close()
+	// A real Fundament has these, and the tables that migrate has made do not.
+	if _, err := admin.Exec(ctx, `ALTER TABLE tenant.cluster_events ADD message text;
+		ALTER TABLE tenant.cluster_outbox ADD node_pool_id uuid, ALTER cluster_id DROP NOT NULL`); err != nil {
+		return err
+	}
 	if err := hostdb.Insert(ctx, admin, d.fleet...); err != nil {
 		return err
 	}
@@ -98,7 +112,7 @@ func newCluster(random *rand.Rand, path, name string) *hostdb.Cluster {
 		Created: ago(time.Duration(20+random.IntN(400)) * 24 * time.Hour),
 		Syncs:   []hostdb.Sync{{Event: "created", Status: "completed"}},
 	}
-	cluster.Events = []hostdb.Event{{Type: "status_ready", At: cluster.Created.Add(9 * time.Minute)}}
+	cluster.Events = []hostdb.Event{{Type: "status_ready", At: cluster.Created.Add(9 * time.Minute), Message: "Cluster is ready"}}
 	size := 1 + random.IntN(3)
 	if name == "production" {
 		size = 4

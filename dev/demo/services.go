@@ -107,7 +107,7 @@ func (d *demo) startServices(ctx context.Context) error {
 
 	settings := map[string]process.Env{
 		collector: d.collectorEnv(),
-		staffAPI:  {"DATABASE_URL": d.database.URL(database.LoginStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL},
+		staffAPI:  {"DATABASE_URL": d.database.URL(database.LoginStaffAPI), "JWT_SECRET": d.secret, "STAFF_LOGIN_URL": d.signInURL, "GARDENER_DASHBOARD_URL": "https://dashboard.garden.example.com"},
 		publicAPI: {"DATABASE_URL": d.database.URL(database.LoginPublicAPI)},
 		tenantAPI: {
 			"DATABASE_URL": d.database.URL(database.LoginTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",

@@ -3,6 +3,7 @@ package main
 import (
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
@@ -37,7 +38,10 @@ var stories = map[string]func(*scene){
 		s.later(func(shoot *landscape.Shoot) { shoot.Version = s.cluster.Version + ".6" })
 	},
 	"weather/production": func(s *scene) { s.loseNode(47 * time.Minute) },
-	"customs/batch":      func(s *scene) { s.failed("error", "Quota exceeded for machine type m5.xlarge", 26*time.Hour) },
+	"customs/batch": func(s *scene) {
+		s.failed("error", quotaExceeded, 26*time.Hour)
+		s.hitsError("ERR_INFRA_QUOTA_EXCEEDED", quotaExceeded, 26*time.Hour)
+	},
 	"permits/development": func(s *scene) {
 		s.failed("lost", "Shoot not found in Gardener", 3*time.Hour)
 		s.shoots = nil // which is drift too
@@ -48,6 +52,34 @@ var stories = map[string]func(*scene){
 		s.cluster.Syncs = append(s.cluster.Syncs, hostdb.Sync{Event: "updated", Status: "pending"})
 	},
 	"university/development": func(s *scene) { s.cluster.Status = "migrating" }, // from a newer host than we know
+
+	// Causes that the status does not show on Fundament.
+	"statistics/production": func(s *scene) { s.changesLater(func() { s.hitsError("ERR_INFRA_QUOTA_EXCEEDED", quotaExceeded, 0) }) },
+	"harbour/batch": func(s *scene) {
+		s.hitsError("ERR_INFRA_RATE_LIMITS_EXCEEDED", "RequestLimitExceeded: Request limit exceeded.", 35*time.Minute)
+	},
+	"transit/batch":       (*scene).stalls,
+	"land-registry/batch": (*scene).isMuted,
+	"libraries/analytics": func(s *scene) {
+		s.cluster.Pools[0].Syncs = []hostdb.Sync{{Event: "updated", Status: "failed", Info: "machine type x9.huge is not offered in eu-west", Retries: 5}}
+	},
+	"harbour/production": (*scene).hasOldNodes,
+
+	// Changes between the first two rounds.
+	"weather/development": func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.Hibernated = true }) },
+	"weather/analytics":   func(s *scene) { s.later(func(shoot *landscape.Shoot) { shoot.Seed = "eu-west-3" }) },
+	"weather/batch":       (*scene).isMaintained,
+	"weather/staging": func(s *scene) {
+		s.shoot.Fault = landscape.Unavailable
+		s.later(func(shoot *landscape.Shoot) { shoot.Fault = landscape.NoFault })
+	},
+
+	// Forced upgrades, besides those of the versions that many run.
+	"transit/production":    (*scene).hasOldImage,
+	"customs/production":    (*scene).hasOwnProfile,
+	"permits/production":    (*scene).hasBadWebhook,
+	"archives/production":   (*scene).hasUnlistedVersion,
+	"waterworks/production": (*scene).updatesItself,
 
 	// Drift.
 	"archives/staging": func(s *scene) { s.cluster.Version, s.shoot.Version = "1.33", "1.32.5" },
@@ -103,16 +135,23 @@ func (s *scene) justCreated(status, message string) {
 func (s *scene) failed(status, message string, age time.Duration) {
 	s.cluster.Status, s.cluster.StatusMessage = status, message
 	s.shoot.Failure, s.shoot.UnhealthySince = message, ago(age)
-	s.cluster.Events = append(s.cluster.Events, hostdb.Event{Type: "status_error", At: ago(age)})
+	s.cluster.Events = append(s.cluster.Events, hostdb.Event{Type: "status_error", At: ago(age), Message: message})
 }
 
 func (s *scene) loseNode(age time.Duration) {
 	s.shoot.Health, s.shoot.UnhealthySince = "unhealthy", ago(age)
+	s.shoot.Alerts = map[string]string{"KubeletNodeDown": "critical"}
+	s.edit(func(shoot *gardener.Shoot) {
+		shoot.Status.Conditions[1] = failing("EveryNodeReady", "False", "NodeUnhealthy", `Node "`+s.shoot.Nodes[0].Name+`" is unhealthy: the kubelet stopped posting its status.`, age)
+	})
 	s.shoot.Nodes[0].Ready, s.shoot.Nodes[0].KubeletDown = corev1.ConditionUnknown, true
 }
 
 func (s *scene) loseSeed() {
 	s.cluster.Region, s.shoot.Region, s.shoot.Seed = "eu-north", "eu-north", "eu-north-3"
+	s.changesLater(func() {
+		s.demo.landscape.PutSeed("eu-north-3", "eu-north", failing("GardenletReady", "Unknown", "SeedStatusUnknown", "Gardenlet stopped posting status updates.", 0))
+	})
 	s.later(func(shoot *landscape.Shoot) {
 		shoot.Fault, shoot.Health, shoot.UnhealthySince = landscape.Unavailable, "unknown", time.Now()
 	})

@@ -93,4 +93,6 @@ type Sync struct {
 type Event struct {
 	Type string
 	At   time.Time
+	// Message is dropped on the tables that we create on an empty database, which lack the column.
+	Message string
 }

@@ -42,7 +42,7 @@ var tables = []struct{ name, columns string }{
 	{"project_members", "project_id user_id role deleted"},
 	{"namespaces", "id project_id name deleted"},
 	{"cluster_outbox", "cluster_id event status retries status_info created processed"},
-	{"cluster_events", "cluster_id event_type created"},
+	{"cluster_events", "cluster_id event_type created message"},
 }
 
 type batch struct {
@@ -97,7 +97,7 @@ func (b *batch) addCluster(organization uuid.UUID, c *Cluster) {
 		b.add("cluster_outbox", c.ID, s.Event, s.Status, s.Retries, only(s.Info != "", s.Info), at, only(s.Status != "pending", at))
 	}
 	for _, e := range c.Events {
-		b.add("cluster_events", c.ID, e.Type, e.At)
+		b.add("cluster_events", c.ID, e.Type, e.At, only(e.Message != "", e.Message))
 	}
 }
 
@@ -140,9 +140,9 @@ func (b *batch) write(ctx context.Context, admin *pgxpool.Pool) error {
 	})
 }
 
-// withoutDropped leaves out those of the legacy columns that the host no longer has.
+// withoutDropped leaves out those of the columns that only some hosts have, if this one lacks them.
 func withoutDropped(table string, names []string, rows [][]any, existing []string) ([]string, [][]any) {
-	for _, legacy := range []string{"region", "kubernetes_version", "machine_type"} {
+	for _, legacy := range []string{"region", "kubernetes_version", "machine_type", "message"} {
 		if i := slices.Index(names, legacy); i >= 0 && !slices.Contains(existing, table+"."+legacy) {
 			names = slices.Delete(names, i, i+1)
 			for row := range rows {

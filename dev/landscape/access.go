@@ -18,10 +18,20 @@ func (g *Garden) reviewAccess(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	asked := review.Spec.ResourceAttributes
-	follows := slices.Contains([]string{"list", "watch"}, asked.Verb) && slices.Contains([]string{"shoots", "projects"}, asked.Resource)
 	reads := asked.Verb == "get" && (strings.HasSuffix(asked.Name, ".monitoring") || strings.HasSuffix(asked.Name, ".ca-cluster"))
 	fault, _, _ := g.state()
-	follows = follows && (fault != GardenForMembers || asked.Namespace != "")
+	follows := slices.Contains([]string{"list", "watch"}, asked.Verb) && fault.mayFollow(asked.Resource, asked.Namespace)
 	review.Status.Allowed = follows || (reads && fault != GardenForbidden) || fault == GardenPermissive
 	send(w, http.StatusCreated, review)
+}
+
+func (f GardenFault) mayFollow(resource, namespace string) bool {
+	inScope := f != GardenForMembers || namespace != ""
+	switch resource {
+	case "shoots", "projects":
+		return inScope
+	case "seeds", "cloudprofiles":
+		return f != GardenOfFirstRelease
+	}
+	return resource == "namespacedcloudprofiles" && inScope && f != GardenOfFirstRelease
 }

@@ -22,20 +22,21 @@ type GardenFault int
 
 // Setting any fault, or none, also ends the running watches.
 const (
-	GardenWorks      GardenFault = iota
-	GardenDown                   // 503 for everything
-	GardenThrottled              // 429 for everything
-	GardenSilent                 // no answer while the fault lasts
-	GardenExpired                // 410 for watches, and for every page but the first
-	GardenForbidden              // 403 for secrets and CAs
-	GardenPermissive             // access reviews allow everything, as for an administrator
-	GardenForMembers             // 403 for every cluster-wide list and watch, as for a project's member
+	GardenWorks          GardenFault = iota
+	GardenDown                       // 503 for everything
+	GardenThrottled                  // 429 for everything
+	GardenSilent                     // no answer while the fault lasts
+	GardenExpired                    // 410 for watches, and for every page but the first
+	GardenForbidden                  // 403 for secrets and CAs
+	GardenPermissive                 // access reviews allow everything, as for an administrator
+	GardenForMembers                 // 403 for every cluster-wide list and watch but those of Seeds and CloudProfiles, as for a project's member
+	GardenOfFirstRelease             // 403 for Seeds and profiles
 )
 
 // Garden is the simulated garden API.
 type Garden struct {
-	landscape        *Landscape
-	shoots, projects *collection
+	landscape                                             *Landscape
+	shoots, projects, seeds, profiles, namespacedProfiles *collection
 
 	lists, reads, pageLimit atomic.Int64
 
@@ -46,7 +47,10 @@ type Garden struct {
 }
 
 func newGarden(l *Landscape) *Garden {
-	return &Garden{landscape: l, shoots: newCollection(), projects: newCollection(), faultEnded: make(chan struct{})}
+	return &Garden{
+		landscape: l, shoots: newCollection(), projects: newCollection(), faultEnded: make(chan struct{}),
+		seeds: newCollection(), profiles: newCollection(), namespacedProfiles: newCollection(),
+	}
 }
 
 // SetFault starts a fault, and ends the one before.
@@ -57,7 +61,7 @@ func (g *Garden) SetFault(fault GardenFault) {
 	g.fault, g.faultEnded = fault, make(chan struct{})
 }
 
-// OnList runs hook after each page has been read, and before it is sent.
+// OnList runs hook after each page of Shoots or Projects has been read, and before it is sent.
 func (g *Garden) OnList(hook func()) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -67,7 +71,7 @@ func (g *Garden) OnList(hook func()) {
 // LimitPages makes pages smaller than clients ask for, as an API server may.
 func (g *Garden) LimitPages(size int) { g.pageLimit.Store(int64(size)) }
 
-// Lists counts the pages that were asked for.
+// Lists counts the pages of Shoots and Projects that were asked for.
 func (g *Garden) Lists() int64 { return g.lists.Load() }
 
 // Reads counts the requests for a secret or a CA.
@@ -84,6 +88,11 @@ func (g *Garden) routes() http.Handler {
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/shoots", g.listOrWatch("ShootList", g.shoots))
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects", g.listOrWatch("ProjectList", g.projects))
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/namespaces/{namespace}/shoots", g.listOrWatch("ShootList", g.shoots))
+	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/seeds", g.listOrWatch("SeedList", g.seeds))
+	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/cloudprofiles", g.listOrWatch("CloudProfileList", g.profiles))
+	for _, where := range []string{"", "namespaces/{namespace}/"} {
+		mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/"+where+"namespacedcloudprofiles", g.listOrWatch("NamespacedCloudProfileList", g.namespacedProfiles))
+	}
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects/{name}", g.getProject)
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, metav1.APIResourceList{}) })
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}", g.getNamespace)
@@ -137,7 +146,7 @@ func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerF
 		switch {
 		case err != nil:
 			refuse(w, apierrors.NewBadRequest(err.Error()))
-		case fault == GardenForMembers && selector.namespace == "":
+		case !fault.mayFollow(path.Base(r.URL.Path), selector.namespace):
 			refuse(w, apierrors.NewForbidden(schema.GroupResource{Resource: path.Base(r.URL.Path)}, "", errors.New("not at the cluster scope")))
 		case fault == GardenExpired && (watching || r.FormValue("continue") != ""):
 			refuse(w, apierrors.NewResourceExpired("too old resource version"))
@@ -150,7 +159,10 @@ func (g *Garden) listOrWatch(listKind string, objects *collection) http.HandlerF
 }
 
 func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objects *collection, selector wanted) {
-	g.lists.Add(1)
+	counted := objects == g.shoots || objects == g.projects
+	if counted {
+		g.lists.Add(1)
+	}
 	limit, _ := strconv.Atoi(r.FormValue("limit")) // none means all
 	if smaller := int(g.pageLimit.Load()); smaller > 0 {
 		limit = smaller
@@ -169,7 +181,7 @@ func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objec
 	if more {
 		page.Metadata.Continue = version + ":" + keyOf(items[len(items)-1])
 	}
-	if _, _, hook := g.state(); hook != nil {
+	if _, _, hook := g.state(); hook != nil && counted {
 		hook()
 	}
 	send(w, http.StatusOK, page)

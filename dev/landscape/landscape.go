@@ -48,6 +48,9 @@ type Landscape struct {
 	mutex  sync.RWMutex // guards shoots, and the fields of each
 	shoots map[string]*Shoot
 	owners sync.Map // garden namespace to organization id
+	seeds  sync.Map // their names
+	// versions are those of timelessProfile.
+	versions []string
 }
 
 // Start starts an empty landscape.
@@ -114,6 +117,7 @@ func (l *Landscape) Add(shoots ...*Shoot) error {
 		l.mutex.Lock()
 		replaced := l.shoots[shoot.key()]
 		l.shoots[shoot.key()] = shoot
+		l.provideFor(shoot)
 		l.Garden.shoots.put(served(shoot))
 		l.mutex.Unlock()
 		if replaced != nil {
@@ -132,6 +136,7 @@ func (l *Landscape) Update(shoot *Shoot, change func(*Shoot)) {
 	if shoot.Fault == Unreachable || shoot.Fault == ForeignCA {
 		shoot.ingress.hangUp()
 	}
+	l.provideFor(shoot)
 	l.Garden.shoots.put(served(shoot))
 }
 

@@ -49,7 +49,10 @@ func shootObject(s *Shoot) *gardener.Shoot {
 			Labels:      map[string]string{"shoot.gardener.cloud/status": s.Health},
 			Annotations: map[string]string{"example.com/bulk": bulk},
 		},
-		Spec: gardener.ShootSpec{Region: s.Region, SeedName: new(s.Seed), Kubernetes: gardener.Kubernetes{Version: s.Version}},
+		Spec: gardener.ShootSpec{
+			Region: s.Region, SeedName: new(s.Seed), Kubernetes: gardener.Kubernetes{Version: s.Version},
+			CloudProfile: &gardener.CloudProfileReference{Kind: "CloudProfile", Name: timelessProfile}, CredentialsBindingName: new("cloud"),
+		},
 		Status: gardener.ShootStatus{
 			TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated || s.Waking, SeedName: new(s.Seed),
 			LastOperation: &gardener.LastOperation{Type: gardener.LastOperationTypeReconcile, State: gardener.LastOperationStateSucceeded},
@@ -90,6 +93,9 @@ func shootObject(s *Shoot) *gardener.Shoot {
 		shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{
 			Type: gardener.ShootEveryNodeReady, Status: gardener.ConditionFalse, LastTransitionTime: metav1.NewTime(s.UnhealthySince),
 		})
+	}
+	if s.Edit != nil {
+		s.Edit(shoot)
 	}
 	return shoot
 }

@@ -25,6 +25,10 @@ func (s *Shoot) scrape(t target) {
 	}
 	s.scrapeControlPlane(t.with("type", "seed", "namespace", "shoot-control-plane"))
 	t.scrape("blackbox-apiserver", Up, func(t target) { t.gauge("probe_success", oneIf(!s.APIServerDown)) })
+	t.gauge("ALERTS", 1, "alertname", "NotYetFiring", "alertstate", "pending", "severity", "critical")
+	for name, severity := range s.Alerts {
+		t.gauge("ALERTS", 1, "alertname", name, "alertstate", "firing", "severity", severity, "visibility", "all")
+	}
 	if s.Workerless {
 		return
 	}
@@ -54,8 +58,10 @@ func (s *Shoot) scrapeJob(t target, state Job, job string, export func(target)) 
 func (s *Shoot) exportNodes(t target) {
 	for _, node := range s.Nodes {
 		n := t.with("node", node.Name)
-		n.gauge("kube_node_info", 1, "kubelet_version", "v"+s.Version)
-		n.gauge("kube_node_labels", 1, poolLabel, node.Pool, "label_kubernetes_io_hostname", node.Name)
+		n.gauge("kube_node_info", 1, "kubelet_version", "v"+cmp.Or(node.Kubelet, s.Version), "os_image", cmp.Or(node.System, "Garden Linux 1877.2"))
+		n.gauge("kube_node_spec_unschedulable", oneIf(node.Cordoned))
+		n.gauge("kube_node_labels", 1, poolLabel, node.Pool, "label_kubernetes_io_hostname", node.Name,
+			"label_node_kubernetes_io_instance_type", cmp.Or(node.MachineType, "m5.xlarge"))
 		if node.Relabelled {
 			before := n.aged(2 * time.Minute)
 			before.gauge("kube_node_info", 1, "kubelet_version", "v1.0.0")
@@ -65,7 +71,11 @@ func (s *Shoot) exportNodes(t target) {
 		for _, status := range []corev1.ConditionStatus{corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown} {
 			value := strings.ToLower(string(status))
 			n.gauge("kube_node_status_condition", oneIf(cmp.Or(node.Ready, corev1.ConditionTrue) == status), "condition", "Ready", "status", value)
-			n.gauge("kube_node_status_condition", oneIf(status == corev1.ConditionTrue), "condition", "DiskPressure", "status", value)
+			n.gauge("kube_node_status_condition", oneIf(status == corev1.ConditionTrue), "condition", "AlwaysTrue", "status", value)
+			for _, pressure := range []string{"DiskPressure", "MemoryPressure"} {
+				holds := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[node.Pressure == pressure]
+				n.gauge("kube_node_status_condition", oneIf(status == holds), "condition", pressure, "status", value)
+			}
 		}
 		for _, metric := range []string{"kube_node_status_allocatable", "kube_node_status_capacity"} {
 			n.gauge(metric, float64(node.CPUMillis)/1000, "resource", "cpu", "unit", "core")

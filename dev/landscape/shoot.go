@@ -3,6 +3,7 @@ package landscape
 import (
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 )
@@ -41,8 +42,13 @@ type Shoot struct {
 	// Workers are those of the spec. Without any, it gets one unless it is Workerless.
 	Workers []Worker
 
+	// Edit, if set, changes the object that the garden serves.
+	Edit func(*gardener.Shoot)
+
 	Nodes []Node
 	Pods  []Pod
+	// Alerts has the severity of each firing alert, by its name.
+	Alerts map[string]string
 
 	// Unrestricted lets the stock kube-state-metrics see all namespaces.
 	Unrestricted bool
@@ -102,6 +108,9 @@ type Node struct {
 	Pool string
 	// Ready is the condition's status; default True.
 	Ready corev1.ConditionStatus
+	// Kubelet is the Shoot's version by default. Pressure names a condition that is true.
+	Kubelet, System, MachineType, Pressure string
+	Cordoned                               bool
 	// Allocatable resources. The simulated capacity is the same.
 	CPUMillis, MemoryBytes, PodSlots int64
 	// CPUUsed is in cores.

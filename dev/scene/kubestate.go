@@ -47,8 +47,14 @@ func (s Scene) exportStock(ago time.Duration, write writer) {
 		if !node.Life.contains(ago) {
 			continue
 		}
-		write("kube_node_info", 1, "node", node.Name)
-		write("kube_node_labels", 1, "node", node.Name, "label_kubernetes_io_hostname", node.Name, "label_worker_gardener_cloud_pool", node.Pool)
+		write("kube_node_info", 1, "node", node.Name, "kubelet_version", "v1.33.4", "os_image", "Linux of "+node.Pool)
+		write("kube_node_spec_unschedulable", oneIf(node.Dead.contains(ago)), "node", node.Name)
+		write("kube_node_status_condition", oneIf(node.Dead.contains(ago)), "node", node.Name, "condition", "DiskPressure", "status", "true")
+		if node.Dead.contains(ago) {
+			write("ALERTS", 1, "node", node.Name, "alertname", "NodeDown", "alertstate", "firing", "severity", "critical")
+		}
+		write("kube_node_labels", 1, "node", node.Name, "label_kubernetes_io_hostname", node.Name, "label_worker_gardener_cloud_pool", node.Pool,
+			"label_node_kubernetes_io_instance_type", "large")
 		write("kube_node_status_condition", oneIf(!node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "true")
 		write("kube_node_status_condition", oneIf(node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "unknown")
 		for resource, amount := range map[string]float64{"cpu": NodeCores, "memory": NodeMemory, "pods": NodePodSlots} {

@@ -43,7 +43,7 @@ func TestStaffLearnWhyTheExtensionWasNotUsed(t *testing.T) {
 	for i, c := range cases {
 		snapshot := s.cluster(i).GetCluster().GetSnapshot()
 		assert.Equal(t, []string{"kubelet", c.reason}, []string{snapshot.GetPodsSource(), snapshot.GetPodsSourceReason()})
-		assert.Contains(t, s.page(fmt.Sprint("/platform/clusters.csv?query=cluster-", i)), fmt.Sprint(",", c.reason, ",", snapshot.GetPodsNodesCovered(), "\n"))
+		assert.Contains(t, s.page(fmt.Sprint("/platform/clusters.csv?query=cluster-", i)), fmt.Sprint(",", c.reason, ",", snapshot.GetPodsNodesCovered(), ","))
 		for _, text := range []string{s.clusterPage(i), s.collector(nil, "probe", s.Clusters[i].ID.String())} {
 			assert.Contains(t, text, c.advice)
 			if i > 0 {

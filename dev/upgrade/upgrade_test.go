@@ -152,6 +152,8 @@ func (a apis) answers() map[string]any {
 			"generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown",
 			"clustersNamespacesUnsearched", "clustersPodsUnknown", "clustersCapacityUnknown", "openFindingsUnowned", "unjudgedDifferences",
 			"capacityUnknownReason", "nodesUnknownReason", "podsSourceReason",
+			"cause", "owner", "causeDetail", "muted", "causes", "clustersMuted", "clustersUnsearched", "forcedUpgrades", "gardenGaps",
+			"lastOperation", "conditions", "nodeFacts",
 		} {
 			delete(object, key)
 		}

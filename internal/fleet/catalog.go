@@ -36,10 +36,13 @@ type Cluster struct {
 	// NeedsAttentionSince is nil if it needs none, or if the start is unknown.
 	NeedsAttentionSince *time.Time
 
+	Trouble
+	FailedSync *FailedSync
+
 	// These are nil unless exactly one Shoot claims the cluster.
 	ShootUID, ShootVersion, Seed *string
-	// Shoot is set by a source that reads the garden itself, and is stored with the cluster.
-	Shoot *Shoot `json:",omitempty"`
+	// Shoot is set by a source that reads the garden itself, and is stored apart from the cluster.
+	Shoot *Shoot `json:"-"`
 
 	Coverage
 	Rollout
@@ -48,7 +51,7 @@ type Cluster struct {
 }
 
 // NeedsAttention reports whether an operator should look at the cluster.
-func (c Cluster) NeedsAttention() bool { return c.Status.NeedsAttention() }
+func (c Cluster) NeedsAttention() bool { return c.Cause != "" }
 
 // Coverage says what part a cluster has in collection and in the totals.
 type Coverage struct {

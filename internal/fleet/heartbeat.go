@@ -35,6 +35,8 @@ type Freshness struct {
 	// Now is the database's clock, from which every age is measured.
 	Now                           time.Time
 	Catalog, Inventory, Reconcile Heartbeat
+	// Readings has an entry for each of the garden's resources that a sync has tried to read.
+	Readings map[Resource]Reading
 }
 
 // OpenFindings returns a count of open findings, or nil if it is 0 only because nobody has looked.

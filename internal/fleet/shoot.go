@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"net/url"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,6 +32,13 @@ type Shoot struct {
 	Upgrading         bool
 	TroubleSince      *time.Time
 	Created, LastSeen time.Time
+
+	// Report is nil if the Shoot could not be decoded, or was stored by an earlier release.
+	Report *Report
+	// FailingSince is when its operation first failed, through all retries.
+	FailingSince *time.Time
+	// Revision grows with each change in the garden, also with those that we do not keep. It is 0 if unknown.
+	Revision int64 `json:"-"`
 }
 
 // Awake is false from the start of the way into hibernation, because the nodes go first.
@@ -50,4 +58,16 @@ type Shoots struct {
 	Listed time.Time
 	// Claims holds the Shoots by the cluster that they claim.
 	Claims map[uuid.UUID][]Shoot
+}
+
+// Dashboard is the address of a Gardener dashboard, or empty.
+type Dashboard string
+
+// URL returns that of a Shoot's page, and is empty without a dashboard.
+func (d Dashboard) URL(shoot Shoot) string {
+	base, err := url.Parse(string(d))
+	if d == "" || err != nil {
+		return ""
+	}
+	return base.JoinPath("namespace", url.PathEscape(shoot.Namespace), "shoots", url.PathEscape(shoot.Name)).String()
 }

@@ -2,6 +2,8 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,6 +21,8 @@ type Snapshot struct {
 	PodsNodesCovered *int32
 	// NodesUnmatched counts the nodes that may belong to any pool, because we cannot match their label.
 	NodesUnmatched int32
+	// NodeFacts is nil in mock mode, and in a snapshot of an earlier release.
+	NodeFacts *NodeFacts
 }
 
 // PodsAdvice says how good the count of pods is, and how to get a better one.
@@ -84,6 +88,23 @@ type ClusterState struct {
 	Outdated bool
 	// Central is as in the inventory's Heartbeat.
 	Central bool
+	// Report is its Shoot's, and zero if there is none.
+	Report Report
+	// NextExpiry is when the first of its versions is due to be forced, if one is.
+	NextExpiry *time.Time
+	// Unpredictable means that nothing can be said of that.
+	Unpredictable bool
+}
+
+// OtherKubelets returns the nodes whose Kubernetes version is not the Shoot's.
+func (c ClusterState) OtherKubelets() []Tally {
+	if !c.Measured() || c.ShootVersion == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(OrZero(c.NodeFacts).Kubelets), func(t Tally) bool {
+		plain, _, _ := strings.Cut(strings.ReplaceAll(t.Value, "+", "-"), "-")
+		return plain == strings.TrimPrefix(*c.ShootVersion, "v")
+	})
 }
 
 // FailureKind is why the cluster's collection is failing, and empty if it is not.

@@ -26,7 +26,7 @@ func LiveStatuses() []Status {
 	return []Status{Error, Lost, Unhealthy, Running, Upgrading, Starting, Provisioning, Hibernated, Deleting, Stopped, Unspecified}
 }
 
-// NeedsAttention reports whether an operator should look at the cluster.
+// NeedsAttention reports whether the status alone is reason to look at a cluster.
 func (s Status) NeedsAttention() bool { return s == Unhealthy || s == Error || s == Lost }
 
 // WaitingForHealthChecks is Fundament's status message on a cluster that has
@@ -99,7 +99,7 @@ func (f StatusFacts) whenReady() Status {
 	return Running
 }
 
-// unhealthy trusts Fundament's row, and falls back on what reconcile last saw.
+// unhealthy trusts Fundament's row, and falls back on what the Shoot says.
 func (f StatusFacts) unhealthy() bool {
 	if f.ShootHealth != nil {
 		return *f.ShootHealth == "unhealthy"

@@ -25,6 +25,7 @@ type Summary struct {
 	ByVersion, ByRegion []Slice[string]
 	ByPodSource         []Slice[PodSource]
 	Failures            []Failure
+	Problems            []Problem
 }
 
 // OrganizationSummary is a live organization with the summary of its clusters.
@@ -56,7 +57,7 @@ func Summarize(groups []*Group) Summary {
 		ByPodSource: SliceBy(groups, func(g *Group) (PodSource, bool) { return g.PodsSource, g.Counted }),
 		// A search ignores letter case, and each slice must be what its search finds.
 		ByRegion: SliceBy(groups, func(g *Group) (string, bool) { return strings.ToLower(g.Region), true }),
-		Failures: failuresByCause(groups),
+		Failures: failuresByCause(groups), Problems: problems(groups),
 	}
 	for _, g := range groups {
 		s.add(g)

@@ -15,11 +15,13 @@ type Group struct {
 	Counted, Monitored, Stale bool
 	PodsSource                PodSource
 	FailureKind               FailureKind
+	// Its Detail is that of one of the clusters, and Muted is set only with a cause.
+	Trouble
 
 	Clusters, Projects int64
 	Namespaces         Sum
 	Measurements
-	OldestObserved, FailingSince *time.Time
+	OldestObserved, FailingSince, TroubleSince *time.Time
 	// Failure is the error of one of the clusters.
 	Failure string
 	// Central is as in the inventory's Heartbeat.
@@ -66,7 +68,9 @@ func (m Measurements) CapacityMissing() int64 {
 // Totals is what a set of live clusters adds up to.
 type Totals struct {
 	Clusters, NeedingAttention, Projects int64
-	Namespaces                           Sum
+	// Muted is a part of NeedingAttention.
+	Muted      int64
+	Namespaces Sum
 	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
 	Counted, NotMonitored, Stale, Failing, Doubtful int64
 	Measurements
@@ -91,8 +95,11 @@ func (t *Totals) add(g *Group) {
 	t.Clusters += g.Clusters
 	t.Projects += g.Projects
 	t.Namespaces.add(g.Namespaces)
-	if g.Status.NeedsAttention() {
+	if g.Cause != "" {
 		t.NeedingAttention += g.Clusters
+	}
+	if g.Muted {
+		t.Muted += g.Clusters
 	}
 	if !g.Counted {
 		return

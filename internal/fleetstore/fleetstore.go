@@ -29,7 +29,8 @@ SET LOCAL work_mem = '32MB'`
 type Reader struct {
 	fleet.Freshness
 	// Tx is for a store that adds reads of its own.
-	Tx pgx.Tx
+	Tx     pgx.Tx
+	Garden Garden
 
 	queries *db.Queries
 }
@@ -37,9 +38,12 @@ type Reader struct {
 // Read calls read with a Reader that is good until read returns.
 func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (result T, err error) {
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		r := &Reader{Tx: tx, queries: db.New(tx)}
+		r := &Reader{Tx: tx, Garden: NewGarden(tx), queries: db.New(tx)}
 		if err := r.readHeartbeats(ctx); err != nil {
 			return fmt.Errorf("read the heartbeats: %w", err)
+		}
+		if r.Readings, err = r.Garden.Readings(ctx); err != nil {
+			return err
 		}
 		result, err = read(r)
 		return err

@@ -80,7 +80,7 @@ func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
 type Grouping struct {
 	// Organizations limits the groups to these, each apart.
 	Organizations []uuid.UUID
-	// EverySeed keeps the seeds apart for all clusters, and not only for those whose collection fails.
+	// EverySeed keeps the seeds apart for all clusters, and not only for those in trouble.
 	EverySeed bool
 }
 
@@ -99,6 +99,7 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error
 			OrganizationID: g.OrganizationID, Region: g.Region, Version: g.Version, Seed: g.Seed, Status: fleet.Status(g.Status),
 			Counted: g.Counted, Monitored: g.Monitored, Stale: g.Stale,
 			PodsSource: fleet.PodSource(g.PodsSource), FailureKind: fleet.FailureKind(g.FailureKind),
+			Trouble: fleet.Trouble{Cause: fleet.Cause(g.Cause), Detail: g.Detail, Muted: g.Muted}, TroubleSince: unlessZero(g.TroubleSince),
 			Clusters: g.Clusters, Projects: g.Projects, Namespaces: fleet.NewSum(g.Namespaces, g.ClustersWithNamespaces, g.Clusters),
 			Measurements: fleet.Measurements{
 				Nodes:           fleet.NewSum(g.Nodes, g.ClustersWithNodes, g.Clusters),

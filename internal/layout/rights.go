@@ -29,6 +29,8 @@ func (r Right) String() string {
 const (
 	observationTables = "cluster_snapshots node_pool_snapshots namespace_snapshots gardener_shoots drift_findings worker_heartbeats"
 	catalogTables     = "organizations clusters node_pools projects namespaces"
+	// replacedTables are those from which the collector deletes too.
+	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings"
 )
 
 // Needs returns what the service behind a login needs, which `collector migrate` grants.
@@ -38,17 +40,17 @@ func (l Layout) Needs(role string) []Right {
 		role = database.Logins()[i]
 	}
 	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
-	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" unjudged_differences worker_states cluster_states finding_states")
+	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" worker_states cluster_states finding_states")
 
 	switch role {
 	case database.LoginCollector:
-		source := functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[])")
+		source := functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[]) fundament_events(interval)")
 		if l.Gardener {
 			source = slices.Concat(tables("SELECT", "fleetview", "listings"), tables("DELETE", "fleetview", "namespaces namespace_snapshots"))
 		}
 		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
-			tables("INSERT DELETE", "fleetview", "unjudged_differences"),
+			tables("INSERT DELETE", "fleetview", replacedTables),
 			tables("SELECT", "fleetview", "installation"),
 			functions("fleetview", "analyze_catalog()"),
 			schema(database.QueueSchema),

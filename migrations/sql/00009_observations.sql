@@ -55,7 +55,14 @@ ALTER TABLE fleetview.gardener_shoots
     ADD COLUMN upgrading boolean NOT NULL DEFAULT false,
     ADD COLUMN trouble_since timestamptz,
     -- When a list lacked it along with most others, which the next list must confirm.
-    ADD COLUMN missed timestamptz;
+    ADD COLUMN missed timestamptz,
+    -- A fleet.Report, which holds Gardener's own texts. No tenant's role may read it.
+    ADD COLUMN report jsonb,
+    -- When its operation first failed, through all retries.
+    ADD COLUMN failing_since timestamptz,
+    -- Its resource version then, and what stands for all that was last written of it.
+    ADD COLUMN revision bigint,
+    ADD COLUMN digest bigint;
 CREATE INDEX IF NOT EXISTS gardener_shoots_idx_cluster ON fleetview.gardener_shoots (cluster_id) WHERE deleted IS NULL;
 
 CREATE TABLE IF NOT EXISTS fleetview.drift_findings (
@@ -124,7 +131,10 @@ CREATE TABLE IF NOT EXISTS fleetview.cluster_snapshots (
 ALTER TABLE fleetview.cluster_snapshots
     ADD COLUMN pods_source_reason text,
     ADD COLUMN pods_nodes_covered integer,
-    ADD COLUMN nodes_unmatched integer;
+    ADD COLUMN nodes_unmatched integer,
+    ADD COLUMN node_facts jsonb,
+    -- The versions in node_facts, apart, because every search by version reads them. An empty one stands for nodes whose version is unknown.
+    ADD COLUMN kubelet_versions text[];
 
 -- In the next two, a row that is older than its cluster's snapshot is unknown.
 CREATE TABLE IF NOT EXISTS fleetview.node_pool_snapshots (

@@ -34,6 +34,11 @@ CREATE TABLE fleetview.clusters (
     status_message text,
     needs_attention boolean NOT NULL,
     needs_attention_since timestamptz,
+    cause text,
+    cause_detail text,
+    muted boolean NOT NULL DEFAULT false,
+    -- NULL unless a latest sync has failed.
+    sync_error text,
 
     shoot_uid text,
     shoot_version text,
@@ -131,7 +136,8 @@ CREATE FUNCTION fleetview.analyze_catalog() RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS $$
 BEGIN
-    ANALYZE (SKIP_LOCKED) fleetview.organizations, fleetview.clusters, fleetview.node_pools, fleetview.projects, fleetview.namespaces;
+    ANALYZE (SKIP_LOCKED) fleetview.organizations, fleetview.clusters, fleetview.node_pools, fleetview.projects, fleetview.namespaces,
+        fleetview.gardener_shoots, fleetview.events, fleetview.forced_upgrades;
 END $$;
 REVOKE ALL ON FUNCTION fleetview.analyze_catalog() FROM PUBLIC;
 
@@ -152,7 +158,7 @@ CROSS JOIN (SELECT EXISTS (SELECT FROM fleetview.worker_heartbeats WHERE name = 
 CREATE VIEW fleetview.cluster_states WITH (security_invoker = true) AS
 SELECT c.id, c.name, c.organization_id, o.name AS organization_name, o.alias AS organization_alias, o.live AS organization_live,
        c.live, c.region, c.shoot_version, c.seed, c.status, c.needs_attention, c.needs_attention_since,
-       c.counted, c.monitored, c.projects,
+       c.cause, c.cause_detail, c.muted, c.shoot_uid, c.counted, c.monitored, c.projects,
        CASE WHEN c.namespace_project IS NULL OR n.observed > c.uncounted_since THEN c.namespaces END AS namespaces,
        coalesce(c.counted AND c.monitored AND
                 greatest(n.observed, c.up_since) < (SELECT w.cutoff FROM fleetview.worker_states w WHERE w.name = 'inventory'),
@@ -165,6 +171,8 @@ SELECT c.id, c.name, c.organization_id, o.name AS organization_name, o.alias AS 
        CASE WHEN n.observed > c.uncounted_since THEN n.pods_allocatable END AS pods_allocatable,
        CASE WHEN n.observed > c.uncounted_since THEN n.cpu_allocatable_m END AS cpu_allocatable_m,
        CASE WHEN n.observed > c.uncounted_since THEN n.memory_allocatable_mi END AS memory_allocatable_mi,
+       CASE WHEN n.observed > c.uncounted_since THEN n.node_facts END AS node_facts,
+       CASE WHEN n.observed > c.uncounted_since THEN n.kubelet_versions END AS kubelet_versions,
        n.last_error_kind AS failure_kind, n.last_error AS failure, n.failing_since
 FROM fleetview.clusters c
 -- It always matches. As an outer join, it is left out of a query that needs no organization.

@@ -41,6 +41,8 @@ CREATE TABLE fleetview.content_row (
     cluster_id uuid NOT NULL, kind text NOT NULL, id uuid NOT NULL, project_id uuid, name text NOT NULL, detail text,
     autoscale_min integer, autoscale_max integer, hash bigint NOT NULL);
 
+CREATE TABLE fleetview.event_row (id uuid NOT NULL, cluster_id uuid NOT NULL, type text NOT NULL, message text, created timestamptz NOT NULL);
+
 -- The parts, which only the owner runs.
 
 CREATE FUNCTION fleetview.host_has_listing() RETURNS boolean LANGUAGE sql STABLE AS $$
@@ -198,6 +200,24 @@ CREATE FUNCTION fleetview.fundament_contents(clusters uuid[]) RETURNS SETOF flee
     -- Only a plan made for these ids looks them up in a hash table.
     SET max_parallel_workers_per_gather = 0 SET plan_cache_mode = force_custom_plan SET jit = off
     AS $$ BEGIN RETURN QUERY SELECT * FROM fleetview.host_contents() c WHERE c.cluster_id = ANY (clusters); END $$;
+
+-- The newest events that we have not copied. No time can mark our place, since an event may be committed late.
+-- The limit bounds the memory of a sync that finds months of them.
+CREATE FUNCTION fleetview.fundament_events(retention interval) RETURNS SETOF fleetview.event_row
+    LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off SET lock_timeout = '500ms'
+    SET max_parallel_workers_per_gather = 0 SET enable_nestloop = off SET jit = off SET work_mem = '32MB'
+    AS $$
+SELECT host.id, host.cluster_id, host.event_type, host.text, host.created
+FROM (SELECT NULL AS message) AS absent
+CROSS JOIN LATERAL (
+    SELECT cluster_events.id, cluster_events.cluster_id, cluster_events.event_type::text, left(message::text, 1000) AS text,
+           cluster_events.created::timestamptz
+    FROM tenant.cluster_events
+) AS host
+JOIN tenant.clusters ON clusters.id = host.cluster_id AND clusters.organization_id <> fleetview.system_organization_id()
+WHERE host.created > now() - retention AND NOT EXISTS (SELECT FROM fleetview.events e WHERE e.source_id = host.id AND e.happened > now() - retention)
+ORDER BY host.created DESC LIMIT 20000
+$$;
 
 -- All that the public API's role can learn.
 CREATE FUNCTION fleetview.public_overview() RETURNS SETOF fleetview.overview_row

@@ -2,18 +2,16 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
-	"maps"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/forecast"
+	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -33,24 +31,35 @@ type Source interface {
 	Read(context.Context, fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error)
 	// Contents returns what is in these clusters. It is asked only for those that have changed.
 	Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error)
+	// Events returns events of its own, up to an age, that are not stored yet. It may leave older ones for the next call.
+	Events(ctx context.Context, within time.Duration) ([]fleet.Event, error)
 }
 
 // Syncer makes syncs. Those of all processes take turns, and each reads the source during its turn.
 type Syncer struct {
 	Store  *store.Store
 	Source Source
+	// Garden is nil where there is none. What earlier syncs have kept of it then stays.
+	Garden *gardenwatch.Watcher
+	// Labelled means that the source does not read the Shoots, which name their clusters by a label.
+	Labelled bool
+	// Retention is how long events are kept. With zero, none is deleted, and none is copied from the source.
+	Retention time.Duration
 	// Interval is how often Worker syncs. It is written into the heartbeat, which keeps the one that it has if this is zero.
 	Interval time.Duration
+
+	profiles forecast.Profiles
 }
 
 // errUnconfirmed stops a cautious sync, for which the source suddenly lacks most clusters.
 var errUnconfirmed = errors.New("the next sync must confirm that")
 
-// rules are what the syncs of a Worker add to one that a person has asked for.
+// rules are what the syncs of a Worker and of reconcile add to one that a person has asked for.
 type rules struct {
 	// minimumAge leaves the sync out if the last one is younger.
 	minimumAge time.Duration
 	cautious   bool
+	listing    *Listing
 }
 
 // Summary describes a sync.
@@ -67,9 +76,9 @@ func (s *Syncer) Sync(ctx context.Context) (Summary, error) {
 	return fleet.OrZero(summary), err
 }
 
-// SyncIn is Sync as part of a transaction of the caller's, whose writes it sees.
-func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store) error {
-	_, err := s.claimAndCopy(ctx, tx, rules{})
+// SyncIn is Sync as part of a transaction of the caller's. It stores a list of the Shoots first.
+func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store, listing Listing) error {
+	_, err := s.claimAndCopy(ctx, tx, rules{listing: &listing})
 	return explain(err)
 }
 
@@ -77,6 +86,9 @@ func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store) error {
 func (s *Syncer) syncBy(ctx context.Context, r rules) (summary *Summary, err error) {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
+	if s.Garden != nil {
+		s.Garden.Await()
+	}
 	if err := s.Source.Await(ctx); err != nil {
 		return nil, explain(err)
 	}
@@ -94,16 +106,34 @@ func explain(err error) error {
 	return fmt.Errorf("sync the catalog: %w", err)
 }
 
-func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (*Summary, error) {
+// turn is one sync, within its transaction.
+type turn struct {
+	*Syncer
+	rules
+	tx *store.Store
+	// last is when the sync before began, or zero.
+	last, now time.Time
+	// watchedBefore means that an earlier sync had the garden too, as that of migrate on Fundament has not.
+	watchedBefore bool
+}
+
+func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (_ *Summary, err error) {
+	t := &turn{Syncer: s, rules: r, tx: tx}
+	if t.last, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
+		return nil, err
+	}
 	claimed, err := tx.Claim(ctx, fleet.Heartbeat{Worker: fleet.WorkerCatalog, Interval: s.Interval}, r.minimumAge)
 	if !claimed || err != nil {
 		return nil, err
 	}
-	shoots, err := tx.Shoots(ctx)
+	if t.now, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
+		return nil, err
+	}
+	view, err := t.copyGarden(ctx)
 	if err != nil {
 		return nil, err
 	}
-	organizations, clusters, err := s.Source.Read(ctx, shoots)
+	organizations, clusters, err := t.read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -111,78 +141,71 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (*S
 		Organizations: count(organizations, fleet.Organization.Live),
 		Clusters:      count(clusters, func(c fleet.Cluster) bool { return c.Live }),
 	}
-	summary.Changed, err = s.writeDifferences(ctx, tx, r, organizations, clusters)
-	return summary, err
-}
-
-func (s *Syncer) writeDifferences(ctx context.Context, tx *store.Store, r rules, organizations []fleet.Organization, clusters []fleet.Cluster) (changed int, _ error) {
-	keptOrganizations, err := tx.OrganizationDigests(ctx)
-	if err != nil {
-		return 0, err
+	if err := t.putOwn(ctx, clusters); err != nil {
+		return nil, err
 	}
-	keptClusters, err := tx.ClusterDigests(ctx)
-	if err != nil {
-		return 0, err
-	}
-	known := len(keptClusters)
-	// Statistics go wrong when a table's size does, not when its rows change.
-	outgrown := len(clusters) > 2*known
-	organizations, goneOrganizations := differences(organizations, keptOrganizations, func(o fleet.Organization) uuid.UUID { return o.ID })
-	clusters, goneClusters := differences(clusters, keptClusters, func(c fleet.Cluster) uuid.UUID { return c.ID })
-	if r.cautious && fleet.SuddenLoss(int64(len(goneClusters)), int64(known)) {
-		return 0, fmt.Errorf("the source suddenly lacks %d of %d clusters: %w", len(goneClusters), known, errUnconfirmed)
-	}
-	if changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters); changed == 0 {
-		return 0, nil
-	}
-
-	if err := tx.PutOrganizations(ctx, organizations, digest); err != nil {
-		return 0, err
-	}
-	for batch := range slices.Chunk(clusters, batchSize) {
-		if err := s.writeClusters(ctx, tx, batch); err != nil {
-			return 0, err
+	if (fleet.Freshness{Readings: view.Readings}).Forecast() {
+		if err := t.putUpgrades(ctx, view, clusters); err != nil {
+			return nil, err
 		}
 	}
-	if err := tx.MarkGone(ctx, goneOrganizations, goneClusters); err != nil || !outgrown {
-		return changed, err
+	if summary.Changed, err = t.writeDifferences(ctx, organizations, clusters); err != nil {
+		return nil, err
 	}
-	return changed, tx.AnalyzeCatalog(ctx)
+	return summary, t.keepEvents(ctx)
 }
 
-func (s *Syncer) writeClusters(ctx context.Context, tx *store.Store, clusters []fleet.Cluster) error {
-	ids := make([]uuid.UUID, len(clusters))
-	for i, cluster := range clusters {
-		ids[i] = cluster.ID
+// copyGarden stores what the clusters' statuses and causes are decided from.
+func (t *turn) copyGarden(ctx context.Context) (view gardenwatch.View, err error) {
+	if t.listing != nil {
+		err = t.putListed(ctx, *t.listing)
 	}
-	contents, err := s.Source.Contents(ctx, ids)
+	if err != nil || t.Garden == nil {
+		return view, err
+	}
+	view = t.Garden.View(ctx)
+	if t.Labelled && view.Shoots != nil {
+		if err = t.putWatched(ctx, view.Shoots); errors.Is(err, errBehind) {
+			return gardenwatch.View{}, nil // Fundament's own rows can still be synced
+		}
+	}
+	if err == nil && view.Seeds != nil {
+		err = t.tx.PutSeeds(ctx, view.Seeds)
+	}
+	if err == nil {
+		t.watchedBefore, err = t.tx.PutReadings(ctx, view.Readings)
+	}
+	return view, err
+}
+
+// read returns the source's organizations and clusters, each cluster with its cause.
+func (t *turn) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluster, error) {
+	shoots, err := t.tx.Shoots(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	seeds, err := t.tx.Seeds(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	organizations, clusters, err := t.Source.Read(ctx, shoots)
+	for i, cluster := range clusters {
+		shoot, _ := fleet.Sole(shoots.Claims[cluster.ID])
+		clusters[i].Diagnose(*cmp.Or(cluster.Shoot, &shoot), seeds[fleet.OrZero(cluster.Seed)], t.now)
+	}
+	return organizations, clusters, err
+}
+
+func (t *turn) keepEvents(ctx context.Context) error {
+	if t.Retention == 0 {
+		return nil
+	}
+	events, err := t.Source.Events(ctx, t.Retention)
 	if err != nil {
 		return err
 	}
-	for i := range clusters {
-		// The contents may have changed since Read, and the digest must stand for what is stored.
-		clusters[i].Revision = contents[clusters[i].ID].Revision
-	}
-	return tx.PutClusters(ctx, clusters, contents, digest)
-}
-
-// differences returns the rows that are new or changed, and the ids of the kept ones that are not among the rows.
-// It uses up both of its arguments.
-func differences[Row fleet.Organization | fleet.Cluster](rows []Row, kept store.Digests, idOf func(Row) uuid.UUID) (changed []Row, gone []uuid.UUID) {
-	changed = slices.DeleteFunc(rows, func(row Row) bool {
-		before, found := kept[idOf(row)]
-		delete(kept, idOf(row))
-		return found && before == digest(row)
-	})
-	return changed, slices.Collect(maps.Keys(kept))
-}
-
-func digest[Row fleet.Organization | fleet.Cluster](row Row) int64 {
-	hash := fnv.New64a()
-	if err := json.NewEncoder(hash).Encode(row); err != nil {
-		return rand.Int64() // JSON has no year past 9999, and such a row must never look unchanged
-	}
-	return int64(hash.Sum64())
+	// After one fails, the other only says that the transaction has.
+	return cmp.Or(t.tx.AddEvents(ctx, events...), t.tx.DeleteEventsBefore(ctx, t.now.Add(-t.Retention)))
 }
 
 func count[Row any](rows []Row, matches func(Row) bool) (n int) {

@@ -64,7 +64,7 @@ func syncAndSay(ctx context.Context, owner *pgxpool.Pool, config migrateSettings
 		return err
 	}
 	from.lockTimeout = lockTimeout
-	return from.withSyncer(ctx, owner, 0, func(syncer *catalog.Syncer) error {
+	return from.withSyncer(ctx, owner, CatalogSettings{}, func(syncer *catalog.Syncer) error {
 		summary, err := syncer.Sync(ctx)
 		if err == nil {
 			fmt.Printf("The catalog is synced. Organizations: %d. Clusters: %d.\n", summary.Organizations, summary.Clusters)

@@ -71,7 +71,7 @@ func withParts(ctx context.Context, open opener, use func(parts) error) error {
 	}
 	defer p.pool.Close()
 
-	return from.withSyncer(ctx, p.pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
+	return from.withSyncer(ctx, p.pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
 		p.garden, p.syncer, p.mode = from.garden, syncer, newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
 		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock(), Central: config.Mode.Central()}

@@ -14,6 +14,7 @@ type CatalogSettings struct {
 	settings.Database
 	gardenscope.Settings
 	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with its source, such as 10s"`
+	EventRetention  settings.Duration `env:"EVENT_RETENTION" envDefault:"2160h" help:"how long events are kept, such as 2160h for 90 days"`
 }
 
 // Settings are those of the commands that read shoots.

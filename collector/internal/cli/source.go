@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
+	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/gardener"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
@@ -43,13 +44,21 @@ func noShoots(garden gardenscope.Garden) promsource.Settings {
 }
 
 // withSyncer follows the garden for as long as use runs.
-func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, interval time.Duration, use func(*catalog.Syncer) error) error {
+func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, config CatalogSettings, use func(*catalog.Syncer) error) error {
 	// The resolver outlives ctx: if it stopped first, running attempts would record that as their shoot's failure.
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	go func() { _ = s.garden.Run(following) }() // never fails
 
-	syncer := &catalog.Syncer{Store: store.New(pool), Interval: interval}
+	syncer := &catalog.Syncer{
+		Store: store.New(pool), Labelled: s.kind != fleet.Gardener, Interval: config.CatalogInterval.Duration, Retention: config.EventRetention.Duration,
+	}
+	if s.garden.Garden != nil {
+		var err error
+		if syncer.Garden, err = gardenwatch.New(following, s.garden); err != nil {
+			return err
+		}
+	}
 	if s.kind == fleet.Gardener {
 		syncer.Source = &gardener.Source{Garden: s.garden, Listings: gardener.NewListings(pool)}
 		return use(syncer)

@@ -41,7 +41,7 @@ func prepareSync(*flag.FlagSet) action {
 			return err
 		}
 		defer replica.Close()
-		return from.withSyncer(ctx, pool, config.CatalogInterval.Duration, func(syncer *catalog.Syncer) error {
+		return from.withSyncer(ctx, pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
 			return process.Serve(ctx, service.Parts{
 				Ready: replica.Ready, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics)},
 			})

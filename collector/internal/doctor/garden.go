@@ -10,9 +10,15 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promsource"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const reviewsAtOnce = 16
+
+const group = "core.gardener.cloud"
+
+// grantLandscape is the mend for rights without which all else works, so their lack is no fault.
+const grantLandscape = "Upgrade our garden chart, which grants this. Until then, the seeds' conditions or forced upgrades are unknown."
 
 // expectation is an action that our identity must, or must not, be allowed.
 type expectation struct {
@@ -44,6 +50,7 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 	if !g.review(ctx, report, "Garden", "may list and watch "+follows+", and cannot read all secrets or change a Shoot", g.gardenWide()) {
 		return
 	}
+	g.review(ctx, report, "Seeds and profiles", "may list and watch Seeds, CloudProfiles and NamespacedCloudProfiles", g.landscape())
 	shoots, err := g.Source.Garden.ListShoots(ctx, selector)
 	if err == nil {
 		err = g.Source.Projects.WaitForSync(ctx)
@@ -99,7 +106,7 @@ func (g Garden) checkNamespaces(ctx context.Context, report *Report) {
 }
 
 func (g Garden) gardenWide() []expectation {
-	const group, narrow = "core.gardener.cloud", "Use an identity that has only the rights in our garden chart."
+	const narrow = "Use an identity that has only the rights in our garden chart."
 	wide := []expectation{
 		{garden.Action{Verb: "get", Resource: "secrets"}, false, narrow},
 		{garden.Action{Verb: "list", Resource: "secrets"}, false, narrow},
@@ -115,13 +122,29 @@ func (g Garden) gardenWide() []expectation {
 	} else if g.Plain {
 		grant += " With a project member's rights, name your projects' namespaces in GARDEN_NAMESPACES."
 	}
-	for _, action := range followed {
+	return append(wide, mayFollow(followed, grant)...)
+}
+
+func (g Garden) landscape() (all []expectation) {
+	followed := []garden.Action{{Resource: string(fleet.ResourceSeeds)}, {Resource: string(fleet.ResourceProfiles)}}
+	namespaces := []string{""}
+	if g.member() {
+		namespaces = g.Settings.GardenNamespaces
+	}
+	for _, namespace := range namespaces {
+		followed = append(followed, garden.Action{Resource: string(fleet.ResourceNamespacedProfiles), Namespace: namespace})
+	}
+	return mayFollow(followed, grantLandscape)
+}
+
+func mayFollow(resources []garden.Action, mend string) (all []expectation) {
+	for _, action := range resources {
 		for _, verb := range []string{"list", "watch"} {
 			action.Verb, action.Group = verb, group
-			wide = append(wide, expectation{action, true, grant})
+			all = append(all, expectation{action, true, mend})
 		}
 	}
-	return wide
+	return all
 }
 
 func perShoot(shoots []garden.Shoot) []expectation {
@@ -144,16 +167,16 @@ func perShoot(shoots []garden.Shoot) []expectation {
 // review reports the unmet expectations. It returns false if the garden did not answer.
 func (g Garden) review(ctx context.Context, report *Report, subject, allWell string, expectations []expectation) bool {
 	unmet := make([]bool, len(expectations))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(reviewsAtOnce)
+	reviews, ctx := errgroup.WithContext(ctx)
+	reviews.SetLimit(reviewsAtOnce)
 	for i, e := range expectations {
-		group.Go(func() error {
+		reviews.Go(func() error {
 			allowed, err := g.Source.Garden.May(ctx, e.Action)
 			unmet[i] = allowed != e.allowed
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	if err := reviews.Wait(); err != nil {
 		report.fault(subject, err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
 		return false
 	}
@@ -170,9 +193,12 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 		}
 	}
 	for _, mend := range mends {
-		if unmet := byMend[mend]; g.member() && !unmet[0].allowed && unmet[0].Namespace != "" {
+		switch unmet := byMend[mend]; {
+		case mend == grantLandscape:
+			report.warn(subject, describe(unmet), mend)
+		case g.member() && !unmet[0].allowed && unmet[0].Namespace != "":
 			report.Note(subject, describe(unmet), "That is normal for a project's member. An installation that stays should use our garden chart.")
-		} else {
+		default:
 			report.fault(subject, describe(unmet), mend)
 		}
 	}
@@ -183,7 +209,7 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 }
 
 func describe(unmet []expectation) string {
-	const shown = 4
+	const shown = 6
 	actions := make([]string, 0, shown+1)
 	for _, e := range unmet[:min(len(unmet), shown)] {
 		actions = append(actions, e.String())

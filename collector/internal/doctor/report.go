@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // Report prints the findings, and counts the faults among them.
@@ -21,7 +21,7 @@ func (r *Report) Note(subject, finding, advice string) {
 
 func (r *Report) ok(subject, finding string) { r.line("ok", subject, finding) }
 
-// warn is for what works today, and will not always.
+// warn is for what works only in part, or will not always.
 func (r *Report) warn(subject, finding, advice string) {
 	r.line("warn", subject, finding)
 	r.line("", "", advice)

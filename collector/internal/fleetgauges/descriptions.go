@@ -13,7 +13,7 @@ var (
 
 	clusters        = describe("fleet_clusters", "Live clusters, by status.", "status")
 	versionClusters = describe("fleet_version_clusters", "Live clusters, by the Kubernetes version that their Shoot runs.", "version")
-	attention       = describe("fleet_attention_clusters", "Live clusters that are unhealthy, in error or lost.")
+	attention       = describe("fleet_attention_clusters", "Live clusters that need attention, the muted ones too.")
 	counted         = describe("fleet_counted_clusters", "Clusters that belong in the totals: awake, and either ready or with a Shoot that has once been created.")
 	stale           = describe("fleet_stale_clusters", "Counted clusters without a snapshot within three inventory intervals.")
 	unmeasured      = describe("fleet_unmeasured_clusters", "Counted clusters that were never collected or are not monitored, and so are missing from the totals.")
@@ -34,6 +34,10 @@ var (
 
 	openFindings = describe("fleet_open_findings", "Open drift findings, by kind. Absent until reconcile has run.", "kind")
 	unjudged     = describe("fleet_unjudged_differences", "Differences that the last reconcile could call neither agreement nor drift. Absent until it has run.")
+
+	minorUpgrades         = describe("fleet_forced_minor_upgrade_clusters", "Live clusters that Gardener will force to another minor version of Kubernetes within 14 days.")
+	obstructedUpgrades    = describe("fleet_obstructed_upgrade_clusters", "Live clusters with a forced upgrade within 14 days that has an obstacle.")
+	unpredictableUpgrades = describe("fleet_unpredictable_upgrade_clusters", "Live clusters whose forced upgrades cannot be predicted, and so are in neither of the other two gauges.")
 
 	heartbeatAge      = describe("heartbeat_age_seconds", "Time since a worker last reported. Absent if it never has.", "worker")
 	heartbeatInterval = describe("heartbeat_interval_seconds", "The interval that a worker last reported.", "worker")

@@ -66,15 +66,17 @@ type reading struct {
 	organizations int64
 	findings      map[fleet.DriftKind]int64
 	unjudged      *int64
+	upgrades      *fleet.UpgradeCount
 }
 
 func (g gauges) read(ctx context.Context) (reading, error) {
 	return fleetstore.Read(ctx, g.pool, func(reader *fleetstore.Reader) (reading, error) {
-		r, errs := reading{Freshness: reader.Freshness}, [4]error{}
+		r, errs := reading{Freshness: reader.Freshness}, [5]error{}
 		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{EverySeed: true})
 		r.organizations, errs[1] = reader.CountOrganizations(ctx)
 		r.findings, errs[2] = reader.CountOpenFindings(ctx)
 		r.unjudged, errs[3] = reader.CountUnjudged(ctx)
+		r.upgrades, errs[4] = reader.CountUpgrades(ctx, fleet.NearUpgradeDays, nil)
 		// After one fails, the others only say that the transaction has.
 		return r, cmp.Or(errs[:]...)
 	})

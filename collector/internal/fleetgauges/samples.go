@@ -46,6 +46,11 @@ func (r reading) samples() samples {
 	if millicores := summary.CPUMillicores.Value(); millicores != nil {
 		s[series{description: allocatableCPU}] = float64(*millicores) / 1000
 	}
+	if u := r.upgrades; u != nil {
+		for description, value := range map[*prometheus.Desc]int64{minorUpgrades: u.Minor, obstructedUpgrades: u.Obstructed, unpredictableUpgrades: u.Unpredictable} {
+			s[series{description: description}] = float64(value)
+		}
+	}
 	s.addBreakdowns(summary, r.groups)
 	s.addFindings(r)
 	for _, heartbeat := range []fleet.Heartbeat{r.Catalog, r.Inventory, r.Reconcile} {

@@ -11,10 +11,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // RecordTimeout is the fresh deadline under which a failure is written.

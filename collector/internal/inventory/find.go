@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // Find picks the cluster that an operator names by id or as ORG/NAME.

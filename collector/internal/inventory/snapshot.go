@@ -20,6 +20,7 @@ func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection
 		Snapshot: fleet.Snapshot{
 			Nodes: new(found.Nodes.Total), NodesReady: new(found.Nodes.Ready), PodsSource: fleet.PodSource(found.Pods.Source),
 			PodsAllocatable: found.PodsAllocatable, CPUAllocatableM: found.CPUAllocatableMillis, MemoryAllocatableMi: found.MemoryAllocatableMiB,
+			NodeFacts: found.NodeFacts,
 		},
 		NamespacePods: make(map[uuid.UUID]int32, len(contents.Namespaces)),
 	}

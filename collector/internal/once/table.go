@@ -9,8 +9,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // WriteTable prints the results, then the failures by kind, then the totals:

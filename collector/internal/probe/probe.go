@@ -8,11 +8,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // Walker gets a cluster's numbers, and explains each step on the way.

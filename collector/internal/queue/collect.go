@@ -11,7 +11,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // collectArgs is unique by cluster, so that no shoot is read twice at once.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -136,15 +135,8 @@ func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listin
 	if newest, err := tx.Beat(ctx, fleet.Heartbeat{Worker: fleet.WorkerReconcile, Interval: r.Interval}, listing.At); !newest || err != nil {
 		return err
 	}
-	shoots, claims := make([]fleet.Shoot, len(listing.Ours)), claimsOf(listing.Ours)
-	for i, shoot := range listing.Ours {
-		shoots[i] = toKeep(shoot, claims)
-	}
-	if err := tx.PutShoots(ctx, shoots, listing.At); err != nil {
-		return err
-	}
 	// This brings the statuses in line with the Shoots, and makes the catalog newer than the list.
-	if err := r.Catalog.SyncIn(ctx, tx); err != nil {
+	if err := r.Catalog.SyncIn(ctx, tx, catalog.Listing{Shoots: listing.Ours, At: listing.At}); err != nil {
 		return err
 	}
 	clusters, err := tx.ClustersToCompare(ctx)
@@ -152,23 +144,4 @@ func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listin
 		return err
 	}
 	return tx.PutFindings(ctx, Findings(clusters, listing), listing.At)
-}
-
-func toKeep(shoot garden.Shoot, claims map[uuid.UUID][]garden.Shoot) fleet.Shoot {
-	kept := fleet.Shoot{
-		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace, KubernetesVersion: shoot.KubernetesVersion,
-		Region: shoot.Region, Seed: fleet.OrNil(shoot.Seed), MachineTypes: map[string]string{},
-		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
-		UnhealthySince: fleet.OrNil(shoot.UnhealthySince), Created: shoot.Created,
-	}
-	if id, valid := shoot.ClusterID(); valid {
-		kept.ClusterID, kept.Contested = &id, len(claims[id]) > 1
-	}
-	if shoot.Health != garden.Unjudged {
-		kept.Healthy = new(shoot.Health == garden.Healthy)
-	}
-	for _, worker := range shoot.Workers() {
-		kept.MachineTypes[worker.Name] = text.Name(worker.MachineType)
-	}
-	return kept
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -47,19 +46,34 @@ func (s *Store) PutOrganizations(ctx context.Context, organizations []fleet.Orga
 	return failed("write organizations", err)
 }
 
+// ClustersBefore returns the fields and the pools that events are made from, of those among these clusters that the catalog has.
+func (s *Store) ClustersBefore(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]fleet.Cluster, map[uuid.UUID][]fleet.Pool, error) {
+	rows, err := s.queries.ClusterListByIDs(ctx, ids)
+	poolRows, poolErr := s.queries.NodePoolListByClusters(ctx, ids)
+	clusters, pools := make(map[uuid.UUID]fleet.Cluster, len(rows)), map[uuid.UUID][]fleet.Pool{}
+	for _, c := range rows {
+		clusters[c.ID] = fleet.Cluster{ID: c.ID, Live: c.Live, Status: fleet.Status(c.Status), ShootUID: c.ShootUID, Rollout: fleet.Rollout{Updating: c.Updating}}
+	}
+	for _, p := range poolRows {
+		pools[p.ClusterID] = append(pools[p.ClusterID], fleet.Pool{ID: p.ID, Name: p.Name, MachineType: p.MachineType, AutoscaleMin: p.AutoscaleMin, AutoscaleMax: p.AutoscaleMax})
+	}
+	return clusters, pools, failed("read the catalog's clusters", cmp.Or(err, poolErr))
+}
+
 // PutClusters adds or overwrites clusters. Whatever else is in them than their contents is marked deleted.
 func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, contents map[uuid.UUID]fleet.Contents, digest func(fleet.Cluster) int64) (err error) {
 	rows, ids := make([]db.ClusterUpsertParams, len(clusters)), make([]uuid.UUID, len(clusters))
-	var shoots []fleet.Shoot
 	for i, c := range clusters {
-		if c.Shoot != nil {
-			shoots = append(shoots, *c.Shoot)
+		var syncError *string
+		if c.FailedSync != nil {
+			syncError = &c.FailedSync.Error
 		}
 		size := contents[c.ID].Size()
 		ids[i], rows[i] = c.ID, db.ClusterUpsertParams{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			System: c.System, Live: c.Live, Created: c.Created, Deleted: c.Deleted,
 			Status: string(c.Status), StatusMessage: c.StatusMessage, NeedsAttention: c.NeedsAttention(), NeedsAttentionSince: c.NeedsAttentionSince,
+			Cause: fleet.OrNil(string(c.Cause)), CauseDetail: fleet.OrNil(c.Detail), Muted: c.Muted, SyncError: syncError,
 			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
 			Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince,
 			Ready: c.Ready, Updating: c.Updating, SyncEvent: fleet.OrNil(c.SyncEvent), SyncStatus: fleet.OrNil(c.SyncStatus), Changed: c.Changed,
@@ -68,9 +82,6 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 		}
 	}
 	s.queries.ClusterUpsert(ctx, rows).Exec(func(_ int, rowErr error) { err = cmp.Or(err, rowErr) })
-	if err == nil && len(shoots) > 0 {
-		err = s.upsertShoots(ctx, shoots, time.Now())
-	}
 	if err != nil {
 		return failed("write clusters", err)
 	}

@@ -47,6 +47,8 @@ type Attempt struct {
 	Cluster uuid.UUID
 	// Started is the database's clock. Previous is the start of the attempt before, or zero.
 	Started, Previous time.Time
+	// Failing is how the attempt before failed, if it did.
+	Failing fleet.FailureKind
 	// Names has only the ids and the names on the cluster, and no ambiguous namespace.
 	Names fleet.Contents
 }
@@ -65,23 +67,43 @@ func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, e
 	for i, id := range row.NamespaceIds {
 		names.Namespaces[i] = fleet.Namespace{ID: id, NameOnCluster: row.NamesOnCluster[i], HashedName: row.HashedNames[i]}
 	}
-	return Attempt{Cluster: cluster, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Names: names}, failed("read the cluster's rows", err)
+	return Attempt{
+		Cluster: cluster, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), Names: names,
+	}, failed("read the cluster's rows", err)
 }
 
 // Each of the next three ends an attempt. It writes nothing, and says so, if the cluster is gone or a newer attempt has ended.
 
 // RecordCollection stores a snapshot with its parts, whole or not at all.
 func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
-	if attempt.Names.NamespaceProject == nil {
+	if attempt.Names.NamespaceProject == nil && attempt.Failing == "" {
 		return s.putSnapshot(ctx, attempt, c)
 	}
+	return s.end(ctx, attempt.recovery("The cluster is collected again."), func(tx *Store) (bool, error) {
+		written, err := tx.putSnapshot(ctx, attempt, c)
+		if !written || err != nil || attempt.Names.NamespaceProject == nil {
+			return written, err
+		}
+		return true, failed("store the namespaces", tx.putNamed(ctx, attempt.Cluster, c.Named))
+	})
+}
+
+// end writes an attempt's result together with its events.
+func (s *Store) end(ctx context.Context, events []fleet.Event, write func(tx *Store) (bool, error)) (written bool, err error) {
 	err = s.Transact(ctx, func(tx *Store) error {
-		if written, err = tx.putSnapshot(ctx, attempt, c); !written || err != nil {
+		if written, err = write(tx); !written || err != nil {
 			return err
 		}
-		return failed("store the namespaces", tx.putNamed(ctx, attempt.Cluster, c.Named))
+		return tx.AddEvents(ctx, events...)
 	})
 	return written, err
+}
+
+func (a Attempt) recovery(message string) []fleet.Event {
+	if a.Failing == "" {
+		return nil
+	}
+	return []fleet.Event{{Kind: fleet.EventCollectionRecovered, From: string(a.Failing), Message: message, ClusterID: &a.Cluster}}
 }
 
 func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
@@ -90,6 +112,13 @@ func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collec
 		Pods: c.Pods, PodsSource: fleet.OrNil(string(c.PodsSource)), PodsAllocatable: c.PodsAllocatable,
 		CPUAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi,
 		PodsSourceReason: fleet.OrNil(string(c.SourceReason)), PodsNodesCovered: c.PodsNodesCovered, NodesUnmatched: c.NodesUnmatched,
+		NodeFacts: jsonText(c.NodeFacts),
+	}
+	for _, kubelet := range fleet.OrZero(c.NodeFacts).Kubelets {
+		row.KubeletVersions = append(row.KubeletVersions, kubelet.Value)
+	}
+	if c.NodeFacts != nil && fleet.Untallied(*c.Nodes, c.NodeFacts.Kubelets) > 0 {
+		row.KubeletVersions = append(row.KubeletVersions, "")
 	}
 	for id, nodes := range c.Pools {
 		row.PoolIds, row.PoolNodes, row.PoolNodesReady = append(row.PoolIds, id), append(row.PoolNodes, nodes.Total), append(row.PoolNodesReady, nodes.Ready)
@@ -103,16 +132,24 @@ func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collec
 
 // RecordNotAsked keeps the numbers, and ends any run of failures.
 func (s *Store) RecordNotAsked(ctx context.Context, attempt Attempt) (written bool, err error) {
-	rows, err := s.queries.SnapshotRecordNotAsked(ctx, db.SnapshotRecordNotAskedParams{ClusterID: attempt.Cluster, Attempted: attempt.Started})
-	return rows > 0, failed("store the attempt", err)
+	return s.end(ctx, attempt.recovery("The cluster is no longer asked: it is hibernated, or not monitored."), func(tx *Store) (bool, error) {
+		rows, err := tx.queries.SnapshotRecordNotAsked(ctx, db.SnapshotRecordNotAskedParams{ClusterID: attempt.Cluster, Attempted: attempt.Started})
+		return rows > 0, failed("store the attempt", err)
+	})
 }
 
 // RecordFailure keeps the numbers.
 func (s *Store) RecordFailure(ctx context.Context, attempt Attempt, kind fleet.FailureKind, message string) (written bool, err error) {
-	rows, err := s.queries.SnapshotRecordFailure(ctx, db.SnapshotRecordFailureParams{
-		ClusterID: attempt.Cluster, Attempted: attempt.Started, Kind: string(kind), Message: message,
+	var events []fleet.Event
+	if attempt.Failing == "" {
+		events = []fleet.Event{{Kind: fleet.EventCollectionFailing, To: string(kind), Message: message, ClusterID: &attempt.Cluster}}
+	}
+	return s.end(ctx, events, func(tx *Store) (bool, error) {
+		rows, err := tx.queries.SnapshotRecordFailure(ctx, db.SnapshotRecordFailureParams{
+			ClusterID: attempt.Cluster, Attempted: attempt.Started, Kind: string(kind), Message: message,
+		})
+		return rows > 0, failed("store the failure", err)
 	})
-	return rows > 0, failed("store the failure", err)
 }
 
 // OldestSnapshotAge returns that of the counted clusters in seconds, or nil if none has a snapshot.

@@ -2,25 +2,34 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
 // Store is the database, or one transaction on it.
 type Store struct {
 	pool    *pgxpool.Pool
 	queries *db.Queries
+	// shared has the reads that the staff API makes too.
+	shared fleetstore.Garden
 }
 
 // New returns a Store whose calls each commit by themselves.
-func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool, queries: db.New(pool)} }
+func New(pool *pgxpool.Pool) *Store {
+	return &Store{pool: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
+}
 
 // If this process is paused, the row locks of its transaction must not stop the other replicas for long.
 const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '1min'"
@@ -28,7 +37,7 @@ const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '1min'"
 // Transact calls do with a Store whose writes commit together, or not at all.
 func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
 	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		return do(&Store{pool: s.pool, queries: db.New(tx)})
+		return do(&Store{pool: s.pool, queries: db.New(tx), shared: fleetstore.NewGarden(tx)})
 	})
 }
 
@@ -62,6 +71,31 @@ func (s *Store) Claim(ctx context.Context, heartbeat fleet.Heartbeat, minimumAge
 		Name: string(heartbeat.Worker), IntervalSeconds: fleet.OrNil(heartbeat.Interval.Seconds()), UnlessWithinSeconds: minimumAge.Seconds(),
 	})
 	return written > 0, failed("write the heartbeat", err)
+}
+
+// LastBeat returns zero if the worker has never reported.
+func (s *Store) LastBeat(ctx context.Context, worker fleet.Worker) (time.Time, error) {
+	beat, err := s.queries.HeartbeatGet(ctx, string(worker))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return time.Time{}, nil
+	}
+	return beat, failed("read the heartbeat", err)
+}
+
+// An array cannot carry NULL, so the queries take what these give for it.
+
+func idText(id *uuid.UUID) string {
+	if id == nil {
+		return ""
+	}
+	return id.String()
+}
+
+func orEpoch(t *time.Time) time.Time { return cmp.Or(fleet.OrZero(t), time.Unix(0, 0)) }
+
+func jsonText[T any](value T) string {
+	encoded, _ := json.Marshal(value) // only a year past 9999 fails, and PostgreSQL then refuses the empty text
+	return string(encoded)
 }
 
 // failed says what was being done, if that failed.

@@ -3,6 +3,7 @@ package staff
 import (
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"fmt"
 	"net/http"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
 )
+
+//go:embed garden.sql
+var gardenSQL string
 
 // deployment is the real binary, under its own role, on a fleet of its own.
 type deployment struct {
@@ -39,6 +43,9 @@ func deploy(ctx context.Context, server *postgres.Server, binary string, cluster
 	}
 	fleet := sample.Generate(clusters)
 	if err := fleet.Insert(ctx, admin); err != nil {
+		return nil, err
+	}
+	if _, err := admin.Exec(ctx, gardenSQL); err != nil {
 		return nil, err
 	}
 	// This is the state that autovacuum keeps, reached before the clock starts.

@@ -41,7 +41,15 @@ func (d *deployment) operations() map[string]operation {
 		"list_drift_findings": call(api.ListDriftFindings, &fleetv1.ListDriftFindingsRequest{}, func(r *fleetv1.ListDriftFindingsResponse) bool {
 			return len(r.GetFindings()) > 0
 		}),
+		"list_events": call(api.ListEvents, &fleetv1.ListEventsRequest{}, func(r *fleetv1.ListEventsResponse) bool { return len(r.GetEvents()) == fullPage }),
+		"list_forced_upgrades": call(api.ListForcedUpgrades, &fleetv1.ListForcedUpgradesRequest{}, func(r *fleetv1.ListForcedUpgradesResponse) bool {
+			return len(r.GetUpgrades()) == fullPage
+		}),
+		"list_clusters_by_image": list(&fleetv1.ListClustersRequest{Query: new("image:gardenlinux")}),
 
+		"page_seeds":         d.page("/seeds"),
+		"page_events":        d.page("/events"),
+		"page_upgrades":      d.page("/upgrades"),
 		"page_overview":      d.page(""),
 		"page_organizations": d.page("/organizations"),
 		"page_organization":  d.page("/organizations/" + d.organization),

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
 	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // A history covers the last 20 minutes of a scene. Its 61 steps are enough for VictoriaMetrics to use its cache.
@@ -71,6 +72,7 @@ func (l loaded) now(t *testing.T, ago time.Duration) (reading, shootmetrics.Jobs
 	require.NoError(t, err)
 	require.Equal(t, usage.Pods, snapshot.Pods, "staff and tenants see the same pods")
 	r["nodes"], r["ready nodes"] = number{value: new(float64(snapshot.Nodes.Total))}, number{value: new(float64(snapshot.Nodes.Ready))}
+	checkNodeFacts(t, snapshot)
 	if snapshot.Pools != nil {
 		r["a nodes"] = number{value: new(float64(snapshot.Pools["a"].Total))}
 	}
@@ -78,6 +80,19 @@ func (l loaded) now(t *testing.T, ago time.Duration) (reading, shootmetrics.Jobs
 		r["allocatable"] = number{value: new(float64(*millis) / 1000)}
 	}
 	return r, usage.Jobs
+}
+
+// checkNodeFacts compares with the counts of nodes, which are checked against the scene. There a dead node is cordoned and under pressure, and has an alert.
+func checkNodeFacts(t *testing.T, snapshot shootmetrics.Inventory) {
+	t.Helper()
+	facts, nodes, dead := snapshot.NodeFacts, snapshot.Nodes.Total, snapshot.Nodes.Total-snapshot.Nodes.Ready
+	for _, tallies := range [][]fleet.Tally{facts.Kubelets, facts.Systems, facts.MachineTypes} {
+		require.Zero(t, fleet.Untallied(nodes, tallies), tallies)
+	}
+	require.Equal(t, []int32{dead, dead, 0}, []int32{*facts.Cordoned, *facts.UnderPressure, fleet.Untallied(dead, facts.Pressures)})
+	if dead > 0 {
+		require.Equal(t, []fleet.Alert{{Name: "NodeDown", Severity: "critical"}}, facts.Alerts)
+	}
 }
 
 func (r reading) addUse(prefix string, m shootmetrics.Moment) {

@@ -3,3 +3,20 @@
 //   sqlc v1.31.1
 
 package db
+
+import (
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+type FleetviewGardenReading struct {
+	Resource string
+	Error    string
+	Denied   bool
+}
+
+type FleetviewSeed struct {
+	Name       string
+	Provider   string
+	Region     string
+	Conditions []fleet.Condition
+}

@@ -20,7 +20,8 @@ SELECT CASE WHEN $1::uuid[] IS NULL THEN '00000000-0000-0000-0000-000000000000'
        coalesce(shoot_version, '')::text AS version,
        coalesce(pods_source, '')::text AS pods_source,
        coalesce(failure_kind, '')::text AS failure_kind,
-       coalesce(CASE WHEN $2::boolean OR failure_kind IS NOT NULL THEN seed END, '')::text AS seed,
+       coalesce(CASE WHEN $2::boolean OR failure_kind IS NOT NULL OR needs_attention THEN seed END, '')::text AS seed,
+       coalesce(cause, '')::text AS cause, (muted AND needs_attention)::boolean AS muted,
        count(*) AS clusters,
        sum(projects)::bigint AS projects,
        count(namespaces) AS clusters_with_namespaces,
@@ -39,10 +40,12 @@ SELECT CASE WHEN $1::uuid[] IS NULL THEN '00000000-0000-0000-0000-000000000000'
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        coalesce(min(observed), '0001-01-01 00:00Z')::timestamptz AS oldest_observed,
        coalesce(min(failing_since), '0001-01-01 00:00Z')::timestamptz AS failing_since,
-       coalesce(min(failure), '')::text AS failure
+       coalesce(min(failure), '')::text AS failure,
+       coalesce(min(needs_attention_since), '0001-01-01 00:00Z')::timestamptz AS trouble_since,
+       coalesce(min(cause_detail), '')::text AS detail
 FROM fleetview.cluster_states
 WHERE live AND ($1::uuid[] IS NULL OR organization_id = ANY ($1::uuid[]))
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
 `
 
 type ClusterGroupListParams struct {
@@ -61,6 +64,8 @@ type ClusterGroupListRow struct {
 	PodsSource                  string
 	FailureKind                 string
 	Seed                        string
+	Cause                       string
+	Muted                       bool
 	Clusters                    int64
 	Projects                    int64
 	ClustersWithNamespaces      int64
@@ -79,6 +84,8 @@ type ClusterGroupListRow struct {
 	OldestObserved              time.Time
 	FailingSince                time.Time
 	Failure                     string
+	TroubleSince                time.Time
+	Detail                      string
 }
 
 // ClusterGroupList sums live clusters by every property that a summary is broken
@@ -104,6 +111,8 @@ func (q *Queries) ClusterGroupList(ctx context.Context, arg ClusterGroupListPara
 			&i.PodsSource,
 			&i.FailureKind,
 			&i.Seed,
+			&i.Cause,
+			&i.Muted,
 			&i.Clusters,
 			&i.Projects,
 			&i.ClustersWithNamespaces,
@@ -122,6 +131,8 @@ func (q *Queries) ClusterGroupList(ctx context.Context, arg ClusterGroupListPara
 			&i.OldestObserved,
 			&i.FailingSince,
 			&i.Failure,
+			&i.TroubleSince,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}

@@ -25,7 +25,8 @@ SELECT CASE WHEN sqlc.narg(organization_ids)::uuid[] IS NULL THEN '00000000-0000
        coalesce(shoot_version, '')::text AS version,
        coalesce(pods_source, '')::text AS pods_source,
        coalesce(failure_kind, '')::text AS failure_kind,
-       coalesce(CASE WHEN @every_seed::boolean OR failure_kind IS NOT NULL THEN seed END, '')::text AS seed,
+       coalesce(CASE WHEN @every_seed::boolean OR failure_kind IS NOT NULL OR needs_attention THEN seed END, '')::text AS seed,
+       coalesce(cause, '')::text AS cause, (muted AND needs_attention)::boolean AS muted,
        count(*) AS clusters,
        sum(projects)::bigint AS projects,
        count(namespaces) AS clusters_with_namespaces,
@@ -44,7 +45,9 @@ SELECT CASE WHEN sqlc.narg(organization_ids)::uuid[] IS NULL THEN '00000000-0000
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        coalesce(min(observed), '0001-01-01 00:00Z')::timestamptz AS oldest_observed,
        coalesce(min(failing_since), '0001-01-01 00:00Z')::timestamptz AS failing_since,
-       coalesce(min(failure), '')::text AS failure
+       coalesce(min(failure), '')::text AS failure,
+       coalesce(min(needs_attention_since), '0001-01-01 00:00Z')::timestamptz AS trouble_since,
+       coalesce(min(cause_detail), '')::text AS detail
 FROM fleetview.cluster_states
 WHERE live AND (sqlc.narg(organization_ids)::uuid[] IS NULL OR organization_id = ANY (sqlc.narg(organization_ids)::uuid[]))
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10;
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12;

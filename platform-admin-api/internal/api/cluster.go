@@ -18,21 +18,10 @@ func (s Service) GetCluster(
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetClusterResponse, error) {
 		detail, err := r.Cluster(ctx, uuid.MustParse(request.Msg.GetClusterId()))
 		return &fleetv1.GetClusterResponse{
-			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Shoot), NodePools: each(detail.Pools, nodePool),
-			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding),
+			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Shoot, s.Dashboard), NodePools: each(detail.Pools, nodePool),
+			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding), ForcedUpgrades: each(detail.Upgrades, forcedUpgrade),
 		}, err
 	})
-}
-
-func shoot(s *fleet.Shoot) *fleetv1.Shoot {
-	if s == nil {
-		return nil
-	}
-	return &fleetv1.Shoot{
-		Uid: &s.UID, Name: &s.Name, Namespace: &s.Namespace, KubernetesVersion: &s.KubernetesVersion, Region: &s.Region, Seed: s.Seed,
-		Hibernated: &s.Hibernated, Healthy: s.Healthy, UnhealthySince: timestamp(s.UnhealthySince),
-		Created: timestamp(&s.Created), LastSeen: timestamp(&s.LastSeen),
-	}
 }
 
 func nodePool(p store.Pool) *fleetv1.NodePool {

@@ -42,7 +42,7 @@ func (s Service) ListClusters(
 		unsearched, err := r.CountUnsearched(ctx, query)
 		return &fleetv1.ListClustersResponse{
 			Clusters:      each(page.Clusters, func(c fleet.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
-			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched),
+			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),
 		}, err
 	})
 }
@@ -57,9 +57,14 @@ func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
 		Region: c.Region, KubernetesVersion: c.ShootVersion, RequestedKubernetesVersion: c.RequestedVersion, Seed: c.Seed,
 		Status: status(c.Status), StatusMessage: c.StatusMessage,
 		NeedsAttention: new(c.NeedsAttention()), NeedsAttentionSince: timestamp(c.NeedsAttentionSince),
+		Cause: fleet.OrNil(string(c.Cause)), Owner: fleet.OrNil(string(c.Cause.Owner())), CauseDetail: fleet.OrNil(c.Detail), Muted: &c.Muted,
+		OtherKubeletVersions: each(c.OtherKubelets(), func(t fleet.Tally) string { return t.Value }), NextExpiry: timestamp(c.NextExpiry),
 		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: &c.Stale, CollectionFailing: new(c.FailureKind() != ""),
 		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
+	}
+	if c.FailedSync != nil {
+		message.SyncError = &c.FailedSync.Error
 	}
 	if c.NodePools > 0 {
 		message.AutoscaleMin, message.AutoscaleMax = narrow(&c.AutoscaleMin), narrow(&c.AutoscaleMax)
@@ -76,7 +81,7 @@ func snapshot(c fleet.ClusterState, now time.Time) *fleetv1.ClusterSnapshot {
 		PodsAllocatable: c.PodsAllocatable, CpuAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi,
 		PodsSourceReason: fleet.OrNil(string(c.SourceReason)), PodsNodesCovered: c.PodsNodesCovered, CapacityUnknownReason: fleet.OrNil(c.WhyCapacityUnknown()),
 		Attempted: timestamp(c.Attempted), LastError: c.LastError, LastErrorKind: fleet.OrNil(string(c.LastErrorKind)),
-		LastErrorAt: timestamp(c.LastErrorAt), FailingSince: timestamp(c.FailingSince),
+		LastErrorAt: timestamp(c.LastErrorAt), FailingSince: timestamp(c.FailingSince), NodeFacts: nodeFacts(c.NodeFacts),
 	}
 	if c.Observed != nil {
 		message.AgeSeconds = narrow(new(int64(max(0, now.Sub(*c.Observed).Seconds()))))

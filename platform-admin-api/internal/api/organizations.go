@@ -45,6 +45,6 @@ func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
 		OldestObserved: s.OldestObserved, OpenFindings: s.OpenFindings, UnjudgedDifferences: s.UnjudgedDifferences,
 
 		ClustersByStatus: s.ClustersByStatus, ClustersByVersion: s.ClustersByVersion, ClustersByPodSource: s.ClustersByPodSource,
-		CapacityByRegion: s.CapacityByRegion, CollectionFailures: s.CollectionFailures,
+		CapacityByRegion: s.CapacityByRegion, CollectionFailures: s.CollectionFailures, Causes: s.Causes,
 	}
 }

@@ -13,12 +13,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // Service implements fleetv1connect.FleetServiceHandler.
 type Service struct {
-	Pool *pgxpool.Pool
+	Pool      *pgxpool.Pool
+	Dashboard fleet.Dashboard
 }
 
 // answer builds a response from one view of the database.
@@ -73,6 +75,10 @@ func narrow(n *int64) *int32 {
 		return nil
 	}
 	return new(int32(*n))
+}
+
+func texts[T ~string](values []T) []string {
+	return each(values, func(value T) string { return string(value) })
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

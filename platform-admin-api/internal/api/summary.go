@@ -19,7 +19,12 @@ func (s Service) GetFleetSummary(
 		if err != nil {
 			return nil, err
 		}
+		upgrades, err := r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil)
+		if err != nil {
+			return nil, err
+		}
 		message := summary(sum)
+		message.ForcedUpgrades, message.GardenGaps = upgradeCount(upgrades), r.Gaps()
 		message.Organizations, message.GeneratedAt = narrow(&sum.Organizations), timestamp(&r.Now)
 		message.InventoryHeartbeat, message.ReconcileHeartbeat = heartbeat(r.Inventory), heartbeat(r.Reconcile)
 		message.CatalogHeartbeat = heartbeat(r.Catalog)
@@ -35,6 +40,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 	return &fleetv1.FleetSummary{
 		Clusters:                  narrow(&s.Clusters),
 		ClustersNeedingAttention:  narrow(&s.NeedingAttention),
+		ClustersMuted:             narrow(&s.Muted),
 		ClustersStale:             narrow(&s.Stale),
 		ClustersCollectionFailing: narrow(&s.Failing),
 		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
@@ -58,6 +64,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		ClustersByPodSource:       each(s.ByPodSource, podSourceCount),
 		CapacityByRegion:          each(s.ByRegion, regionCapacity),
 		CollectionFailures:        each(s.Failures, collectionFailure),
+		Causes:                    each(s.Problems, causeCount),
 	}
 }
 
@@ -94,6 +101,13 @@ func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
 func collectionFailure(f fleet.Failure) *fleetv1.CollectionFailure {
 	return &fleetv1.CollectionFailure{
 		Kind: new(string(f.Kind)), Seed: fleet.OrNil(f.Seed), Clusters: narrow(&f.Clusters), Since: timestamp(f.Since), Example: fleet.OrNil(f.Example),
+	}
+}
+
+func causeCount(p fleet.Problem) *fleetv1.CauseCount {
+	return &fleetv1.CauseCount{
+		Cause: new(string(p.Cause)), Owner: new(string(p.Cause.Owner())), Seed: fleet.OrNil(p.Seed),
+		Clusters: narrow(&p.Clusters), ClustersMuted: narrow(&p.Muted), Since: timestamp(p.Since), Example: fleet.OrNil(p.Example),
 	}
 }
 

@@ -1,6 +1,11 @@
 package pages
 
 import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -40,4 +45,38 @@ func shootHealth(shoot fleet.Shoot) string {
 		return "Healthy"
 	}
 	return "Unhealthy"
+}
+
+func conditionTone(c fleet.Condition) string {
+	switch {
+	case c.Failing():
+		return "bad"
+	case c.Status == "True":
+		return "good"
+	}
+	return "busy"
+}
+
+var operationNames = map[string]string{
+	"Create": "The creation", "Reconcile": "The last reconciliation", "Delete": "The deletion",
+	"Migrate": "The move to another seed", "LiveMigrate": "The move to another seed", "Restore": "The restore on the new seed",
+}
+
+func operationInWords(o fleet.Operation, now time.Time) string {
+	name := cmp.Or(operationNames[o.Type], "The last operation")
+	switch {
+	case o.GivenUp():
+		return name + " failed, and Gardener has stopped trying."
+	case o.Failing:
+		return name + " hit an error, and Gardener keeps trying."
+	case o.Stalled(now):
+		return fmt.Sprintf("%s has been at %d%% for %s.", name, o.Progress, webui.Span(now.Sub(o.Updated)))
+	case o.State == "Processing":
+		return fmt.Sprintf("%s is under way, at %d%%.", name, o.Progress)
+	case o.State == "Pending":
+		return name + " is waiting to start."
+	case o.State == "Succeeded":
+		return name + " succeeded."
+	}
+	return name + " is in the state " + o.State + "."
 }

@@ -1,7 +1,9 @@
 package pages
 
 import (
+	"cmp"
 	"html/template"
+	"strings"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
@@ -32,6 +34,9 @@ func clusterRows(clusters []fleet.ClusterState, now time.Time) []*clusterRow {
 
 func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
 	row := &clusterRow{ClusterState: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind() != "")}
+	if c.NeedsAttention() && !c.Status.NeedsAttention() {
+		row.Badge = badge{Text: capital(string(c.Status)) + ", needs attention", Tone: "bad"}
+	}
 	if c.Measured() {
 		row.Adds = lastMeasured(c)
 		return row
@@ -78,4 +83,16 @@ func (c *clusterRow) NotReady() int32 {
 		return 0
 	}
 	return *c.Nodes - *c.NodesReady
+}
+
+// nodesBy writes how many of the nodes have each value, and how many are unknown.
+func nodesBy(nodes int32, tallies []fleet.Tally) string {
+	var parts []string
+	for _, t := range tallies {
+		parts = append(parts, webui.Number(t.Nodes)+" × "+t.Value)
+	}
+	if rest := fleet.Untallied(nodes, tallies); rest > 0 {
+		parts = append(parts, webui.Number(rest)+" unknown")
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }

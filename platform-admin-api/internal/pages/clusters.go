@@ -33,9 +33,8 @@ type clusterList struct {
 	// Organization is the name of the one that the list is limited to.
 	Organization string
 	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
-	Mistake string
-	// Unsearched is the number of clusters whose namespaces the search could not look at.
-	Unsearched int64
+	Mistake    string
+	Unsearched store.Unsearched
 }
 
 func clusterQueryOf(request *http.Request) (link, store.ClusterQuery, error) {
@@ -56,7 +55,7 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return view{}, err
 	}
 	body := &clusterList{List: list{Here: at}, Filters: clusterFilters}
-	result := view{Template: "clusters", Title: "Clusters", Section: "clusters", Body: body}
+	result := view{Template: "clusters", Title: "Clusters", Section: "clusters", Garden: query.Text != "", Body: body}
 	if query.Organization != nil {
 		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
 			return view{}, err
@@ -89,18 +88,27 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 	if err != nil {
 		return view{}, err
 	}
+	latest, err := latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String()))
+	if err != nil {
+		return view{}, err
+	}
 	body := struct {
 		store.ClusterDetail
-		Now   time.Time
-		Row   *clusterRow
-		Last  measurements
-		Drift findingTable
+		Now      time.Time
+		Row      *clusterRow
+		Last     measurements
+		Drift    findingTable
+		Timeline timeline
+		Forced   upgradeTable
+		// Forecast means that the forced upgrades are current.
+		Forecast bool
 		// These hold each reason once for which namespaces have no pod count, and pools no node count.
 		Unknown, UnknownPools map[string]bool
 		// Summed is how many namespaces share one row.
 		Summed int32
 	}{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
+		Timeline: latest, Forced: upgradeTable{Upgrades: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
 		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{}, UnknownPools: map[string]bool{},
 	}
 	for _, pool := range detail.Pools {
@@ -115,5 +123,5 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 			}
 		}
 	}
-	return view{Template: "cluster", Title: detail.Cluster.Name, Section: "clusters", Body: body}, nil
+	return view{Template: "cluster", Title: detail.Cluster.Name, Section: "clusters", Garden: true, Body: body}, nil
 }

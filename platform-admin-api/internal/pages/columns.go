@@ -2,7 +2,9 @@ package pages
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -42,6 +44,77 @@ var clusterColumns = []column[fleet.ClusterState]{
 	{"not_monitored", func(c fleet.ClusterState) string { return strconv.FormatBool(c.NotMonitored()) }},
 	{"pods_source_reason", measured(func(c fleet.ClusterState) string { return string(c.SourceReason) })},
 	{"pods_nodes_covered", measured(func(c fleet.ClusterState) string { return whole(c.PodsNodesCovered) })},
+	{"cause", func(c fleet.ClusterState) string { return text(string(c.Cause)) }},
+	{"owner", func(c fleet.ClusterState) string { return string(c.Cause.Owner()) }},
+	{"cause_detail", func(c fleet.ClusterState) string { return text(c.Detail) }},
+	{"muted", func(c fleet.ClusterState) string { return strconv.FormatBool(c.Muted) }},
+	{"codes", func(c fleet.ClusterState) string {
+		return joined(c.Report.Codes(), func(code fleet.Cause) string { return string(code) })
+	}},
+	{"conditions", func(c fleet.ClusterState) string {
+		return joined(slices.Concat(c.Report.Conditions, c.Report.Constraints), func(c fleet.Condition) string { return c.Type })
+	}},
+	{"alerts", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Alerts, func(a fleet.Alert) string { return a.Name }) })},
+	{"alerts_incomplete", ofNodes(func(f fleet.NodeFacts) string { return strconv.FormatBool(f.AlertsIncomplete) })},
+	{"images", func(c fleet.ClusterState) string {
+		return joined(c.Report.Pools, func(p fleet.PoolVersions) string { return p.Image })
+	}},
+	{"operating_systems", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Systems, tallied) })},
+	{"kubelet_versions", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kubelets, tallied) })},
+	{"expires", func(c fleet.ClusterState) string {
+		if c.NextExpiry == nil && c.Unpredictable {
+			return "unknown"
+		}
+		return instant(c.NextExpiry)
+	}},
+}
+
+// upgradeColumns are for a file that goes to a tenant, so they hold none of Gardener's own texts.
+var upgradeColumns = []column[fleet.ClusterUpgrade]{
+	{"cluster_id", func(u fleet.ClusterUpgrade) string { return u.ClusterID.String() }},
+	{"cluster_name", func(u fleet.ClusterUpgrade) string { return text(u.ClusterName) }},
+	{"organization_name", func(u fleet.ClusterUpgrade) string { return text(u.OrganizationName) }},
+	{"pool", func(u fleet.ClusterUpgrade) string { return text(u.Pool) }},
+	{"component", func(u fleet.ClusterUpgrade) string { return string(u.Component) }},
+	{"image", func(u fleet.ClusterUpgrade) string { return text(u.Image) }},
+	{"from_version", func(u fleet.ClusterUpgrade) string { return version(u.From) }},
+	{"to_version", func(u fleet.ClusterUpgrade) string { return version(u.To) }},
+	{"expires", func(u fleet.ClusterUpgrade) string { return instant(u.Expires) }},
+	{"window_start", func(u fleet.ClusterUpgrade) string { return instant(u.WindowStart) }},
+	{"window_end", func(u fleet.ClusterUpgrade) string { return instant(u.WindowEnd) }},
+	{"minor_upgrade", func(u fleet.ClusterUpgrade) string {
+		if u.To == "" {
+			return ""
+		}
+		return strconv.FormatBool(u.Minor)
+	}},
+	{"obstacle", func(u fleet.ClusterUpgrade) string { return text(u.Obstacle) }},
+	{"next_obstacle", func(u fleet.ClusterUpgrade) string { return text(u.NextObstructed().Obstacle) }},
+	{"next_obstacle_window_start", func(u fleet.ClusterUpgrade) string { return instant(u.NextObstructed().WindowStart) }},
+	{"next_minor_version", func(u fleet.ClusterUpgrade) string { return version(u.NextMinor().To) }},
+	{"next_minor_window_start", func(u fleet.ClusterUpgrade) string { return instant(u.NextMinor().WindowStart) }},
+}
+
+func ofNodes(value func(fleet.NodeFacts) string) func(fleet.ClusterState) string {
+	return measured(func(c fleet.ClusterState) string {
+		if c.NodeFacts == nil {
+			return ""
+		}
+		return value(*c.NodeFacts)
+	})
+}
+
+func tallied(t fleet.Tally) string { return t.Value }
+
+// joined puts several values into one cell, each once.
+func joined[T any](items []T, value func(T) string) string {
+	var values []string
+	for _, item := range items {
+		if v := value(item); v != "" && !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return version(strings.Join(values, " | "))
 }
 
 var organizationColumns = []column[fleet.OrganizationSummary]{

@@ -41,8 +41,10 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return nil, err
 			}
-			if unsearched > 0 {
-				w.Header().Set("Fleetview-Clusters-Namespaces-Unsearched", strconv.FormatInt(unsearched, 10))
+			for header, count := range map[string]int64{"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts} {
+				if count > 0 {
+					w.Header().Set(header, strconv.FormatInt(count, 10))
+				}
 			}
 			return reader.ClusterIDs(ctx, query)
 		},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -21,7 +22,14 @@ type link struct {
 var (
 	allClusters = link{path: "/platform/clusters"}
 	allDrift    = link{path: "/platform/drift"}
+	allEvents   = link{path: "/platform/events"}
+	allUpgrades = link{path: "/platform/upgrades"}
 )
+
+// findClusters returns the list of those that have a value in a field.
+func findClusters(field, value string) link {
+	return allClusters.With("query", search.Term(field, value))
+}
 
 // here returns the first page of the request's list, with those of the named parameters that are set.
 func here(r *http.Request, names ...string) link {
@@ -95,14 +103,16 @@ func pageOf(r *http.Request) (store.Page, error) {
 }
 
 // organizationOf returns the organization that a list is limited to, if any.
-func organizationOf(l link) (*uuid.UUID, error) {
-	text := l.Get("organization_id")
+func organizationOf(l link) (*uuid.UUID, error) { return idIn(l, "organization_id") }
+
+func idIn(l link, name string) (*uuid.UUID, error) {
+	text := l.Get(name)
 	if text == "" {
 		return nil, nil
 	}
 	id, err := uuid.Parse(text)
 	if err != nil {
-		return nil, store.Invalid("organization_id", errors.New("it is not a UUID"))
+		return nil, store.Invalid(name, errors.New("it is not a UUID"))
 	}
 	return &id, nil
 }

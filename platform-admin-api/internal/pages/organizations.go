@@ -60,13 +60,20 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 	}
 	body := struct {
 		organizationRow
-		Table clusterTable
-		More  bool
+		Table    clusterTable
+		More     bool
+		Timeline timeline
 	}{organizationRow: newOrganizationRow(r, organization), More: first.Next != ""}
 	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now)}
+	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String())); err != nil {
+		return view{}, err
+	}
+	if body.Summary.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, &id); err != nil {
+		return view{}, err
+	}
 	if body.More {
 		// The clusters that are shown may not include them.
 		err = body.Summary.findTroubled(ctx, r, query)
 	}
-	return view{Template: "organization", Title: organization.Name, Section: "organizations", Body: body}, err
+	return view{Template: "organization", Title: organization.Name, Section: "organizations", Garden: true, Body: body}, err
 }

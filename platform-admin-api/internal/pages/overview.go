@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
@@ -25,6 +26,8 @@ type summary struct {
 	Now   time.Time
 	// Troubled are the clusters that have needed attention the longest.
 	Troubled []*clusterRow
+	// Upgrades is nil if they are unknown.
+	Upgrades *fleet.UpgradeCount
 }
 
 // bar is a row of a breakdown.
@@ -41,8 +44,11 @@ func overviewPage(ctx context.Context, r *store.Reader, _ *http.Request) (view, 
 		return view{}, err
 	}
 	body := newSummary(sum, "", r.Now)
+	if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
+		return view{}, err
+	}
 	err = body.findTroubled(ctx, r, store.ClusterQuery{})
-	return view{Template: "overview", Title: "Overview", Section: "overview", Body: body}, err
+	return view{Template: "overview", Title: "Overview", Section: "overview", Garden: true, Body: body}, err
 }
 
 func newSummary(sum fleet.Summary, organizationID string, now time.Time) summary {
@@ -72,6 +78,28 @@ func (s summary) Findings() template.HTML {
 		return figure("≥"+webui.Number(*s.OpenFindings), s.Drift.String(), "The last reconcile could not judge "+webui.Count(unjudged, "difference")+".")
 	}
 	return figure(webui.Number(*s.OpenFindings), s.Drift.String(), "")
+}
+
+// Forced writes the number of clusters that Gardener will upgrade soon.
+func (s summary) Forced() template.HTML {
+	list := allUpgrades.With("within_days", strconv.Itoa(fleet.SoonUpgradeDays)).With("organization_id", s.All.List.Get("organization_id")).String()
+	switch u := s.Upgrades; {
+	case u == nil:
+		return figure(dash, list, "Unknown: the collector has not read the garden's Shoots and profiles, or no longer can.")
+	case u.Unpredictable > 0:
+		return figure("≥"+webui.Number(u.Clusters), list, "Nothing can be predicted for "+webui.Count(u.Unpredictable, "cluster")+".")
+	default:
+		return figure(webui.Number(u.Clusters), list, "")
+	}
+}
+
+// Sharing writes the number of clusters that share a cause.
+func (s summary) Sharing(p fleet.Problem) template.HTML {
+	query := search.Term("cause", string(p.Cause))
+	if p.Seed != "" {
+		query += " " + search.Term("seed", p.Seed)
+	}
+	return totals{List: s.All.List.With("order_by", string(store.LongestInTrouble))}.Part(p.Clusters, query, "")
 }
 
 // Uncollected counts the monitored clusters that the totals lack.

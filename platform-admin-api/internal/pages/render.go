@@ -25,9 +25,9 @@ var (
 )
 
 // parseTemplates gives them the function fundament, with which they hide what only that source has.
-func parseTemplates(source fleet.Source) *template.Template {
-	ofSource := template.FuncMap{"fundament": func() bool { return source != fleet.Gardener }}
-	return template.Must(template.New("").Funcs(functions).Funcs(ofSource).ParseFS(templateFiles, "templates/*.html"))
+func parseTemplates(config Config) *template.Template {
+	configured := template.FuncMap{"fundament": func() bool { return config.Source != fleet.Gardener }, "dashboard": config.Dashboard.URL}
+	return template.Must(template.New("").Funcs(functions).Funcs(configured).ParseFS(templateFiles, "templates/*.html"))
 }
 
 // view is a page that is ready to render.
@@ -42,6 +42,8 @@ type view struct {
 	Status int
 	// Freshness is nil on a page that did not read the database.
 	Freshness *fleet.Freshness
+	// Garden means that the page shows something of the garden that the collector may be unable to read.
+	Garden bool
 	// User is who has signed in through OpenID Connect.
 	User string
 }
@@ -77,11 +79,22 @@ var functions = template.FuncMap{
 	"maxNamespaces": func() string { return webui.Number(int64(fleet.MaxNamespaces)) },
 	"health":        shootHealth,
 	"badge":         statusBadge,
+	"date":          func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("2 Jan 2006")) },
+	"moment":        func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("Mon 2 Jan, 15:04")) },
+	"window":        windowElement,
+	"operation":     operationInWords,
+	"conditionTone": conditionTone,
+	"nodesBy":       nodesBy,
+	"find":          findClusters,
 }
 
 // timeElement takes only text that we formatted from a time, which needs no escaping.
 func timeElement(t time.Time, text string) template.HTML {
 	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, t.UTC().Format(time.RFC3339), webui.Exact(t), text))
+}
+
+func windowElement(start, end time.Time) template.HTML {
+	return timeElement(start, start.UTC().Format("Mon 2 Jan 2006, 15:04")+end.UTC().Format("–15:04 UTC"))
 }
 
 // capital and sentence are for our own words, which start with an ASCII letter.

@@ -28,7 +28,8 @@ type Config struct {
 	Source  fleet.Source
 	Gate    *signin.Gate
 	// LoginURL may be empty.
-	LoginURL string
+	LoginURL  string
+	Dashboard fleet.Dashboard
 }
 
 type site struct {
@@ -38,7 +39,7 @@ type site struct {
 
 // New returns the handler for /platform and all below it, and for the path of OIDC_REDIRECT_URL.
 func New(config Config) http.Handler {
-	s := site{config, parseTemplates(config.Source)}
+	s := site{config, parseTemplates(config)}
 	private := http.NewServeMux()
 	private.Handle("GET /platform", s.page(overviewPage))
 	private.Handle("GET /platform/{$}", http.RedirectHandler("/platform", http.StatusFound))
@@ -46,6 +47,10 @@ func New(config Config) http.Handler {
 	private.Handle("GET /platform/organizations/{id}", s.page(organizationPage))
 	private.Handle("GET /platform/clusters", s.page(clustersPage))
 	private.Handle("GET /platform/clusters/{id}", s.page(clusterPage))
+	private.Handle("GET /platform/seeds", s.page(seedsPage))
+	private.Handle("GET /platform/events", s.page(eventsPage))
+	private.Handle("GET /platform/upgrades", s.page(upgradesPage))
+	private.HandleFunc("GET /platform/upgrades.csv", s.upgradesCSV)
 	if config.Source != fleet.Gardener {
 		private.Handle("GET /platform/drift", s.page(driftPage))
 	}

@@ -33,11 +33,11 @@ func Conditions(text string, params *Params) ([]string, error) {
 func compileAll(terms []term, params *Params) ([]string, error) {
 	conditions := make([]string, len(terms))
 	for i, t := range terms {
-		condition, err := compile(t, params)
+		matches, err := compile(t, params)
 		if err != nil {
 			return nil, err
 		}
-		conditions[i] = "(" + condition + ")"
+		conditions[i] = "(" + matches + ")"
 		if t.exclude {
 			// Unlike NOT, this keeps the clusters for which the value is unknown.
 			conditions[i] += " IS NOT TRUE"
@@ -55,11 +55,20 @@ var fields = []field{
 	{"org", organization},
 	{"region", func(t term, p *Params) (string, error) { return equal("coalesce(c.region, '')", t, p), nil }},
 	{"seed", func(t term, p *Params) (string, error) { return equal("coalesce(c.seed, '')", t, p), nil }},
-	{"version", version},
+	{versionField, version},
 	{"status", status},
 	{"error", failure},
 	{"source", source},
 	{namespaceField, namespace},
+	{"cause", cause},
+	{"owner", owner},
+	{"code", code},
+	{"condition", condition},
+	{alertField, alert},
+	{imageField, image},
+	{kubeletField, kubelet},
+	{expiresField, expires},
+	{"is", is},
 }
 
 func fieldNamed(name string) (field, bool) {
@@ -124,14 +133,14 @@ func source(t term, p *Params) (string, error) {
 			matched = append(matched, string(source))
 		}
 	}
-	condition := "coalesce(c.pods_source, '" + Unknown + "') = ANY (" + p.Add(matched) + ")"
+	matches := "coalesce(c.pods_source, '" + Unknown + "') = ANY (" + p.Add(matched) + ")"
 	if slices.Contains(matched, uncollected) {
-		condition += " OR (c.monitored AND c.nodes IS NULL)"
+		matches += " OR (c.monitored AND c.nodes IS NULL)"
 	}
 	if slices.Contains(matched, notMonitored) {
-		condition += " OR NOT c.monitored"
+		matches += " OR NOT c.monitored"
 	}
-	return "c.counted AND (" + condition + ")", err
+	return "c.counted AND (" + matches + ")", err
 }
 
 // choose returns the values of a closed set that the term names, so that a typing
@@ -140,7 +149,7 @@ func choose[T ~string](t term, values []T) ([]string, error) {
 	var all, matched []string
 	for _, value := range values {
 		all = append(all, string(value))
-		if rest, found := strings.CutPrefix(string(value), strings.ToLower(t.value)); found && (rest == "" || t.prefix) {
+		if rest, found := strings.CutPrefix(strings.ToLower(string(value)), strings.ToLower(t.value)); found && (rest == "" || t.prefix) {
 			matched = append(matched, string(value))
 		}
 	}
@@ -152,9 +161,9 @@ func choose[T ~string](t term, values []T) ([]string, error) {
 
 // failure matches a kind. Any other text may also be part of the message.
 func failure(t term, p *Params) (string, error) {
-	condition := equal("c.failure_kind", t, p)
+	matches := equal("c.failure_kind", t, p)
 	if !slices.Contains(fleet.FailureKinds(), fleet.FailureKind(strings.ToLower(t.value))) {
-		condition += " OR " + contains("c.failure", t, p)
+		matches += " OR " + contains("c.failure", t, p)
 	}
-	return condition, nil
+	return matches, nil
 }

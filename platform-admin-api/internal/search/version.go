@@ -13,13 +13,17 @@ var versionTerm = regexp.MustCompile(`^(<=|>=|<|>|)v?(\d{1,9}(?:\.\d{1,9}){0,2})
 // this version, or whose version is unknown if it is empty.
 func VersionTerm(full string) string {
 	if full == "" {
-		return Term("version", Unknown)
+		return Term(versionField, Unknown)
 	}
-	return Term("version", "="+full)
+	return Term(versionField, "="+full)
 }
 
-// version compares as many numbers as the term has: 1.3 is not 1.33, and
-// <=1.33 takes in every patch of 1.33.
+const versionField, kubeletField = "version", "kubelet"
+
+const unknownNodes = "c.counted AND (c.node_facts IS NULL OR '' = ANY (c.kubelet_versions))"
+
+// version matches the Shoot's version or that of any node. With a minus it matches only if all do,
+// so that -version:1.33 keeps a cluster that still has an older node. With = it is about the Shoot alone.
 func version(t term, p *Params) (string, error) {
 	if strings.EqualFold(t.value, Unknown) {
 		return "coalesce(c.shoot_version, '') = ''", nil
@@ -27,9 +31,44 @@ func version(t term, p *Params) (string, error) {
 	if exact, found := strings.CutPrefix(t.value, "="); found && exact != "" {
 		return "ltrim(c.shoot_version, 'v') = ltrim(" + p.Add(exact) + ", 'v')", nil
 	}
+	matches, err := compareVersions(t, p)
+	shoot := "c.shoot_version = ANY (" + matching("SELECT DISTINCT shoot_version FROM fleetview.clusters WHERE live", matches) + ")"
+	if t.exclude {
+		return shoot + " AND coalesce(c.kubelet_versions, '{}') <@ " + matching(allKubelets, matches), err
+	}
+	return shoot + " OR c.kubelet_versions && " + matching(allKubelets, matches), err
+}
+
+// kubelet is version for the nodes alone.
+func kubelet(t term, p *Params) (string, error) {
+	if strings.EqualFold(t.value, Unknown) {
+		return unknownNodes, nil
+	}
+	var matches string
+	var err error
+	if exact, found := strings.CutPrefix(t.value, "="); found && exact != "" {
+		matches = "running = ltrim(" + p.Add(exact) + ", 'v')"
+	} else {
+		matches, err = compareVersions(t, p)
+	}
+	if t.exclude {
+		return "c.kubelet_versions <@ " + matching(allKubelets, matches), err
+	}
+	return "c.kubelet_versions && " + matching(allKubelets, matches), err
+}
+
+const allKubelets = "SELECT DISTINCT unnest(versions) FROM (SELECT DISTINCT kubelet_versions FROM fleetview.cluster_snapshots) AS sets (versions)"
+
+// matching returns an array. A fleet has few versions, so each is taken apart once, and not once per cluster.
+func matching(versions, matches string) string {
+	return "ARRAY(SELECT running FROM (" + versions + " OFFSET 0) AS v (running) WHERE " + matches + ")"
+}
+
+// compareVersions compares as many numbers as the term has: 1.3 is not 1.33, and <=1.33 takes in every patch of 1.33.
+func compareVersions(t term, p *Params) (string, error) {
 	match := versionTerm.FindStringSubmatch(strings.ToLower(t.value))
 	if match == nil {
-		return "", fmt.Errorf("version: takes a version such as 1.33 or 1.33.5, perhaps after <, <=, >, >= or =, or the word unknown, not %q", t.value)
+		return "", fmt.Errorf("%s: takes a version such as 1.33 or 1.33.5, perhaps after <, <=, >, >= or =, or the word unknown, not %q", t.field, t.value)
 	}
 	var numbers []int
 	for digits := range strings.SplitSeq(match[2], ".") {
@@ -40,9 +79,6 @@ func version(t term, p *Params) (string, error) {
 	if operator == "" {
 		operator = "="
 	}
-	// A fleet has few versions, so each is taken apart once, and not once per cluster.
-	return fmt.Sprintf(`c.shoot_version = ANY (ARRAY(
-		SELECT running FROM (SELECT DISTINCT shoot_version FROM fleetview.clusters WHERE live OFFSET 0) AS v (running)
-		WHERE (string_to_array(substring(running FROM '^v?(\d{1,9}(?:\.\d{1,9})*)'), '.')::int[])[1:%d] %s %s::int[]))`,
+	return fmt.Sprintf(`(string_to_array(substring(running FROM '^v?(\d{1,9}(?:\.\d{1,9})*)'), '.')::int[])[1:%d] %s %s::int[]`,
 		len(numbers), operator, p.Add(numbers)), nil
 }

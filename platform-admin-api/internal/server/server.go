@@ -28,6 +28,7 @@ type Config struct {
 	Source         fleet.Source
 	SignIn         signin.Settings
 	LoginURL       string
+	Dashboard      fleet.Dashboard
 	AllowedOrigins []string
 }
 
@@ -47,12 +48,12 @@ func New(config Config) http.Handler {
 		}
 	})
 	calls := http.NewServeMux()
-	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Pool: config.Pool},
+	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Pool: config.Pool, Dashboard: config.Dashboard},
 		staffOnly, rpc.StrictJSON(), rpc.HandlerOptions(config.Logger, config.Timeout)))
 	rpc.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
 
 	site := pages.New(pages.Config{
-		Pool: config.Pool, Logger: config.Logger, Timeout: config.Timeout, Source: config.Source, Gate: gate, LoginURL: config.LoginURL,
+		Pool: config.Pool, Logger: config.Logger, Timeout: config.Timeout, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
 	})
 	mux := http.NewServeMux()
 	mux.Handle("/", rpc.CredentialedCORS(config.AllowedOrigins, calls))

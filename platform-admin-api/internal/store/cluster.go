@@ -15,11 +15,12 @@ import (
 // ClusterDetail is one cluster with everything in it.
 type ClusterDetail struct {
 	Cluster fleet.ClusterState
-	// Shoot is nil if reconcile saw none for the cluster, or several.
+	// Shoot is nil if the garden has none for the cluster, or several.
 	Shoot    *fleet.Shoot
 	Pools    []Pool
 	Projects []Project
 	Findings []fleet.Finding
+	Upgrades []fleet.ClusterUpgrade
 }
 
 // Pool has either its nodes and Observed, or the reason why those are Unknown.
@@ -46,28 +47,40 @@ type Namespace struct {
 
 // Cluster returns a tenant's cluster, live or deleted.
 func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, error) {
-	found, err := r.lookUp(ctx, []uuid.UUID{id})
+	found, err := r.one(ctx, id)
 	if err != nil {
 		return ClusterDetail{}, err
 	}
-	if len(found) == 0 {
-		return ClusterDetail{}, notFound("cluster")
-	}
-	detail := ClusterDetail{Cluster: found[0]}
+	detail := ClusterDetail{Cluster: found}
 	contents, err := r.Contents(ctx, id)
 	if err != nil {
 		return detail, err
 	}
-	var errs [4]error
+	var errs [5]error
 	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster.ShootUID)
 	detail.Pools, errs[1] = r.pools(ctx, detail.Cluster, contents.Pools)
 	detail.Projects, errs[2] = r.projects(ctx, detail.Cluster, contents)
 	detail.Findings, errs[3] = r.findings(ctx, db.DriftFindingListParams{ClusterID: &id})
+	detail.Upgrades, errs[4] = r.upgrades(ctx, db.UpgradeListParams{ClusterIds: []uuid.UUID{id}})
 	// After one fails, the others only say that the transaction has.
 	if err := cmp.Or(errs[:]...); err != nil {
 		return detail, fmt.Errorf("read cluster %s: %w", id, err)
 	}
 	return detail, nil
+}
+
+// ClusterName returns that of a tenant's cluster, live or deleted.
+func (r *Reader) ClusterName(ctx context.Context, id uuid.UUID) (string, error) {
+	found, err := r.one(ctx, id)
+	return found.Name, err
+}
+
+func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleet.ClusterState, error) {
+	found, err := r.lookUp(ctx, []uuid.UUID{id})
+	if err != nil || len(found) == 0 {
+		return fleet.ClusterState{}, cmp.Or(err, notFound("cluster"))
+	}
+	return found[0], nil
 }
 
 func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
@@ -82,7 +95,7 @@ func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
 	return &fleet.Shoot{
 		UID: s.UID, Name: s.Name, Namespace: s.Namespace, ClusterID: s.ClusterID, KubernetesVersion: s.KubernetesVersion, Region: s.Region,
 		Seed: s.Seed, Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Testing: s.Testing,
-		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: s.LastSeen,
+		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: s.LastSeen, Report: s.Report,
 	}, err
 }
 

@@ -52,10 +52,13 @@ var orderRanks = map[Order]string{
 	ByOrganization: "0",
 	ByNodes:        "coalesce(-c.nodes, 1)",
 	ByPods:         "coalesce(-c.pods, 1)",
-	// 9e18 lies beyond any time in microseconds.
-	LongestInTrouble: `CASE WHEN c.needs_attention THEN coalesce(extract(epoch FROM c.needs_attention_since) * 1e6, 9e18)
+	// 1e18 lies beyond any time in microseconds.
+	LongestInTrouble: `CASE WHEN c.needs_attention THEN coalesce(extract(epoch FROM c.needs_attention_since) * 1e6, 1e18)
 		WHEN c.failure_kind IS NOT NULL OR c.stale THEN 9e18 + 1 ELSE 9e18 + 2 END`,
 }
+
+// mutedLast is added to the rank in a list that is about trouble.
+const mutedLast = " + CASE WHEN c.muted AND c.needs_attention THEN 2e18 ELSE 0 END"
 
 // clusterKey is a cluster's place in a list.
 type clusterKey struct {
@@ -98,6 +101,9 @@ func (q ClusterQuery) keys(params *search.Params, after *clusterKey, limit *int3
 	rank, known := orderRanks[q.Order]
 	if !known {
 		return "", Invalid("order_by", fmt.Errorf("it takes %s, %s or %s", ByNodes, ByPods, LongestInTrouble))
+	}
+	if q.Filter == NeedsAttention || q.Order == LongestInTrouble {
+		rank += mutedLast
 	}
 	from, err := q.from(params)
 	if err != nil {

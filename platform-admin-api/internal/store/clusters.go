@@ -63,10 +63,20 @@ func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (int64, er
 	return r.count(ctx, from, params)
 }
 
-// CountUnsearched returns for how many clusters a search by namespace could not look at every name.
-func (r *Reader) CountUnsearched(ctx context.Context, query ClusterQuery) (int64, error) {
+// Unsearched counts the clusters at which a search could not look: by namespace, and by version, image, alert or expiry.
+type Unsearched struct{ Namespaces, Facts int64 }
+
+// CountUnsearched returns those of a query.
+func (r *Reader) CountUnsearched(ctx context.Context, query ClusterQuery) (u Unsearched, err error) {
+	if u.Namespaces, err = r.countBlind(ctx, query, search.BlindToNamespaces); err == nil {
+		u.Facts, err = r.countBlind(ctx, query, search.BlindToFacts(r.Forecast()))
+	}
+	return u, err
+}
+
+func (r *Reader) countBlind(ctx context.Context, query ClusterQuery, blind search.Blind) (int64, error) {
 	var params search.Params
-	conditions, err := search.UnsearchedConditions(query.Text, &params)
+	conditions, err := blind.Conditions(query.Text, &params)
 	if err != nil {
 		return 0, Invalid("query", err)
 	}
@@ -124,7 +134,7 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 	clusters := make([]fleet.ClusterState, len(rows))
 	for i, row := range rows {
 		clusters[i] = stateOf(row)
-		clusters[i].Central = r.Inventory.Central
+		clusters[i].Central, clusters[i].Unpredictable = r.Inventory.Central, row.Unpredictable || !r.Forecast()
 	}
 	return clusters, nil
 }
@@ -139,10 +149,12 @@ func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			Live: c.Live, Created: c.Created, Deleted: c.Deleted,
 			Status: fleet.Status(c.Status), StatusMessage: c.StatusMessage, NeedsAttentionSince: c.NeedsAttentionSince,
+			Trouble:  fleet.Trouble{Cause: fleet.Cause(fleet.OrZero(c.Cause)), Detail: fleet.OrZero(c.CauseDetail), Muted: c.Muted},
 			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
 			Coverage: fleet.Coverage{Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince},
 		},
 		OrganizationName: fleet.OrZero(row.OrganizationName), OrganizationLive: fleet.OrZero(row.OrganizationLive), Stale: row.Stale,
+		Report: fleet.OrZero(row.Report), NextExpiry: fleet.OrNil(row.NextExpiry.UTC()),
 		Size: fleet.Size{
 			NodePools: c.NodePools, Projects: c.Projects, Namespaces: c.Namespaces, AutoscaleMin: c.AutoscaleMin, AutoscaleMax: c.AutoscaleMax,
 		},
@@ -150,11 +162,15 @@ func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 			Observed: row.Observed, Nodes: row.Nodes, NodesReady: row.NodesReady, Pods: row.Pods, PodsAllocatable: row.PodsAllocatable,
 			PodsSource: fleet.PodSource(fleet.OrZero(row.PodsSource)), CPUAllocatableM: row.CPUAllocatableM, MemoryAllocatableMi: row.MemoryAllocatableMi,
 			SourceReason: fleet.SourceReason(fleet.OrZero(row.PodsSourceReason)), PodsNodesCovered: row.PodsNodesCovered, NodesUnmatched: fleet.OrZero(row.NodesUnmatched),
+			NodeFacts: row.NodeFacts,
 		},
 		Attempts: fleet.Attempts{
 			Attempted: row.Attempted, LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), LastError: row.LastError,
 			LastErrorAt: row.LastErrorAt, FailingSince: row.FailingSince, Failures: fleet.OrZero(row.Failures),
 		},
+	}
+	if c.SyncError != nil {
+		state.FailedSync = &fleet.FailedSync{Error: *c.SyncError}
 	}
 	if state.Outdated = row.Outdated; state.Outdated {
 		state.Snapshot = fleet.Snapshot{}

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Numbered as in organization.v1. UNHEALTHY, ERROR and LOST need attention.
+// Numbered as in organization.v1. UNHEALTHY, ERROR and LOST always need attention.
 type ClusterStatus int32
 
 const (
@@ -111,12 +111,27 @@ type Cluster struct {
 	Region *string `protobuf:"bytes,50,opt,name=region" json:"region,omitempty"`
 	// What the Shoot runs. Unset without a Shoot.
 	KubernetesVersion *string `protobuf:"bytes,60,opt,name=kubernetes_version,json=kubernetesVersion" json:"kubernetes_version,omitempty"`
+	// The other versions that its nodes run. A search by version finds it by these too.
+	OtherKubeletVersions []string `protobuf:"bytes,65,rep,name=other_kubelet_versions,json=otherKubeletVersions" json:"other_kubelet_versions,omitempty"`
+	// When the first of its versions is due to be forced. Unset if none is, or if that cannot be predicted.
+	NextExpiry *timestamppb.Timestamp `protobuf:"bytes,67,opt,name=next_expiry,json=nextExpiry" json:"next_expiry,omitempty"`
 	// What the database asks for or, if it does not say, what the Shoot runs.
 	RequestedKubernetesVersion *string        `protobuf:"bytes,70,opt,name=requested_kubernetes_version,json=requestedKubernetesVersion" json:"requested_kubernetes_version,omitempty"`
 	Seed                       *string        `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
 	Status                     *ClusterStatus `protobuf:"varint,90,opt,name=status,enum=fleet.v1.ClusterStatus" json:"status,omitempty"`
 	StatusMessage              *string        `protobuf:"bytes,100,opt,name=status_message,json=statusMessage" json:"status_message,omitempty"`
-	NeedsAttention             *bool          `protobuf:"varint,110,opt,name=needs_attention,json=needsAttention" json:"needs_attention,omitempty"`
+	// By its status, or because an operation or a sync has failed, or an operation has stalled.
+	NeedsAttention *bool `protobuf:"varint,110,opt,name=needs_attention,json=needsAttention" json:"needs_attention,omitempty"`
+	// Set if it needs attention: one of Gardener's error codes, or a word such as "seed_unhealthy".
+	Cause *string `protobuf:"bytes,112,opt,name=cause" json:"cause,omitempty"`
+	// "tenant" for Gardener's user errors, else "platform".
+	Owner *string `protobuf:"bytes,114,opt,name=owner" json:"owner,omitempty"`
+	// The cause in the words of Gardener or Fundament.
+	CauseDetail *string `protobuf:"bytes,116,opt,name=cause_detail,json=causeDetail" json:"cause_detail,omitempty"`
+	// Its Shoot has the annotation dashboard.gardener.cloud/ignore-issues.
+	Muted *bool `protobuf:"varint,118,opt,name=muted" json:"muted,omitempty"`
+	// Set if Fundament's latest sync of it, or of one of its pools, has failed.
+	SyncError *string `protobuf:"bytes,119,opt,name=sync_error,json=syncError" json:"sync_error,omitempty"`
 	// Unset if it needs none, or if the start is unknown.
 	NeedsAttentionSince *timestamppb.Timestamp `protobuf:"bytes,120,opt,name=needs_attention_since,json=needsAttentionSince" json:"needs_attention_since,omitempty"`
 	// Live and awake, and either ready or with a Shoot that has once been created.
@@ -215,6 +230,20 @@ func (x *Cluster) GetKubernetesVersion() string {
 	return ""
 }
 
+func (x *Cluster) GetOtherKubeletVersions() []string {
+	if x != nil {
+		return x.OtherKubeletVersions
+	}
+	return nil
+}
+
+func (x *Cluster) GetNextExpiry() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NextExpiry
+	}
+	return nil
+}
+
 func (x *Cluster) GetRequestedKubernetesVersion() string {
 	if x != nil && x.RequestedKubernetesVersion != nil {
 		return *x.RequestedKubernetesVersion
@@ -248,6 +277,41 @@ func (x *Cluster) GetNeedsAttention() bool {
 		return *x.NeedsAttention
 	}
 	return false
+}
+
+func (x *Cluster) GetCause() string {
+	if x != nil && x.Cause != nil {
+		return *x.Cause
+	}
+	return ""
+}
+
+func (x *Cluster) GetOwner() string {
+	if x != nil && x.Owner != nil {
+		return *x.Owner
+	}
+	return ""
+}
+
+func (x *Cluster) GetCauseDetail() string {
+	if x != nil && x.CauseDetail != nil {
+		return *x.CauseDetail
+	}
+	return ""
+}
+
+func (x *Cluster) GetMuted() bool {
+	if x != nil && x.Muted != nil {
+		return *x.Muted
+	}
+	return false
+}
+
+func (x *Cluster) GetSyncError() string {
+	if x != nil && x.SyncError != nil {
+		return *x.SyncError
+	}
+	return ""
 }
 
 func (x *Cluster) GetNeedsAttentionSince() *timestamppb.Timestamp {
@@ -355,9 +419,11 @@ type ClusterSnapshot struct {
 	CpuAllocatableM     *int64 `protobuf:"varint,80,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
 	MemoryAllocatableMi *int64 `protobuf:"varint,90,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
 	// A sentence, set when one of those three is not.
-	CapacityUnknownReason *string                `protobuf:"bytes,95,opt,name=capacity_unknown_reason,json=capacityUnknownReason" json:"capacity_unknown_reason,omitempty"`
-	Attempted             *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=attempted" json:"attempted,omitempty"`
-	LastError             *string                `protobuf:"bytes,110,opt,name=last_error,json=lastError" json:"last_error,omitempty"`
+	CapacityUnknownReason *string `protobuf:"bytes,95,opt,name=capacity_unknown_reason,json=capacityUnknownReason" json:"capacity_unknown_reason,omitempty"`
+	// Unset in mock mode.
+	NodeFacts *NodeFacts             `protobuf:"bytes,97,opt,name=node_facts,json=nodeFacts" json:"node_facts,omitempty"`
+	Attempted *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=attempted" json:"attempted,omitempty"`
+	LastError *string                `protobuf:"bytes,110,opt,name=last_error,json=lastError" json:"last_error,omitempty"`
 	// Such as "unreachable" or "tls".
 	LastErrorKind *string                `protobuf:"bytes,120,opt,name=last_error_kind,json=lastErrorKind" json:"last_error_kind,omitempty"`
 	LastErrorAt   *timestamppb.Timestamp `protobuf:"bytes,130,opt,name=last_error_at,json=lastErrorAt" json:"last_error_at,omitempty"`
@@ -481,6 +547,13 @@ func (x *ClusterSnapshot) GetCapacityUnknownReason() string {
 	return ""
 }
 
+func (x *ClusterSnapshot) GetNodeFacts() *NodeFacts {
+	if x != nil {
+		return x.NodeFacts
+	}
+	return nil
+}
+
 func (x *ClusterSnapshot) GetAttempted() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Attempted
@@ -516,7 +589,214 @@ func (x *ClusterSnapshot) GetFailingSince() *timestamppb.Timestamp {
 	return nil
 }
 
-// A Shoot as reconcile last saw it.
+type NodeFacts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 20 of each, the most common. Nodes that are in no entry are unknown.
+	KubeletVersions  []*NodeTally `protobuf:"bytes,10,rep,name=kubelet_versions,json=kubeletVersions" json:"kubelet_versions,omitempty"`
+	OperatingSystems []*NodeTally `protobuf:"bytes,20,rep,name=operating_systems,json=operatingSystems" json:"operating_systems,omitempty"`
+	MachineTypes     []*NodeTally `protobuf:"bytes,30,rep,name=machine_types,json=machineTypes" json:"machine_types,omitempty"`
+	// By condition, such as "DiskPressure". A node can have several.
+	Pressures          []*NodeTally `protobuf:"bytes,40,rep,name=pressures" json:"pressures,omitempty"`
+	NodesUnderPressure *int32       `protobuf:"varint,50,opt,name=nodes_under_pressure,json=nodesUnderPressure" json:"nodes_under_pressure,omitempty"`
+	NodesCordoned      *int32       `protobuf:"varint,60,opt,name=nodes_cordoned,json=nodesCordoned" json:"nodes_cordoned,omitempty"`
+	Alerts             []*Alert     `protobuf:"bytes,70,rep,name=alerts" json:"alerts,omitempty"`
+	// More may be firing: there are over 50, the shoot has no workers and is not asked, or a central store has none and may not keep them.
+	AlertsIncomplete *bool `protobuf:"varint,80,opt,name=alerts_incomplete,json=alertsIncomplete" json:"alerts_incomplete,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *NodeFacts) Reset() {
+	*x = NodeFacts{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeFacts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeFacts) ProtoMessage() {}
+
+func (x *NodeFacts) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeFacts.ProtoReflect.Descriptor instead.
+func (*NodeFacts) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *NodeFacts) GetKubeletVersions() []*NodeTally {
+	if x != nil {
+		return x.KubeletVersions
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetOperatingSystems() []*NodeTally {
+	if x != nil {
+		return x.OperatingSystems
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetMachineTypes() []*NodeTally {
+	if x != nil {
+		return x.MachineTypes
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetPressures() []*NodeTally {
+	if x != nil {
+		return x.Pressures
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetNodesUnderPressure() int32 {
+	if x != nil && x.NodesUnderPressure != nil {
+		return *x.NodesUnderPressure
+	}
+	return 0
+}
+
+func (x *NodeFacts) GetNodesCordoned() int32 {
+	if x != nil && x.NodesCordoned != nil {
+		return *x.NodesCordoned
+	}
+	return 0
+}
+
+func (x *NodeFacts) GetAlerts() []*Alert {
+	if x != nil {
+		return x.Alerts
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetAlertsIncomplete() bool {
+	if x != nil && x.AlertsIncomplete != nil {
+		return *x.AlertsIncomplete
+	}
+	return false
+}
+
+type NodeTally struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Value         *string                `protobuf:"bytes,10,opt,name=value" json:"value,omitempty"`
+	Nodes         *int32                 `protobuf:"varint,20,opt,name=nodes" json:"nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeTally) Reset() {
+	*x = NodeTally{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeTally) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeTally) ProtoMessage() {}
+
+func (x *NodeTally) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeTally.ProtoReflect.Descriptor instead.
+func (*NodeTally) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *NodeTally) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
+func (x *NodeTally) GetNodes() int32 {
+	if x != nil && x.Nodes != nil {
+		return *x.Nodes
+	}
+	return 0
+}
+
+type Alert struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *string                `protobuf:"bytes,10,opt,name=name" json:"name,omitempty"`
+	Severity      *string                `protobuf:"bytes,20,opt,name=severity" json:"severity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Alert) Reset() {
+	*x = Alert{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Alert) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Alert) ProtoMessage() {}
+
+func (x *Alert) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Alert.ProtoReflect.Descriptor instead.
+func (*Alert) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Alert) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *Alert) GetSeverity() string {
+	if x != nil && x.Severity != nil {
+		return *x.Severity
+	}
+	return ""
+}
+
+// A Shoot as Fleetview last saw it. Its texts are Gardener's, cut to a length.
 type Shoot struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	Uid               *string                `protobuf:"bytes,10,opt,name=uid" json:"uid,omitempty"`
@@ -531,13 +811,20 @@ type Shoot struct {
 	UnhealthySince *timestamppb.Timestamp `protobuf:"bytes,90,opt,name=unhealthy_since,json=unhealthySince" json:"unhealthy_since,omitempty"`
 	Created        *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=created" json:"created,omitempty"`
 	LastSeen       *timestamppb.Timestamp `protobuf:"bytes,110,opt,name=last_seen,json=lastSeen" json:"last_seen,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	LastOperation  *LastOperation         `protobuf:"bytes,120,opt,name=last_operation,json=lastOperation" json:"last_operation,omitempty"`
+	Errors         []*ShootError          `protobuf:"bytes,130,rep,name=errors" json:"errors,omitempty"`
+	// These two have those that are not true.
+	Conditions  []*Condition `protobuf:"bytes,140,rep,name=conditions" json:"conditions,omitempty"`
+	Constraints []*Condition `protobuf:"bytes,150,rep,name=constraints" json:"constraints,omitempty"`
+	// Set if GARDENER_DASHBOARD_URL is.
+	DashboardUrl  *string `protobuf:"bytes,160,opt,name=dashboard_url,json=dashboardUrl" json:"dashboard_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Shoot) Reset() {
 	*x = Shoot{}
-	mi := &file_fleet_v1_cluster_proto_msgTypes[2]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -549,7 +836,7 @@ func (x *Shoot) String() string {
 func (*Shoot) ProtoMessage() {}
 
 func (x *Shoot) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_cluster_proto_msgTypes[2]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -562,7 +849,7 @@ func (x *Shoot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shoot.ProtoReflect.Descriptor instead.
 func (*Shoot) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Shoot) GetUid() string {
@@ -642,6 +929,266 @@ func (x *Shoot) GetLastSeen() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Shoot) GetLastOperation() *LastOperation {
+	if x != nil {
+		return x.LastOperation
+	}
+	return nil
+}
+
+func (x *Shoot) GetErrors() []*ShootError {
+	if x != nil {
+		return x.Errors
+	}
+	return nil
+}
+
+func (x *Shoot) GetConditions() []*Condition {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
+}
+
+func (x *Shoot) GetConstraints() []*Condition {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+func (x *Shoot) GetDashboardUrl() string {
+	if x != nil && x.DashboardUrl != nil {
+		return *x.DashboardUrl
+	}
+	return ""
+}
+
+type LastOperation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "Reconcile" and "Failed".
+	Type        *string `protobuf:"bytes,10,opt,name=type" json:"type,omitempty"`
+	State       *string `protobuf:"bytes,20,opt,name=state" json:"state,omitempty"`
+	Description *string `protobuf:"bytes,30,opt,name=description" json:"description,omitempty"`
+	// When it last changed.
+	Time *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=time" json:"time,omitempty"`
+	// In percent.
+	Progress      *int32 `protobuf:"varint,50,opt,name=progress" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LastOperation) Reset() {
+	*x = LastOperation{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LastOperation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LastOperation) ProtoMessage() {}
+
+func (x *LastOperation) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LastOperation.ProtoReflect.Descriptor instead.
+func (*LastOperation) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *LastOperation) GetType() string {
+	if x != nil && x.Type != nil {
+		return *x.Type
+	}
+	return ""
+}
+
+func (x *LastOperation) GetState() string {
+	if x != nil && x.State != nil {
+		return *x.State
+	}
+	return ""
+}
+
+func (x *LastOperation) GetDescription() string {
+	if x != nil && x.Description != nil {
+		return *x.Description
+	}
+	return ""
+}
+
+func (x *LastOperation) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *LastOperation) GetProgress() int32 {
+	if x != nil && x.Progress != nil {
+		return *x.Progress
+	}
+	return 0
+}
+
+type ShootError struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Codes       []string               `protobuf:"bytes,10,rep,name=codes" json:"codes,omitempty"`
+	Description *string                `protobuf:"bytes,20,opt,name=description" json:"description,omitempty"`
+	// One of the codes says that the tenant must mend it.
+	UserError     *bool `protobuf:"varint,30,opt,name=user_error,json=userError" json:"user_error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShootError) Reset() {
+	*x = ShootError{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShootError) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShootError) ProtoMessage() {}
+
+func (x *ShootError) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShootError.ProtoReflect.Descriptor instead.
+func (*ShootError) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ShootError) GetCodes() []string {
+	if x != nil {
+		return x.Codes
+	}
+	return nil
+}
+
+func (x *ShootError) GetDescription() string {
+	if x != nil && x.Description != nil {
+		return *x.Description
+	}
+	return ""
+}
+
+func (x *ShootError) GetUserError() bool {
+	if x != nil && x.UserError != nil {
+		return *x.UserError
+	}
+	return false
+}
+
+type Condition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Type  *string                `protobuf:"bytes,10,opt,name=type" json:"type,omitempty"`
+	// "True", "False", "Unknown" or "Progressing".
+	Status        *string                `protobuf:"bytes,20,opt,name=status" json:"status,omitempty"`
+	Reason        *string                `protobuf:"bytes,30,opt,name=reason" json:"reason,omitempty"`
+	Message       *string                `protobuf:"bytes,40,opt,name=message" json:"message,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=since" json:"since,omitempty"`
+	Codes         []string               `protobuf:"bytes,60,rep,name=codes" json:"codes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Condition) Reset() {
+	*x = Condition{}
+	mi := &file_fleet_v1_cluster_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Condition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Condition) ProtoMessage() {}
+
+func (x *Condition) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_cluster_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Condition.ProtoReflect.Descriptor instead.
+func (*Condition) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Condition) GetType() string {
+	if x != nil && x.Type != nil {
+		return *x.Type
+	}
+	return ""
+}
+
+func (x *Condition) GetStatus() string {
+	if x != nil && x.Status != nil {
+		return *x.Status
+	}
+	return ""
+}
+
+func (x *Condition) GetReason() string {
+	if x != nil && x.Reason != nil {
+		return *x.Reason
+	}
+	return ""
+}
+
+func (x *Condition) GetMessage() string {
+	if x != nil && x.Message != nil {
+		return *x.Message
+	}
+	return ""
+}
+
+func (x *Condition) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *Condition) GetCodes() []string {
+	if x != nil {
+		return x.Codes
+	}
+	return nil
+}
+
 type NodePool struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    *string                `protobuf:"bytes,10,opt,name=id" json:"id,omitempty"`
@@ -662,7 +1209,7 @@ type NodePool struct {
 
 func (x *NodePool) Reset() {
 	*x = NodePool{}
-	mi := &file_fleet_v1_cluster_proto_msgTypes[3]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +1221,7 @@ func (x *NodePool) String() string {
 func (*NodePool) ProtoMessage() {}
 
 func (x *NodePool) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_cluster_proto_msgTypes[3]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +1234,7 @@ func (x *NodePool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodePool.ProtoReflect.Descriptor instead.
 func (*NodePool) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *NodePool) GetId() string {
@@ -772,7 +1319,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_fleet_v1_cluster_proto_msgTypes[4]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +1331,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_cluster_proto_msgTypes[4]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +1344,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Project) GetId() string {
@@ -848,7 +1395,7 @@ type Namespace struct {
 
 func (x *Namespace) Reset() {
 	*x = Namespace{}
-	mi := &file_fleet_v1_cluster_proto_msgTypes[5]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +1407,7 @@ func (x *Namespace) String() string {
 func (*Namespace) ProtoMessage() {}
 
 func (x *Namespace) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_cluster_proto_msgTypes[5]
+	mi := &file_fleet_v1_cluster_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +1420,7 @@ func (x *Namespace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Namespace.ProtoReflect.Descriptor instead.
 func (*Namespace) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{5}
+	return file_fleet_v1_cluster_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Namespace) GetId() string {
@@ -936,7 +1483,7 @@ var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\a\n" +
+	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\t\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -944,12 +1491,21 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x0forganization_id\x18\x1e \x01(\tR\x0eorganizationId\x12+\n" +
 	"\x11organization_name\x18( \x01(\tR\x10organizationName\x12\x16\n" +
 	"\x06region\x182 \x01(\tR\x06region\x12-\n" +
-	"\x12kubernetes_version\x18< \x01(\tR\x11kubernetesVersion\x12@\n" +
+	"\x12kubernetes_version\x18< \x01(\tR\x11kubernetesVersion\x124\n" +
+	"\x16other_kubelet_versions\x18A \x03(\tR\x14otherKubeletVersions\x12;\n" +
+	"\vnext_expiry\x18C \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"nextExpiry\x12@\n" +
 	"\x1crequested_kubernetes_version\x18F \x01(\tR\x1arequestedKubernetesVersion\x12\x12\n" +
 	"\x04seed\x18P \x01(\tR\x04seed\x12/\n" +
 	"\x06status\x18Z \x01(\x0e2\x17.fleet.v1.ClusterStatusR\x06status\x12%\n" +
 	"\x0estatus_message\x18d \x01(\tR\rstatusMessage\x12'\n" +
-	"\x0fneeds_attention\x18n \x01(\bR\x0eneedsAttention\x12N\n" +
+	"\x0fneeds_attention\x18n \x01(\bR\x0eneedsAttention\x12\x14\n" +
+	"\x05cause\x18p \x01(\tR\x05cause\x12\x14\n" +
+	"\x05owner\x18r \x01(\tR\x05owner\x12!\n" +
+	"\fcause_detail\x18t \x01(\tR\vcauseDetail\x12\x14\n" +
+	"\x05muted\x18v \x01(\bR\x05muted\x12\x1d\n" +
+	"\n" +
+	"sync_error\x18w \x01(\tR\tsyncError\x12N\n" +
 	"\x15needs_attention_since\x18x \x01(\v2\x1a.google.protobuf.TimestampR\x13needsAttentionSince\x12\x19\n" +
 	"\acounted\x18\x82\x01 \x01(\bR\acounted\x12$\n" +
 	"\rnot_monitored\x18\x87\x01 \x01(\bR\fnotMonitored\x12\x15\n" +
@@ -963,7 +1519,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"namespaces\x126\n" +
 	"\bsnapshot\x18\xc8\x01 \x01(\v2\x19.fleet.v1.ClusterSnapshotR\bsnapshot\x125\n" +
 	"\acreated\x18\xd2\x01 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x125\n" +
-	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xf9\x05\n" +
+	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xad\x06\n" +
 	"\x0fClusterSnapshot\x126\n" +
 	"\bobserved\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x12\x1f\n" +
@@ -980,13 +1536,33 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x10pods_allocatable\x18F \x01(\x05R\x0fpodsAllocatable\x12*\n" +
 	"\x11cpu_allocatable_m\x18P \x01(\x03R\x0fcpuAllocatableM\x122\n" +
 	"\x15memory_allocatable_mi\x18Z \x01(\x03R\x13memoryAllocatableMi\x126\n" +
-	"\x17capacity_unknown_reason\x18_ \x01(\tR\x15capacityUnknownReason\x128\n" +
+	"\x17capacity_unknown_reason\x18_ \x01(\tR\x15capacityUnknownReason\x122\n" +
+	"\n" +
+	"node_facts\x18a \x01(\v2\x13.fleet.v1.NodeFactsR\tnodeFacts\x128\n" +
 	"\tattempted\x18d \x01(\v2\x1a.google.protobuf.TimestampR\tattempted\x12\x1d\n" +
 	"\n" +
 	"last_error\x18n \x01(\tR\tlastError\x12&\n" +
 	"\x0flast_error_kind\x18x \x01(\tR\rlastErrorKind\x12?\n" +
 	"\rlast_error_at\x18\x82\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vlastErrorAt\x12@\n" +
-	"\rfailing_since\x18\x8c\x01 \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\"\x94\x03\n" +
+	"\rfailing_since\x18\x8c\x01 \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\"\xa9\x03\n" +
+	"\tNodeFacts\x12>\n" +
+	"\x10kubelet_versions\x18\n" +
+	" \x03(\v2\x13.fleet.v1.NodeTallyR\x0fkubeletVersions\x12@\n" +
+	"\x11operating_systems\x18\x14 \x03(\v2\x13.fleet.v1.NodeTallyR\x10operatingSystems\x128\n" +
+	"\rmachine_types\x18\x1e \x03(\v2\x13.fleet.v1.NodeTallyR\fmachineTypes\x121\n" +
+	"\tpressures\x18( \x03(\v2\x13.fleet.v1.NodeTallyR\tpressures\x120\n" +
+	"\x14nodes_under_pressure\x182 \x01(\x05R\x12nodesUnderPressure\x12%\n" +
+	"\x0enodes_cordoned\x18< \x01(\x05R\rnodesCordoned\x12'\n" +
+	"\x06alerts\x18F \x03(\v2\x0f.fleet.v1.AlertR\x06alerts\x12+\n" +
+	"\x11alerts_incomplete\x18P \x01(\bR\x10alertsIncomplete\"7\n" +
+	"\tNodeTally\x12\x14\n" +
+	"\x05value\x18\n" +
+	" \x01(\tR\x05value\x12\x14\n" +
+	"\x05nodes\x18\x14 \x01(\x05R\x05nodes\"7\n" +
+	"\x05Alert\x12\x12\n" +
+	"\x04name\x18\n" +
+	" \x01(\tR\x04name\x12\x1a\n" +
+	"\bseverity\x18\x14 \x01(\tR\bseverity\"\x97\x05\n" +
 	"\x05Shoot\x12\x10\n" +
 	"\x03uid\x18\n" +
 	" \x01(\tR\x03uid\x12\x12\n" +
@@ -1001,7 +1577,36 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\ahealthy\x18P \x01(\bR\ahealthy\x12C\n" +
 	"\x0funhealthy_since\x18Z \x01(\v2\x1a.google.protobuf.TimestampR\x0eunhealthySince\x124\n" +
 	"\acreated\x18d \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x127\n" +
-	"\tlast_seen\x18n \x01(\v2\x1a.google.protobuf.TimestampR\blastSeen\"\xdd\x02\n" +
+	"\tlast_seen\x18n \x01(\v2\x1a.google.protobuf.TimestampR\blastSeen\x12>\n" +
+	"\x0elast_operation\x18x \x01(\v2\x17.fleet.v1.LastOperationR\rlastOperation\x12-\n" +
+	"\x06errors\x18\x82\x01 \x03(\v2\x14.fleet.v1.ShootErrorR\x06errors\x124\n" +
+	"\n" +
+	"conditions\x18\x8c\x01 \x03(\v2\x13.fleet.v1.ConditionR\n" +
+	"conditions\x126\n" +
+	"\vconstraints\x18\x96\x01 \x03(\v2\x13.fleet.v1.ConditionR\vconstraints\x12$\n" +
+	"\rdashboard_url\x18\xa0\x01 \x01(\tR\fdashboardUrl\"\xa7\x01\n" +
+	"\rLastOperation\x12\x12\n" +
+	"\x04type\x18\n" +
+	" \x01(\tR\x04type\x12\x14\n" +
+	"\x05state\x18\x14 \x01(\tR\x05state\x12 \n" +
+	"\vdescription\x18\x1e \x01(\tR\vdescription\x12.\n" +
+	"\x04time\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1a\n" +
+	"\bprogress\x182 \x01(\x05R\bprogress\"c\n" +
+	"\n" +
+	"ShootError\x12\x14\n" +
+	"\x05codes\x18\n" +
+	" \x03(\tR\x05codes\x12 \n" +
+	"\vdescription\x18\x14 \x01(\tR\vdescription\x12\x1d\n" +
+	"\n" +
+	"user_error\x18\x1e \x01(\bR\tuserError\"\xb1\x01\n" +
+	"\tCondition\x12\x12\n" +
+	"\x04type\x18\n" +
+	" \x01(\tR\x04type\x12\x16\n" +
+	"\x06status\x18\x14 \x01(\tR\x06status\x12\x16\n" +
+	"\x06reason\x18\x1e \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18( \x01(\tR\amessage\x120\n" +
+	"\x05since\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
+	"\x05codes\x18< \x03(\tR\x05codes\"\xdd\x02\n" +
 	"\bNodePool\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1062,38 +1667,57 @@ func file_fleet_v1_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_fleet_v1_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_fleet_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_fleet_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_fleet_v1_cluster_proto_goTypes = []any{
 	(ClusterStatus)(0),            // 0: fleet.v1.ClusterStatus
 	(*Cluster)(nil),               // 1: fleet.v1.Cluster
 	(*ClusterSnapshot)(nil),       // 2: fleet.v1.ClusterSnapshot
-	(*Shoot)(nil),                 // 3: fleet.v1.Shoot
-	(*NodePool)(nil),              // 4: fleet.v1.NodePool
-	(*Project)(nil),               // 5: fleet.v1.Project
-	(*Namespace)(nil),             // 6: fleet.v1.Namespace
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*NodeFacts)(nil),             // 3: fleet.v1.NodeFacts
+	(*NodeTally)(nil),             // 4: fleet.v1.NodeTally
+	(*Alert)(nil),                 // 5: fleet.v1.Alert
+	(*Shoot)(nil),                 // 6: fleet.v1.Shoot
+	(*LastOperation)(nil),         // 7: fleet.v1.LastOperation
+	(*ShootError)(nil),            // 8: fleet.v1.ShootError
+	(*Condition)(nil),             // 9: fleet.v1.Condition
+	(*NodePool)(nil),              // 10: fleet.v1.NodePool
+	(*Project)(nil),               // 11: fleet.v1.Project
+	(*Namespace)(nil),             // 12: fleet.v1.Namespace
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
 }
 var file_fleet_v1_cluster_proto_depIdxs = []int32{
-	0,  // 0: fleet.v1.Cluster.status:type_name -> fleet.v1.ClusterStatus
-	7,  // 1: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
-	2,  // 2: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
-	7,  // 3: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
-	7,  // 4: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
-	7,  // 5: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
-	7,  // 6: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
-	7,  // 7: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
-	7,  // 8: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
-	7,  // 9: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
-	7,  // 10: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
-	7,  // 11: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
-	7,  // 12: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
-	6,  // 13: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
-	7,  // 14: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	13, // 0: fleet.v1.Cluster.next_expiry:type_name -> google.protobuf.Timestamp
+	0,  // 1: fleet.v1.Cluster.status:type_name -> fleet.v1.ClusterStatus
+	13, // 2: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
+	2,  // 3: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
+	13, // 4: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
+	13, // 5: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
+	13, // 6: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
+	3,  // 7: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
+	13, // 8: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
+	13, // 9: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
+	13, // 10: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
+	4,  // 11: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
+	4,  // 12: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
+	4,  // 13: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
+	4,  // 14: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
+	5,  // 15: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
+	13, // 16: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
+	13, // 17: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
+	13, // 18: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
+	7,  // 19: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
+	8,  // 20: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
+	9,  // 21: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
+	9,  // 22: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
+	13, // 23: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
+	13, // 24: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
+	13, // 25: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
+	12, // 26: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
+	13, // 27: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_cluster_proto_init() }
@@ -1107,7 +1731,7 @@ func file_fleet_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_cluster_proto_rawDesc), len(file_fleet_v1_cluster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

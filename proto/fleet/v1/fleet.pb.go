@@ -10,6 +10,7 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -89,7 +90,7 @@ const (
 	ClusterOrder_CLUSTER_ORDER_NODES ClusterOrder = 2
 	ClusterOrder_CLUSTER_ORDER_PODS  ClusterOrder = 3
 	// Those that need attention, oldest first and those without a known start
-	// last; then the stale and failing ones; then the rest.
+	// last; then the muted ones among them; then the stale and failing ones; then the rest.
 	ClusterOrder_CLUSTER_ORDER_LONGEST_IN_TROUBLE ClusterOrder = 4
 )
 
@@ -517,8 +518,10 @@ type ListClustersResponse struct {
 	// For a query with namespace:, the clusters that match the rest of it and have namespaces whose names
 	// are unknown. The list may be wrong about those. Always 0 with the source fundament.
 	ClustersNamespacesUnsearched *int32 `protobuf:"varint,30,opt,name=clusters_namespaces_unsearched,json=clustersNamespacesUnsearched" json:"clusters_namespaces_unsearched,omitempty"`
-	unknownFields                protoimpl.UnknownFields
-	sizeCache                    protoimpl.SizeCache
+	// Likewise for version:, kubelet:, image:, alert: and expires:, where a counted cluster's nodes or alerts, or a cluster's forced upgrades, are unknown.
+	ClustersUnsearched *int32 `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ListClustersResponse) Reset() {
@@ -568,6 +571,13 @@ func (x *ListClustersResponse) GetNextPageToken() string {
 func (x *ListClustersResponse) GetClustersNamespacesUnsearched() int32 {
 	if x != nil && x.ClustersNamespacesUnsearched != nil {
 		return *x.ClustersNamespacesUnsearched
+	}
+	return 0
+}
+
+func (x *ListClustersResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
 	}
 	return 0
 }
@@ -624,9 +634,11 @@ type GetClusterResponse struct {
 	NodePools []*NodePool `protobuf:"bytes,30,rep,name=node_pools,json=nodePools" json:"node_pools,omitempty"`
 	Projects  []*Project  `protobuf:"bytes,40,rep,name=projects" json:"projects,omitempty"`
 	// The open ones.
-	Findings      []*DriftFinding `protobuf:"bytes,50,rep,name=findings" json:"findings,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Findings []*DriftFinding `protobuf:"bytes,50,rep,name=findings" json:"findings,omitempty"`
+	// However far ahead they are.
+	ForcedUpgrades []*ForcedUpgrade `protobuf:"bytes,60,rep,name=forced_upgrades,json=forcedUpgrades" json:"forced_upgrades,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *GetClusterResponse) Reset() {
@@ -690,6 +702,13 @@ func (x *GetClusterResponse) GetProjects() []*Project {
 func (x *GetClusterResponse) GetFindings() []*DriftFinding {
 	if x != nil {
 		return x.Findings
+	}
+	return nil
+}
+
+func (x *GetClusterResponse) GetForcedUpgrades() []*ForcedUpgrade {
+	if x != nil {
+		return x.ForcedUpgrades
 	}
 	return nil
 }
@@ -844,11 +863,391 @@ func (x *ListDriftFindingsResponse) GetUnjudgedDifferences() int32 {
 	return 0
 }
 
+type ListSeedsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSeedsRequest) Reset() {
+	*x = ListSeedsRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSeedsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSeedsRequest) ProtoMessage() {}
+
+func (x *ListSeedsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSeedsRequest.ProtoReflect.Descriptor instead.
+func (*ListSeedsRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{12}
+}
+
+type ListSeedsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seeds []*Seed                `protobuf:"bytes,10,rep,name=seeds" json:"seeds,omitempty"`
+	// Live clusters without a known seed, which are in none of the entries.
+	ClustersWithoutSeed *int32 `protobuf:"varint,20,opt,name=clusters_without_seed,json=clustersWithoutSeed" json:"clusters_without_seed,omitempty"`
+	// As in FleetSummary.
+	GardenGaps    []string `protobuf:"bytes,30,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSeedsResponse) Reset() {
+	*x = ListSeedsResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSeedsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSeedsResponse) ProtoMessage() {}
+
+func (x *ListSeedsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSeedsResponse.ProtoReflect.Descriptor instead.
+func (*ListSeedsResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListSeedsResponse) GetSeeds() []*Seed {
+	if x != nil {
+		return x.Seeds
+	}
+	return nil
+}
+
+func (x *ListSeedsResponse) GetClustersWithoutSeed() int32 {
+	if x != nil && x.ClustersWithoutSeed != nil {
+		return *x.ClustersWithoutSeed
+	}
+	return 0
+}
+
+func (x *ListSeedsResponse) GetGardenGaps() []string {
+	if x != nil {
+		return x.GardenGaps
+	}
+	return nil
+}
+
+type ListEventsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken      *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	ClusterId      string  `protobuf:"bytes,30,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	OrganizationId string  `protobuf:"bytes,40,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	// From start, and up to but not including end.
+	Start *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
+	End   *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
+	// As in Event. All kinds if unset.
+	Kind          *string `protobuf:"bytes,70,opt,name=kind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEventsRequest) Reset() {
+	*x = ListEventsRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEventsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEventsRequest) ProtoMessage() {}
+
+func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
+func (*ListEventsRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ListEventsRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *ListEventsRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetClusterId() string {
+	if x != nil {
+		return x.ClusterId
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *ListEventsRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *ListEventsRequest) GetKind() string {
+	if x != nil && x.Kind != nil {
+		return *x.Kind
+	}
+	return ""
+}
+
+type ListEventsResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Events []*Event               `protobuf:"bytes,10,rep,name=events" json:"events,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEventsResponse) Reset() {
+	*x = ListEventsResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEventsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEventsResponse) ProtoMessage() {}
+
+func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
+func (*ListEventsResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListEventsResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *ListEventsResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+type ListForcedUpgradesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// Lists the versions that expire within so many days, or have expired. 90 if unset or 0, and at most 3650.
+	WithinDays     *int32 `protobuf:"varint,30,opt,name=within_days,json=withinDays" json:"within_days,omitempty"`
+	OrganizationId string `protobuf:"bytes,40,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ListForcedUpgradesRequest) Reset() {
+	*x = ListForcedUpgradesRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListForcedUpgradesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListForcedUpgradesRequest) ProtoMessage() {}
+
+func (x *ListForcedUpgradesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListForcedUpgradesRequest.ProtoReflect.Descriptor instead.
+func (*ListForcedUpgradesRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListForcedUpgradesRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *ListForcedUpgradesRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *ListForcedUpgradesRequest) GetWithinDays() int32 {
+	if x != nil && x.WithinDays != nil {
+		return *x.WithinDays
+	}
+	return 0
+}
+
+func (x *ListForcedUpgradesRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+type ListForcedUpgradesResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Upgrades []*ForcedUpgrade       `protobuf:"bytes,10,rep,name=upgrades" json:"upgrades,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	// As in FleetSummary. An empty list is an all-clear only if this is empty too.
+	GardenGaps    []string `protobuf:"bytes,30,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListForcedUpgradesResponse) Reset() {
+	*x = ListForcedUpgradesResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListForcedUpgradesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListForcedUpgradesResponse) ProtoMessage() {}
+
+func (x *ListForcedUpgradesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListForcedUpgradesResponse.ProtoReflect.Descriptor instead.
+func (*ListForcedUpgradesResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListForcedUpgradesResponse) GetUpgrades() []*ForcedUpgrade {
+	if x != nil {
+		return x.Upgrades
+	}
+	return nil
+}
+
+func (x *ListForcedUpgradesResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListForcedUpgradesResponse) GetGardenGaps() []string {
+	if x != nil {
+		return x.GardenGaps
+	}
+	return nil
+}
+
 var File_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x16fleet/v1/summary.proto\"\x18\n" +
+	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x18\n" +
 	"\x16GetFleetSummaryRequest\"K\n" +
 	"\x17GetFleetSummaryResponse\x120\n" +
 	"\asummary\x18\n" +
@@ -877,16 +1276,17 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x18\x1e \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x129\n" +
 	"\x06filter\x18( \x01(\x0e2\x17.fleet.v1.ClusterFilterB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06filter\x12;\n" +
 	"\border_by\x182 \x01(\x0e2\x16.fleet.v1.ClusterOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\x12\x14\n" +
-	"\x05query\x18< \x01(\tR\x05query\"\xb3\x01\n" +
+	"\x05query\x18< \x01(\tR\x05query\"\xe4\x01\n" +
 	"\x14ListClustersResponse\x12-\n" +
 	"\bclusters\x18\n" +
 	" \x03(\v2\x11.fleet.v1.ClusterR\bclusters\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12D\n" +
-	"\x1eclusters_namespaces_unsearched\x18\x1e \x01(\x05R\x1cclustersNamespacesUnsearched\"?\n" +
+	"\x1eclusters_namespaces_unsearched\x18\x1e \x01(\x05R\x1cclustersNamespacesUnsearched\x12/\n" +
+	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\"?\n" +
 	"\x11GetClusterRequest\x12*\n" +
 	"\n" +
 	"cluster_id\x18\n" +
-	" \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01R\tclusterId\"\xfe\x01\n" +
+	" \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01R\tclusterId\"\xc0\x02\n" +
 	"\x12GetClusterResponse\x12+\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x11.fleet.v1.ClusterR\acluster\x12%\n" +
@@ -894,7 +1294,8 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
 	"node_pools\x18\x1e \x03(\v2\x12.fleet.v1.NodePoolR\tnodePools\x12-\n" +
 	"\bprojects\x18( \x03(\v2\x11.fleet.v1.ProjectR\bprojects\x122\n" +
-	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\"\x92\x02\n" +
+	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12@\n" +
+	"\x0fforced_upgrades\x18< \x03(\v2\x17.fleet.v1.ForcedUpgradeR\x0eforcedUpgrades\"\x92\x02\n" +
 	"\x18ListDriftFindingsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -908,7 +1309,43 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\bfindings\x18\n" +
 	" \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x121\n" +
-	"\x14unjudged_differences\x18\x1e \x01(\x05R\x13unjudgedDifferences*\xac\x01\n" +
+	"\x14unjudged_differences\x18\x1e \x01(\x05R\x13unjudgedDifferences\"\x12\n" +
+	"\x10ListSeedsRequest\"\x8e\x01\n" +
+	"\x11ListSeedsResponse\x12$\n" +
+	"\x05seeds\x18\n" +
+	" \x03(\v2\x0e.fleet.v1.SeedR\x05seeds\x122\n" +
+	"\x15clusters_without_seed\x18\x14 \x01(\x05R\x13clustersWithoutSeed\x12\x1f\n" +
+	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
+	"gardenGaps\"\xb8\x02\n" +
+	"\x11ListEventsRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12/\n" +
+	"\n" +
+	"cluster_id\x18\x1e \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\x129\n" +
+	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x120\n" +
+	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x12\n" +
+	"\x04kind\x18F \x01(\tR\x04kind\"e\n" +
+	"\x12ListEventsResponse\x12'\n" +
+	"\x06events\x18\n" +
+	" \x03(\v2\x0f.fleet.v1.EventR\x06events\x12&\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\"\xbc\x01\n" +
+	"\x19ListForcedUpgradesRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x1f\n" +
+	"\vwithin_days\x18\x1e \x01(\x05R\n" +
+	"withinDays\x129\n" +
+	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\x9a\x01\n" +
+	"\x1aListForcedUpgradesResponse\x123\n" +
+	"\bupgrades\x18\n" +
+	" \x03(\v2\x17.fleet.v1.ForcedUpgradeR\bupgrades\x12&\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12\x1f\n" +
+	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
+	"gardenGaps*\xac\x01\n" +
 	"\rClusterFilter\x12\x1e\n" +
 	"\x1aCLUSTER_FILTER_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CLUSTER_FILTER_ALL\x10\x01\x12\"\n" +
@@ -920,7 +1357,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x1aCLUSTER_ORDER_ORGANIZATION\x10\x01\x12\x17\n" +
 	"\x13CLUSTER_ORDER_NODES\x10\x02\x12\x16\n" +
 	"\x12CLUSTER_ORDER_PODS\x10\x03\x12$\n" +
-	" CLUSTER_ORDER_LONGEST_IN_TROUBLE\x10\x042\xb0\x04\n" +
+	" CLUSTER_ORDER_LONGEST_IN_TROUBLE\x10\x042\xaf\x06\n" +
 	"\fFleetService\x12[\n" +
 	"\x0fGetFleetSummary\x12 .fleet.v1.GetFleetSummaryRequest\x1a!.fleet.v1.GetFleetSummaryResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListOrganizations\x12\".fleet.v1.ListOrganizationsRequest\x1a#.fleet.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12[\n" +
@@ -928,7 +1365,11 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\fListClusters\x12\x1d.fleet.v1.ListClustersRequest\x1a\x1e.fleet.v1.ListClustersResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\n" +
 	"GetCluster\x12\x1b.fleet.v1.GetClusterRequest\x1a\x1c.fleet.v1.GetClusterResponse\"\x03\x90\x02\x01\x12a\n" +
-	"\x11ListDriftFindings\x12\".fleet.v1.ListDriftFindingsRequest\x1a#.fleet.v1.ListDriftFindingsResponse\"\x03\x90\x02\x01B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x11ListDriftFindings\x12\".fleet.v1.ListDriftFindingsRequest\x1a#.fleet.v1.ListDriftFindingsResponse\"\x03\x90\x02\x01\x12I\n" +
+	"\tListSeeds\x12\x1a.fleet.v1.ListSeedsRequest\x1a\x1b.fleet.v1.ListSeedsResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\n" +
+	"ListEvents\x12\x1b.fleet.v1.ListEventsRequest\x1a\x1c.fleet.v1.ListEventsResponse\"\x03\x90\x02\x01\x12d\n" +
+	"\x12ListForcedUpgrades\x12#.fleet.v1.ListForcedUpgradesRequest\x1a$.fleet.v1.ListForcedUpgradesResponse\"\x03\x90\x02\x01B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_fleet_proto_rawDescOnce sync.Once
@@ -943,62 +1384,84 @@ func file_fleet_v1_fleet_proto_rawDescGZIP() []byte {
 }
 
 var file_fleet_v1_fleet_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_fleet_v1_fleet_proto_goTypes = []any{
-	(ClusterFilter)(0),                // 0: fleet.v1.ClusterFilter
-	(ClusterOrder)(0),                 // 1: fleet.v1.ClusterOrder
-	(*GetFleetSummaryRequest)(nil),    // 2: fleet.v1.GetFleetSummaryRequest
-	(*GetFleetSummaryResponse)(nil),   // 3: fleet.v1.GetFleetSummaryResponse
-	(*ListOrganizationsRequest)(nil),  // 4: fleet.v1.ListOrganizationsRequest
-	(*ListOrganizationsResponse)(nil), // 5: fleet.v1.ListOrganizationsResponse
-	(*GetOrganizationRequest)(nil),    // 6: fleet.v1.GetOrganizationRequest
-	(*GetOrganizationResponse)(nil),   // 7: fleet.v1.GetOrganizationResponse
-	(*ListClustersRequest)(nil),       // 8: fleet.v1.ListClustersRequest
-	(*ListClustersResponse)(nil),      // 9: fleet.v1.ListClustersResponse
-	(*GetClusterRequest)(nil),         // 10: fleet.v1.GetClusterRequest
-	(*GetClusterResponse)(nil),        // 11: fleet.v1.GetClusterResponse
-	(*ListDriftFindingsRequest)(nil),  // 12: fleet.v1.ListDriftFindingsRequest
-	(*ListDriftFindingsResponse)(nil), // 13: fleet.v1.ListDriftFindingsResponse
-	(*FleetSummary)(nil),              // 14: fleet.v1.FleetSummary
-	(*Organization)(nil),              // 15: fleet.v1.Organization
-	(*Cluster)(nil),                   // 16: fleet.v1.Cluster
-	(*Shoot)(nil),                     // 17: fleet.v1.Shoot
-	(*NodePool)(nil),                  // 18: fleet.v1.NodePool
-	(*Project)(nil),                   // 19: fleet.v1.Project
-	(*DriftFinding)(nil),              // 20: fleet.v1.DriftFinding
-	(DriftKind)(0),                    // 21: fleet.v1.DriftKind
+	(ClusterFilter)(0),                 // 0: fleet.v1.ClusterFilter
+	(ClusterOrder)(0),                  // 1: fleet.v1.ClusterOrder
+	(*GetFleetSummaryRequest)(nil),     // 2: fleet.v1.GetFleetSummaryRequest
+	(*GetFleetSummaryResponse)(nil),    // 3: fleet.v1.GetFleetSummaryResponse
+	(*ListOrganizationsRequest)(nil),   // 4: fleet.v1.ListOrganizationsRequest
+	(*ListOrganizationsResponse)(nil),  // 5: fleet.v1.ListOrganizationsResponse
+	(*GetOrganizationRequest)(nil),     // 6: fleet.v1.GetOrganizationRequest
+	(*GetOrganizationResponse)(nil),    // 7: fleet.v1.GetOrganizationResponse
+	(*ListClustersRequest)(nil),        // 8: fleet.v1.ListClustersRequest
+	(*ListClustersResponse)(nil),       // 9: fleet.v1.ListClustersResponse
+	(*GetClusterRequest)(nil),          // 10: fleet.v1.GetClusterRequest
+	(*GetClusterResponse)(nil),         // 11: fleet.v1.GetClusterResponse
+	(*ListDriftFindingsRequest)(nil),   // 12: fleet.v1.ListDriftFindingsRequest
+	(*ListDriftFindingsResponse)(nil),  // 13: fleet.v1.ListDriftFindingsResponse
+	(*ListSeedsRequest)(nil),           // 14: fleet.v1.ListSeedsRequest
+	(*ListSeedsResponse)(nil),          // 15: fleet.v1.ListSeedsResponse
+	(*ListEventsRequest)(nil),          // 16: fleet.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),         // 17: fleet.v1.ListEventsResponse
+	(*ListForcedUpgradesRequest)(nil),  // 18: fleet.v1.ListForcedUpgradesRequest
+	(*ListForcedUpgradesResponse)(nil), // 19: fleet.v1.ListForcedUpgradesResponse
+	(*FleetSummary)(nil),               // 20: fleet.v1.FleetSummary
+	(*Organization)(nil),               // 21: fleet.v1.Organization
+	(*Cluster)(nil),                    // 22: fleet.v1.Cluster
+	(*Shoot)(nil),                      // 23: fleet.v1.Shoot
+	(*NodePool)(nil),                   // 24: fleet.v1.NodePool
+	(*Project)(nil),                    // 25: fleet.v1.Project
+	(*DriftFinding)(nil),               // 26: fleet.v1.DriftFinding
+	(*ForcedUpgrade)(nil),              // 27: fleet.v1.ForcedUpgrade
+	(DriftKind)(0),                     // 28: fleet.v1.DriftKind
+	(*Seed)(nil),                       // 29: fleet.v1.Seed
+	(*timestamppb.Timestamp)(nil),      // 30: google.protobuf.Timestamp
+	(*Event)(nil),                      // 31: fleet.v1.Event
 }
 var file_fleet_v1_fleet_proto_depIdxs = []int32{
-	14, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
-	15, // 1: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
-	15, // 2: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
+	20, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
+	21, // 1: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
+	21, // 2: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
 	0,  // 3: fleet.v1.ListClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
 	1,  // 4: fleet.v1.ListClustersRequest.order_by:type_name -> fleet.v1.ClusterOrder
-	16, // 5: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
-	16, // 6: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
-	17, // 7: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
-	18, // 8: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
-	19, // 9: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
-	20, // 10: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
-	21, // 11: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
-	20, // 12: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
-	2,  // 13: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
-	4,  // 14: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
-	6,  // 15: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
-	8,  // 16: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
-	10, // 17: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
-	12, // 18: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
-	3,  // 19: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
-	5,  // 20: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
-	7,  // 21: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
-	9,  // 22: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
-	11, // 23: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
-	13, // 24: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
-	19, // [19:25] is the sub-list for method output_type
-	13, // [13:19] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	22, // 5: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
+	22, // 6: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
+	23, // 7: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
+	24, // 8: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
+	25, // 9: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
+	26, // 10: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
+	27, // 11: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
+	28, // 12: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
+	26, // 13: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
+	29, // 14: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
+	30, // 15: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
+	30, // 16: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
+	31, // 17: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
+	27, // 18: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
+	2,  // 19: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
+	4,  // 20: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
+	6,  // 21: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
+	8,  // 22: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
+	10, // 23: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
+	12, // 24: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
+	14, // 25: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
+	16, // 26: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
+	18, // 27: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
+	3,  // 28: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
+	5,  // 29: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
+	7,  // 30: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
+	9,  // 31: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
+	11, // 32: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
+	13, // 33: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
+	15, // 34: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
+	17, // 35: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
+	19, // 36: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
+	28, // [28:37] is the sub-list for method output_type
+	19, // [19:28] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_fleet_proto_init() }
@@ -1008,14 +1471,17 @@ func file_fleet_v1_fleet_proto_init() {
 	}
 	file_fleet_v1_cluster_proto_init()
 	file_fleet_v1_drift_proto_init()
+	file_fleet_v1_event_proto_init()
+	file_fleet_v1_seed_proto_init()
 	file_fleet_v1_summary_proto_init()
+	file_fleet_v1_upgrade_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_fleet_proto_rawDesc), len(file_fleet_v1_fleet_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

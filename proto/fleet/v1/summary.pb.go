@@ -25,12 +25,14 @@ const (
 // Counts are of live rows. Nodes, pods and capacity are sums over the counted
 // clusters that have the number, and unset if none of them has it.
 type FleetSummary struct {
-	state                     protoimpl.MessageState `protogen:"open.v1"`
-	Organizations             *int32                 `protobuf:"varint,10,opt,name=organizations" json:"organizations,omitempty"`
-	Clusters                  *int32                 `protobuf:"varint,20,opt,name=clusters" json:"clusters,omitempty"`
-	ClustersNeedingAttention  *int32                 `protobuf:"varint,30,opt,name=clusters_needing_attention,json=clustersNeedingAttention" json:"clusters_needing_attention,omitempty"`
-	ClustersStale             *int32                 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
-	ClustersCollectionFailing *int32                 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
+	state                    protoimpl.MessageState `protogen:"open.v1"`
+	Organizations            *int32                 `protobuf:"varint,10,opt,name=organizations" json:"organizations,omitempty"`
+	Clusters                 *int32                 `protobuf:"varint,20,opt,name=clusters" json:"clusters,omitempty"`
+	ClustersNeedingAttention *int32                 `protobuf:"varint,30,opt,name=clusters_needing_attention,json=clustersNeedingAttention" json:"clusters_needing_attention,omitempty"`
+	// The part of those that is muted.
+	ClustersMuted             *int32 `protobuf:"varint,35,opt,name=clusters_muted,json=clustersMuted" json:"clusters_muted,omitempty"`
+	ClustersStale             *int32 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
+	ClustersCollectionFailing *int32 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
 	// Counted but never collected or not monitored, and so missing from the sums.
 	ClustersUnmeasured *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
 	// The part of those that is not monitored.
@@ -61,7 +63,12 @@ type FleetSummary struct {
 	ClustersByPodSource []*PodSourceCount    `protobuf:"bytes,190,rep,name=clusters_by_pod_source,json=clustersByPodSource" json:"clusters_by_pod_source,omitempty"`
 	CapacityByRegion    []*RegionCapacity    `protobuf:"bytes,200,rep,name=capacity_by_region,json=capacityByRegion" json:"capacity_by_region,omitempty"`
 	CollectionFailures  []*CollectionFailure `protobuf:"bytes,210,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
-	InventoryHeartbeat  *Heartbeat           `protobuf:"bytes,220,opt,name=inventory_heartbeat,json=inventoryHeartbeat" json:"inventory_heartbeat,omitempty"`
+	Causes              []*CauseCount        `protobuf:"bytes,212,rep,name=causes" json:"causes,omitempty"`
+	// Within 30 days, and out of date if garden_gaps says so. Unset rather than an old 0.
+	ForcedUpgrades *UpgradeCount `protobuf:"bytes,214,opt,name=forced_upgrades,json=forcedUpgrades" json:"forced_upgrades,omitempty"`
+	// What is unknown or out of date because the garden could not be read, in sentences.
+	GardenGaps         []string   `protobuf:"bytes,216,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	InventoryHeartbeat *Heartbeat `protobuf:"bytes,220,opt,name=inventory_heartbeat,json=inventoryHeartbeat" json:"inventory_heartbeat,omitempty"`
 	// Unset with the source gardener, which has no reconcile.
 	ReconcileHeartbeat *Heartbeat `protobuf:"bytes,230,opt,name=reconcile_heartbeat,json=reconcileHeartbeat" json:"reconcile_heartbeat,omitempty"`
 	// While this is overdue, what exists and its status may be out of date.
@@ -119,6 +126,13 @@ func (x *FleetSummary) GetClusters() int32 {
 func (x *FleetSummary) GetClustersNeedingAttention() int32 {
 	if x != nil && x.ClustersNeedingAttention != nil {
 		return *x.ClustersNeedingAttention
+	}
+	return 0
+}
+
+func (x *FleetSummary) GetClustersMuted() int32 {
+	if x != nil && x.ClustersMuted != nil {
+		return *x.ClustersMuted
 	}
 	return 0
 }
@@ -291,6 +305,27 @@ func (x *FleetSummary) GetCollectionFailures() []*CollectionFailure {
 	return nil
 }
 
+func (x *FleetSummary) GetCauses() []*CauseCount {
+	if x != nil {
+		return x.Causes
+	}
+	return nil
+}
+
+func (x *FleetSummary) GetForcedUpgrades() *UpgradeCount {
+	if x != nil {
+		return x.ForcedUpgrades
+	}
+	return nil
+}
+
+func (x *FleetSummary) GetGardenGaps() []string {
+	if x != nil {
+		return x.GardenGaps
+	}
+	return nil
+}
+
 func (x *FleetSummary) GetInventoryHeartbeat() *Heartbeat {
 	if x != nil {
 		return x.InventoryHeartbeat
@@ -352,6 +387,7 @@ type Organization struct {
 	ClustersByPodSource       []*PodSourceCount      `protobuf:"bytes,230,rep,name=clusters_by_pod_source,json=clustersByPodSource" json:"clusters_by_pod_source,omitempty"`
 	CapacityByRegion          []*RegionCapacity      `protobuf:"bytes,240,rep,name=capacity_by_region,json=capacityByRegion" json:"capacity_by_region,omitempty"`
 	CollectionFailures        []*CollectionFailure   `protobuf:"bytes,250,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
+	Causes                    []*CauseCount          `protobuf:"bytes,260,rep,name=causes" json:"causes,omitempty"`
 	unknownFields             protoimpl.UnknownFields
 	sizeCache                 protoimpl.SizeCache
 }
@@ -592,6 +628,13 @@ func (x *Organization) GetCapacityByRegion() []*RegionCapacity {
 func (x *Organization) GetCollectionFailures() []*CollectionFailure {
 	if x != nil {
 		return x.CollectionFailures
+	}
+	return nil
+}
+
+func (x *Organization) GetCauses() []*CauseCount {
+	if x != nil {
+		return x.Causes
 	}
 	return nil
 }
@@ -930,6 +973,102 @@ func (x *RegionCapacity) GetClustersCapacityUnknown() int32 {
 	return 0
 }
 
+// The clusters that need attention for one cause. The widest comes first.
+type CauseCount struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Cause *string                `protobuf:"bytes,10,opt,name=cause" json:"cause,omitempty"`
+	Owner *string                `protobuf:"bytes,20,opt,name=owner" json:"owner,omitempty"`
+	// Set for the cause "seed_unhealthy", which has an entry for each seed.
+	Seed          *string `protobuf:"bytes,30,opt,name=seed" json:"seed,omitempty"`
+	Clusters      *int32  `protobuf:"varint,40,opt,name=clusters" json:"clusters,omitempty"`
+	ClustersMuted *int32  `protobuf:"varint,50,opt,name=clusters_muted,json=clustersMuted" json:"clusters_muted,omitempty"`
+	// When the first of them began to need attention.
+	Since *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=since" json:"since,omitempty"`
+	// The cause_detail of one of them.
+	Example       *string `protobuf:"bytes,70,opt,name=example" json:"example,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CauseCount) Reset() {
+	*x = CauseCount{}
+	mi := &file_fleet_v1_summary_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CauseCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CauseCount) ProtoMessage() {}
+
+func (x *CauseCount) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_summary_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CauseCount.ProtoReflect.Descriptor instead.
+func (*CauseCount) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CauseCount) GetCause() string {
+	if x != nil && x.Cause != nil {
+		return *x.Cause
+	}
+	return ""
+}
+
+func (x *CauseCount) GetOwner() string {
+	if x != nil && x.Owner != nil {
+		return *x.Owner
+	}
+	return ""
+}
+
+func (x *CauseCount) GetSeed() string {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return ""
+}
+
+func (x *CauseCount) GetClusters() int32 {
+	if x != nil && x.Clusters != nil {
+		return *x.Clusters
+	}
+	return 0
+}
+
+func (x *CauseCount) GetClustersMuted() int32 {
+	if x != nil && x.ClustersMuted != nil {
+		return *x.ClustersMuted
+	}
+	return 0
+}
+
+func (x *CauseCount) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *CauseCount) GetExample() string {
+	if x != nil && x.Example != nil {
+		return *x.Example
+	}
+	return ""
+}
+
 // The clusters on one seed whose collection fails in the same way.
 type CollectionFailure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -947,7 +1086,7 @@ type CollectionFailure struct {
 
 func (x *CollectionFailure) Reset() {
 	*x = CollectionFailure{}
-	mi := &file_fleet_v1_summary_proto_msgTypes[6]
+	mi := &file_fleet_v1_summary_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1098,7 @@ func (x *CollectionFailure) String() string {
 func (*CollectionFailure) ProtoMessage() {}
 
 func (x *CollectionFailure) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_summary_proto_msgTypes[6]
+	mi := &file_fleet_v1_summary_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1111,7 @@ func (x *CollectionFailure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectionFailure.ProtoReflect.Descriptor instead.
 func (*CollectionFailure) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{6}
+	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CollectionFailure) GetKind() string {
@@ -1027,7 +1166,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_fleet_v1_summary_proto_msgTypes[7]
+	mi := &file_fleet_v1_summary_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1039,7 +1178,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_summary_proto_msgTypes[7]
+	mi := &file_fleet_v1_summary_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1052,7 +1191,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{7}
+	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Heartbeat) GetBeat() *timestamppb.Timestamp {
@@ -1094,12 +1233,13 @@ var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfd\f\n" +
+	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x0e\n" +
 	"\fFleetSummary\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
 	"\bclusters\x18\x14 \x01(\x05R\bclusters\x12<\n" +
 	"\x1aclusters_needing_attention\x18\x1e \x01(\x05R\x18clustersNeedingAttention\x12%\n" +
+	"\x0eclusters_muted\x18# \x01(\x05R\rclustersMuted\x12%\n" +
 	"\x0eclusters_stale\x18( \x01(\x05R\rclustersStale\x12>\n" +
 	"\x1bclusters_collection_failing\x182 \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
 	"\x13clusters_unmeasured\x18< \x01(\x05R\x12clustersUnmeasured\x124\n" +
@@ -1126,11 +1266,15 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x13clusters_by_version\x18\xb4\x01 \x03(\v2\x16.fleet.v1.VersionCountR\x11clustersByVersion\x12N\n" +
 	"\x16clusters_by_pod_source\x18\xbe\x01 \x03(\v2\x18.fleet.v1.PodSourceCountR\x13clustersByPodSource\x12G\n" +
 	"\x12capacity_by_region\x18\xc8\x01 \x03(\v2\x18.fleet.v1.RegionCapacityR\x10capacityByRegion\x12M\n" +
-	"\x13collection_failures\x18\xd2\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12E\n" +
+	"\x13collection_failures\x18\xd2\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12-\n" +
+	"\x06causes\x18\xd4\x01 \x03(\v2\x14.fleet.v1.CauseCountR\x06causes\x12@\n" +
+	"\x0fforced_upgrades\x18\xd6\x01 \x01(\v2\x16.fleet.v1.UpgradeCountR\x0eforcedUpgrades\x12 \n" +
+	"\vgarden_gaps\x18\xd8\x01 \x03(\tR\n" +
+	"gardenGaps\x12E\n" +
 	"\x13inventory_heartbeat\x18\xdc\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12inventoryHeartbeat\x12E\n" +
 	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12A\n" +
 	"\x11catalog_heartbeat\x18\xeb\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x10catalogHeartbeat\x12>\n" +
-	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xae\v\n" +
+	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xdd\v\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1165,7 +1309,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x13clusters_by_version\x18\xdc\x01 \x03(\v2\x16.fleet.v1.VersionCountR\x11clustersByVersion\x12N\n" +
 	"\x16clusters_by_pod_source\x18\xe6\x01 \x03(\v2\x18.fleet.v1.PodSourceCountR\x13clustersByPodSource\x12G\n" +
 	"\x12capacity_by_region\x18\xf0\x01 \x03(\v2\x18.fleet.v1.RegionCapacityR\x10capacityByRegion\x12M\n" +
-	"\x13collection_failures\x18\xfa\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\"\xc1\x01\n" +
+	"\x13collection_failures\x18\xfa\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12-\n" +
+	"\x06causes\x18\x84\x02 \x03(\v2\x14.fleet.v1.CauseCountR\x06causes\"\xc1\x01\n" +
 	"\vStatusCount\x12/\n" +
 	"\x06status\x18\n" +
 	" \x01(\x0e2\x17.fleet.v1.ClusterStatusR\x06status\x12\x1a\n" +
@@ -1199,7 +1344,17 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x15memory_allocatable_mi\x18P \x01(\x03R\x13memoryAllocatableMi\x12/\n" +
 	"\x13clusters_unmeasured\x18Z \x01(\x05R\x12clustersUnmeasured\x122\n" +
 	"\x15clusters_pods_unknown\x18d \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
-	"\x19clusters_capacity_unknown\x18n \x01(\x05R\x17clustersCapacityUnknown\"\xa3\x01\n" +
+	"\x19clusters_capacity_unknown\x18n \x01(\x05R\x17clustersCapacityUnknown\"\xdb\x01\n" +
+	"\n" +
+	"CauseCount\x12\x14\n" +
+	"\x05cause\x18\n" +
+	" \x01(\tR\x05cause\x12\x14\n" +
+	"\x05owner\x18\x14 \x01(\tR\x05owner\x12\x12\n" +
+	"\x04seed\x18\x1e \x01(\tR\x04seed\x12\x1a\n" +
+	"\bclusters\x18( \x01(\x05R\bclusters\x12%\n" +
+	"\x0eclusters_muted\x182 \x01(\x05R\rclustersMuted\x120\n" +
+	"\x05since\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
+	"\aexample\x18F \x01(\tR\aexample\"\xa3\x01\n" +
 	"\x11CollectionFailure\x12\x12\n" +
 	"\x04kind\x18\n" +
 	" \x01(\tR\x04kind\x12\x12\n" +
@@ -1227,7 +1382,7 @@ func file_fleet_v1_summary_proto_rawDescGZIP() []byte {
 	return file_fleet_v1_summary_proto_rawDescData
 }
 
-var file_fleet_v1_summary_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_fleet_v1_summary_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_fleet_v1_summary_proto_goTypes = []any{
 	(*FleetSummary)(nil),          // 0: fleet.v1.FleetSummary
 	(*Organization)(nil),          // 1: fleet.v1.Organization
@@ -1235,37 +1390,43 @@ var file_fleet_v1_summary_proto_goTypes = []any{
 	(*VersionCount)(nil),          // 3: fleet.v1.VersionCount
 	(*PodSourceCount)(nil),        // 4: fleet.v1.PodSourceCount
 	(*RegionCapacity)(nil),        // 5: fleet.v1.RegionCapacity
-	(*CollectionFailure)(nil),     // 6: fleet.v1.CollectionFailure
-	(*Heartbeat)(nil),             // 7: fleet.v1.Heartbeat
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(ClusterStatus)(0),            // 9: fleet.v1.ClusterStatus
+	(*CauseCount)(nil),            // 6: fleet.v1.CauseCount
+	(*CollectionFailure)(nil),     // 7: fleet.v1.CollectionFailure
+	(*Heartbeat)(nil),             // 8: fleet.v1.Heartbeat
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*UpgradeCount)(nil),          // 10: fleet.v1.UpgradeCount
+	(ClusterStatus)(0),            // 11: fleet.v1.ClusterStatus
 }
 var file_fleet_v1_summary_proto_depIdxs = []int32{
-	8,  // 0: fleet.v1.FleetSummary.oldest_observed:type_name -> google.protobuf.Timestamp
+	9,  // 0: fleet.v1.FleetSummary.oldest_observed:type_name -> google.protobuf.Timestamp
 	2,  // 1: fleet.v1.FleetSummary.clusters_by_status:type_name -> fleet.v1.StatusCount
 	3,  // 2: fleet.v1.FleetSummary.clusters_by_version:type_name -> fleet.v1.VersionCount
 	4,  // 3: fleet.v1.FleetSummary.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
 	5,  // 4: fleet.v1.FleetSummary.capacity_by_region:type_name -> fleet.v1.RegionCapacity
-	6,  // 5: fleet.v1.FleetSummary.collection_failures:type_name -> fleet.v1.CollectionFailure
-	7,  // 6: fleet.v1.FleetSummary.inventory_heartbeat:type_name -> fleet.v1.Heartbeat
-	7,  // 7: fleet.v1.FleetSummary.reconcile_heartbeat:type_name -> fleet.v1.Heartbeat
-	7,  // 8: fleet.v1.FleetSummary.catalog_heartbeat:type_name -> fleet.v1.Heartbeat
-	8,  // 9: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
-	8,  // 10: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
-	8,  // 11: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
-	2,  // 12: fleet.v1.Organization.clusters_by_status:type_name -> fleet.v1.StatusCount
-	3,  // 13: fleet.v1.Organization.clusters_by_version:type_name -> fleet.v1.VersionCount
-	4,  // 14: fleet.v1.Organization.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
-	5,  // 15: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
-	6,  // 16: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
-	9,  // 17: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
-	8,  // 18: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
-	8,  // 19: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	7,  // 5: fleet.v1.FleetSummary.collection_failures:type_name -> fleet.v1.CollectionFailure
+	6,  // 6: fleet.v1.FleetSummary.causes:type_name -> fleet.v1.CauseCount
+	10, // 7: fleet.v1.FleetSummary.forced_upgrades:type_name -> fleet.v1.UpgradeCount
+	8,  // 8: fleet.v1.FleetSummary.inventory_heartbeat:type_name -> fleet.v1.Heartbeat
+	8,  // 9: fleet.v1.FleetSummary.reconcile_heartbeat:type_name -> fleet.v1.Heartbeat
+	8,  // 10: fleet.v1.FleetSummary.catalog_heartbeat:type_name -> fleet.v1.Heartbeat
+	9,  // 11: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
+	9,  // 12: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
+	9,  // 13: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
+	2,  // 14: fleet.v1.Organization.clusters_by_status:type_name -> fleet.v1.StatusCount
+	3,  // 15: fleet.v1.Organization.clusters_by_version:type_name -> fleet.v1.VersionCount
+	4,  // 16: fleet.v1.Organization.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
+	5,  // 17: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
+	7,  // 18: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
+	6,  // 19: fleet.v1.Organization.causes:type_name -> fleet.v1.CauseCount
+	11, // 20: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
+	9,  // 21: fleet.v1.CauseCount.since:type_name -> google.protobuf.Timestamp
+	9,  // 22: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
+	9,  // 23: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_summary_proto_init() }
@@ -1274,13 +1435,14 @@ func file_fleet_v1_summary_proto_init() {
 		return
 	}
 	file_fleet_v1_cluster_proto_init()
+	file_fleet_v1_upgrade_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_summary_proto_rawDesc), len(file_fleet_v1_summary_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -26,5 +26,5 @@ func Syncer(t testing.TB, db Database) *catalog.Syncer {
 	source, err := fundament.Open(t.Context(), pool)
 	require.NoError(t, err)
 	t.Cleanup(source.Close)
-	return &catalog.Syncer{Store: store.New(pool), Source: source, Interval: time.Hour}
+	return &catalog.Syncer{Store: store.New(pool), Source: source, Labelled: true, Interval: time.Hour}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 type clusterRow = db.FleetviewSourceClusterRow
@@ -32,10 +33,17 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 		cluster.Coverage = fleet.Cover(cluster.Ready, *cmp.Or(row.LastReady, &row.Created), claims)
 	}
 
+	own := fleet.Sync{Status: row.SyncStatus, Info: row.SyncInfo}
+	if shown := fleet.ShownSync(own, fleet.Sync{Status: row.PoolSyncStatus, Info: row.PoolSyncInfo}); shown.Failed() {
+		cluster.FailedSync = &fleet.FailedSync{Error: text.Line(fleet.OrZero(shown.Info), fleet.MaxDescription)}
+		if own.Failed() {
+			cluster.FailedSync.At = row.SyncChanged
+		}
+	}
 	cluster.Status = fleet.StatusFacts{
 		Deleted: row.Deleted != nil, ShootStatus: row.ShootStatus, StatusMessage: row.ShootStatusMessage,
 		ShootHealth: row.ShootHealth, ShootUpdating: row.ShootUpdating,
-		LatestSyncFailed: fleet.ShownSync(fleet.Sync{Status: row.SyncStatus}, fleet.Sync{Status: row.PoolSyncStatus}).Failed(),
+		LatestSyncFailed: cluster.FailedSync != nil,
 		AnySyncCompleted: row.EverSynced, Hibernated: shoot.Hibernated, ShootHealthy: shoot.Healthy,
 	}.Status()
 	if organization.Deleted != nil || (row.Deleted != nil && shootIsGone(row, shoots)) {

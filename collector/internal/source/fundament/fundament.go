@@ -5,6 +5,8 @@ package fundament
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,6 +25,8 @@ type Source struct {
 
 	pool    *pgxpool.Pool
 	queries *db.Queries
+	// nextFullLook is when Events looks through the whole retention again.
+	nextFullLook atomic.Pointer[time.Time]
 }
 
 // Open connects as the given pool does, but apart from it: a read within
@@ -119,6 +123,30 @@ func (s *Source) Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.U
 		nameNamespaces(contents)
 	}
 	return all, nil
+}
+
+// Events implements catalog.Source. Comparing months of events is dear in a large fleet, so that gets a
+// hundredth of the time. The syncs between look at the last hour.
+func (s *Source) Events(ctx context.Context, within time.Duration) ([]fleet.Event, error) {
+	began := time.Now()
+	full := began.After(fleet.OrZero(s.nextFullLook.Load()))
+	if !full {
+		within = min(within, time.Hour)
+	}
+	rows, err := retryLocked(ctx, s.LockTimeout, func(ctx context.Context) ([]db.FleetviewEventRow, error) {
+		return s.queries.EventList(ctx, within.Seconds())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read Fundament's events: %w", err)
+	}
+	if full && !slices.ContainsFunc(rows, func(row db.FleetviewEventRow) bool { return began.Sub(row.Created) > time.Hour }) {
+		s.nextFullLook.Store(new(began.Add(100 * time.Since(began))))
+	}
+	events := make([]fleet.Event, len(rows))
+	for i, row := range rows {
+		events[i] = fleet.Event{Time: row.Created, Kind: fleet.EventFundament, To: row.Type, Message: fleet.OrZero(row.Message), ClusterID: &row.ClusterID, SourceID: &row.ID}
+	}
+	return events, nil
 }
 
 // nameNamespaces fills in what they are called on the cluster.

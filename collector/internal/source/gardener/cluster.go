@@ -9,9 +9,10 @@ import (
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 const maxMessageLength = 500
@@ -78,12 +79,8 @@ func undecodable(id uuid.UUID, shoot garden.Shoot) fleet.Cluster {
 }
 
 func shootOf(id uuid.UUID, shoot garden.Shoot) fleet.Shoot {
-	kept := fleet.Shoot{
-		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace, ClusterID: &id,
-		KubernetesVersion: shoot.KubernetesVersion, Region: text.Name(shoot.Region), Seed: fleet.OrNil(shoot.Seed),
-		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
-		Created: shoot.Created.UTC(),
-	}
+	kept := catalog.ShootOf(shoot)
+	kept.ClusterID = &id
 	// The label follows the conditions, a moment later.
 	if shoot.Health == garden.Unhealthy || shoot.FailingConditions != "" {
 		kept.Healthy, kept.UnhealthySince = new(false), instant(shoot.FailingSince)

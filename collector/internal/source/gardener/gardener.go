@@ -99,3 +99,6 @@ func (s *Source) readGarden(ctx context.Context) (projects []garden.Project, sho
 func (s *Source) Contents(context.Context, []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
 	return fleet.OrZero(s.contents.Load()), nil
 }
+
+// Events implements catalog.Source. Gardener keeps its own for an hour only.
+func (*Source) Events(context.Context, time.Duration) ([]fleet.Event, error) { return nil, nil }

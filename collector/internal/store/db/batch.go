@@ -23,14 +23,16 @@ INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
-    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, uncounted_since)
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
+    cause, cause_detail, muted, sync_error, uncounted_since)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, CASE WHEN $18 THEN 'epoch' ELSE now() END)
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END)
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
     needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
+    cause = excluded.cause, cause_detail = excluded.cause_detail, muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
     uncounted_since = CASE WHEN clusters.counted AND NOT excluded.counted THEN now() ELSE clusters.uncounted_since END,
@@ -79,6 +81,10 @@ type ClusterUpsertParams struct {
 	Namespaces          *int32
 	NamespaceProject    *uuid.UUID
 	Digest              *int64
+	Cause               *string
+	CauseDetail         *string
+	Muted               bool
+	SyncError           *string
 }
 
 func (q *Queries) ClusterUpsert(ctx context.Context, arg []ClusterUpsertParams) *ClusterUpsertBatchResults {
@@ -117,6 +123,10 @@ func (q *Queries) ClusterUpsert(ctx context.Context, arg []ClusterUpsertParams) 
 			a.Namespaces,
 			a.NamespaceProject,
 			a.Digest,
+			a.Cause,
+			a.CauseDetail,
+			a.Muted,
+			a.SyncError,
 		}
 		batch.Queue(clusterUpsert, vals...)
 	}
@@ -208,6 +218,86 @@ func (b *OrganizationUpsertBatchResults) Exec(f func(int, error)) {
 }
 
 func (b *OrganizationUpsertBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const upgradeAdd = `-- name: UpgradeAdd :batchexec
+INSERT INTO fleetview.forced_upgrades (
+    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, minor_due, obstacle_due, digest, later)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+        $12, $13, $14, $15, $16::text::jsonb)
+`
+
+type UpgradeAddBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type UpgradeAddParams struct {
+	ClusterID   uuid.UUID
+	Component   string
+	Worker      string
+	Image       string
+	FromVersion string
+	ToVersion   *string
+	Expires     *time.Time
+	WindowStart *time.Time
+	WindowEnd   *time.Time
+	Minor       bool
+	Obstacle    *string
+	Due         *time.Time
+	MinorDue    *time.Time
+	ObstacleDue *time.Time
+	Digest      int64
+	Later       string
+}
+
+func (q *Queries) UpgradeAdd(ctx context.Context, arg []UpgradeAddParams) *UpgradeAddBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.ClusterID,
+			a.Component,
+			a.Worker,
+			a.Image,
+			a.FromVersion,
+			a.ToVersion,
+			a.Expires,
+			a.WindowStart,
+			a.WindowEnd,
+			a.Minor,
+			a.Obstacle,
+			a.Due,
+			a.MinorDue,
+			a.ObstacleDue,
+			a.Digest,
+			a.Later,
+		}
+		batch.Queue(upgradeAdd, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &UpgradeAddBatchResults{br, len(arg), false}
+}
+
+func (b *UpgradeAddBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *UpgradeAddBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }

@@ -20,6 +20,44 @@ func (q *Queries) CatalogAnalyze(ctx context.Context) error {
 	return err
 }
 
+const clusterListByIDs = `-- name: ClusterListByIDs :many
+SELECT id, live, status, updating, shoot_uid FROM fleetview.clusters WHERE id IN (SELECT unnest($1::uuid[]))
+`
+
+type ClusterListByIDsRow struct {
+	ID       uuid.UUID
+	Live     bool
+	Status   string
+	Updating bool
+	ShootUID *string
+}
+
+func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]ClusterListByIDsRow, error) {
+	rows, err := q.db.Query(ctx, clusterListByIDs, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClusterListByIDsRow
+	for rows.Next() {
+		var i ClusterListByIDsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Live,
+			&i.Status,
+			&i.Updating,
+			&i.ShootUID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const clusterListDigests = `-- name: ClusterListDigests :many
 SELECT id, digest::bigint FROM fleetview.clusters WHERE digest IS NOT NULL
 `
@@ -55,7 +93,7 @@ WITH shoots AS (
 )
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = $1, needs_attention = false,
-    needs_attention_since = NULL, scheduled = false, counted = false, digest = NULL
+    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
 WHERE id = ANY ($2::uuid[])
 `
 
@@ -144,6 +182,47 @@ func (q *Queries) NamespaceReplace(ctx context.Context, arg NamespaceReplacePara
 		arg.Clusters,
 	)
 	return err
+}
+
+const nodePoolListByClusters = `-- name: NodePoolListByClusters :many
+SELECT id, cluster_id, name, machine_type, autoscale_min, autoscale_max
+FROM fleetview.node_pools WHERE cluster_id = ANY ($1::uuid[]) AND deleted IS NULL ORDER BY name
+`
+
+type NodePoolListByClustersRow struct {
+	ID           uuid.UUID
+	ClusterID    uuid.UUID
+	Name         string
+	MachineType  *string
+	AutoscaleMin int32
+	AutoscaleMax int32
+}
+
+func (q *Queries) NodePoolListByClusters(ctx context.Context, ids []uuid.UUID) ([]NodePoolListByClustersRow, error) {
+	rows, err := q.db.Query(ctx, nodePoolListByClusters, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NodePoolListByClustersRow
+	for rows.Next() {
+		var i NodePoolListByClustersRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.ClusterID,
+			&i.Name,
+			&i.MachineType,
+			&i.AutoscaleMin,
+			&i.AutoscaleMax,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const nodePoolReplace = `-- name: NodePoolReplace :exec

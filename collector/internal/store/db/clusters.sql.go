@@ -13,7 +13,7 @@ import (
 )
 
 const clusterGetForCollection = `-- name: ClusterGetForCollection :one
-SELECT now()::timestamptz AS started, s.attempted, c.namespace_project,
+SELECT now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -32,6 +32,7 @@ WHERE c.id = $1 AND c.live
 type ClusterGetForCollectionRow struct {
 	Started          time.Time
 	Attempted        *time.Time
+	LastErrorKind    *string
 	NamespaceProject *uuid.UUID
 	PoolIds          []uuid.UUID
 	Workers          []string
@@ -47,6 +48,7 @@ func (q *Queries) ClusterGetForCollection(ctx context.Context, id uuid.UUID) (Cl
 	err := row.Scan(
 		&i.Started,
 		&i.Attempted,
+		&i.LastErrorKind,
 		&i.NamespaceProject,
 		&i.PoolIds,
 		&i.Workers,

@@ -23,23 +23,25 @@ func (q *Queries) FindingCountOpen(ctx context.Context) (int64, error) {
 	return count, err
 }
 
-const findingReplace = `-- name: FindingReplace :exec
+const findingReplace = `-- name: FindingReplace :many
+
 WITH seen AS MATERIALIZED (
-    SELECT unnest($2::text[]) AS kind, unnest($3::text[]) AS subject, nullif(unnest($4::text[]), '')::uuid AS cluster_id,
-           nullif(unnest($5::text[]), '') AS shoot_uid, nullif(unnest($6::text[]), '')::uuid AS owner,
-           unnest($7::text[]) AS detail, unnest($8::boolean[]) AS judged, unnest($9::boolean[]) AS sure,
-           unnest($10::boolean[]) AS moot
+    SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS subject, nullif(unnest($3::text[]), '')::uuid AS cluster_id,
+           nullif(unnest($4::text[]), '') AS shoot_uid, nullif(unnest($5::text[]), '')::uuid AS owner,
+           unnest($6::text[]) AS detail, unnest($7::boolean[]) AS judged, unnest($8::boolean[]) AS sure,
+           unnest($9::boolean[]) AS moot
 ), kept AS (
     UPDATE fleetview.drift_findings f
     SET kind = seen.kind, cluster_id = seen.cluster_id, shoot_uid = seen.shoot_uid, detail = seen.detail,
         namespace_organization_id = coalesce(seen.owner, f.namespace_organization_id),
-        last_detected = CASE WHEN seen.judged THEN $1::timestamptz ELSE f.last_detected END
+        last_detected = CASE WHEN seen.judged THEN $10::timestamptz ELSE f.last_detected END
     FROM seen
     WHERE f.resolved IS NULL AND f.subject = seen.subject AND (f.kind = $11::text) = (seen.kind = $11::text)
     RETURNING f.id, f.kind, f.subject
 ), mended AS (
-    UPDATE fleetview.drift_findings f SET resolved = $1::timestamptz
+    UPDATE fleetview.drift_findings f SET resolved = $10::timestamptz
     WHERE f.resolved IS NULL AND NOT EXISTS (SELECT FROM kept WHERE kept.id = f.id)
+    RETURNING f.kind, f.cluster_id, f.namespace_organization_id, f.detail
 ), fresh AS MATERIALIZED (
     SELECT seen.kind, seen.subject, seen.cluster_id, seen.shoot_uid, seen.owner, seen.detail, seen.judged, seen.sure, seen.moot FROM seen WHERE NOT seen.moot AND NOT EXISTS (SELECT FROM kept WHERE kept.kind = seen.kind AND kept.subject = seen.subject)
 ), superseded AS (
@@ -49,14 +51,16 @@ WITH seen AS MATERIALIZED (
     SELECT coalesce(fresh.owner, c.organization_id), c.id, fresh.detail
     FROM fresh LEFT JOIN fleetview.clusters c ON c.id = fresh.cluster_id
     WHERE NOT fresh.sure
+), opened AS (
+    INSERT INTO fleetview.drift_findings (kind, subject, cluster_id, shoot_uid, namespace_organization_id, detail, first_detected, last_detected)
+    SELECT fresh.kind, fresh.subject, fresh.cluster_id, fresh.shoot_uid, fresh.owner, fresh.detail, $10::timestamptz, $10::timestamptz
+    FROM fresh WHERE fresh.sure
+    RETURNING kind, cluster_id, namespace_organization_id, detail
 )
-INSERT INTO fleetview.drift_findings (kind, subject, cluster_id, shoot_uid, namespace_organization_id, detail, first_detected, last_detected)
-SELECT fresh.kind, fresh.subject, fresh.cluster_id, fresh.shoot_uid, fresh.owner, fresh.detail, $1::timestamptz, $1::timestamptz
-FROM fresh WHERE fresh.sure
+SELECT true AS open, opened.kind, opened.cluster_id, opened.namespace_organization_id, opened.detail FROM opened UNION ALL SELECT false, mended.kind, mended.cluster_id, mended.namespace_organization_id, mended.detail FROM mended
 `
 
 type FindingReplaceParams struct {
-	ListedAt    time.Time
 	Kinds       []string
 	Subjects    []string
 	ClusterIds  []string
@@ -66,14 +70,24 @@ type FindingReplaceParams struct {
 	Judged      []bool
 	Sure        []bool
 	Moot        []bool
+	ListedAt    time.Time
 	VersionKind string
 }
 
+type FindingReplaceRow struct {
+	Open                    bool
+	Kind                    string
+	ClusterID               *uuid.UUID
+	NamespaceOrganizationID *uuid.UUID
+	Detail                  string
+}
+
+// Arrays cannot carry NULL from Go's plain types, so an empty text stands for it.
+// It returns those that it has opened or resolved.
 // A subject has one finding about its version, and one about all else. That one
 // changes its kind when one fault gives way to another, since nothing was mended.
-func (q *Queries) FindingReplace(ctx context.Context, arg FindingReplaceParams) error {
-	_, err := q.db.Exec(ctx, findingReplace,
-		arg.ListedAt,
+func (q *Queries) FindingReplace(ctx context.Context, arg FindingReplaceParams) ([]FindingReplaceRow, error) {
+	rows, err := q.db.Query(ctx, findingReplace,
 		arg.Kinds,
 		arg.Subjects,
 		arg.ClusterIds,
@@ -83,85 +97,22 @@ func (q *Queries) FindingReplace(ctx context.Context, arg FindingReplaceParams) 
 		arg.Judged,
 		arg.Sure,
 		arg.Moot,
+		arg.ListedAt,
 		arg.VersionKind,
 	)
-	return err
-}
-
-const shootCountLost = `-- name: ShootCountLost :one
-SELECT count(*) AS known, count(*) FILTER (WHERE listed.uid IS NULL AND (g.missed < $1::timestamptz) IS NOT TRUE) AS lost
-FROM fleetview.gardener_shoots g
-LEFT JOIN (SELECT unnest($2::text[]) AS uid) AS listed ON listed.uid = g.uid
-WHERE g.deleted IS NULL AND g.last_seen < $1::timestamptz
-`
-
-type ShootCountLostParams struct {
-	ListedAt time.Time
-	Uids     []string
-}
-
-type ShootCountLostRow struct {
-	Known int64
-	Lost  int64
-}
-
-// A list is not compared with what a newer one has stored, and only an older one can have missed a Shoot before it.
-func (q *Queries) ShootCountLost(ctx context.Context, arg ShootCountLostParams) (ShootCountLostRow, error) {
-	row := q.db.QueryRow(ctx, shootCountLost, arg.ListedAt, arg.Uids)
-	var i ShootCountLostRow
-	err := row.Scan(&i.Known, &i.Lost)
-	return i, err
-}
-
-const shootListClaims = `-- name: ShootListClaims :many
-SELECT cluster_id::uuid, uid, contested, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, upgrading, trouble_since
-FROM fleetview.gardener_shoots WHERE deleted IS NULL AND cluster_id IS NOT NULL
-`
-
-type ShootListClaimsRow struct {
-	ClusterID         uuid.UUID
-	UID               string
-	Contested         bool
-	KubernetesVersion string
-	Region            string
-	Seed              *string
-	Hibernated        bool
-	Hibernating       bool
-	Creating          bool
-	Testing           bool
-	Healthy           *bool
-	UnhealthySince    *time.Time
-	Woke              *time.Time
-	Upgrading         bool
-	TroubleSince      *time.Time
-}
-
-func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, error) {
-	rows, err := q.db.Query(ctx, shootListClaims)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ShootListClaimsRow
+	var items []FindingReplaceRow
 	for rows.Next() {
-		var i ShootListClaimsRow
+		var i FindingReplaceRow
 		if err := rows.Scan(
+			&i.Open,
+			&i.Kind,
 			&i.ClusterID,
-			&i.UID,
-			&i.Contested,
-			&i.KubernetesVersion,
-			&i.Region,
-			&i.Seed,
-			&i.Hibernated,
-			&i.Hibernating,
-			&i.Creating,
-			&i.Testing,
-			&i.Healthy,
-			&i.UnhealthySince,
-			&i.Woke,
-			&i.Upgrading,
-			&i.TroubleSince,
+			&i.NamespaceOrganizationID,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}
@@ -171,112 +122,6 @@ func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, er
 		return nil, err
 	}
 	return items, nil
-}
-
-const shootMarkMissed = `-- name: ShootMarkMissed :exec
-WITH missed AS (
-    UPDATE fleetview.gardener_shoots g SET missed = clock_timestamp()
-    WHERE g.deleted IS NULL AND g.missed IS NULL AND g.last_seen < $1::timestamptz
-      AND NOT EXISTS (SELECT FROM (SELECT unnest($2::text[]) AS uid) AS listed WHERE listed.uid = g.uid)
-    RETURNING g.cluster_id, g.namespace, g.name
-)
-INSERT INTO fleetview.unjudged_differences (organization_id, cluster_id, detail)
-SELECT c.organization_id, c.id,
-       format('The latest list lacks Shoot %s/%s, and most others. The next pass must confirm that.', missed.namespace, missed.name)
-FROM missed LEFT JOIN fleetview.clusters c ON c.id = missed.cluster_id
-`
-
-type ShootMarkMissedParams struct {
-	ListedAt time.Time
-	Uids     []string
-}
-
-func (q *Queries) ShootMarkMissed(ctx context.Context, arg ShootMarkMissedParams) error {
-	_, err := q.db.Exec(ctx, shootMarkMissed, arg.ListedAt, arg.Uids)
-	return err
-}
-
-const shootMarkUnlisted = `-- name: ShootMarkUnlisted :exec
-UPDATE fleetview.gardener_shoots SET deleted = $1::timestamptz
-WHERE deleted IS NULL AND last_seen < $1::timestamptz
-`
-
-func (q *Queries) ShootMarkUnlisted(ctx context.Context, listedAt time.Time) error {
-	_, err := q.db.Exec(ctx, shootMarkUnlisted, listedAt)
-	return err
-}
-
-const shootUpsertListed = `-- name: ShootUpsertListed :exec
-
-INSERT INTO fleetview.gardener_shoots AS g (
-    uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since, created, first_seen, last_seen)
-SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
-       nullif(unnest($4::text[]), '')::uuid, unnest($5::boolean[]),
-       unnest($6::text[]), unnest($7::text[]), nullif(unnest($8::text[]), ''),
-       unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::boolean[]),
-       unnest($13::text[])::jsonb, nullif(unnest($14::text[]), '')::boolean,
-       nullif(unnest($15::timestamptz[]), 'epoch'), nullif(unnest($16::timestamptz[]), 'epoch'),
-       unnest($17::boolean[]), nullif(unnest($18::timestamptz[]), 'epoch'), unnest($19::timestamptz[]),
-       $20::timestamptz, $20::timestamptz
-ON CONFLICT (uid) DO UPDATE SET
-    cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
-    region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
-    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing, machine_types = excluded.machine_types,
-    woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
-                THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
-    upgrading = excluded.upgrading, trouble_since = excluded.trouble_since,
-    healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL, missed = NULL
-`
-
-type ShootUpsertListedParams struct {
-	Uids           []string
-	Names          []string
-	Namespaces     []string
-	ClusterIds     []string
-	Contested      []bool
-	Versions       []string
-	Regions        []string
-	Seeds          []string
-	Hibernated     []bool
-	Hibernating    []bool
-	Creating       []bool
-	Testing        []bool
-	MachineTypes   []string
-	Healthy        []string
-	UnhealthySince []time.Time
-	Woke           []time.Time
-	Upgrading      []bool
-	TroubleSince   []time.Time
-	Created        []time.Time
-	ListedAt       time.Time
-}
-
-// Arrays cannot carry NULL from Go's plain types, so ” and 'epoch' stand for it.
-func (q *Queries) ShootUpsertListed(ctx context.Context, arg ShootUpsertListedParams) error {
-	_, err := q.db.Exec(ctx, shootUpsertListed,
-		arg.Uids,
-		arg.Names,
-		arg.Namespaces,
-		arg.ClusterIds,
-		arg.Contested,
-		arg.Versions,
-		arg.Regions,
-		arg.Seeds,
-		arg.Hibernated,
-		arg.Hibernating,
-		arg.Creating,
-		arg.Testing,
-		arg.MachineTypes,
-		arg.Healthy,
-		arg.UnhealthySince,
-		arg.Woke,
-		arg.Upgrading,
-		arg.TroubleSince,
-		arg.Created,
-		arg.ListedAt,
-	)
-	return err
 }
 
 const unjudgedCount = `-- name: UnjudgedCount :one

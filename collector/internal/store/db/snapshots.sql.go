@@ -87,31 +87,34 @@ const snapshotStore = `-- name: SnapshotStore :one
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
-        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched)
+        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
+        node_facts, kubelet_versions)
     SELECT c.id, $1::timestamptz, $1::timestamptz, $2::integer, $3::integer,
            $4::integer, $5::text, $6::integer,
            $7::bigint, $8::bigint,
-           $9::text, $10::integer, $11::integer
+           $9::text, $10::integer, $11::integer,
+           nullif($12::text, 'null')::jsonb, $13::text[]
     FROM fleetview.clusters c
-    WHERE c.id = $12 AND c.live
+    WHERE c.id = $14 AND c.live
     ON CONFLICT (cluster_id) DO UPDATE SET
         observed = excluded.observed, attempted = excluded.attempted,
         nodes = excluded.nodes, nodes_ready = excluded.nodes_ready,
         pods = excluded.pods, pods_source = excluded.pods_source, pods_allocatable = excluded.pods_allocatable,
         cpu_allocatable_m = excluded.cpu_allocatable_m, memory_allocatable_mi = excluded.memory_allocatable_mi,
         pods_source_reason = excluded.pods_source_reason, pods_nodes_covered = excluded.pods_nodes_covered, nodes_unmatched = excluded.nodes_unmatched,
+        node_facts = excluded.node_facts, kubelet_versions = excluded.kubelet_versions,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
     WHERE greatest(s.attempted, s.observed) < excluded.attempted
     RETURNING s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
-    SELECT unnest($13::uuid[]), stored.observed, unnest($14::integer[]), unnest($15::integer[])
+    SELECT unnest($15::uuid[]), stored.observed, unnest($16::integer[]), unnest($17::integer[])
     FROM stored
     ON CONFLICT (node_pool_id) DO UPDATE SET
         observed = excluded.observed, nodes = excluded.nodes, nodes_ready = excluded.nodes_ready
 ), spaces AS (
     INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods)
-    SELECT unnest($16::uuid[]), stored.observed, unnest($17::integer[])
+    SELECT unnest($18::uuid[]), stored.observed, unnest($19::integer[])
     FROM stored
     ON CONFLICT (namespace_id) DO UPDATE SET observed = excluded.observed, pods = excluded.pods
 )
@@ -130,6 +133,8 @@ type SnapshotStoreParams struct {
 	PodsSourceReason    *string
 	PodsNodesCovered    *int32
 	NodesUnmatched      int32
+	NodeFacts           string
+	KubeletVersions     []string
 	ClusterID           uuid.UUID
 	PoolIds             []uuid.UUID
 	PoolNodes           []int32
@@ -154,6 +159,8 @@ func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) (i
 		arg.PodsSourceReason,
 		arg.PodsNodesCovered,
 		arg.NodesUnmatched,
+		arg.NodeFacts,
+		arg.KubeletVersions,
 		arg.ClusterID,
 		arg.PoolIds,
 		arg.PoolNodes,

@@ -18,14 +18,16 @@ INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
-    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, uncounted_since)
+    node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
+    cause, cause_detail, muted, sync_error, uncounted_since)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, CASE WHEN $18 THEN 'epoch' ELSE now() END)
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END)
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
     needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
+    cause = excluded.cause, cause_detail = excluded.cause_detail, muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
     uncounted_since = CASE WHEN clusters.counted AND NOT excluded.counted THEN now() ELSE clusters.uncounted_since END,
@@ -33,6 +35,13 @@ ON CONFLICT (id) DO UPDATE SET
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
     autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
     namespaces = coalesce(excluded.namespaces, clusters.namespaces), digest = excluded.digest;
+
+-- name: ClusterListByIDs :many
+SELECT id, live, status, updating, shoot_uid FROM fleetview.clusters WHERE id IN (SELECT unnest(@ids::uuid[]));
+
+-- name: NodePoolListByClusters :many
+SELECT id, cluster_id, name, machine_type, autoscale_min, autoscale_max
+FROM fleetview.node_pools WHERE cluster_id = ANY (@ids::uuid[]) AND deleted IS NULL ORDER BY name;
 
 -- name: ClusterSetNamespaces :exec
 UPDATE fleetview.clusters SET namespaces = sqlc.narg(namespaces) WHERE id = @id AND namespaces IS DISTINCT FROM sqlc.narg(namespaces);
@@ -47,7 +56,7 @@ WITH shoots AS (
 )
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
-    needs_attention_since = NULL, scheduled = false, counted = false, digest = NULL
+    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
 WHERE id = ANY (@ids::uuid[]);
 
 -- Each of the next three makes the live rows of some clusters those that it is given, and writes only what differs.

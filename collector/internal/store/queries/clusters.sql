@@ -8,7 +8,7 @@ ORDER BY o.name, c.name, c.id;
 
 -- name: ClusterGetForCollection :one
 -- All that an attempt needs, in one round trip. The arrays of a group run in parallel.
-SELECT now()::timestamptz AS started, s.attempted, c.namespace_project,
+SELECT now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c

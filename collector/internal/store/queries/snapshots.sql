@@ -6,11 +6,13 @@
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
-        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched)
+        pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
+        node_facts, kubelet_versions)
     SELECT c.id, @observed::timestamptz, @observed::timestamptz, @nodes::integer, @nodes_ready::integer,
            sqlc.narg(pods)::integer, sqlc.narg(pods_source)::text, sqlc.narg(pods_allocatable)::integer,
            sqlc.narg(cpu_allocatable_m)::bigint, sqlc.narg(memory_allocatable_mi)::bigint,
-           sqlc.narg(pods_source_reason)::text, sqlc.narg(pods_nodes_covered)::integer, @nodes_unmatched::integer
+           sqlc.narg(pods_source_reason)::text, sqlc.narg(pods_nodes_covered)::integer, @nodes_unmatched::integer,
+           nullif(@node_facts::text, 'null')::jsonb, @kubelet_versions::text[]
     FROM fleetview.clusters c
     WHERE c.id = @cluster_id AND c.live
     ON CONFLICT (cluster_id) DO UPDATE SET
@@ -19,6 +21,7 @@ WITH stored AS (
         pods = excluded.pods, pods_source = excluded.pods_source, pods_allocatable = excluded.pods_allocatable,
         cpu_allocatable_m = excluded.cpu_allocatable_m, memory_allocatable_mi = excluded.memory_allocatable_mi,
         pods_source_reason = excluded.pods_source_reason, pods_nodes_covered = excluded.pods_nodes_covered, nodes_unmatched = excluded.nodes_unmatched,
+        node_facts = excluded.node_facts, kubelet_versions = excluded.kubelet_versions,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
     WHERE greatest(s.attempted, s.observed) < excluded.attempted
     RETURNING s.observed

@@ -24,3 +24,21 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetvie
 subjects:
   - {kind: ServiceAccount, name: fleetview-collector, namespace: {{ .Release.Namespace }}}
   - {kind: ServiceAccount, name: fleetview-organization-api, namespace: {{ .Release.Namespace }}}
+---
+# For the seeds' conditions and forced upgrades, which only the collector reads. It is cluster-wide for the same reason as the right to Shoots.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetview-collector
+rules:
+  - apiGroups: [core.gardener.cloud]
+    resources: [seeds, cloudprofiles, namespacedcloudprofiles]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: fleetview-collector
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetview-collector}
+subjects:
+  - {kind: ServiceAccount, name: fleetview-collector, namespace: {{ .Release.Namespace }}}

@@ -9,18 +9,23 @@ import (
 	"context"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/google/uuid"
 )
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched,
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report,
+       -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
+       (SELECT coalesce(min(u.due), '0001-01-01 00:00Z') FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id)::timestamptz AS next_expiry,
+       EXISTS (SELECT FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id AND u.due IS NULL) AS unpredictable,
        n.last_error, n.last_error_kind, n.last_error_at, n.failing_since, n.failures
 FROM fleetview.clusters c
 JOIN fleetview.cluster_states state ON state.id = c.id
 LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id
+LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
 WHERE c.id = ANY ($1::uuid[])
 `
 
@@ -43,6 +48,10 @@ type ClusterListByIDsRow struct {
 	PodsSourceReason    *string
 	PodsNodesCovered    *int32
 	NodesUnmatched      *int32
+	NodeFacts           *fleet.NodeFacts
+	Report              *fleet.Report
+	NextExpiry          time.Time
+	Unpredictable       bool
 	LastError           *string
 	LastErrorKind       *string
 	LastErrorAt         *time.Time
@@ -73,6 +82,10 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.FleetviewCluster.StatusMessage,
 			&i.FleetviewCluster.NeedsAttention,
 			&i.FleetviewCluster.NeedsAttentionSince,
+			&i.FleetviewCluster.Cause,
+			&i.FleetviewCluster.CauseDetail,
+			&i.FleetviewCluster.Muted,
+			&i.FleetviewCluster.SyncError,
 			&i.FleetviewCluster.ShootUID,
 			&i.FleetviewCluster.ShootVersion,
 			&i.FleetviewCluster.Seed,
@@ -110,6 +123,10 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.PodsSourceReason,
 			&i.PodsNodesCovered,
 			&i.NodesUnmatched,
+			&i.NodeFacts,
+			&i.Report,
+			&i.NextExpiry,
+			&i.Unpredictable,
 			&i.LastError,
 			&i.LastErrorKind,
 			&i.LastErrorAt,
@@ -181,7 +198,7 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 
 const shootGetByUID = `-- name: ShootGetByUID :one
 SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, last_seen, deleted
+       healthy, unhealthy_since, woke, created, last_seen, deleted, report
 FROM fleetview.gardener_shoots WHERE uid = $1
 `
 
@@ -203,6 +220,7 @@ type ShootGetByUIDRow struct {
 	Created           time.Time
 	LastSeen          time.Time
 	Deleted           *time.Time
+	Report            *fleet.Report
 }
 
 func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDRow, error) {
@@ -226,6 +244,7 @@ func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDR
 		&i.Created,
 		&i.LastSeen,
 		&i.Deleted,
+		&i.Report,
 	)
 	return i, err
 }

@@ -7,6 +7,7 @@ package db
 import (
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/google/uuid"
 )
 
@@ -24,6 +25,10 @@ type FleetviewCluster struct {
 	StatusMessage       *string
 	NeedsAttention      bool
 	NeedsAttentionSince *time.Time
+	Cause               *string
+	CauseDetail         *string
+	Muted               bool
+	SyncError           *string
 	ShootUID            *string
 	ShootVersion        *string
 	Seed                *string
@@ -44,6 +49,25 @@ type FleetviewCluster struct {
 	Namespaces          *int32
 	NamespaceProject    *uuid.UUID
 	Digest              *int64
+}
+
+type FleetviewForcedUpgrade struct {
+	ClusterID   uuid.UUID
+	Component   string
+	Worker      string
+	Image       string
+	FromVersion string
+	ToVersion   *string
+	Expires     *time.Time
+	WindowStart *time.Time
+	WindowEnd   *time.Time
+	Minor       bool
+	Obstacle    *string
+	Later       []fleet.UpgradeStep
+	Due         *time.Time
+	MinorDue    *time.Time
+	ObstacleDue *time.Time
+	Digest      int64
 }
 
 type FleetviewNamespaceSnapshot struct {

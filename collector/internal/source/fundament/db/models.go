@@ -22,6 +22,14 @@ type FleetviewContentRow struct {
 	Hash         int64
 }
 
+type FleetviewEventRow struct {
+	ID        uuid.UUID
+	ClusterID uuid.UUID
+	Type      string
+	Message   *string
+	Created   time.Time
+}
+
 type FleetviewOrganizationRow struct {
 	ID      uuid.UUID
 	Name    string

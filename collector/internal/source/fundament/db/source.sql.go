@@ -95,6 +95,36 @@ func (q *Queries) ContentList(ctx context.Context, clusters []uuid.UUID) ([]Flee
 	return items, nil
 }
 
+const eventList = `-- name: EventList :many
+SELECT id, cluster_id, type, message, created FROM fleetview.fundament_events(make_interval(secs => $1::double precision))
+`
+
+func (q *Queries) EventList(ctx context.Context, seconds float64) ([]FleetviewEventRow, error) {
+	rows, err := q.db.Query(ctx, eventList, seconds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FleetviewEventRow
+	for rows.Next() {
+		var i FleetviewEventRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.ClusterID,
+			&i.Type,
+			&i.Message,
+			&i.Created,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const organizationList = `-- name: OrganizationList :many
 SELECT id, name, alias, listed, system, created, deleted FROM fleetview.fundament_organizations()
 `

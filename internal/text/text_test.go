@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/text"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 func FuzzLine(f *testing.F) {

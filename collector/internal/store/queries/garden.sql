@@ -1,0 +1,23 @@
+-- name: SeedDeleteAll :exec
+DELETE FROM fleetview.seeds;
+
+-- name: SeedAdd :exec
+INSERT INTO fleetview.seeds (name, provider, region, conditions) VALUES (@name, @provider, @region, sqlc.arg(conditions)::text::jsonb);
+
+-- name: ReadingDeleteAll :exec
+DELETE FROM fleetview.garden_readings;
+
+-- name: ReadingAdd :exec
+INSERT INTO fleetview.garden_readings (resource, error, denied) VALUES ($1, $2, $3);
+
+-- name: UpgradeListDigests :many
+SELECT DISTINCT cluster_id, digest FROM fleetview.forced_upgrades;
+
+-- name: UpgradeDelete :exec
+DELETE FROM fleetview.forced_upgrades WHERE cluster_id IN (SELECT unnest(@cluster_ids::uuid[]));
+
+-- name: UpgradeAdd :batchexec
+INSERT INTO fleetview.forced_upgrades (
+    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, minor_due, obstacle_due, digest, later)
+VALUES (@cluster_id, @component, @worker, @image, @from_version, @to_version, @expires, @window_start, @window_end, @minor, @obstacle,
+        @due, @minor_due, @obstacle_due, @digest, sqlc.arg(later)::text::jsonb);

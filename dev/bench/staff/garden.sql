@@ -1,0 +1,24 @@
+-- What a collector with a garden adds. Every cluster has 20 events, and two forced upgrades within 200 days.
+UPDATE fleetview.gardener_shoots
+SET report = '{"operation": {"type": "Reconcile", "state": "Succeeded", "description": "Shoot cluster has been successfully reconciled."},
+               "pools": [{"worker": "a", "image": "gardenlinux:1877.2.0"}, {"worker": "b", "image": "gardenlinux:1877.2.0"}]}';
+
+UPDATE fleetview.cluster_snapshots s
+SET kubelet_versions = ARRAY[c.shoot_version],
+    node_facts = jsonb_build_object('cordoned', 0, 'under_pressure', 0,
+        'kubelets', jsonb_build_array(jsonb_build_object('value', c.shoot_version, 'nodes', s.nodes)),
+        'systems', jsonb_build_array(jsonb_build_object('value', 'Garden Linux 1877.2', 'nodes', s.nodes)),
+        'machine_types', jsonb_build_array(jsonb_build_object('value', 'm5.xlarge', 'nodes', s.nodes)))
+FROM fleetview.clusters c WHERE c.id = s.cluster_id AND c.shoot_version IS NOT NULL AND s.nodes IS NOT NULL;
+
+INSERT INTO fleetview.events (happened, kind, cluster_id, organization_id, from_value, to_value, message)
+SELECT now() - random() * interval '80 days', 'status', id, organization_id, 'running', 'unhealthy', 'A node is not ready.'
+FROM fleetview.clusters, generate_series(1, 20);
+
+INSERT INTO fleetview.forced_upgrades (
+    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, later, due, minor_due, digest)
+SELECT id, component, worker, '', '1.33.4', '1.34.1', due, due, due, true, 'null', due, due, 0
+FROM (SELECT id, now() + random() * interval '200 days' AS due FROM fleetview.clusters) AS c,
+     (VALUES ('kubernetes', ''), ('machine-image', 'a')) AS parts (component, worker);
+
+INSERT INTO fleetview.garden_readings SELECT unnest('{shoots,seeds,cloudprofiles,namespacedcloudprofiles}'::text[]), '', false;

@@ -1,0 +1,32 @@
+package api
+
+import (
+	"context"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+// ListSeeds returns all seeds.
+func (s Service) ListSeeds(ctx context.Context, _ *connect.Request[fleetv1.ListSeedsRequest]) (*connect.Response[fleetv1.ListSeedsResponse], error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListSeedsResponse, error) {
+		seeds, unscheduled, err := r.Seeds(ctx)
+		return &fleetv1.ListSeedsResponse{Seeds: each(seeds, seed), ClustersWithoutSeed: narrow(&unscheduled), GardenGaps: r.Gaps()}, err
+	})
+}
+
+func seed(s fleet.SeedSummary) *fleetv1.Seed {
+	sum := summary(s.Summary)
+	return &fleetv1.Seed{
+		Name: &s.Name, Provider: fleet.OrNil(s.Provider), Region: fleet.OrNil(s.Region), Healthy: s.Healthy(), Conditions: each(s.Conditions, condition),
+		Clusters: sum.Clusters, ClustersNeedingAttention: sum.ClustersNeedingAttention, ClustersCollectionFailing: sum.ClustersCollectionFailing,
+		ClustersStale: sum.ClustersStale, ClustersUnmeasured: sum.ClustersUnmeasured, Nodes: sum.Nodes, NodesReady: sum.NodesReady,
+		Causes: sum.Causes, CollectionFailures: sum.CollectionFailures,
+		Organizations: each(s.Touched, func(o fleet.TouchedOrganization) *fleetv1.TouchedOrganization {
+			return &fleetv1.TouchedOrganization{Id: idText(&o.ID), Name: &o.Name, Clusters: narrow(&o.Clusters)}
+		}),
+	}
+}

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+// ListForcedUpgrades returns a page of them.
+func (s Service) ListForcedUpgrades(
+	ctx context.Context, request *connect.Request[fleetv1.ListForcedUpgradesRequest],
+) (*connect.Response[fleetv1.ListForcedUpgradesResponse], error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListForcedUpgradesResponse, error) {
+		query, err := store.NewUpgradeQuery(int64(request.Msg.GetWithinDays()), optionalID(request.Msg.GetOrganizationId()))
+		if err != nil {
+			return nil, err
+		}
+		upgrades, next, err := r.Upgrades(ctx, query, pageOf(request.Msg))
+		return &fleetv1.ListForcedUpgradesResponse{Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(next), GardenGaps: r.Gaps()}, err
+	})
+}
+
+func forcedUpgrade(u fleet.ClusterUpgrade) *fleetv1.ForcedUpgrade {
+	message := upgradeStep(u.UpgradeStep)
+	message.ClusterId, message.ClusterName, message.OrganizationId, message.OrganizationName = idText(&u.ClusterID), &u.ClusterName, idText(&u.OrganizationID), &u.OrganizationName
+	message.Pool, message.Component, message.Image, message.Later = fleet.OrNil(u.Pool), new(string(u.Component)), fleet.OrNil(u.Image), each(u.Later, upgradeStep)
+	return message
+}
+
+func upgradeStep(s fleet.UpgradeStep) *fleetv1.ForcedUpgrade {
+	message := &fleetv1.ForcedUpgrade{
+		FromVersion: &s.From, ToVersion: fleet.OrNil(s.To), Expires: timestamp(s.Expires),
+		WindowStart: timestamp(s.WindowStart), WindowEnd: timestamp(s.WindowEnd), Obstacle: fleet.OrNil(s.Obstacle),
+	}
+	if s.To != "" {
+		message.MinorUpgrade = &s.Minor
+	}
+	return message
+}
+
+func upgradeCount(c *fleet.UpgradeCount) *fleetv1.UpgradeCount {
+	if c == nil {
+		return nil
+	}
+	return &fleetv1.UpgradeCount{
+		Clusters: narrow(&c.Clusters), ClustersMinor: narrow(&c.Minor), ClustersObstructed: narrow(&c.Obstructed), ClustersUnpredictable: narrow(&c.Unpredictable),
+	}
+}

@@ -1,0 +1,88 @@
+package pages
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+type upgradeTable struct {
+	Upgrades []fleet.ClusterUpgrade
+	// OneCluster leaves its name out.
+	OneCluster bool
+}
+
+func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
+	at := here(request, "within_days", "organization_id")
+	organization, err := organizationOf(at)
+	if err != nil {
+		return at, store.UpgradeQuery{}, err
+	}
+	var days int64
+	if text := at.Get("within_days"); text != "" {
+		if days, err = strconv.ParseInt(text, 10, 32); err != nil {
+			days = -1 // which is refused with the range
+		}
+	}
+	query, err := store.NewUpgradeQuery(days, organization)
+	return at, query, err
+}
+
+func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
+	at, query, err := upgradeQueryOf(request)
+	if err != nil {
+		return view{}, err
+	}
+	page, err := pageOf(request)
+	if err != nil {
+		return view{}, err
+	}
+	body := struct {
+		List                 list
+		Table                upgradeTable
+		Days                 int32
+		Ranges               []int32
+		Organization         string
+		Weeks, Organizations []store.UpgradeGroup
+		Forecast             bool
+	}{Days: query.Days, Ranges: []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365}, Forecast: r.Forecast()}
+	if query.Organization != nil {
+		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
+			return view{}, err
+		}
+	}
+	if body.Weeks, body.Organizations, err = r.UpgradeGroups(ctx, query); err != nil {
+		return view{}, err
+	}
+	var total int64
+	for _, organization := range body.Organizations {
+		total += organization.Upgrades
+	}
+	upgrades, next, err := r.Upgrades(ctx, query, page)
+	body.List, body.Table = newList(at, page, len(upgrades), total, next), upgradeTable{Upgrades: upgrades}
+	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
+}
+
+func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
+	_, query, err := upgradeQueryOf(r)
+	download[fleet.ClusterUpgrade]{
+		name: "upgrades", columns: upgradeColumns,
+		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
+			if err != nil {
+				return nil, err
+			}
+			if !reader.Forecast() {
+				w.Header().Set("Fleetview-Forecast", "not current")
+			}
+			return reader.UpgradeClusterIDs(ctx, query)
+		},
+		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterUpgrade, error) {
+			return reader.UpgradesOf(ctx, query, ids)
+		},
+	}.serve(s, w, r)
+}

@@ -1,0 +1,90 @@
+package search
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+const alertField, imageField, expiresField = "alert", "image", "expires"
+
+// cause and code take a closed set, unless the value is spelled like a code of a newer Gardener.
+func cause(t term, p *Params) (string, error) {
+	return equal("c.cause", t, p), known(t, fleet.Causes())
+}
+
+func code(t term, p *Params) (string, error) {
+	codes := slices.DeleteFunc(fleet.Causes(), func(c fleet.Cause) bool { return !strings.HasPrefix(string(c), "ERR_") })
+	return inReport(`$.*[*].codes[*]`, equal(reported, t, p)), known(t, codes)
+}
+
+func known(t term, causes []fleet.Cause) error {
+	if strings.HasPrefix(strings.ToUpper(t.value), "ERR_") {
+		return nil
+	}
+	_, err := choose(t, causes)
+	return err
+}
+
+func owner(t term, p *Params) (string, error) {
+	matched, err := choose(t, []fleet.Owner{fleet.Tenant, fleet.Platform})
+	var tenants []string
+	for _, c := range fleet.Causes() {
+		if c.Owner() == fleet.Tenant {
+			tenants = append(tenants, string(c))
+		}
+	}
+	return fmt.Sprintf("c.needs_attention AND CASE WHEN c.cause = ANY (%s) THEN '%s' ELSE '%s' END = ANY (%s)", p.Add(tenants), fleet.Tenant, fleet.Platform, p.Add(matched)), err
+}
+
+// condition matches a condition or a constraint that is not true.
+func condition(t term, p *Params) (string, error) {
+	matches := equal(reported, t, p)
+	return inReport(`$.conditions[*].type`, matches) + " OR " + inReport(`$.constraints[*].type`, matches), nil
+}
+
+func alert(t term, p *Params) (string, error) {
+	return anyOf("c.node_facts", `$.alerts[*].*`, equal(reported, t, p)), nil
+}
+
+// image matches what the Shoot asks for, and what its nodes run.
+func image(t term, p *Params) (string, error) {
+	matches := contains(reported, t, p)
+	return inReport(`$.pools[*].image`, matches) + " OR " + anyOf("c.node_facts", `$.systems[*].value`, matches), nil
+}
+
+func is(t term, _ *Params) (string, error) {
+	_, err := choose(t, []string{"muted"})
+	return "c.muted", err
+}
+
+// reported is the text that a condition for anyOf or inReport is about.
+const reported = "(found #>> '{}')"
+
+func anyOf(column, path, matches string) string {
+	return fmt.Sprintf("EXISTS (SELECT FROM jsonb_path_query(%s, '%s') AS found WHERE %s)", column, path, matches)
+}
+
+func inReport(path, matches string) string {
+	return "c.shoot_uid IN (SELECT g.uid FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND " + anyOf("g.report", path, matches) + ")"
+}
+
+var expiresTerm = regexp.MustCompile(`^(<=|>=|<|>)(\d{1,4})d$`)
+
+const unpredictable = "c.id IN (SELECT u.cluster_id FROM fleetview.forced_upgrades u WHERE u.due IS NULL)"
+
+// expires compares the first of a cluster's versions that Gardener will force.
+func expires(t term, p *Params) (string, error) {
+	if strings.EqualFold(t.value, Unknown) {
+		return unpredictable, nil
+	}
+	match := expiresTerm.FindStringSubmatch(strings.ToLower(t.value))
+	if match == nil {
+		return "", fmt.Errorf("expires: takes <, <=, > or >= and a number of days, as in expires:<30d, or the word unknown, not %q", t.value)
+	}
+	return fmt.Sprintf("c.id IN (SELECT u.cluster_id FROM fleetview.forced_upgrades u GROUP BY 1 HAVING min(u.due) %s now() + %s::text::integer * interval '24 hours')",
+		match[1], p.Add(match[2])), nil
+}

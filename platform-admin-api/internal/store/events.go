@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+)
+
+// EventQuery selects events. The zero value selects all.
+type EventQuery struct {
+	Cluster, Organization *uuid.UUID
+	Kind                  fleet.EventKind
+	// End is not included.
+	Start, End *time.Time
+}
+
+type eventKey struct {
+	Time time.Time `json:"t"`
+	ID   int64     `json:"i"`
+}
+
+func (q EventQuery) check() error {
+	if q.Kind != "" && !slices.Contains(fleet.EventKinds(), q.Kind) {
+		return Invalid("kind", fmt.Errorf("it takes one of %v", fleet.EventKinds()))
+	}
+	if q.Start != nil && q.End != nil && !q.End.After(*q.Start) {
+		return Invalid("end", errors.New("it must be after start"))
+	}
+	return nil
+}
+
+// Events returns a page of events, newest first, and the next page's token.
+func (r *Reader) Events(ctx context.Context, query EventQuery, page Page) ([]fleet.Event, string, error) {
+	if err := query.check(); err != nil {
+		return nil, "", err
+	}
+	p, err := newPager[eventKey](query, page)
+	if err != nil {
+		return nil, "", err
+	}
+	params := db.EventListParams{
+		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End, RowLimit: p.limit(),
+	}
+	if p.after != nil {
+		params.AfterTime, params.AfterID = &p.after.Time, p.after.ID
+	}
+	rows, err := r.queries.EventList(ctx, params)
+	if err != nil {
+		return nil, "", fmt.Errorf("list events: %w", err)
+	}
+	events := make([]fleet.Event, len(rows))
+	for i, e := range rows {
+		events[i] = fleet.Event{
+			ID: e.ID, Time: e.Happened, Kind: fleet.EventKind(e.Kind), From: e.FromValue, To: e.ToValue, Message: e.Message,
+			ClusterID: e.ClusterID, ClusterName: e.ClusterName, OrganizationID: e.OrganizationID, OrganizationName: e.OrganizationName,
+		}
+	}
+	return cut(p, events, func(e fleet.Event) eventKey { return eventKey{e.Time, e.ID} })
+}

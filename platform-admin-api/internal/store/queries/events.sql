@@ -1,0 +1,13 @@
+-- name: EventList :many
+SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name
+FROM (SELECT * FROM fleetview.events e
+      WHERE (sqlc.narg(cluster_id)::uuid IS NULL OR e.cluster_id = sqlc.narg(cluster_id))
+        AND (sqlc.narg(organization_id)::uuid IS NULL OR e.organization_id = sqlc.narg(organization_id))
+        AND (@kind::text = '' OR e.kind = @kind)
+        AND (sqlc.narg(since)::timestamptz IS NULL OR e.happened >= sqlc.narg(since))
+        AND (sqlc.narg(until)::timestamptz IS NULL OR e.happened < sqlc.narg(until))
+        AND (sqlc.narg(after_time)::timestamptz IS NULL OR (e.happened, e.id) < (sqlc.narg(after_time), @after_id::bigint))
+      ORDER BY e.happened DESC, e.id DESC LIMIT sqlc.narg(row_limit)::integer) AS e
+LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
+LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
+ORDER BY e.happened DESC, e.id DESC;

@@ -1,0 +1,44 @@
+-- name: UpgradeList :many
+-- One that cannot be predicted may be due at any time, so it is in every range.
+SELECT sqlc.embed(u), c.name AS cluster_name, c.organization_id, o.name AS organization_name,
+       coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
+FROM fleetview.forced_upgrades u
+JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
+JOIN fleetview.organizations o ON o.id = c.organization_id
+WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.due IS NULL)
+  AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
+  AND (sqlc.narg(cluster_ids)::uuid[] IS NULL OR u.cluster_id = ANY (sqlc.narg(cluster_ids)::uuid[]))
+  AND (sqlc.narg(after_cluster)::uuid IS NULL OR (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
+       (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text))
+ORDER BY coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
+LIMIT sqlc.narg(row_limit)::integer;
+
+-- name: UpgradeListClusters :many
+SELECT u.cluster_id FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
+WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
+GROUP BY u.cluster_id ORDER BY min(u.window_start), u.cluster_id;
+
+-- name: UpgradeCountByWeek :many
+-- It counts the later steps too, or a week with a minor upgrade could look free of one.
+SELECT date_trunc('week', u.window_start, 'UTC')::timestamptz AS week, count(DISTINCT u.cluster_id) AS clusters,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor AND u.component = @kubernetes::text) AS minor,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle IS NOT NULL) AS obstructed
+FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
+      UNION ALL
+      SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
+             (s ->> 'minor')::boolean, s ->> 'obstacle'
+      FROM fleetview.forced_upgrades l, jsonb_array_elements(nullif(l.later, 'null')) AS s WHERE l.due <= @until::timestamptz) AS u
+JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
+WHERE u.due <= @until::timestamptz AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
+GROUP BY 1 ORDER BY 1;
+
+-- name: UpgradeCountByOrganization :many
+SELECT o.id, o.name, coalesce(min(u.window_start), '0001-01-01 00:00Z')::timestamptz AS first_window, count(*) AS upgrades,
+       count(DISTINCT u.cluster_id) AS clusters,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= @until::timestamptz AND u.component = @kubernetes::text) AS minor,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= @until::timestamptz OR u.due IS NULL) AS obstructed
+FROM fleetview.forced_upgrades u
+JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
+JOIN fleetview.organizations o ON o.id = c.organization_id
+WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
+GROUP BY o.id ORDER BY min(u.window_start), o.name, o.id;

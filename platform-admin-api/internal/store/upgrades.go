@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+)
+
+const maxUpgradeDays = 3650
+
+// UpgradeQuery selects the forced upgrades of live clusters. Build it with NewUpgradeQuery.
+type UpgradeQuery struct {
+	Days         int32
+	Organization *uuid.UUID
+}
+
+// NewUpgradeQuery takes 0 days for the default.
+func NewUpgradeQuery(days int64, organization *uuid.UUID) (UpgradeQuery, error) {
+	switch {
+	case days < 0 || days > maxUpgradeDays:
+		return UpgradeQuery{}, Invalid("within_days", fmt.Errorf("it takes a whole number from 1 to %d", maxUpgradeDays))
+	case days == 0:
+		days = fleet.DefaultUpgradeDays
+	}
+	return UpgradeQuery{Days: int32(days), Organization: organization}, nil
+}
+
+type upgradeKey struct {
+	Window    *time.Time      `json:"t"`
+	Cluster   uuid.UUID       `json:"c"`
+	Component fleet.Component `json:"k"`
+	Worker    string          `json:"w"`
+}
+
+// Upgrades returns a page of them, soonest first, and the next page's token.
+func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page Page) ([]fleet.ClusterUpgrade, string, error) {
+	p, err := newPager[upgradeKey](query, page)
+	if err != nil {
+		return nil, "", err
+	}
+	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, RowLimit: p.limit()}
+	if after := p.after; after != nil {
+		params.AfterWindow, params.AfterCluster, params.AfterComponent, params.AfterWorker = after.Window, &after.Cluster, string(after.Component), after.Worker
+	}
+	upgrades, err := r.upgrades(ctx, params)
+	if err != nil {
+		return nil, "", err
+	}
+	return cut(p, upgrades, func(u fleet.ClusterUpgrade) upgradeKey {
+		return upgradeKey{u.WindowStart, u.ClusterID, u.Component, u.Worker}
+	})
+}
+
+// UpgradeClusterIDs returns the clusters of the whole list, by their first upgrade.
+func (r *Reader) UpgradeClusterIDs(ctx context.Context, query UpgradeQuery) ([]uuid.UUID, error) {
+	ids, err := r.queries.UpgradeListClusters(ctx, db.UpgradeListClustersParams{Until: r.InDays(query.Days), OrganizationID: query.Organization})
+	if err != nil {
+		return nil, fmt.Errorf("list the clusters with forced upgrades: %w", err)
+	}
+	return ids, nil
+}
+
+// UpgradesOf returns the part of the list that is about some clusters.
+func (r *Reader) UpgradesOf(ctx context.Context, query UpgradeQuery, clusters []uuid.UUID) ([]fleet.ClusterUpgrade, error) {
+	return r.upgrades(ctx, db.UpgradeListParams{Until: new(r.InDays(query.Days)), ClusterIds: clusters})
+}
+
+func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]fleet.ClusterUpgrade, error) {
+	rows, err := r.queries.UpgradeList(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("list forced upgrades: %w", err)
+	}
+	upgrades := make([]fleet.ClusterUpgrade, len(rows))
+	for i, row := range rows {
+		u := row.FleetviewForcedUpgrade
+		upgrades[i] = fleet.ClusterUpgrade{
+			ClusterID: u.ClusterID, ClusterName: row.ClusterName, OrganizationID: row.OrganizationID, OrganizationName: row.OrganizationName, Pool: row.Pool,
+			ForcedUpgrade: fleet.ForcedUpgrade{Component: fleet.Component(u.Component), Worker: u.Worker, Image: u.Image, Later: u.Later, UpgradeStep: fleet.UpgradeStep{
+				From: u.FromVersion, To: fleet.OrZero(u.ToVersion), Expires: u.Expires, WindowStart: u.WindowStart, WindowEnd: u.WindowEnd,
+				Minor: u.Minor, Obstacle: fleet.OrZero(u.Obstacle),
+			}},
+		}
+	}
+	return upgrades, nil
+}
+
+// UpgradeGroup counts the clusters in a part of the list. Upgrades counts an organization's rows.
+type UpgradeGroup struct {
+	// Start is a week's Monday, or an organization's first window if it has one.
+	Start                                 *time.Time
+	OrganizationID                        uuid.UUID
+	OrganizationName                      string
+	Upgrades, Clusters, Minor, Obstructed int64
+}
+
+// UpgradeGroups counts the list by the week of the window, in UTC, and by organization. Both are soonest first.
+func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, organizations []UpgradeGroup, _ error) {
+	until, kubernetes := r.InDays(query.Days), string(fleet.Kubernetes)
+	weekRows, err := r.queries.UpgradeCountByWeek(ctx, db.UpgradeCountByWeekParams{Until: until, Kubernetes: kubernetes, OrganizationID: query.Organization})
+	if err != nil {
+		return nil, nil, fmt.Errorf("count forced upgrades: %w", err)
+	}
+	for _, w := range weekRows {
+		weeks = append(weeks, UpgradeGroup{Start: &w.Week, Clusters: w.Clusters, Minor: w.Minor, Obstructed: w.Obstructed})
+	}
+	rows, err := r.queries.UpgradeCountByOrganization(ctx, db.UpgradeCountByOrganizationParams{Until: until, Kubernetes: kubernetes, OrganizationID: query.Organization})
+	if err != nil {
+		return nil, nil, fmt.Errorf("count forced upgrades: %w", err)
+	}
+	for _, o := range rows {
+		organizations = append(organizations, UpgradeGroup{
+			Start: fleet.OrNil(o.FirstWindow.UTC()), OrganizationID: o.ID, OrganizationName: o.Name, Upgrades: o.Upgrades, Clusters: o.Clusters, Minor: o.Minor, Obstructed: o.Obstructed,
+		})
+	}
+	return weeks, organizations, nil
+}
