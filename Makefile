@@ -69,6 +69,7 @@ check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-dep
 	$(TOOLS)/sqlc diff
 	rm -rf bin/_generated && $(TOOLS)/buf generate --output bin/_generated
 	diff -r -x '*.proto' proto bin/_generated/proto
+	diff -r internal/rpc bin/_generated/internal/rpc
 
 PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 DIST := fleetview-$(VERSION)-$(PLATFORM)

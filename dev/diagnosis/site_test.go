@@ -20,8 +20,8 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
-	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -20,8 +20,8 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
-	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 // everyPath returns each page, each file, and each method as a GET.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/api"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/pages"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
-	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 // Config is what the handler is built from.

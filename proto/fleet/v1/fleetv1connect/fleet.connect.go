@@ -50,13 +50,6 @@ const (
 	// FleetServiceListDriftFindingsProcedure is the fully-qualified name of the FleetService's
 	// ListDriftFindings RPC.
 	FleetServiceListDriftFindingsProcedure = "/fleet.v1.FleetService/ListDriftFindings"
-	// FleetServiceListSeedsProcedure is the fully-qualified name of the FleetService's ListSeeds RPC.
-	FleetServiceListSeedsProcedure = "/fleet.v1.FleetService/ListSeeds"
-	// FleetServiceListEventsProcedure is the fully-qualified name of the FleetService's ListEvents RPC.
-	FleetServiceListEventsProcedure = "/fleet.v1.FleetService/ListEvents"
-	// FleetServiceListForcedUpgradesProcedure is the fully-qualified name of the FleetService's
-	// ListForcedUpgrades RPC.
-	FleetServiceListForcedUpgradesProcedure = "/fleet.v1.FleetService/ListForcedUpgrades"
 )
 
 // FleetServiceClient is a client for the fleet.v1.FleetService service.
@@ -73,12 +66,6 @@ type FleetServiceClient interface {
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
 	ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error)
-	// All seeds, the unhealthy ones first.
-	ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error)
-	// What has changed, newest first.
-	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
-	// What Gardener will force, soonest first. Those that cannot be predicted come last.
-	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
 }
 
 // NewFleetServiceClient constructs a client for the fleet.v1.FleetService service. By default, it
@@ -134,41 +121,17 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
-		listSeeds: connect.NewClient[v1.ListSeedsRequest, v1.ListSeedsResponse](
-			httpClient,
-			baseURL+FleetServiceListSeedsProcedure,
-			connect.WithSchema(fleetServiceMethods.ByName("ListSeeds")),
-			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-			connect.WithClientOptions(opts...),
-		),
-		listEvents: connect.NewClient[v1.ListEventsRequest, v1.ListEventsResponse](
-			httpClient,
-			baseURL+FleetServiceListEventsProcedure,
-			connect.WithSchema(fleetServiceMethods.ByName("ListEvents")),
-			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-			connect.WithClientOptions(opts...),
-		),
-		listForcedUpgrades: connect.NewClient[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse](
-			httpClient,
-			baseURL+FleetServiceListForcedUpgradesProcedure,
-			connect.WithSchema(fleetServiceMethods.ByName("ListForcedUpgrades")),
-			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-			connect.WithClientOptions(opts...),
-		),
 	}
 }
 
 // fleetServiceClient implements FleetServiceClient.
 type fleetServiceClient struct {
-	getFleetSummary    *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
-	listOrganizations  *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
-	getOrganization    *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
-	listClusters       *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
-	getCluster         *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
-	listDriftFindings  *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
-	listSeeds          *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
-	listEvents         *connect.Client[v1.ListEventsRequest, v1.ListEventsResponse]
-	listForcedUpgrades *connect.Client[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse]
+	getFleetSummary   *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
+	listOrganizations *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
+	getOrganization   *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
+	listClusters      *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	getCluster        *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
+	listDriftFindings *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
 }
 
 // GetFleetSummary calls fleet.v1.FleetService.GetFleetSummary.
@@ -201,21 +164,6 @@ func (c *fleetServiceClient) ListDriftFindings(ctx context.Context, req *connect
 	return c.listDriftFindings.CallUnary(ctx, req)
 }
 
-// ListSeeds calls fleet.v1.FleetService.ListSeeds.
-func (c *fleetServiceClient) ListSeeds(ctx context.Context, req *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error) {
-	return c.listSeeds.CallUnary(ctx, req)
-}
-
-// ListEvents calls fleet.v1.FleetService.ListEvents.
-func (c *fleetServiceClient) ListEvents(ctx context.Context, req *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error) {
-	return c.listEvents.CallUnary(ctx, req)
-}
-
-// ListForcedUpgrades calls fleet.v1.FleetService.ListForcedUpgrades.
-func (c *fleetServiceClient) ListForcedUpgrades(ctx context.Context, req *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error) {
-	return c.listForcedUpgrades.CallUnary(ctx, req)
-}
-
 // FleetServiceHandler is an implementation of the fleet.v1.FleetService service.
 type FleetServiceHandler interface {
 	// Totals over all live clusters.
@@ -230,12 +178,6 @@ type FleetServiceHandler interface {
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
 	ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error)
-	// All seeds, the unhealthy ones first.
-	ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error)
-	// What has changed, newest first.
-	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
-	// What Gardener will force, soonest first. Those that cannot be predicted come last.
-	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
 }
 
 // NewFleetServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -287,27 +229,6 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
-	fleetServiceListSeedsHandler := connect.NewUnaryHandler(
-		FleetServiceListSeedsProcedure,
-		svc.ListSeeds,
-		connect.WithSchema(fleetServiceMethods.ByName("ListSeeds")),
-		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-		connect.WithHandlerOptions(opts...),
-	)
-	fleetServiceListEventsHandler := connect.NewUnaryHandler(
-		FleetServiceListEventsProcedure,
-		svc.ListEvents,
-		connect.WithSchema(fleetServiceMethods.ByName("ListEvents")),
-		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-		connect.WithHandlerOptions(opts...),
-	)
-	fleetServiceListForcedUpgradesHandler := connect.NewUnaryHandler(
-		FleetServiceListForcedUpgradesProcedure,
-		svc.ListForcedUpgrades,
-		connect.WithSchema(fleetServiceMethods.ByName("ListForcedUpgrades")),
-		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
-		connect.WithHandlerOptions(opts...),
-	)
 	return "/fleet.v1.FleetService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case FleetServiceGetFleetSummaryProcedure:
@@ -322,12 +243,6 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 			fleetServiceGetClusterHandler.ServeHTTP(w, r)
 		case FleetServiceListDriftFindingsProcedure:
 			fleetServiceListDriftFindingsHandler.ServeHTTP(w, r)
-		case FleetServiceListSeedsProcedure:
-			fleetServiceListSeedsHandler.ServeHTTP(w, r)
-		case FleetServiceListEventsProcedure:
-			fleetServiceListEventsHandler.ServeHTTP(w, r)
-		case FleetServiceListForcedUpgradesProcedure:
-			fleetServiceListForcedUpgradesHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -359,16 +274,4 @@ func (UnimplementedFleetServiceHandler) GetCluster(context.Context, *connect.Req
 
 func (UnimplementedFleetServiceHandler) ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListDriftFindings is not implemented"))
-}
-
-func (UnimplementedFleetServiceHandler) ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error) {
-	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListSeeds is not implemented"))
-}
-
-func (UnimplementedFleetServiceHandler) ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error) {
-	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListEvents is not implemented"))
-}
-
-func (UnimplementedFleetServiceHandler) ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error) {
-	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListForcedUpgrades is not implemented"))
 }
