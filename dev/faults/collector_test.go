@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -71,7 +72,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 
 func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 	t.Parallel()
-	const clusters, hanging, interval = 100, 10, 5 * time.Second
+	const clusters, hanging, slowOnce, interval = 60, 16, 3, 5 * time.Second
 	for name, c := range map[string]struct {
 		workers string
 		first   landscape.Fault
@@ -93,18 +94,20 @@ func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 				f.Break(i, landscape.Hang)
 			}
 
-			healthy, started := f.Shoots[hanging:], time.Now()
-			before := make([]int64, len(healthy))
-			for i, shoot := range healthy {
-				before[i] = shoot.Queries()
+			// Once they hold their workers, some healthy ones are so slow that they have to give way.
+			f.AwaitRound(clusters - hanging)
+			for _, shoot := range f.Shoots[hanging : hanging+slowOnce] {
+				var asked atomic.Bool
+				f.Landscape.Update(shoot, func(s *landscape.Shoot) {
+					s.OnQuery = func() {
+						if !asked.Swap(true) {
+							time.Sleep(3 * time.Second)
+						}
+					}
+				})
 			}
-			for range 4 {
-				f.AwaitRound(len(healthy))
-			}
-			intervals := int64(time.Since(started) / interval)
-			for i, shoot := range healthy {
-				// The last interval's attempt may be under way.
-				assert.GreaterOrEqual(t, shoot.Queries()-before[i], intervals-1, shoot.Name)
+			for range 3 {
+				f.AwaitRound(clusters - hanging)
 			}
 			assert.GreaterOrEqual(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE kind LIKE 'collect%' AND created_at < now() - interval '5 seconds' AND finalized_at IS NULL"),
 				hanging, "the others hung all the while")

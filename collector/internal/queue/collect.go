@@ -42,8 +42,12 @@ type collectWorker struct {
 
 // Work never fails: a failure is a result, which the snapshot records. It only puts a job off.
 func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) error {
-	lane := w.lanes[job.Queue]
-	release, admitted := lane.admit(ctx, job.Args.Seed)
+	lane, share := w.lanes[job.Queue], job.Args.Seed
+	// Second chances have a share of their own, or they would crowd out a healthy shoot's retry on the same seed.
+	if share != "" && job.Queue == failingQueue && job.Priority == lowestPriority {
+		share += "/last"
+	}
+	release, admitted := lane.admit(ctx, share)
 	if !admitted {
 		// The longer a seed has been stuck, the less often its jobs come back to look.
 		return river.JobSnooze(min(max(time.Since(job.CreatedAt)/4, time.Second), 5*time.Second))

@@ -25,6 +25,9 @@ const (
 	slowAfter = 2 * time.Second
 	// A seed is stuck if none of its attempts has made room for another within stuckAfter.
 	stuckAfter = 500 * time.Millisecond
+	// A job that gave way, and finds no room in the slow queue for this long, gets another short attempt.
+	// A healthy shoot may be slow once, and must not then wait behind all that hang.
+	secondChanceAfter = 15 * time.Second
 )
 
 // queueAfter returns the queue for a cluster's next attempt.

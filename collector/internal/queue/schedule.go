@@ -53,6 +53,9 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 	if err := w.store.DeleteSpentJobs(ctx); err != nil {
 		return err
 	}
+	if err := w.store.MoveJobsOn(ctx, now.Add(-secondChanceAfter), failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
+		return err
+	}
 	clusters, err := w.store.WaitingClusters(ctx)
 	if err != nil {
 		return err

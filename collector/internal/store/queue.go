@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -38,6 +39,11 @@ func (s *Store) DeleteSpentJobs(ctx context.Context) error {
 // MoveJob puts a job into another queue, as another kind, for which River has no call.
 func (s *Store) MoveJob(ctx context.Context, id int64, queue, kind string) error {
 	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue, Kind: kind}))
+}
+
+// MoveJobsOn moves once more the jobs that were moved before a time, and still wait.
+func (s *Store) MoveJobsOn(ctx context.Context, before time.Time, queue, kind string, priority int16) error {
+	return failed("move the jobs that wait", s.queries.JobMoveOn(ctx, db.JobMoveOnParams{MovedBefore: before, Queue: queue, Kind: kind, Priority: priority}))
 }
 
 // Unrecorded counts the clusters whose last attempt could not be recorded, and returns the error of one.

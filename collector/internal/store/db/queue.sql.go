@@ -98,7 +98,9 @@ func (q *Queries) JobDeleteSpent(ctx context.Context) error {
 }
 
 const jobMove = `-- name: JobMove :exec
-UPDATE fleetview_river.river_job SET queue = $1, kind = $2, unique_key = NULL WHERE id = $3
+UPDATE fleetview_river.river_job
+SET queue = $1, kind = $2, priority = 1, unique_key = NULL, metadata = metadata || jsonb_build_object('moved', now())
+WHERE id = $3
 `
 
 type JobMoveParams struct {
@@ -110,6 +112,29 @@ type JobMoveParams struct {
 // The unique key is that of the old kind.
 func (q *Queries) JobMove(ctx context.Context, arg JobMoveParams) error {
 	_, err := q.db.Exec(ctx, jobMove, arg.Queue, arg.Kind, arg.ID)
+	return err
+}
+
+const jobMoveOn = `-- name: JobMoveOn :exec
+UPDATE fleetview_river.river_job
+SET queue = $1, kind = $2, priority = $3, metadata = metadata - 'moved'
+WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < $4::timestamptz
+`
+
+type JobMoveOnParams struct {
+	Queue       string
+	Kind        string
+	Priority    int16
+	MovedBefore time.Time
+}
+
+func (q *Queries) JobMoveOn(ctx context.Context, arg JobMoveOnParams) error {
+	_, err := q.db.Exec(ctx, jobMoveOn,
+		arg.Queue,
+		arg.Kind,
+		arg.Priority,
+		arg.MovedBefore,
+	)
 	return err
 }
 

@@ -15,7 +15,14 @@ WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 
 -- name: JobMove :exec
 -- The unique key is that of the old kind.
-UPDATE fleetview_river.river_job SET queue = @queue, kind = @kind, unique_key = NULL WHERE id = @id;
+UPDATE fleetview_river.river_job
+SET queue = @queue, kind = @kind, priority = 1, unique_key = NULL, metadata = metadata || jsonb_build_object('moved', now())
+WHERE id = @id;
+
+-- name: JobMoveOn :exec
+UPDATE fleetview_river.river_job
+SET queue = @queue, kind = @kind, priority = @priority, metadata = metadata - 'moved'
+WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < @moved_before::timestamptz;
 
 -- name: JobCountUnrecorded :one
 SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example
