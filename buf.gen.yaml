@@ -10,6 +10,8 @@ plugins:
     out: proto
     opt: [paths=source_relative]
     exclude_types:
+      - fleet.v1.FleetService.GetTrend
+      - fleet.v1.FleetService.GetUsageReport
       - fleet.v1.FleetService.ListEvents
       - fleet.v1.FleetService.ListForcedUpgrades
       - fleet.v1.FleetService.ListSeeds

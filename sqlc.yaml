@@ -18,6 +18,9 @@ sql:
         - migrations/sql/00001_*.sql
         - migrations/sql/00009_*.sql
         - migrations/sql/000[1-9]*.sql
+  - queries: internal/historystore/queries
+    gen: {go: {<<: *go, out: internal/historystore/db}}
+    <<: *schema
   - queries: collector/internal/store/queries
     gen: {go: {<<: *go, out: collector/internal/store/db}}
     <<: *schema
@@ -52,3 +55,4 @@ overrides:
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}
       - {column: fleetview.finding_states.organization_name, go_type: *text}
       - {column: fleetview.finding_states.organization_id, go_type: *uuid}
+      - {column: fleetview.cluster_lives.ended, go_type: *time}

@@ -63,6 +63,8 @@ type Shoot struct {
 
 	// Revision is its resource version, and 0 if that is no number.
 	Revision int64
+	// Generation grows with each change of its spec.
+	Generation int64
 
 	// These are JSON, because a slice would make Shoots incomparable.
 	workers, report, plan string
@@ -119,6 +121,7 @@ func newShoot(full *shootObject) Shoot {
 		Hibernated:        full.Status.IsHibernated,
 		Workerless:        len(full.Spec.Provider.Workers) == 0,
 		Testing:           full.Spec.Purpose != nil && *full.Spec.Purpose == gardener.ShootPurposeTesting,
+		Generation:        full.Generation,
 		Created:           full.CreationTimestamp.Time,
 	}
 	shoot.Revision, _ = strconv.ParseInt(full.ResourceVersion, 10, 64)

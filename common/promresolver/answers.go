@@ -37,13 +37,20 @@ type answerBudget struct {
 	pace     *budget.Pace[string]
 }
 
-func newAnswerBudget() answerBudget {
+// newAnswerBudget returns one with that fraction of the memory.
+func newAnswerBudget(divisor int64) answerBudget {
 	return answerBudget{
-		places:   budget.New[string](largeAnswers, largeAnswersPerProject),
-		idle:     budget.New[string](idleBytes, idleBytesPerProject),
+		places:   budget.New[string](largeAnswers/divisor, max(1, largeAnswersPerProject/divisor)),
+		idle:     budget.New[string](idleBytes/divisor, idleBytesPerProject/divisor),
 		decoders: budget.New[string](int64(max(2, runtime.GOMAXPROCS(0))), 1),
 		pace:     budget.NewPace[string](largeBytesPerSecond, largeBytesBurst),
 	}
+}
+
+// InBackground returns the Target for a Read that must hold up no other. Its answers have a smaller budget of their own.
+func (t Target) InBackground() Target {
+	t.answers = t.background
+	return t
 }
 
 // Read sends the requests through t.Client, one after the other, and calls decode with the bodies of their answers.

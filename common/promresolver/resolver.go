@@ -29,6 +29,7 @@ type Resolver struct {
 	source     *endpointSource
 	pool       *connectionPool
 	answers    answerBudget
+	background answerBudget
 	metrics    *metrics
 
 	mutex       sync.Mutex
@@ -49,8 +50,8 @@ type Target struct {
 	// Central means that queries go to a central store.
 	Central bool
 
-	connection connection
-	answers    answerBudget
+	connection          connection
+	answers, background answerBudget
 }
 
 // Endpoint describes where a Target's queries go, for diagnosis.
@@ -80,7 +81,8 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 		namespaces:  options.Namespaces,
 		source:      &endpointSource{garden: client, guard: guard},
 		pool:        newConnectionPool(guard, options.ExtraRoots),
-		answers:     newAnswerBudget(),
+		answers:     newAnswerBudget(1),
+		background:  newAnswerBudget(3),
 		credentials: map[string]*credentials{},
 	}
 	if options.Central != nil {
@@ -180,7 +182,7 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 		return Target{}, failure(KindGarden, "%s", shoot.Undecodable)
 	}
 
-	target := Target{Shoot: shoot, Central: r.central != nil, answers: r.answers}
+	target := Target{Shoot: shoot, Central: r.central != nil, answers: r.answers, background: r.background}
 	if r.central != nil {
 		target.Matcher, target.connection = r.central.forShoot(shoot)
 	} else {

@@ -44,14 +44,24 @@ func (s scope) hostPods(job string, l lookahead) string {
 // containerGapParts tell how far containerParts can be believed.
 func (s scope) containerGapParts() []part {
 	up := s.selector("up", JobTenantCadvisor)
-	return []part{
+	return append(s.extensionAgeParts(), []part{
 		{"cadvisors", countOf("instance", fresh(up))},
 		{"cadvisors_up", countOf("instance", fresh(up)+"==1")},
 		{"cadvisors_reporting", countOf("instance", fresh(s.selector(containerMemory, JobTenantCadvisor))+" and on(instance)"+up+"==1")},
 		{"kubelets_idle", countOf(kubeletLabels, fresh(s.selector("kubelet_running_pods", JobKubelet))+"==0")},
+	}...)
+}
+
+func (s scope) extensionAgeParts() []part {
+	return []part{
 		{"stock_host_pods", "group(" + s.hostPods(JobKubeState, present) + ")"},
 		{"tenant_host_pods", "group(" + s.hostPods(JobTenantMetrics, present) + ")"},
 	}
+}
+
+// oldExtension goes by the system pods on the host's network, which every shoot has. An extension that names none is old, unless the stock job agrees.
+func (a *answer) oldExtension(jobs Jobs) bool {
+	return jobs.TenantMetrics == JobUp && !a.has("tenant_host_pods") && (a.has("stock_host_pods") || jobs.KubeState != JobUp)
 }
 
 // containerGaps holds what is the same for all namespaces.
@@ -63,8 +73,7 @@ func (a *answer) containerGaps(jobs Jobs) Gaps {
 	if coverage.Covered = min(coverage.Covered, reporting+idle); reporting == 0 || !a.knowsNodes() {
 		coverage.Covered = 0
 	}
-	// A shoot has system pods on the host's network. An extension that names none is old, unless the stock job agrees.
-	old := jobs.TenantMetrics == JobUp && !a.has("tenant_host_pods") && (a.has("stock_host_pods") || jobs.KubeState != JobUp)
+	old := a.oldExtension(jobs)
 	return Gaps{
 		Cores: coverage, MemoryBytes: coverage, Network: coverage,
 		OldExtension: old, HostTraffic: old || jobs.TenantMetrics != JobUp,

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/prometheus/common/model"
-
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
@@ -24,17 +22,23 @@ type Moment struct {
 // is that of its nodes. It makes one request, or none for a workerless shoot.
 func ReadHistory(ctx context.Context, target promresolver.Target, r Range) ([]Moment, error) {
 	s := scope(target.Matcher)
-	queries := pack(append(s.commonParts(systemAndOthers), s.exporterPart(),
-		part{"cpu", sum(s.nodeCPU(past))},
-		part{"cpu_nodes", countOf("node", s.ratedExporters(past))},
-		part{"memory", sum(s.nodeMemory())},
-		part{"memory_nodes", countOf("node", s.nodeMemory())},
+	queries := pack(append(s.clusterParts(),
 		part{"receive", sum(s.nodeTraffic("receive", past))},
 		part{"transmit", sum(s.nodeTraffic("transmit", past))},
 		part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))},
 		part{"network_nodes", countOf("instance", s.nodeTraffic("receive", past))},
 	))
 	return readHistory(ctx, target, queries, r, historyLimits(r, 0), (*answer).clusterMoment)
+}
+
+// clusterParts are a whole shoot's CPU, memory and pods over a range.
+func (s scope) clusterParts() []part {
+	return append(s.commonParts(systemAndOthers), s.exporterPart(),
+		part{"cpu", sum(s.nodeCPU(past))},
+		part{"cpu_nodes", countOf("node", s.ratedExporters(past))},
+		part{"memory", sum(s.nodeMemory())},
+		part{"memory_nodes", countOf("node", s.nodeMemory())},
+	)
 }
 
 func (a *answer) clusterMoment() Moment {
@@ -67,15 +71,16 @@ func readHistory(ctx context.Context, target promresolver.Target, queries []stri
 	if target.Shoot.Workerless {
 		return workerlessHistory(target.Shoot.Created, r), nil
 	}
-	forms := make([]string, len(queries))
-	for i, query := range queries {
-		forms[i] = r.form(query)
-	}
-	err := ask(ctx, target, model.ValMatrix, forms, within, func(matrix []*series) (err error) {
-		history, err = r.moments(matrix, decode)
-		return err
+	history = make([]Moment, 0, r.maxMoments())
+	err := r.read(ctx, target, queries, within, func(at time.Time, a *answer) {
+		moment := decode(a)
+		moment.At = at
+		history = append(history, moment)
 	})
-	return history, err
+	if err != nil {
+		return nil, err
+	}
+	return history, nil
 }
 
 // workerlessHistory can answer for the past because Gardener never lets a shoot become workerless.

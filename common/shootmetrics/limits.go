@@ -27,3 +27,9 @@ func historyLimits(r Range, batches int) limits {
 	series := otherSeries + batches*batchSeries
 	return limits{series: series, bytes: series*seriesBytes + r.maxMoments()*(momentSeries+batches*batchSeries)*pointBytes}
 }
+
+// minuteLimits has room for all the series of an hour. Whoever is refused a longer range asks for a shorter one.
+func minuteLimits(r Range) limits {
+	const most = 4 << 20
+	return limits{series: otherSeries, bytes: min(most, otherSeries*(seriesBytes+r.maxMoments()*pointBytes))}
+}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/api"
 	"github.com/prometheus/prometheus/promql/parser"
@@ -34,6 +35,9 @@ func TestEveryQueryIsShortAndNamesItsJobsAndCluster(t *testing.T) {
 	_, err = shootmetrics.ReadInventory(t.Context(), target)
 	require.Equal(t, shootmetrics.KindNoData, promresolver.KindOf(err))
 	require.Len(t, queries, 1, "a snapshot is one request")
+	_, err = shootmetrics.ReadMinutes(t.Context(), target, time.Unix(0, 0), time.Unix(3600, 0))
+	require.NoError(t, err)
+	require.Len(t, queries, 2, "and so is an hour")
 	_, err = shootmetrics.ReadUsage(t.Context(), target)
 	require.NoError(t, err)
 	_, err = shootmetrics.ReadHistory(t.Context(), target, lastHour())

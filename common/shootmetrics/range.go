@@ -2,11 +2,16 @@ package shootmetrics
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
 // MaxSteps is the most steps that Prometheus evaluates in one range.
@@ -42,14 +47,21 @@ func (r Range) form(query string) string {
 	return form.Encode()
 }
 
-// moments decodes a matrix one moment at a time, by the rules for an instant. It uses the series up.
-func (r Range) moments(matrix []*series, decode func(*answer) Moment) ([]Moment, error) {
+func (r Range) read(ctx context.Context, target promresolver.Target, queries []string, within limits, decode func(time.Time, *answer)) error {
+	forms := make([]string, len(queries))
+	for i, query := range queries {
+		forms[i] = r.form(query)
+	}
+	return ask(ctx, target, model.ValMatrix, forms, within, func(matrix []*series) error { return r.eachMoment(matrix, decode) })
+}
+
+// eachMoment decodes a matrix one moment at a time, by the rules for an instant. It uses the series up.
+func (r Range) eachMoment(matrix []*series, decode func(time.Time, *answer)) error {
 	earliest, latest := r.Start.Add(-r.Step), r.End.Add(r.Step)
-	history, a := make([]Moment, 0, r.maxMoments()), newAnswer()
-	for len(matrix) > 0 {
+	for moments, a := 0, newAnswer(); len(matrix) > 0; moments++ {
 		at := slices.MinFunc(matrix, func(x, y *series) int { return cmp.Compare(x.points[0].Timestamp, y.points[0].Timestamp) }).points[0].Timestamp
-		if at.Time().Before(earliest) || at.Time().After(latest) || len(history) == r.maxMoments() {
-			return nil, badResponse("the answer has samples that are not in the range")
+		if at.Time().Before(earliest) || at.Time().After(latest) || moments == r.maxMoments() {
+			return badResponse("the answer has samples that are not in the range")
 		}
 		a.reset()
 		for _, s := range matrix {
@@ -59,13 +71,9 @@ func (r Range) moments(matrix []*series, decode func(*answer) Moment) ([]Moment,
 			}
 		}
 		matrix = slices.DeleteFunc(matrix, func(s *series) bool { return len(s.points) == 0 })
-
-		moment := decode(a)
-		if a.err != nil {
-			return nil, a.err
+		if decode(at.Time(), a); a.err != nil {
+			return a.err
 		}
-		moment.At = at.Time()
-		history = append(history, moment)
 	}
-	return history, nil
+	return nil
 }

@@ -59,7 +59,7 @@ func (s scope) usageParts() []part {
 		{"node_cpu", s.nodeCPU(present)},
 		{"node_memory", s.nodeMemory()},
 		{"node_pods", fmt.Sprintf("max by(%s)(%s)", hostnameLabel, s.kubeletPods())},
-		s.exporterPart(), s.reservedParts(),
+		s.exporterPart(), s.reservedParts(partLabel+",namespace", true),
 	})
 }
 

@@ -26,7 +26,7 @@ func Count[T ~int | ~int32 | ~int64](n T, noun string) string {
 }
 
 // Cores writes millicores as cores, without the unit: 7.9, or 1,204.
-func Cores(millicores int64) string { return rounded(float64(millicores) / 1000) }
+func Cores(millicores int64) string { return Decimal(float64(millicores) / 1000) }
 
 // Memory writes MiB in the largest unit that fits: 1.2 TiB.
 func Memory(mebibytes int64) string {
@@ -34,10 +34,11 @@ func Memory(mebibytes int64) string {
 	for math.Round(amount) >= 1024 && len(units) > 1 {
 		amount, units = amount/1024, units[1:]
 	}
-	return rounded(amount) + " " + units[0]
+	return Decimal(amount) + " " + units[0]
 }
 
-func rounded(amount float64) string {
+// Decimal writes an amount that is not negative, with one decimal while it is small: 7.9, or 1,204.
+func Decimal(amount float64) string {
 	if amount >= 100 {
 		return Number(int64(math.Round(amount)))
 	}

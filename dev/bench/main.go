@@ -25,7 +25,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
-const timeLimit = 30 * time.Minute
+const timeLimit = time.Hour
 
 // parts run one after another, so that each has the machine to itself.
 var parts = []struct {
@@ -35,12 +35,14 @@ var parts = []struct {
 	{"listing", listing.Run},
 	{"rounds", rounds.Run},
 	{"staff", staff.Run},
+	{"history-reads", rounds.History},
+	{"history-size", staff.History},
 	{"public", public.Run},
 	{"hostile", hostile.Bench},
 }
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, public, hostile")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, history-reads, history-size, public, hostile")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)

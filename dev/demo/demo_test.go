@@ -21,13 +21,15 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 			assert.NotContains(t, overview, "overdue")
 			for _, query := range []string{
 				"source:exact", "status:hibernated", "status:error", "cause:seed_unhealthy", "cause:operation_stalled", "owner:tenant", "is:muted",
-				"code:ERR_PROBLEMATIC_WEBHOOK", "condition:EveryNodeReady", "alert:critical", "image:1592", "kubelet:1.33+version:=1.34.5", "expires:<30d",
+				"code:ERR_PROBLEMATIC_WEBHOOK", "condition:EveryNodeReady", "alert:critical", "image:1592", "kubelet:1.33+version:=1.34.5", "expires:<30d", "is:oversized",
 			} {
 				_, list := get(home.String()+"/clusters?query="+query, http.StatusOK)
 				assert.Contains(t, list, `href="/platform/clusters/`, query)
 			}
 
 			for path, wanted := range map[string][]string{
+				"/usage":    {"≥", "m5.4xlarge"},
+				"/capacity": {"2 clusters are oversized"},
 				"/seeds":    {"GardenletReady is Unknown"},
 				"/upgrades": {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", "(minor) on"},
 				"/events":   {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -63,12 +64,15 @@ func (d *demo) populate(ctx context.Context) error {
 					shoot.Workers = append(shoot.Workers, landscape.Worker{Name: kubename.Worker(pool.Name)})
 				}
 			}
+			nameMachineTypes(cluster, shoot)
 			shoot.Edit = func(object *gardener.Shoot) { landscape.UseProfile(object, profile, currentImage) }
 			s := scene{demo: d, cluster: cluster, shoot: shoot, shoots: []*landscape.Shoot{shoot}}
 			if tell, special := stories[organization.Name+"/"+cluster.Name]; special {
 				tell(&s)
 			}
-			shoots = append(shoots, s.shoots...)
+			if shoots = append(shoots, s.shoots...); len(s.shoots) > 0 {
+				d.shoots[organization.Name+"/"+cluster.Name] = shoot
+			}
 		}
 	}
 	if d.source == fleet.Gardener {
@@ -89,6 +93,15 @@ func (d *demo) populate(ctx context.Context) error {
 		return err
 	}
 	return d.landscape.Add(append(shoots, strayShoots()...)...)
+}
+
+// nameMachineTypes goes by the size of each pool's nodes.
+func nameMachineTypes(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
+	for i, node := range shoot.Nodes {
+		name := map[int64]string{3: "m5.xlarge", 7: "m5.2xlarge", 15: "m5.4xlarge"}[node.CPUMillis/1000]
+		pool := slices.IndexFunc(shoot.Workers, func(w landscape.Worker) bool { return w.Name == node.Pool })
+		shoot.Nodes[i].MachineType, shoot.Workers[pool].MachineType, cluster.Pools[pool].MachineType = name, name, name
+	}
 }
 
 func newFleet(random *rand.Rand) []*hostdb.Organization {

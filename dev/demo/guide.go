@@ -27,6 +27,7 @@ The operator's commands, in a second terminal:
 
   . bin/dev/demo.env
   bin/dev/collector probe %s/%s
+  bin/dev/collector history
   bin/dev/collector doctor
 
 Ctrl-C stops everything.

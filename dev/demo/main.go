@@ -33,7 +33,7 @@ func main() {
 }
 
 func run(ctx context.Context, source fleet.Source) (err error) {
-	d := &demo{source: source, binaries: map[string]string{}, services: map[string]*process.Process{}}
+	d := &demo{source: source, binaries: map[string]string{}, services: map[string]*process.Process{}, shoots: map[string]*landscape.Shoot{}}
 	fmt.Println("Building the binaries. The first time, this takes some minutes.")
 	for _, folder := range d.deployables() {
 		if d.binaries[folder], err = process.Build(ctx, folder); err != nil {
@@ -74,6 +74,7 @@ func run(ctx context.Context, source fleet.Source) (err error) {
 	if err := d.startServices(ctx); err != nil {
 		return err
 	}
+	go d.churn(ctx)
 	d.printGuide()
 	return d.wait(ctx)
 }

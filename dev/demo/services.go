@@ -32,6 +32,8 @@ type demo struct {
 	database  postgres.Database
 	landscape *landscape.Landscape
 	fleet     []*hostdb.Organization
+	// shoots has the one of each cluster that has any, by ORG/NAME.
+	shoots map[string]*landscape.Shoot
 	// breakages happen after the first round, so that their clusters have a snapshot that then ages.
 	breakages []func()
 
@@ -62,6 +64,7 @@ func (d *demo) collectorEnv() process.Env {
 		"INVENTORY_INTERVAL":       "1m",
 		"INVENTORY_TIMEOUT":        "5s",
 		"RECONCILE_INTERVAL":       "1m",
+		"HISTORY_BACKFILL":         "1h",
 	}
 }
 
@@ -76,6 +79,12 @@ func (d *demo) collector(ctx context.Context, env process.Env, args ...string) (
 
 func (d *demo) collectFirstRounds(ctx context.Context) error {
 	if _, err := d.collector(ctx, d.collectorEnv(), "once"); err != nil {
+		return err
+	}
+	if err := d.writePast(ctx); err != nil {
+		return err
+	}
+	if _, err := d.collector(ctx, d.collectorEnv(), "history"); err != nil {
 		return err
 	}
 	for _, breakage := range d.breakages {

@@ -103,6 +103,10 @@ var stories = map[string]func(*scene){
 	"forestry/analytics": func(s *scene) { s.shoot.NoSecret = true },
 	"permits/staging":    func(s *scene) { s.shoot.Fault = landscape.ForeignCA },
 
+	// Oversized: one that the autoscaler may not shrink, and one that it could.
+	"land-registry/production": func(s *scene) { s.idles(true) },
+	"waterworks/analytics":     func(s *scene) { s.idles(false) },
+
 	// Other kinds of shoot.
 	"university/analytics": func(s *scene) { s.shoot.Testing, s.shoot.NoSecret = true, true },
 	"harbour/staging":      func(s *scene) { s.shoot.TenantMetrics = landscape.Down },
@@ -145,6 +149,22 @@ func (s *scene) loseNode(age time.Duration) {
 		shoot.Status.Conditions[1] = failing("EveryNodeReady", "False", "NodeUnhealthy", `Node "`+s.shoot.Nodes[0].Name+`" is unhealthy: the kubelet stopped posting its status.`, age)
 	})
 	s.shoot.Nodes[0].Ready, s.shoot.Nodes[0].KubeletDown = corev1.ConditionUnknown, true
+}
+
+func (s *scene) idles(atMinimum bool) {
+	inPool := map[string]int{}
+	for i := range s.shoot.Nodes {
+		node := &s.shoot.Nodes[i]
+		node.CPUUsed, node.MemoryUsedBytes = 0.09*float64(node.CPUMillis)/1000, node.MemoryBytes/6
+		inPool[node.Pool]++
+	}
+	for i := range s.shoot.Workers {
+		least := 0
+		if atMinimum {
+			least = inPool[s.shoot.Workers[i].Name]
+		}
+		s.cluster.Pools[i].Min, s.shoot.Workers[i].Minimum = least, int32(least)
+	}
 }
 
 func (s *scene) loseSeed() {

@@ -83,6 +83,7 @@ func (f *Fleet) CollectorEnv(more process.Env) process.Env {
 		"DATABASE_URL":             f.Database.URL(database.LoginCollector),
 		"GARDENER_KUBECONFIG":      f.Landscape.Kubeconfig,
 		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+		"HISTORY_BACKFILL":         "0", // so that each request to a shoot is a snapshot's
 	}
 	maps.Copy(env, more)
 	return env

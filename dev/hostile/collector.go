@@ -30,7 +30,7 @@ func Collector(ctx context.Context, f *fleet.Fleet) (peakMiB float64, err error)
 			s.Fault, s.Seed = landscape.WorstAnswers[i%len(landscape.WorstAnswers)], fmt.Sprint("seed-", i%16)
 		})
 	}
-	collector, err := start(ctx, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "8760h"}), "run")
+	collector, err := start(ctx, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "8760h", "HISTORY_BACKFILL": "1h"}), "run")
 	if err != nil {
 		return 0, err
 	}

@@ -131,7 +131,10 @@ func (l *Landscape) Add(shoots ...*Shoot) error {
 func (l *Landscape) Update(shoot *Shoot, change func(*Shoot)) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	change(shoot)
+	asleep := shoot.Hibernated || shoot.Hibernating
+	if change(shoot); asleep != (shoot.Hibernated || shoot.Hibernating) {
+		shoot.generation++
+	}
 	shoot.ingress.answers.Clear()
 	if shoot.Fault == Unreachable || shoot.Fault == ForeignCA {
 		shoot.ingress.hangUp()

@@ -45,7 +45,7 @@ func shootObject(s *Shoot) *gardener.Shoot {
 	shoot := &gardener.Shoot{
 		TypeMeta: gardenerKind("Shoot"),
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: s.Namespace, Name: s.Name, UID: types.UID(s.uid), CreationTimestamp: metav1.NewTime(s.Created),
+			Namespace: s.Namespace, Name: s.Name, UID: types.UID(s.uid), CreationTimestamp: metav1.NewTime(s.Created), Generation: 1 + s.generation,
 			Labels:      map[string]string{"shoot.gardener.cloud/status": s.Health},
 			Annotations: map[string]string{"example.com/bulk": bulk},
 		},
@@ -54,7 +54,7 @@ func shootObject(s *Shoot) *gardener.Shoot {
 			CloudProfile: &gardener.CloudProfileReference{Kind: "CloudProfile", Name: timelessProfile}, CredentialsBindingName: new("cloud"),
 		},
 		Status: gardener.ShootStatus{
-			TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated || s.Waking, SeedName: new(s.Seed),
+			ObservedGeneration: 1 + s.generation, TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated || s.Waking, SeedName: new(s.Seed),
 			LastOperation: &gardener.LastOperation{Type: gardener.LastOperationTypeReconcile, State: gardener.LastOperationStateSucceeded},
 			Conditions: []gardener.Condition{
 				{Type: gardener.ShootAPIServerAvailable, Status: gardener.ConditionTrue, LastTransitionTime: metav1.NewTime(s.Created)},

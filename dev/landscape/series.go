@@ -23,6 +23,7 @@ func (s *Shoot) scrape(t target) {
 	if s.Hibernated {
 		return
 	}
+	t.gap = s.Gap
 	s.scrapeControlPlane(t.with("type", "seed", "namespace", "shoot-control-plane"))
 	t.scrape("blackbox-apiserver", Up, func(t target) { t.gauge("probe_success", oneIf(!s.APIServerDown)) })
 	t.gauge("ALERTS", 1, "alertname", "NotYetFiring", "alertstate", "pending", "severity", "critical")
@@ -58,6 +59,7 @@ func (s *Shoot) scrapeJob(t target, state Job, job string, export func(target)) 
 func (s *Shoot) exportNodes(t target) {
 	for _, node := range s.Nodes {
 		n := t.with("node", node.Name)
+		n.life = node.Life
 		n.gauge("kube_node_info", 1, "kubelet_version", "v"+cmp.Or(node.Kubelet, s.Version), "os_image", cmp.Or(node.System, "Garden Linux 1877.2"))
 		n.gauge("kube_node_spec_unschedulable", oneIf(node.Cordoned))
 		n.gauge("kube_node_labels", 1, poolLabel, node.Pool, "label_kubernetes_io_hostname", node.Name,

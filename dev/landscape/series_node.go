@@ -9,6 +9,7 @@ import (
 
 // scrapeNode scrapes the jobs that have a target on each node.
 func (s *Shoot) scrapeNode(t target, node Node) {
+	t.life = node.Life
 	scrape := func(t target, job string, state Job, export func(t target, running []Pod)) {
 		if state != Absent && (node.KubeletDown || slices.Contains(node.Down, job)) {
 			state = Down

@@ -61,6 +61,9 @@ type Shoot struct {
 	// APIServerDown fails the API server's probes. Each kube-state-metrics goes on serving its cache.
 	APIServerDown bool
 
+	// Gap is a time of which its Prometheus has no sample.
+	Gap Span
+
 	// NoSecret and NoCA remove the two objects from the garden.
 	NoSecret, NoCA bool
 	// SecretURL, if set, replaces the URL in the monitoring secret.
@@ -74,8 +77,10 @@ type Shoot struct {
 	// Garbled names a field, such as "minimum", that the garden serves with a value of another type.
 	Garbled string
 
-	uid     string
-	ingress *ingress
+	uid string
+	// generation counts the times that hibernation was switched.
+	generation int64
+	ingress    *ingress
 }
 
 // Worker is a node pool in a Shoot's spec.
@@ -122,7 +127,12 @@ type Node struct {
 	Down []string
 	// Relabelled leaves the node's series from before a restart behind, with other labels.
 	Relabelled bool
+	// Life is when it has samples.
+	Life Span
 }
+
+// Span is a time in the past. A zero Start or End leaves that side open.
+type Span struct{ Start, End time.Time }
 
 // Pod has one container. Usage counts only while it is Running on a node whose kubelet is up.
 type Pod struct {

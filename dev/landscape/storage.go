@@ -62,6 +62,16 @@ type series struct {
 	labels           labels.Labels
 	value, perSecond float64
 	last, samples    int64
+	// It has no sample from gapStart up to gapEnd.
+	gapStart, gapEnd int64
+}
+
+func (s *series) limit(life, gap Span) {
+	s.gapStart, s.gapEnd = gap.Start.UnixMilli(), gap.End.UnixMilli()
+	if after := s.last - life.End.UnixMilli(); !life.End.IsZero() && after >= 0 {
+		s.last -= (after/scrapeMillis + 1) * scrapeMillis
+	}
+	s.samples = min(s.samples, (s.last-life.Start.UnixMilli()+scrapeMillis)/scrapeMillis)
 }
 
 func (s *series) Labels() labels.Labels { return s.labels }
@@ -85,7 +95,10 @@ func (s *samples) Seek(millis timestamp) chunkenc.ValueType {
 }
 
 func (s *samples) moveTo(index int64) chunkenc.ValueType {
-	if s.index = index; index >= s.series.samples {
+	if s.index = index; s.AtT() >= s.series.gapStart && s.AtT() < s.series.gapEnd {
+		s.index += (s.series.gapEnd - s.AtT() + scrapeMillis - 1) / scrapeMillis
+	}
+	if s.index >= s.series.samples {
 		return chunkenc.ValNone
 	}
 	return chunkenc.ValFloat

@@ -25,6 +25,7 @@ type target struct {
 	labels    []string // names and values, in turn; later ones win
 	age       time.Duration
 	young     bool // its series have one sample
+	life, gap Span
 }
 
 func (t target) with(pairs ...string) target {
@@ -80,5 +81,6 @@ func (t target) add(name string, value, perSecond float64, pairs []string) {
 	if t.young {
 		found.samples = 1
 	}
+	found.limit(t.life, t.gap)
 	t.selection.found = append(t.selection.found, found)
 }

@@ -1,4 +1,4 @@
-// Package scene describes a shoot's last half hour as nodes and pods that come and go.
+// Package scene describes a shoot's recent past as nodes and pods that come and go.
 // From that it derives what a Prometheus would have stored, and apart from that, what was true.
 //
 // All times are durations before the scene's end.
@@ -10,8 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Length is how far a scene goes back.
-const Length = 30 * time.Minute
+const defaultLength = 30 * time.Minute
 
 // Every node has these, and uses them.
 const (
@@ -42,6 +41,8 @@ func (s Span) elapsed(ago time.Duration) float64 { return max(0, s.Since-max(ago
 type Scene struct {
 	Nodes []Node
 	Pods  []Pod
+	// Length is how far it goes back, by default half an hour.
+	Length time.Duration
 	// Seed places each target's scrapes in the minute. With 0, all fall half a minute before the end.
 	Seed uint64
 
@@ -66,7 +67,9 @@ type Scene struct {
 // Node is a worker node.
 type Node struct {
 	Name, Pool string
-	Life       Span
+	// MachineType is "large" by default.
+	MachineType string
+	Life        Span
 	// Dead is when it is not ready and answers no scrape. Down is when one job's target on it does not.
 	Dead Span
 	Down map[string]Span

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
@@ -40,7 +41,7 @@ func (s Scene) Series(cluster string, end time.Time) []prompb.TimeSeries {
 // scrape marks a series stale at the first scrape that lacks it, as Prometheus does if it remembers the series.
 func (s Scene) scrape(t target, offset time.Duration, end time.Time) (all []prompb.TimeSeries) {
 	positions, remembered := map[string]int{}, map[int]bool{}
-	for ago := Length + offset; ago >= 0; ago -= scrapeInterval {
+	for ago := cmp.Or(s.Length, defaultLength) + offset; ago >= 0; ago -= scrapeInterval {
 		if ago < s.Restart.Since && ago+scrapeInterval >= s.Restart.Until {
 			clear(remembered)
 		}

@@ -23,6 +23,8 @@ type Shoot struct {
 	Hibernated, Hibernating, Creating bool
 	// Testing is the purpose for which Gardener runs no Prometheus.
 	Testing bool
+	// Deleting means that it has a deletion mark.
+	Deleting bool
 	// Healthy is nil while Gardener has not judged it.
 	Healthy        *bool
 	UnhealthySince *time.Time

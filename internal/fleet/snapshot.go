@@ -94,6 +94,18 @@ type ClusterState struct {
 	NextExpiry *time.Time
 	// Unpredictable means that nothing can be said of that.
 	Unpredictable bool
+	// Load is nil unless the cluster is counted, and history has a recent hour of it.
+	Load *Load
+	// PoolsAtMinimum counts those that have no more nodes than their autoscaler's minimum. It is nil if a pool's nodes are unknown.
+	PoolsAtMinimum *int32
+}
+
+// AllPoolsAtMinimum is nil if that is unknown.
+func (c ClusterState) AllPoolsAtMinimum() *bool {
+	if c.PoolsAtMinimum == nil {
+		return nil
+	}
+	return new(*c.PoolsAtMinimum == c.NodePools)
 }
 
 // OtherKubelets returns the nodes whose Kubernetes version is not the Shoot's.

@@ -32,6 +32,9 @@ type Summary struct {
 type OrganizationSummary struct {
 	Organization
 	Summary
+	Growth Growth
+	// These add up the counted clusters' Load.
+	UsedMillicores, UsedMebibytes Sum
 }
 
 // Slice is the totals of the clusters that share a property.

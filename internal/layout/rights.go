@@ -31,6 +31,8 @@ const (
 	catalogTables     = "organizations clusters node_pools projects namespaces"
 	// replacedTables are those from which the collector deletes too.
 	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings"
+	// historyTables are those of which it updates and deletes rows.
+	historyTables = "periods fleet_levels loads"
 )
 
 // Needs returns what the service behind a login needs, which `collector migrate` grants.
@@ -40,7 +42,8 @@ func (l Layout) Needs(role string) []Right {
 		role = database.Logins()[i]
 	}
 	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
-	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" worker_states cluster_states finding_states")
+	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" "+historyTables+
+		" history_turns history_status worker_states cluster_states finding_states cluster_lives load_states")
 
 	switch role {
 	case database.LoginCollector:
@@ -51,7 +54,10 @@ func (l Layout) Needs(role string) []Right {
 		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
 			tables("INSERT DELETE", "fleetview", replacedTables),
-			tables("SELECT", "fleetview", "installation"),
+			tables("INSERT UPDATE DELETE", "fleetview", historyTables+" sleeps"),
+			tables("INSERT UPDATE", "fleetview", "history_turns"),
+			tables("UPDATE", "fleetview", "history_status sleep_watch"),
+			tables("SELECT", "fleetview", "installation sleeps sleep_watch"),
 			functions("fleetview", "analyze_catalog()"),
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),
@@ -66,7 +72,8 @@ func (l Layout) Needs(role string) []Right {
 		}
 		return slices.Concat(everyone, schema("tenant"),
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
-				"tenant_clusters() tenant_listed() tenant_set_listed(boolean)"),
+				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() history_backfill_hours()"),
+			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes"),
 			columns("SELECT", "tenant.organizations", "id deleted"),
 			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),
 			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status created deleted"),

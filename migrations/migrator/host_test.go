@@ -105,11 +105,11 @@ func TestNobodyMayDeleteWhatNeitherExpiresNorIsWrittenAgain(t *testing.T) {
 	t.Parallel()
 	db := pgtest.ReleasedHost(t)
 	var allowed []string
-	for _, table := range []string{"unjudged_differences", "seeds", "forced_upgrades", "garden_readings", "events"} {
+	for _, table := range []string{"unjudged_differences", "seeds", "forced_upgrades", "garden_readings", "events", "periods", "fleet_levels", "loads", "sleeps"} {
 		allowed = append(allowed, database.LoginCollector+" fleetview."+table, database.RoleCollector+" fleetview."+table)
 	}
 	assert.ElementsMatch(t, allowed, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role
-		WHERE relnamespace::regnamespace::text IN ('fleetview', 'tenant') AND relkind IN ('r', 'v') AND has_table_privilege(role, c.oid, 'DELETE, TRUNCATE'))`,
+		WHERE relnamespace::regnamespace::text IN ('fleetview', 'tenant') AND relkind IN ('r', 'p', 'v') AND has_table_privilege(role, c.oid, 'DELETE, TRUNCATE'))`,
 		append(database.Logins(), database.ServiceRoles()...)))
 }
 

@@ -49,6 +49,7 @@ ALTER TABLE fleetview.gardener_shoots
     ADD COLUMN creating boolean NOT NULL DEFAULT true,
     -- Its purpose is testing, for which Gardener runs no Prometheus.
     ADD COLUMN testing boolean NOT NULL DEFAULT false,
+    ADD COLUMN deleting boolean NOT NULL DEFAULT false,
     -- By worker name.
     ADD COLUMN machine_types jsonb NOT NULL DEFAULT '{}',
     -- What the source gardener remembers from one sync to the next.

@@ -26,7 +26,7 @@ func ShootOf(shoot garden.Shoot) fleet.Shoot {
 		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace,
 		KubernetesVersion: shoot.KubernetesVersion, Region: text.Name(shoot.Region), Seed: fleet.OrNil(shoot.Seed),
 		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
-		Created: shoot.Created.UTC(), Report: shoot.Report(), Revision: shoot.Revision,
+		Deleting: !shoot.Deleting.IsZero(), Created: shoot.Created.UTC(), Report: shoot.Report(), Revision: shoot.Revision,
 	}
 	if shoot.Operation.Failing {
 		kept.FailingSince = fleet.OrNil(shoot.Operation.FailedAt.UTC())

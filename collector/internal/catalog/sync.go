@@ -144,6 +144,11 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (_ 
 	if err := t.putOwn(ctx, clusters); err != nil {
 		return nil, err
 	}
+	if view.Shoots != nil {
+		if err := t.putSleeps(ctx, view.Shoots, clusters); err != nil {
+			return nil, err
+		}
+	}
 	if (fleet.Freshness{Readings: view.Readings}).Forecast() {
 		if err := t.putUpgrades(ctx, view, clusters); err != nil {
 			return nil, err

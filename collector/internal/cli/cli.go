@@ -33,9 +33,10 @@ func commands() []command {
 	return []command{
 		{"migrate", "[--isolated] [--dry-run] [--lock-timeout 5s]", "Create or upgrade the schema and the roles, and sync, as the administrator",
 			settings.Usage[migrateSettings], prepareMigrate},
-		{"run", "", "Sync, collect and reconcile until stopped, with any number of replicas", all, prepareRun},
+		{"run", "", "Sync, collect, reconcile and keep history until stopped, with any number of replicas", all, prepareRun},
 		{"sync", "", "Only keep the catalog up to date, until stopped", settings.Usage[syncSettings], prepareSync},
 		{"once", "[--cluster ID] [--failing] [--output json]", "Sync, reconcile and collect one round in this process", all, prepareOnce},
+		{"history", "[--cluster ID] [--again] [--output json]", "Sync, and catch up on the clusters' past hours in this process", all, prepareHistory},
 		{"probe", "ID|ORG/NAME", "Show each step of one cluster's collection, and store nothing", all, prepareProbe},
 		{"doctor", "", "Check the schema, the grants, the catalog and the garden rights", all, prepareDoctor},
 		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", settings.Usage[listingSettings], prepareListing},

@@ -7,8 +7,10 @@ import (
 	"runtime/debug"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
+	"github.com/fleetview-dev/fleetview/collector/internal/history"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
 	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
+	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 )
 
@@ -48,8 +50,16 @@ func run(ctx context.Context, p parts) error {
 		Replica: replica, Work: work.Run, Heartbeat: p.heartbeat,
 		ShutdownTimeout: p.settings.ShutdownTimeout.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
+	apart, err := database.Apart(ctx, p.pool)
+	if err != nil {
+		return err
+	}
+	defer apart.Close()
+	past := history.Worker{
+		Keeper: p.keeper(apart), Leading: work.Leading, Interval: p.settings.CatalogInterval.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
+	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
 	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: memoryTarget, Workers: []func(context.Context) error{
-		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics),
+		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics), past.Run,
 	}})
 }

@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 )
 
@@ -25,7 +27,28 @@ type Settings struct {
 	Timeout           settings.Duration `env:"INVENTORY_TIMEOUT" envDefault:"30s" help:"how long one cluster's query and store may take, such as 30s"`
 	Workers           workerCount       `env:"INVENTORY_WORKERS" envDefault:"64" help:"how many clusters one process collects at once, from 1 to 1000"`
 	ReconcileInterval settings.Duration `env:"RECONCILE_INTERVAL" envDefault:"5m" help:"how often Shoots are compared with the database, such as 5m"`
+	Backfill          backfill          `env:"HISTORY_BACKFILL" envDefault:"720h" help:"how far back history is read, in whole hours, such as 720h for 30 days; 0 reads none"`
+	Retention         retention         `env:"HISTORY_RETENTION" envDefault:"18288h" help:"how long history keeps its days, such as 18288h for 25 months; at least 840h"`
 	settings.Process
+}
+
+type backfill struct{ time.Duration }
+
+func (b *backfill) UnmarshalText(text []byte) (err error) {
+	if b.Duration, err = time.ParseDuration(string(text)); err != nil || b.Duration < 0 || b.Duration%time.Hour != 0 {
+		return fmt.Errorf("%q is not a whole number of hours", text)
+	}
+	return nil
+}
+
+type retention struct{ time.Duration }
+
+// UnmarshalText has a minimum, because 25m is minutes and would delete what cannot be read again.
+func (r *retention) UnmarshalText(text []byte) (err error) {
+	if r.Duration, err = time.ParseDuration(string(text)); err != nil || r.Duration < fleet.HoursKept {
+		return fmt.Errorf("%q is not a duration of at least %.0fh", text, fleet.HoursKept.Hours())
+	}
+	return nil
 }
 
 type workerCount int

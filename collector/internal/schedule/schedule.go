@@ -30,9 +30,7 @@ func Due(id uuid.UUID, history History, interval time.Duration) time.Time {
 	if history.Attempted.IsZero() {
 		return time.Time{}
 	}
-	digest := sha256.Sum256(id[:]) // the ids are time-ordered, so their own bits do not spread
-	slot := time.Duration(binary.BigEndian.Uint64(digest[:]) % uint64(interval))
-	sinceSlot := (time.Duration(history.Attempted.UnixNano()) - slot) % interval
+	sinceSlot := (time.Duration(history.Attempted.UnixNano()) - Slot(id, interval)) % interval
 	due := history.Attempted.Add(interval - sinceSlot)
 
 	if history.Failures > 0 {
@@ -42,6 +40,12 @@ func Due(id uuid.UUID, history History, interval time.Duration) time.Time {
 		}
 	}
 	return due
+}
+
+// Slot returns a cluster's own moment within an interval.
+func Slot(id uuid.UUID, interval time.Duration) time.Duration {
+	digest := sha256.Sum256(id[:]) // the ids are time-ordered, so their own bits do not spread
+	return time.Duration(binary.BigEndian.Uint64(digest[:]) % uint64(interval))
 }
 
 // RetryDelay returns the pause after that many failures in a row, up to a limit.

@@ -65,7 +65,7 @@ func (s *Store) PutShoots(ctx context.Context, shoots []fleet.Shoot, listedAt ti
 		r.Versions, r.Regions = append(r.Versions, shoot.KubernetesVersion), append(r.Regions, shoot.Region)
 		r.Seeds, r.MachineTypes = append(r.Seeds, fleet.OrZero(shoot.Seed)), append(r.MachineTypes, jsonText(shoot.MachineTypes))
 		r.Hibernated, r.Hibernating = append(r.Hibernated, shoot.Hibernated), append(r.Hibernating, shoot.Hibernating)
-		r.Creating, r.Testing = append(r.Creating, shoot.Creating), append(r.Testing, shoot.Testing)
+		r.Creating, r.Testing, r.Deleting = append(r.Creating, shoot.Creating), append(r.Testing, shoot.Testing), append(r.Deleting, shoot.Deleting)
 		r.Healthy, r.Created = append(r.Healthy, healthy), append(r.Created, shoot.Created)
 		r.UnhealthySince, r.Woke = append(r.UnhealthySince, orEpoch(shoot.UnhealthySince)), append(r.Woke, orEpoch(shoot.Woke))
 		r.Upgrading, r.TroubleSince = append(r.Upgrading, shoot.Upgrading), append(r.TroubleSince, orEpoch(shoot.TroubleSince))

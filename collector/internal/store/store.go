@@ -36,9 +36,13 @@ const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '1min'"
 
 // Transact calls do with a Store whose writes commit together, or not at all.
 func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
+	return s.transact(ctx, func(tx pgx.Tx) error {
 		return do(&Store{pool: s.pool, queries: db.New(tx), shared: fleetstore.NewGarden(tx)})
 	})
+}
+
+func (s *Store) transact(ctx context.Context, do func(pgx.Tx) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, do)
 }
 
 // Now returns the database's clock, on which all replicas agree.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
-	"fmt"
 	"net/http"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -27,8 +26,8 @@ type deployment struct {
 	organization, cluster string
 }
 
-func deploy(ctx context.Context, server *postgres.Server, binary string, clusters int) (*deployment, error) {
-	db, err := server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters))
+func deploy(ctx context.Context, server *postgres.Server, binary, name string, clusters int, history past) (*deployment, error) {
+	db, err := server.NewDatabase(ctx, "fleet_"+name)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +45,9 @@ func deploy(ctx context.Context, server *postgres.Server, binary string, cluster
 		return nil, err
 	}
 	if _, err := admin.Exec(ctx, gardenSQL); err != nil {
+		return nil, err
+	}
+	if err := history.write(ctx, admin); err != nil {
 		return nil, err
 	}
 	// This is the state that autovacuum keeps, reached before the clock starts.

@@ -45,17 +45,22 @@ func (d *deployment) operations() map[string]operation {
 		"list_forced_upgrades": call(api.ListForcedUpgrades, &fleetv1.ListForcedUpgradesRequest{}, func(r *fleetv1.ListForcedUpgradesResponse) bool {
 			return len(r.GetUpgrades()) == fullPage
 		}),
-		"list_clusters_by_image": list(&fleetv1.ListClustersRequest{Query: new("image:gardenlinux")}),
+		"list_clusters_by_image":      list(&fleetv1.ListClustersRequest{Query: new("image:gardenlinux")}),
+		"list_clusters_by_idle_cores": list(&fleetv1.ListClustersRequest{OrderBy: fleetv1.ClusterOrder_CLUSTER_ORDER_IDLE_CORES.Enum()}),
+		"get_usage_report":            d.lastMonth(),
 
-		"page_seeds":         d.page("/seeds"),
-		"page_events":        d.page("/events"),
-		"page_upgrades":      d.page("/upgrades"),
-		"page_overview":      d.page(""),
-		"page_organizations": d.page("/organizations"),
-		"page_organization":  d.page("/organizations/" + d.organization),
-		"page_clusters":      d.page("/clusters"),
-		"page_cluster":       d.page("/clusters/" + d.cluster),
-		"page_drift":         d.page("/drift"),
+		"page_usage":                   d.page("/usage"),
+		"page_capacity":                d.page("/capacity"),
+		"page_organizations_by_growth": d.page("/organizations?order_by=growth"),
+		"page_seeds":                   d.page("/seeds"),
+		"page_events":                  d.page("/events"),
+		"page_upgrades":                d.page("/upgrades"),
+		"page_overview":                d.page(""),
+		"page_organizations":           d.page("/organizations"),
+		"page_organization":            d.page("/organizations/" + d.organization),
+		"page_clusters":                d.page("/clusters"),
+		"page_cluster":                 d.page("/clusters/" + d.cluster),
+		"page_drift":                   d.page("/drift"),
 	}
 }
 

@@ -38,12 +38,12 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	defer func() { err = errors.Join(err, server.Close()) }()
 
 	fmt.Fprintf(log, "Staff view: writing fleets of %d and %d clusters\n", smallFleet, largeFleet)
-	small, err := deploy(ctx, server, binary, smallFleet)
+	small, err := deploy(ctx, server, binary, "small", smallFleet, past{days: 62 * day, hours: day})
 	if err != nil {
 		return nil, err
 	}
 	defer small.process.Kill()
-	large, err := deploy(ctx, server, binary, largeFleet)
+	large, err := deploy(ctx, server, binary, "large", largeFleet, past{days: 30 * day})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func onEachStore(t *testing.T, scenes []scene.Scene, test func(*testing.T, []loa
 		shoots[i] = &landscape.Shoot{ClusterID: uuid.NewString(), Namespace: "garden-ab", Name: fmt.Sprintf("the-longest-%03d", i)}
 		batches[i] = scenes[i].Series(shoots[i].TechnicalID(), end)
 	}
-	garden := landscape.New(t, shoots...)
+	garden, batches := landscape.New(t, shoots...), oldestFirst(batches, end)
 
 	for _, kind := range []string{realstack.Prometheus3, realstack.Prometheus2, realstack.VictoriaMetrics} {
 		t.Run(kind, func(t *testing.T) {
@@ -59,6 +60,27 @@ func onEachStore(t *testing.T, scenes []scene.Scene, test func(*testing.T, []loa
 			test(t, all)
 		})
 	}
+}
+
+// oldestFirst cuts long scenes into parts, since Prometheus takes no sample that is an hour older than its newest.
+func oldestFirst(scenes [][]prompb.TimeSeries, end time.Time) (batches [][]prompb.TimeSeries) {
+	const part = 40 * time.Minute
+	for from := end.Add(-4 * part); from.Before(end); from = from.Add(part) {
+		for _, all := range scenes {
+			var batch []prompb.TimeSeries
+			for _, series := range all {
+				if series.Samples = slices.DeleteFunc(slices.Clone(series.Samples), func(s prompb.Sample) bool {
+					return s.Timestamp <= from.UnixMilli() || s.Timestamp > from.Add(part).UnixMilli()
+				}); len(series.Samples) > 0 {
+					batch = append(batch, series)
+				}
+			}
+			if batch != nil {
+				batches = append(batches, batch)
+			}
+		}
+	}
+	return batches
 }
 
 // at returns the target as it would answer an instant query that long before the scene's end.

@@ -49,6 +49,7 @@ func TestStaffPages(t *testing.T) {
 
 	pages := map[string]string{
 		"overview": "", "organizations": "/organizations", "clusters": "/clusters", "drift": "/drift?include_resolved=true",
+		"usage": "/usage", "capacity": "/capacity",
 		"clusters-empty":      "/clusters?query=nothing",
 		"organization":        "/organizations/" + fleet.Organizations[0].ID.String(),
 		"organization-markup": "/organizations/" + fleet.Organizations[2].ID.String(),

@@ -55,7 +55,7 @@ func TestEveryMethodRefusesThoseWhoDoNotBelong(t *testing.T) {
 		refusals[connect.CodePermissionDenied][name] = w.as(member.User)
 	}
 
-	require.Len(t, methods(), 13)
+	require.Len(t, methods(), 14)
 	for method := range methods() {
 		for want, callers := range refusals {
 			for name, header := range callers {
@@ -112,11 +112,11 @@ func TestAViewerSeesClustersAndOnlyTheirOwnProjects(t *testing.T) {
 	w.start(promsource.Mock)
 
 	for method := range methods() {
-		listing := strings.Contains(method, "Listing")
+		forAdmins := strings.Contains(method, "Listing") || method == "GetUsageReport"
 		_, err := w.call(w.as(w.viewer), method, ids(w.web.ID, w.blog.ID))
-		assert.Equal(t, listing, err != nil, "%s: %v", method, err)
+		assert.Equal(t, forAdmins, err != nil, "%s: %v", method, err)
 		_, err = w.call(w.as(w.viewer), method, ids(w.web.ID, w.shop.ID))
-		assert.Equal(t, listing || strings.Contains(method, "Project"), connect.CodeOf(err) == connect.CodePermissionDenied, method)
+		assert.Equal(t, forAdmins || strings.Contains(method, "Project"), connect.CodeOf(err) == connect.CodePermissionDenied, method)
 	}
 
 	w.exec("UPDATE tenant.projects SET deleted = now() WHERE id = $1", w.blog.ID)

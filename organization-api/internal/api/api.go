@@ -42,8 +42,10 @@ func New(o Options) http.Handler {
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, outbox}, options))
 	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), outbox, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
+	mux.Handle(organizationv1connect.NewUsageServiceHandler(usageService{o.Store}, options))
 	rpc.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
+		organizationv1connect.UsageServiceName,
 	})
 	return rpc.LimitBody(limitWrites(writeTimeout, rpc.CredentialedCORS(o.AllowedOrigins, noStore(trackDelivery(mux)), caller.OrganizationHeader)))
 }

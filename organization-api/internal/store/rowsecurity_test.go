@@ -34,6 +34,9 @@ func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role
 		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
 		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)
 	require.NoError(t, err)
+	_, err = db.Admin.Exec(t.Context(), `INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
+		organization.Clusters[0].ID)
+	require.NoError(t, err)
 	return caller.Caller{User: user, Organization: organization.ID}
 }
 
@@ -58,7 +61,7 @@ func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
 	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	counts := map[string]int{}
-	for _, relation := range append(relations, "fleetview.tenant_clusters()") {
+	for _, relation := range append(relations, "fleetview.tenant_clusters()", "fleetview.tenant_lives()") {
 		var count int
 		require.NoError(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM "+relation).Scan(&count))
 		counts[relation] = count
@@ -73,7 +76,7 @@ func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
 	}
 	const own = "tenant.organizations tenant.organizations_users tenant.clusters tenant.node_pools tenant.projects tenant.project_members " +
-		"tenant.namespaces fleetview.tenant_clusters()"
+		"tenant.namespaces fleetview.tenant_clusters() fleetview.tenant_lives() fleetview.periods"
 	// One user is in both, so that only the organization can tell the rows apart.
 	user := uuid.New()
 	acme := insertTenant(t, host, "acme", user, "admin")

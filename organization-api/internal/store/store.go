@@ -36,12 +36,17 @@ func New(pool *pgxpool.Pool) *Store {
 type member struct {
 	caller.Caller
 	*db.Queries
+	tx    pgx.Tx
 	admin bool
 }
 
 // asMember is the only way to the database. The settings that row security reads
 // end with the transaction, so a pooled connection carries nothing over.
 func (s *Store) asMember(ctx context.Context, who caller.Caller, work func(context.Context, member) error) error {
+	return s.asMemberWith(ctx, who, pgx.TxOptions{}, work)
+}
+
+func (s *Store) asMemberWith(ctx context.Context, who caller.Caller, options pgx.TxOptions, work func(context.Context, member) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
 	release, err := s.connections.Take(ctx, who.Organization, 1)
@@ -49,7 +54,7 @@ func (s *Store) asMember(ctx context.Context, who caller.Caller, work func(conte
 		return fmt.Errorf("wait for the organization's other calls: %w", err)
 	}
 	defer release()
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		if err := q.CallerSet(ctx, db.CallerSetParams{OrganizationID: who.Organization, UserID: who.User}); err != nil {
 			return fmt.Errorf("name the caller: %w", err)
@@ -63,7 +68,7 @@ func (s *Store) asMember(ctx context.Context, who caller.Caller, work func(conte
 		if !admin && !slices.Contains(permissions, "viewer") {
 			return DeniedError("you are not a member of this organization")
 		}
-		return work(ctx, member{Caller: who, Queries: q, admin: admin})
+		return work(ctx, member{Caller: who, Queries: q, tx: tx, admin: admin})
 	})
 }
 

@@ -23,6 +23,7 @@ var (
 		fleetv1.ClusterOrder_CLUSTER_ORDER_NODES:              store.ByNodes,
 		fleetv1.ClusterOrder_CLUSTER_ORDER_PODS:               store.ByPods,
 		fleetv1.ClusterOrder_CLUSTER_ORDER_LONGEST_IN_TROUBLE: store.LongestInTrouble,
+		fleetv1.ClusterOrder_CLUSTER_ORDER_IDLE_CORES:         store.ByIdleCores,
 	}
 )
 
@@ -60,7 +61,7 @@ func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
 		Cause: fleet.OrNil(string(c.Cause)), Owner: fleet.OrNil(string(c.Cause.Owner())), CauseDetail: fleet.OrNil(c.Detail), Muted: &c.Muted,
 		OtherKubeletVersions: each(c.OtherKubelets(), func(t fleet.Tally) string { return t.Value }), NextExpiry: timestamp(c.NextExpiry),
 		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: &c.Stale, CollectionFailing: new(c.FailureKind() != ""),
-		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now),
+		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now), Load: load(c),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
 	}
 	if c.FailedSync != nil {

@@ -15,8 +15,12 @@ import (
 func (s Service) ListOrganizations(
 	ctx context.Context, request *connect.Request[fleetv1.ListOrganizationsRequest],
 ) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
+	query := store.OrganizationQuery{Text: request.Msg.GetQuery()}
+	if request.Msg.GetOrderBy() == fleetv1.OrganizationOrder_ORGANIZATION_ORDER_GROWTH {
+		query.Order = store.ByGrowth
+	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
-		found, next, err := r.Organizations(ctx, store.OrganizationQuery{Text: request.Msg.GetQuery()}, pageOf(request.Msg))
+		found, next, err := r.Organizations(ctx, query, pageOf(request.Msg))
 		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(next)}, err
 	})
 }
@@ -46,5 +50,7 @@ func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
 
 		ClustersByStatus: s.ClustersByStatus, ClustersByVersion: s.ClustersByVersion, ClustersByPodSource: s.ClustersByPodSource,
 		CapacityByRegion: s.CapacityByRegion, CollectionFailures: s.CollectionFailures, Causes: s.Causes,
+
+		Growth: growth(o.Growth), CpuUsedM: o.UsedMillicores.Value(), MemoryUsedMi: o.UsedMebibytes.Value(), ClustersUseUnknown: narrow(new(o.UsedMillicores.Missing())),
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -43,8 +44,8 @@ type pagedRequest interface {
 	GetPageToken() string
 }
 
-func pageOf(request pagedRequest) store.Page {
-	return store.Page{Size: request.GetPageSize(), Token: request.GetPageToken()}
+func pageOf(request pagedRequest) paging.Page {
+	return paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()}
 }
 
 // optionalID takes text that protovalidate has checked.

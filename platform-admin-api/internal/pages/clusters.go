@@ -50,33 +50,38 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	if err != nil {
 		return view{}, err
 	}
+	body, status, err := listClusters(ctx, r, request, at, query)
+	return view{Template: "clusters", Title: "Clusters", Section: "clusters", Garden: query.Text != "", Status: status, Body: body}, err
+}
+
+// listClusters also returns the page's status, which tells of a mistake in the search.
+func listClusters(ctx context.Context, r *store.Reader, request *http.Request, at link, query store.ClusterQuery) (_ *clusterList, status int, _ error) {
 	page, err := pageOf(request)
 	if err != nil {
-		return view{}, err
+		return nil, 0, err
 	}
 	body := &clusterList{List: list{Here: at}, Filters: clusterFilters}
-	result := view{Template: "clusters", Title: "Clusters", Section: "clusters", Garden: query.Text != "", Body: body}
 	if query.Organization != nil {
 		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
-			return view{}, err
+			return nil, 0, err
 		}
 	}
 
 	found, err := r.Clusters(ctx, query, page)
 	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {
-		result.Status, body.Mistake = http.StatusBadRequest, mistake.Error()
-		return result, nil
+		body.Mistake = mistake.Error()
+		return body, http.StatusBadRequest, nil
 	}
 	if err != nil {
-		return view{}, err
+		return nil, 0, err
 	}
 	if body.Unsearched, err = r.CountUnsearched(ctx, query); err != nil {
-		return view{}, err
+		return nil, 0, err
 	}
 	total, err := r.CountClusters(ctx, found)
 	body.List = newList(at, page, len(found.Clusters), total, found.Next)
 	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now)}
-	return result, err
+	return body, http.StatusOK, err
 }
 
 func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
@@ -106,10 +111,20 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 		Unknown, UnknownPools map[string]bool
 		// Summed is how many namespaces share one row.
 		Summed int32
+		Trend  trendSection
+		// Unread counts the hours that history could not read, because of the Obstacle.
+		Unread   int32
+		Obstacle string
 	}{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
 		Timeline: latest, Forced: upgradeTable{Upgrades: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
 		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{}, UnknownPools: map[string]bool{},
+	}
+	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{Cluster: &id}); err != nil {
+		return view{}, err
+	}
+	if body.Unread, body.Obstacle, err = r.Unread(ctx, id); err != nil {
+		return view{}, err
 	}
 	for _, pool := range detail.Pools {
 		if pool.Unknown != "" {

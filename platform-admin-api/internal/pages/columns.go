@@ -1,11 +1,9 @@
 package pages
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -67,6 +65,21 @@ var clusterColumns = []column[fleet.ClusterState]{
 		}
 		return instant(c.NextExpiry)
 	}},
+	{"load_hour", ofLoad(func(l fleet.Load) string { return instant(&l.Hour) })},
+	{"cpu_capacity_m", ofLoad(func(l fleet.Load) string { return millicores(&l.Capacity) })},
+	{"memory_capacity_mi", ofLoad(func(l fleet.Load) string { return mebibytes(&l.Capacity) })},
+	{"cpu_used_m", ofLoad(func(l fleet.Load) string { return millicores(l.Used) })},
+	{"memory_used_mi", ofLoad(func(l fleet.Load) string { return mebibytes(l.Used) })},
+	{"cpu_requested_m", ofLoad(func(l fleet.Load) string { return millicores(l.Requests) })},
+	{"memory_requested_mi", ofLoad(func(l fleet.Load) string { return mebibytes(l.Requests) })},
+	{"requests_at_least", ofLoad(func(l fleet.Load) string { return strconv.FormatBool(l.RequestsAtLeast) })},
+	{"cpu_peak_m", ofLoad(func(l fleet.Load) string { return millicores(l.KnownPeak()) })},
+	{"memory_peak_mi", ofLoad(func(l fleet.Load) string { return mebibytes(l.KnownPeak()) })},
+	{"cpu_idle_m", ofLoad(func(l fleet.Load) string { return millicores(l.Idle()) })},
+	{"memory_idle_mi", ofLoad(func(l fleet.Load) string { return mebibytes(l.Idle()) })},
+	{"peak_coverage", ofLoad(func(l fleet.Load) string { return decimal(l.Coverage()) })},
+	{"oversized", ofLoad(func(l fleet.Load) string { return truth(l.Verdict()) })},
+	{"pools_at_minimum", func(c fleet.ClusterState) string { return truth(c.AllPoolsAtMinimum()) }},
 }
 
 // upgradeColumns are for a file that goes to a tenant, so they hold none of Gardener's own texts.
@@ -102,6 +115,25 @@ func ofNodes(value func(fleet.NodeFacts) string) func(fleet.ClusterState) string
 		}
 		return value(*c.NodeFacts)
 	})
+}
+
+func ofLoad(value func(fleet.Load) string) func(fleet.ClusterState) string {
+	return func(c fleet.ClusterState) string {
+		if c.Load == nil {
+			return ""
+		}
+		return value(*c.Load)
+	}
+}
+
+func millicores(amounts *fleet.Amounts) string {
+	cpu, _ := amounts.Parts()
+	return whole(cpu)
+}
+
+func mebibytes(amounts *fleet.Amounts) string {
+	_, memory := amounts.Parts()
+	return whole(memory)
 }
 
 func tallied(t fleet.Tally) string { return t.Value }
@@ -143,6 +175,16 @@ var organizationColumns = []column[fleet.OrganizationSummary]{
 	{"clusters_pods_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.Pods.Missing())) }},
 	{"clusters_capacity_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.CapacityMissing())) }},
 	{"unjudged_differences", func(o fleet.OrganizationSummary) string { return whole(o.Unjudged) }},
+	{"cpu_used_m", func(o fleet.OrganizationSummary) string { return whole(o.UsedMillicores.Value()) }},
+	{"memory_used_mi", func(o fleet.OrganizationSummary) string { return whole(o.UsedMebibytes.Value()) }},
+	{"clusters_use_unknown", func(o fleet.OrganizationSummary) string { return whole(new(o.UsedMillicores.Missing())) }},
+	{"growth_cores", func(o fleet.OrganizationSummary) string {
+		if o.Growth.Cores() == nil {
+			return ""
+		}
+		return decimal(*o.Growth.Cores())
+	}},
+	{"growth_clusters_left_out", func(o fleet.OrganizationSummary) string { return whole(&o.Growth.LeftOut) }},
 }
 
 // measured leaves out a snapshot that has stopped moving, so that each column sums to its total.
@@ -160,41 +202,4 @@ func ofPools(c fleet.ClusterState, bound int64) string {
 		return ""
 	}
 	return whole(&bound)
-}
-
-func whole[T int32 | int64](n *T) string {
-	if n == nil {
-		return ""
-	}
-	return strconv.FormatInt(int64(*n), 10)
-}
-
-func instant(t *time.Time) string {
-	if t == nil {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
-}
-
-var (
-	// What a spreadsheet would read as a formula, a number, a date or a truth value.
-	// A leading apostrophe is here too, so that a reader can always strip one.
-	notText = regexp.MustCompile(`(?i)^(?:[\t\r\n']|[\s\pZ]*[=+\-@＝＋－＠]|[\s\d.,:/%$€()e+-]*\d[\s\d.,:/%$€()e+-]*$|(?:true|false)$|` +
-		`(?:\d+[ /-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[ /-]?\d*$)`)
-	fullVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
-)
-
-// text puts an apostrophe before free text that a spreadsheet would not keep as it is.
-func text(free string) string {
-	if notText.MatchString(free) {
-		return "'" + free
-	}
-	return free
-}
-
-func version(running string) string {
-	if fullVersion.MatchString(running) {
-		return running
-	}
-	return text(running)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"iter"
 	"net/http"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -55,7 +57,8 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.OrganizationSummary]{
 		name: "organizations", columns: organizationColumns, rows: (*store.Reader).OrganizationsByID,
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
-			return reader.OrganizationIDs(ctx, store.OrganizationQuery{Text: r.URL.Query().Get("query")})
+			_, query := organizationQueryOf(r)
+			return reader.OrganizationIDs(ctx, query)
 		},
 	}.serve(s, w, r)
 }
@@ -68,16 +71,32 @@ func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 		s.fail(ctx, w, r, err)
 		return
 	}
+	sendCSV(s, w, r, d.name, d.columns, func(yield func([]Row, error) bool) {
+		for batch := range slices.Chunk(ids, paging.MaxSize) {
+			if !yield(d.read(r.Context(), s, batch)) {
+				return
+			}
+		}
+	})
+}
+
+func (d download[Row]) read(ctx context.Context, s site, ids []uuid.UUID) ([]Row, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
+}
+
+func sendCSV[Row any](s site, w http.ResponseWriter, r *http.Request, name string, columns []column[Row], batches iter.Seq2[[]Row, error]) {
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, d.name, time.Now().UTC().Format("20060102-1504")))
-	if err := d.stream(r.Context(), s, w, ids); err != nil {
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, name, time.Now().UTC().Format("20060102-1504")))
+	if err := streamCSV(w, columns, batches); err != nil {
 		_ = rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
 		// Cutting the connection is the only way left to say that the file is not whole.
 		panic(http.ErrAbortHandler)
 	}
 }
 
-func (d download[Row]) stream(ctx context.Context, s site, w http.ResponseWriter, ids []uuid.UUID) error {
+func streamCSV[Row any](w http.ResponseWriter, columns []column[Row], batches iter.Seq2[[]Row, error]) error {
 	file, connection := csv.NewWriter(w), http.NewResponseController(w)
 	send := func(records [][]string) error {
 		if err := connection.SetWriteDeadline(time.Now().Add(batchWriteTimeout)); err != nil {
@@ -88,34 +107,26 @@ func (d download[Row]) stream(ctx context.Context, s site, w http.ResponseWriter
 		}
 		return connection.Flush()
 	}
-	heading := make([]string, len(d.columns))
-	for i, column := range d.columns {
+	heading := make([]string, len(columns))
+	for i, column := range columns {
 		heading[i] = column.name
 	}
 	if err := send([][]string{heading}); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(ids, store.MaxPageSize) {
-		records, err := d.records(ctx, s, batch)
+	for rows, err := range batches {
 		if err != nil {
 			return err
+		}
+		records := make([][]string, len(rows))
+		for i, row := range rows {
+			for _, column := range columns {
+				records[i] = append(records[i], column.value(row))
+			}
 		}
 		if err := send(records); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (d download[Row]) records(ctx context.Context, s site, ids []uuid.UUID) ([][]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
-	defer cancel()
-	rows, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
-	records := make([][]string, len(rows))
-	for i, row := range rows {
-		for _, column := range d.columns {
-			records[i] = append(records[i], column.value(row))
-		}
-	}
-	return records, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -23,7 +24,7 @@ type timeline struct {
 }
 
 func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, all link) (timeline, error) {
-	events, _, err := r.Events(ctx, query, store.Page{Size: eventsShown})
+	events, _, err := r.Events(ctx, query, paging.Page{Size: eventsShown})
 	return timeline{Events: events, OneCluster: query.Cluster != nil, All: all}, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -81,7 +82,7 @@ type list struct {
 	Next  string
 }
 
-func newList(here link, page store.Page, shown int, total int64, nextToken string) list {
+func newList(here link, page paging.Page, shown int, total int64, nextToken string) list {
 	l := list{Here: here, Shown: int64(shown), Total: total, Later: page.Token != ""}
 	if nextToken != "" {
 		l.Next = here.With("page_token", nextToken).String()
@@ -89,9 +90,9 @@ func newList(here link, page store.Page, shown int, total int64, nextToken strin
 	return l
 }
 
-func pageOf(r *http.Request) (store.Page, error) {
+func pageOf(r *http.Request) (paging.Page, error) {
 	values := r.URL.Query()
-	page := store.Page{Token: values.Get("page_token")}
+	page := paging.Page{Token: values.Get("page_token")}
 	if text := values.Get("page_size"); text != "" {
 		size, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {

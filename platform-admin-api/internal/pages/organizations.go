@@ -2,11 +2,15 @@ package pages
 
 import (
 	"context"
+	"html/template"
+	"math"
 	"net/http"
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -22,9 +26,47 @@ func newOrganizationRow(r *store.Reader, o fleet.OrganizationSummary) organizati
 	return organizationRow{Organization: o, Summary: newSummary(o.Summary, o.ID.String(), r.Now)}
 }
 
+// Growth writes the cores gained or lost.
+func (o organizationRow) Growth() template.HTML {
+	g := o.Organization.Growth
+	cores, caveat := g.Cores(), ""
+	if cores == nil {
+		return figure(dash, "", "Unknown: for each of its clusters, history lacks over half of one of the two weeks.")
+	}
+	text := webui.Decimal(math.Abs(*cores))
+	switch {
+	case text == "0":
+	case *cores > 0:
+		text = "+" + text
+	default:
+		text = "−" + text
+	}
+	if g.LeftOut > 0 {
+		text, caveat = "≈"+text, "Leaves out "+webui.Count(g.LeftOut, "cluster")+" for which history lacks over half of one of the two weeks."
+	}
+	return figure(text, "", caveat)
+}
+
+// Used writes what its counted clusters use.
+func (o organizationRow) Used() amountFigures {
+	cpu, memory := o.Organization.UsedMillicores, o.Organization.UsedMebibytes
+	if cpu.Value() == nil {
+		return writeAmounts(nil, "Unknown: history has no recent hour of any of its clusters.", "", "")
+	}
+	var caveat string
+	if cpu.Missing() > 0 {
+		caveat = "Leaves out " + webui.Count(cpu.Missing(), "cluster") + " for which it is unknown."
+	}
+	return writeAmounts(&fleet.Amounts{Millicores: *cpu.Value(), Mebibytes: *memory.Value()}, "", "≥", caveat)
+}
+
+func organizationQueryOf(request *http.Request) (link, store.OrganizationQuery) {
+	at := here(request, "query", "order_by")
+	return at, store.OrganizationQuery{Text: at.Get("query"), Order: store.Order(at.Get("order_by"))}
+}
+
 func organizationsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "query")
-	query := store.OrganizationQuery{Text: at.Get("query")}
+	at, query := organizationQueryOf(request)
 	page, err := pageOf(request)
 	if err != nil {
 		return view{}, err
@@ -33,7 +75,7 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	if err != nil {
 		return view{}, err
 	}
-	all, err := r.OrganizationIDs(ctx, query)
+	all, err := r.OrganizationIDs(ctx, store.OrganizationQuery{Text: query.Text})
 	body := struct {
 		List list
 		Rows []organizationRow
@@ -54,7 +96,7 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		return view{}, err
 	}
 	query := store.ClusterQuery{Organization: &id}
-	first, err := r.Clusters(ctx, query, store.Page{Size: clustersShown})
+	first, err := r.Clusters(ctx, query, paging.Page{Size: clustersShown})
 	if err != nil {
 		return view{}, err
 	}
@@ -69,6 +111,9 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		return view{}, err
 	}
 	if body.Summary.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, &id); err != nil {
+		return view{}, err
+	}
+	if body.Summary.Trend, err = newTrendSection(ctx, r, request, store.Subject{Organization: &id}); err != nil {
 		return view{}, err
 	}
 	if body.More {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -28,6 +29,7 @@ type summary struct {
 	Troubled []*clusterRow
 	// Upgrades is nil if they are unknown.
 	Upgrades *fleet.UpgradeCount
+	Trend    trendSection
 }
 
 // bar is a row of a breakdown.
@@ -38,13 +40,16 @@ type bar[K comparable] struct {
 	Length, Longest int64
 }
 
-func overviewPage(ctx context.Context, r *store.Reader, _ *http.Request) (view, error) {
+func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	sum, err := r.Summary(ctx)
 	if err != nil {
 		return view{}, err
 	}
 	body := newSummary(sum, "", r.Now)
 	if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
+		return view{}, err
+	}
+	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
 		return view{}, err
 	}
 	err = body.findTroubled(ctx, r, store.ClusterQuery{})
@@ -64,7 +69,7 @@ func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store
 		return nil
 	}
 	query.Filter, query.Order = store.NeedsAttention, store.LongestInTrouble
-	page, err := r.Clusters(ctx, query, store.Page{Size: troubledShown})
+	page, err := r.Clusters(ctx, query, paging.Page{Size: troubledShown})
 	s.Troubled = clusterRows(page.Clusters, r.Now)
 	return err
 }

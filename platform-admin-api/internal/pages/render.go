@@ -86,6 +86,7 @@ var functions = template.FuncMap{
 	"conditionTone": conditionTone,
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
+	"hours":         hours,
 }
 
 // timeElement takes only text that we formatted from a time, which needs no escaping.

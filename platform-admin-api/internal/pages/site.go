@@ -51,6 +51,9 @@ func New(config Config) http.Handler {
 	private.Handle("GET /platform/events", s.page(eventsPage))
 	private.Handle("GET /platform/upgrades", s.page(upgradesPage))
 	private.HandleFunc("GET /platform/upgrades.csv", s.upgradesCSV)
+	private.Handle("GET /platform/usage", s.page(usagePage))
+	private.HandleFunc("GET /platform/usage.csv", s.usageCSV)
+	private.Handle("GET /platform/capacity", s.page(capacityPage))
 	if config.Source != fleet.Gardener {
 		private.Handle("GET /platform/drift", s.page(driftPage))
 	}

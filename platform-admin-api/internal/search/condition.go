@@ -68,7 +68,7 @@ var fields = []field{
 	{imageField, image},
 	{kubeletField, kubelet},
 	{expiresField, expires},
-	{"is", is},
+	{isField, is},
 }
 
 func fieldNamed(name string) (field, bool) {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,9 +57,18 @@ func image(t term, p *Params) (string, error) {
 	return inReport(`$.pools[*].image`, matches) + " OR " + anyOf("c.node_facts", `$.systems[*].value`, matches), nil
 }
 
+const isField, oversized = "is", "oversized"
+
+var traits = map[string]string{"muted": "c.muted", oversized: "c.id IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.oversized)"}
+
+func traitsOf(t term) ([]string, error) { return choose(t, slices.Sorted(maps.Keys(traits))) }
+
 func is(t term, _ *Params) (string, error) {
-	_, err := choose(t, []string{"muted"})
-	return "c.muted", err
+	matched, err := traitsOf(t)
+	for i, trait := range matched {
+		matched[i] = traits[trait]
+	}
+	return strings.Join(matched, " OR "), err
 }
 
 // reported is the text that a condition for anyOf or inReport is about.

@@ -12,12 +12,13 @@ type Blind map[string]string
 var BlindToNamespaces = Blind{namespaceField: `fleetview.fleet_source() = 'gardener' AND
 	(c.namespaces IS NULL OR c.id IN (SELECT n.cluster_id FROM fleetview.namespaces n WHERE n.summed > 0 AND n.deleted IS NULL))`}
 
-// BlindToFacts is for those whose nodes, alerts or forced upgrades are unknown. Without a forecast, all upgrades are.
+// BlindToFacts is for those whose nodes, alerts, peaks or forced upgrades are unknown. Without a forecast, all upgrades are.
 func BlindToFacts(forecast bool) Blind {
 	blind := Blind{
 		versionField: unknownNodes, kubeletField: unknownNodes, imageField: unknownNodes,
 		alertField:   "c.counted AND (c.node_facts IS NULL OR c.node_facts -> 'alerts_incomplete' IS NOT NULL)",
 		expiresField: unpredictable,
+		isField:      "c.counted AND c.id NOT IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.judged)",
 	}
 	if !forecast {
 		blind[expiresField] = "true"
@@ -43,8 +44,12 @@ func (b Blind) Conditions(text string, params *Params) ([]string, error) {
 	return append(conditions, "("+strings.Join(unseen, " OR ")+")"), err
 }
 
-// seesAll is true of a term that asks for what is unknown, or for the Shoot's version alone.
+// seesAll is true of a term that asks for what is unknown, or for what the Shoot alone can tell.
 func (t term) seesAll() bool {
+	if t.field == isField {
+		matched, _ := traitsOf(t) // the search itself reports a mistake
+		return !slices.Contains(matched, oversized)
+	}
 	takesUnknown := t.field == versionField || t.field == kubeletField || t.field == expiresField
 	return (takesUnknown && strings.EqualFold(t.value, Unknown)) || (t.field == versionField && strings.HasPrefix(t.value, "="))
 }

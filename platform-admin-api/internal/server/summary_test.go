@@ -90,6 +90,7 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 		}
 	}
 	summary := s.summary().ProtoReflect()
+	delete(sums, "clusters_use_unknown") // the fleet's use is in its trend
 	assert.Len(t, sums, 19)
 	for name, sum := range sums {
 		assert.Equal(t, summary.Get(summary.Descriptor().Fields().ByName(name)).Int(), sum, name)

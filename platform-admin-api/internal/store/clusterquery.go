@@ -45,6 +45,7 @@ const (
 	ByNodes          Order = "nodes"
 	ByPods           Order = "pods"
 	LongestInTrouble Order = "longest_in_trouble"
+	ByIdleCores      Order = "idle_cores"
 )
 
 // Every order is a rank, lowest first, with ties in the default order.
@@ -52,6 +53,8 @@ var orderRanks = map[Order]string{
 	ByOrganization: "0",
 	ByNodes:        "coalesce(-c.nodes, 1)",
 	ByPods:         "coalesce(-c.pods, 1)",
+	// What a cluster that is not judged has idle is only an upper bound, so it comes after the others.
+	ByIdleCores: `coalesce((SELECT CASE WHEN l.judged THEN 0 ELSE 1e15::bigint END - l.idle_millicores FROM fleetview.load_states l WHERE l.cluster_id = c.id), 2e15::bigint)`,
 	// 1e18 lies beyond any time in microseconds.
 	LongestInTrouble: `CASE WHEN c.needs_attention THEN coalesce(extract(epoch FROM c.needs_attention_since) * 1e6, 1e18)
 		WHEN c.failure_kind IS NOT NULL OR c.stale THEN 9e18 + 1 ELSE 9e18 + 2 END`,
@@ -100,7 +103,7 @@ func (q ClusterQuery) keys(params *search.Params, after *clusterKey, limit *int3
 	}
 	rank, known := orderRanks[q.Order]
 	if !known {
-		return "", Invalid("order_by", fmt.Errorf("it takes %s, %s or %s", ByNodes, ByPods, LongestInTrouble))
+		return "", Invalid("order_by", fmt.Errorf("it takes %s, %s, %s or %s", ByNodes, ByPods, ByIdleCores, LongestInTrouble))
 	}
 	if q.Filter == NeedsAttention || q.Order == LongestInTrouble {
 		rank += mutedLast

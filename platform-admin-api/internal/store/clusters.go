@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
@@ -26,17 +27,17 @@ type ClusterPage struct {
 
 // Clusters returns a page of clusters. It finds the page's keys first, and then
 // looks up the details of those clusters alone.
-func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page Page) (ClusterPage, error) {
+func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page paging.Page) (ClusterPage, error) {
 	found := ClusterPage{query: query}
 	p, err := newPager[clusterKey](query, page)
 	if err != nil {
 		return found, err
 	}
-	keys, err := r.clusterKeys(ctx, query, p.after, p.limit())
+	keys, err := r.clusterKeys(ctx, query, p.After, p.Limit())
 	if err != nil || len(keys) == 0 {
 		return found, err
 	}
-	if keys, found.Next, err = cut(p, keys, itself); err != nil {
+	if keys, found.Next, err = paging.Cut(p, keys, itself); err != nil {
 		return found, err
 	}
 	found.total = keys[0].Total
@@ -63,7 +64,7 @@ func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (int64, er
 	return r.count(ctx, from, params)
 }
 
-// Unsearched counts the clusters at which a search could not look: by namespace, and by version, image, alert or expiry.
+// Unsearched counts the clusters at which a search could not look: by namespace, and by version, image, alert, expiry or size.
 type Unsearched struct{ Namespaces, Facts int64 }
 
 // CountUnsearched returns those of a query.
@@ -136,7 +137,28 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 		clusters[i] = stateOf(row)
 		clusters[i].Central, clusters[i].Unpredictable = r.Inventory.Central, row.Unpredictable || !r.Forecast()
 	}
-	return clusters, nil
+	return clusters, r.addLoads(ctx, ids, clusters)
+}
+
+func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleet.ClusterState) error {
+	loads, err := r.history.Loads(ctx, ids)
+	if err != nil || len(loads) == 0 {
+		return err
+	}
+	pools, err := r.queries.NodePoolCountAtMinimum(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("count the pools at their minimum: %w", err)
+	}
+	atMinimum := make(map[uuid.UUID]*int32, len(pools))
+	for _, row := range pools {
+		atMinimum[row.ClusterID] = &row.AtMinimum
+	}
+	for i, c := range clusters {
+		if clusters[i].Load = loads[c.ID]; c.Observed != nil && !c.Stale {
+			clusters[i].PoolsAtMinimum = atMinimum[c.ID]
+		}
+	}
+	return nil
 }
 
 func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
@@ -187,10 +209,15 @@ func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]fleet.Clu
 	if err != nil {
 		return nil, err
 	}
+	place := places(ids)
+	slices.SortFunc(clusters, func(a, b fleet.ClusterState) int { return place[a.ID] - place[b.ID] })
+	return slices.DeleteFunc(clusters, func(c fleet.ClusterState) bool { return !c.Live }), nil
+}
+
+func places(ids []uuid.UUID) map[uuid.UUID]int {
 	place := make(map[uuid.UUID]int, len(ids))
 	for i, id := range ids {
 		place[id] = i
 	}
-	slices.SortFunc(clusters, func(a, b fleet.ClusterState) int { return place[a.ID] - place[b.ID] })
-	return slices.DeleteFunc(clusters, func(c fleet.ClusterState) bool { return !c.Live }), nil
+	return place
 }

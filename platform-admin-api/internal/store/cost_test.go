@@ -11,6 +11,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -31,9 +32,9 @@ func TestAPageInDefaultOrderReadsOnlyItsOwnRows(t *testing.T) {
 		require.NoError(t, db.Exec(t.Context(), "ANALYZE"))
 
 		rows, err := Read(t.Context(), db.Pool(t, database.LoginStaffAPI), func(r *Reader) (rows int, err error) {
-			first, err := r.Clusters(t.Context(), ClusterQuery{}, Page{Size: pageSize})
+			first, err := r.Clusters(t.Context(), ClusterQuery{}, paging.Page{Size: pageSize})
 			require.NoError(t, err)
-			second, err := r.Clusters(t.Context(), ClusterQuery{}, Page{Size: pageSize, Token: first.Next})
+			second, err := r.Clusters(t.Context(), ClusterQuery{}, paging.Page{Size: pageSize, Token: first.Next})
 			require.NoError(t, err)
 			require.Len(t, second.Clusters, pageSize)
 			err = r.Tx.QueryRow(t.Context(), "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables").Scan(&rows)

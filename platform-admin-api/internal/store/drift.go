@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -32,22 +33,22 @@ type findingKey struct {
 }
 
 // Findings returns a page of findings, newest first, and the next page's token.
-func (r *Reader) Findings(ctx context.Context, query DriftQuery, page Page) ([]fleet.Finding, string, error) {
+func (r *Reader) Findings(ctx context.Context, query DriftQuery, page paging.Page) ([]fleet.Finding, string, error) {
 	p, err := newPager[findingKey](query, page)
 	if err != nil {
 		return nil, "", err
 	}
 	params := db.DriftFindingListParams{
-		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: p.limit(),
+		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: p.Limit(),
 	}
-	if p.after != nil {
-		params.AfterDetected, params.AfterID = p.after.Detected, &p.after.ID
+	if p.After != nil {
+		params.AfterDetected, params.AfterID = p.After.Detected, &p.After.ID
 	}
 	findings, err := r.findings(ctx, params)
 	if err != nil {
 		return nil, "", fmt.Errorf("list findings: %w", err)
 	}
-	return cut(p, findings, func(f fleet.Finding) findingKey { return findingKey{f.FirstDetected, f.ID} })
+	return paging.Cut(p, findings, func(f fleet.Finding) findingKey { return findingKey{f.FirstDetected, f.ID} })
 }
 
 func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams) ([]fleet.Finding, error) {

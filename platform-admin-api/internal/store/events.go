@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -37,7 +38,7 @@ func (q EventQuery) check() error {
 }
 
 // Events returns a page of events, newest first, and the next page's token.
-func (r *Reader) Events(ctx context.Context, query EventQuery, page Page) ([]fleet.Event, string, error) {
+func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page) ([]fleet.Event, string, error) {
 	if err := query.check(); err != nil {
 		return nil, "", err
 	}
@@ -46,10 +47,10 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page Page) ([]fle
 		return nil, "", err
 	}
 	params := db.EventListParams{
-		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End, RowLimit: p.limit(),
+		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End, RowLimit: p.Limit(),
 	}
-	if p.after != nil {
-		params.AfterTime, params.AfterID = &p.after.Time, p.after.ID
+	if p.After != nil {
+		params.AfterTime, params.AfterID = &p.After.Time, p.After.ID
 	}
 	rows, err := r.queries.EventList(ctx, params)
 	if err != nil {
@@ -62,5 +63,5 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page Page) ([]fle
 			ClusterID: e.ClusterID, ClusterName: e.ClusterName, OrganizationID: e.OrganizationID, OrganizationName: e.OrganizationName,
 		}
 	}
-	return cut(p, events, func(e fleet.Event) eventKey { return eventKey{e.Time, e.ID} })
+	return paging.Cut(p, events, func(e fleet.Event) eventKey { return eventKey{e.Time, e.ID} })
 }

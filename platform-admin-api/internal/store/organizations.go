@@ -1,9 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
@@ -19,21 +23,35 @@ import (
 type OrganizationQuery struct {
 	// Text is part of the name or the alias.
 	Text string
+	// Order is ByOrganization or ByGrowth.
+	Order Order `json:",omitempty"`
 }
 
-type organizationKey = db.OrganizationKeyListRow
+// ByGrowth is for organizations only.
+const ByGrowth Order = "growth"
 
-// Organizations returns a page of organizations by name, and the next page's token.
-func (r *Reader) Organizations(ctx context.Context, query OrganizationQuery, page Page) ([]fleet.OrganizationSummary, string, error) {
+// organizationKey is an organization's place in a list. Rank is 0 in the order of names.
+type organizationKey struct {
+	db.OrganizationKeyListRow
+	Rank int64 `json:",omitempty"`
+}
+
+// Compare is for the order of growth alone, since names are in the database's order.
+func (k organizationKey) Compare(other organizationKey) int {
+	return cmp.Or(cmp.Compare(k.Rank, other.Rank), cmp.Compare(k.Name, other.Name), slices.Compare(k.ID[:], other.ID[:]))
+}
+
+// Organizations returns a page of organizations, and the next page's token.
+func (r *Reader) Organizations(ctx context.Context, query OrganizationQuery, page paging.Page) ([]fleet.OrganizationSummary, string, error) {
 	p, err := newPager[organizationKey](query, page)
 	if err != nil {
 		return nil, "", err
 	}
-	keys, err := r.organizationKeys(ctx, query, p.after, p.limit())
+	keys, err := r.organizationKeys(ctx, query, p.After, p.Limit())
 	if err != nil {
 		return nil, "", err
 	}
-	keys, next, err := cut(p, keys, itself)
+	keys, next, err := paging.Cut(p, keys, itself)
 	if err != nil {
 		return nil, "", err
 	}
@@ -51,15 +69,41 @@ func (r *Reader) organizationKeys(ctx context.Context, query OrganizationQuery, 
 	if err := search.CheckText(query.Text); err != nil {
 		return nil, Invalid("query", err)
 	}
-	params := db.OrganizationKeyListParams{Text: strings.TrimSpace(query.Text), RowLimit: limit}
-	if after != nil {
-		params.AfterID, params.AfterName = &after.ID, after.Name
+	params := db.OrganizationKeyListParams{Text: strings.TrimSpace(query.Text)}
+	switch query.Order {
+	case ByGrowth:
+	case ByOrganization:
+		if params.RowLimit = limit; after != nil {
+			params.AfterID, params.AfterName = &after.ID, after.Name
+		}
+	default:
+		return nil, Invalid("order_by", fmt.Errorf("it takes %s", ByGrowth))
 	}
-	keys, err := r.queries.OrganizationKeyList(ctx, params)
+	rows, err := r.queries.OrganizationKeyList(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("list organizations: %w", err)
 	}
-	return keys, nil
+	keys := make([]organizationKey, len(rows))
+	for i, row := range rows {
+		keys[i].OrganizationKeyListRow = row
+	}
+	if query.Order != ByGrowth {
+		return keys, nil
+	}
+	err = r.sortByGrowth(ctx, keys)
+	return slices.DeleteFunc(keys, func(key organizationKey) bool { return after != nil && key.Compare(*after) <= 0 }), err
+}
+
+func (r *Reader) sortByGrowth(ctx context.Context, keys []organizationKey) error {
+	growths, err := r.history.Growth(ctx, organizationIDs(keys), r.Now)
+	for i, key := range keys {
+		keys[i].Rank = math.MaxInt64
+		if cores := growths[key.ID].Cores(); cores != nil {
+			keys[i].Rank = -int64(math.Round(*cores * 1000))
+		}
+	}
+	slices.SortFunc(keys, organizationKey.Compare)
+	return err
 }
 
 func organizationIDs(keys []organizationKey) []uuid.UUID {
@@ -70,7 +114,7 @@ func organizationIDs(keys []organizationKey) []uuid.UUID {
 	return ids
 }
 
-// OrganizationsByID returns those of the organizations that are live, by name.
+// OrganizationsByID returns those of the organizations that are live, in the order of ids.
 func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -95,7 +139,31 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID) ([]flee
 		}
 		organizations[i].OpenFindings, organizations[i].Unjudged = r.OpenFindings(row.OpenFindings), r.OpenFindings(row.Unjudged)
 	}
-	return organizations, nil
+	place := places(ids)
+	slices.SortFunc(organizations, func(a, b fleet.OrganizationSummary) int { return place[a.ID] - place[b.ID] })
+	return organizations, r.addHistory(ctx, ids, organizations)
+}
+
+func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleet.OrganizationSummary) error {
+	growths, err := r.history.Growth(ctx, ids, r.Now)
+	if err != nil {
+		return err
+	}
+	rows, err := r.queries.OrganizationSumLoads(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("add up the organizations' use: %w", err)
+	}
+	loads := make(map[uuid.UUID]db.OrganizationSumLoadsRow, len(rows))
+	for _, row := range rows {
+		loads[row.OrganizationID] = row
+	}
+	for i := range organizations {
+		o := &organizations[i]
+		load := loads[o.ID]
+		o.Growth = growths[o.ID]
+		o.UsedMillicores, o.UsedMebibytes = fleet.NewSum(load.Millicores, load.Measured, load.Clusters), fleet.NewSum(load.Mebibytes, load.Measured, load.Clusters)
+	}
+	return nil
 }
 
 // Organization returns one live organization.

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -14,11 +15,12 @@ import (
 type Reader struct {
 	*fleetstore.Reader
 	queries *db.Queries
+	history historystore.Store
 }
 
 // Read calls read with a Reader that is good until read returns.
 func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (T, error) {
-	return fleetstore.Read(ctx, pool, func(r *fleetstore.Reader) (T, error) { return read(&Reader{r, db.New(r.Tx)}) })
+	return fleetstore.Read(ctx, pool, func(r *fleetstore.Reader) (T, error) { return read(&Reader{r, db.New(r.Tx), historystore.New(r.Tx)}) })
 }
 
 // InvalidError is a mistake in a request. Its text is meant for the caller.

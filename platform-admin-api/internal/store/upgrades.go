@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -38,20 +39,20 @@ type upgradeKey struct {
 }
 
 // Upgrades returns a page of them, soonest first, and the next page's token.
-func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page Page) ([]fleet.ClusterUpgrade, string, error) {
+func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) ([]fleet.ClusterUpgrade, string, error) {
 	p, err := newPager[upgradeKey](query, page)
 	if err != nil {
 		return nil, "", err
 	}
-	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, RowLimit: p.limit()}
-	if after := p.after; after != nil {
+	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, RowLimit: p.Limit()}
+	if after := p.After; after != nil {
 		params.AfterWindow, params.AfterCluster, params.AfterComponent, params.AfterWorker = after.Window, &after.Cluster, string(after.Component), after.Worker
 	}
 	upgrades, err := r.upgrades(ctx, params)
 	if err != nil {
 		return nil, "", err
 	}
-	return cut(p, upgrades, func(u fleet.ClusterUpgrade) upgradeKey {
+	return paging.Cut(p, upgrades, func(u fleet.ClusterUpgrade) upgradeKey {
 		return upgradeKey{u.WindowStart, u.ClusterID, u.Component, u.Worker}
 	})
 }

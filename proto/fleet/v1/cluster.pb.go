@@ -151,7 +151,9 @@ type Cluster struct {
 	// With the source gardener, unset unless it is counted and its last snapshot could tell its namespaces apart.
 	Namespaces *int32 `protobuf:"varint,190,opt,name=namespaces" json:"namespaces,omitempty"`
 	// Unset until the collector has given it a turn.
-	Snapshot      *ClusterSnapshot       `protobuf:"bytes,200,opt,name=snapshot" json:"snapshot,omitempty"`
+	Snapshot *ClusterSnapshot `protobuf:"bytes,200,opt,name=snapshot" json:"snapshot,omitempty"`
+	// Unset unless it is counted, and history has a measured hour of it among the last three.
+	Load          *ClusterLoad           `protobuf:"bytes,205,opt,name=load" json:"load,omitempty"`
 	Created       *timestamppb.Timestamp `protobuf:"bytes,210,opt,name=created" json:"created,omitempty"`
 	Deleted       *timestamppb.Timestamp `protobuf:"bytes,220,opt,name=deleted" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -380,6 +382,13 @@ func (x *Cluster) GetNamespaces() int32 {
 func (x *Cluster) GetSnapshot() *ClusterSnapshot {
 	if x != nil {
 		return x.Snapshot
+	}
+	return nil
+}
+
+func (x *Cluster) GetLoad() *ClusterLoad {
+	if x != nil {
+		return x.Load
 	}
 	return nil
 }
@@ -1483,7 +1492,7 @@ var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\t\n" +
+	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x16fleet/v1/history.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\t\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1517,7 +1526,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"namespaces\x18\xbe\x01 \x01(\x05R\n" +
 	"namespaces\x126\n" +
-	"\bsnapshot\x18\xc8\x01 \x01(\v2\x19.fleet.v1.ClusterSnapshotR\bsnapshot\x125\n" +
+	"\bsnapshot\x18\xc8\x01 \x01(\v2\x19.fleet.v1.ClusterSnapshotR\bsnapshot\x12*\n" +
+	"\x04load\x18\xcd\x01 \x01(\v2\x15.fleet.v1.ClusterLoadR\x04load\x125\n" +
 	"\acreated\x18\xd2\x01 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x125\n" +
 	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xad\x06\n" +
 	"\x0fClusterSnapshot\x126\n" +
@@ -1683,41 +1693,43 @@ var file_fleet_v1_cluster_proto_goTypes = []any{
 	(*Project)(nil),               // 11: fleet.v1.Project
 	(*Namespace)(nil),             // 12: fleet.v1.Namespace
 	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*ClusterLoad)(nil),           // 14: fleet.v1.ClusterLoad
 }
 var file_fleet_v1_cluster_proto_depIdxs = []int32{
 	13, // 0: fleet.v1.Cluster.next_expiry:type_name -> google.protobuf.Timestamp
 	0,  // 1: fleet.v1.Cluster.status:type_name -> fleet.v1.ClusterStatus
 	13, // 2: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
 	2,  // 3: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
-	13, // 4: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
-	13, // 5: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
-	13, // 6: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
-	3,  // 7: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
-	13, // 8: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
-	13, // 9: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
-	13, // 10: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
-	4,  // 11: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
-	4,  // 12: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
-	4,  // 13: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
-	4,  // 14: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
-	5,  // 15: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
-	13, // 16: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
-	13, // 17: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
-	13, // 18: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
-	7,  // 19: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
-	8,  // 20: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
-	9,  // 21: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
-	9,  // 22: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
-	13, // 23: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
-	13, // 24: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
-	13, // 25: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
-	12, // 26: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
-	13, // 27: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	14, // 4: fleet.v1.Cluster.load:type_name -> fleet.v1.ClusterLoad
+	13, // 5: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
+	13, // 6: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
+	13, // 7: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
+	3,  // 8: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
+	13, // 9: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
+	13, // 10: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
+	13, // 11: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
+	4,  // 12: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
+	4,  // 13: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
+	4,  // 14: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
+	4,  // 15: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
+	5,  // 16: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
+	13, // 17: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
+	13, // 18: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
+	13, // 19: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
+	7,  // 20: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
+	8,  // 21: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
+	9,  // 22: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
+	9,  // 23: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
+	13, // 24: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
+	13, // 25: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
+	13, // 26: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
+	12, // 27: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
+	13, // 28: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_cluster_proto_init() }
@@ -1725,6 +1737,7 @@ func file_fleet_v1_cluster_proto_init() {
 	if File_fleet_v1_cluster_proto != nil {
 		return
 	}
+	file_fleet_v1_history_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -8,6 +8,7 @@ package fleetv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/fleetview-dev/fleetview/proto/usage/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
@@ -22,6 +23,57 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type OrganizationOrder int32
+
+const (
+	// The same as NAME.
+	OrganizationOrder_ORGANIZATION_ORDER_UNSPECIFIED OrganizationOrder = 0
+	OrganizationOrder_ORGANIZATION_ORDER_NAME        OrganizationOrder = 1
+	// Most cores gained first. Those whose growth is unknown come last.
+	OrganizationOrder_ORGANIZATION_ORDER_GROWTH OrganizationOrder = 2
+)
+
+// Enum value maps for OrganizationOrder.
+var (
+	OrganizationOrder_name = map[int32]string{
+		0: "ORGANIZATION_ORDER_UNSPECIFIED",
+		1: "ORGANIZATION_ORDER_NAME",
+		2: "ORGANIZATION_ORDER_GROWTH",
+	}
+	OrganizationOrder_value = map[string]int32{
+		"ORGANIZATION_ORDER_UNSPECIFIED": 0,
+		"ORGANIZATION_ORDER_NAME":        1,
+		"ORGANIZATION_ORDER_GROWTH":      2,
+	}
+)
+
+func (x OrganizationOrder) Enum() *OrganizationOrder {
+	p := new(OrganizationOrder)
+	*p = x
+	return p
+}
+
+func (x OrganizationOrder) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (OrganizationOrder) Descriptor() protoreflect.EnumDescriptor {
+	return file_fleet_v1_fleet_proto_enumTypes[0].Descriptor()
+}
+
+func (OrganizationOrder) Type() protoreflect.EnumType {
+	return &file_fleet_v1_fleet_proto_enumTypes[0]
+}
+
+func (x OrganizationOrder) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use OrganizationOrder.Descriptor instead.
+func (OrganizationOrder) EnumDescriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{0}
+}
 
 type ClusterFilter int32
 
@@ -63,11 +115,11 @@ func (x ClusterFilter) String() string {
 }
 
 func (ClusterFilter) Descriptor() protoreflect.EnumDescriptor {
-	return file_fleet_v1_fleet_proto_enumTypes[0].Descriptor()
+	return file_fleet_v1_fleet_proto_enumTypes[1].Descriptor()
 }
 
 func (ClusterFilter) Type() protoreflect.EnumType {
-	return &file_fleet_v1_fleet_proto_enumTypes[0]
+	return &file_fleet_v1_fleet_proto_enumTypes[1]
 }
 
 func (x ClusterFilter) Number() protoreflect.EnumNumber {
@@ -76,7 +128,7 @@ func (x ClusterFilter) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ClusterFilter.Descriptor instead.
 func (ClusterFilter) EnumDescriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{0}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{1}
 }
 
 // Ties fall back on the organization's name, then the cluster's.
@@ -92,6 +144,9 @@ const (
 	// Those that need attention, oldest first and those without a known start
 	// last; then the muted ones among them; then the stale and failing ones; then the rest.
 	ClusterOrder_CLUSTER_ORDER_LONGEST_IN_TROUBLE ClusterOrder = 4
+	// Most cores that were idle even at the peak of the last 14 days first. Clusters with a
+	// coverage under 0.9 follow in the same order, and those whose use is unknown come last.
+	ClusterOrder_CLUSTER_ORDER_IDLE_CORES ClusterOrder = 5
 )
 
 // Enum value maps for ClusterOrder.
@@ -102,6 +157,7 @@ var (
 		2: "CLUSTER_ORDER_NODES",
 		3: "CLUSTER_ORDER_PODS",
 		4: "CLUSTER_ORDER_LONGEST_IN_TROUBLE",
+		5: "CLUSTER_ORDER_IDLE_CORES",
 	}
 	ClusterOrder_value = map[string]int32{
 		"CLUSTER_ORDER_UNSPECIFIED":        0,
@@ -109,6 +165,7 @@ var (
 		"CLUSTER_ORDER_NODES":              2,
 		"CLUSTER_ORDER_PODS":               3,
 		"CLUSTER_ORDER_LONGEST_IN_TROUBLE": 4,
+		"CLUSTER_ORDER_IDLE_CORES":         5,
 	}
 )
 
@@ -123,11 +180,11 @@ func (x ClusterOrder) String() string {
 }
 
 func (ClusterOrder) Descriptor() protoreflect.EnumDescriptor {
-	return file_fleet_v1_fleet_proto_enumTypes[1].Descriptor()
+	return file_fleet_v1_fleet_proto_enumTypes[2].Descriptor()
 }
 
 func (ClusterOrder) Type() protoreflect.EnumType {
-	return &file_fleet_v1_fleet_proto_enumTypes[1]
+	return &file_fleet_v1_fleet_proto_enumTypes[2]
 }
 
 func (x ClusterOrder) Number() protoreflect.EnumNumber {
@@ -136,7 +193,7 @@ func (x ClusterOrder) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ClusterOrder.Descriptor instead.
 func (ClusterOrder) EnumDescriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{1}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{2}
 }
 
 type GetFleetSummaryRequest struct {
@@ -226,7 +283,8 @@ type ListOrganizationsRequest struct {
 	// The next_page_token of the same request's previous page.
 	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
 	// Part of the name or the alias, in any letter case.
-	Query         *string `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
+	Query         *string            `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
+	OrderBy       *OrganizationOrder `protobuf:"varint,40,opt,name=order_by,json=orderBy,enum=fleet.v1.OrganizationOrder" json:"order_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -280,6 +338,13 @@ func (x *ListOrganizationsRequest) GetQuery() string {
 		return *x.Query
 	}
 	return ""
+}
+
+func (x *ListOrganizationsRequest) GetOrderBy() OrganizationOrder {
+	if x != nil && x.OrderBy != nil {
+		return *x.OrderBy
+	}
+	return OrganizationOrder_ORGANIZATION_ORDER_UNSPECIFIED
 }
 
 type ListOrganizationsResponse struct {
@@ -518,7 +583,7 @@ type ListClustersResponse struct {
 	// For a query with namespace:, the clusters that match the rest of it and have namespaces whose names
 	// are unknown. The list may be wrong about those. Always 0 with the source fundament.
 	ClustersNamespacesUnsearched *int32 `protobuf:"varint,30,opt,name=clusters_namespaces_unsearched,json=clustersNamespacesUnsearched" json:"clusters_namespaces_unsearched,omitempty"`
-	// Likewise for version:, kubelet:, image:, alert: and expires:, where a counted cluster's nodes or alerts, or a cluster's forced upgrades, are unknown.
+	// Likewise for version:, kubelet:, image:, alert:, expires: and is:oversized, where a counted cluster's nodes, alerts or peaks, or a cluster's forced upgrades, are unknown.
 	ClustersUnsearched *int32 `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
@@ -1243,21 +1308,350 @@ func (x *ListForcedUpgradesResponse) GetGardenGaps() []string {
 	return nil
 }
 
+type GetUsageReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of clusters. 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// A month in UTC, such as "2026-11". With neither this nor start and end, it is the running month.
+	Month *string `protobuf:"bytes,30,opt,name=month" json:"month,omitempty"`
+	// On whole hours, and on whole days in UTC if over 35 days ago. The end is not included.
+	Start *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=start" json:"start,omitempty"`
+	End   *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=end" json:"end,omitempty"`
+	// It may be deleted.
+	OrganizationId string `protobuf:"bytes,60,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetUsageReportRequest) Reset() {
+	*x = GetUsageReportRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUsageReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUsageReportRequest) ProtoMessage() {}
+
+func (x *GetUsageReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUsageReportRequest.ProtoReflect.Descriptor instead.
+func (*GetUsageReportRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *GetUsageReportRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *GetUsageReportRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *GetUsageReportRequest) GetMonth() string {
+	if x != nil && x.Month != nil {
+		return *x.Month
+	}
+	return ""
+}
+
+func (x *GetUsageReportRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetUsageReportRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *GetUsageReportRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+type GetUsageReportResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Totals *v1.Usage              `protobuf:"bytes,10,opt,name=totals" json:"totals,omitempty"`
+	// All of them on every page, by name.
+	Organizations []*v1.Usage `protobuf:"bytes,20,rep,name=organizations" json:"organizations,omitempty"`
+	// A page of them, by organization and name.
+	Clusters []*v1.Usage `protobuf:"bytes,30,rep,name=clusters" json:"clusters,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string                `protobuf:"bytes,40,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	Start         *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
+	// The range is not over, or has unknown time that may still be read.
+	CanChange *bool `protobuf:"varint,70,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
+	// Set if the range begins before Fleetview was installed, with the source gardener.
+	// Clusters that were deleted before this time are missing, since the garden forgets them.
+	ClustersKnownSince *timestamppb.Timestamp `protobuf:"bytes,80,opt,name=clusters_known_since,json=clustersKnownSince" json:"clusters_known_since,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *GetUsageReportResponse) Reset() {
+	*x = GetUsageReportResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUsageReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUsageReportResponse) ProtoMessage() {}
+
+func (x *GetUsageReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUsageReportResponse.ProtoReflect.Descriptor instead.
+func (*GetUsageReportResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *GetUsageReportResponse) GetTotals() *v1.Usage {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetOrganizations() []*v1.Usage {
+	if x != nil {
+		return x.Organizations
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetClusters() []*v1.Usage {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *GetUsageReportResponse) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetCanChange() bool {
+	if x != nil && x.CanChange != nil {
+		return *x.CanChange
+	}
+	return false
+}
+
+func (x *GetUsageReportResponse) GetClustersKnownSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClustersKnownSince
+	}
+	return nil
+}
+
+type GetTrendRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With neither, it is the fleet's trend. Either may be deleted.
+	OrganizationId string `protobuf:"bytes,10,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	ClusterId      string `protobuf:"bytes,20,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	// By default, the end is now and the start 30 days before the end.
+	Start         *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=end" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTrendRequest) Reset() {
+	*x = GetTrendRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTrendRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTrendRequest) ProtoMessage() {}
+
+func (x *GetTrendRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTrendRequest.ProtoReflect.Descriptor instead.
+func (*GetTrendRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *GetTrendRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *GetTrendRequest) GetClusterId() string {
+	if x != nil {
+		return x.ClusterId
+	}
+	return ""
+}
+
+func (x *GetTrendRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetTrendRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+type GetTrendResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The finished steps that the range touches, and in which a cluster lived. Oldest first.
+	Points []*TrendPoint `protobuf:"bytes,10,rep,name=points" json:"points,omitempty"`
+	// An hour for a range of up to 8 days within the last 35, and otherwise a day in UTC.
+	StepSeconds *int32 `protobuf:"varint,20,opt,name=step_seconds,json=stepSeconds" json:"step_seconds,omitempty"`
+	// As in GetUsageReportResponse.
+	ClustersKnownSince *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=clusters_known_since,json=clustersKnownSince" json:"clusters_known_since,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *GetTrendResponse) Reset() {
+	*x = GetTrendResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTrendResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTrendResponse) ProtoMessage() {}
+
+func (x *GetTrendResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTrendResponse.ProtoReflect.Descriptor instead.
+func (*GetTrendResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *GetTrendResponse) GetPoints() []*TrendPoint {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *GetTrendResponse) GetStepSeconds() int32 {
+	if x != nil && x.StepSeconds != nil {
+		return *x.StepSeconds
+	}
+	return 0
+}
+
+func (x *GetTrendResponse) GetClustersKnownSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClustersKnownSince
+	}
+	return nil
+}
+
 var File_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x18\n" +
+	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x16fleet/v1/history.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14usage/v1/usage.proto\"\x18\n" +
 	"\x16GetFleetSummaryRequest\"K\n" +
 	"\x17GetFleetSummaryResponse\x120\n" +
 	"\asummary\x18\n" +
-	" \x01(\v2\x16.fleet.v1.FleetSummaryR\asummary\"u\n" +
+	" \x01(\v2\x16.fleet.v1.FleetSummaryR\asummary\"\xb7\x01\n" +
 	"\x18ListOrganizationsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
-	"\x05query\x18\x1e \x01(\tR\x05query\"\x81\x01\n" +
+	"\x05query\x18\x1e \x01(\tR\x05query\x12@\n" +
+	"\border_by\x18( \x01(\x0e2\x1b.fleet.v1.OrganizationOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\"\x81\x01\n" +
 	"\x19ListOrganizationsResponse\x12<\n" +
 	"\rorganizations\x18\n" +
 	" \x03(\v2\x16.fleet.v1.OrganizationR\rorganizations\x12&\n" +
@@ -1345,19 +1739,56 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	" \x03(\v2\x17.fleet.v1.ForcedUpgradeR\bupgrades\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12\x1f\n" +
 	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
-	"gardenGaps*\xac\x01\n" +
+	"gardenGaps\"\x8d\x02\n" +
+	"\x15GetUsageReportRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
+	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
+	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x129\n" +
+	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\x9a\x03\n" +
+	"\x16GetUsageReportResponse\x12'\n" +
+	"\x06totals\x18\n" +
+	" \x01(\v2\x0f.usage.v1.UsageR\x06totals\x125\n" +
+	"\rorganizations\x18\x14 \x03(\v2\x0f.usage.v1.UsageR\rorganizations\x12+\n" +
+	"\bclusters\x18\x1e \x03(\v2\x0f.usage.v1.UsageR\bclusters\x12&\n" +
+	"\x0fnext_page_token\x18( \x01(\tR\rnextPageToken\x120\n" +
+	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
+	"\n" +
+	"can_change\x18F \x01(\bR\tcanChange\x12L\n" +
+	"\x14clusters_known_since\x18P \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince\"\xdd\x01\n" +
+	"\x0fGetTrendRequest\x129\n" +
+	"\x0forganization_id\x18\n" +
+	" \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12/\n" +
+	"\n" +
+	"cluster_id\x18\x14 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\x120\n" +
+	"\x05start\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x03end\"\xb1\x01\n" +
+	"\x10GetTrendResponse\x12,\n" +
+	"\x06points\x18\n" +
+	" \x03(\v2\x14.fleet.v1.TrendPointR\x06points\x12!\n" +
+	"\fstep_seconds\x18\x14 \x01(\x05R\vstepSeconds\x12L\n" +
+	"\x14clusters_known_since\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince*s\n" +
+	"\x11OrganizationOrder\x12\"\n" +
+	"\x1eORGANIZATION_ORDER_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17ORGANIZATION_ORDER_NAME\x10\x01\x12\x1d\n" +
+	"\x19ORGANIZATION_ORDER_GROWTH\x10\x02*\xac\x01\n" +
 	"\rClusterFilter\x12\x1e\n" +
 	"\x1aCLUSTER_FILTER_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CLUSTER_FILTER_ALL\x10\x01\x12\"\n" +
 	"\x1eCLUSTER_FILTER_NEEDS_ATTENTION\x10\x02\x12\x18\n" +
 	"\x14CLUSTER_FILTER_STALE\x10\x03\x12%\n" +
-	"!CLUSTER_FILTER_COLLECTION_FAILING\x10\x04*\xa4\x01\n" +
+	"!CLUSTER_FILTER_COLLECTION_FAILING\x10\x04*\xc2\x01\n" +
 	"\fClusterOrder\x12\x1d\n" +
 	"\x19CLUSTER_ORDER_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aCLUSTER_ORDER_ORGANIZATION\x10\x01\x12\x17\n" +
 	"\x13CLUSTER_ORDER_NODES\x10\x02\x12\x16\n" +
 	"\x12CLUSTER_ORDER_PODS\x10\x03\x12$\n" +
-	" CLUSTER_ORDER_LONGEST_IN_TROUBLE\x10\x042\xaf\x06\n" +
+	" CLUSTER_ORDER_LONGEST_IN_TROUBLE\x10\x04\x12\x1c\n" +
+	"\x18CLUSTER_ORDER_IDLE_CORES\x10\x052\xd1\a\n" +
 	"\fFleetService\x12[\n" +
 	"\x0fGetFleetSummary\x12 .fleet.v1.GetFleetSummaryRequest\x1a!.fleet.v1.GetFleetSummaryResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListOrganizations\x12\".fleet.v1.ListOrganizationsRequest\x1a#.fleet.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12[\n" +
@@ -1369,7 +1800,9 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\tListSeeds\x12\x1a.fleet.v1.ListSeedsRequest\x1a\x1b.fleet.v1.ListSeedsResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\n" +
 	"ListEvents\x12\x1b.fleet.v1.ListEventsRequest\x1a\x1c.fleet.v1.ListEventsResponse\"\x03\x90\x02\x01\x12d\n" +
-	"\x12ListForcedUpgrades\x12#.fleet.v1.ListForcedUpgradesRequest\x1a$.fleet.v1.ListForcedUpgradesResponse\"\x03\x90\x02\x01B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x12ListForcedUpgrades\x12#.fleet.v1.ListForcedUpgradesRequest\x1a$.fleet.v1.ListForcedUpgradesResponse\"\x03\x90\x02\x01\x12X\n" +
+	"\x0eGetUsageReport\x12\x1f.fleet.v1.GetUsageReportRequest\x1a .fleet.v1.GetUsageReportResponse\"\x03\x90\x02\x01\x12F\n" +
+	"\bGetTrend\x12\x19.fleet.v1.GetTrendRequest\x1a\x1a.fleet.v1.GetTrendResponse\"\x03\x90\x02\x01B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_fleet_proto_rawDescOnce sync.Once
@@ -1383,85 +1816,109 @@ func file_fleet_v1_fleet_proto_rawDescGZIP() []byte {
 	return file_fleet_v1_fleet_proto_rawDescData
 }
 
-var file_fleet_v1_fleet_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_fleet_v1_fleet_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_fleet_v1_fleet_proto_goTypes = []any{
-	(ClusterFilter)(0),                 // 0: fleet.v1.ClusterFilter
-	(ClusterOrder)(0),                  // 1: fleet.v1.ClusterOrder
-	(*GetFleetSummaryRequest)(nil),     // 2: fleet.v1.GetFleetSummaryRequest
-	(*GetFleetSummaryResponse)(nil),    // 3: fleet.v1.GetFleetSummaryResponse
-	(*ListOrganizationsRequest)(nil),   // 4: fleet.v1.ListOrganizationsRequest
-	(*ListOrganizationsResponse)(nil),  // 5: fleet.v1.ListOrganizationsResponse
-	(*GetOrganizationRequest)(nil),     // 6: fleet.v1.GetOrganizationRequest
-	(*GetOrganizationResponse)(nil),    // 7: fleet.v1.GetOrganizationResponse
-	(*ListClustersRequest)(nil),        // 8: fleet.v1.ListClustersRequest
-	(*ListClustersResponse)(nil),       // 9: fleet.v1.ListClustersResponse
-	(*GetClusterRequest)(nil),          // 10: fleet.v1.GetClusterRequest
-	(*GetClusterResponse)(nil),         // 11: fleet.v1.GetClusterResponse
-	(*ListDriftFindingsRequest)(nil),   // 12: fleet.v1.ListDriftFindingsRequest
-	(*ListDriftFindingsResponse)(nil),  // 13: fleet.v1.ListDriftFindingsResponse
-	(*ListSeedsRequest)(nil),           // 14: fleet.v1.ListSeedsRequest
-	(*ListSeedsResponse)(nil),          // 15: fleet.v1.ListSeedsResponse
-	(*ListEventsRequest)(nil),          // 16: fleet.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),         // 17: fleet.v1.ListEventsResponse
-	(*ListForcedUpgradesRequest)(nil),  // 18: fleet.v1.ListForcedUpgradesRequest
-	(*ListForcedUpgradesResponse)(nil), // 19: fleet.v1.ListForcedUpgradesResponse
-	(*FleetSummary)(nil),               // 20: fleet.v1.FleetSummary
-	(*Organization)(nil),               // 21: fleet.v1.Organization
-	(*Cluster)(nil),                    // 22: fleet.v1.Cluster
-	(*Shoot)(nil),                      // 23: fleet.v1.Shoot
-	(*NodePool)(nil),                   // 24: fleet.v1.NodePool
-	(*Project)(nil),                    // 25: fleet.v1.Project
-	(*DriftFinding)(nil),               // 26: fleet.v1.DriftFinding
-	(*ForcedUpgrade)(nil),              // 27: fleet.v1.ForcedUpgrade
-	(DriftKind)(0),                     // 28: fleet.v1.DriftKind
-	(*Seed)(nil),                       // 29: fleet.v1.Seed
-	(*timestamppb.Timestamp)(nil),      // 30: google.protobuf.Timestamp
-	(*Event)(nil),                      // 31: fleet.v1.Event
+	(OrganizationOrder)(0),             // 0: fleet.v1.OrganizationOrder
+	(ClusterFilter)(0),                 // 1: fleet.v1.ClusterFilter
+	(ClusterOrder)(0),                  // 2: fleet.v1.ClusterOrder
+	(*GetFleetSummaryRequest)(nil),     // 3: fleet.v1.GetFleetSummaryRequest
+	(*GetFleetSummaryResponse)(nil),    // 4: fleet.v1.GetFleetSummaryResponse
+	(*ListOrganizationsRequest)(nil),   // 5: fleet.v1.ListOrganizationsRequest
+	(*ListOrganizationsResponse)(nil),  // 6: fleet.v1.ListOrganizationsResponse
+	(*GetOrganizationRequest)(nil),     // 7: fleet.v1.GetOrganizationRequest
+	(*GetOrganizationResponse)(nil),    // 8: fleet.v1.GetOrganizationResponse
+	(*ListClustersRequest)(nil),        // 9: fleet.v1.ListClustersRequest
+	(*ListClustersResponse)(nil),       // 10: fleet.v1.ListClustersResponse
+	(*GetClusterRequest)(nil),          // 11: fleet.v1.GetClusterRequest
+	(*GetClusterResponse)(nil),         // 12: fleet.v1.GetClusterResponse
+	(*ListDriftFindingsRequest)(nil),   // 13: fleet.v1.ListDriftFindingsRequest
+	(*ListDriftFindingsResponse)(nil),  // 14: fleet.v1.ListDriftFindingsResponse
+	(*ListSeedsRequest)(nil),           // 15: fleet.v1.ListSeedsRequest
+	(*ListSeedsResponse)(nil),          // 16: fleet.v1.ListSeedsResponse
+	(*ListEventsRequest)(nil),          // 17: fleet.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),         // 18: fleet.v1.ListEventsResponse
+	(*ListForcedUpgradesRequest)(nil),  // 19: fleet.v1.ListForcedUpgradesRequest
+	(*ListForcedUpgradesResponse)(nil), // 20: fleet.v1.ListForcedUpgradesResponse
+	(*GetUsageReportRequest)(nil),      // 21: fleet.v1.GetUsageReportRequest
+	(*GetUsageReportResponse)(nil),     // 22: fleet.v1.GetUsageReportResponse
+	(*GetTrendRequest)(nil),            // 23: fleet.v1.GetTrendRequest
+	(*GetTrendResponse)(nil),           // 24: fleet.v1.GetTrendResponse
+	(*FleetSummary)(nil),               // 25: fleet.v1.FleetSummary
+	(*Organization)(nil),               // 26: fleet.v1.Organization
+	(*Cluster)(nil),                    // 27: fleet.v1.Cluster
+	(*Shoot)(nil),                      // 28: fleet.v1.Shoot
+	(*NodePool)(nil),                   // 29: fleet.v1.NodePool
+	(*Project)(nil),                    // 30: fleet.v1.Project
+	(*DriftFinding)(nil),               // 31: fleet.v1.DriftFinding
+	(*ForcedUpgrade)(nil),              // 32: fleet.v1.ForcedUpgrade
+	(DriftKind)(0),                     // 33: fleet.v1.DriftKind
+	(*Seed)(nil),                       // 34: fleet.v1.Seed
+	(*timestamppb.Timestamp)(nil),      // 35: google.protobuf.Timestamp
+	(*Event)(nil),                      // 36: fleet.v1.Event
+	(*v1.Usage)(nil),                   // 37: usage.v1.Usage
+	(*TrendPoint)(nil),                 // 38: fleet.v1.TrendPoint
 }
 var file_fleet_v1_fleet_proto_depIdxs = []int32{
-	20, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
-	21, // 1: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
-	21, // 2: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
-	0,  // 3: fleet.v1.ListClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
-	1,  // 4: fleet.v1.ListClustersRequest.order_by:type_name -> fleet.v1.ClusterOrder
-	22, // 5: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
-	22, // 6: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
-	23, // 7: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
-	24, // 8: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
-	25, // 9: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
-	26, // 10: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
-	27, // 11: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
-	28, // 12: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
-	26, // 13: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
-	29, // 14: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
-	30, // 15: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
-	30, // 16: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
-	31, // 17: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
-	27, // 18: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
-	2,  // 19: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
-	4,  // 20: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
-	6,  // 21: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
-	8,  // 22: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
-	10, // 23: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
-	12, // 24: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
-	14, // 25: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
-	16, // 26: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
-	18, // 27: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
-	3,  // 28: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
-	5,  // 29: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
-	7,  // 30: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
-	9,  // 31: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
-	11, // 32: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
-	13, // 33: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
-	15, // 34: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
-	17, // 35: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
-	19, // 36: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
-	28, // [28:37] is the sub-list for method output_type
-	19, // [19:28] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	25, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
+	0,  // 1: fleet.v1.ListOrganizationsRequest.order_by:type_name -> fleet.v1.OrganizationOrder
+	26, // 2: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
+	26, // 3: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
+	1,  // 4: fleet.v1.ListClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
+	2,  // 5: fleet.v1.ListClustersRequest.order_by:type_name -> fleet.v1.ClusterOrder
+	27, // 6: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
+	27, // 7: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
+	28, // 8: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
+	29, // 9: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
+	30, // 10: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
+	31, // 11: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
+	32, // 12: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
+	33, // 13: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
+	31, // 14: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
+	34, // 15: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
+	35, // 16: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
+	35, // 17: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
+	36, // 18: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
+	32, // 19: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
+	35, // 20: fleet.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
+	35, // 21: fleet.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
+	37, // 22: fleet.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
+	37, // 23: fleet.v1.GetUsageReportResponse.organizations:type_name -> usage.v1.Usage
+	37, // 24: fleet.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
+	35, // 25: fleet.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
+	35, // 26: fleet.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
+	35, // 27: fleet.v1.GetUsageReportResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	35, // 28: fleet.v1.GetTrendRequest.start:type_name -> google.protobuf.Timestamp
+	35, // 29: fleet.v1.GetTrendRequest.end:type_name -> google.protobuf.Timestamp
+	38, // 30: fleet.v1.GetTrendResponse.points:type_name -> fleet.v1.TrendPoint
+	35, // 31: fleet.v1.GetTrendResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	3,  // 32: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
+	5,  // 33: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
+	7,  // 34: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
+	9,  // 35: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
+	11, // 36: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
+	13, // 37: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
+	15, // 38: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
+	17, // 39: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
+	19, // 40: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
+	21, // 41: fleet.v1.FleetService.GetUsageReport:input_type -> fleet.v1.GetUsageReportRequest
+	23, // 42: fleet.v1.FleetService.GetTrend:input_type -> fleet.v1.GetTrendRequest
+	4,  // 43: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
+	6,  // 44: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
+	8,  // 45: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
+	10, // 46: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
+	12, // 47: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
+	14, // 48: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
+	16, // 49: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
+	18, // 50: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
+	20, // 51: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
+	22, // 52: fleet.v1.FleetService.GetUsageReport:output_type -> fleet.v1.GetUsageReportResponse
+	24, // 53: fleet.v1.FleetService.GetTrend:output_type -> fleet.v1.GetTrendResponse
+	43, // [43:54] is the sub-list for method output_type
+	32, // [32:43] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_fleet_proto_init() }
@@ -1472,6 +1929,7 @@ func file_fleet_v1_fleet_proto_init() {
 	file_fleet_v1_cluster_proto_init()
 	file_fleet_v1_drift_proto_init()
 	file_fleet_v1_event_proto_init()
+	file_fleet_v1_history_proto_init()
 	file_fleet_v1_seed_proto_init()
 	file_fleet_v1_summary_proto_init()
 	file_fleet_v1_upgrade_proto_init()
@@ -1480,8 +1938,8 @@ func file_fleet_v1_fleet_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_fleet_proto_rawDesc), len(file_fleet_v1_fleet_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   18,
+			NumEnums:      3,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -388,8 +388,13 @@ type Organization struct {
 	CapacityByRegion          []*RegionCapacity      `protobuf:"bytes,240,rep,name=capacity_by_region,json=capacityByRegion" json:"capacity_by_region,omitempty"`
 	CollectionFailures        []*CollectionFailure   `protobuf:"bytes,250,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
 	Causes                    []*CauseCount          `protobuf:"bytes,260,rep,name=causes" json:"causes,omitempty"`
-	unknownFields             protoimpl.UnknownFields
-	sizeCache                 protoimpl.SizeCache
+	Growth                    *Growth                `protobuf:"bytes,270,opt,name=growth" json:"growth,omitempty"`
+	// Sums of its counted clusters' load, and how many of those add nothing to them.
+	CpuUsedM           *int64 `protobuf:"varint,280,opt,name=cpu_used_m,json=cpuUsedM" json:"cpu_used_m,omitempty"`
+	MemoryUsedMi       *int64 `protobuf:"varint,290,opt,name=memory_used_mi,json=memoryUsedMi" json:"memory_used_mi,omitempty"`
+	ClustersUseUnknown *int32 `protobuf:"varint,300,opt,name=clusters_use_unknown,json=clustersUseUnknown" json:"clusters_use_unknown,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Organization) Reset() {
@@ -637,6 +642,34 @@ func (x *Organization) GetCauses() []*CauseCount {
 		return x.Causes
 	}
 	return nil
+}
+
+func (x *Organization) GetGrowth() *Growth {
+	if x != nil {
+		return x.Growth
+	}
+	return nil
+}
+
+func (x *Organization) GetCpuUsedM() int64 {
+	if x != nil && x.CpuUsedM != nil {
+		return *x.CpuUsedM
+	}
+	return 0
+}
+
+func (x *Organization) GetMemoryUsedMi() int64 {
+	if x != nil && x.MemoryUsedMi != nil {
+		return *x.MemoryUsedMi
+	}
+	return 0
+}
+
+func (x *Organization) GetClustersUseUnknown() int32 {
+	if x != nil && x.ClustersUseUnknown != nil {
+		return *x.ClustersUseUnknown
+	}
+	return 0
 }
 
 type StatusCount struct {
@@ -1233,7 +1266,7 @@ var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x0e\n" +
+	"\x16fleet/v1/summary.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x16fleet/v1/history.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x0e\n" +
 	"\fFleetSummary\x12$\n" +
 	"\rorganizations\x18\n" +
 	" \x01(\x05R\rorganizations\x12\x1a\n" +
@@ -1274,7 +1307,7 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x13inventory_heartbeat\x18\xdc\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12inventoryHeartbeat\x12E\n" +
 	"\x13reconcile_heartbeat\x18\xe6\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x12reconcileHeartbeat\x12A\n" +
 	"\x11catalog_heartbeat\x18\xeb\x01 \x01(\v2\x13.fleet.v1.HeartbeatR\x10catalogHeartbeat\x12>\n" +
-	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\xdd\v\n" +
+	"\fgenerated_at\x18\xf0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vgeneratedAt\"\x81\r\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1310,7 +1343,12 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x16clusters_by_pod_source\x18\xe6\x01 \x03(\v2\x18.fleet.v1.PodSourceCountR\x13clustersByPodSource\x12G\n" +
 	"\x12capacity_by_region\x18\xf0\x01 \x03(\v2\x18.fleet.v1.RegionCapacityR\x10capacityByRegion\x12M\n" +
 	"\x13collection_failures\x18\xfa\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12-\n" +
-	"\x06causes\x18\x84\x02 \x03(\v2\x14.fleet.v1.CauseCountR\x06causes\"\xc1\x01\n" +
+	"\x06causes\x18\x84\x02 \x03(\v2\x14.fleet.v1.CauseCountR\x06causes\x12)\n" +
+	"\x06growth\x18\x8e\x02 \x01(\v2\x10.fleet.v1.GrowthR\x06growth\x12\x1d\n" +
+	"\n" +
+	"cpu_used_m\x18\x98\x02 \x01(\x03R\bcpuUsedM\x12%\n" +
+	"\x0ememory_used_mi\x18\xa2\x02 \x01(\x03R\fmemoryUsedMi\x121\n" +
+	"\x14clusters_use_unknown\x18\xac\x02 \x01(\x05R\x12clustersUseUnknown\"\xc1\x01\n" +
 	"\vStatusCount\x12/\n" +
 	"\x06status\x18\n" +
 	" \x01(\x0e2\x17.fleet.v1.ClusterStatusR\x06status\x12\x1a\n" +
@@ -1395,7 +1433,8 @@ var file_fleet_v1_summary_proto_goTypes = []any{
 	(*Heartbeat)(nil),             // 8: fleet.v1.Heartbeat
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 	(*UpgradeCount)(nil),          // 10: fleet.v1.UpgradeCount
-	(ClusterStatus)(0),            // 11: fleet.v1.ClusterStatus
+	(*Growth)(nil),                // 11: fleet.v1.Growth
+	(ClusterStatus)(0),            // 12: fleet.v1.ClusterStatus
 }
 var file_fleet_v1_summary_proto_depIdxs = []int32{
 	9,  // 0: fleet.v1.FleetSummary.oldest_observed:type_name -> google.protobuf.Timestamp
@@ -1418,15 +1457,16 @@ var file_fleet_v1_summary_proto_depIdxs = []int32{
 	5,  // 17: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
 	7,  // 18: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
 	6,  // 19: fleet.v1.Organization.causes:type_name -> fleet.v1.CauseCount
-	11, // 20: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
-	9,  // 21: fleet.v1.CauseCount.since:type_name -> google.protobuf.Timestamp
-	9,  // 22: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
-	9,  // 23: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	11, // 20: fleet.v1.Organization.growth:type_name -> fleet.v1.Growth
+	12, // 21: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
+	9,  // 22: fleet.v1.CauseCount.since:type_name -> google.protobuf.Timestamp
+	9,  // 23: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
+	9,  // 24: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_summary_proto_init() }
@@ -1435,6 +1475,7 @@ func file_fleet_v1_summary_proto_init() {
 		return
 	}
 	file_fleet_v1_cluster_proto_init()
+	file_fleet_v1_history_proto_init()
 	file_fleet_v1_upgrade_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

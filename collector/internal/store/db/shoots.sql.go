@@ -269,22 +269,23 @@ const shootUpsertListed = `-- name: ShootUpsertListed :exec
 
 INSERT INTO fleetview.gardener_shoots AS g (
     uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since,
+    hibernated, hibernating, creating, testing, deleting, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since,
     report, failing_since, digest, revision, created, first_seen, last_seen)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
        nullif(unnest($4::text[]), '')::uuid, unnest($5::boolean[]),
        unnest($6::text[]), unnest($7::text[]), nullif(unnest($8::text[]), ''),
        unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::boolean[]),
-       unnest($13::text[])::jsonb, nullif(unnest($14::text[]), '')::boolean,
-       nullif(unnest($15::timestamptz[]), 'epoch'), nullif(unnest($16::timestamptz[]), 'epoch'),
-       unnest($17::boolean[]), nullif(unnest($18::timestamptz[]), 'epoch'),
-       nullif(unnest($19::text[]), 'null')::jsonb, nullif(unnest($20::timestamptz[]), 'epoch'), unnest($21::bigint[]),
-       unnest($22::bigint[]), unnest($23::timestamptz[]),
-       $24::timestamptz, $24::timestamptz
+       unnest($13::boolean[]), unnest($14::text[])::jsonb, nullif(unnest($15::text[]), '')::boolean,
+       nullif(unnest($16::timestamptz[]), 'epoch'), nullif(unnest($17::timestamptz[]), 'epoch'),
+       unnest($18::boolean[]), nullif(unnest($19::timestamptz[]), 'epoch'),
+       nullif(unnest($20::text[]), 'null')::jsonb, nullif(unnest($21::timestamptz[]), 'epoch'), unnest($22::bigint[]),
+       unnest($23::bigint[]), unnest($24::timestamptz[]),
+       $25::timestamptz, $25::timestamptz
 ON CONFLICT (uid) DO UPDATE SET
     cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
     region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
-    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing, machine_types = excluded.machine_types,
+    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing,
+    deleting = excluded.deleting, machine_types = excluded.machine_types,
     woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
                 THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
     upgrading = excluded.upgrading, trouble_since = excluded.trouble_since, report = excluded.report, digest = excluded.digest, revision = excluded.revision,
@@ -305,6 +306,7 @@ type ShootUpsertListedParams struct {
 	Hibernating    []bool
 	Creating       []bool
 	Testing        []bool
+	Deleting       []bool
 	MachineTypes   []string
 	Healthy        []string
 	UnhealthySince []time.Time
@@ -334,6 +336,7 @@ func (q *Queries) ShootUpsertListed(ctx context.Context, arg ShootUpsertListedPa
 		arg.Hibernating,
 		arg.Creating,
 		arg.Testing,
+		arg.Deleting,
 		arg.MachineTypes,
 		arg.Healthy,
 		arg.UnhealthySince,

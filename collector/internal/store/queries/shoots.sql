@@ -3,13 +3,13 @@
 -- name: ShootUpsertListed :exec
 INSERT INTO fleetview.gardener_shoots AS g (
     uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since,
+    hibernated, hibernating, creating, testing, deleting, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since,
     report, failing_since, digest, revision, created, first_seen, last_seen)
 SELECT unnest(@uids::text[]), unnest(@names::text[]), unnest(@namespaces::text[]),
        nullif(unnest(@cluster_ids::text[]), '')::uuid, unnest(@contested::boolean[]),
        unnest(@versions::text[]), unnest(@regions::text[]), nullif(unnest(@seeds::text[]), ''),
        unnest(@hibernated::boolean[]), unnest(@hibernating::boolean[]), unnest(@creating::boolean[]), unnest(@testing::boolean[]),
-       unnest(@machine_types::text[])::jsonb, nullif(unnest(@healthy::text[]), '')::boolean,
+       unnest(@deleting::boolean[]), unnest(@machine_types::text[])::jsonb, nullif(unnest(@healthy::text[]), '')::boolean,
        nullif(unnest(@unhealthy_since::timestamptz[]), 'epoch'), nullif(unnest(@woke::timestamptz[]), 'epoch'),
        unnest(@upgrading::boolean[]), nullif(unnest(@trouble_since::timestamptz[]), 'epoch'),
        nullif(unnest(@reports::text[]), 'null')::jsonb, nullif(unnest(@failing_since::timestamptz[]), 'epoch'), unnest(@digests::bigint[]),
@@ -18,7 +18,8 @@ SELECT unnest(@uids::text[]), unnest(@names::text[]), unnest(@namespaces::text[]
 ON CONFLICT (uid) DO UPDATE SET
     cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
     region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
-    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing, machine_types = excluded.machine_types,
+    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing,
+    deleting = excluded.deleting, machine_types = excluded.machine_types,
     woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
                 THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
     upgrading = excluded.upgrading, trouble_since = excluded.trouble_since, report = excluded.report, digest = excluded.digest, revision = excluded.revision,

@@ -13,6 +13,24 @@ import (
 	"github.com/google/uuid"
 )
 
+const clusterCountOversized = `-- name: ClusterCountOversized :one
+SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
+FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
+WHERE c.counted AND ($1::uuid IS NULL OR c.organization_id = $1::uuid)
+`
+
+type ClusterCountOversizedRow struct {
+	Oversized int64
+	Unjudged  int64
+}
+
+func (q *Queries) ClusterCountOversized(ctx context.Context, organizationID *uuid.UUID) (ClusterCountOversizedRow, error) {
+	row := q.db.QueryRow(ctx, clusterCountOversized, organizationID)
+	var i ClusterCountOversizedRow
+	err := row.Scan(&i.Oversized, &i.Unjudged)
+	return i, err
+}
+
 const clusterListByIDs = `-- name: ClusterListByIDs :many
 SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
@@ -143,6 +161,35 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 	return items, nil
 }
 
+const historyObstacleList = `-- name: HistoryObstacleList :many
+SELECT unread_hours, obstacle FROM fleetview.history_turns WHERE cluster_id = $1 AND obstacle <> ''
+`
+
+type HistoryObstacleListRow struct {
+	UnreadHours int32
+	Obstacle    string
+}
+
+func (q *Queries) HistoryObstacleList(ctx context.Context, clusterID uuid.UUID) ([]HistoryObstacleListRow, error) {
+	rows, err := q.db.Query(ctx, historyObstacleList, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HistoryObstacleListRow
+	for rows.Next() {
+		var i HistoryObstacleListRow
+		if err := rows.Scan(&i.UnreadHours, &i.Obstacle); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const namespaceSnapshotListByIDs = `-- name: NamespaceSnapshotListByIDs :many
 SELECT namespace_id, observed, pods FROM fleetview.namespace_snapshots WHERE namespace_id = ANY ($1::uuid[])
 `
@@ -157,6 +204,41 @@ func (q *Queries) NamespaceSnapshotListByIDs(ctx context.Context, ids []uuid.UUI
 	for rows.Next() {
 		var i FleetviewNamespaceSnapshot
 		if err := rows.Scan(&i.NamespaceID, &i.Observed, &i.Pods); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const nodePoolCountAtMinimum = `-- name: NodePoolCountAtMinimum :many
+SELECT p.cluster_id, count(*) FILTER (WHERE s.nodes <= p.autoscale_min)::integer AS at_minimum
+FROM fleetview.node_pools p
+JOIN fleetview.cluster_snapshots n ON n.cluster_id = p.cluster_id
+LEFT JOIN fleetview.node_pool_snapshots s ON s.node_pool_id = p.id AND s.observed >= n.observed
+WHERE p.cluster_id = ANY ($1::uuid[]) AND p.deleted IS NULL
+GROUP BY p.cluster_id HAVING count(s.nodes) = count(*)
+`
+
+type NodePoolCountAtMinimumRow struct {
+	ClusterID uuid.UUID
+	AtMinimum int32
+}
+
+// Only for the clusters whose last snapshot has all their pools.
+func (q *Queries) NodePoolCountAtMinimum(ctx context.Context, ids []uuid.UUID) ([]NodePoolCountAtMinimumRow, error) {
+	rows, err := q.db.Query(ctx, nodePoolCountAtMinimum, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NodePoolCountAtMinimumRow
+	for rows.Next() {
+		var i NodePoolCountAtMinimumRow
+		if err := rows.Scan(&i.ClusterID, &i.AtMinimum); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

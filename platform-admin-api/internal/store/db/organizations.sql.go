@@ -67,7 +67,6 @@ LEFT JOIN (SELECT f.organization_id, count(*) AS findings FROM fleetview.finding
 LEFT JOIN (SELECT u.organization_id, count(*) AS differences FROM fleetview.unjudged_differences u GROUP BY 1) AS unjudged
     ON unjudged.organization_id = o.id
 WHERE o.id = ANY ($1::uuid[]) AND o.live
-ORDER BY o.name, o.id
 `
 
 type OrganizationListByIDsRow struct {
@@ -117,4 +116,46 @@ func (q *Queries) OrganizationNameGetByID(ctx context.Context, id uuid.UUID) (st
 	var name string
 	err := row.Scan(&name)
 	return name, err
+}
+
+const organizationSumLoads = `-- name: OrganizationSumLoads :many
+SELECT c.organization_id, count(*) AS clusters, count(l.used_millicores) AS measured,
+       coalesce(sum(l.used_millicores), 0)::bigint AS millicores, coalesce(sum(l.used_mebibytes), 0)::bigint AS mebibytes
+FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
+WHERE c.organization_id = ANY ($1::uuid[]) AND c.counted
+GROUP BY c.organization_id
+`
+
+type OrganizationSumLoadsRow struct {
+	OrganizationID uuid.UUID
+	Clusters       int64
+	Measured       int64
+	Millicores     int64
+	Mebibytes      int64
+}
+
+func (q *Queries) OrganizationSumLoads(ctx context.Context, ids []uuid.UUID) ([]OrganizationSumLoadsRow, error) {
+	rows, err := q.db.Query(ctx, organizationSumLoads, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrganizationSumLoadsRow
+	for rows.Next() {
+		var i OrganizationSumLoadsRow
+		if err := rows.Scan(
+			&i.OrganizationID,
+			&i.Clusters,
+			&i.Measured,
+			&i.Millicores,
+			&i.Mebibytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

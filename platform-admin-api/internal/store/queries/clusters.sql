@@ -23,3 +23,20 @@ SELECT node_pool_id, observed, nodes, nodes_ready FROM fleetview.node_pool_snaps
 
 -- name: NamespaceSnapshotListByIDs :many
 SELECT namespace_id, observed, pods FROM fleetview.namespace_snapshots WHERE namespace_id = ANY (@ids::uuid[]);
+
+-- name: HistoryObstacleList :many
+SELECT unread_hours, obstacle FROM fleetview.history_turns WHERE cluster_id = @cluster_id AND obstacle <> '';
+
+-- name: NodePoolCountAtMinimum :many
+-- Only for the clusters whose last snapshot has all their pools.
+SELECT p.cluster_id, count(*) FILTER (WHERE s.nodes <= p.autoscale_min)::integer AS at_minimum
+FROM fleetview.node_pools p
+JOIN fleetview.cluster_snapshots n ON n.cluster_id = p.cluster_id
+LEFT JOIN fleetview.node_pool_snapshots s ON s.node_pool_id = p.id AND s.observed >= n.observed
+WHERE p.cluster_id = ANY (@ids::uuid[]) AND p.deleted IS NULL
+GROUP BY p.cluster_id HAVING count(s.nodes) = count(*);
+
+-- name: ClusterCountOversized :one
+SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
+FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
+WHERE c.counted AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id)::uuid);

@@ -17,5 +17,11 @@ LEFT JOIN (SELECT f.organization_id, count(*) AS findings FROM fleetview.finding
     ON open.organization_id = o.id
 LEFT JOIN (SELECT u.organization_id, count(*) AS differences FROM fleetview.unjudged_differences u GROUP BY 1) AS unjudged
     ON unjudged.organization_id = o.id
-WHERE o.id = ANY (@ids::uuid[]) AND o.live
-ORDER BY o.name, o.id;
+WHERE o.id = ANY (@ids::uuid[]) AND o.live;
+
+-- name: OrganizationSumLoads :many
+SELECT c.organization_id, count(*) AS clusters, count(l.used_millicores) AS measured,
+       coalesce(sum(l.used_millicores), 0)::bigint AS millicores, coalesce(sum(l.used_mebibytes), 0)::bigint AS mebibytes
+FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
+WHERE c.organization_id = ANY (@ids::uuid[]) AND c.counted
+GROUP BY c.organization_id;

@@ -57,13 +57,18 @@ const (
 	// FleetServiceListForcedUpgradesProcedure is the fully-qualified name of the FleetService's
 	// ListForcedUpgrades RPC.
 	FleetServiceListForcedUpgradesProcedure = "/fleet.v1.FleetService/ListForcedUpgrades"
+	// FleetServiceGetUsageReportProcedure is the fully-qualified name of the FleetService's
+	// GetUsageReport RPC.
+	FleetServiceGetUsageReportProcedure = "/fleet.v1.FleetService/GetUsageReport"
+	// FleetServiceGetTrendProcedure is the fully-qualified name of the FleetService's GetTrend RPC.
+	FleetServiceGetTrendProcedure = "/fleet.v1.FleetService/GetTrend"
 )
 
 // FleetServiceClient is a client for the fleet.v1.FleetService service.
 type FleetServiceClient interface {
 	// Totals over all live clusters.
 	GetFleetSummary(context.Context, *connect.Request[v1.GetFleetSummaryRequest]) (*connect.Response[v1.GetFleetSummaryResponse], error)
-	// Live organizations, by name.
+	// Live organizations.
 	ListOrganizations(context.Context, *connect.Request[v1.ListOrganizationsRequest]) (*connect.Response[v1.ListOrganizationsResponse], error)
 	// One live organization.
 	GetOrganization(context.Context, *connect.Request[v1.GetOrganizationRequest]) (*connect.Response[v1.GetOrganizationResponse], error)
@@ -79,6 +84,10 @@ type FleetServiceClient interface {
 	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
 	// What Gardener will force, soonest first. Those that cannot be predicted come last.
 	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
+	// Every minute of the clusters, live or deleted, within a range.
+	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
+	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
 
 // NewFleetServiceClient constructs a client for the fleet.v1.FleetService service. By default, it
@@ -155,6 +164,20 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		getUsageReport: connect.NewClient[v1.GetUsageReportRequest, v1.GetUsageReportResponse](
+			httpClient,
+			baseURL+FleetServiceGetUsageReportProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GetUsageReport")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getTrend: connect.NewClient[v1.GetTrendRequest, v1.GetTrendResponse](
+			httpClient,
+			baseURL+FleetServiceGetTrendProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GetTrend")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
@@ -169,6 +192,8 @@ type fleetServiceClient struct {
 	listSeeds          *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
 	listEvents         *connect.Client[v1.ListEventsRequest, v1.ListEventsResponse]
 	listForcedUpgrades *connect.Client[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse]
+	getUsageReport     *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
+	getTrend           *connect.Client[v1.GetTrendRequest, v1.GetTrendResponse]
 }
 
 // GetFleetSummary calls fleet.v1.FleetService.GetFleetSummary.
@@ -216,11 +241,21 @@ func (c *fleetServiceClient) ListForcedUpgrades(ctx context.Context, req *connec
 	return c.listForcedUpgrades.CallUnary(ctx, req)
 }
 
+// GetUsageReport calls fleet.v1.FleetService.GetUsageReport.
+func (c *fleetServiceClient) GetUsageReport(ctx context.Context, req *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
+	return c.getUsageReport.CallUnary(ctx, req)
+}
+
+// GetTrend calls fleet.v1.FleetService.GetTrend.
+func (c *fleetServiceClient) GetTrend(ctx context.Context, req *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {
+	return c.getTrend.CallUnary(ctx, req)
+}
+
 // FleetServiceHandler is an implementation of the fleet.v1.FleetService service.
 type FleetServiceHandler interface {
 	// Totals over all live clusters.
 	GetFleetSummary(context.Context, *connect.Request[v1.GetFleetSummaryRequest]) (*connect.Response[v1.GetFleetSummaryResponse], error)
-	// Live organizations, by name.
+	// Live organizations.
 	ListOrganizations(context.Context, *connect.Request[v1.ListOrganizationsRequest]) (*connect.Response[v1.ListOrganizationsResponse], error)
 	// One live organization.
 	GetOrganization(context.Context, *connect.Request[v1.GetOrganizationRequest]) (*connect.Response[v1.GetOrganizationResponse], error)
@@ -236,6 +271,10 @@ type FleetServiceHandler interface {
 	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
 	// What Gardener will force, soonest first. Those that cannot be predicted come last.
 	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
+	// Every minute of the clusters, live or deleted, within a range.
+	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
+	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
 
 // NewFleetServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -308,6 +347,20 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	fleetServiceGetUsageReportHandler := connect.NewUnaryHandler(
+		FleetServiceGetUsageReportProcedure,
+		svc.GetUsageReport,
+		connect.WithSchema(fleetServiceMethods.ByName("GetUsageReport")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceGetTrendHandler := connect.NewUnaryHandler(
+		FleetServiceGetTrendProcedure,
+		svc.GetTrend,
+		connect.WithSchema(fleetServiceMethods.ByName("GetTrend")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/fleet.v1.FleetService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case FleetServiceGetFleetSummaryProcedure:
@@ -328,6 +381,10 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 			fleetServiceListEventsHandler.ServeHTTP(w, r)
 		case FleetServiceListForcedUpgradesProcedure:
 			fleetServiceListForcedUpgradesHandler.ServeHTTP(w, r)
+		case FleetServiceGetUsageReportProcedure:
+			fleetServiceGetUsageReportHandler.ServeHTTP(w, r)
+		case FleetServiceGetTrendProcedure:
+			fleetServiceGetTrendHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -371,4 +428,12 @@ func (UnimplementedFleetServiceHandler) ListEvents(context.Context, *connect.Req
 
 func (UnimplementedFleetServiceHandler) ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListForcedUpgrades is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetUsageReport is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetTrend is not implemented"))
 }

@@ -1,4 +1,4 @@
-package diagnosis
+package staffside
 
 import (
 	"io"
@@ -58,7 +58,9 @@ func newSite(t *testing.T, source string) *site {
 	}
 	for _, name := range []string{"acme", "zeta"} {
 		if s.owners[name] = landscape.ProjectUID(name); s.fundament() {
-			require.NoError(t, hostdb.Insert(t.Context(), s.db.Admin, &hostdb.Organization{ID: s.owners[name], Name: name}))
+			require.NoError(t, hostdb.Insert(t.Context(), s.db.Admin, &hostdb.Organization{ID: s.owners[name], Name: name, Members: []hostdb.Member{
+				{User: memberOf(name, "admin"), Role: "admin"}, {User: memberOf(name, "viewer"), Role: "viewer"},
+			}}))
 		}
 	}
 	for name, owner := range map[string]string{"a": "acme", "b": "acme", "c": "acme", "d": "acme", "e": "zeta"} {
@@ -69,6 +71,10 @@ func newSite(t *testing.T, source string) *site {
 	}).URL
 	s.api = fleetv1connect.NewFleetServiceClient(s, s.url)
 	return s
+}
+
+func memberOf(organization, role string) uuid.UUID {
+	return uuid.NewSHA1(uuid.Nil, []byte(organization+role))
 }
 
 func (s *site) fundament() bool { return s.source == "fundament" }
@@ -110,7 +116,10 @@ func (s *site) exec(statement, cluster string) {
 }
 
 func (s *site) env(more process.Env) process.Env {
-	env := process.Env{"FLEET_SOURCE": s.source, "DATABASE_URL": s.db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": s.Kubeconfig, "INVENTORY_TIMEOUT": "3m"}
+	env := process.Env{
+		"FLEET_SOURCE": s.source, "DATABASE_URL": s.db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": s.Kubeconfig,
+		"INVENTORY_TIMEOUT": "3m", "HISTORY_BACKFILL": "0",
+	}
 	maps.Copy(env, more)
 	return env
 }
@@ -124,8 +133,12 @@ func (s *site) once() {
 }
 
 // run reconciles and collects only at its start, so that whatever shows later has come from the watch.
-func (s *site) run() *process.Process {
-	return process.Serve(s.t, "collector", s.env(process.Env{"CATALOG_INTERVAL": "1s", "RECONCILE_INTERVAL": "8760h", "INVENTORY_INTERVAL": "8760h"}), "run")
+func (s *site) run(more ...process.Env) *process.Process {
+	env := s.env(process.Env{"CATALOG_INTERVAL": "1s", "RECONCILE_INTERVAL": "8760h", "INVENTORY_INTERVAL": "8760h"})
+	for _, settings := range more {
+		maps.Copy(env, settings)
+	}
+	return process.Serve(s.t, "collector", env, "run")
 }
 
 // Do sends a request as staff.

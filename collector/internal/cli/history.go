@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/history"
+	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+)
+
+func prepareHistory(flags *flag.FlagSet) action {
+	var only string
+	once := history.Once{Progress: progress("Catching up: %d of %d hours done")}
+	clusterFlag(flags, "read", &only)
+	flags.BoolVar(&once.Again, "again", false, "read all hours within HISTORY_BACKFILL again, as after a store has got old samples")
+	output := outputFlag(flags)
+
+	return withoutArguments(func(ctx context.Context) error {
+		if err := output.check(); err != nil {
+			return err
+		}
+		return withParts(ctx, checked, func(p parts) error {
+			if p.garden.Mock() {
+				return errors.New("PROMETHEUS_URL=mock makes its numbers up, and history keeps only measured ones")
+			}
+			once.Keeper = p.keeper(p.pool)
+			if _, err := p.syncer.Sync(ctx); err != nil {
+				return err
+			}
+			if only != "" {
+				live, err := once.Store.LiveClusters(ctx)
+				if err != nil {
+					return err
+				}
+				cluster, err := inventory.Find(live, only)
+				if err != nil {
+					return err
+				}
+				once.Cluster = &cluster.ID
+			}
+			report, err := once.Run(ctx)
+			if err != nil {
+				return err
+			}
+			return output.print(report)
+		})
+	})
+}
+
+// keeper reads nothing in mock mode, whose numbers must never reach a bill.
+func (p parts) keeper(pool *pgxpool.Pool) *history.Keeper {
+	keeper := &history.Keeper{Store: store.New(pool), Resolver: p.garden.Resolver, Retention: p.settings.Retention.Duration, Timeout: p.settings.Timeout.Duration}
+	if !p.garden.Mock() {
+		keeper.Backfill = min(p.settings.Backfill.Duration, keeper.Retention)
+	}
+	return keeper
+}

@@ -1,0 +1,146 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
+)
+
+// Once is one catch-up that a person has asked for.
+type Once struct {
+	*Keeper
+	// Cluster, if set, is the only one.
+	Cluster *uuid.UUID
+	// Again reads every hour within reach, and not only those that are unread.
+	Again bool
+	// Progress is called after each turn with a number of hours, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Report describes a catch-up.
+type Report struct {
+	Clusters int `json:"clusters"`
+	Requests int `json:"requests"`
+	// Hours counts those that were dealt with, whatever they hold.
+	Hours int `json:"hours"`
+	// Unread has the clusters that still have hours to read.
+	Unread  []Unread `json:"unread"`
+	Failed  int      `json:"failed"`
+	Seconds float64  `json:"seconds"`
+}
+
+// Unread is a cluster that could not be caught up on. ErrorKind is empty if that is no failure, as when it sleeps.
+type Unread struct {
+	ID           uuid.UUID         `json:"id"`
+	Organization string            `json:"organization"`
+	Name         string            `json:"name"`
+	Hours        int               `json:"hours"`
+	Reason       string            `json:"reason"`
+	ErrorKind    fleet.FailureKind `json:"error_kind,omitempty"`
+	Advice       string            `json:"advice,omitempty"`
+}
+
+// Run gives each cluster turns until it is caught up or cannot be read. It fails only if the database does.
+func (o Once) Run(ctx context.Context) (report Report, _ error) {
+	started := time.Now()
+	now, err := o.Store.Now(ctx)
+	if err != nil {
+		return report, err
+	}
+	clusters, _, err := o.survey(ctx, now)
+	if err != nil {
+		return report, err
+	}
+	clusters = slices.DeleteFunc(clusters, func(c store.Reachable) bool { return o.Cluster != nil && c.ID != *o.Cluster })
+	if report, err = o.catchUp(ctx, clusters); err != nil {
+		return report, err
+	}
+	_, _, err = o.survey(ctx, now)
+	err = cmp.Or(err, o.prune(ctx, now))
+	report.Seconds = time.Since(started).Seconds()
+	return report, err
+}
+
+func (o Once) catchUp(ctx context.Context, clusters []store.Reachable) (Report, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var mutex sync.Mutex
+	var begun sync.Map
+	report, unread, left, total := Report{Clusters: len(clusters)}, map[uuid.UUID]Unread{}, map[uuid.UUID]int{}, 0
+	for _, cluster := range clusters {
+		left[cluster.ID], total = int(cluster.UnreadHours), total+int(cluster.UnreadHours)
+	}
+	queues := newSeeds(func(ctx context.Context, cluster store.Reachable) Result {
+		why := asked
+		if _, later := begun.LoadOrStore(cluster.ID, true); later {
+			why = askedGoingOn
+		} else if o.Again {
+			why = fromScratch
+		}
+		result, err := o.turn(ctx, cluster.ID, why)
+		if err != nil {
+			stop(err)
+			return Result{}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		if delete(unread, cluster.ID); result.Obstacle != "" && !result.More {
+			unread[cluster.ID] = Unread{cluster.ID, cluster.Organization, cluster.Name, result.Left, result.Obstacle, result.Kind, result.Advice}
+			result.Left = 0
+		}
+		if report.Hours += result.Hours; result.Requested {
+			report.Requests++
+		}
+		total, left[cluster.ID] = total+result.Hours+result.Left-left[cluster.ID], result.Left
+		o.Progress(report.Hours, total)
+		return result
+	})
+	queues.replace(ctx, clusters)
+	queues.workers.Wait()
+
+	report.Unread = slices.AppendSeq([]Unread{}, maps.Values(unread))
+	slices.SortFunc(report.Unread, func(a, b Unread) int {
+		return cmp.Or(cmp.Compare(a.ErrorKind, b.ErrorKind), cmp.Compare(a.Organization, b.Organization), cmp.Compare(a.Name, b.Name))
+	})
+	for _, cluster := range report.Unread {
+		if cluster.ErrorKind != "" {
+			report.Failed++
+		}
+	}
+	return report, context.Cause(ctx)
+}
+
+// Clean reports whether no cluster has failed.
+func (r Report) Clean() bool { return r.Failed == 0 }
+
+// WriteTable prints the clusters that are not caught up, by the kind of their failure, and then the totals.
+func (r Report) WriteTable(out io.Writer) error {
+	var lines string
+	var hours int
+	for i, cluster := range r.Unread {
+		switch {
+		case i > 0 && cluster.ErrorKind == r.Unread[i-1].ErrorKind:
+		case cluster.ErrorKind == "":
+			lines += "Cannot be asked now, which is no failure:\n"
+		default:
+			lines += fmt.Sprintf("%s: %s\n", cluster.ErrorKind, cluster.Advice)
+		}
+		lines += fmt.Sprintf("  %s/%s, %s: %s\n", text.Name(cluster.Organization), text.Name(cluster.Name), webui.Count(cluster.Hours, "hour"), cluster.Reason)
+		hours += cluster.Hours
+	}
+	_, err := fmt.Fprintf(out, "%sCaught up on %s of %s with %s in %.1f s. Failed: %d. Left to read: %s.\n", lines,
+		webui.Count(r.Hours, "hour"), webui.Count(r.Clusters, "cluster"), webui.Count(r.Requests, "request"), r.Seconds, r.Failed, webui.Count(hours, "hour"))
+	return err
+}

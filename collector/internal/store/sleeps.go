@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Sleepers has the generation of each Shoot that is asleep, by its cluster.
+type Sleepers map[uuid.UUID]int64
+
+// Sleepers returns those that were last seen, and when that was.
+func (s *Store) Sleepers(ctx context.Context) (_ Sleepers, seen time.Time, _ error) {
+	rows, err := s.queries.SleepListOpen(ctx)
+	sleepers := make(Sleepers, len(rows))
+	for _, row := range rows {
+		sleepers[row.ClusterID], seen = row.Generation, row.Seen
+	}
+	return sleepers, seen, failed("read who sleeps", err)
+}
+
+// PutSleepers ends some sleeps when they were last seen. It then notes some sleepers, and that all sleeps have lasted until now.
+func (s *Store) PutSleepers(ctx context.Context, ended []uuid.UUID, changed Sleepers, now time.Time) error {
+	if err := s.queries.SleepEnd(ctx, ended); err != nil {
+		return failed("store who has woken", err)
+	}
+	params := db.SleepUpsertParams{Now: now}
+	for cluster, generation := range changed {
+		params.Clusters, params.Generations = append(params.Clusters, cluster), append(params.Generations, generation)
+	}
+	return failed("store who sleeps", s.queries.SleepUpsert(ctx, params))
+}
+
+// Sleeps returns when a cluster was seen asleep.
+func (s *Store) Sleeps(ctx context.Context, cluster uuid.UUID) ([]fleet.Span, error) {
+	rows, err := s.queries.SleepListByCluster(ctx, cluster)
+	sleeps := make([]fleet.Span, len(rows))
+	for i, row := range rows {
+		sleeps[i] = fleet.Span{Start: row.Began, End: row.Ended}
+	}
+	return sleeps, failed("read when the cluster slept", err)
+}

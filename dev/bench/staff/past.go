@@ -1,0 +1,68 @@
+package staff
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+)
+
+const day = 24 * time.Hour
+
+// past says how much history a fleet has: days and months, and the hours that it keeps of those.
+type past struct{ days, hours time.Duration }
+
+// write stores one cluster's history as the collector does, and copies it to all others in the order in which it would have come.
+func (p past) write(ctx context.Context, admin *pgxpool.Pool) error {
+	now := time.Now()
+	if _, err := admin.Exec(ctx, "UPDATE fleetview.clusters SET created = now() - interval '400 days' - random() * interval '300 days'"); err != nil {
+		return err
+	}
+	life := fleet.Life{Born: fleet.Day.Floor(now.Add(-400 * day))}
+	if err := admin.QueryRow(ctx, "SELECT id FROM fleetview.cluster_lives LIMIT 1").Scan(&life.ClusterID); err != nil {
+		return err
+	}
+	err := pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
+		return historystore.New(tx).Put(ctx, historystore.Update{Life: life, Hours: hoursSince(fleet.Day.Floor(now.Add(-p.days)), now), Now: now})
+	})
+	if err != nil {
+		return err
+	}
+	_, err = admin.Exec(ctx, fmt.Sprintf(`
+		DELETE FROM fleetview.hours WHERE start < now() - interval '%d hours';
+		CREATE TEMPORARY TABLE others AS SELECT id FROM fleetview.cluster_lives WHERE id <> '%s';
+		INSERT INTO fleetview.periods
+		SELECT others.id, p.start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
+		       unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested
+		FROM (SELECT * FROM fleetview.periods ORDER BY start) AS p CROSS JOIN LATERAL (SELECT id FROM others WHERE p.start IS NOT NULL OFFSET 0) AS others;
+		INSERT INTO fleetview.loads
+		SELECT others.id, hour, expires, capacity_millicores, capacity_mebibytes, used_millicores, used_mebibytes, requested_millicores, requested_mebibytes,
+		       requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores * random(), judged, random() < 0.1
+		FROM fleetview.loads, others;
+		UPDATE fleetview.fleet_levels SET numbers = ARRAY(SELECT n * (SELECT count(*) + 1 FROM others) FROM unnest(numbers) AS n);
+		UPDATE fleetview.history_status SET passed = now()`, p.hours/time.Hour, life.ClusterID))
+	return err
+}
+
+// hoursSince returns the measured hours of ten nodes of three machine types, with the extension.
+func hoursSince(start, now time.Time) (hours []fleet.Period) {
+	machines := func(name string, nodes, cores int64) fleet.Machines {
+		return fleet.Machines{Type: name, Nodes: 60 * nodes, Amounts: fleet.Amounts{Millicores: 60_000 * nodes * cores, Mebibytes: 60 * 4096 * nodes * cores}}
+	}
+	gauge := fleet.Gauge{Minutes: 60, Sum: fleet.Amounts{Millicores: 60 * 31_337, Mebibytes: 60 * 151_000}, Peak: fleet.Amounts{Millicores: 42_424, Mebibytes: 163_000}}
+	for ; start.Before(fleet.Hour.Floor(now)); start = start.Add(time.Hour) {
+		hours = append(hours, fleet.Period{
+			Unit: fleet.Hour, Start: start, Life: 60, Measured: 60, Capacity: fleet.Amounts{Millicores: 76_000, Mebibytes: 76 * 4096},
+			Figures: fleet.Figures{
+				Machines: []fleet.Machines{machines("g4dn.4xlarge", 2, 16), machines("m6i.xlarge", 5, 4), machines("r6i.2xlarge", 3, 8)},
+				Use:      gauge, Requests: gauge, Pods: fleet.PodGauge{Minutes: 60, Sum: 60 * 280, Peak: 301, Source: fleet.PodsFromTenantMetrics},
+			},
+		})
+	}
+	return hours
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+)
+
+const day = 24 * time.Hour
+
+// sizeAMonthAgo has the organizations that have grown or shrunk much. The others have grown by a tenth.
+var sizeAMonthAgo = map[string]float64{"transit": 0.45, "waterworks": 0.7, "customs": 1.4}
+
+// past is a cluster as it is today, from which its earlier hours are made up.
+type past struct {
+	path  string
+	shoot landscape.Shoot
+	now   time.Time
+}
+
+// writePast stores this month and the last, up to the hour that the collector reads itself.
+// Asking the simulator for that many minutes would take a quarter of an hour.
+func (d *demo) writePast(ctx context.Context) error {
+	admin, err := pgx.Connect(ctx, d.database.AdminURL())
+	if err != nil {
+		return err
+	}
+	defer admin.Close(ctx)
+	now := time.Now()
+	months := fleet.Span{Start: fleet.Month.Floor(now.AddDate(0, 0, -31)), End: fleet.Hour.Floor(now)}
+	return pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
+		history := historystore.New(tx)
+		lives, err := history.Lives(ctx, historystore.Scope{}, months)
+		if err != nil {
+			return err
+		}
+		for _, life := range lives {
+			path := life.OrganizationName + "/" + life.ClusterName
+			if shoot := d.shoots[path]; shoot != nil && !shoot.NoSecret && shoot.Fault == landscape.NoFault {
+				hours := past{path, *shoot, now}.hours(fleet.Hour.Covering(months.Within(life.Whole())), life.Whole())
+				if err := history.Put(ctx, historystore.Update{Life: life, Hours: hours, Now: now}); err != nil {
+					return err
+				}
+			}
+		}
+		_, err = tx.Exec(ctx, "UPDATE fleetview.history_status SET installed = $1", months.Start)
+		return err
+	})
+}
+
+func (p past) hours(within, life fleet.Span) (hours []fleet.Period) {
+	random := rand.New(rand.NewPCG(uint64(idOf(p.path).ID()), 0))
+	for start := within.Start; start.Before(within.End); start = start.Add(time.Hour) {
+		var sleeps []fleet.Span
+		var minutes []fleet.Minute
+		switch age := p.now.Sub(start); {
+		case p.shoot.Hibernated && (age < 3*time.Hour || start.Hour() < 7 || start.Hour() >= 18 || start.Weekday()%6 == 0):
+			sleeps = []fleet.Span{fleet.Hour.Around(start)}
+		// One Prometheus lost its disk for three days, and one organization's were away for an afternoon.
+		case p.path == "weather/production" && age > 17*day && age < 20*day, strings.HasPrefix(p.path, "customs/") && age > 3*day && age < 3*day+6*time.Hour:
+		case age < 2*time.Hour && !p.shoot.Hibernated:
+			continue
+		default:
+			figures := p.figures(start, random)
+			for minute := range time.Duration(60) {
+				minutes = append(minutes, fleet.Minute{Start: start.Add(minute * time.Minute), Figures: figures})
+			}
+		}
+		hours = append(hours, fleet.NewHour(start, life, sleeps, minutes))
+	}
+	return hours
+}
+
+func (p past) figures(at time.Time, random *rand.Rand) (f fleet.Figures) {
+	organization, _, _ := strings.Cut(p.path, "/")
+	then, known := sizeAMonthAgo[organization]
+	if !known {
+		then = 0.9
+	}
+	size := math.Pow(then, float64(p.now.Sub(at))/float64(30*day))
+	busy := 0.95 + 0.1*random.Float64() + 0.3*math.Cos(2*math.Pi*float64(at.Hour()-13)/24)
+	if at.Weekday()%6 == 0 {
+		busy *= 0.75
+	}
+
+	var used fleet.Amounts
+	for i := range int(math.Ceil(size * float64(len(p.shoot.Nodes)))) {
+		node := p.shoot.Nodes[i%len(p.shoot.Nodes)]
+		f.Machines = append(f.Machines, fleet.Machines{Type: node.MachineType, Nodes: 1, Amounts: fleet.Amounts{Millicores: node.CPUMillis, Mebibytes: node.MemoryBytes >> 20}})
+		used.Millicores += int64(1000 * node.CPUUsed * busy)
+		used.Mebibytes += int64(float64(node.MemoryUsedBytes>>20) * (0.8 + 0.2*busy))
+	}
+	pods := int64(size * float64(len(p.shoot.Pods)) * (0.82 + 0.1*busy))
+	f.Use, f.Pods = fleet.GaugeOf(used, true), fleet.PodGauge{Minutes: 1, Sum: pods, Peak: pods, Source: fleet.PodsFromKubelet}
+	if p.shoot.TenantMetrics == landscape.Up {
+		f.Requests, f.Pods.Source = fleet.GaugeOf(fleet.Amounts{Millicores: 250 * pods, Mebibytes: 256 * pods}, true), fleet.PodsFromTenantMetrics
+	}
+	return f
+}

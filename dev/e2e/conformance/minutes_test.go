@@ -1,0 +1,82 @@
+//go:build e2e
+
+package conformance
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Each scene has its two steady nodes, and one of another type that lives for 90 of the 120 minutes that are read.
+func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
+	const ksm = "kube-state-metrics"
+	outage := span{Since: 70 * minute, Until: 50 * minute}
+	cases := []struct {
+		name   string
+		change func(*scene.Scene)
+		// unknown is how many minutes must be, at least and at most. They are all within the third node's life.
+		unknown [2]int64
+	}{
+		{"alone", func(*scene.Scene) {}, [2]int64{}},
+		{"with doubled exporters", func(s *scene.Scene) { s.Doubled = true }, [2]int64{}},
+		{"without a staleness marker", func(s *scene.Scene) { s.Restart = span{Since: 15*minute + 20*second, Until: 14*minute + 40*second} }, [2]int64{}},
+		{"on a store with no other job", func(s *scene.Scene) {
+			s.Lacks = []string{"kube-kubelet", "node-exporter", "cadvisor", "tenant-metrics", "tenant-cadvisor", "kube-apiserver", "blackbox-apiserver"}
+		}, [2]int64{}},
+		{"with one scrape that failed", func(s *scene.Scene) { s.Down = spans{ksm: {Since: 61 * minute, Until: 60 * minute}} }, [2]int64{}},
+		{"with a gap shorter than the lookback", func(s *scene.Scene) { s.Restart = span{Since: 64 * minute, Until: 60 * minute} }, [2]int64{3, 3}},
+		{"with Prometheus down", func(s *scene.Scene) { s.Restart = outage }, [2]int64{19, 19}},
+		{"with doubled exporters down", func(s *scene.Scene) { s.Doubled, s.Down = true, spans{ksm: outage} }, [2]int64{19, 20}},
+		{"with the API server down", func(s *scene.Scene) { s.APIServerDown, s.Frozen = outage, spans{ksm: outage} }, [2]int64{16, 19}},
+	}
+	const seeds = 3
+	var scenes []scene.Scene
+	for _, c := range cases {
+		for seed := range uint64(seeds) {
+			s := small()
+			s.Length, s.Seed = 130*minute, seed
+			addNode(&s, span{Since: 105 * minute, Until: 15 * minute})
+			s.Nodes[2].MachineType = "burst"
+			c.change(&s)
+			scenes = append(scenes, s)
+		}
+	}
+
+	onEachStore(t, scenes, func(t *testing.T, all []loaded) {
+		for i, l := range all {
+			c, end := cases[i/seeds], l.end.Truncate(time.Minute)
+			read := fleet.Span{Start: end.Add(-2 * time.Hour), End: end}
+			minutes, err := shootmetrics.ReadMinutes(t.Context(), l.target, read.Start, read.End)
+			require.NoError(t, err, c.name)
+			var hours []fleet.Period
+			for start := fleet.Hour.Floor(read.Start); start.Before(end); start = start.Add(time.Hour) {
+				hours = append(hours, fleet.NewHour(start, read, nil, minutes))
+			}
+			sum := fleet.Fold(fleet.Day, read.Start, read, hours)
+
+			unknown := 120 - sum.Measured
+			assert.True(t, c.unknown[0] <= unknown && unknown <= c.unknown[1], "%s, seed %d: %d minutes are unknown", c.name, l.Seed, unknown)
+			require.Len(t, sum.Machines, 2, c.name)
+			burst, steady := sum.Machines[0], sum.Machines[1]
+			assert.InDelta(t, 90-unknown, burst.Nodes, 1, "%s, seed %d", c.name, l.Seed)
+			assert.Equal(t, 2*sum.Measured, steady.Nodes, c.name)
+			assert.Equal(t, fleet.Amounts{Millicores: burst.Nodes * scene.NodeCores * 1000, Mebibytes: burst.Nodes * scene.NodeMemory >> 20}, burst.Amounts, c.name)
+			if l.Lacks != nil {
+				assert.Equal(t, fleet.Figures{Machines: sum.Machines}, sum.Figures, "all else is unknown")
+				continue
+			}
+			assert.InDelta(t, 3000, sum.Use.Peak.Millicores, 30, c.name)
+			assert.InDelta(t, 2750, sum.Use.Sum.Millicores/sum.Use.Minutes, 100, c.name)
+			assert.InDelta(t, sum.Measured, sum.Use.Minutes, 6, c.name)
+			assert.Equal(t, []int64{3 * scene.NodeMemoryUsed >> 20, 250, 2}, []int64{sum.Use.Peak.Mebibytes, sum.Requests.Peak.Millicores, sum.Pods.Peak}, c.name)
+			assert.Equal(t, fleet.PodsFromTenantMetrics, sum.Pods.Source, c.name)
+		}
+	})
+}

@@ -1,0 +1,184 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// HoursKept is how long history has single hours. After that it has days.
+const HoursKept = 35 * 24 * time.Hour
+
+// FirstHourKept returns the start of the oldest day whose hours are all kept.
+func FirstHourKept(now time.Time) time.Time { return Day.Floor(now.Add(-HoursKept)) }
+
+// Amounts is CPU and memory. A sum over time holds them times minutes, so that it stays a whole number.
+type Amounts struct{ Millicores, Mebibytes int64 }
+
+// Parts returns nil for both if the amounts are nil.
+func (a *Amounts) Parts() (millicores, mebibytes *int64) {
+	if a == nil {
+		return nil, nil
+	}
+	return &a.Millicores, &a.Mebibytes
+}
+
+func (a Amounts) plus(b Amounts) Amounts {
+	return Amounts{a.Millicores + b.Millicores, a.Mebibytes + b.Mebibytes}
+}
+
+func (a Amounts) atLeast(b Amounts) Amounts {
+	return Amounts{max(a.Millicores, b.Millicores), max(a.Mebibytes, b.Mebibytes)}
+}
+
+// Machines is the nodes of one machine type, and their capacity.
+type Machines struct {
+	Type  string
+	Nodes int64
+	Amounts
+}
+
+const (
+	// UnknownMachineType is that of the nodes that have no such label.
+	UnknownMachineType = "unknown"
+	// OtherMachineTypes stands for the rarest of an hour that has over maxMachineTypes. A cluster's users choose the labels.
+	OtherMachineTypes = "other"
+	maxMachineTypes   = 30
+)
+
+// addMachines keeps a list in the order of the types.
+func addMachines(list []Machines, more ...Machines) []Machines {
+	for _, m := range more {
+		i, found := slices.BinarySearchFunc(list, m, func(a, b Machines) int { return cmp.Compare(a.Type, b.Type) })
+		if found {
+			list[i].Nodes, list[i].Amounts = list[i].Nodes+m.Nodes, list[i].plus(m.Amounts)
+		} else {
+			list = slices.Insert(list, i, m)
+		}
+	}
+	return list
+}
+
+// AllMachines sums over the types.
+func AllMachines(list []Machines) (all Machines) {
+	for _, m := range list {
+		all.Nodes, all.Amounts = all.Nodes+m.Nodes, all.plus(m.Amounts)
+	}
+	return all
+}
+
+// Gauge sums up the CPU and memory of some minutes.
+type Gauge struct {
+	// Minutes counts those in Sum. One that lacks a part, such as a node, can only raise Peak.
+	Minutes   int64
+	Sum, Peak Amounts
+}
+
+// GaugeOf returns that of one minute.
+func GaugeOf(value Amounts, complete bool) Gauge {
+	if !complete {
+		return Gauge{Peak: value}
+	}
+	return Gauge{Minutes: 1, Sum: value, Peak: value}
+}
+
+func (g Gauge) plus(other Gauge) Gauge {
+	return Gauge{g.Minutes + other.Minutes, g.Sum.plus(other.Sum), g.Peak.atLeast(other.Peak)}
+}
+
+// PodGauge is a Gauge of pods.
+type PodGauge struct {
+	Minutes, Sum, Peak int64
+	// Source is that of Peak.
+	Source PodSource
+}
+
+func (g PodGauge) plus(other PodGauge) PodGauge {
+	if other.Peak > g.Peak || g.Source == PodsUnknown {
+		g.Peak, g.Source = other.Peak, other.Source
+	}
+	g.Minutes, g.Sum = g.Minutes+other.Minutes, g.Sum+other.Sum
+	return g
+}
+
+// Figures is what some measured minutes add up to.
+type Figures struct {
+	Machines      []Machines
+	Use, Requests Gauge
+	Pods          PodGauge
+}
+
+func (f *Figures) add(other Figures) {
+	f.Machines = addMachines(f.Machines, other.Machines...)
+	f.Use, f.Requests, f.Pods = f.Use.plus(other.Use), f.Requests.plus(other.Requests), f.Pods.plus(other.Pods)
+}
+
+// Minute is a measured minute of one cluster.
+type Minute struct {
+	Start time.Time
+	Figures
+}
+
+// Period is an hour, a day or a month of one cluster.
+type Period struct {
+	Unit  Unit
+	Start time.Time
+	// Life counts the minutes in which the cluster exists. Those that are neither Measured nor Hibernated are unknown.
+	Life, Measured, Hibernated int64
+	Figures
+	// Capacity is that of the last measured minute.
+	Capacity Amounts
+}
+
+// Span returns the time that it stands for.
+func (p Period) Span() Span { return p.Unit.Around(p.Start) }
+
+// Known counts the minutes that are not unknown.
+func (p Period) Known() int64 { return p.Measured + p.Hibernated }
+
+// NewHour gives each minute of an hour of a life its one kind. The measured minutes must be in order.
+func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Period {
+	lived := Hour.Around(start).Within(life)
+	hour := Period{Unit: Hour, Start: start, Life: lived.Minutes()}
+	sleeps = slices.DeleteFunc(slices.Clone(sleeps), func(s Span) bool { return s.Within(lived).Empty() })
+	for at := lived.Start; at.Before(lived.End); at = at.Add(time.Minute) {
+		asleep := slices.ContainsFunc(sleeps, func(s Span) bool { return !at.Before(s.Start) && !at.Add(time.Minute).After(s.End) })
+		i, found := slices.BinarySearchFunc(measured, at, func(m Minute, at time.Time) int { return m.Start.Compare(at) })
+		switch {
+		// Nodes that were measured ran, whatever the Shoot said.
+		case found && (!asleep || len(measured[i].Machines) > 0):
+			hour.Measured, hour.Capacity = hour.Measured+1, AllMachines(measured[i].Machines).Amounts
+			hour.add(measured[i].Figures)
+		case asleep:
+			hour.Hibernated++
+		}
+	}
+	if len(hour.Machines) > maxMachineTypes {
+		slices.SortStableFunc(hour.Machines, func(a, b Machines) int { return cmp.Compare(b.Nodes, a.Nodes) })
+		rest := AllMachines(hour.Machines[maxMachineTypes:])
+		rest.Type = OtherMachineTypes
+		hour.Machines = addMachines(addMachines(nil, hour.Machines[:maxMachineTypes]...), rest)
+	}
+	return hour
+}
+
+// Better reports whether a reading knows more of its time than another does. Only then may it replace that one.
+func (p Period) Better(than Period) bool {
+	details := func(p Period) int64 { return p.Use.Minutes + p.Requests.Minutes + p.Pods.Minutes }
+	if p.Measured < than.Measured || p.Known() < than.Known() {
+		return false
+	}
+	return p.Measured > than.Measured || p.Known() > than.Known() || details(p) > details(than)
+}
+
+// Fold adds up the hours of a day, or the days of a month. They must be in order.
+func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
+	whole := Period{Unit: unit, Start: start, Life: unit.Around(start).Within(life).Minutes()}
+	for _, part := range parts {
+		whole.Measured, whole.Hibernated = whole.Measured+part.Measured, whole.Hibernated+part.Hibernated
+		if whole.add(part.Figures); part.Measured > 0 {
+			whole.Capacity = part.Capacity
+		}
+	}
+	return whole
+}

@@ -1,0 +1,64 @@
+package fleet_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+var ten = time.Date(2026, 11, 5, 10, 0, 0, 0, time.UTC)
+
+func minute(n time.Duration) time.Time { return ten.Add(n * time.Minute) }
+
+func TestEachMinuteOfALifeHasOneKind(t *testing.T) {
+	two := fleet.Figures{Machines: []fleet.Machines{{Type: "m", Nodes: 2}}}
+	hour := fleet.NewHour(ten, fleet.Span{Start: minute(5), End: minute(50)},
+		[]fleet.Span{{Start: minute(19).Add(time.Second), End: minute(30).Add(59 * time.Second)}},
+		[]fleet.Minute{
+			{Start: minute(4), Figures: two}, {Start: minute(5), Figures: two}, // the first is from before its creation
+			{Start: minute(20), Figures: two}, {Start: minute(21)}, // while it was said to sleep
+			{Start: minute(40)}, {Start: minute(50), Figures: two},
+		})
+	assert.Equal(t, []int64{45, 3, 9, 4}, []int64{hour.Life, hour.Measured, hour.Hibernated, fleet.AllMachines(hour.Machines).Nodes})
+}
+
+func TestAClusterCannotFillTheDatabaseWithMachineTypes(t *testing.T) {
+	var m fleet.Minute
+	for i := range int64(100) {
+		m.Start, m.Machines = ten, append(m.Machines, fleet.Machines{Type: fmt.Sprint("type-", i), Nodes: 100 - i})
+	}
+	machines := fleet.NewHour(ten, fleet.Day.Around(ten), nil, []fleet.Minute{m}).Machines
+	assert.Len(t, machines, 31)
+	assert.Equal(t, fleet.Machines{Type: "other", Nodes: 70 * 71 / 2}, machines[0])
+	assert.Equal(t, int64(5050), fleet.AllMachines(machines).Nodes)
+}
+
+func TestAReadingIsBetterOnlyIfItLosesNothing(t *testing.T) {
+	stored := fleet.Period{Measured: 20, Hibernated: 20}
+	withUse := stored
+	withUse.Use.Minutes = 20
+	for want, readings := range map[bool][]fleet.Period{
+		true:  {{Measured: 21, Hibernated: 20}, {Measured: 40}, {Measured: 20, Hibernated: 21}, withUse},
+		false: {stored, {Hibernated: 60}, {Measured: 39}, {}},
+	} {
+		for _, reading := range readings {
+			assert.Equal(t, want, reading.Better(stored), reading)
+		}
+	}
+}
+
+func TestOversizedNeedsNineTenthsOfTwoWeeksAndBothPeaksUnderThreeTenths(t *testing.T) {
+	const enough = 14 * 24 * 54
+	load := func(minutes, cpu, memory int64) fleet.Load {
+		return fleet.Load{Minutes: minutes, Capacity: fleet.Amounts{Millicores: 1000, Mebibytes: 1000}, Peak: fleet.Amounts{Millicores: cpu, Mebibytes: memory}}
+	}
+	assert.Equal(t, new(true), load(enough, 299, 299).Verdict())
+	assert.Equal(t, new(false), load(enough, 300, 0).Verdict())
+	assert.Equal(t, new(false), load(enough, 0, 300).Verdict())
+	assert.Nil(t, load(enough-1, 0, 0).Verdict())
+	assert.False(t, fleet.Load{Minutes: enough}.Oversized(), "a cluster without nodes")
+}

@@ -1,0 +1,186 @@
+package historystore_test
+
+import (
+	"context"
+	"flag"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"pgregory.net/rapid"
+
+	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "16") // the flags exist, and the command line still overrides them
+	_ = flag.Set("rapid.checks", "25")
+	pgtest.Main(m)
+}
+
+// All hours are in the four days around the end of October.
+var days = fleet.Span{Start: time.Date(2025, 10, 30, 0, 0, 0, 0, time.UTC), End: time.Date(2025, 11, 3, 0, 0, 0, 0, time.UTC)}
+
+type world struct {
+	ctx              context.Context
+	admin, collector *pgxpool.Pool
+	organization     uuid.UUID
+}
+
+func newWorld(t *testing.T) world {
+	t.Parallel()
+	db := pgtest.Gardener(t)
+	return world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), uuid.New()}
+}
+
+// reset leaves just these lives in the catalog, and no history.
+func (w world) reset(t require.TestingT, lives ...fleet.Life) {
+	_, err := w.admin.Exec(w.ctx, "DELETE FROM fleetview.periods; DELETE FROM fleetview.fleet_levels; DELETE FROM fleetview.clusters")
+	require.NoError(t, err)
+	_, err = w.admin.Exec(w.ctx, "INSERT INTO fleetview.organizations VALUES ($1, 'acme', '', false, false, true, now()) ON CONFLICT DO NOTHING", w.organization)
+	require.NoError(t, err)
+	for _, life := range lives {
+		_, err = w.admin.Exec(w.ctx, `INSERT INTO fleetview.clusters (id, organization_id, name, created, deleted, system, live, status, needs_attention, scheduled,
+			counted, monitored, up_since, ready, updating, changed, node_pools, autoscale_min, autoscale_max, projects)
+			VALUES ($1, $2, 'web', $3, $4, false, true, 'running', false, true, true, true, now(), true, false, now(), 0, 0, 0, 0)`,
+			life.ClusterID, w.organization, life.Born, life.Ended)
+		require.NoError(t, err)
+	}
+}
+
+func (w world) with(do func(historystore.Store) error) error {
+	return pgx.BeginFunc(w.ctx, w.collector, func(tx pgx.Tx) error { return do(historystore.New(tx)) })
+}
+
+func (w world) put(u historystore.Update) error {
+	u.Now = days.End
+	return w.with(func(s historystore.Store) error { return s.Put(w.ctx, u) })
+}
+
+// totals returns the node-minutes, and the measured and unknown minutes.
+func (w world) totals(t require.TestingT, within fleet.Span) (figures [3]int64) {
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		lives, err := s.Lives(w.ctx, historystore.Scope{}, within)
+		require.NoError(t, err)
+		report, err := s.Report(w.ctx, lives, within, fleet.History{Now: days.End})
+		figures = [3]int64{fleet.AllMachines(report.Totals.Machines).Nodes, report.Totals.Measured, report.Totals.Unknown}
+		return err
+	}))
+	return figures
+}
+
+// requireOneTrend compares the fleet's sums with those of its only organization, which are made from the clusters' rows.
+func (w world) requireOneTrend(t require.TestingT) {
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		for _, unit := range []fleet.Unit{fleet.Hour, fleet.Day} {
+			over := fleet.Piece{Unit: unit, Span: days}
+			summed, err := s.Trend(w.ctx, historystore.Scope{}, over, fleet.History{})
+			require.NoError(t, err)
+			fromRows, err := s.Trend(w.ctx, historystore.Scope{Organizations: []uuid.UUID{w.organization}}, over, fleet.History{})
+			require.NoError(t, err)
+			require.Equal(t, fromRows, summed)
+		}
+		return nil
+	}))
+}
+
+// reading has that many nodes in the first minutes of an hour.
+func reading(life fleet.Life, start time.Time, minutes int, nodes int64) fleet.Period {
+	measured := make([]fleet.Minute, minutes)
+	for i := range measured {
+		measured[i].Start, measured[i].Machines = start.Add(time.Duration(i)*time.Minute), []fleet.Machines{{Type: "m", Nodes: nodes}}
+	}
+	return fleet.NewHour(start, life.Whole(), nil, measured)
+}
+
+func hour(n int) time.Time { return days.Start.Add(time.Duration(n) * time.Hour) }
+
+func TestReadingsInAnyOrderFromSeveralReplicasAddUp(t *testing.T) {
+	w := newWorld(t)
+	rapid.Check(t, func(t *rapid.T) {
+		minute := func(label string, from, to int) time.Time {
+			return days.Start.Add(time.Duration(rapid.IntRange(from, to).Draw(t, label)) * time.Minute)
+		}
+		lives := []fleet.Life{{ClusterID: uuid.New(), Born: minute("born", -100, 2000)}, {ClusterID: uuid.New(), Born: days.Start, Ended: new(minute("ended", 2000, 5000))}}
+		w.reset(t, lives...)
+
+		// Cluster i has i+2 nodes. A minute is measured if any reading has it.
+		measured := []map[time.Time]bool{{}, {}}
+		var replicas errgroup.Group
+		for range rapid.IntRange(1, 8).Draw(t, "updates") {
+			i := rapid.IntRange(0, 1).Draw(t, "cluster")
+			u, minutes := historystore.Update{Life: lives[i]}, rapid.IntRange(0, 60).Draw(t, "minutes")
+			for first, n := rapid.IntRange(0, 65).Draw(t, "first"), 0; n < 30; n++ {
+				u.Hours = append(u.Hours, reading(lives[i], hour(first+n), minutes, int64(i+2)))
+				for m := range time.Duration(minutes) {
+					measured[i][hour(first+n).Add(m*time.Minute)] = true
+				}
+			}
+			replicas.Go(func() error { return w.put(u) })
+			replicas.Go(func() error { return w.put(u) })
+		}
+		require.NoError(t, replicas.Wait())
+
+		start := rapid.IntRange(-800, 90).Draw(t, "start")
+		for _, within := range []fleet.Span{{Start: hour(start), End: hour(start + rapid.IntRange(1, 1600).Draw(t, "length"))}, fleet.Month.Around(days.Start), days} {
+			var want [3]int64
+			for i, life := range lives {
+				for at := life.Born; at.Before(days.End) && (life.Ended == nil || at.Before(*life.Ended)); at = at.Add(time.Minute) {
+					switch {
+					case !within.Contains(at):
+					case measured[i][at]:
+						want[0], want[1] = want[0]+int64(i+2), want[1]+1
+					default:
+						want[2]++
+					}
+				}
+			}
+			require.Equal(t, want, w.totals(t, within), within)
+		}
+		w.requireOneTrend(t)
+	})
+}
+
+func (w world) fullDays(t *testing.T) fleet.Life {
+	u := historystore.Update{Life: fleet.Life{ClusterID: uuid.New(), Born: days.Start}}
+	for n := range 96 {
+		u.Hours = append(u.Hours, reading(u.Life, hour(n), 60, 1))
+	}
+	w.reset(t, u.Life)
+	require.NoError(t, w.put(u))
+	return u.Life
+}
+
+func TestDaysKeepTheSumsOfHoursThatAreGone(t *testing.T) {
+	w := newWorld(t)
+	life := w.fullDays(t)
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		_, err := s.DeleteSome(w.ctx, fleet.Hour, hour(48))
+		return err
+	}))
+	assert.Equal(t, [3]int64{0, 0, 60}, w.totals(t, fleet.Hour.Around(hour(47))))
+	assert.Equal(t, [3]int64{60, 60, 0}, w.totals(t, fleet.Hour.Around(hour(48))))
+	// A longer backfill brings one hour back, which is not all that its day had.
+	require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(3), 60, 1)}}))
+	assert.Equal(t, [3]int64{2880, 2880, 0}, w.totals(t, fleet.Span{Start: hour(0), End: hour(48)}))
+	assert.Equal(t, [3]int64{2880, 2880, 0}, w.totals(t, fleet.Month.Around(days.Start)))
+}
+
+func TestADeletionThatIsLearntLateTakesBackWhatCameAfterIt(t *testing.T) {
+	w := newWorld(t)
+	life := w.fullDays(t)
+	life.Ended = new(hour(30).Add(20 * time.Minute))
+	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1", life.Ended)
+	require.NoError(t, err)
+	require.NoError(t, w.put(historystore.Update{Life: life, LifeChanged: true}))
+	assert.Equal(t, [3]int64{1800, 1800, 20}, w.totals(t, fleet.Month.Covering(days)))
+	w.requireOneTrend(t)
+}

@@ -1,0 +1,47 @@
+-- name: PeriodList :many
+SELECT * FROM fleetview.periods
+WHERE unit = @unit AND cluster_id = ANY (@clusters::uuid[]) AND start >= @since AND start < @until
+ORDER BY start;
+
+-- name: PeriodListUsage :many
+SELECT cluster_id, measured, hibernated, machine_types, node_minutes, millicore_minutes, mebibyte_minutes FROM fleetview.periods
+WHERE unit = @unit AND cluster_id = ANY (@clusters::uuid[]) AND start >= @since AND start < @until;
+
+-- name: PeriodSumDays :many
+SELECT cluster_id, sum(measured + hibernated)::bigint AS known, sum(all_millicore_minutes)::bigint AS millicore_minutes FROM fleetview.periods
+WHERE unit = 'day' AND cluster_id = ANY (@clusters::uuid[]) AND start >= @since AND start < @until
+GROUP BY cluster_id;
+
+-- name: PeriodUpsert :batchexec
+INSERT INTO fleetview.periods (
+    cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
+    unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
+    capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
+    all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
+    pod_minutes = excluded.pod_minutes, life = excluded.life, measured = excluded.measured, hibernated = excluded.hibernated,
+    pod_source = excluded.pod_source, machine_types = excluded.machine_types, node_minutes = excluded.node_minutes,
+    millicore_minutes = excluded.millicore_minutes, mebibyte_minutes = excluded.mebibyte_minutes, used = excluded.used, requested = excluded.requested;
+
+-- name: PeriodDelete :exec
+DELETE FROM fleetview.periods WHERE unit = @unit AND cluster_id = @cluster_id AND start = @start;
+
+-- name: PeriodDeleteBefore :execrows
+DELETE FROM fleetview.periods gone
+WHERE gone.unit = @unit AND (gone.cluster_id, gone.start) IN (
+    SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = @unit AND p.start < @cutoff ORDER BY p.start LIMIT 5000);
+
+-- name: ClusterLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('fleetview history ' || sqlc.arg(cluster_id)::uuid::text, 0));
+
+-- name: FleetLevelAdd :batchexec
+INSERT INTO fleetview.fleet_levels AS kept (unit, start, numbers) VALUES ($1, $2, $3)
+ON CONFLICT (unit, start) DO UPDATE
+SET numbers = ARRAY(SELECT kept.numbers[i] + excluded.numbers[i] FROM generate_subscripts(kept.numbers, 1) AS i ORDER BY i);
+
+-- name: FleetLevelList :many
+SELECT start, numbers FROM fleetview.fleet_levels WHERE unit = @unit AND start >= @since AND start < @until;
+
+-- name: FleetLevelDeleteBefore :exec
+DELETE FROM fleetview.fleet_levels WHERE unit = @unit AND start < @cutoff;

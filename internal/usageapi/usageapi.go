@@ -1,0 +1,90 @@
+// Package usageapi translates the parts of GetUsageReport that the staff API and the organization API have in common.
+package usageapi
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
+	usagev1 "github.com/fleetview-dev/fleetview/proto/usage/v1"
+)
+
+// Request is either API's.
+type Request interface {
+	GetMonth() string
+	GetStart() *timestamppb.Timestamp
+	GetEnd() *timestamppb.Timestamp
+	GetPageSize() int32
+	GetPageToken() string
+}
+
+// Range returns what a request asks for, or an error for its caller.
+func Range(request Request, now time.Time) (fleet.Span, error) {
+	start, end, err := Times(request.GetStart(), request.GetEnd())
+	if err != nil {
+		return fleet.Span{}, err
+	}
+	within, err := fleet.UsageRange(request.GetMonth(), start, end, now)
+	if err != nil {
+		return within, connect.NewError(connect.CodeInvalidArgument, err)
+	}
+	return within, nil
+}
+
+// Times returns nil for a time that is unset.
+func Times(start, end *timestamppb.Timestamp) (from, to *time.Time, err error) {
+	convert := func(stamp *timestamppb.Timestamp) *time.Time {
+		if stamp == nil {
+			return nil
+		}
+		if !stamp.IsValid() {
+			err = connect.NewError(connect.CodeInvalidArgument, errors.New("the start or the end is no valid time"))
+		}
+		return new(stamp.AsTime())
+	}
+	from, to = convert(start), convert(end)
+	return from, to, err
+}
+
+// Clusters returns the requested page of a report's clusters, and the next page's token. organization may be nil.
+func Clusters(report fleet.UsageReport, organization *uuid.UUID, request Request) ([]*usagev1.Usage, *string, error) {
+	query := struct {
+		Range        fleet.Span
+		Organization *uuid.UUID
+	}{report.Range, organization}
+	pager, err := paging.New[fleet.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
+	if err != nil {
+		return nil, nil, connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("page_token: %w", err))
+	}
+	clusters, next, err := paging.CutSorted(pager, report.Clusters, fleet.ClusterUsage.Key)
+	rows := make([]*usagev1.Usage, len(clusters))
+	for i, c := range clusters {
+		rows[i] = Row(c.Usage)
+		rows[i].OrganizationId, rows[i].OrganizationName = new(c.Of.OrganizationID.String()), &c.Of.OrganizationName
+		rows[i].ClusterId, rows[i].ClusterName = new(c.Of.ClusterID.String()), &c.Of.ClusterName
+	}
+	return rows, fleet.OrNil(next), err
+}
+
+// Row returns the figures, without saying whose they are.
+func Row(u fleet.Usage) *usagev1.Usage {
+	row := &usagev1.Usage{
+		MeasuredHours: new(fleet.Hours(u.Measured)), HibernatedHours: new(fleet.Hours(u.Hibernated)), UnknownHours: new(fleet.Hours(u.Unknown)),
+		AtLeast: new(u.AtLeast()),
+	}
+	if total := u.Total(); total != nil {
+		row.NodeHours, row.CoreHours, row.MemoryGibHours = new(total.NodeHours()), new(total.CoreHours()), new(total.MemoryGiBHours())
+	}
+	for _, m := range u.Machines {
+		row.MachineTypes = append(row.MachineTypes, &usagev1.MachineTypeUsage{
+			MachineType: &m.Type, NodeHours: new(m.NodeHours()), CoreHours: new(m.CoreHours()), MemoryGibHours: new(m.MemoryGiBHours()),
+		})
+	}
+	return row
+}

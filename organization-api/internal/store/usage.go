@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
+)
+
+// Usage gives one of its admins the organization's report. within gets the database's clock.
+func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now time.Time) (fleet.Span, error)) (report fleet.UsageReport, err error) {
+	err = s.asMemberWith(ctx, who, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(ctx context.Context, m member) error {
+		if !m.admin {
+			return DeniedError("only the organization's admins may see its usage")
+		}
+		history := historystore.New(m.tx)
+		status, err := history.TenantStatus(ctx)
+		if err != nil {
+			return err
+		}
+		span, err := within(status.Now)
+		if err != nil {
+			return err
+		}
+		lives, err := history.TenantLives(ctx)
+		if err == nil {
+			report, err = history.Report(ctx, lives, span, status)
+		}
+		return err
+	})
+	return report, err
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"context"
+
+	"connectrpc.com/connect"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/usageapi"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	usagev1 "github.com/fleetview-dev/fleetview/proto/usage/v1"
+)
+
+// GetUsageReport accounts for a range.
+func (s Service) GetUsageReport(
+	ctx context.Context, request *connect.Request[fleetv1.GetUsageReportRequest],
+) (*connect.Response[fleetv1.GetUsageReportResponse], error) {
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetUsageReportResponse, error) {
+		within, err := usageapi.Range(request.Msg, r.Now)
+		if err != nil {
+			return nil, err
+		}
+		of := store.Subject{Organization: optionalID(request.Msg.GetOrganizationId())}
+		report, err := r.Usage(ctx, of, within)
+		if err != nil {
+			return nil, err
+		}
+		clusters, next, err := usageapi.Clusters(report, of.Organization, request.Msg)
+		return &fleetv1.GetUsageReportResponse{
+			Totals: usageapi.Row(report.Totals), Organizations: each(report.Organizations, organizationUsage), Clusters: clusters, NextPageToken: next,
+			Start: timestamp(&within.Start), End: timestamp(&within.End), CanChange: &report.CanChange, ClustersKnownSince: timestamp(report.KnownSince),
+		}, err
+	})
+}
+
+func organizationUsage(o fleet.OrganizationUsage) *usagev1.Usage {
+	row := usageapi.Row(o.Usage)
+	row.OrganizationId, row.OrganizationName = idText(&o.ID), &o.Name
+	return row
+}
+
+// GetTrend returns hours or days.
+func (s Service) GetTrend(ctx context.Context, request *connect.Request[fleetv1.GetTrendRequest]) (*connect.Response[fleetv1.GetTrendResponse], error) {
+	start, end, err := usageapi.Times(request.Msg.GetStart(), request.Msg.GetEnd())
+	if err != nil {
+		return nil, err
+	}
+	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetTrendResponse, error) {
+		over, err := fleet.TrendRange(start, end, r.Now)
+		if err != nil {
+			return nil, connect.NewError(connect.CodeInvalidArgument, err)
+		}
+		trend, err := r.Trend(ctx, store.Subject{Organization: optionalID(request.Msg.GetOrganizationId()), Cluster: optionalID(request.Msg.GetClusterId())}, over)
+		return &fleetv1.GetTrendResponse{
+			Points: each(trend.Points, trendPoint), StepSeconds: narrow(new(60 * over.Unit.Around(r.Now).Minutes())), ClustersKnownSince: timestamp(trend.KnownSince),
+		}, err
+	})
+}
+
+func trendPoint(p fleet.Point) *fleetv1.TrendPoint {
+	nodes, use, pods := p.MeanNodes(), p.MeanCoresUsed(), p.MeanPods()
+	return &fleetv1.TrendPoint{
+		Start: timestamp(&p.Start), Clusters: new(float64(p.Life) / float64(p.Minutes())),
+		Nodes: nodes.Value, Cores: p.MeanCores().Value, MemoryGib: p.MeanMemory().Value, Coverage: &nodes.Coverage, AtLeast: new(nodes.Lacking > 0),
+		CoresUsed: use.Value, MemoryUsedGib: p.MeanMemoryUsed().Value, UseCoverage: &use.Coverage, UseAtLeast: new(use.Lacking > 0),
+		Pods: pods.Value, PodsCoverage: &pods.Coverage, PodsAtLeast: new(pods.Lacking > 0), PodsApproximate: new(p.Approximate > 0),
+	}
+}
+
+func load(c fleet.ClusterState) *fleetv1.ClusterLoad {
+	l := c.Load
+	if l == nil {
+		return nil
+	}
+	message := &fleetv1.ClusterLoad{
+		Hour: timestamp(&l.Hour), CpuCapacityM: &l.Capacity.Millicores, MemoryCapacityMi: &l.Capacity.Mebibytes,
+		Coverage: new(l.Coverage()), Oversized: l.Verdict(), PoolsAtMinimum: c.AllPoolsAtMinimum(),
+	}
+	message.CpuUsedM, message.MemoryUsedMi = l.Used.Parts()
+	if message.CpuRequestedM, message.MemoryRequestedMi = l.Requests.Parts(); l.Requests != nil {
+		message.RequestsAtLeast = &l.RequestsAtLeast
+	}
+	message.CpuPeakM, message.MemoryPeakMi = l.KnownPeak().Parts()
+	message.CpuIdleM, message.MemoryIdleMi = l.Idle().Parts()
+	return message
+}
+
+func growth(g fleet.Growth) *fleetv1.Growth {
+	message := &fleetv1.Growth{Cores: g.Cores(), ClustersLeftOut: narrow(&g.LeftOut)}
+	if message.Cores != nil {
+		message.CoresBefore, message.CoresAfter = &g.Before, &g.After
+	}
+	return message
+}

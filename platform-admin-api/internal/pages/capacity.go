@@ -1,0 +1,109 @@
+package pages
+
+import (
+	"context"
+	"html/template"
+	"net/http"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+const noLoad = "Unknown: history has no recent hour in which the use of all its nodes was measured."
+
+func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
+	at := here(request, "query", "organization_id")
+	organization, err := organizationOf(at)
+	if err != nil {
+		return view{}, err
+	}
+	body := struct {
+		*clusterList
+		// Oversized is the search for them, and Found what it finds among all clusters.
+		Oversized       string
+		Found, Unjudged int64
+		File            link
+		History         fleet.History
+	}{Oversized: search.Term("is", "oversized")}
+	body.File = link{path: allClusters.path, values: at.values}.With("order_by", string(store.ByIdleCores)).CSV()
+	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
+	query := store.ClusterQuery{Organization: organization, Order: store.ByIdleCores, Text: at.Get("query")}
+	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query); err != nil {
+		return view{}, err
+	}
+	if body.Found, body.Unjudged, err = r.CountOversized(ctx, organization); err != nil {
+		return view{}, err
+	}
+	body.History, err = r.History(ctx)
+	return result, err
+}
+
+// amountFigures is CPU and memory, or dashes with the reason.
+type amountFigures struct{ CPU, Memory template.HTML }
+
+// writeAmounts puts a sign such as ≥ before those that have a caveat.
+func writeAmounts(amounts *fleet.Amounts, whyUnknown, sign, caveat string) amountFigures {
+	if amounts == nil {
+		return amountFigures{figure(dash, "", whyUnknown), figure(dash, "", whyUnknown)}
+	}
+	if caveat == "" {
+		sign = ""
+	}
+	return amountFigures{figure(sign+webui.Cores(amounts.Millicores), "", caveat), figure(sign+webui.Memory(amounts.Mebibytes), "", caveat)}
+}
+
+// Used writes the mean of the last measured hour.
+func (c *clusterRow) Used() amountFigures {
+	return writeAmounts(fleet.OrZero(c.Load).Used, noLoad, "", "")
+}
+
+// loadFigures is a fleet.Load as the pages show it.
+type loadFigures struct {
+	Capacity, Peak, Idle, Requests amountFigures
+	// These are the peaks as shares of the capacity.
+	CPUShare, MemoryShare, Coverage string
+}
+
+// Sizing returns nil if the cluster's use is unknown.
+func (c *clusterRow) Sizing() *loadFigures {
+	l := c.Load
+	if l == nil || l.Idle() == nil {
+		return nil
+	}
+	var thin, partial string
+	if !l.Judged() {
+		thin = "Under 90% of the last 14 days was measured, so the true peak may be higher."
+	}
+	if l.RequestsAtLeast {
+		partial = "The extension is old, or some pods' requests depend on the order of their init containers."
+	}
+	share := func(peak, capacity int64) string {
+		if capacity == 0 {
+			return ""
+		}
+		return percent(float64(peak) / float64(capacity))
+	}
+	return &loadFigures{
+		Capacity: writeAmounts(&l.Capacity, "", "", ""), Peak: writeAmounts(&l.Peak, "", "≥", thin), Idle: writeAmounts(l.Idle(), "", "≤", thin),
+		Requests: writeAmounts(l.Requests, "Unknown: requests need the tenant-metrics extension.", "≥", partial),
+		CPUShare: share(l.Peak.Millicores, l.Capacity.Millicores), MemoryShare: share(l.Peak.Mebibytes, l.Capacity.Mebibytes), Coverage: percent(l.Coverage()),
+	}
+}
+
+// AtMinimum says how many of the pools have only their autoscaler's minimum.
+func (c *clusterRow) AtMinimum() template.HTML {
+	switch pools := c.PoolsAtMinimum; {
+	case c.NodePools == 0:
+		return figure("no pools", "", "")
+	case pools == nil:
+		return figure(dash, "", "Unknown: no current snapshot has the nodes of all its pools.")
+	case *pools == c.NodePools:
+		return figure("Yes", "", "")
+	case *pools == 0:
+		return figure("No", "", "")
+	default:
+		return figure(webui.Number(*pools)+" of "+webui.Count(c.NodePools, "pool"), "", "")
+	}
+}

@@ -1,0 +1,58 @@
+package pages
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// These write the cells of a CSV file.
+
+func truth(value *bool) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatBool(*value)
+}
+
+func decimal(amount float64) string {
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(amount, 'f', 6, 64), "0"), ".")
+}
+
+func whole[T int32 | int64](n *T) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.FormatInt(int64(*n), 10)
+}
+
+func instant(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+var (
+	// What a spreadsheet would read as a formula, a number, a date or a truth value.
+	// A leading apostrophe is here too, so that a reader can always strip one.
+	notText = regexp.MustCompile(`(?i)^(?:[\t\r\n']|[\s\pZ]*[=+\-@＝＋－＠]|[\s\d.,:/%$€()e+-]*\d[\s\d.,:/%$€()e+-]*$|(?:true|false)$|` +
+		`(?:\d+[ /-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[ /-]?\d*$)`)
+	fullVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+)
+
+// text puts an apostrophe before free text that a spreadsheet would not keep as it is.
+func text(free string) string {
+	if notText.MatchString(free) {
+		return "'" + free
+	}
+	return free
+}
+
+func version(running string) string {
+	if fullVersion.MatchString(running) {
+		return running
+	}
+	return text(running)
+}

@@ -1,0 +1,115 @@
+package pages
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// chart is a line chart. Its paths are in a box that is one unit wide for each step, and 100 high.
+type chart struct {
+	Title  string
+	Steps  int
+	Lines  []line
+	Across []tick
+	Up     []tick
+	// Unknown shades the steps that are not on the first line, from what is known of them upwards.
+	Unknown string
+	// Coverage is an area in a box of its own.
+	Coverage string
+	// AtLeast means that even the first line lacks clusters.
+	AtLeast bool
+}
+
+type line struct{ Name, Class, Path string }
+
+type tick struct{ At, Label, Anchor string }
+
+// measure is a line before it is drawn.
+type measure struct {
+	name, class string
+	of          func(fleet.Point) fleet.Mean
+}
+
+// tolerance is the share of the clusters that a point on a line may lack, beyond those that all points lack.
+const tolerance = 0.005
+
+// newChart draws a line only through the points that lack no more clusters than the best one does.
+// A point that lacks more is lower for that reason alone, and must not look like a smaller fleet.
+func newChart(title string, trend fleet.Trend, perUnit float64, measures ...measure) chart {
+	step := trend.Unit.Around(trend.Start).End.Sub(trend.Start)
+	c := chart{Title: title, Steps: int(trend.End.Sub(trend.Start) / step), Across: timeTicks(trend.Piece)}
+	top := axisTop(highest(trend.Points, measures) / perUnit)
+	for _, share := range []float64{0, 0.5, 1} {
+		c.Up = append(c.Up, tick{At: fmt.Sprint(100-100*share, "%"), Label: webui.Decimal(share * top)})
+	}
+
+	var unknown, coverage strings.Builder
+	for i, m := range measures {
+		var path strings.Builder
+		least, previous := leastLacking(trend.Points, m), -2
+		for _, point := range trend.Points {
+			x, mean := int(point.Start.Sub(trend.Start)/step), m.of(point)
+			y := 100 - 100*fleet.OrZero(mean.Value)/perUnit/top
+			switch {
+			case mean.Value != nil && mean.Lacking <= least+tolerance && x == previous+1:
+				fmt.Fprintf(&path, "L%d.5 %.1f", x, y)
+				previous = x
+			case mean.Value != nil && mean.Lacking <= least+tolerance:
+				fmt.Fprintf(&path, "M%d.5 %.1fh0", x, y) // the step of no length shows a lone point as a dot
+				previous = x
+			case i == 0:
+				fmt.Fprintf(&unknown, "M%d 0h1V%.1fh-1z", x, y)
+			}
+			if i == 0 {
+				fmt.Fprintf(&coverage, "M%d 100h1V%.0fh-1z", x, math.Ceil(100-100*mean.Coverage))
+			}
+		}
+		c.Lines, c.AtLeast = append(c.Lines, line{m.name, m.class, path.String()}), c.AtLeast || (least > 0 && least < 1)
+	}
+	c.Unknown, c.Coverage = unknown.String(), coverage.String()
+	return c
+}
+
+func highest(points []fleet.Point, measures []measure) (value float64) {
+	for _, point := range points {
+		for _, m := range measures {
+			value = max(value, fleet.OrZero(m.of(point).Value))
+		}
+	}
+	return value
+}
+
+func leastLacking(points []fleet.Point, m measure) float64 {
+	least := 1.0
+	for _, point := range points {
+		least = min(least, m.of(point).Lacking)
+	}
+	return least
+}
+
+// axisTop returns a round number above the value, whose half is round too.
+func axisTop(value float64) float64 {
+	magnitude := math.Pow(10, math.Floor(math.Log10(max(value, 1))))
+	for _, factor := range []float64{2, 3, 4, 6, 8, 10} {
+		if factor*magnitude > value {
+			return factor * magnitude
+		}
+	}
+	return value
+}
+
+func timeTicks(over fleet.Piece) []tick {
+	length, layout := over.End.Sub(over.Start), "2 Jan"
+	if length > 100*24*time.Hour {
+		layout = "Jan 2006"
+	}
+	return []tick{
+		{"0", over.Start.Format(layout), "start"}, {"50%", over.Start.Add(length / 2).Format(layout), "middle"},
+		{"100%", over.End.Add(-time.Minute).Format(layout), "end"},
+	}
+}

@@ -1,0 +1,104 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+var trendRanges = []choice{{"7", "7 days"}, {"", "30 days"}, {"365", "1 year"}}
+
+// trendSection is the charts of a page, with a table of the same numbers.
+type trendSection struct {
+	fleet.Trend
+	Here   link
+	Ranges []choice
+	// Charts is empty if nothing at all is known.
+	Charts []chart
+	// Rows are newest first, each with its time and then its cells.
+	Rows    [][]string
+	History fleet.History
+}
+
+func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
+	section.Here, section.Ranges = here(request, "days"), trendRanges
+	length := fleet.DefaultTrend
+	switch text := section.Here.Get("days"); text {
+	case "", "30":
+		section.Here = section.Here.With("days", "")
+	case "7", "365":
+		days, _ := strconv.Atoi(text)
+		length = time.Duration(days) * 24 * time.Hour
+	default:
+		return section, store.Invalid("days", errors.New("it takes 7, 30 or 365"))
+	}
+	over, err := fleet.TrendRange(new(r.Now.Add(-length)), nil, r.Now)
+	if err != nil {
+		return section, err
+	}
+	if section.History, err = r.History(ctx); err != nil {
+		return section, err
+	}
+	if section.Trend, err = r.Trend(ctx, of, over); slices.ContainsFunc(section.Points, func(p fleet.Point) bool { return p.MeanNodes().Value != nil }) {
+		section.Charts, section.Rows = chartsOf(section.Trend), rowsOf(section.Trend)
+	}
+	return section, err
+}
+
+func chartsOf(trend fleet.Trend) []chart {
+	memory := []measure{{"capacity", "first", fleet.Point.MeanMemory}, {"in use", "second", fleet.Point.MeanMemoryUsed}}
+	memoryTitle, perUnit, podsTitle := "Memory, GiB", 1.0, "Pods"
+	if highest(trend.Points, memory) >= 2048 {
+		memoryTitle, perUnit = "Memory, TiB", 1024
+	}
+	if slices.ContainsFunc(trend.Points, func(p fleet.Point) bool { return p.Approximate > 0 }) {
+		podsTitle = "Pods, approximate"
+	}
+	return []chart{
+		newChart("Nodes", trend, 1, measure{"", "first", fleet.Point.MeanNodes}),
+		newChart("Cores", trend, 1, measure{"capacity", "first", fleet.Point.MeanCores}, measure{"in use", "second", fleet.Point.MeanCoresUsed}),
+		newChart(memoryTitle, trend, perUnit, memory...),
+		newChart(podsTitle, trend, 1, measure{"", "first", fleet.Point.MeanPods}),
+	}
+}
+
+func rowsOf(trend fleet.Trend) (rows [][]string) {
+	layout := "Mon 2 Jan 2006"
+	if trend.Unit == fleet.Hour {
+		layout = "Mon 2 Jan, 15:04"
+	}
+	for _, p := range slices.Backward(trend.Points) {
+		nodes, use, pods := p.MeanNodes(), p.MeanCoresUsed(), p.MeanPods()
+		count := meanText(pods)
+		if p.Approximate > 0 {
+			count = "≈" + count
+		}
+		rows = append(rows, []string{
+			p.Start.Format(layout), meanText(nodes), meanText(p.MeanCores()), meanText(p.MeanMemory()), percent(nodes.Coverage),
+			meanText(use), meanText(p.MeanMemoryUsed()), percent(use.Coverage), count, percent(pods.Coverage),
+		})
+	}
+	return rows
+}
+
+func meanText(m fleet.Mean) string {
+	switch {
+	case m.Value == nil:
+		return dash
+	case m.Lacking > 0:
+		return "≥" + webui.Decimal(*m.Value)
+	}
+	return webui.Decimal(*m.Value)
+}
+
+// percent rounds down, so that only what is whole reads 100%.
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", math.Floor(100*share+1e-9)) }

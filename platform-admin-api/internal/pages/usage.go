@@ -1,0 +1,152 @@
+package pages
+
+import (
+	"context"
+	"html/template"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+// usageRow is an organization, a cluster or the totals, in a month and the month before.
+type usageRow struct {
+	key          fleet.UsageKey
+	Name, Href   string
+	Deleted      bool
+	This, Before usageFigures
+}
+
+func (u usageRow) Key() fleet.UsageKey { return u.key }
+
+// usageFigures writes a fleet.Usage.
+type usageFigures struct{ fleet.Usage }
+
+func (u usageFigures) write(amount func(fleet.Machines) float64) template.HTML {
+	switch total := u.Total(); {
+	case total == nil:
+		return figure(dash, "", "Unknown: none of this time was measured.")
+	case u.AtLeast():
+		return figure("≥"+webui.Decimal(amount(*total)), "", "At least: "+hours(u.Unknown)+" cluster-hours are unknown.")
+	default:
+		return figure(webui.Decimal(amount(*total)), "", "")
+	}
+}
+
+func (u usageFigures) Nodes() template.HTML  { return u.write(fleet.Machines.NodeHours) }
+func (u usageFigures) Cores() template.HTML  { return u.write(fleet.Machines.CoreHours) }
+func (u usageFigures) Memory() template.HTML { return u.write(fleet.Machines.MemoryGiBHours) }
+
+// ByType returns each machine type's part, which is a lower bound if the whole is.
+func (u usageFigures) ByType() (rows []usageRow) {
+	for _, m := range u.Machines {
+		rows = append(rows, usageRow{Name: m.Type, This: usageFigures{fleet.Usage{Measured: u.Measured, Unknown: u.Unknown, Machines: []fleet.Machines{m}}}})
+	}
+	return rows
+}
+
+// hours writes minutes as hours, and never a few as 0.
+func hours(minutes int64) string {
+	if minutes > 0 && minutes < 6 {
+		return "<0.1"
+	}
+	return webui.Decimal(fleet.Hours(minutes))
+}
+
+func usageQueryOf(request *http.Request, now time.Time) (at link, of store.Subject, month fleet.Span, err error) {
+	at = here(request, "month", "organization_id")
+	if of.Organization, err = organizationOf(at); err != nil {
+		return at, of, month, err
+	}
+	if month, err = fleet.UsageRange(at.Get("month"), nil, nil, now); err != nil {
+		return at, of, month, store.Invalid("month", err)
+	}
+	// A link must still lead to this month after it has ended.
+	return at.With("month", month.Start.Format(fleet.MonthLayout)), of, month, nil
+}
+
+type usageBody struct {
+	List               list
+	Month, MonthBefore time.Time
+	// Later is empty for the running month.
+	Earlier, Later string
+	Organization   string
+	Report         fleet.UsageReport
+	Totals         usageRow
+	Rows           []usageRow
+	History        fleet.History
+	// Settles is when the month's last hour goes out of reach.
+	Settles time.Time
+}
+
+func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
+	at, of, month, err := usageQueryOf(request, r.Now)
+	if err != nil {
+		return view{}, err
+	}
+	page, err := pageOf(request)
+	if err != nil {
+		return view{}, err
+	}
+	earlier := fleet.Month.Around(month.Start.Add(-time.Hour))
+	body := usageBody{Month: month.Start, MonthBefore: earlier.Start, Earlier: at.With("month", earlier.Start.Format(fleet.MonthLayout)).String()}
+	if !month.End.After(r.Now) {
+		body.Later = at.With("month", month.End.Format(fleet.MonthLayout)).String()
+	}
+	if of.Organization != nil {
+		if body.Organization, err = r.OrganizationName(ctx, *of.Organization); err != nil {
+			return view{}, err
+		}
+	}
+	if body.History, err = r.History(ctx); err != nil {
+		return view{}, err
+	}
+	if body.Report, err = r.Usage(ctx, of, month); err != nil {
+		return view{}, err
+	}
+	before, err := r.Usage(ctx, of, earlier)
+	if err != nil {
+		return view{}, err
+	}
+	all := sideBySide(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))
+	rows, next, err := store.UsagePage(all, at.With("page_size", "").String(), page)
+	body.List, body.Rows, body.Settles = newList(at, page, len(rows), int64(len(all)), next), rows, month.End.Add(body.History.Backfill)
+	body.Totals = usageRow{Name: "Total", This: usageFigures{body.Report.Totals}, Before: usageFigures{before.Totals}}
+	return view{Template: "usage", Title: "Usage", Section: "usage", Body: body}, err
+}
+
+// usageRows returns the organizations or, within one, the clusters.
+func usageRows(at link, report fleet.UsageReport, organization *uuid.UUID) (rows []usageRow) {
+	if organization == nil {
+		for _, o := range report.Organizations {
+			rows = append(rows, usageRow{key: o.Key(), Name: o.Name, Href: at.With("organization_id", o.ID.String()).String(), This: usageFigures{o.Usage}})
+		}
+		return rows
+	}
+	for _, c := range report.Clusters {
+		rows = append(rows, usageRow{
+			key: c.Key(), Name: c.Of.ClusterName, Href: allClusters.path + "/" + c.Of.ClusterID.String(), Deleted: c.Of.Ended != nil, This: usageFigures{c.Usage},
+		})
+	}
+	return rows
+}
+
+// sideBySide keeps the rows that only the month before has, so that its column adds up too.
+func sideBySide(this, before []usageRow) []usageRow {
+	byKey, rows := func(a, b usageRow) int { return a.key.Compare(b.key) }, slices.Clone(this)
+	for _, row := range before {
+		if i, found := slices.BinarySearchFunc(this, row, byKey); found {
+			rows[i].Before = row.This
+		} else {
+			row.This, row.Before = usageFigures{}, row.This
+			rows = append(rows, row)
+		}
+	}
+	slices.SortFunc(rows, byKey)
+	return rows
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/paging"
+)
+
+// Subject is an organization or a cluster, live or deleted. With neither, it is the fleet.
+type Subject struct{ Organization, Cluster *uuid.UUID }
+
+// scope tells a subject that does not exist from one without history.
+func (r *Reader) scope(ctx context.Context, of Subject) (scope historystore.Scope, err error) {
+	switch {
+	case of.Organization != nil && of.Cluster != nil:
+		err = Invalid("cluster_id", errors.New("give a cluster or an organization, but not both"))
+	case of.Organization != nil:
+		scope.Organizations = []uuid.UUID{*of.Organization}
+		_, err = r.OrganizationName(ctx, *of.Organization)
+	case of.Cluster != nil:
+		scope.Cluster = of.Cluster
+		_, err = r.ClusterName(ctx, *of.Cluster)
+	}
+	return scope, err
+}
+
+// History says how far the collector has got.
+func (r *Reader) History(ctx context.Context) (fleet.History, error) { return r.history.Status(ctx) }
+
+// Usage returns a subject's report.
+func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (report fleet.UsageReport, _ error) {
+	scope, err := r.scope(ctx, of)
+	if err != nil {
+		return report, err
+	}
+	status, err := r.History(ctx)
+	if err != nil {
+		return report, err
+	}
+	lives, err := r.history.Lives(ctx, scope, within)
+	if err != nil {
+		return report, err
+	}
+	return r.history.Report(ctx, lives, within, status)
+}
+
+// UsagePage returns a page of a report's rows, and the next page's token. query is all that the rows depend on.
+func UsagePage[Row interface{ Key() fleet.UsageKey }](rows []Row, query string, page paging.Page) ([]Row, string, error) {
+	p, err := newPager[fleet.UsageKey](query, page)
+	if err != nil {
+		return nil, "", err
+	}
+	return paging.CutSorted(p, rows, Row.Key)
+}
+
+// Trend returns a subject's.
+func (r *Reader) Trend(ctx context.Context, of Subject, over fleet.Piece) (trend fleet.Trend, _ error) {
+	scope, err := r.scope(ctx, of)
+	if err != nil {
+		return trend, err
+	}
+	status, err := r.History(ctx)
+	if err != nil {
+		return trend, err
+	}
+	return r.history.Trend(ctx, scope, over, status)
+}
+
+// Unread returns how many of a cluster's hours could not be read, and why.
+func (r *Reader) Unread(ctx context.Context, cluster uuid.UUID) (hours int32, obstacle string, _ error) {
+	rows, err := r.queries.HistoryObstacleList(ctx, cluster)
+	for _, row := range rows {
+		hours, obstacle = row.UnreadHours, row.Obstacle
+	}
+	return hours, obstacle, err
+}
+
+// CountOversized counts the clusters that are, and the counted ones that cannot be judged. organization may be nil.
+func (r *Reader) CountOversized(ctx context.Context, organization *uuid.UUID) (oversized, unjudged int64, _ error) {
+	row, err := r.queries.ClusterCountOversized(ctx, organization)
+	return row.Oversized, row.Unjudged, err
+}
