@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/api"
@@ -182,6 +183,25 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 		return Target{}, failure(KindGarden, "%s", shoot.Undecodable)
 	}
 
+	return r.targetOf(shoot), nil
+}
+
+// ResolveGone returns the central store, if there is one, for the past of a Shoot that no longer exists.
+// A new Shoot of the same name has the same technical id. successor is when that was created, or zero.
+func (r *Resolver) ResolveGone(technicalID string) (_ Target, successor time.Time, found bool) {
+	if r.central == nil || technicalID == "" {
+		return Target{}, successor, false
+	}
+	for _, object := range r.shoots.GetStore().List() {
+		if shoot := garden.ShootOf(object); shoot.TechnicalID == technicalID {
+			successor = shoot.Created
+		}
+	}
+	return r.targetOf(garden.Shoot{TechnicalID: technicalID}), successor, true
+}
+
+// targetOf needs the mutex, unless there is a central store.
+func (r *Resolver) targetOf(shoot garden.Shoot) Target {
 	target := Target{Shoot: shoot, Central: r.central != nil, answers: r.answers, background: r.background}
 	if r.central != nil {
 		target.Matcher, target.connection = r.central.forShoot(shoot)
@@ -195,7 +215,7 @@ func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, er
 	}
 	target.Client = apiClient{target.connection, r.answers, shoot.Namespace}
 	target.API = promv1.NewAPI(target.Client)
-	return target, nil
+	return target
 }
 
 // ForgetNamespace drops the credentials and connections of the Shoots in a

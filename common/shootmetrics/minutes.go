@@ -102,7 +102,7 @@ func (a *answer) minute() (figures fleet.Figures, believed bool) {
 	return figures, true
 }
 
-// machines is not complete if a node's capacity is missing.
+// machines is not complete if the capacity of every node is missing. A single Node may really have none, and anyone in the cluster can create one.
 func (a *answer) machines() (machines []fleet.Machines, complete bool) {
 	counts, nodes := a.countsBy("machines", "kind", maxNodes)
 	a.splitBy("capacity", "resource")
@@ -117,7 +117,7 @@ func (a *answer) machines() (machines []fleet.Machines, complete bool) {
 	all := fleet.AllMachines(machines)
 	a.amounts("the capacity", float64(all.Millicores)/1000, float64(all.Mebibytes)*(1<<20))
 	capacities, _ := a.count("capacities", 2*maxNodes)
-	return machines, capacities == 2*nodes
+	return machines, capacities > 0 || nodes == 0
 }
 
 func (a *answer) amounts(name string, cores, bytes float64) fleet.Amounts {

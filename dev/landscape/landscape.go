@@ -153,6 +153,9 @@ func (l *Landscape) Remove(shoot *Shoot) {
 	l.Garden.shoots.delete(shoot.key())
 }
 
+// RemoveFromGarden is Remove, except that the central store keeps the shoot's series.
+func (l *Landscape) RemoveFromGarden(shoot *Shoot) { l.Garden.shoots.delete(shoot.key()) }
+
 // SetProject creates or changes the Project of a garden namespace, with or without Fundament's label.
 func (l *Landscape) SetProject(namespace string, labelled bool) {
 	var labels map[string]string

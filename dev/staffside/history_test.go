@@ -152,6 +152,41 @@ func TestACentralStoreHasThePastOfAShootThatSleeps(t *testing.T) {
 	assert.Contains(t, s.history(1, process.Env{"PROMETHEUS_URL": "mock"}), "history keeps only measured ones")
 }
 
+func TestACentralStoreHasThePastOfAShootThatIsGone(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	central := process.Env{"PROMETHEUS_URL": s.CentralURL, "HISTORY_BACKFILL": "1h"}
+	s.history(0, central)
+	s.RemoveFromGarden(s.shoots["a"])
+	delete(central, "HISTORY_BACKFILL")
+	s.history(0, central)
+	assert.Equal(t, "480 240/0/0", p.usage()["a"])
+}
+
+func TestAShootThatIsFallingAsleepIsStillReadAndATestingOneIsSettled(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernating = true })
+	s.change("b", func(shoot *landscape.Shoot) { shoot.Testing = true })
+	s.history(0, nil)
+	assert.Equal(t, []string{"480 240/0/0", "unset 0/0/240"}, []string{p.usage()["a"], p.usage()["b"]})
+	assert.False(t, s.report(p.start, p.end).GetCanChange())
+}
+
+func TestACatchUpByHandDeletesNothingThatTheRunningCollectorKeeps(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.once()
+	s.exec("INSERT INTO fleetview.periods VALUES ($1, now() - interval '3 years', 0, 0, 0, 0, 0, 0, 1, 1, 0, 'day', '', '{}', '{}', '{}', '{}', '{}', '{}')", "a")
+	count := func(query string) (n int) {
+		require.NoError(t, s.db.Admin.QueryRow(t.Context(), "SELECT count(*) FROM fleetview."+query).Scan(&n))
+		return n
+	}
+	s.run(process.Env{"HISTORY_RETENTION": "40000h"})
+	require.Eventually(t, func() bool { return count("history_status WHERE retention_hours > 0") == 1 }, fleet.Patience, 100*time.Millisecond)
+	s.history(0, nil)
+	assert.Equal(t, 1, count("days WHERE start < now() - interval '2 years'"))
+}
+
 func TestOnlyASleepThatWasSeenIsHibernated(t *testing.T) {
 	s := newSite(t, "gardener")
 	p := newPast(s)

@@ -11,13 +11,14 @@ func GrowthWeeks(now time.Time) (before, after Span) {
 // Week is what is stored of a cluster for one of the GrowthWeeks.
 type Week struct {
 	Span
-	Known, MillicoreMinutes int64
+	Measured, Hibernated, MillicoreMinutes int64
 }
 
-// cores returns the mean capacity, unless under half of the time is known.
+// cores returns the mean capacity, if nine tenths of the time awake are measured. With less,
+// the nights of a cluster that sleeps, from before we could see that, would count as awake.
 func (w Week) cores(life Life) (mean float64, known bool) {
-	lived := w.Within(life.Whole()).Minutes()
-	return float64(w.MillicoreMinutes) / 1000 / float64(max(1, w.Known)) * float64(lived) / float64(w.Minutes()), 2*w.Known >= lived
+	awake := w.Within(life.Whole()).Minutes() - w.Hibernated
+	return float64(w.MillicoreMinutes) / 1000 / float64(max(1, w.Measured)) * float64(awake) / float64(w.Minutes()), 10*w.Measured >= 9*awake
 }
 
 // Growth compares the mean cores of some clusters in the GrowthWeeks.
@@ -34,7 +35,7 @@ func (g *Growth) Add(life Life, before, after Week) {
 	switch {
 	case !firstKnown || !lastKnown:
 		g.LeftOut++
-	case before.Known+after.Known > 0:
+	case before.Measured+before.Hibernated+after.Measured+after.Hibernated > 0:
 		g.Before, g.After, g.Compared = g.Before+first, g.After+last, g.Compared+1
 	}
 }

@@ -17,7 +17,7 @@ type History struct {
 
 // Backlog counts the hours of all clusters that are within reach and have not been read.
 type Backlog struct {
-	// Waiting hours are being caught up on. Blocked ones are those of shoots that are asleep, not monitored or failing.
+	// Waiting hours are being caught up on. Blocked ones are those of shoots that are asleep or failing.
 	Waiting, Blocked int64
 }
 

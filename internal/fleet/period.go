@@ -41,7 +41,7 @@ type Machines struct {
 const (
 	// UnknownMachineType is that of the nodes that have no such label.
 	UnknownMachineType = "unknown"
-	// OtherMachineTypes stands for the rarest of an hour that has over maxMachineTypes. A cluster's users choose the labels.
+	// OtherMachineTypes stands for the rarest of a period that has over maxMachineTypes. A cluster's users choose the labels.
 	OtherMachineTypes = "other"
 	maxMachineTypes   = 30
 )
@@ -153,13 +153,19 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 			hour.Hibernated++
 		}
 	}
-	if len(hour.Machines) > maxMachineTypes {
-		slices.SortStableFunc(hour.Machines, func(a, b Machines) int { return cmp.Compare(b.Nodes, a.Nodes) })
-		rest := AllMachines(hour.Machines[maxMachineTypes:])
-		rest.Type = OtherMachineTypes
-		hour.Machines = addMachines(addMachines(nil, hour.Machines[:maxMachineTypes]...), rest)
-	}
+	hour.Machines = commonest(hour.Machines)
 	return hour
+}
+
+// commonest sums the rarest types as one.
+func commonest(machines []Machines) []Machines {
+	if len(machines) <= maxMachineTypes {
+		return machines
+	}
+	slices.SortStableFunc(machines, func(a, b Machines) int { return cmp.Compare(b.Nodes, a.Nodes) })
+	rest := AllMachines(machines[maxMachineTypes:])
+	rest.Type = OtherMachineTypes
+	return addMachines(addMachines(nil, machines[:maxMachineTypes]...), rest)
 }
 
 // Better reports whether a reading knows more of its time than another does. Only then may it replace that one.
@@ -180,5 +186,6 @@ func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
 			whole.Capacity = part.Capacity
 		}
 	}
+	whole.Machines = commonest(whole.Machines)
 	return whole
 }

@@ -35,6 +35,32 @@ func TestAClusterCannotFillTheDatabaseWithMachineTypes(t *testing.T) {
 	assert.Len(t, machines, 31)
 	assert.Equal(t, fleet.Machines{Type: "other", Nodes: 70 * 71 / 2}, machines[0])
 	assert.Equal(t, int64(5050), fleet.AllMachines(machines).Nodes)
+
+	hours := make([]fleet.Period, 100)
+	for i := range hours {
+		hours[i].Machines = m.Machines[i : i+1]
+	}
+	assert.Equal(t, machines, fleet.Fold(fleet.Month, ten, fleet.Day.Around(ten), hours).Machines)
+}
+
+func TestUnknownTimeBesideASleepIsNotTakenForSleep(t *testing.T) {
+	four := fleet.Figures{Machines: []fleet.Machines{{Type: "m", Nodes: 4 * 10}}}
+	assert.Equal(t, int64(4*30), fleet.Period{Life: 60, Hibernated: 30, Measured: 10, Figures: four}.Level().Nodes)
+	assert.Zero(t, fleet.Period{Life: 60, Hibernated: 30}.Level(), "nothing is known of its size")
+	assert.Equal(t, fleet.Basis{Known: 60, Life: 60}, fleet.Period{Life: 60, Hibernated: 60}.Level().Capacity)
+}
+
+func TestNightsThatWereNotSeenAsSleepAreNoGrowth(t *testing.T) {
+	const half = 7 * 12 * 60
+	first, last := fleet.GrowthWeeks(ten)
+	week := func(span fleet.Span, hibernated int64) fleet.Week {
+		return fleet.Week{Span: span, Measured: half, Hibernated: hibernated, MillicoreMinutes: 8000 * half}
+	}
+	var growth fleet.Growth
+	growth.Add(fleet.Life{}, week(first, 0), week(last, half))
+	assert.Nil(t, growth.Cores())
+	growth.Add(fleet.Life{}, week(first, half), week(last, half))
+	assert.Equal(t, fleet.Growth{Before: 4, After: 4, Compared: 1, LeftOut: 1}, growth)
 }
 
 func TestAReadingIsBetterOnlyIfItLosesNothing(t *testing.T) {

@@ -74,6 +74,10 @@ type Life struct {
 	Ended                         *time.Time
 	// LastRead is how far into an unfinished hour the read after a deletion mark went, or zero.
 	LastRead time.Time
+	// Settled is the time before which no hour is left to read, or zero.
+	Settled time.Time
+	// Monitored is as in Coverage.
+	Monitored bool
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)

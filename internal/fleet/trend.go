@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Level is what some clusters add to a point of a trend. Each adds its mean over the minutes
-// that are known, times the minutes that it lived. So a gap in its data does not lower the point.
+// Level is what some clusters add to a point of a trend. Each adds its mean over the measured minutes,
+// times the minutes in which it lived and was not seen asleep. So a gap in its data does not lower the point.
 type Level struct {
 	// Capacity is about Nodes and Amounts.
 	Capacity, Use, Pods Basis
@@ -30,10 +30,12 @@ func (p Period) Level() (l Level) {
 	}
 	// over returns how to scale a sum over some of the measured minutes.
 	over := func(minutes int64) (Basis, func(int64) int64) {
-		if minutes == 0 && p.Measured > 0 {
+		// A sleep says nothing about the size of a cluster that is awake.
+		awake := p.Life - p.Hibernated
+		if minutes == 0 && awake > 0 {
 			return Basis{}, func(int64) int64 { return 0 }
 		}
-		factor := float64(p.Measured) / float64(max(1, minutes)) * float64(p.Life) / float64(p.Known())
+		factor := float64(awake) / float64(max(1, minutes))
 		return Basis{minutes + p.Hibernated, p.Life}, func(sum int64) int64 { return int64(math.Round(float64(sum) * factor)) }
 	}
 	var scale func(int64) int64
@@ -68,9 +70,16 @@ func (l *Level) Numbers() [13]*int64 {
 // Point is an hour or a day of a trend.
 type Point struct {
 	Span
-	// Life is the minutes that all the clusters lived in it.
-	Life int64
+	// Life is the minutes that all the clusters lived in it. NotMonitored is the part of those that have no Prometheus.
+	Life, NotMonitored int64
 	Level
+}
+
+// AddLife adds minutes that some clusters lived in it.
+func (p *Point) AddLife(minutes int64, monitored bool) {
+	if p.Life += minutes; !monitored {
+		p.NotMonitored += minutes
+	}
 }
 
 // Mean is a measure's mean over a point.
@@ -81,11 +90,14 @@ type Mean struct {
 	Coverage float64
 	// Lacking is the share of the clusters that add nothing to Value, which is then a lower bound.
 	Lacking float64
+	// Missing is the same share among the clusters that have a Prometheus.
+	Missing float64
 }
 
 func (p Point) mean(sum int64, perUnit float64, basis Basis) Mean {
 	life := float64(max(p.Life, basis.Life))
 	m := Mean{Coverage: float64(basis.Known) / life, Lacking: 1 - float64(basis.Life)/life}
+	m.Missing = 1 - float64(basis.Life)/float64(max(1, p.Life-p.NotMonitored, basis.Life))
 	if basis.Life > 0 {
 		m.Value = new(float64(sum) / perUnit / float64(p.Minutes()))
 	}

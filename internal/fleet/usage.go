@@ -76,7 +76,7 @@ type UsageReport struct {
 
 // NewUsageReport takes what is stored for each cluster. The rest of its life is unknown.
 func NewUsageReport(within Span, lives []Life, stored map[uuid.UUID]Usage, history History) UsageReport {
-	report := UsageReport{Range: within, Clusters: make([]ClusterUsage, 0, len(lives))}
+	report := UsageReport{Range: within, Clusters: make([]ClusterUsage, 0, len(lives)), CanChange: within.End.After(history.Now)}
 	for _, life := range lives {
 		usage := stored[life.ClusterID]
 		if usage.Unknown = max(0, life.Past(history.Now).Within(within).Minutes()-usage.Life()); usage.Life() > 0 {
@@ -92,8 +92,10 @@ func NewUsageReport(within Span, lives []Life, stored map[uuid.UUID]Usage, histo
 		organization.Clusters++
 		organization.Add(cluster.Usage)
 		report.Totals.Add(cluster.Usage)
+		if lived := cluster.Of.Whole().Within(within); cluster.AtLeast() && lived.End.After(history.Reach()) && lived.End.After(cluster.Of.Settled) {
+			report.CanChange = true
+		}
 	}
-	report.CanChange = within.End.After(history.Now) || (report.Totals.AtLeast() && within.End.After(history.Reach()))
 	report.KnownSince = history.KnownSince(within)
 	return report
 }

@@ -61,6 +61,7 @@ func livesOf(rows []db.FleetviewClusterLife, err error) ([]fleet.Life, error) {
 		lives[i] = fleet.Life{
 			ClusterID: row.ID, OrganizationID: row.OrganizationID, ClusterName: row.Name, OrganizationName: row.OrganizationName,
 			Born: row.Born.UTC(), Ended: fleet.OrNil(fleet.OrZero(row.Ended).UTC()), LastRead: fleet.OrZero(row.LastRead).UTC(),
+			Settled: fleet.OrZero(row.Settled).UTC(), Monitored: row.Monitored,
 		}
 	}
 	return lives, failed("read the clusters' lives", err)

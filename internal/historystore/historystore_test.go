@@ -184,3 +184,19 @@ func TestADeletionThatIsLearntLateTakesBackWhatCameAfterIt(t *testing.T) {
 	assert.Equal(t, [3]int64{1800, 1800, 20}, w.totals(t, fleet.Month.Covering(days)))
 	w.requireOneTrend(t)
 }
+
+func TestALifeThatEndsInAnUnknownHourShortensItsDay(t *testing.T) {
+	w := newWorld(t)
+	life := fleet.Life{ClusterID: uuid.New(), Born: days.Start}
+	w.reset(t, life)
+	require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(0), 60, 4)}}))
+	life.Ended = new(hour(6))
+	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1", life.Ended)
+	require.NoError(t, err)
+	require.NoError(t, w.put(historystore.Update{Life: life, LifeChanged: true}))
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		trend, err := s.Trend(w.ctx, historystore.Scope{}, fleet.Piece{Unit: fleet.Day, Span: days}, fleet.History{})
+		assert.Equal(t, new(1.0), trend.Points[0].MeanNodes().Value, "four nodes for a quarter of the day")
+		return err
+	}))
+}

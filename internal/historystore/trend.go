@@ -48,7 +48,7 @@ func (s Store) fillFromClusters(ctx context.Context, scope Scope, over fleet.Pie
 	}
 	for _, life := range lives {
 		for i, point := range all.points {
-			all.points[i].Life += point.Within(life.Whole()).Minutes()
+			all.points[i].AddLife(point.Within(life.Whole()).Minutes(), life.Monitored)
 		}
 	}
 	for clusters := range slices.Chunk(clusterIDs(lives), trendBatch) {
@@ -69,15 +69,19 @@ func (s Store) fillFromFleet(ctx context.Context, over fleet.Piece, all steps) e
 	if err != nil {
 		return failed("count the clusters", err)
 	}
-	byStart := make(map[int64]db.LifeCountChangesRow, len(changes))
-	for _, change := range changes {
-		byStart[change.Start.Unix()] = change
-	}
-	var clusters int64
-	for i, point := range all.points {
-		change := byStart[point.Start.Unix()]
-		clusters += change.Clusters
-		all.points[i].Life = clusters*point.Minutes() - change.LateSeconds/60
+	for _, monitored := range []bool{true, false} {
+		byStart := map[int64]db.LifeCountChangesRow{}
+		for _, change := range changes {
+			if change.Monitored == monitored {
+				byStart[change.Start.Unix()] = change
+			}
+		}
+		var clusters int64
+		for i, point := range all.points {
+			change := byStart[point.Start.Unix()]
+			clusters += change.Clusters
+			all.points[i].AddLife(clusters*point.Minutes()-change.LateSeconds/60, monitored)
+		}
 	}
 
 	rows, err := s.queries.FleetLevelList(ctx, db.FleetLevelListParams{Unit: string(over.Unit), Since: over.Start, Until: over.End})

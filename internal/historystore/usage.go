@@ -57,7 +57,7 @@ func (s Store) Growth(ctx context.Context, organizations []uuid.UUID, now time.T
 	for _, life := range lives {
 		week := func(span fleet.Span) fleet.Week {
 			row := sums[span][life.ClusterID]
-			return fleet.Week{Span: span, Known: row.Known, MillicoreMinutes: row.MillicoreMinutes}
+			return fleet.Week{Span: span, Measured: row.Measured, Hibernated: row.Hibernated, MillicoreMinutes: row.MillicoreMinutes}
 		}
 		growth := growths[life.OrganizationID]
 		growth.Add(life, week(first), week(last))

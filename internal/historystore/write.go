@@ -37,7 +37,7 @@ func (s Store) Put(ctx context.Context, u Update) error {
 		touched = fleet.Span{End: fleet.Hour.Ceil(u.Now)}
 	}
 	if !touched.Empty() {
-		if err := w.merge(ctx, touched, u.Hours); err != nil {
+		if err := w.merge(ctx, touched, u); err != nil {
 			return err
 		}
 	}
@@ -74,7 +74,7 @@ type writer struct {
 	levels []db.FleetLevelAddParams
 }
 
-func (w *writer) merge(ctx context.Context, touched fleet.Span, read []fleet.Period) error {
+func (w *writer) merge(ctx context.Context, touched fleet.Span, u Update) error {
 	life := w.life.Whole()
 	before, err := w.stored(ctx, fleet.Hour, fleet.Day.Covering(touched))
 	if err != nil {
@@ -87,14 +87,15 @@ func (w *writer) merge(ctx context.Context, touched fleet.Span, read []fleet.Per
 			after[start] = hour
 		}
 	}
-	for _, hour := range read {
+	for _, hour := range u.Hours {
 		if hour.Better(after[hour.Start]) {
 			after[hour.Start] = hour
 		}
 	}
 
 	for _, unit := range []fleet.Unit{fleet.Day, fleet.Month} {
-		if changed, err := w.replace(ctx, before, after); err != nil || !changed {
+		// A life that ends in an hour with no row changes that day all the same.
+		if changed, err := w.replace(ctx, before, after); err != nil || (!changed && !u.LifeChanged) {
 			return err
 		}
 		was, is := before.folded(unit, life), after.folded(unit, life)

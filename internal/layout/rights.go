@@ -57,7 +57,7 @@ func (l Layout) Needs(role string) []Right {
 			tables("INSERT UPDATE DELETE", "fleetview", historyTables+" sleeps"),
 			tables("INSERT UPDATE", "fleetview", "history_turns"),
 			tables("UPDATE", "fleetview", "history_status sleep_watch"),
-			tables("SELECT", "fleetview", "installation sleeps sleep_watch"),
+			tables("SELECT", "fleetview", "installation sleeps sleep_watch cluster_marks"),
 			functions("fleetview", "analyze_catalog()"),
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),

@@ -87,6 +87,8 @@ CREATE TABLE fleetview.history_turns (
     ended timestamptz,
     marked boolean NOT NULL,
     last_read timestamptz,
+    settled timestamptz NOT NULL,
+    technical_id text NOT NULL,
     planned_start timestamptz NOT NULL,
     planned_end timestamptz NOT NULL,
     unread timestamptz[] NOT NULL,
@@ -104,6 +106,8 @@ CREATE TABLE fleetview.history_status (
     installed timestamptz NOT NULL DEFAULT now(),
     passed timestamptz,
     backfill_hours integer NOT NULL DEFAULT 720,
+    -- The HISTORY_RETENTION of `collector run`.
+    retention_hours integer NOT NULL DEFAULT 0,
     waiting_hours bigint NOT NULL DEFAULT 0,
     blocked_hours bigint NOT NULL DEFAULT 0
 );
@@ -112,11 +116,16 @@ INSERT INTO fleetview.history_status DEFAULT VALUES;
 CREATE VIEW fleetview.cluster_lives WITH (security_invoker = true) AS
 SELECT c.id, c.organization_id, c.name, o.name AS organization_name,
        date_bin('1 minute', c.created, 'epoch')::timestamptz AS born,
-       date_bin('1 minute', least(c.deleted, o.deleted), 'epoch')::timestamptz AS ended, t.last_read
+       date_bin('1 minute', least(c.deleted, o.deleted), 'epoch')::timestamptz AS ended, t.last_read, t.settled, c.monitored
 FROM fleetview.clusters c
 JOIN fleetview.organizations o ON o.id = c.organization_id
 LEFT JOIN fleetview.history_turns t ON t.cluster_id = c.id
 WHERE NOT c.system;
+
+-- A marked cluster is about to lose its Prometheus, so its last hours are read at once.
+CREATE VIEW fleetview.cluster_marks WITH (security_invoker = true) AS
+SELECT c.id, (c.status = 'deleting' OR (g.deleting OR g.hibernating) IS TRUE)::boolean AS marked
+FROM fleetview.clusters c LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid;
 
 CREATE VIEW fleetview.load_states WITH (security_invoker = true) AS
 SELECT l.* FROM fleetview.loads l JOIN fleetview.clusters c ON c.id = l.cluster_id WHERE c.counted AND l.expires > now();
@@ -142,7 +151,8 @@ WITH host AS (
 SELECT coalesce(host.id, kept.id), fleetview.current_organization_id(), coalesce(host.name, kept.name),
        (SELECT organizations.name::text FROM tenant.organizations WHERE organizations.id = fleetview.current_organization_id()),
        coalesce(date_bin('1 minute', host.created, 'epoch'), kept.born),
-       CASE WHEN host.id IS NULL THEN kept.ended ELSE date_bin('1 minute', host.deleted, 'epoch') END, kept.last_read
+       CASE WHEN host.id IS NULL THEN kept.ended ELSE date_bin('1 minute', host.deleted, 'epoch') END, kept.last_read,
+       kept.settled, kept.monitored IS NOT FALSE
 FROM host FULL JOIN kept ON kept.id = host.id
 $$;
 REVOKE ALL ON FUNCTION fleetview.tenant_lives() FROM PUBLIC;

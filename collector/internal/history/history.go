@@ -5,6 +5,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -79,11 +80,13 @@ func (k *Keeper) turn(ctx context.Context, cluster uuid.UUID, why occasion) (Res
 	case fromScratch:
 		p.Planned = fleet.Span{}
 	}
-	p.extend(last, reach)
+	if p.extend(last, reach); why == asked {
+		p.retryGaps()
+	}
 	before, learnt := len(p.Unread), p.slept(sleeps)
 
 	var result Result
-	if span := p.next(why == asked); span.Empty() {
+	if span := p.next(); span.Empty() {
 		p.Failures, p.Obstacle = 0, ""
 	} else if result = k.read(ctx, &p, span, sleeps, learnt); ctx.Err() != nil {
 		return Result{}, ctx.Err()
@@ -121,8 +124,8 @@ func (k *Keeper) read(ctx context.Context, p *plan, span fleet.Span, sleeps []fl
 	ctx, cancel := context.WithTimeout(ctx, k.Timeout)
 	defer cancel()
 	var minutes []fleet.Minute
-	target, err := k.target(ctx, p.Life.ClusterID)
-	if past := span.Within(p.Life.Whole()).Within(fleet.Span{End: p.Attempted.Truncate(time.Minute)}); err == nil && !past.Empty() {
+	target, until, err := k.target(ctx, p)
+	if past := span.Within(p.Life.Whole()).Within(fleet.Span{End: until}); err == nil && !past.Empty() {
 		minutes, err = shootmetrics.ReadMinutes(ctx, target.InBackground(), past.Start, past.End)
 		result.Requested, err = !target.Shoot.Workerless, shoots.FailureOf(target, err)
 	}
@@ -142,8 +145,12 @@ func (k *Keeper) read(ctx context.Context, p *plan, span fleet.Span, sleeps []fl
 	case kind == fleet.FailureNoShoot && p.Life.Ended != nil:
 		p.giveUp()
 		return result
+	// Even if it gets a Prometheus later, that will not have these hours.
+	case errors.Is(err, shoots.ErrNotMonitored):
+		p.Unread, p.Gaps, p.Failures, p.Obstacle = nil, nil, 0, ""
+		return result
 	// The cluster has another turn when it wakes or turns ready.
-	case errors.Is(err, shoots.ErrHibernated), errors.Is(err, shoots.ErrNotMonitored), kind == fleet.FailureNoShoot, target.Shoot.Creating:
+	case errors.Is(err, shoots.ErrHibernated), kind == fleet.FailureNoShoot, target.Shoot.Creating, target.Shoot.Hibernating && !target.Central:
 		p.Failures = 0
 	default:
 		result.More, result.Kind, result.Advice = p.failed(span, kind), kind, shoots.Advice(err)
@@ -153,23 +160,33 @@ func (k *Keeper) read(ctx context.Context, p *plan, span fleet.Span, sleeps []fl
 	return result
 }
 
-func (k *Keeper) target(ctx context.Context, cluster uuid.UUID) (promresolver.Target, error) {
-	target, err := k.Resolver.Resolve(ctx, cluster)
+// target returns where the cluster's past is, and up to when the series there are its own.
+func (k *Keeper) target(ctx context.Context, p *plan) (target promresolver.Target, until time.Time, err error) {
+	until = p.Attempted.Truncate(time.Minute)
+	target, err = k.Resolver.Resolve(ctx, p.Life.ClusterID)
+	if promresolver.KindOf(err) == promresolver.KindNoShoot && p.Life.Ended != nil {
+		if gone, successor, found := k.Resolver.ResolveGone(p.TechnicalID); found {
+			return gone, cmp.Or(successor.Truncate(time.Minute), until), nil
+		}
+	}
 	if err != nil || target.Shoot.Workerless {
-		return target, err
+		return target, until, err
 	}
-	// A hibernated shoot's own Prometheus sleeps with it, but a central store still has its past.
-	if err = shoots.WhyNotAsked(target.Shoot); errors.Is(err, shoots.ErrHibernated) && target.Central {
-		err = nil
+	switch p.TechnicalID = target.Shoot.TechnicalID; {
+	case target.Shoot.Testing:
+		err = shoots.ErrNotMonitored
+	// A shoot's own Prometheus is the last to fall asleep. A central store has its past even then.
+	case target.Shoot.Hibernated && !target.Central:
+		err = shoots.ErrHibernated
 	}
-	return target, err
+	return target, until, err
 }
 
 // prune deletes whole days of hours and whole months of days, so that what is left adds up.
-func (k *Keeper) prune(ctx context.Context, now time.Time) error {
+func (k *Keeper) prune(ctx context.Context, now time.Time, retention time.Duration) error {
 	// A day is made from its hours, so they stay for as long as one of them may be read.
 	hours := fleet.Day.Floor(now.Add(-max(fleet.HoursKept, k.Backfill+time.Hour)))
-	return k.Store.DeleteHistory(ctx, hours, fleet.Month.Floor(now.Add(-k.Retention-time.Hour)))
+	return k.Store.DeleteHistory(ctx, hours, fleet.Month.Floor(now.Add(-retention-time.Hour)))
 }
 
 // survey lists the clusters, and stores how far behind history is.

@@ -67,8 +67,14 @@ func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	if report, err = o.catchUp(ctx, clusters); err != nil {
 		return report, err
 	}
-	_, _, err = o.survey(ctx, now)
-	err = cmp.Or(err, o.prune(ctx, now))
+	if _, _, err = o.survey(ctx, now); err != nil {
+		return report, err
+	}
+	// Whoever runs this by hand may lack the settings of `collector run`, and must not delete what that keeps.
+	kept, err := o.Store.Retention(ctx)
+	if err == nil {
+		err = o.prune(ctx, now, max(kept, o.Retention))
+	}
 	report.Seconds = time.Since(started).Seconds()
 	return report, err
 }

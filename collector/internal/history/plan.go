@@ -67,17 +67,22 @@ func hoursIn(s fleet.Span) (hours []time.Time) {
 	return hours
 }
 
-// next returns the hours of the next request, which are empty if none is needed. Gaps alone make one only for a person who asks.
-func (p *plan) next(asked bool) fleet.Span {
+// retryGaps has the recent gaps read again, however many requests that takes.
+func (p *plan) retryGaps() {
+	p.Unread, p.Gaps = slices.Concat(p.Unread, slices.DeleteFunc(p.Gaps, func(gap time.Time) bool { return slices.ContainsFunc(p.Unread, gap.Equal) })), nil
+}
+
+// next returns the hours of the next request, which are empty if none is needed. Gaps are taken along, and cause no request of their own.
+func (p *plan) next() fleet.Span {
+	if len(p.Unread) == 0 {
+		return fleet.Span{}
+	}
 	lookBack := recentGaps
-	if asked || schedule.Slot(p.Life.ClusterID, 24*time.Hour)/time.Hour == time.Duration(p.Attempted.Hour()) {
+	if schedule.Slot(p.Life.ClusterID, 24*time.Hour)/time.Hour == time.Duration(p.Attempted.Hour()) {
 		lookBack = oldestGap
 	}
 	gaps := slices.DeleteFunc(slices.Clone(p.Gaps), func(hour time.Time) bool { return hour.Before(fleet.Hour.Floor(p.Attempted).Add(-lookBack)) })
 	hours := slices.Concat(p.Unread, gaps)
-	if len(hours) == 0 || (len(p.Unread) == 0 && !asked) {
-		return fleet.Span{}
-	}
 	span := fleet.Hour.Around(hours[0])
 	earliest := span.End.Add(-time.Duration(cmp.Or(p.Stride, firstStride)) * time.Hour)
 	for _, hour := range hours {
@@ -107,7 +112,11 @@ func (p *plan) answered(hours []fleet.Period) {
 		series = max(series, 3*hour.Pods.Peak+5*hour.Capacity.Millicores/1000) // a pod's phases, and a core's modes
 	}
 	fits := int32(min(max(1, maxSamples/60/series), longestStride))
-	p.Stride, p.Failures, p.Obstacle = min(cmp.Or(p.Stride, fits)+1, fits), 0, ""
+	p.Stride, p.Obstacle = min(cmp.Or(p.Stride, fits)+1, fits), ""
+	// An hour that always fails must not start its retries afresh with each good one.
+	if len(p.Unread) == 0 {
+		p.Failures = 0
+	}
 }
 
 // failed asks for less after a failure that the size of the request may have caused. It reports whether that is worth trying at once.
@@ -115,10 +124,11 @@ func (p *plan) failed(tried fleet.Span, kind fleet.FailureKind) (again bool) {
 	hours := int32(tried.Minutes() / 60)
 	p.Failures++
 	switch {
-	case hours > 1 && (kind == fleet.FailureBadResponse || kind == fleet.FailureTimeout):
+	case kind != fleet.FailureBadResponse && kind != fleet.FailureTimeout:
+	case hours > 1:
 		p.Stride = hours / 2
 		return kind == fleet.FailureBadResponse
-	case kind == fleet.FailureBadResponse && len(p.Unread) > 1:
+	case len(p.Unread) > 1:
 		p.Unread = append(p.Unread[1:], p.Unread[0]) // one bad hour must not keep the older ones from being read
 	}
 	return false
@@ -129,7 +139,7 @@ func (p *plan) giveUp() {
 	p.Planned, p.Unread, p.Gaps, p.Obstacle = fleet.Span{}, nil, nil, ""
 }
 
-// schedule sets when the next turn is due.
+// schedule sets when the next turn is due, and up to when nothing is left to read.
 func (p *plan) schedule(atOnce bool) {
 	due := fleet.Hour.Floor(p.Attempted).Add(settle + schedule.Slot(p.Life.ClusterID, spread))
 	if !due.After(p.Attempted) {
@@ -141,7 +151,8 @@ func (p *plan) schedule(atOnce bool) {
 	case p.Failures > 0 && retry.Before(due):
 		due = retry
 	}
+	p.Life.Settled = slices.MinFunc(slices.Concat(p.Unread, p.Gaps, []time.Time{p.Planned.End}), time.Time.Compare)
 	if p.Due = &due; p.Life.Ended != nil && len(p.Unread) == 0 {
-		p.Due = nil
+		p.Due, p.Life.Settled = nil, *p.Life.Ended
 	}
 }

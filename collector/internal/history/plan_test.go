@@ -36,7 +36,7 @@ func (s *shoot) until(now, end time.Time) (requests []fleet.Span) {
 		p.Attempted, p.Life = now, fleet.Life{ClusterID: uuid.Max, Born: noon.Add(-100 * day)}
 		p.extend(s.last, fleet.Span{Start: fleet.Hour.Floor(now.Add(-30 * day)), End: fleet.Hour.Floor(now.Add(-settle))})
 		var more bool
-		if span := p.next(false); !span.Empty() {
+		if span := p.next(); !span.Empty() {
 			requests, more = append(requests, span), s.answer(&p, span)
 		}
 		p.schedule(more)
@@ -98,11 +98,21 @@ func TestAShootThatKeepsFailingIsAskedOnceAnHourAndThenCaughtUpOn(t *testing.T) 
 	requireBackwards(t, s.until(noon.Add(27*time.Hour), noon.Add(28*time.Hour)), fleet.Span{Start: noon.Add(27*time.Hour - 30*day), End: noon.Add(27 * time.Hour)})
 }
 
-func TestAnHourThatIsAlwaysRefusedHoldsUpNoOther(t *testing.T) {
+func TestAnHourThatAlwaysFailsHoldsUpNoOtherAndCostsOneRequestAnHour(t *testing.T) {
 	bad := noon.Add(-50 * time.Hour)
-	s := shoot{fails: func(asked fleet.Span) fleet.FailureKind {
-		return map[bool]fleet.FailureKind{true: fleet.FailureBadResponse}[asked.Contains(bad)]
-	}}
-	s.until(noon.Add(20*time.Minute), noon.Add(time.Hour))
-	assert.Equal(t, []time.Time{bad}, s.last.Unread)
+	for _, kind := range []fleet.FailureKind{fleet.FailureBadResponse, fleet.FailureTimeout} {
+		s := shoot{fails: func(asked fleet.Span) fleet.FailureKind { return map[bool]fleet.FailureKind{true: kind}[asked.Contains(bad)] }}
+		s.until(noon.Add(20*time.Minute), noon.Add(3*time.Hour))
+		assert.Equal(t, []time.Time{bad}, s.last.Unread, kind)
+		assert.Equal(t, bad, s.last.Life.Settled, kind)
+		assert.Len(t, s.until(noon.Add(3*time.Hour), noon.Add(13*time.Hour)), 20, kind)
+	}
+}
+
+func TestAGapIsSettledAfterADay(t *testing.T) {
+	s := shoot{gap: fleet.Span{Start: noon.Add(-10 * time.Minute), End: noon}}
+	s.until(noon.Add(20*time.Minute), noon.Add(23*time.Hour))
+	assert.Equal(t, noon.Add(-time.Hour), s.last.Life.Settled)
+	s.until(noon.Add(23*time.Hour), noon.Add(25*time.Hour))
+	assert.Equal(t, noon.Add(day), s.last.Life.Settled)
 }

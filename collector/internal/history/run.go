@@ -28,7 +28,7 @@ func (w Worker) Run(ctx context.Context) error {
 	}, []string{"outcome"})
 	unread := prometheus.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "fleetview_history_unread_hours",
-		Help: "Hours of all clusters that are within HISTORY_BACKFILL and not read: waiting, or blocked by a shoot that is asleep, not monitored or failing. Only the leader exports it.",
+		Help: "Hours of all clusters that are within HISTORY_BACKFILL and not read: waiting, or blocked by a shoot that is asleep or failing. Only the leader exports it.",
 	}, []string{"state"})
 	w.Metrics.MustRegister(requests, unread)
 	read, failed := requests.WithLabelValues("read"), requests.WithLabelValues("failed")
@@ -57,8 +57,8 @@ func (w Worker) Run(ctx context.Context) error {
 		due, now, err := w.due(ctx, unread)
 		queues.replace(ctx, due)
 		if err == nil && now.Sub(pruned) > time.Hour {
-			pruned = now
-			queues.workers.Go(func() { w.report(ctx, "old history could not be deleted", w.prune(ctx, now)) })
+			pruned, err = now, w.Store.PutRetention(ctx, w.Retention)
+			queues.workers.Go(func() { w.report(ctx, "old history could not be deleted", w.prune(ctx, now, w.Retention)) })
 		}
 		w.report(ctx, "history could not be planned", err)
 	}

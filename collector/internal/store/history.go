@@ -37,9 +37,11 @@ type Turn struct {
 	Attempted time.Time
 	// Due is nil if nothing is left to do.
 	Due *time.Time
-	// Life and Marked are as the turn saw them. Marked means that the cluster has a deletion mark.
+	// Life and Marked are as the turn saw them. Marked means that the cluster is about to lose its Prometheus, by deletion or sleep.
 	Life   fleet.Life
 	Marked bool
+	// TechnicalID finds its series in a central store after its Shoot has gone.
+	TechnicalID string
 
 	// Planned is the hours that have been put into Unread, which has the next to be read first.
 	// Gaps are the recent ones that were read, and have unknown minutes.
@@ -65,7 +67,7 @@ func (s *Store) StartTurn(ctx context.Context, cluster uuid.UUID) (last, next Tu
 		return fleet.Life{ClusterID: cluster, Born: born.UTC(), Ended: fleet.OrNil(fleet.OrZero(ended).UTC())}
 	}
 	last = Turn{
-		Attempted: row.Attempted, Due: row.Due, Life: life(row.Born, row.Ended), Marked: row.Marked,
+		Attempted: row.Attempted, Due: row.Due, Life: life(row.Born, row.Ended), Marked: row.Marked, TechnicalID: row.TechnicalID,
 		Planned: fleet.Span{Start: row.PlannedStart.UTC(), End: row.PlannedEnd.UTC()}, Unread: inUTC(row.Unread), Gaps: inUTC(row.Gaps),
 		Stride: row.Stride, Failures: row.Failures, Obstacle: row.Obstacle,
 	}
@@ -88,7 +90,7 @@ func (s *Store) EndTurn(ctx context.Context, t Turn, learnt historystore.Update)
 	return s.transact(ctx, func(tx pgx.Tx) error {
 		err := db.New(tx).HistoryTurnUpsert(ctx, db.HistoryTurnUpsertParams{
 			ClusterID: t.Life.ClusterID, Attempted: t.Attempted, Due: t.Due, Born: t.Life.Born, Ended: t.Life.Ended, Marked: t.Marked,
-			LastRead: fleet.OrNil(t.Life.LastRead), PlannedStart: t.Planned.Start, PlannedEnd: t.Planned.End,
+			LastRead: fleet.OrNil(t.Life.LastRead), Settled: t.Life.Settled, TechnicalID: t.TechnicalID, PlannedStart: t.Planned.Start, PlannedEnd: t.Planned.End,
 			Unread: inUTC(t.Unread), UnreadHours: int32(len(t.Unread)), Gaps: inUTC(t.Gaps), Stride: t.Stride, Failures: t.Failures, Obstacle: t.Obstacle,
 		})
 		if err != nil {
@@ -103,6 +105,17 @@ func (s *Store) PutHistoryStatus(ctx context.Context, backfill time.Duration, ba
 	return failed("store the status of history", s.queries.HistoryStatusUpdate(ctx, db.HistoryStatusUpdateParams{
 		BackfillHours: int32(backfill / time.Hour), WaitingHours: backlog.Waiting, BlockedHours: backlog.Blocked,
 	}))
+}
+
+// PutRetention notes for how long `collector run` keeps history.
+func (s *Store) PutRetention(ctx context.Context, retention time.Duration) error {
+	return failed("store HISTORY_RETENTION", s.queries.HistoryRetentionUpdate(ctx, int32(retention/time.Hour)))
+}
+
+// Retention returns what PutRetention has noted, or 0.
+func (s *Store) Retention(ctx context.Context) (time.Duration, error) {
+	hours, err := s.queries.HistoryRetentionGet(ctx)
+	return time.Duration(hours) * time.Hour, failed("read the HISTORY_RETENTION of `collector run`", err)
 }
 
 // CatalogOverdue reports whether the catalog's heartbeat is.

@@ -30,14 +30,14 @@ func (q *Queries) BackfillGet(ctx context.Context) (BackfillGetRow, error) {
 
 const lifeCountChanges = `-- name: LifeCountChanges :many
 WITH lives AS MATERIALIZED (
-    SELECT greatest(born, $2::timestamptz) AS born, ended FROM fleetview.cluster_lives
+    SELECT greatest(born, $2::timestamptz) AS born, ended, monitored FROM fleetview.cluster_lives
     WHERE ended IS NULL OR ended > greatest(born, $2::timestamptz)
 ), changes AS (
-    SELECT born AS at, 1 AS change FROM lives UNION ALL SELECT ended, -1 FROM lives WHERE ended IS NOT NULL
+    SELECT born AS at, 1 AS change, monitored FROM lives UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
 )
-SELECT start::timestamptz, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
-FROM (SELECT at, change, date_bin(make_interval(secs => $1::integer), at, 'epoch') AS start FROM changes) AS binned
-GROUP BY start
+SELECT start::timestamptz, monitored::boolean, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
+FROM (SELECT at, change, monitored, date_bin(make_interval(secs => $1::integer), at, 'epoch') AS start FROM changes) AS binned
+GROUP BY start, monitored
 `
 
 type LifeCountChangesParams struct {
@@ -47,6 +47,7 @@ type LifeCountChangesParams struct {
 
 type LifeCountChangesRow struct {
 	Start       time.Time
+	Monitored   bool
 	Clusters    int64
 	LateSeconds int64
 }
@@ -61,7 +62,12 @@ func (q *Queries) LifeCountChanges(ctx context.Context, arg LifeCountChangesPara
 	var items []LifeCountChangesRow
 	for rows.Next() {
 		var i LifeCountChangesRow
-		if err := rows.Scan(&i.Start, &i.Clusters, &i.LateSeconds); err != nil {
+		if err := rows.Scan(
+			&i.Start,
+			&i.Monitored,
+			&i.Clusters,
+			&i.LateSeconds,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -73,7 +79,7 @@ func (q *Queries) LifeCountChanges(ctx context.Context, arg LifeCountChangesPara
 }
 
 const lifeList = `-- name: LifeList :many
-SELECT id, organization_id, name, organization_name, born, ended, last_read FROM fleetview.cluster_lives
+SELECT id, organization_id, name, organization_name, born, ended, last_read, settled, monitored FROM fleetview.cluster_lives
 WHERE born < $1::timestamptz AND (ended IS NULL OR ended > $2::timestamptz)
   AND ($3::uuid[] IS NULL OR organization_id = ANY ($3::uuid[]))
   AND ($4::uuid IS NULL OR id = $4::uuid)
@@ -108,6 +114,8 @@ func (q *Queries) LifeList(ctx context.Context, arg LifeListParams) ([]Fleetview
 			&i.Born,
 			&i.Ended,
 			&i.LastRead,
+			&i.Settled,
+			&i.Monitored,
 		); err != nil {
 			return nil, err
 		}
@@ -120,7 +128,7 @@ func (q *Queries) LifeList(ctx context.Context, arg LifeListParams) ([]Fleetview
 }
 
 const lifeListOfTenant = `-- name: LifeListOfTenant :many
-SELECT id, organization_id, name, organization_name, born, ended, last_read FROM fleetview.tenant_lives()
+SELECT id, organization_id, name, organization_name, born, ended, last_read, settled, monitored FROM fleetview.tenant_lives()
 `
 
 func (q *Queries) LifeListOfTenant(ctx context.Context) ([]FleetviewClusterLife, error) {
@@ -140,6 +148,8 @@ func (q *Queries) LifeListOfTenant(ctx context.Context) ([]FleetviewClusterLife,
 			&i.Born,
 			&i.Ended,
 			&i.LastRead,
+			&i.Settled,
+			&i.Monitored,
 		); err != nil {
 			return nil, err
 		}

@@ -18,6 +18,8 @@ type FleetviewClusterLife struct {
 	Born             time.Time
 	Ended            *time.Time
 	LastRead         *time.Time
+	Settled          *time.Time
+	Monitored        bool
 }
 
 type FleetviewLoadState struct {

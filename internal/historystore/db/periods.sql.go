@@ -218,7 +218,8 @@ func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams
 }
 
 const periodSumDays = `-- name: PeriodSumDays :many
-SELECT cluster_id, sum(measured + hibernated)::bigint AS known, sum(all_millicore_minutes)::bigint AS millicore_minutes FROM fleetview.periods
+SELECT cluster_id, sum(measured)::bigint AS measured, sum(hibernated)::bigint AS hibernated, sum(all_millicore_minutes)::bigint AS millicore_minutes
+FROM fleetview.periods
 WHERE unit = 'day' AND cluster_id = ANY ($1::uuid[]) AND start >= $2 AND start < $3
 GROUP BY cluster_id
 `
@@ -231,7 +232,8 @@ type PeriodSumDaysParams struct {
 
 type PeriodSumDaysRow struct {
 	ClusterID        uuid.UUID
-	Known            int64
+	Measured         int64
+	Hibernated       int64
 	MillicoreMinutes int64
 }
 
@@ -244,7 +246,12 @@ func (q *Queries) PeriodSumDays(ctx context.Context, arg PeriodSumDaysParams) ([
 	var items []PeriodSumDaysRow
 	for rows.Next() {
 		var i PeriodSumDaysRow
-		if err := rows.Scan(&i.ClusterID, &i.Known, &i.MillicoreMinutes); err != nil {
+		if err := rows.Scan(
+			&i.ClusterID,
+			&i.Measured,
+			&i.Hibernated,
+			&i.MillicoreMinutes,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

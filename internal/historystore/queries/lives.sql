@@ -10,14 +10,14 @@ SELECT * FROM fleetview.tenant_lives();
 -- name: LifeCountChanges :many
 -- For each step, by how many the clusters grew in it, and the seconds that those changes came after its start. What happened earlier is put at the first.
 WITH lives AS MATERIALIZED (
-    SELECT greatest(born, @since::timestamptz) AS born, ended FROM fleetview.cluster_lives
+    SELECT greatest(born, @since::timestamptz) AS born, ended, monitored FROM fleetview.cluster_lives
     WHERE ended IS NULL OR ended > greatest(born, @since::timestamptz)
 ), changes AS (
-    SELECT born AS at, 1 AS change FROM lives UNION ALL SELECT ended, -1 FROM lives WHERE ended IS NOT NULL
+    SELECT born AS at, 1 AS change, monitored FROM lives UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
 )
-SELECT start::timestamptz, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
-FROM (SELECT at, change, date_bin(make_interval(secs => sqlc.arg(step_seconds)::integer), at, 'epoch') AS start FROM changes) AS binned
-GROUP BY start;
+SELECT start::timestamptz, monitored::boolean, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
+FROM (SELECT at, change, monitored, date_bin(make_interval(secs => sqlc.arg(step_seconds)::integer), at, 'epoch') AS start FROM changes) AS binned
+GROUP BY start, monitored;
 
 -- name: BackfillGet :one
 SELECT now()::timestamptz AS now, fleetview.history_backfill_hours()::integer AS backfill_hours;

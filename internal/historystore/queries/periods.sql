@@ -8,7 +8,8 @@ SELECT cluster_id, measured, hibernated, machine_types, node_minutes, millicore_
 WHERE unit = @unit AND cluster_id = ANY (@clusters::uuid[]) AND start >= @since AND start < @until;
 
 -- name: PeriodSumDays :many
-SELECT cluster_id, sum(measured + hibernated)::bigint AS known, sum(all_millicore_minutes)::bigint AS millicore_minutes FROM fleetview.periods
+SELECT cluster_id, sum(measured)::bigint AS measured, sum(hibernated)::bigint AS hibernated, sum(all_millicore_minutes)::bigint AS millicore_minutes
+FROM fleetview.periods
 WHERE unit = 'day' AND cluster_id = ANY (@clusters::uuid[]) AND start >= @since AND start < @until
 GROUP BY cluster_id;
 

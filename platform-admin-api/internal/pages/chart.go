@@ -21,7 +21,7 @@ type chart struct {
 	Unknown string
 	// Coverage is an area in a box of its own.
 	Coverage string
-	// AtLeast means that even the first line lacks clusters.
+	// AtLeast means that a line lacks clusters.
 	AtLeast bool
 }
 
@@ -35,11 +35,34 @@ type measure struct {
 	of          func(fleet.Point) fleet.Mean
 }
 
-// tolerance is the share of the clusters that a point on a line may lack, beyond those that all points lack.
-const tolerance = 0.005
+const (
+	// tolerance is the share of the clusters that a point on a line may miss, beyond those that all points miss.
+	tolerance = 0.005
+	// visibleDip is the share by which a point must be lower than its neighbour for a reader to notice.
+	visibleDip = 0.01
+)
 
-// newChart draws a line only through the points that lack no more clusters than the best one does.
-// A point that lacks more is lower for that reason alone, and must not look like a smaller fleet.
+// onLine says which points may be drawn. One that misses more clusters than the best is lower for that reason alone, and must
+// not look like a smaller fleet. A large fleet always misses a few, so a point may miss some more, unless it dips as well.
+func onLine(points []fleet.Point, m measure) []bool {
+	means, drawn := make([]fleet.Mean, len(points)), make([]bool, len(points))
+	best := 0
+	for i, point := range points {
+		if means[i] = m.of(point); means[i].Missing < means[best].Missing {
+			best = i
+		}
+	}
+	for _, step := range []int{-1, 1} {
+		for i, last := best, best; i >= 0 && i < len(means); i += step {
+			dips := means[i].Missing > means[last].Missing && fleet.OrZero(means[i].Value) < (1-visibleDip)*fleet.OrZero(means[last].Value)
+			if drawn[i] = means[i].Value != nil && means[i].Missing <= means[best].Missing+tolerance && !dips; drawn[i] {
+				last = i
+			}
+		}
+	}
+	return drawn
+}
+
 func newChart(title string, trend fleet.Trend, perUnit float64, measures ...measure) chart {
 	step := trend.Unit.Around(trend.Start).End.Sub(trend.Start)
 	c := chart{Title: title, Steps: int(trend.End.Sub(trend.Start) / step), Across: timeTicks(trend.Piece)}
@@ -51,15 +74,15 @@ func newChart(title string, trend fleet.Trend, perUnit float64, measures ...meas
 	var unknown, coverage strings.Builder
 	for i, m := range measures {
 		var path strings.Builder
-		least, previous := leastLacking(trend.Points, m), -2
-		for _, point := range trend.Points {
+		drawn, previous := onLine(trend.Points, m), -2
+		for j, point := range trend.Points {
 			x, mean := int(point.Start.Sub(trend.Start)/step), m.of(point)
 			y := 100 - 100*fleet.OrZero(mean.Value)/perUnit/top
-			switch {
-			case mean.Value != nil && mean.Lacking <= least+tolerance && x == previous+1:
+			switch c.AtLeast = c.AtLeast || (drawn[j] && mean.Lacking > 0); {
+			case drawn[j] && x == previous+1:
 				fmt.Fprintf(&path, "L%d.5 %.1f", x, y)
 				previous = x
-			case mean.Value != nil && mean.Lacking <= least+tolerance:
+			case drawn[j]:
 				fmt.Fprintf(&path, "M%d.5 %.1fh0", x, y) // the step of no length shows a lone point as a dot
 				previous = x
 			case i == 0:
@@ -69,7 +92,7 @@ func newChart(title string, trend fleet.Trend, perUnit float64, measures ...meas
 				fmt.Fprintf(&coverage, "M%d 100h1V%.0fh-1z", x, math.Ceil(100-100*mean.Coverage))
 			}
 		}
-		c.Lines, c.AtLeast = append(c.Lines, line{m.name, m.class, path.String()}), c.AtLeast || (least > 0 && least < 1)
+		c.Lines = append(c.Lines, line{m.name, m.class, path.String()})
 	}
 	c.Unknown, c.Coverage = unknown.String(), coverage.String()
 	return c
@@ -82,14 +105,6 @@ func highest(points []fleet.Point, measures []measure) (value float64) {
 		}
 	}
 	return value
-}
-
-func leastLacking(points []fleet.Point, m measure) float64 {
-	least := 1.0
-	for _, point := range points {
-		least = min(least, m.of(point).Lacking)
-	}
-	return least
 }
 
 // axisTop returns a round number above the value, whose half is round too.

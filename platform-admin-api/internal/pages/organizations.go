@@ -31,7 +31,7 @@ func (o organizationRow) Growth() template.HTML {
 	g := o.Organization.Growth
 	cores, caveat := g.Cores(), ""
 	if cores == nil {
-		return figure(dash, "", "Unknown: for each of its clusters, history lacks over half of one of the two weeks.")
+		return figure(dash, "", "Unknown: for each of its clusters, history lacks over a tenth of one of the two weeks.")
 	}
 	text := webui.Decimal(math.Abs(*cores))
 	switch {
@@ -42,7 +42,7 @@ func (o organizationRow) Growth() template.HTML {
 		text = "−" + text
 	}
 	if g.LeftOut > 0 {
-		text, caveat = "≈"+text, "Leaves out "+webui.Count(g.LeftOut, "cluster")+" for which history lacks over half of one of the two weeks."
+		text, caveat = "≈"+text, "Leaves out "+webui.Count(g.LeftOut, "cluster")+" for which history lacks over a tenth of one of the two weeks."
 	}
 	return figure(text, "", caveat)
 }

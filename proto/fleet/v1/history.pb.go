@@ -358,7 +358,7 @@ type Growth struct {
 	Cores       *float64 `protobuf:"fixed64,10,opt,name=cores" json:"cores,omitempty"`
 	CoresBefore *float64 `protobuf:"fixed64,20,opt,name=cores_before,json=coresBefore" json:"cores_before,omitempty"`
 	CoresAfter  *float64 `protobuf:"fixed64,30,opt,name=cores_after,json=coresAfter" json:"cores_after,omitempty"`
-	// Clusters for which over half of either week is unknown. They are in neither week's figure.
+	// Clusters for which over a tenth of the time awake is unknown in either week. They are in neither week's figure.
 	ClustersLeftOut *int32 `protobuf:"varint,40,opt,name=clusters_left_out,json=clustersLeftOut" json:"clusters_left_out,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache

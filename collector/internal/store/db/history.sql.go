@@ -24,10 +24,9 @@ func (q *Queries) CatalogIsOverdue(ctx context.Context) (bool, error) {
 }
 
 const historyGetCluster = `-- name: HistoryGetCluster :one
-SELECT now()::timestamptz AS now, l.born, l.ended, (c.status = 'deleting' OR g.deleting IS TRUE)::boolean AS marked
+SELECT now()::timestamptz AS now, l.born, l.ended, m.marked
 FROM fleetview.cluster_lives l
-JOIN fleetview.clusters c ON c.id = l.id
-LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
+JOIN fleetview.cluster_marks m ON m.id = l.id
 WHERE l.id = $1
 `
 
@@ -53,15 +52,15 @@ func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryG
 const historyListDue = `-- name: HistoryListDue :many
 SELECT l.id, coalesce(c.seed, '')::text AS seed, l.name, l.organization_name,
        coalesce(t.cluster_id IS NULL OR t.due <= now() OR (t.born, t.ended) IS DISTINCT FROM (l.born, l.ended) OR c.up_since BETWEEN t.attempted AND now()
-        OR t.marked <> (c.status = 'deleting' OR g.deleting IS TRUE), false)::boolean AS due,
+        OR t.marked <> m.marked, false)::boolean AS due,
        coalesce(t.unread_hours, greatest(0, ceil(date_part('epoch', coalesce(l.ended, date_bin('1 hour', now(), 'epoch')) - greatest(l.born, $1::timestamptz)) / 3600)))::bigint AS unread_hours,
        coalesce(t.obstacle <> '', false)::boolean AS blocked
 FROM fleetview.cluster_lives l
 JOIN fleetview.clusters c ON c.id = l.id
-LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
+JOIN fleetview.cluster_marks m ON m.id = l.id
 LEFT JOIN fleetview.history_turns t ON t.cluster_id = l.id
 WHERE l.ended IS NULL OR l.ended > $1::timestamptz OR t.due IS NOT NULL OR (t.cluster_id IS NOT NULL AND t.ended IS DISTINCT FROM l.ended)
-ORDER BY (c.status = 'deleting' OR g.deleting IS TRUE) AND t.marked IS NOT TRUE DESC, (t.failures > 0) IS TRUE, t.attempted NULLS FIRST
+ORDER BY m.marked AND t.marked IS NOT TRUE DESC, (t.failures > 0) IS TRUE, t.attempted NULLS FIRST
 `
 
 type HistoryListDueRow struct {
@@ -103,6 +102,26 @@ func (q *Queries) HistoryListDue(ctx context.Context, reach time.Time) ([]Histor
 	return items, nil
 }
 
+const historyRetentionGet = `-- name: HistoryRetentionGet :one
+SELECT retention_hours FROM fleetview.history_status
+`
+
+func (q *Queries) HistoryRetentionGet(ctx context.Context) (int32, error) {
+	row := q.db.QueryRow(ctx, historyRetentionGet)
+	var retention_hours int32
+	err := row.Scan(&retention_hours)
+	return retention_hours, err
+}
+
+const historyRetentionUpdate = `-- name: HistoryRetentionUpdate :exec
+UPDATE fleetview.history_status SET retention_hours = $1
+`
+
+func (q *Queries) HistoryRetentionUpdate(ctx context.Context, retentionHours int32) error {
+	_, err := q.db.Exec(ctx, historyRetentionUpdate, retentionHours)
+	return err
+}
+
 const historyStatusUpdate = `-- name: HistoryStatusUpdate :exec
 UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, waiting_hours = $2, blocked_hours = $3
 `
@@ -119,7 +138,7 @@ func (q *Queries) HistoryStatusUpdate(ctx context.Context, arg HistoryStatusUpda
 }
 
 const historyTurnGet = `-- name: HistoryTurnGet :one
-SELECT cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle FROM fleetview.history_turns WHERE cluster_id = $1
+SELECT cluster_id, attempted, due, born, ended, marked, last_read, settled, technical_id, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle FROM fleetview.history_turns WHERE cluster_id = $1
 `
 
 func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (FleetviewHistoryTurn, error) {
@@ -133,6 +152,8 @@ func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (Flee
 		&i.Ended,
 		&i.Marked,
 		&i.LastRead,
+		&i.Settled,
+		&i.TechnicalID,
 		&i.PlannedStart,
 		&i.PlannedEnd,
 		&i.Unread,
@@ -147,13 +168,14 @@ func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (Flee
 
 const historyTurnUpsert = `-- name: HistoryTurnUpsert :exec
 INSERT INTO fleetview.history_turns AS t (
-    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle,
+    settled, technical_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, due = excluded.due, born = excluded.born, ended = excluded.ended, marked = excluded.marked,
     last_read = greatest(t.last_read, excluded.last_read), planned_start = excluded.planned_start, planned_end = excluded.planned_end,
     unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, stride = excluded.stride, failures = excluded.failures,
-    obstacle = excluded.obstacle
+    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id
 `
 
 type HistoryTurnUpsertParams struct {
@@ -172,6 +194,8 @@ type HistoryTurnUpsertParams struct {
 	Stride       int32
 	Failures     int32
 	Obstacle     string
+	Settled      time.Time
+	TechnicalID  string
 }
 
 func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertParams) error {
@@ -191,6 +215,8 @@ func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertPa
 		arg.Stride,
 		arg.Failures,
 		arg.Obstacle,
+		arg.Settled,
+		arg.TechnicalID,
 	)
 	return err
 }

@@ -18,6 +18,8 @@ type FleetviewHistoryTurn struct {
 	Ended        *time.Time
 	Marked       bool
 	LastRead     *time.Time
+	Settled      time.Time
+	TechnicalID  string
 	PlannedStart time.Time
 	PlannedEnd   time.Time
 	Unread       []time.Time

@@ -2,21 +2,20 @@
 -- A cluster that is about to go comes first, and one that keeps failing last. The others take turns.
 SELECT l.id, coalesce(c.seed, '')::text AS seed, l.name, l.organization_name,
        coalesce(t.cluster_id IS NULL OR t.due <= now() OR (t.born, t.ended) IS DISTINCT FROM (l.born, l.ended) OR c.up_since BETWEEN t.attempted AND now()
-        OR t.marked <> (c.status = 'deleting' OR g.deleting IS TRUE), false)::boolean AS due,
+        OR t.marked <> m.marked, false)::boolean AS due,
        coalesce(t.unread_hours, greatest(0, ceil(date_part('epoch', coalesce(l.ended, date_bin('1 hour', now(), 'epoch')) - greatest(l.born, @reach::timestamptz)) / 3600)))::bigint AS unread_hours,
        coalesce(t.obstacle <> '', false)::boolean AS blocked
 FROM fleetview.cluster_lives l
 JOIN fleetview.clusters c ON c.id = l.id
-LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
+JOIN fleetview.cluster_marks m ON m.id = l.id
 LEFT JOIN fleetview.history_turns t ON t.cluster_id = l.id
 WHERE l.ended IS NULL OR l.ended > @reach::timestamptz OR t.due IS NOT NULL OR (t.cluster_id IS NOT NULL AND t.ended IS DISTINCT FROM l.ended)
-ORDER BY (c.status = 'deleting' OR g.deleting IS TRUE) AND t.marked IS NOT TRUE DESC, (t.failures > 0) IS TRUE, t.attempted NULLS FIRST;
+ORDER BY m.marked AND t.marked IS NOT TRUE DESC, (t.failures > 0) IS TRUE, t.attempted NULLS FIRST;
 
 -- name: HistoryGetCluster :one
-SELECT now()::timestamptz AS now, l.born, l.ended, (c.status = 'deleting' OR g.deleting IS TRUE)::boolean AS marked
+SELECT now()::timestamptz AS now, l.born, l.ended, m.marked
 FROM fleetview.cluster_lives l
-JOIN fleetview.clusters c ON c.id = l.id
-LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
+JOIN fleetview.cluster_marks m ON m.id = l.id
 WHERE l.id = @id;
 
 -- name: HistoryTurnGet :one
@@ -24,16 +23,23 @@ SELECT * FROM fleetview.history_turns WHERE cluster_id = @cluster_id;
 
 -- name: HistoryTurnUpsert :exec
 INSERT INTO fleetview.history_turns AS t (
-    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle,
+    settled, technical_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, due = excluded.due, born = excluded.born, ended = excluded.ended, marked = excluded.marked,
     last_read = greatest(t.last_read, excluded.last_read), planned_start = excluded.planned_start, planned_end = excluded.planned_end,
     unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, stride = excluded.stride, failures = excluded.failures,
-    obstacle = excluded.obstacle;
+    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id;
 
 -- name: HistoryStatusUpdate :exec
 UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, waiting_hours = $2, blocked_hours = $3;
+
+-- name: HistoryRetentionUpdate :exec
+UPDATE fleetview.history_status SET retention_hours = $1;
+
+-- name: HistoryRetentionGet :one
+SELECT retention_hours FROM fleetview.history_status;
 
 -- name: CatalogIsOverdue :one
 SELECT overdue FROM fleetview.worker_states WHERE name = 'catalog';
