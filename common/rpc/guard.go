@@ -9,11 +9,14 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
 	"connectrpc.com/connect"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/fleetview-dev/fleetview/common/database"
 )
 
 // guard is the interceptor that sets the deadline and hides errors.
@@ -61,9 +64,9 @@ func SanitizeError(ctx context.Context, logger *slog.Logger, operation string, e
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return connect.NewError(connect.CodeCanceled, errors.New("the request was canceled"))
-	case ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded):
+	case !unreachable(err) && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded)):
 		code, message = connect.CodeDeadlineExceeded, "the request took too long"
-	case passing(err):
+	case unreachable(err) || interrupted(err):
 		code, message = connect.CodeUnavailable, "the service is unavailable; try again shortly"
 	}
 	logger.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
@@ -77,16 +80,20 @@ func Conceal(ctx context.Context, logger *slog.Logger, operation string, err err
 
 func fitForCallers(err *connect.Error) bool {
 	_, refused := errors.AsType[*pgconn.PgError](err)
-	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
-	return !refused && !unreachable && err.Code() != connect.CodeInternal && err.Code() != connect.CodeUnknown
+	return !refused && !unreachable(err) && err.Code() != connect.CodeInternal && err.Code() != connect.CodeUnknown
 }
 
-// passing recognizes a database that is down, restarting or out of connections.
-func passing(err error) bool {
+// unreachable recognizes a database that refuses connections, for whatever reason, or does not answer at all.
+func unreachable(err error) bool {
+	_, refused := errors.AsType[*pgconn.ConnectError](err)
+	return refused || errors.Is(err, database.ErrNoAnswer)
+}
+
+// interrupted recognizes a database that went away during a request, ran out of something, or was told to stop.
+func interrupted(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return strings.HasPrefix(refusal.Code, "57P") || strings.HasPrefix(refusal.Code, "53") || strings.HasPrefix(refusal.Code, "08")
+		return slices.ContainsFunc([]string{"08", "53", "57", "58"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
 	}
-	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
 	_, cut := errors.AsType[*net.OpError](err)
-	return unreachable || cut || errors.Is(err, io.ErrUnexpectedEOF)
+	return cut || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed)
 }

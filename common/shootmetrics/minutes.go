@@ -67,12 +67,14 @@ func (s scope) minuteParts() []part {
 	typed := fmt.Sprintf("(%s and on(node)%s or on(node)%[2]s)", labelled, nodes)
 	capacity := "max by(node,resource)(" + inMinute("kube_node_status_capacity", `resource=~"cpu|memory"`) + ")"
 
-	return slices.Concat(s.clusterParts(), s.extensionAgeParts(), []part{
+	// The query must fit in one request. This part is for when kube-state-metrics is away, and such a minute is unknown anyway.
+	cluster := slices.DeleteFunc(s.clusterParts(), func(p part) bool { return p.name == "recent_targets" })
+	return slices.Concat(cluster, s.extensionAgeParts(), []part{
 		{"scraped", "min(" + inMinute("up") + ")==1"},
 		{"machines", "count by(kind)" + typed},
 		{"capacity", fmt.Sprintf("sum by(kind,resource)(%s*on(node)group_left(kind)%s)", capacity, typed)},
 		{"capacities", fmt.Sprintf("count(%s and on(node)%s)", capacity, nodes)},
-		s.reservedParts(partLabel, false),
+		s.reservedParts(partLabel, false, unchanged),
 	})
 }
 

@@ -76,7 +76,7 @@ func (s scope) commonParts(byNamespace func(string) string) []part {
 	return parts
 }
 
-func eachNamespace(series string) string { return series }
+func unchanged(series string) string { return series }
 
 // pods is the one rule by which jobs are believed and pods are counted: the first usable source wins.
 func (a *answer) pods() (Pods, Jobs) {

@@ -8,7 +8,8 @@ const anyAmount = 1e30
 // reservedParts sums requests, and limits if asked to, by some labels, kind and resource, as the scheduler
 // counts them: the containers with the sidecars, or the largest init container if that is
 // more, and then the overhead. A finished pod keeps its series but reserves nothing.
-func (s scope) reservedParts(by string, withLimits bool) part {
+// current selects the series that count. Only those of a fresh pod are summed in any case.
+func (s scope) reservedParts(by string, withLimits bool, current func(string) string) part {
 	const (
 		pod       = "namespace,pod,kind,resource"
 		container = "namespace,pod,container"
@@ -17,7 +18,7 @@ func (s scope) reservedParts(by string, withLimits bool) part {
 	// It heeds staleness markers, because a pod can come back under its name with other containers.
 	named := func(pattern, label string) string {
 		selector := s.selector("", JobTenantMetrics, fmt.Sprintf(`__name__=~"tenant_kube_pod_%s"`, pattern))
-		return fmt.Sprintf(`max by(%s,container)(label_replace(%s,%q,"$1","__name__",".+_%s"))`, pod, fresh(selector), label, pattern)
+		return fmt.Sprintf(`max by(%s,container)(label_replace(%s,%q,"$1","__name__",".+_%s"))`, pod, current(selector), label, pattern)
 	}
 	kinds := "(requests)"
 	if withLimits {

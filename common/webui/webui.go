@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -33,6 +34,21 @@ func Secure(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		next.ServeHTTP(w, r)
 	})
+}
+
+// NoSuchPage is for the requests that no route has matched. It redirects a GET below /platform whose
+// path ends in a slash, and hands any other GET to page. The other methods come from programs, and get plain text.
+func NoSuchPage(page http.Handler) http.Handler {
+	return Secure(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.URL.EscapedPath(); {
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			http.NotFound(w, r)
+		case strings.HasPrefix(path, "/platform/") && strings.HasSuffix(path, "/"):
+			http.Redirect(w, r, strings.TrimRight(path, "/")+strings.TrimPrefix(r.URL.RequestURI(), path), http.StatusFound)
+		default:
+			page.ServeHTTP(w, r)
+		}
+	}))
 }
 
 // Stylesheet serves the base styles followed by a service's own.

@@ -140,6 +140,21 @@ func (tab *Tab) Overflows() bool {
 	return Eval[bool](tab, "document.documentElement.scrollWidth > document.documentElement.clientWidth")
 }
 
+// Barriers returns what axe-core finds wrong with the page's accessibility, with everything on it unfolded.
+func (tab *Tab) Barriers() []string {
+	tab.t.Helper()
+	axe, err := install.Axe(tab.ctx)
+	require.NoError(tab.t, err)
+	Eval[bool](tab, "window.axe || (() => {"+string(axe)+"\n})(); true")
+	return Run(tab, chromedp.Evaluate[[]string](`(async () => {
+		const folded = [...document.querySelectorAll('details:not([open])')];
+		folded.forEach(details => details.open = true);
+		const {violations, passes} = await axe.run({preload: false, resultTypes: ['violations']});
+		folded.forEach(details => details.open = false);
+		return passes.length ? violations.flatMap(v => v.nodes.map(node => v.id + ': ' + node.html.slice(0, 200) + ' ' + node.failureSummary)) : ['nothing was checked'];
+	})()`, chromedp.EvalAwaitPromise))
+}
+
 // Complaints returns what the browser has written to its console, such as
 // failed requests and breaches of the content security policy.
 func (tab *Tab) Complaints() []string {

@@ -70,8 +70,8 @@ func (p past) hours(within, life fleet.Span) (hours []fleet.Period) {
 			continue
 		default:
 			figures := p.figures(start, random)
-			for minute := range time.Duration(60) {
-				minutes = append(minutes, fleet.Minute{Start: start.Add(minute * time.Minute), Figures: figures})
+			for minute := range 60 {
+				minutes = append(minutes, fleet.Minute{Start: start.Add(time.Duration(minute) * time.Minute), Figures: figures})
 			}
 		}
 		hours = append(hours, fleet.NewHour(start, life, sleeps, minutes))

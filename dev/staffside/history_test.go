@@ -45,7 +45,7 @@ func (s *site) createdAt(name string, at time.Time) {
 	}
 }
 
-func (p past) at(minutes time.Duration) time.Time { return p.start.Add(minutes * time.Minute) }
+func (p past) at(minutes int) time.Time { return p.start.Add(time.Duration(minutes) * time.Minute) }
 
 func (s *site) history(status int, env process.Env, args ...string) string {
 	s.t.Helper()
@@ -276,8 +276,8 @@ func TestCatchingUpIsPacedAndDelaysNoSnapshot(t *testing.T) {
 func TestARangeThatCannotBeAnsweredIsRefused(t *testing.T) {
 	s := newSite(t, "gardener")
 	day := time.Now().Truncate(24 * time.Hour)
-	ago := func(days, minutes time.Duration) *timestamppb.Timestamp {
-		return timestamppb.New(day.Add(-days*24*time.Hour + minutes*time.Minute))
+	ago := func(days, minutes int) *timestamppb.Timestamp {
+		return timestamppb.New(day.Add(time.Duration(minutes-days*24*60) * time.Minute))
 	}
 	for want, request := range map[string]*fleetv1.GetUsageReportRequest{
 		"invalid_argument: .* ask for whole days":  {Start: ago(40, 60), End: ago(1, 0)},

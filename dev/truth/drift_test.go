@@ -1,6 +1,9 @@
 package truth_test
 
 import (
+	"encoding/csv"
+	"slices"
+	"strings"
 	"testing"
 
 	"connectrpc.com/connect"
@@ -146,7 +149,9 @@ func TestWhatCannotBeJudgedIsNoAllClear(t *testing.T) {
 				assert.Contains(t, page, c.detail)
 			}
 			assert.Contains(t, s.page("/platform"), "≥0")
-			assert.Regexp(t, `unjudged_differences\n.*,1\n$`, s.page("/platform/organizations.csv"))
+			records, err := csv.NewReader(strings.NewReader(s.page("/platform/organizations.csv"))).ReadAll()
+			require.NoError(t, err)
+			assert.Equal(t, "1", records[1][slices.Index(records[0], "unjudged_differences")])
 		})
 	}
 }

@@ -153,7 +153,7 @@ func (a apis) answers() map[string]any {
 			"clustersNamespacesUnsearched", "clustersPodsUnknown", "clustersCapacityUnknown", "openFindingsUnowned", "unjudgedDifferences",
 			"capacityUnknownReason", "nodesUnknownReason", "podsSourceReason",
 			"cause", "owner", "causeDetail", "muted", "causes", "clustersMuted", "clustersUnsearched", "forcedUpgrades", "gardenGaps",
-			"lastOperation", "conditions", "nodeFacts",
+			"lastOperation", "conditions", "nodeFacts", "clustersUseUnknown", "growth", "clustersVersionUnknown",
 		} {
 			delete(object, key)
 		}

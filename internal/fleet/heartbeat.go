@@ -39,6 +39,20 @@ type Freshness struct {
 	Readings map[Resource]Reading
 }
 
+// NoCollector reports whether no `collector run` is up. One that is reports every second. The catalog's
+// allowance is the shorter one, so if both workers have been silent for that long, it need not take three rounds to tell.
+func (f Freshness) NoCollector() bool {
+	return f.Inventory.Overdue || (f.Catalog.Overdue && f.Catalog.Beat != nil && f.Now.Sub(OrZero(f.Inventory.Beat)) > 3*f.Catalog.Interval)
+}
+
+// GardenRead returns when all Shoots were last read, or nil.
+func (f Freshness) GardenRead() *time.Time {
+	if f.Reconcile.Expected() {
+		return f.Reconcile.Beat
+	}
+	return f.Catalog.Beat
+}
+
 // OpenFindings returns a count of open findings, or nil if it is 0 only because nobody has looked.
 func (f Freshness) OpenFindings(count int64) *int64 {
 	if count == 0 && f.Reconcile.Beat == nil {

@@ -12,7 +12,7 @@ import (
 
 var ten = time.Date(2026, 11, 5, 10, 0, 0, 0, time.UTC)
 
-func minute(n time.Duration) time.Time { return ten.Add(n * time.Minute) }
+func minute(n int) time.Time { return ten.Add(time.Duration(n) * time.Minute) }
 
 func TestEachMinuteOfALifeHasOneKind(t *testing.T) {
 	two := fleet.Figures{Machines: []fleet.Machines{{Type: "m", Nodes: 2}}}

@@ -86,8 +86,10 @@ type ClusterState struct {
 	Stale bool
 	// Outdated means that the snapshot is left out, because it is from before the cluster last slept.
 	Outdated bool
-	// Central is as in the inventory's Heartbeat.
-	Central bool
+	// Central is as in the inventory's Heartbeat, and NoCollector as in Freshness.
+	Central, NoCollector bool
+	// ShootSeen is when its Shoot was last read, and nil if it has none.
+	ShootSeen *time.Time
 	// Report is its Shoot's, and zero if there is none.
 	Report Report
 	// NextExpiry is when the first of its versions is due to be forced, if one is.
@@ -98,6 +100,14 @@ type ClusterState struct {
 	Load *Load
 	// PoolsAtMinimum counts those that have no more nodes than their autoscaler's minimum. It is nil if a pool's nodes are unknown.
 	PoolsAtMinimum *int32
+}
+
+// KnownStale is Stale, or nil if that is false while no collector runs.
+func (c ClusterState) KnownStale() *bool {
+	if c.NoCollector && !c.Stale {
+		return nil
+	}
+	return &c.Stale
 }
 
 // AllPoolsAtMinimum is nil if that is unknown.

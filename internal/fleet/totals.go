@@ -24,8 +24,8 @@ type Group struct {
 	OldestObserved, FailingSince, TroubleSince *time.Time
 	// Failure is the error of one of the clusters.
 	Failure string
-	// Central is as in the inventory's Heartbeat.
-	Central bool
+	// Central is as in the inventory's Heartbeat, and NoCollector as in Freshness.
+	Central, NoCollector bool
 }
 
 // Sum adds up a measurement that some clusters may lack.
@@ -74,13 +74,22 @@ type Totals struct {
 	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
 	Counted, NotMonitored, Stale, Failing, Doubtful int64
 	Measurements
-	// StalePods is a part of Pods.
-	StalePods int64
+	// StalePods is a part of Pods, and StaleApproximate of Approximate.
+	StalePods, StaleApproximate int64
 	// Approximate counts the clusters whose pods come from a source that is not exact.
 	Approximate    int64
 	OldestObserved *time.Time
 
-	exactPods int64
+	exactPods   int64
+	noCollector bool
+}
+
+// KnownStale is Stale, or nil if that is 0 while no collector runs.
+func (t Totals) KnownStale() *int64 {
+	if t.noCollector && t.Stale == 0 {
+		return nil
+	}
+	return &t.Stale
 }
 
 // ExactPods is the part of Pods that comes from an exact source, and unknown if Pods is.
@@ -92,6 +101,7 @@ func (t Totals) ExactPods() *int64 {
 }
 
 func (t *Totals) add(g *Group) {
+	t.noCollector = g.NoCollector
 	t.Clusters += g.Clusters
 	t.Projects += g.Projects
 	t.Namespaces.add(g.Namespaces)
@@ -121,7 +131,9 @@ func (t *Totals) add(g *Group) {
 	if g.PodsSource.Exact() {
 		t.exactPods += g.Pods.total
 	} else {
-		t.Approximate += g.Pods.measured
+		if t.Approximate += g.Pods.measured; g.Stale {
+			t.StaleApproximate += g.Pods.measured
+		}
 	}
 	t.Nodes.add(g.Nodes)
 	t.NodesReady.add(g.NodesReady)

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore/db"
 )
@@ -37,7 +38,7 @@ type Reader struct {
 
 // Read calls read with a Reader that is good until read returns.
 func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (result T, err error) {
-	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
+	err = database.Transact(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
 		r := &Reader{Tx: tx, Garden: NewGarden(tx), queries: db.New(tx)}
 		if err := r.readHeartbeats(ctx); err != nil {
 			return fmt.Errorf("read the heartbeats: %w", err)

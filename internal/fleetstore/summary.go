@@ -3,17 +3,13 @@ package fleetstore
 import (
 	"context"
 	"fmt"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/fleetstore/db"
 )
 
 // Summary sums up the whole fleet.
 func (r *Reader) Summary(ctx context.Context) (fleet.Summary, error) {
-	groups, err := r.Groups(ctx, Grouping{})
+	groups, err := r.Groups(ctx, Grouping{By: Breakdowns})
 	if err != nil {
 		return fleet.Summary{}, err
 	}
@@ -74,50 +70,4 @@ func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
 		return nil, fmt.Errorf("count the unjudged differences: %w", err)
 	}
 	return r.OpenFindings(count), nil
-}
-
-// Grouping says which clusters to group, and how finely. The zero value suits a summary of the whole fleet.
-type Grouping struct {
-	// Organizations limits the groups to these, each apart.
-	Organizations []uuid.UUID
-	// EverySeed keeps the seeds apart for all clusters, and not only for those in trouble.
-	EverySeed bool
-}
-
-// Groups sums up live clusters.
-func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error) {
-	// The planner expects a group for each cluster and would sort them. Hashing is linear.
-	rows, err := With(ctx, r, "enable_sort = off", "enable_sort TO DEFAULT", func() ([]db.ClusterGroupListRow, error) {
-		return r.queries.ClusterGroupList(ctx, db.ClusterGroupListParams{OrganizationIds: by.Organizations, EverySeed: by.EverySeed})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("sum up the clusters: %w", err)
-	}
-	groups := make([]*fleet.Group, len(rows))
-	for i, g := range rows {
-		groups[i] = &fleet.Group{
-			OrganizationID: g.OrganizationID, Region: g.Region, Version: g.Version, Seed: g.Seed, Status: fleet.Status(g.Status),
-			Counted: g.Counted, Monitored: g.Monitored, Stale: g.Stale,
-			PodsSource: fleet.PodSource(g.PodsSource), FailureKind: fleet.FailureKind(g.FailureKind),
-			Trouble: fleet.Trouble{Cause: fleet.Cause(g.Cause), Detail: g.Detail, Muted: g.Muted}, TroubleSince: unlessZero(g.TroubleSince),
-			Clusters: g.Clusters, Projects: g.Projects, Namespaces: fleet.NewSum(g.Namespaces, g.ClustersWithNamespaces, g.Clusters),
-			Measurements: fleet.Measurements{
-				Nodes:           fleet.NewSum(g.Nodes, g.ClustersWithNodes, g.Clusters),
-				NodesReady:      fleet.NewSum(g.NodesReady, g.ClustersWithNodes, g.Clusters),
-				Pods:            fleet.NewSum(g.Pods, g.ClustersWithPods, g.Clusters),
-				PodsAllocatable: fleet.NewSum(g.PodsAllocatable, g.ClustersWithPodsAllocatable, g.Clusters),
-				CPUMillicores:   fleet.NewSum(g.CPUAllocatableM, g.ClustersWithCPU, g.Clusters),
-				MemoryMebibytes: fleet.NewSum(g.MemoryAllocatableMi, g.ClustersWithMemory, g.Clusters),
-			},
-			OldestObserved: unlessZero(g.OldestObserved), FailingSince: unlessZero(g.FailingSince), Failure: g.Failure, Central: r.Inventory.Central,
-		}
-	}
-	return groups, nil
-}
-
-func unlessZero(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return &t
 }

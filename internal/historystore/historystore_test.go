@@ -45,13 +45,13 @@ func newWorld(t *testing.T) world {
 func (w world) reset(t require.TestingT, lives ...fleet.Life) {
 	_, err := w.admin.Exec(w.ctx, "DELETE FROM fleetview.periods; DELETE FROM fleetview.fleet_levels; DELETE FROM fleetview.clusters")
 	require.NoError(t, err)
-	_, err = w.admin.Exec(w.ctx, "INSERT INTO fleetview.organizations VALUES ($1, 'acme', '', false, false, true, now()) ON CONFLICT DO NOTHING", w.organization)
+	_, err = w.admin.Exec(w.ctx, "INSERT INTO fleetview.organizations VALUES ($1, 'acme', '', false, false, true, now(), NULL, NULL, 1) ON CONFLICT DO NOTHING", w.organization)
 	require.NoError(t, err)
-	for _, life := range lives {
+	for i, life := range lives {
 		_, err = w.admin.Exec(w.ctx, `INSERT INTO fleetview.clusters (id, organization_id, name, created, deleted, system, live, status, needs_attention, scheduled,
-			counted, monitored, up_since, ready, updating, changed, node_pools, autoscale_min, autoscale_max, projects)
-			VALUES ($1, $2, 'web', $3, $4, false, true, 'running', false, true, true, true, now(), true, false, now(), 0, 0, 0, 0)`,
-			life.ClusterID, w.organization, life.Born, life.Ended)
+			counted, monitored, up_since, ready, updating, changed, node_pools, autoscale_min, autoscale_max, projects, number)
+			VALUES ($1, $2, 'web', $3, $4, false, true, 'running', false, true, true, true, now(), true, false, now(), 0, 0, 0, 0, $5)`,
+			life.ClusterID, w.organization, life.Born, life.Ended, i)
 		require.NoError(t, err)
 	}
 }
@@ -120,8 +120,8 @@ func TestReadingsInAnyOrderFromSeveralReplicasAddUp(t *testing.T) {
 			u, minutes := historystore.Update{Life: lives[i]}, rapid.IntRange(0, 60).Draw(t, "minutes")
 			for first, n := rapid.IntRange(0, 65).Draw(t, "first"), 0; n < 30; n++ {
 				u.Hours = append(u.Hours, reading(lives[i], hour(first+n), minutes, int64(i+2)))
-				for m := range time.Duration(minutes) {
-					measured[i][hour(first+n).Add(m*time.Minute)] = true
+				for m := range minutes {
+					measured[i][hour(first+n).Add(time.Duration(m)*time.Minute)] = true
 				}
 			}
 			replicas.Go(func() error { return w.put(u) })

@@ -1,4 +1,4 @@
-// Package paging cuts lists into pages, each of which begins after the sort key of the last row that was sent.
+// Package paging cuts lists into pages. A token holds all that is needed to go on, so any replica can take it.
 package paging
 
 import (
@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 )
 
 // The size of a page when none is asked for, and the largest.
@@ -23,70 +22,48 @@ type Page struct {
 	Token string
 }
 
-func (p Page) size() int32 {
+func (p Page) size() int {
 	if p.Size <= 0 {
 		return DefaultSize
 	}
-	return min(p.Size, MaxSize)
+	return int(min(p.Size, MaxSize))
 }
 
-// A token is a checksum followed by the sort key of the last row that was sent.
-// The checksum covers the query too. It catches mistakes and is no signature:
-// a made-up key only moves its maker about in a list that they may read anyway.
-const checksumBytes = 8
-
-func checksum(query, key []byte) []byte {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", query, key))
-	return sum[:checksumBytes]
+// Position is where a page stands in its list.
+type Position struct {
+	// Before counts the rows of the earlier pages.
+	Before int
+	// These are tokens. Next is empty on the last page. Previous is empty if the page before is the first, or if there is none.
+	Previous, Next string
 }
 
 // ErrToken is meant for the caller.
-var ErrToken = errors.New("it is damaged or belongs to another query; start again from the first page")
+var ErrToken = errors.New("it is damaged, or its list has changed or is another one; start again from the first page")
 
-// Pager reads and writes the tokens of one query, whose sort key is K.
-type Pager[K any] struct {
-	// After is nil on the first page.
-	After *K
+// tokens reads and writes those of one query. Each is a checksum and a payload. The checksum covers the query too.
+// It catches mistakes and is no signature: a made-up token only moves its maker about in a list that they may read anyway.
+type tokens struct{ query []byte }
 
-	query []byte
-	size  int32
-}
+const checksumBytes = 8
 
-// New fails with ErrToken if the page's token is not one of this query.
-func New[K, Q any](query Q, page Page) (Pager[K], error) {
+func tokensOf[Q any](query Q) (tokens, error) {
 	encoded, err := json.Marshal(query)
-	p := Pager[K]{query: fmt.Appendf(encoded, "%T", query), size: page.size()}
-	if err != nil || page.Token == "" {
-		return p, err
-	}
-	raw, err := base64.RawURLEncoding.Strict().DecodeString(page.Token)
-	if err != nil || len(raw) < checksumBytes || !bytes.Equal(raw[:checksumBytes], checksum(p.query, raw[checksumBytes:])) ||
-		json.Unmarshal(raw[checksumBytes:], &p.After) != nil {
-		return p, ErrToken
-	}
-	return p, nil
+	return tokens{fmt.Appendf(encoded, "%T", query)}, err
 }
 
-// Limit is one more than a page, to learn whether another follows.
-func (p Pager[K]) Limit() *int32 { return new(p.size + 1) }
-
-// Cut takes the rows after the pager's key. It returns those of this page, and the token of the next if there is one.
-func Cut[K, R any](p Pager[K], rows []R, keyOf func(R) K) ([]R, string, error) {
-	if len(rows) <= int(p.size) {
-		return rows, "", nil
-	}
-	key, err := json.Marshal(keyOf(rows[p.size-1]))
-	return rows[:p.size], base64.RawURLEncoding.EncodeToString(append(checksum(p.query, key), key...)), err
+func (t tokens) checksum(payload []byte) []byte {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", t.query, payload))
+	return sum[:checksumBytes]
 }
 
-// CutSorted is Cut for a whole list that is in memory.
-func CutSorted[K interface{ Compare(K) int }, R any](p Pager[K], rows []R, keyOf func(R) K) ([]R, string, error) {
-	if p.After != nil {
-		first, found := slices.BinarySearchFunc(rows, *p.After, func(row R, key K) int { return keyOf(row).Compare(key) })
-		if found {
-			first++
-		}
-		rows = rows[first:]
+func (t tokens) write(payload []byte) string {
+	return base64.RawURLEncoding.EncodeToString(append(t.checksum(payload), payload...))
+}
+
+func (t tokens) read(token string) (payload []byte, _ error) {
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(token)
+	if err != nil || len(raw) <= checksumBytes || !bytes.Equal(raw[:checksumBytes], t.checksum(raw[checksumBytes:])) {
+		return nil, ErrToken
 	}
-	return Cut(p, rows, keyOf)
+	return raw[checksumBytes:], nil
 }

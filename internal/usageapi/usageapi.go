@@ -58,18 +58,18 @@ func Clusters(report fleet.UsageReport, organization *uuid.UUID, request Request
 		Range        fleet.Span
 		Organization *uuid.UUID
 	}{report.Range, organization}
-	pager, err := paging.New[fleet.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
+	pager, err := paging.NewKeyset[fleet.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
 	if err != nil {
 		return nil, nil, connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("page_token: %w", err))
 	}
-	clusters, next, err := paging.CutSorted(pager, report.Clusters, fleet.ClusterUsage.Key)
+	clusters, at, err := paging.CutSorted(pager, report.Clusters, fleet.ClusterUsage.Key)
 	rows := make([]*usagev1.Usage, len(clusters))
 	for i, c := range clusters {
 		rows[i] = Row(c.Usage)
 		rows[i].OrganizationId, rows[i].OrganizationName = new(c.Of.OrganizationID.String()), &c.Of.OrganizationName
 		rows[i].ClusterId, rows[i].ClusterName = new(c.Of.ClusterID.String()), &c.Of.ClusterName
 	}
-	return rows, fleet.OrNil(next), err
+	return rows, fleet.OrNil(at.Next), err
 }
 
 // Row returns the figures, without saying whose they are.

@@ -14,6 +14,8 @@ CREATE TABLE fleetview.organizations (
     created timestamptz NOT NULL,
     deleted timestamptz,
     digest bigint,
+    -- Counts up from 1 and never changes, so that a page token can list many rows in few bytes.
+    number integer NOT NULL CONSTRAINT organizations_uq_number UNIQUE,
     CONSTRAINT organizations_pk PRIMARY KEY (id)
 );
 CREATE INDEX organizations_idx_name ON fleetview.organizations (name, id) WHERE live;
@@ -67,10 +69,13 @@ CREATE TABLE fleetview.clusters (
     namespace_project uuid,
 
     digest bigint,
+    -- As in organizations.
+    number integer NOT NULL CONSTRAINT clusters_uq_number UNIQUE,
     CONSTRAINT clusters_pk PRIMARY KEY (id),
     CONSTRAINT clusters_fk_organization FOREIGN KEY (organization_id) REFERENCES fleetview.organizations (id)
 ) WITH (fillfactor = 90);
 CREATE INDEX clusters_idx_organization ON fleetview.clusters (organization_id, name, id);
+CREATE INDEX clusters_idx_attention ON fleetview.clusters (id) WHERE needs_attention;
 
 -- The next three are written with their cluster. They have no foreign keys, because
 -- checking a million of them would double the time of the first sync.
@@ -156,7 +161,7 @@ CROSS JOIN (SELECT EXISTS (SELECT FROM fleetview.worker_heartbeats WHERE name = 
 -- One row for each tenant's cluster, with what it adds to a total. Every count, list
 -- and gauge goes through this view, so that no two of them can disagree.
 CREATE VIEW fleetview.cluster_states WITH (security_invoker = true) AS
-SELECT c.id, c.name, c.organization_id, o.name AS organization_name, o.alias AS organization_alias, o.live AS organization_live,
+SELECT c.id, c.number, c.name, c.organization_id, o.name AS organization_name, o.alias AS organization_alias, o.live AS organization_live,
        c.live, c.region, c.shoot_version, c.seed, c.status, c.needs_attention, c.needs_attention_since,
        c.cause, c.cause_detail, c.muted, c.shoot_uid, c.counted, c.monitored, c.projects,
        CASE WHEN c.namespace_project IS NULL OR n.observed > c.uncounted_since THEN c.namespaces END AS namespaces,

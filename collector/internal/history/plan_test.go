@@ -101,7 +101,9 @@ func TestAShootThatKeepsFailingIsAskedOnceAnHourAndThenCaughtUpOn(t *testing.T) 
 func TestAnHourThatAlwaysFailsHoldsUpNoOtherAndCostsOneRequestAnHour(t *testing.T) {
 	bad := noon.Add(-50 * time.Hour)
 	for _, kind := range []fleet.FailureKind{fleet.FailureBadResponse, fleet.FailureTimeout} {
-		s := shoot{fails: func(asked fleet.Span) fleet.FailureKind { return map[bool]fleet.FailureKind{true: kind}[asked.Contains(bad)] }}
+		s := shoot{fails: func(asked fleet.Span) fleet.FailureKind {
+			return map[bool]fleet.FailureKind{true: kind}[asked.Contains(bad)]
+		}}
 		s.until(noon.Add(20*time.Minute), noon.Add(3*time.Hour))
 		assert.Equal(t, []time.Time{bad}, s.last.Unread, kind)
 		assert.Equal(t, bad, s.last.Life.Settled, kind)

@@ -34,6 +34,7 @@ func checkEachLook(t *testing.T, tab *browser.Tab, state string) {
 	for _, look := range []browser.Look{browser.Light, browser.Dark, browser.Phone} {
 		tab.SetLook(look)
 		assert.False(t, tab.Overflows(), look.Name)
+		assert.Empty(t, tab.Barriers(), "%s in the %s look", state, look.Name)
 		tab.Screenshot(filepath.Join(root, "bin", "screenshots", "public-"+state+"-"+look.Name+".png"))
 	}
 }
@@ -92,4 +93,7 @@ func TestPublicPageSaysWhenItIsUnavailableOrEmpty(t *testing.T) {
 	require.Equal(t, http.StatusOK, tab.Click("main a"))
 	assert.Equal(t, "No organization is listed yet", tab.Text("h2"))
 	checkEachLook(t, tab, "empty")
+
+	require.Equal(t, http.StatusNotFound, tab.Visit(pageURL+"/nothing"))
+	checkEachLook(t, tab, "not-found")
 }

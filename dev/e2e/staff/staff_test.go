@@ -39,17 +39,22 @@ func TestStaffPages(t *testing.T) {
 	t.Cleanup(login.Close)
 
 	tab := browser.Open(t)
-	require.Equal(t, http.StatusUnauthorized, tab.Visit(home))
+	require.Equal(t, http.StatusUnauthorized, tab.Visit(home+"/clusters?query=billing"))
 	inEveryLook(t, tab, "sign-in")
 	require.Equal(t, http.StatusOK, tab.Click("a.primary"), "the link signs in and leads back")
+	assert.Equal(t, []string{"billing"}, clusterNames(tab))
 
+	tab.Visit(home)
+	assert.LessOrEqual(t, browser.Eval[int64](tab, "document.documentElement.scrollHeight"), browser.Light.Height, "the overview is one screen")
 	followANumber(t, tab)
 	searchByKeyboard(t, tab, home)
 	turnPages(t, tab, home)
+	readOnAPhone(t, tab, home)
 
 	pages := map[string]string{
 		"overview": "", "organizations": "/organizations", "clusters": "/clusters", "drift": "/drift?include_resolved=true",
-		"usage": "/usage", "capacity": "/capacity",
+		"usage": "/usage", "capacity": "/capacity", "seeds": "/seeds", "events": "/events", "upgrades": "/upgrades",
+		"clusters-by-pods": "/clusters?order_by=pods&page_size=5&query=version:<2", "overview-trend": "?days=7",
 		"clusters-empty":      "/clusters?query=nothing",
 		"organization":        "/organizations/" + fleet.Organizations[0].ID.String(),
 		"organization-markup": "/organizations/" + fleet.Organizations[2].ID.String(),
@@ -73,10 +78,25 @@ func TestStaffPages(t *testing.T) {
 
 	require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = now() - interval '1 day'"))
 	require.Equal(t, http.StatusBadRequest, tab.Visit(home+"/clusters?query=colour:red"))
-	assert.Contains(t, tab.Text("[role=alert]"), "catalog heartbeat is overdue")
+	assert.Contains(t, tab.Text("[role=alert]"), "No collector is running")
 	inEveryLook(t, tab, "clusters-mistake")
 
+	require.Equal(t, http.StatusNotFound, tab.Visit(home+"/nothing"))
+	inEveryLook(t, tab, "not-found")
+
 	policyStopsScripts(t, tab)
+}
+
+func readOnAPhone(t *testing.T, tab *browser.Tab, home string) {
+	tab.SetLook(browser.Phone)
+	defer tab.SetLook(browser.Light)
+	const inView = `(cell => { const box = cell.getBoundingClientRect(); return box.left >= 0 && box.right <= innerWidth })`
+	for _, list := range []string{"/clusters?order_by=pods", "/clusters?order_by=namespaces", "/organizations?order_by=growth", "/capacity?order_by=idle_cores", "/usage?order_by=core_hours"} {
+		tab.Visit(home + list)
+		assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody tr').cells[document.querySelector('[aria-sort]').cellIndex])`), "the number of %s", list)
+		assert.Positive(t, browser.Eval[float64](tab, `(scroll => { scroll.scrollLeft = 9999; return scroll.scrollLeft })(document.querySelector('.scroll'))`), list)
+		assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody th'))`), "the name of %s", list)
+	}
 }
 
 func followANumber(t *testing.T, tab *browser.Tab) {
@@ -100,6 +120,9 @@ func turnPages(t *testing.T, tab *browser.Tab, home string) {
 	assert.Equal(t, []string{"production", "analytics"}, clusterNames(tab))
 	tab.Click("a[rel=next]")
 	assert.Equal(t, []string{"routing", "tracking"}, clusterNames(tab))
+	assert.Equal(t, "3–4 of 16", tab.Text("#position"))
+	tab.Click("a[rel=prev]")
+	assert.Equal(t, []string{"production", "analytics"}, clusterNames(tab))
 }
 
 func policyStopsScripts(t *testing.T, tab *browser.Tab) {
@@ -122,6 +145,9 @@ func inEveryLook(t *testing.T, tab *browser.Tab, name string) {
 		tab.SetLook(look)
 		assert.False(t, tab.Overflows(), "%s scrolls sideways in the %s look", name, look.Name)
 		backgrounds[look.Name] = browser.Eval[string](tab, "getComputedStyle(document.body).backgroundColor")
+		if look != browser.Phone {
+			assert.Empty(t, tab.Barriers(), "%s in the %s look", name, look.Name)
+		}
 		tab.Screenshot(filepath.Join(root, "bin", "screenshots", "staff", name+"-"+look.Name+".png"))
 	}
 	assert.NotEqual(t, backgrounds["light"], backgrounds["dark"], name)

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,20 +14,14 @@ import (
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
-// What these leave out is the default.
-var (
-	filters = map[fleetv1.ClusterFilter]store.Filter{
-		fleetv1.ClusterFilter_CLUSTER_FILTER_NEEDS_ATTENTION:    store.NeedsAttention,
-		fleetv1.ClusterFilter_CLUSTER_FILTER_STALE:              store.Stale,
-		fleetv1.ClusterFilter_CLUSTER_FILTER_COLLECTION_FAILING: store.CollectionFailing,
+// spelled returns an enum's value as the pages' URLs have it. That is empty for the default.
+func spelled[T ~string](value fmt.Stringer, prefix string, defaults ...string) T {
+	name := strings.TrimPrefix(value.String(), prefix)
+	if name == "UNSPECIFIED" || slices.Contains(defaults, name) {
+		return ""
 	}
-	orders = map[fleetv1.ClusterOrder]store.Order{
-		fleetv1.ClusterOrder_CLUSTER_ORDER_NODES:              store.ByNodes,
-		fleetv1.ClusterOrder_CLUSTER_ORDER_PODS:               store.ByPods,
-		fleetv1.ClusterOrder_CLUSTER_ORDER_LONGEST_IN_TROUBLE: store.LongestInTrouble,
-		fleetv1.ClusterOrder_CLUSTER_ORDER_IDLE_CORES:         store.ByIdleCores,
-	}
-)
+	return T(strings.ToLower(name))
+}
 
 // ListClusters returns a page of live clusters.
 func (s Service) ListClusters(
@@ -33,17 +29,29 @@ func (s Service) ListClusters(
 ) (*connect.Response[fleetv1.ListClustersResponse], error) {
 	query := store.ClusterQuery{
 		Organization: optionalID(request.Msg.GetOrganizationId()), Text: request.Msg.GetQuery(),
-		Filter: filters[request.Msg.GetFilter()], Order: orders[request.Msg.GetOrderBy()],
+		Filter:  spelled[store.Filter](request.Msg.GetFilter(), "CLUSTER_FILTER_", "ALL"),
+		Sorting: store.Sorting{Order: spelled[store.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListClustersResponse, error) {
-		page, err := r.Clusters(ctx, query, pageOf(request.Msg))
+		selection, err := r.Select(ctx, query)
 		if err != nil {
 			return nil, err
 		}
-		unsearched, err := r.CountUnsearched(ctx, query)
+		page, err := selection.Page(ctx, pageOf(request.Msg))
+		if err != nil {
+			return nil, err
+		}
+		var empty store.Emptiness
+		if len(page.Clusters) == 0 && page.Before == 0 {
+			if empty, err = selection.WhyEmpty(ctx); err != nil {
+				return nil, err
+			}
+		}
+		unsearched, err := selection.Unsearched(ctx)
 		return &fleetv1.ListClustersResponse{
 			Clusters:      each(page.Clusters, func(c fleet.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
 			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),
+			ClustersVersionUnknown: narrow(&unsearched.Versions), EmptyReason: fleet.OrNil(empty.Reason), SuggestedQuery: fleet.OrNil(empty.Suggestion),
 		}, err
 	})
 }
@@ -60,7 +68,7 @@ func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
 		NeedsAttention: new(c.NeedsAttention()), NeedsAttentionSince: timestamp(c.NeedsAttentionSince),
 		Cause: fleet.OrNil(string(c.Cause)), Owner: fleet.OrNil(string(c.Cause.Owner())), CauseDetail: fleet.OrNil(c.Detail), Muted: &c.Muted,
 		OtherKubeletVersions: each(c.OtherKubelets(), func(t fleet.Tally) string { return t.Value }), NextExpiry: timestamp(c.NextExpiry),
-		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: &c.Stale, CollectionFailing: new(c.FailureKind() != ""),
+		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: c.KnownStale(), CollectionFailing: new(c.FailureKind() != ""),
 		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now), Load: load(c),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
 	}

@@ -19,18 +19,18 @@ func (s Service) ListDriftFindings(
 	ctx context.Context, request *connect.Request[fleetv1.ListDriftFindingsRequest],
 ) (*connect.Response[fleetv1.ListDriftFindingsResponse], error) {
 	query := store.DriftQuery{IncludeResolved: request.Msg.GetIncludeResolved(), Organization: optionalID(request.Msg.GetOrganizationId())}
-	query.Unowned = request.Msg.GetUnowned()
+	query.Unowned, query.Cluster = request.Msg.GetUnowned(), optionalID(request.Msg.GetClusterId())
 	if kind := request.Msg.GetKind(); kind != fleetv1.DriftKind_DRIFT_KIND_UNSPECIFIED {
 		query.Kind = fleet.DriftKind(strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix)))
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
-		found, next, err := r.Findings(ctx, query, pageOf(request.Msg))
+		found, at, err := r.Findings(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err
 		}
 		_, unjudged, err := r.Unjudged(ctx, query, 1)
 		return &fleetv1.ListDriftFindingsResponse{
-			Findings: each(found, finding), NextPageToken: fleet.OrNil(next), UnjudgedDifferences: narrow(r.OpenFindings(unjudged)),
+			Findings: each(found, finding), NextPageToken: fleet.OrNil(at.Next), UnjudgedDifferences: narrow(r.OpenFindings(unjudged)),
 		}, err
 	})
 }

@@ -25,8 +25,8 @@ func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv
 		if err := cmp.Or(errs[:]...); err != nil {
 			return nil, err
 		}
-		events, next, err := r.Events(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(next)}, err
+		events, at, err := r.Events(ctx, query, pageOf(request.Msg))
+		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(at.Next)}, err
 	})
 }
 

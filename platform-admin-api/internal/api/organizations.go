@@ -15,13 +15,21 @@ import (
 func (s Service) ListOrganizations(
 	ctx context.Context, request *connect.Request[fleetv1.ListOrganizationsRequest],
 ) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
-	query := store.OrganizationQuery{Text: request.Msg.GetQuery()}
-	if request.Msg.GetOrderBy() == fleetv1.OrganizationOrder_ORGANIZATION_ORDER_GROWTH {
-		query.Order = store.ByGrowth
+	query := store.OrganizationQuery{
+		Text:    request.Msg.GetQuery(),
+		Sorting: store.Sorting{Order: spelled[store.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
-		found, next, err := r.Organizations(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(next)}, err
+		ids, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))
+		if err != nil {
+			return nil, err
+		}
+		if len(ids) == 0 && at.Before == 0 {
+			empty, err := r.WhyNoOrganizations(ctx, query)
+			return &fleetv1.ListOrganizationsResponse{EmptyReason: fleet.OrNil(empty.Reason), SuggestedQuery: fleet.OrNil(empty.Suggestion)}, err
+		}
+		found, err := r.OrganizationsByID(ctx, ids, true)
+		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(at.Next)}, err
 	})
 }
 

@@ -41,7 +41,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 		Clusters:                  narrow(&s.Clusters),
 		ClustersNeedingAttention:  narrow(&s.NeedingAttention),
 		ClustersMuted:             narrow(&s.Muted),
-		ClustersStale:             narrow(&s.Stale),
+		ClustersStale:             narrow(s.KnownStale()),
 		ClustersCollectionFailing: narrow(&s.Failing),
 		ClustersUnmeasured:        narrow(new(s.Nodes.Missing())),
 		ClustersNotMonitored:      narrow(&s.NotMonitored),
@@ -70,7 +70,7 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 
 func statusCount(s fleet.Slice[fleet.Status]) *fleetv1.StatusCount {
 	return &fleetv1.StatusCount{
-		Status: status(s.Key), Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), ClustersCollectionFailing: narrow(&s.Failing),
+		Status: status(s.Key), Clusters: narrow(&s.Clusters), ClustersStale: narrow(s.KnownStale()), ClustersCollectionFailing: narrow(&s.Failing),
 	}
 }
 
@@ -81,9 +81,9 @@ func versionCount(s fleet.Slice[string]) *fleetv1.VersionCount {
 func podSourceCount(s fleet.Slice[fleet.PodSource]) *fleetv1.PodSourceCount {
 	count := &fleetv1.PodSourceCount{
 		PodsSource: fleet.OrNil(string(s.Key)), Exact: new(s.Key.Exact()),
-		Clusters: narrow(&s.Clusters), ClustersStale: narrow(&s.Stale), Pods: narrow(s.Pods.Value()),
+		Clusters: narrow(&s.Clusters), ClustersStale: narrow(s.KnownStale()), Pods: narrow(s.Pods.Value()),
 	}
-	if count.Pods != nil {
+	if count.Pods != nil && count.ClustersStale != nil {
 		count.PodsStale = narrow(&s.StalePods)
 	}
 	return count

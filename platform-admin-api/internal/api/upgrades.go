@@ -19,8 +19,8 @@ func (s Service) ListForcedUpgrades(
 		if err != nil {
 			return nil, err
 		}
-		upgrades, next, err := r.Upgrades(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListForcedUpgradesResponse{Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(next), GardenGaps: r.Gaps()}, err
+		upgrades, at, err := r.Upgrades(ctx, query, pageOf(request.Msg))
+		return &fleetv1.ListForcedUpgradesResponse{Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(at.Next), GardenGaps: r.Gaps()}, err
 	})
 }
 

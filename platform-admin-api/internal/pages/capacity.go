@@ -14,10 +14,12 @@ import (
 const noLoad = "Unknown: history has no recent hour in which the use of all its nodes was measured."
 
 func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "query", "organization_id")
-	organization, err := organizationOf(at)
+	at, query, err := clusterQueryOf(request)
 	if err != nil {
 		return view{}, err
+	}
+	if at.Get("order_by") == "" {
+		at, query.Order = at.With("order_by", string(store.ByIdleCores)), store.ByIdleCores
 	}
 	body := struct {
 		*clusterList
@@ -27,13 +29,12 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		File            link
 		History         fleet.History
 	}{Oversized: search.Term("is", "oversized")}
-	body.File = link{path: allClusters.path, values: at.values}.With("order_by", string(store.ByIdleCores)).CSV()
+	body.File = link{path: allClusters.path, values: at.values}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
-	query := store.ClusterQuery{Organization: organization, Order: store.ByIdleCores, Text: at.Get("query")}
 	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query); err != nil {
 		return view{}, err
 	}
-	if body.Found, body.Unjudged, err = r.CountOversized(ctx, organization); err != nil {
+	if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err != nil {
 		return view{}, err
 	}
 	body.History, err = r.History(ctx)

@@ -39,15 +39,18 @@ var (
 	// A leading apostrophe is here too, so that a reader can always strip one.
 	notText = regexp.MustCompile(`(?i)^(?:[\t\r\n']|[\s\pZ]*[=+\-@＝＋－＠]|[\s\d.,:/%$€()e+-]*\d[\s\d.,:/%$€()e+-]*$|(?:true|false)$|` +
 		`(?:\d+[ /-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[ /-]?\d*$)`)
-	fullVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+	// A program that splits a line at another separator starts a cell there, and takes no notice of our quotes.
+	formulaAfterSeparator = regexp.MustCompile(`([;|\t\r\n])([ \pZ"]*[=+\-@＝＋－＠]|')|( )(=\S)`)
+	fullVersion           = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 )
 
-// text puts an apostrophe before free text that a spreadsheet would not keep as it is.
+// text puts an apostrophe before free text that a spreadsheet would not keep as it is, and before any formula within it.
 func text(free string) string {
+	guarded := formulaAfterSeparator.ReplaceAllString(free, "$1$3'$2$4")
 	if notText.MatchString(free) {
-		return "'" + free
+		return "'" + guarded
 	}
-	return free
+	return guarded
 }
 
 func version(running string) string {

@@ -1,12 +1,10 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -15,6 +13,8 @@ import (
 type clusterTable struct {
 	Here link
 	Rows []*clusterRow
+	// Total is of the whole list, and has no links.
+	Total totals
 }
 
 type choice struct{ Value, Label string }
@@ -35,14 +35,18 @@ type clusterList struct {
 	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
 	Mistake    string
 	Unsearched store.Unsearched
+	Empty      emptiness
+	// StaleUnknown means that the list of the stale ones is empty while no collector runs.
+	StaleUnknown bool
 }
 
-func clusterQueryOf(request *http.Request) (link, store.ClusterQuery, error) {
-	at := here(request, "query", "filter", "order_by", "organization_id")
-	organization, err := organizationOf(at)
-	return at, store.ClusterQuery{
-		Organization: organization, Filter: store.Filter(at.Get("filter")), Order: store.Order(at.Get("order_by")), Text: at.Get("query"),
-	}, err
+func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
+	at = here(request, "query", "filter", "order_by", "reverse", "organization_id")
+	query = store.ClusterQuery{Filter: store.Filter(at.Get("filter")), Text: at.Get("query")}
+	var errs [2]error
+	query.Organization, errs[0] = organizationOf(at)
+	query.Sorting, errs[1] = sortingOf(at)
+	return at, query, cmp.Or(errs[:]...)
 }
 
 func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
@@ -67,7 +71,7 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 		}
 	}
 
-	found, err := r.Clusters(ctx, query, page)
+	selection, err := r.Select(ctx, query)
 	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {
 		body.Mistake = mistake.Error()
 		return body, http.StatusBadRequest, nil
@@ -75,68 +79,28 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	if err != nil {
 		return nil, 0, err
 	}
-	if body.Unsearched, err = r.CountUnsearched(ctx, query); err != nil {
+	found, err := selection.Page(ctx, page)
+	if err != nil {
 		return nil, 0, err
 	}
-	total, err := r.CountClusters(ctx, found)
-	body.List = newList(at, page, len(found.Clusters), total, found.Next)
-	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now)}
+	if body.Unsearched, err = selection.Unsearched(ctx); err != nil {
+		return nil, 0, err
+	}
+	total, err := selection.Totals(ctx)
+	if err == nil && total.Clusters == 0 {
+		body.Empty, err = whyEmpty(ctx, selection, at)
+	}
+	body.List = newList(at, found.Position, len(found.Clusters), total.Clusters)
+	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: total}}
+	body.StaleUnknown = query.Filter == store.Stale && total.Clusters == 0 && r.NoCollector()
 	return body, http.StatusOK, err
 }
 
-func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	id, err := uuid.Parse(request.PathValue("id"))
-	if err != nil {
-		return view{}, errNoPage
+func whyEmpty(ctx context.Context, selection store.Selection, at link) (emptiness, error) {
+	why, err := selection.WhyEmpty(ctx)
+	widened := at.With("query", why.Without.Text).With("filter", string(why.Without.Filter))
+	if why.Without.Organization == nil {
+		widened = widened.With("organization_id", "")
 	}
-	detail, err := r.Cluster(ctx, id)
-	if err != nil {
-		return view{}, err
-	}
-	latest, err := latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String()))
-	if err != nil {
-		return view{}, err
-	}
-	body := struct {
-		store.ClusterDetail
-		Now      time.Time
-		Row      *clusterRow
-		Last     measurements
-		Drift    findingTable
-		Timeline timeline
-		Forced   upgradeTable
-		// Forecast means that the forced upgrades are current.
-		Forecast bool
-		// These hold each reason once for which namespaces have no pod count, and pools no node count.
-		Unknown, UnknownPools map[string]bool
-		// Summed is how many namespaces share one row.
-		Summed int32
-		Trend  trendSection
-		// Unread counts the hours that history could not read, because of the Obstacle.
-		Unread   int32
-		Obstacle string
-	}{
-		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
-		Timeline: latest, Forced: upgradeTable{Upgrades: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
-		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, Unknown: map[string]bool{}, UnknownPools: map[string]bool{},
-	}
-	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{Cluster: &id}); err != nil {
-		return view{}, err
-	}
-	if body.Unread, body.Obstacle, err = r.Unread(ctx, id); err != nil {
-		return view{}, err
-	}
-	for _, pool := range detail.Pools {
-		if pool.Unknown != "" {
-			body.UnknownPools[pool.Unknown] = true
-		}
-	}
-	for _, project := range detail.Projects {
-		for _, namespace := range project.Namespaces {
-			if body.Summed += namespace.Summed; namespace.Unknown != "" {
-				body.Unknown[namespace.Unknown] = true
-			}
-		}
-	}
-	return view{Template: "cluster", Title: detail.Cluster.Name, Section: "clusters", Garden: true, Body: body}, nil
+	return emptiness{Emptiness: why, Suggested: at.With("query", why.Suggestion), Widened: widened}, err
 }

@@ -1,10 +1,9 @@
 package pages
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
-	"fmt"
-	"iter"
+	"mime"
 	"net/http"
 	"slices"
 	"strconv"
@@ -12,14 +11,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
-
-// batchWriteTimeout is how long a visitor may take to receive one batch of rows.
-const batchWriteTimeout = time.Minute
 
 // download is a list as a CSV file. Its ids are fixed first, so no row is skipped
 // or repeated. The rows then follow in batches, and no connection to the
@@ -29,35 +24,79 @@ type download[Row any] struct {
 	columns []column[Row]
 	ids     func(context.Context, *store.Reader) ([]uuid.UUID, error)
 	rows    func(*store.Reader, context.Context, []uuid.UUID) ([]Row, error)
+	// seen may be nil. It returns when a row's own Shoot was read, if it has one.
+	seen func(Row) *time.Time
+}
+
+// dated is a row, with the time at which its facts were read from Gardener. That is nil if it never was.
+type dated[Row any] struct {
+	row  Row
+	read *time.Time
+	age  *int64
+}
+
+func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
+	for _, c := range own {
+		all = append(all, column[dated[Row]]{c.name, func(d dated[Row]) string { return c.value(d.row) }})
+	}
+	return append(all,
+		column[dated[Row]]{"gardener_observed", func(d dated[Row]) string { return instant(d.read) }},
+		column[dated[Row]]{"gardener_age_seconds", func(d dated[Row]) string { return whole(d.age) }})
 }
 
 func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.ClusterState]{
-		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID,
+		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID, seen: func(c fleet.ClusterState) *time.Time { return c.ShootSeen },
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
 			_, query, err := clusterQueryOf(r)
 			if err != nil {
 				return nil, err
 			}
-			unsearched, err := reader.CountUnsearched(ctx, query)
+			selection, err := reader.Select(ctx, query)
 			if err != nil {
 				return nil, err
 			}
-			for header, count := range map[string]int64{"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts} {
-				if count > 0 {
-					w.Header().Set(header, strconv.FormatInt(count, 10))
-				}
+			ids, err := selection.IDs(ctx)
+			if err != nil {
+				return nil, err
 			}
-			return reader.ClusterIDs(ctx, query)
+			return ids, writeCaveats(ctx, w.Header(), selection, len(ids) == 0)
 		},
 	}.serve(s, w, r)
 }
 
+// writeCaveats puts into headers what the page says above its list.
+func writeCaveats(ctx context.Context, header http.Header, selection store.Selection, empty bool) error {
+	unsearched, err := selection.Unsearched(ctx)
+	for name, count := range map[string]int64{
+		"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts,
+		"Fleetview-Clusters-Version-Unknown": unsearched.Versions,
+	} {
+		if count > 0 {
+			header.Set(name, strconv.FormatInt(count, 10))
+		}
+	}
+	if err != nil || !empty {
+		return err
+	}
+	why, err := selection.WhyEmpty(ctx)
+	if why.Reason != "" {
+		header.Set("Fleetview-Empty-Reason", mime.QEncoding.Encode("utf-8", why.Sentences()))
+	}
+	return err
+}
+
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.OrganizationSummary]{
-		name: "organizations", columns: organizationColumns, rows: (*store.Reader).OrganizationsByID,
+		name: "organizations", columns: organizationColumns,
+		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
+			return reader.OrganizationsByID(ctx, ids, false)
+		},
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
-			_, query := organizationQueryOf(r)
+			_, query, err := organizationQueryOf(r)
+			if err != nil {
+				return nil, err
+			}
 			return reader.OrganizationIDs(ctx, query)
 		},
 	}.serve(s, w, r)
@@ -71,7 +110,7 @@ func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 		s.fail(ctx, w, r, err)
 		return
 	}
-	sendCSV(s, w, r, d.name, d.columns, func(yield func([]Row, error) bool) {
+	sendCSV(s, w, r, d.name, datedColumns(d.columns), func(yield func([]dated[Row], error) bool) {
 		for batch := range slices.Chunk(ids, paging.MaxSize) {
 			if !yield(d.read(r.Context(), s, batch)) {
 				return
@@ -80,53 +119,20 @@ func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (d download[Row]) read(ctx context.Context, s site, ids []uuid.UUID) ([]Row, error) {
+func (d download[Row]) read(ctx context.Context, s site, ids []uuid.UUID) ([]dated[Row], error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]Row, error) { return d.rows(reader, ctx, ids) })
-}
-
-func sendCSV[Row any](s site, w http.ResponseWriter, r *http.Request, name string, columns []column[Row], batches iter.Seq2[[]Row, error]) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, name, time.Now().UTC().Format("20060102-1504")))
-	if err := streamCSV(w, columns, batches); err != nil {
-		_ = rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
-		// Cutting the connection is the only way left to say that the file is not whole.
-		panic(http.ErrAbortHandler)
-	}
-}
-
-func streamCSV[Row any](w http.ResponseWriter, columns []column[Row], batches iter.Seq2[[]Row, error]) error {
-	file, connection := csv.NewWriter(w), http.NewResponseController(w)
-	send := func(records [][]string) error {
-		if err := connection.SetWriteDeadline(time.Now().Add(batchWriteTimeout)); err != nil {
-			return err
-		}
-		if err := file.WriteAll(records); err != nil {
-			return err
-		}
-		return connection.Flush()
-	}
-	heading := make([]string, len(columns))
-	for i, column := range columns {
-		heading[i] = column.name
-	}
-	if err := send([][]string{heading}); err != nil {
-		return err
-	}
-	for rows, err := range batches {
-		if err != nil {
-			return err
-		}
-		records := make([][]string, len(rows))
+	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[Row], error) {
+		rows, err := d.rows(reader, ctx, ids)
+		batch := make([]dated[Row], len(rows))
 		for i, row := range rows {
-			for _, column := range columns {
-				records[i] = append(records[i], column.value(row))
+			if batch[i] = (dated[Row]{row: row, read: reader.GardenRead()}); d.seen != nil {
+				batch[i].read = cmp.Or(d.seen(row), batch[i].read)
+			}
+			if read := batch[i].read; read != nil {
+				batch[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
 			}
 		}
-		if err := send(records); err != nil {
-			return err
-		}
-	}
-	return nil
+		return batch, err
+	})
 }

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -15,16 +16,20 @@ import (
 type findingTable struct {
 	Now      time.Time
 	Findings []fleet.Finding
+	// Here is zero if the table is no list of its own.
+	Here link
 }
 
 type driftList struct {
 	List  list
 	Table findingTable
 	// Kinds and AllKinds count the findings, whichever kind is chosen.
-	Kinds        []store.KindCount
-	AllKinds     int64
-	Organization string
-	Reconciled   bool
+	Kinds    []store.KindCount
+	AllKinds int64
+	// Subject names the organization or the cluster that the list is limited to, and Organizations has those to choose from.
+	Subject       string
+	Organizations []store.OrganizationFindings
+	Reconciled    bool
 	// Unowned counts those that are nobody's. OnlyUnowned means that the list has no others.
 	Unowned     int64
 	OnlyUnowned bool
@@ -36,7 +41,7 @@ type driftList struct {
 const unjudgedShown = 50
 
 func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "include_resolved", "organization_id", "unowned")
+	at := here(request, "kind", "include_resolved", "organization_id", "cluster_id", "unowned", "reverse")
 	query, err := driftQueryOf(at)
 	if err != nil {
 		return view{}, err
@@ -46,12 +51,19 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	body := driftList{Reconciled: r.Reconcile.Beat != nil, OnlyUnowned: query.Unowned}
-	if query.Organization != nil {
-		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
+	if body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster); err != nil {
+		return view{}, err
+	}
+	if body.Organizations, err = r.FindingsByOrganization(ctx, query.IncludeResolved); err != nil {
+		return view{}, err
+	}
+	if unowned := query; body.Subject == "" {
+		unowned.Unowned = true
+		if body.Unowned, err = countFindings(ctx, r, unowned); err != nil {
 			return view{}, err
 		}
-	} else if body.Unowned, err = countUnowned(ctx, r, query); err != nil {
-		return view{}, err
+	} else if query.Cluster == nil && !slices.ContainsFunc(body.Organizations, func(o store.OrganizationFindings) bool { return o.ID == *query.Organization }) {
+		body.Organizations = append(body.Organizations, store.OrganizationFindings{ID: *query.Organization, Name: body.Subject})
 	}
 	if body.Kinds, err = r.CountFindings(ctx, query); err != nil {
 		return view{}, err
@@ -73,14 +85,12 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		}
 		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
 	}
-	findings, next, err := r.Findings(ctx, query, page)
-	body.List, body.Table = newList(at, page, len(findings), total, next), findingTable{Now: r.Now, Findings: findings}
+	findings, position, err := r.Findings(ctx, query, page)
+	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Findings: findings, Here: at}
 	return view{Template: "drift", Title: "Drift", Section: "drift", Body: body}, err
 }
 
-// countUnowned returns the length of the list with that filter on.
-func countUnowned(ctx context.Context, r *store.Reader, query store.DriftQuery) (total int64, _ error) {
-	query.Unowned = true
+func countFindings(ctx context.Context, r *store.Reader, query store.DriftQuery) (total int64, _ error) {
 	kinds, err := r.CountFindings(ctx, query)
 	for _, kind := range kinds {
 		if query.Kind == "" || query.Kind == kind.Kind {
@@ -90,14 +100,12 @@ func countUnowned(ctx context.Context, r *store.Reader, query store.DriftQuery) 
 	return total, err
 }
 
-func driftQueryOf(at link) (query store.DriftQuery, err error) {
-	query.Kind = fleet.DriftKind(at.Get("kind"))
-	for name, flag := range map[string]*bool{"include_resolved": &query.IncludeResolved, "unowned": &query.Unowned} {
-		if !slices.Contains([]string{"", "true", "false"}, at.Get(name)) {
-			return query, store.Invalid(name, errors.New("it takes true or false"))
-		}
-		*flag = at.Get(name) == "true"
-	}
-	query.Organization, err = organizationOf(at)
-	return query, err
+func driftQueryOf(at link) (store.DriftQuery, error) {
+	query, errs := store.DriftQuery{Kind: fleet.DriftKind(at.Get("kind"))}, [5]error{}
+	query.IncludeResolved, errs[0] = flagIn(at, "include_resolved")
+	query.Unowned, errs[1] = flagIn(at, "unowned")
+	query.OldestFirst, errs[2] = flagIn(at, "reverse")
+	query.Organization, errs[3] = organizationOf(at)
+	query.Cluster, errs[4] = idIn(at, "cluster_id")
+	return query, cmp.Or(errs[:]...)
 }

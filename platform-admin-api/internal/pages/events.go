@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
@@ -19,8 +21,8 @@ type timeline struct {
 	Events []fleet.Event
 	// OneCluster leaves its name out.
 	OneCluster bool
-	// All is the whole list.
-	All link
+	// All is the whole list, if this is a part of it, and Here if it is a page of it.
+	All, Here link
 }
 
 func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, all link) (timeline, error) {
@@ -29,12 +31,13 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 }
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "cluster_id", "organization_id", "start", "end")
-	query, errs := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}, [4]error{}
+	at := here(request, "kind", "cluster_id", "organization_id", "start", "end", "reverse")
+	query, errs := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}, [5]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
 	query.Start, errs[2] = timeIn(at, "start")
 	query.End, errs[3] = timeIn(at, "end")
+	query.OldestFirst, errs[4] = flagIn(at, "reverse")
 	page, err := pageOf(request)
 	if err = cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
 		return view{}, err
@@ -48,17 +51,23 @@ func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (vi
 		Subject    string
 		Start, End string
 	}{Kinds: fleet.EventKinds(), Start: formTime(query.Start), End: formTime(query.End)}
-	if query.Cluster != nil {
-		body.Subject, err = r.ClusterName(ctx, *query.Cluster)
-	} else if query.Organization != nil {
-		body.Subject, err = r.OrganizationName(ctx, *query.Organization)
-	}
-	if err != nil {
+	if body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster); err != nil {
 		return view{}, err
 	}
-	events, next, err := r.Events(ctx, query, page)
-	body.List, body.Timeline = newList(at, page, len(events), 0, next), timeline{Events: events, OneCluster: query.Cluster != nil}
+	events, position, err := r.Events(ctx, query, page)
+	body.List, body.Timeline = newList(at, position, len(events), 0), timeline{Events: events, OneCluster: query.Cluster != nil, Here: at}
 	return view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: body}, err
+}
+
+// subjectName returns that of the cluster, or else of the organization. Both may be nil.
+func subjectName(ctx context.Context, r *store.Reader, organization, cluster *uuid.UUID) (string, error) {
+	switch {
+	case cluster != nil:
+		return r.ClusterName(ctx, *cluster)
+	case organization != nil:
+		return r.OrganizationName(ctx, *organization)
+	}
+	return "", nil
 }
 
 // formLayout is what a browser's field for a date and a time sends. We read it as UTC.

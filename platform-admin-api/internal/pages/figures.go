@@ -11,6 +11,8 @@ import (
 
 const dash = "–"
 
+const staleUnknown = "Unknown: no collector is running."
+
 // figure writes a number, with the list behind it and a caveat if it has them.
 // A list has a thousand figures, and a template call for each would triple its time.
 func figure(text, href, caveat string) template.HTML {
@@ -50,7 +52,9 @@ func (t totals) Count(filter store.Filter) template.HTML {
 	case store.NeedsAttention:
 		l, count = l.With("order_by", string(store.LongestInTrouble)), t.NeedingAttention
 	case store.Stale:
-		count = t.Stale
+		if count = t.Stale; t.KnownStale() == nil {
+			return figure(dash, l.String(), staleUnknown)
+		}
 	case store.CollectionFailing:
 		count = t.Failing
 	}
@@ -61,12 +65,10 @@ func (t totals) Count(filter store.Filter) template.HTML {
 func (t totals) Sum(column string) template.HTML {
 	sum, format, l := t.Nodes, webui.Number[int64], t.List
 	switch column {
-	case "nodes":
-		l = l.With("order_by", string(store.ByNodes))
 	case "nodes_ready":
 		sum = t.NodesReady
 	case "pods":
-		sum, l = t.Pods, l.With("order_by", string(store.ByPods))
+		sum = t.Pods
 	case "pods_allocatable":
 		sum = t.PodsAllocatable
 	case "cpu_allocatable_m":
@@ -119,5 +121,12 @@ func (t totals) PodsOfStale() template.HTML {
 	if t.Pods.Value() == nil {
 		return figure(dash, "", "Unknown, as the pods of these clusters are.")
 	}
-	return figure(webui.Number(t.StalePods), t.List.With("filter", string(store.Stale)).column("pods"), "")
+	if t.KnownStale() == nil {
+		return figure(dash, "", staleUnknown)
+	}
+	href := t.List.With("filter", string(store.Stale)).column("pods")
+	if t.StaleApproximate > 0 {
+		return figure("≈"+webui.Number(t.StalePods), href, "Approximate for "+webui.Count(t.StaleApproximate, "cluster")+".")
+	}
+	return figure(webui.Number(t.StalePods), href, "")
 }

@@ -5,16 +5,14 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-// link is the address of a list. Its parameters are named as in the API.
+// link is the address of a list. Its parameters are named as in the API. The zero value leads nowhere.
 type link struct {
 	path   string
 	values url.Values
@@ -63,44 +61,28 @@ func (l link) Hidden() url.Values { return l.With("query", "").values }
 func (l link) CSV() link { return link{path: l.path + ".csv", values: l.With("page_size", "").values} }
 
 func (l link) String() string {
-	if len(l.values) == 0 {
+	if len(l.values) == 0 || l.path == "" {
 		return l.path
 	}
 	return l.path + "?" + l.values.Encode()
 }
 
-// column points at the column of a cluster list whose sum a number is.
-func (l link) column(id string) string { return l.String() + "#" + id }
+// Excel returns the address of that file in the form that Excel needs.
+func (l link) Excel() link { return l.With("excel", "true") }
 
-// list is what the pages of all lists have in common.
-type list struct {
-	// Here is the first page.
-	Here         link
-	Shown, Total int64
-	// Later is set on any page but the first. Next is empty on the last.
-	Later bool
-	Next  string
+// column leads to a cluster list that is ordered by a column, whose sum a number is.
+func (l link) column(id string) string {
+	if l.path == "" {
+		return ""
+	}
+	return l.With("order_by", id).With("reverse", "").String() + "#" + id
 }
 
-func newList(here link, page paging.Page, shown int, total int64, nextToken string) list {
-	l := list{Here: here, Shown: int64(shown), Total: total, Later: page.Token != ""}
-	if nextToken != "" {
-		l.Next = here.With("page_token", nextToken).String()
+func flagIn(l link, name string) (bool, error) {
+	if !slices.Contains([]string{"", "true", "false"}, l.Get(name)) {
+		return false, store.Invalid(name, errors.New("it takes true or false"))
 	}
-	return l
-}
-
-func pageOf(r *http.Request) (paging.Page, error) {
-	values := r.URL.Query()
-	page := paging.Page{Token: values.Get("page_token")}
-	if text := values.Get("page_size"); text != "" {
-		size, err := strconv.ParseUint(text, 10, 31)
-		if err != nil {
-			return page, store.Invalid("page_size", errors.New("it takes a whole number from 1 to 500"))
-		}
-		page.Size = int32(size)
-	}
-	return page, nil
+	return l.Get(name) == "true", nil
 }
 
 // organizationOf returns the organization that a list is limited to, if any.

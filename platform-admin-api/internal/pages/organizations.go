@@ -60,28 +60,42 @@ func (o organizationRow) Used() amountFigures {
 	return writeAmounts(&fleet.Amounts{Millicores: *cpu.Value(), Mebibytes: *memory.Value()}, "", "≥", caveat)
 }
 
-func organizationQueryOf(request *http.Request) (link, store.OrganizationQuery) {
-	at := here(request, "query", "order_by")
-	return at, store.OrganizationQuery{Text: at.Get("query"), Order: store.Order(at.Get("order_by"))}
+func organizationQueryOf(request *http.Request) (link, store.OrganizationQuery, error) {
+	at := here(request, "query", "order_by", "reverse")
+	sorting, err := sortingOf(at)
+	return at, store.OrganizationQuery{Text: at.Get("query"), Sorting: sorting}, err
 }
 
 func organizationsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at, query := organizationQueryOf(request)
+	at, query, err := organizationQueryOf(request)
+	if err != nil {
+		return view{}, err
+	}
 	page, err := pageOf(request)
 	if err != nil {
 		return view{}, err
 	}
-	organizations, next, err := r.Organizations(ctx, query, page)
+	ids, position, err := r.OrganizationPage(ctx, query, page)
 	if err != nil {
 		return view{}, err
 	}
-	all, err := r.OrganizationIDs(ctx, store.OrganizationQuery{Text: query.Text})
+	organizations, err := r.OrganizationsByID(ctx, ids, false)
+	if err != nil {
+		return view{}, err
+	}
+	all, err := r.OrganizationTotals(ctx, query)
 	body := struct {
-		List list
-		Rows []organizationRow
-	}{List: newList(at, page, len(organizations), int64(len(all)), next)}
+		List  list
+		Rows  []organizationRow
+		Total totals
+		Empty emptiness
+	}{List: newList(at, position, len(organizations), all.Organizations), Total: totals{Totals: all.Totals}}
 	for _, organization := range organizations {
 		body.Rows = append(body.Rows, newOrganizationRow(r, organization))
+	}
+	if err == nil && all.Organizations == 0 {
+		body.Empty.Emptiness, err = r.WhyNoOrganizations(ctx, query)
+		body.Empty.Suggested, body.Empty.Widened = at.With("query", body.Empty.Suggestion), at.With("query", "")
 	}
 	return view{Template: "organizations", Title: "Organizations", Section: "organizations", Body: body}, err
 }
@@ -106,7 +120,7 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		More     bool
 		Timeline timeline
 	}{organizationRow: newOrganizationRow(r, organization), More: first.Next != ""}
-	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now)}
+	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now), Total: totals{Totals: organization.Totals}}
 	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String())); err != nil {
 		return view{}, err
 	}

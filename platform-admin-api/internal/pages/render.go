@@ -21,8 +21,18 @@ var (
 	//go:embed staff.css
 	staffCSS string
 
-	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS)
+	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS+leadColumnCSS())
 )
+
+// leadColumnCSS moves the column that a wide table is sorted by next to its names, on a phone. CSS has no way to say "that column".
+func leadColumnCSS() string {
+	const mostColumns = 14
+	var selectors []string
+	for n := 3; n <= mostColumns; n++ {
+		selectors = append(selectors, fmt.Sprintf(".dense:has(thead :nth-child(%[1]d of th):is([aria-sort], .lead)) tr > :nth-child(%[1]d)", n))
+	}
+	return "@media (max-width: 48rem) { " + strings.Join(selectors, ",\n") + " { order: -1; } }\n"
+}
 
 // parseTemplates gives them the function fundament, with which they hide what only that source has.
 func parseTemplates(config Config) *template.Template {
@@ -36,7 +46,7 @@ type view struct {
 	Template string
 	Body     any
 	Title    string
-	// Section is the entry of the navigation that the page belongs to.
+	// Section is the page of the navigation that this one belongs to.
 	Section string
 	// Status is 200 if unset.
 	Status int
@@ -46,11 +56,14 @@ type view struct {
 	Garden bool
 	// User is who has signed in through OpenID Connect.
 	User string
+	// Entries and Tabs are the navigation, which render fills in.
+	Entries, Tabs []entry
 }
 
 // render builds the whole page first, so that a failure never leaves half of one.
 func (s site) render(w http.ResponseWriter, r *http.Request, v view) {
 	v.User, _ = r.Context().Value(userKey{}).(string)
+	v.Entries, v.Tabs = navigation(s.Source, v.Section)
 	var page bytes.Buffer
 	for _, part := range []struct {
 		name string
@@ -87,6 +100,7 @@ var functions = template.FuncMap{
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
 	"hours":         hours,
+	"nowhere":       func() link { return link{} },
 }
 
 // timeElement takes only text that we formatted from a time, which needs no escaping.

@@ -1,8 +1,11 @@
 package pages
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -20,13 +23,38 @@ type seedRow struct {
 	Unnamed int
 }
 
-func seedsPage(ctx context.Context, r *store.Reader, _ *http.Request) (view, error) {
+var seedOrders = map[store.Order]func(fleet.SeedSummary) *int64{
+	"clusters":                    func(s fleet.SeedSummary) *int64 { return &s.Clusters },
+	"nodes":                       func(s fleet.SeedSummary) *int64 { return s.Nodes.Value() },
+	"clusters_needing_attention":  func(s fleet.SeedSummary) *int64 { return &s.NeedingAttention },
+	"clusters_collection_failing": func(s fleet.SeedSummary) *int64 { return &s.Failing },
+}
+
+// sortSeeds takes them with those in trouble first, which is the default.
+func sortSeeds(seeds []fleet.SeedSummary, at link) error {
+	reverse, err := flagIn(at, "reverse")
+	switch order := store.Order(at.Get("order_by")); {
+	case seedOrders[order] != nil:
+		store.SortBy(seeds, reverse, seedOrders[order])
+	case order == byName:
+		store.SortBy(seeds, !reverse, func(s fleet.SeedSummary) *string { return &s.Name })
+	case order != "":
+		return store.UnknownOrder(append(slices.Collect(maps.Keys(seedOrders)), byName))
+	case reverse:
+		slices.Reverse(seeds)
+	}
+	return err
+}
+
+func seedsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	seeds, unscheduled, err := r.Seeds(ctx)
 	body := struct {
 		Now         time.Time
+		Here        link
 		Rows        []seedRow
 		Unscheduled int64
-	}{Now: r.Now, Unscheduled: unscheduled}
+	}{Now: r.Now, Here: here(request, "order_by", "reverse"), Unscheduled: unscheduled}
+	err = cmp.Or(err, sortSeeds(seeds, body.Here))
 	for _, seed := range seeds {
 		named := min(len(seed.Touched), organizationsShown)
 		body.Rows = append(body.Rows, seedRow{

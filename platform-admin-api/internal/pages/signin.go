@@ -32,7 +32,9 @@ func (s site) staffOnly(next http.Handler) http.Handler {
 		sendToIssuer := s.Gate.OIDC != nil && s.LoginURL == "" && errors.Is(err, token.ErrMissing) && r.Method == http.MethodGet
 		switch {
 		case err == nil:
-			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+			if !leadBack(w, r) {
+				next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+			}
 		case sendToIssuer && s.Gate.OIDC.IsOurs(r.Referer()):
 			// This may be our search form, whose redirects the content security policy keeps on this site.
 			w.Header().Set("Refresh", "0; url="+signInURL(r.URL.RequestURI()))
@@ -74,7 +76,10 @@ func (s site) begin(w http.ResponseWriter, r *http.Request, next string) {
 }
 
 func (s site) refuse(w http.ResponseWriter, r *http.Request, reason error, next string) {
-	page, status := signInPage{Heading: "Sign in as staff", LoginURL: s.LoginURL}, http.StatusUnauthorized
+	page, status := signInPage{Heading: "Sign in as staff"}, http.StatusUnauthorized
+	if s.LoginURL != "" {
+		page.LoginURL = loginLeadingBack(w, r, s.LoginURL, next)
+	}
 	if s.Gate.OIDC != nil {
 		page.IssuerURL = signInURL(next)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-var trendRanges = []choice{{"7", "7 days"}, {"", "30 days"}, {"365", "1 year"}}
+var trendRanges = []choice{{"7", "7 days"}, {"30", "30 days"}, {"365", "1 year"}}
 
 // trendSection is the charts of a page, with a table of the same numbers.
 type trendSection struct {
@@ -27,14 +27,17 @@ type trendSection struct {
 	// Rows are newest first, each with its time and then its cells.
 	Rows    [][]string
 	History fleet.History
+	// Chosen means that the visitor has picked a range.
+	Chosen bool
 }
 
 func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
 	section.Here, section.Ranges = here(request, "days"), trendRanges
+	section.Chosen = section.Here.Get("days") != ""
 	length := fleet.DefaultTrend
 	switch text := section.Here.Get("days"); text {
 	case "", "30":
-		section.Here = section.Here.With("days", "")
+		section.Here = section.Here.With("days", "30")
 	case "7", "365":
 		days, _ := strconv.Atoi(text)
 		length = time.Duration(days) * 24 * time.Hour

@@ -49,6 +49,7 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Ranges               []int32
 		Organization         string
 		Weeks, Organizations []store.UpgradeGroup
+		Total                store.UpgradeGroup
 		Forecast             bool
 	}{Days: query.Days, Ranges: []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365}, Forecast: r.Forecast()}
 	if query.Organization != nil {
@@ -59,12 +60,11 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	if body.Weeks, body.Organizations, err = r.UpgradeGroups(ctx, query); err != nil {
 		return view{}, err
 	}
-	var total int64
 	for _, organization := range body.Organizations {
-		total += organization.Upgrades
+		body.Total.Add(organization)
 	}
-	upgrades, next, err := r.Upgrades(ctx, query, page)
-	body.List, body.Table = newList(at, page, len(upgrades), total, next), upgradeTable{Upgrades: upgrades}
+	upgrades, position, err := r.Upgrades(ctx, query, page)
+	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Upgrades: upgrades}
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 

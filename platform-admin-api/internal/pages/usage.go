@@ -17,12 +17,11 @@ import (
 // usageRow is an organization, a cluster or the totals, in a month and the month before.
 type usageRow struct {
 	key          fleet.UsageKey
+	number       int32
 	Name, Href   string
 	Deleted      bool
 	This, Before usageFigures
 }
-
-func (u usageRow) Key() fleet.UsageKey { return u.key }
 
 // usageFigures writes a fleet.Usage.
 type usageFigures struct{ fleet.Usage }
@@ -59,7 +58,7 @@ func hours(minutes int64) string {
 }
 
 func usageQueryOf(request *http.Request, now time.Time) (at link, of store.Subject, month fleet.Span, err error) {
-	at = here(request, "month", "organization_id")
+	at = here(request, "month", "organization_id", "order_by", "reverse")
 	if of.Organization, err = organizationOf(at); err != nil {
 		return at, of, month, err
 	}
@@ -114,8 +113,8 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	all := sideBySide(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))
-	rows, next, err := store.UsagePage(all, at.With("page_size", "").String(), page)
-	body.List, body.Rows, body.Settles = newList(at, page, len(rows), int64(len(all)), next), rows, month.End.Add(body.History.Backfill)
+	rows, position, err := pageOfUsage(all, at, page)
+	body.List, body.Rows, body.Settles = newList(at, position, len(rows), int64(len(all))), rows, month.End.Add(body.History.Backfill)
 	body.Totals = usageRow{Name: "Total", This: usageFigures{body.Report.Totals}, Before: usageFigures{before.Totals}}
 	return view{Template: "usage", Title: "Usage", Section: "usage", Body: body}, err
 }

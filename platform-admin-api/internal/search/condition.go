@@ -20,55 +20,48 @@ func (p *Params) Add(value any) string {
 	return "$" + strconv.Itoa(len(*p))
 }
 
-// Conditions returns the SQL conditions that must all hold for a cluster, aliased
-// c, to match text. Its error says what is wrong with the text, for the user.
-func Conditions(text string, params *Params) ([]string, error) {
-	terms, err := parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return compileAll(terms, params)
-}
-
-func compileAll(terms []term, params *Params) ([]string, error) {
-	conditions := make([]string, len(terms))
-	for i, t := range terms {
-		matches, err := compile(t, params)
-		if err != nil {
-			return nil, err
-		}
-		conditions[i] = "(" + matches + ")"
-		if t.exclude {
+// Conditions returns an SQL condition for each of the Words. All must hold for a cluster, aliased c, to match.
+func (q Query) Conditions(params *Params) []string {
+	conditions := make([]string, len(q.terms))
+	for i, t := range q.terms {
+		matches, _ := compile(t, params) // Parse has reported any error
+		if conditions[i] = "(" + matches + ")"; t.exclude {
 			// Unlike NOT, this keeps the clusters for which the value is unknown.
 			conditions[i] += " IS NOT TRUE"
 		}
 	}
-	return conditions, nil
+	return conditions
 }
 
 type field struct {
 	name    string
 	compile func(term, *Params) (string, error)
+	// known is a statement that lists its values. A field with a closed set of them has none.
+	known string
 }
 
+const regionField, seedField, statusField, errorField, sourceField = "region", "seed", "status", "error", "source"
+
 var fields = []field{
-	{"org", organization},
-	{"region", func(t term, p *Params) (string, error) { return equal("coalesce(c.region, '')", t, p), nil }},
-	{"seed", func(t term, p *Params) (string, error) { return equal("coalesce(c.seed, '')", t, p), nil }},
-	{versionField, version},
-	{"status", status},
-	{"error", failure},
-	{"source", source},
-	{namespaceField, namespace},
-	{"cause", cause},
-	{"owner", owner},
-	{"code", code},
-	{"condition", condition},
-	{alertField, alert},
-	{imageField, image},
-	{kubeletField, kubelet},
-	{expiresField, expires},
-	{isField, is},
+	{"org", organization, KnownOrganizations},
+	{regionField, place, distinct("region", "clusters WHERE live")},
+	{seedField, place, distinct("seed", "clusters WHERE live")},
+	{versionField, version, knownVersions},
+	{statusField, status, ""},
+	{errorField, failure, distinct("failure_kind", "cluster_states WHERE live")},
+	{sourceField, source, ""},
+	{namespaceField, namespace, distinct("name", "namespaces WHERE deleted IS NULL LIMIT 100000")},
+	{"project", project, distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL")},
+	{"pool", pool, distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL")},
+	{causeField, cause, distinct("cause", "clusters WHERE live")},
+	{"owner", owner, ""},
+	{"code", code, knownInReport(codesPath)},
+	{"condition", condition, knownInReport(conditionsPath) + " UNION " + knownInReport(constraintsPath)},
+	{alertField, alert, knownInNodeFacts(alertsPath)},
+	{imageField, image, "SELECT DISTINCT regexp_split_to_table(v, ' ') FROM (" + knownInReport(imagesPath) + ") AS images (v)"},
+	{kubeletField, kubelet, knownVersions},
+	{expiresField, expires, ""},
+	{isField, is, ""},
 }
 
 func fieldNamed(name string) (field, bool) {
@@ -79,18 +72,16 @@ func fieldNamed(name string) (field, bool) {
 	return fields[i], true
 }
 
+// compile takes a term whose field is known.
 func compile(t term, p *Params) (string, error) {
 	if t.field == "" {
-		return contains("c.name", t, p) + " OR " + contains("c.organization_name", t, p) + orID("c.id", t, p), nil
+		return word(t, p)
 	}
-	if f, known := fieldNamed(t.field); known {
-		return f.compile(t, p)
+	if meant, found := t.label(); found {
+		t.value = meant.value
 	}
-	var known []string
-	for _, f := range fields {
-		known = append(known, f.name+":")
-	}
-	return "", fmt.Errorf("%q is not a field; the fields are %s (put text with a colon in quotes)", t.field, strings.Join(known, ", "))
+	f, _ := fieldNamed(t.field)
+	return f.compile(t, p)
 }
 
 // equal and contains avoid LIKE, so that % and _ need no escaping.
@@ -114,7 +105,27 @@ func orID(column string, t term, p *Params) string {
 }
 
 func organization(t term, p *Params) (string, error) {
-	return equal("c.organization_name", t, p) + " OR " + equal("c.organization_alias", t, p) + orID("c.organization_id", t, p), nil
+	return ofOrganization(equal("o.name", t, p) + " OR " + equal("o.alias", t, p) + orID("o.id", t, p)), nil
+}
+
+// place is for the region and the seed.
+func place(t term, p *Params) (string, error) {
+	column := "coalesce(c." + t.field + ", '')"
+	if t.is(Unknown) {
+		return "lower(" + column + ") IN ('', '" + Unknown + "')", nil
+	}
+	return equal(column, t, p), nil
+}
+
+func project(t term, p *Params) (string, error) {
+	return "c.id IN (SELECT j.cluster_id FROM fleetview.projects j WHERE j.deleted IS NULL AND (" + equal("j.name", t, p) + " OR " + equal("j.alias", t, p) + "))", nil
+}
+
+// pool matches a pool's name, its worker's, or its machine type.
+func pool(t term, p *Params) (string, error) {
+	return "c.id IN (SELECT w.cluster_id FROM fleetview.node_pools w WHERE w.deleted IS NULL AND (" +
+		equal("w.name", t, p) + " OR " + equal("w.worker", t, p) + " OR " + equal("w.machine_type", t, p) + ")) OR " +
+		ofShoot(anyOf("g.machine_types", "$.*", equal(reported, t, p))), nil
 }
 
 func status(t term, p *Params) (string, error) {
@@ -122,11 +133,12 @@ func status(t term, p *Params) (string, error) {
 	return "c.status = ANY (" + p.Add(matched) + ")", err
 }
 
-// Unknown stands for a missing version or pod source.
+// Unknown stands for a missing version, region, seed or pod source.
 const Unknown = "unknown"
 
+const exact, uncollected, notMonitored = "exact", "uncollected", "not-monitored"
+
 func source(t term, p *Params) (string, error) {
-	const exact, uncollected, notMonitored = "exact", "uncollected", "not-monitored"
 	matched, err := choose(t, append(fleet.PodSources(), exact, Unknown, uncollected, notMonitored))
 	for _, source := range fleet.PodSources() {
 		if source.Exact() && slices.Contains(matched, exact) {
@@ -153,10 +165,14 @@ func choose[T ~string](t term, values []T) ([]string, error) {
 			matched = append(matched, string(value))
 		}
 	}
-	if len(matched) == 0 {
-		return nil, fmt.Errorf("%s: takes one of %s, not %q", t.field, strings.Join(all, ", "), t.value)
+	if len(matched) > 0 {
+		return matched, nil
 	}
-	return matched, nil
+	var hint string
+	if nearest := Nearest(t.value, all); nearest != "" {
+		hint = " did you mean " + Term(t.field, nearest) + "?"
+	}
+	return nil, fmt.Errorf("%s: cannot be %q;%s it takes one of %s", t.field, t.value, hint, strings.Join(all, ", "))
 }
 
 // failure matches a kind. Any other text may also be part of the message.

@@ -23,8 +23,8 @@ func FuzzConditions(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var params Params
-		if conditions, err := Conditions(text, &params); err == nil {
-			statement := strings.Join(conditions, " ")
+		if query, err := Parse(text); err == nil {
+			statement := strings.Join(query.Conditions(&params), " ")
 			require.Regexp(t, ownText, statement)
 			require.Equal(t, strings.Count(statement, "("), strings.Count(statement, ")"))
 			for i, param := range params {
@@ -34,9 +34,10 @@ func FuzzConditions(f *testing.F) {
 			}
 		}
 		if written := Term("region", text); CheckText(text) == nil && CheckText(written) == nil {
-			terms, err := parse(written)
+			query, err := Parse(written)
 			require.NoError(t, err)
-			require.Equal(t, []term{{field: "region", value: text}}, terms)
+			require.Len(t, query.terms, 1)
+			require.Equal(t, term{field: "region", value: text}, meaning(query.terms[0]))
 		}
 	})
 }

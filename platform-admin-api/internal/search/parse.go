@@ -5,6 +5,8 @@ package search
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,15 +15,71 @@ import (
 const (
 	maxLength = 1000
 	maxTerms  = 20
+
+	// Chat programs and word processors put these in place of " and -.
+	curlyQuotes = "“”„‟«»"
+	minusSigns  = "-–—−"
 )
+
+// Query is a search that has no mistake. The zero value matches every cluster.
+type Query struct{ terms []term }
 
 // term is one word of a search.
 type term struct {
+	// text is the term as it was typed.
+	text string
 	// field is empty for a bare word.
 	field, value string
-	exclude      bool
-	// prefix is set by a * that ends a field's value, outside quotes.
+	// unquoted is the part of the value that stood outside quotes. Only there can a character be an operator.
+	unquoted string
+	exclude  bool
+	// prefix is set by a * that ends the value, outside quotes.
 	prefix bool
+}
+
+// is reports whether the value is that keyword, without quotes.
+func (t term) is(keyword string) bool {
+	return t.value == t.unquoted && strings.EqualFold(t.value, keyword)
+}
+
+// Parse reads a search. Its error says what is wrong with the text, and how to write it instead.
+func Parse(text string) (Query, error) {
+	terms, err := split(text)
+	if err != nil {
+		return Query{}, err
+	}
+	terms = joinLabels(terms)
+	for i := range terms {
+		if err := findMistake(terms, i); err != nil {
+			return Query{}, err
+		}
+		if t := terms[i]; t.field == "" && bareVersion.MatchString(t.unquoted) && t.value == t.unquoted {
+			terms[i].field = versionField
+		}
+		if _, err := compile(terms[i], &Params{}); err != nil {
+			return Query{}, err
+		}
+	}
+	return Query{terms}, nil
+}
+
+// Name returns the search for a name, whatever characters it has. The name must pass CheckText.
+func Name(name string) Query { return Query{[]term{{text: quote(name), value: name}}} }
+
+// Words returns the terms as they were typed.
+func (q Query) Words() []string {
+	words := make([]string, len(q.terms))
+	for i, t := range q.terms {
+		words[i] = t.text
+	}
+	return words
+}
+
+// With returns the search text with another word in place of one. An empty word removes it.
+func (q Query) With(index int, word string) string {
+	words := q.Words()
+	words[index] = word
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
 // CheckText refuses what is too long, or what PostgreSQL cannot take as text.
@@ -35,15 +93,24 @@ func CheckText(text string) error {
 	return nil
 }
 
-// Term writes a term that matches exactly this value of a field, whatever it holds.
+var needsNoQuotes = regexp.MustCompile(`^[\pL\pN][\pL\pN._/+-]*$`)
+
+// Term writes a term that matches exactly this value of a field, whatever it holds. Without a field, it writes a bare word.
 func Term(field, value string) string {
-	if value == "" || strings.ContainsAny(value, `"*`) || strings.ContainsFunc(value, unicode.IsSpace) {
-		value = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`
+	if !needsNoQuotes.MatchString(value) || (strings.EqualFold(value, Unknown) && (field == regionField || field == seedField)) {
+		value = quote(value)
+	}
+	if field == "" {
+		return value
 	}
 	return field + ":" + value
 }
 
-func parse(text string) ([]term, error) {
+func quote(value string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`
+}
+
+func split(text string) ([]term, error) {
 	if err := CheckText(text); err != nil {
 		return nil, err
 	}
@@ -56,6 +123,7 @@ func parse(text string) ([]term, error) {
 		if err != nil {
 			return nil, err
 		}
+		next.text = rest[:len(rest)-len(after)]
 		terms, rest = append(terms, next), after
 	}
 	return terms, nil
@@ -63,42 +131,52 @@ func parse(text string) ([]term, error) {
 
 // cutTerm reads the term that text starts with.
 func cutTerm(text string) (t term, rest string, err error) {
-	if after, found := strings.CutPrefix(text, "-"); found && strings.IndexFunc(after+" ", unicode.IsSpace) > 0 {
-		t.exclude, text = true, after
+	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(minusSigns, first) && strings.IndexFunc(text[size:]+" ", unicode.IsSpace) > 0 {
+		t.exclude, text = true, text[size:]
 	}
 	if end := strings.IndexFunc(text, endsFieldName); end > 0 && text[end] == ':' {
 		t.field, text = strings.ToLower(text[:end]), text[end+1:]
 	}
-
-	var value strings.Builder
-	var quoted, escaped bool
-	end := len(text)
-	for i, r := range text {
-		if !quoted && unicode.IsSpace(r) {
-			end = i
-			break
-		}
-		switch {
-		case !escaped && r == '"':
-			quoted = !quoted
-		case !escaped && quoted && (strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`)):
-			escaped = true
-		default:
-			escaped = false
-			value.WriteRune(r)
-		}
+	if t.value, t.unquoted, rest, err = cutValue(text); err != nil {
+		return t, "", err
 	}
-	if quoted {
-		return t, "", errors.New(`a quote is not closed; inside quotes, write \" for the character itself`)
-	}
-	if _, known := fieldNamed(t.field); known && end == 0 {
+	if _, known := fieldNamed(t.field); known && rest == text {
 		return t, "", fmt.Errorf("%s: needs a value, with no space after the colon", t.field)
 	}
-	t.value = value.String()
-	if t.field != "" && strings.HasSuffix(text[:end], "*") {
-		t.prefix, t.value = true, strings.TrimSuffix(t.value, "*")
+	if t.prefix = strings.HasSuffix(text[:len(text)-len(rest)], "*"); t.prefix {
+		t.value, t.unquoted = strings.TrimSuffix(t.value, "*"), strings.TrimSuffix(t.unquoted, "*")
 	}
-	return t, text[end:], nil
+	return t, rest, nil
 }
 
-func endsFieldName(r rune) bool { return r == ':' || r == '"' || unicode.IsSpace(r) }
+// cutValue reads up to the first space outside quotes.
+func cutValue(text string) (value, unquoted, rest string, _ error) {
+	var closers string // of the quote that is open
+	var escaped bool
+	for i, r := range text {
+		switch {
+		case closers == "" && unicode.IsSpace(r):
+			return value, unquoted, text[i:], nil
+		case closers == "" && r == '"':
+			closers = `"`
+		case closers == "" && strings.ContainsRune(curlyQuotes, r):
+			closers = `"` + curlyQuotes
+		case closers == "":
+			value, unquoted = value+string(r), unquoted+string(r)
+		case !escaped && strings.ContainsRune(closers, r):
+			closers = ""
+		case !escaped && (strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`)):
+			escaped = true
+		default:
+			escaped, value = false, value+string(r)
+		}
+	}
+	if closers != "" {
+		return "", "", "", errors.New(`a quote is not closed; inside quotes, write \" for the character itself`)
+	}
+	return value, unquoted, "", nil
+}
+
+func endsFieldName(r rune) bool {
+	return strings.ContainsRune(`:"`+curlyQuotes, r) || unicode.IsSpace(r)
+}

@@ -4,20 +4,64 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
 
 const seeds = 2000
 
-var awkward = rapid.StringOfN(rapid.RuneFrom([]rune("ab1.-:*\"\\'%_<= \t\u00a0é")), 0, 12, -1)
+var awkward = rapid.StringOfN(rapid.RuneFrom([]rune("ab1.-:*\"\\'%_<=,(“– \t\u00a0é")), 0, 12, -1)
 
 func TestTermReadsBackAsItsValue(t *testing.T) {
 	for seed := range seeds {
 		value := awkward.Example(seed)
-		terms, err := parse("first " + Term("region", value) + " last")
+		query, err := Parse("first " + Term("region", value) + " last")
 		require.NoError(t, err, value)
-		require.Equal(t, []term{{value: "first"}, {field: "region", value: value}, {value: "last"}}, terms)
+		require.Equal(t, []string{"first", Term("region", value), "last"}, query.Words())
+		require.Equal(t, term{field: "region", value: value}, meaning(query.terms[1]))
+	}
+}
+
+func meaning(t term) term {
+	t.text, t.unquoted = "", ""
+	return t
+}
+
+func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
+	for typed, want := range map[string]string{
+		"version:1.33 AND version:<1.33.5": "leave out AND", "a and b": "leave out and", "a && b": "leave out &&", "a&&b": "a space in place of &&",
+		"a OR b": "there is no OR", "a | b": "there is no |", "region:eu,us": "is a list", "version:=1.33.4,1.33.5": "is a list", "a|b": "is a list",
+		"NOT status:running": "write -status:running ", "- prod": "write -prod ", "!prod": "write -prod,", "!org:acme": "write -org:acme,", "+prod": "write prod,",
+		"version:=<1.33.4": "write version:<=1.33.4,", "version:=>1.33.4": "write version:>=1.33.4,", "version:==1.33.4": "write version:1.33.4,",
+		"version:≤1.33": "write version:<=1.33,", "version:!=1.33": "write -version:1.33,", "status:!running": "write -status:running,",
+		"version<1.33.5": "write version:<1.33.5,", "version=1.33": "write version:1.33,", "<1.33.5": "write version:<1.33.5,", "-version<1.33": "write -version:<1.33,",
+		"version < 1.33.5": "write version:<1.33.5,", "version <1.33.5": "write version:<1.33.5,", "version!=1.33": "write -version:1.33,",
+		"version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
+		"k8s<1.33": "write version:<1.33,", "<30d": "write expires:<30d,", `org="big shop"`: `write org:"big shop",`, "region:=eu": "write region:eu,",
+		"seed:>a": "seed: cannot compare", "memory>100": `"memory" is not a field`,
+		"verison:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runing": "did you mean status:running?",
+		"(a b)": "leave out the brackets", "*prod*": "write prod,", "region:*-west": "may only end", "org:'big shop'": "single quotes",
+	} {
+		_, err := Parse(typed)
+		assert.ErrorContains(t, err, want, typed)
+	}
+}
+
+func TestInQuotesAnythingIsText(t *testing.T) {
+	for _, text := range []string{"AND", "<1.33.5", "1.33", "a,b", "(a)", "*", "-", "version"} {
+		for _, quoted := range []string{`"` + text + `"`, "“" + text + "”", "„" + text + "“"} {
+			query, err := Parse(quoted + " last")
+			require.NoError(t, err, quoted)
+			assert.Equal(t, term{value: text}, meaning(query.terms[0]))
+		}
+	}
+}
+
+func TestNearest(t *testing.T) {
+	known := []string{"eu-east", "eu-west", "eu-west-2", "Harbour"}
+	for typed, want := range map[string]string{"eu-wset": "eu-west", "harbor": "Harbour", "har": "Harbour", "antarctica": ""} {
+		assert.Equal(t, want, Nearest(typed, known), typed)
 	}
 }
 
@@ -26,11 +70,10 @@ func TestUsersTextNeverReachesTheStatement(t *testing.T) {
 	compiled := 0
 	for seed := range seeds {
 		text := fields[seed%len(fields)].name + ":" + awkward.Example(seed) + marker + awkward.Example(seeds+seed)
-		var params Params
-		if conditions, err := Conditions(text, &params); err == nil {
-			require.NotContains(t, strings.Join(conditions, ""), marker, text)
+		if query, err := Parse(text); err == nil {
+			require.NotContains(t, strings.Join(query.Conditions(&Params{}), ""), marker, text)
 			compiled++
 		}
 	}
-	require.Greater(t, compiled, seeds/10)
+	require.Greater(t, compiled, seeds/20)
 }

@@ -10,7 +10,17 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-const alertField, imageField, expiresField = "alert", "image", "expires"
+const causeField, alertField, imageField, expiresField = "cause", "alert", "image", "expires"
+
+// These are within a fleet.Report, and the last two within fleet.NodeFacts.
+const (
+	codesPath       = "$.*[*].codes[*]"
+	conditionsPath  = "$.conditions[*].type"
+	constraintsPath = "$.constraints[*].type"
+	imagesPath      = "$.pools[*].image"
+	alertsPath      = "$.alerts[*].*"
+	systemsPath     = "$.systems[*].value"
+)
 
 // cause and code take a closed set, unless the value is spelled like a code of a newer Gardener.
 func cause(t term, p *Params) (string, error) {
@@ -18,8 +28,11 @@ func cause(t term, p *Params) (string, error) {
 }
 
 func code(t term, p *Params) (string, error) {
+	if named := labels[strings.ToLower(t.value)]; named.field == causeField {
+		t.value = named.value
+	}
 	codes := slices.DeleteFunc(fleet.Causes(), func(c fleet.Cause) bool { return !strings.HasPrefix(string(c), "ERR_") })
-	return inReport(`$.*[*].codes[*]`, equal(reported, t, p)), known(t, codes)
+	return inReport(codesPath, equal(reported, t, p)), known(t, codes)
 }
 
 func known(t term, causes []fleet.Cause) error {
@@ -44,22 +57,31 @@ func owner(t term, p *Params) (string, error) {
 // condition matches a condition or a constraint that is not true.
 func condition(t term, p *Params) (string, error) {
 	matches := equal(reported, t, p)
-	return inReport(`$.conditions[*].type`, matches) + " OR " + inReport(`$.constraints[*].type`, matches), nil
+	return inReport(conditionsPath, matches) + " OR " + inReport(constraintsPath, matches), nil
 }
 
 func alert(t term, p *Params) (string, error) {
-	return anyOf("c.node_facts", `$.alerts[*].*`, equal(reported, t, p)), nil
+	return anyOf("c.node_facts", alertsPath, equal(reported, t, p)), nil
 }
 
 // image matches what the Shoot asks for, and what its nodes run.
 func image(t term, p *Params) (string, error) {
 	matches := contains(reported, t, p)
-	return inReport(`$.pools[*].image`, matches) + " OR " + anyOf("c.node_facts", `$.systems[*].value`, matches), nil
+	return inReport(imagesPath, matches) + " OR " + anyOf("c.node_facts", systemsPath, matches), nil
 }
 
-const isField, oversized = "is", "oversized"
+const (
+	isField                                            = "is"
+	muted, oversized, stale, failing, needingAttention = "muted", "oversized", "stale", "collection_failing", "needs_attention"
+)
 
-var traits = map[string]string{"muted": "c.muted", oversized: "c.id IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.oversized)"}
+// The conditions of the traits that a list also has as filters.
+const IsStale, IsFailing, NeedsAttention = "c.stale", "c.failure_kind IS NOT NULL", "c.needs_attention"
+
+var traits = map[string]string{
+	muted: "c.muted", stale: IsStale, failing: IsFailing, needingAttention: NeedsAttention,
+	oversized: "c.id IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.oversized)",
+}
 
 func traitsOf(t term) ([]string, error) { return choose(t, slices.Sorted(maps.Keys(traits))) }
 
@@ -78,9 +100,7 @@ func anyOf(column, path, matches string) string {
 	return fmt.Sprintf("EXISTS (SELECT FROM jsonb_path_query(%s, '%s') AS found WHERE %s)", column, path, matches)
 }
 
-func inReport(path, matches string) string {
-	return "c.shoot_uid IN (SELECT g.uid FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND " + anyOf("g.report", path, matches) + ")"
-}
+func inReport(path, matches string) string { return ofShoot(anyOf("g.report", path, matches)) }
 
 var expiresTerm = regexp.MustCompile(`^(<=|>=|<|>)(\d{1,4})d$`)
 

@@ -12,6 +12,9 @@ type Blind map[string]string
 var BlindToNamespaces = Blind{namespaceField: `fleetview.fleet_source() = 'gardener' AND
 	(c.namespaces IS NULL OR c.id IN (SELECT n.cluster_id FROM fleetview.namespaces n WHERE n.summed > 0 AND n.deleted IS NULL))`}
 
+// BlindToVersion is for those whose Shoot's version is unknown.
+var BlindToVersion = Blind{versionField: unknownVersion}
+
 // BlindToFacts is for those whose nodes, alerts, peaks or forced upgrades are unknown. Without a forecast, all upgrades are.
 func BlindToFacts(forecast bool) Blind {
 	blind := Blind{
@@ -26,30 +29,43 @@ func BlindToFacts(forecast bool) Blind {
 	return blind
 }
 
-// Conditions is for the clusters that match the rest of text, and that one of its terms cannot look at. It returns none if text has no such term.
-func (b Blind) Conditions(text string, params *Params) ([]string, error) {
-	terms, err := parse(text)
-	var unseen []string
-	others := slices.DeleteFunc(terms, func(t term) bool {
-		clusters, blind := b[t.field]
-		if blind = blind && !t.seesAll(); blind {
-			unseen = append(unseen, "("+clusters+")")
-		}
-		return blind
-	})
-	if err != nil || len(unseen) == 0 {
-		return nil, err
+// Conditions is for the clusters that match the rest of a search, and that one of its terms cannot look at. It returns none if there is no such term.
+func (b Blind) Conditions(q Query, params *Params) []string {
+	rest, unseen := b.split(q)
+	if len(unseen) == 0 {
+		return nil
 	}
-	conditions, err := compileAll(others, params)
-	return append(conditions, "("+strings.Join(unseen, " OR ")+")"), err
+	return append(rest.Conditions(params), "("+strings.Join(unseen, " OR ")+")")
 }
 
-// seesAll is true of a term that asks for what is unknown, or for what the Shoot alone can tell.
+// UnknownVersions returns the search for the clusters that BlindToVersion counts.
+func (q Query) UnknownVersions() string {
+	rest, _ := BlindToVersion.split(q)
+	return strings.Join(append(rest.Words(), VersionTerm("")), " ")
+}
+
+func (b Blind) split(q Query) (rest Query, unseen []string) {
+	for _, t := range q.terms {
+		meant := t
+		if labelled, found := t.label(); found {
+			meant = labelled
+		}
+		// With = only the Shoot's version matters.
+		ofShootAlone := t.field == versionField && strings.HasPrefix(t.value, "=") && !t.prefix
+		if clusters, blind := b[meant.field]; blind && !meant.seesAll() && (!ofShootAlone || clusters == unknownVersion) {
+			unseen = append(unseen, "("+clusters+")")
+		} else {
+			rest.terms = append(rest.terms, t)
+		}
+	}
+	return rest, unseen
+}
+
+// seesAll is true of a term that asks for what is unknown, or for what is always known.
 func (t term) seesAll() bool {
 	if t.field == isField {
-		matched, _ := traitsOf(t) // the search itself reports a mistake
+		matched, _ := traitsOf(t) // Parse has reported any error
 		return !slices.Contains(matched, oversized)
 	}
-	takesUnknown := t.field == versionField || t.field == kubeletField || t.field == expiresField
-	return (takesUnknown && strings.EqualFold(t.value, Unknown)) || (t.field == versionField && strings.HasPrefix(t.value, "="))
+	return compares(t.field) && strings.EqualFold(t.value, Unknown)
 }

@@ -52,7 +52,7 @@ func TestOnlyAStaffTokenGetsIn(t *testing.T) {
 		anonymous := s.fetch(s.server.Client(), path)
 		assert.Equal(t, http.StatusUnauthorized, anonymous.status, path)
 		if strings.HasPrefix(path, "/platform") {
-			assert.Contains(t, anonymous.body, `href="`+loginURL+`"`)
+			assert.Contains(t, anonymous.body, `href="`+loginURL)
 		}
 		for _, bad := range tokens.Invalid(secret, token.Staff) {
 			for _, client := range []*http.Client{s.sending("Authorization", "Bearer "+bad.Token), s.sending("Cookie", "dcim_auth="+bad.Token)} {

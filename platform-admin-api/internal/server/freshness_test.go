@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
@@ -74,9 +75,9 @@ func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 		summary, page := s.summary(), s.get("/platform")
 		assert.Equal(t, c.inventory, summary.GetInventoryHeartbeat().GetOverdue(), name)
 		assert.Equal(t, c.reconcile, summary.GetReconcileHeartbeat().GetOverdue(), name)
-		assert.Equal(t, c.inventory, strings.Contains(page, "inventory heartbeat is overdue"), name)
-		assert.Equal(t, c.reconcile, strings.Contains(page, "reconcile heartbeat is overdue"), name)
-		assert.Equal(t, c.reconcile, strings.Contains(page, "needs the catalog's sync"), "%s: the catalog is overdue too", name)
+		assert.Equal(t, c.inventory, strings.Contains(page, "No collector is running"), name)
+		assert.Equal(t, c.reconcile && !c.inventory, strings.Contains(page, "reconcile heartbeat is overdue"), name)
+		assert.Equal(t, c.reconcile && !c.inventory, strings.Contains(page, "needs the catalog's sync"), "%s: the catalog is overdue too", name)
 		assert.Equal(t, strings.HasPrefix(name, "mock"), strings.Contains(page, "mock mode"), name)
 		assert.Equal(t, len(c.heartbeats) == 2, summary.OpenFindings != nil, "%s: drift is unknown until reconcile has run", name)
 	}
@@ -100,5 +101,41 @@ func TestAnOverdueCatalogShowsOnEveryPage(t *testing.T) {
 			assert.Equal(t, want != "", strings.Contains(page, "catalog heartbeat is overdue"), path)
 			assert.Contains(t, page, want, path)
 		}
+	}
+}
+
+func TestWithoutACollectorNothingIsSaidToBeFresh(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s := serve(t, fleet)
+	s.exec("UPDATE fleetview.cluster_snapshots SET observed = now(); UPDATE fleetview.clusters SET up_since = now()")
+	assert.Equal(t, new(int32(0)), s.summary().ClustersStale)
+
+	for _, stop := range []string{
+		// The inventory's own allowance is not used up yet.
+		"UPDATE fleetview.worker_heartbeats SET beat = now() - interval '2 minutes', interval_seconds = CASE name WHEN 'catalog' THEN 30 ELSE 900 END",
+		"DELETE FROM fleetview.worker_heartbeats",
+	} {
+		s.exec(stop)
+		assert.Nil(t, s.summary().ClustersStale)
+		assert.Nil(t, s.cluster(fleet.Find("production").ID).GetCluster().Stale)
+		assert.Empty(t, s.table("/platform/clusters.csv")[0]["stale"]+s.table("/platform/organizations.csv")[0]["clusters_stale"])
+		assert.Regexp(t, `(?s)No collector is running.*>Stale</span><span class="value"><a [^>]*>–</a>`, s.get("/platform"))
+		assert.Contains(t, s.get("/platform/clusters?filter=stale"), "It is unknown which clusters are stale")
+	}
+}
+
+func TestEachRowOfAFileHasTheAgeOfItsGardenerFacts(t *testing.T) {
+	t.Parallel()
+	s := serve(t, sample.Showcase())
+	s.exec(`UPDATE fleetview.worker_heartbeats SET beat = now() - interval '3 days' WHERE name = 'reconcile';
+		UPDATE fleetview.gardener_shoots SET last_seen = now() - interval '3 days'`)
+	for _, row := range append(s.table("/platform/clusters.csv"), s.table("/platform/organizations.csv")...) {
+		age, err := time.ParseDuration(row["gardener_age_seconds"] + "s")
+		require.NoError(t, err)
+		assert.InDelta(t, 72, age.Hours(), 0.1)
+		read, err := time.Parse(time.RFC3339, row["gardener_observed"])
+		require.NoError(t, err)
+		assert.WithinDuration(t, sample.Ago(72*time.Hour), read, patience)
 	}
 }

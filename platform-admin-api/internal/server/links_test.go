@@ -51,11 +51,14 @@ func textOf(n *html.Node) string {
 func (s *service) listed(path string) (rows []map[string]string) {
 	var columns []string
 	for i, row := range elements(s.document(path), "tr") {
+		if row.Parent.Data == "tfoot" {
+			continue
+		}
 		cells := map[string]string{}
 		for j, cell := range slices.Concat(elements(row, "th"), elements(row, "td")) {
 			if i == 0 {
 				columns = append(columns, attribute(cell, "id"))
-			} else if columns[j] != "" {
+			} else if columns[j] != "" && cell.FirstChild != nil {
 				cells[columns[j]] = textOf(cell.FirstChild)
 			}
 		}
@@ -64,6 +67,16 @@ func (s *service) listed(path string) (rows []map[string]string) {
 		}
 	}
 	return rows
+}
+
+// total returns a list's total row, by the ids of its columns.
+func (s *service) total(path string) map[string]string {
+	document, cells := s.document(path), map[string]string{}
+	headings := elements(elements(document, "thead")[0], "th")
+	for i, cell := range elements(elements(document, "tfoot")[0], "td") {
+		cells[attribute(headings[i+1], "id")] = textOf(cell)
+	}
+	return cells
 }
 
 // sum adds up a column as the pages would write it.
@@ -101,7 +114,7 @@ func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 	for _, page := range []string{"/platform", "/platform/organizations", "/platform/organizations/" + fleet.Organizations[1].ID.String()} {
 		for _, link := range elements(s.document(page), "a") {
 			shown, href := figure.FindStringSubmatch(textOf(link)), attribute(link, "href")
-			if shown == nil || checked[href+shown[1]] {
+			if shown == nil || attribute(link.Parent, "class") == "choices" || checked[href+shown[1]] {
 				continue
 			}
 			checked[href+shown[1]] = true
@@ -111,7 +124,11 @@ func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 				assert.Equal(t, shown[1], webui.Number(len(s.listed(href))), href)
 				continue
 			}
+			if strings.HasPrefix(shown[1], "0") && len(s.listed(href)) == 0 {
+				continue // an empty list has no total row
+			}
 			assert.Equal(t, shown[1], sum(t, s.table(target.Path+".csv?"+target.RawQuery), target.Fragment), "the file of %s", href)
+			assert.Equal(t, textOf(link), s.total(href)[target.Fragment], "the total row of %s", href)
 			// The list rounds CPU and memory in each row.
 			if !strings.HasPrefix(target.Fragment, "cpu") && !strings.HasPrefix(target.Fragment, "memory") {
 				assert.Equal(t, shown[1], sum(t, s.listed(href), target.Fragment), href)
@@ -124,7 +141,8 @@ func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 func TestEachNumberOnTheOverviewIsALink(t *testing.T) {
 	t.Parallel()
 	for node := range serve(t, sample.Showcase()).document("/platform").Descendants() {
-		if node.Type == html.TextNode && figure.MatchString(strings.TrimSpace(node.Data)) {
+		inTrend := slices.ContainsFunc(slices.Collect(node.Ancestors()), func(n *html.Node) bool { return attribute(n, "id") == "trend" })
+		if node.Type == html.TextNode && !inTrend && figure.MatchString(strings.TrimSpace(node.Data)) {
 			assert.Equal(t, "a", node.Parent.Data, node.Data)
 		}
 	}

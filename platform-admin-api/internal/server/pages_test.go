@@ -3,6 +3,7 @@ package server_test
 import (
 	"encoding/csv"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/html"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
@@ -39,17 +41,28 @@ func TestEveryLinkedPageRendersAndKeepsNamesAsText(t *testing.T) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		document := s.document(queue[0])
 		assert.Empty(t, elements(document, "img"), queue[0])
+		assertNamesHaveTheirOwnDirection(t, elements(document, "main")[0], queue[0])
 		for _, link := range elements(document, "a") {
 			if href := attribute(link, "href"); !seen[href] && !strings.ContainsAny(href, "?#.") {
 				seen[href], queue = true, append(queue, href)
 			}
 		}
 	}
-	assert.Len(t, seen, 7+4+16+1, "sections, live organizations, live clusters, and the deleted one with a finding")
+	assert.Len(t, seen, 9+4+16+1, "sections, live organizations, live clusters, and the deleted one with a finding")
 
 	searched := s.fetch(s.client, "/platform/clusters?query=%22%3E%3Cimg%3E:x")
 	assert.NotContains(t, searched.body, "<img")
 	assert.Equal(t, webui.ContentSecurityPolicy, searched.header.Get("Content-Security-Policy"))
+}
+
+// A name may be written from right to left, and must not turn the text around it.
+func assertNamesHaveTheirOwnDirection(t *testing.T, main *html.Node, path string) {
+	names := []string{sample.MarkupName, sample.FormulaName, "acme", "Acme Corporation", "production", "webshop", "frontend", "general", "aws-eu1", "eu-west", "stray"}
+	for node := range main.Descendants() {
+		if node.Type == html.TextNode && slices.Contains(names, strings.TrimSpace(node.Data)) && attribute(node.Parent.Parent, "class") != "facts" {
+			assert.Equal(t, "auto", attribute(node.Parent, "dir"), "%s in <%s> on %s", node.Data, node.Parent.Data, path)
+		}
+	}
 }
 
 func TestAStaleOrFailingClusterNeverLooksSimplyRunning(t *testing.T) {
@@ -70,7 +83,7 @@ func TestAnEmptyFleetSaysWhatComesNext(t *testing.T) {
 	s := serve(t, &sample.Fleet{})
 	for path, want := range map[string]string{
 		"": "no clusters yet", "/clusters": "no clusters yet", "/organizations": "no organizations yet", "/drift": "Drift is unknown",
-		"/clusters?query=x": "No cluster matches", "/clusters?filter=stale": "Show all clusters",
+		"/clusters?query=x": "No cluster matches", "/clusters?filter=needs_attention": "No cluster matches the filter needs_attention",
 	} {
 		assert.Contains(t, s.get("/platform"+path), want)
 	}
@@ -84,6 +97,8 @@ func TestAMistakeInAnAddressIsNamed(t *testing.T) {
 		"/clusters?page_token=odd": "page_token: it is damaged", "/clusters?organization_id=odd": "not a UUID", "/clusters?query=%ff": "not UTF-8",
 		"/clusters.csv?query=odd:1": "is not a field", "/organizations?query=%00": "NUL", "/organizations.csv?query=%00": "NUL",
 		"/drift?kind=%00": "kind: it takes", "/drift?include_resolved=odd": "true or false",
+		"/clusters?query=100%": "write %25 for a %", "/clusters.csv?query=100%": "write %25", "/organizations?query=a;b": "semicolon",
+		"/clusters?reverse=1": "true or false", "/clusters.csv?excel=yes": "true or false", "/seeds?order_by=odd": "order_by: it takes", "/usage?order_by=odd": "order_by: it takes",
 	} {
 		got := s.fetch(s.client, "/platform"+path)
 		assert.Equal(t, http.StatusBadRequest, got.status, path)
@@ -99,6 +114,10 @@ func TestDownloads(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())
 	assert.Contains(t, s.fetch(s.client, "/platform/clusters.csv").header.Get("Content-Disposition"), "attachment")
+
+	const path = "/platform/organizations.csv"
+	assert.True(t, strings.HasPrefix(s.get(path), "id,name,"))
+	assert.True(t, strings.HasPrefix(s.get(path+"?excel=true"), "\xef\xbb\xbfid,name,"), "Excel needs the byte order mark")
 
 	rows := s.table("/platform/clusters.csv?filter=needs_attention&order_by=longest_in_trouble&page_size=1")
 	require.Equal(t, []string{"warehouse ", "analytics 8", "edge "}, describe(rows, func(row map[string]string) string { return row["name"] + " " + row["nodes"] }))

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestSearch(t *testing.T) {
 		"_":                                    {odd},
 		"GRÖ":                                  {odd},
 		"pro%ion":                              {},
-		`o'clock \ ; $1 -`:                     {},
+		`o'clock \ ; $1`:                       {},
 		`"org:acme"`:                           {},
 		"decommissioned":                       {},
 		"orphaned":                             {},
@@ -75,6 +76,30 @@ func TestSearch(t *testing.T) {
 		"namespace:leftover":                   {},
 		"namespace:tnt-ml--frontend":           {},
 		"org:acme -namespace:* -status:unhea*": {"preview"},
+		"version:1.33.1*":                      {"analytics", "staging"},
+		"org:acme version:1.3*":                {"analytics", "production", "staging", "weekend"},
+		"project:webshop":                      {"production", "staging"},
+		`project:"web shop"`:                   {"production"},
+		"pool:r5.2xlarge":                      {"production"},
+		"is:stale error:Unreachable":           {"routing", "tracking"},
+
+		// What the pages and the commands show.
+		"globex/edge":          {"edge"},
+		"prod*":                {"production"},
+		"duct*":                {},
+		"Acme Corporation ing": {"staging"},
+		"org:“Acme Corporation” –ing –ee –prev": {"analytics", "production"},
+		`error:"Untrusted certificate"`:         {"billing"},
+		"Untrusted certificate":                 {"billing"},
+		`cause:"Shoot lost"`:                    {"edge"},
+		"globex Running, stale":                 {"routing", "tracking"},
+		"Hibernated":                            {"weekend"},
+		"org:acme seed:unknown":                 {"preview"},
+		"gcp-us1":                               {"routing", "tracking"},
+		"eu-west-2":                             {"analytics"},
+		"1.34.1":                                {"billing"},
+		sample.FormulaName:                      {odd, sample.MarkupName},
+		sample.MarkupName:                       {odd, sample.MarkupName},
 	} {
 		assert.ElementsMatch(t, want, s.search(query), query)
 	}
@@ -99,6 +124,69 @@ func TestAMistakeInASearchIsExplained(t *testing.T) {
 		_, err := s.api.ListClusters(t.Context(), connect.NewRequest(&fleetv1.ListClustersRequest{Query: &query}))
 		require.ErrorContains(t, err, want)
 		assert.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), query)
+	}
+}
+
+func TestAClusterIsFoundByItsShoot(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s := serve(t, fleet)
+	s.exec("UPDATE fleetview.gardener_shoots SET namespace = 'garden-x1', name = 'y2' WHERE cluster_id = $1", fleet.Find("billing").ID)
+	for _, query := range []string{"y2", "garden-x1", "garden-x1/y2", "shoot--x1--y2"} {
+		assert.Equal(t, []string{"billing"}, s.search(query), query)
+	}
+}
+
+func TestAnEmptyListNamesWhatEmptiedItAndTheNearestValue(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s := serve(t, fleet)
+	empty := func(request *fleetv1.ListClustersRequest) string {
+		response, err := s.api.ListClusters(t.Context(), connect.NewRequest(request))
+		require.NoError(t, err, "%v %s", request, s.log)
+		require.Empty(t, response.Msg.GetClusters())
+		return strings.TrimSpace(response.Msg.GetEmptyReason() + " " + response.Msg.GetSuggestedQuery())
+	}
+	for query, want := range map[string]string{
+		"status:running org:globx": "No cluster matches org:globx. status:running org:globex",
+		"region:eu-wset":           "No cluster matches region:eu-wset. region:eu-west",
+		"error:unreachabel":        "No cluster matches error:unreachabel. error:unreachable",
+		"seed:gcp":                 "No cluster matches seed:gcp. seed:gcp-us1",
+		"namespace:fronted":        "No cluster matches namespace:fronted. namespace:frontend",
+		"prodution":                "No cluster matches prodution. production",
+		"checkout":                 "No cluster matches checkout. namespace:checkout",
+		"version:=1.34":            "No cluster matches version:=1.34. version:1.34",
+		"version:<1.20":            "No cluster matches version:<1.20.",
+		"error:timeout":            "No cluster matches error:timeout.",
+		"org:acme region:us-east":  "There are 5 clusters for org:acme, but none matches region:us-east.",
+	} {
+		assert.Equal(t, want, empty(&fleetv1.ListClustersRequest{Query: &query}))
+	}
+	for _, field := range []string{"project", "pool", "code", "condition", "alert", "image", "kubelet", "cause"} {
+		query := field + ":" + map[bool]string{true: "1.2", false: "ERR_NONE"}[field == "kubelet"]
+		assert.Contains(t, empty(&fleetv1.ListClustersRequest{Query: &query}), "No cluster matches "+query)
+	}
+	assert.Equal(t, "There is 1 cluster for production, but none matches the filter stale.",
+		empty(&fleetv1.ListClustersRequest{Query: new("production"), Filter: fleetv1.ClusterFilter_CLUSTER_FILTER_STALE.Enum()}))
+
+	assert.Regexp(t, `No cluster matches org:globx.*\s+Did you mean <a href="/platform/clusters\?query=org%3Aglobex"`, s.get("/platform/clusters?query=org:globx"))
+	assert.Equal(t, "No cluster matches org:globx. Did you mean org:globex?", s.fetch(s.client, "/platform/clusters.csv?query=org:globx").header.Get("Fleetview-Empty-Reason"))
+	assert.Contains(t, s.get("/platform/organizations?query=globx"), `Did you mean <a href="/platform/organizations?query=globex"`)
+}
+
+func TestASearchByVersionSaysHowManyItCouldNotCheck(t *testing.T) {
+	t.Parallel()
+	s := serve(t, sample.Showcase())
+	for query, want := range map[string]int32{
+		"org:acme version:<1.33.5": 1, "org:acme -version:1.33": 1, "org:acme version:=1.33.5": 1, "org:acme 1.33.5": 1,
+		"org:acme": 0, "version:unknown": 0, "production version:1.33": 0,
+	} {
+		response, err := s.api.ListClusters(t.Context(), connect.NewRequest(&fleetv1.ListClustersRequest{Query: &query}))
+		require.NoError(t, err)
+		assert.Equal(t, &want, response.Msg.ClustersVersionUnknown, query)
+		address := "?query=" + url.QueryEscape(query)
+		assert.Equal(t, want > 0, s.fetch(s.client, "/platform/clusters.csv"+address).header.Get("Fleetview-Clusters-Version-Unknown") == "1", query)
+		assert.Equal(t, want > 0, strings.Contains(s.get("/platform/clusters"+address), `href="/platform/clusters?query=org%3Aacme&#43;version%3Aunknown"`), query)
 	}
 }
 

@@ -55,6 +55,7 @@ func New(config Config) http.Handler {
 	site := pages.New(pages.Config{
 		Pool: config.Pool, Logger: config.Logger, Timeout: config.Timeout, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
 	})
+	calls.Handle("/", site)
 	mux := http.NewServeMux()
 	mux.Handle("/", rpc.CredentialedCORS(config.AllowedOrigins, calls))
 	mux.Handle("/platform", site)

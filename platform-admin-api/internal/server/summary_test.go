@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
@@ -90,7 +91,9 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 		}
 	}
 	summary := s.summary().ProtoReflect()
-	delete(sums, "clusters_use_unknown") // the fleet's use is in its trend
+	for _, name := range []protoreflect.Name{"clusters_use_unknown", "cpu_used_m", "memory_used_mi"} {
+		delete(sums, name) // the fleet's use is in its trend
+	}
 	assert.Len(t, sums, 19)
 	for name, sum := range sums {
 		assert.Equal(t, summary.Get(summary.Descriptor().Fields().ByName(name)).Int(), sum, name)
@@ -104,8 +107,8 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 
 func TestUnknownIsNeverZero(t *testing.T) {
 	t.Parallel()
-	fleet := &sample.Fleet{}
-	waiting := fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "waiting"}, nil, nil)
+	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
+	waiting := fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "waiting", Created: time.Now()}, nil, nil)
 	s := serve(t, fleet)
 	got := s.summary()
 	assert.Equal(t, []*int32{nil, nil, nil, nil}, []*int32{got.Nodes, got.NodesReady, got.Pods, got.PodsAllocatable})

@@ -57,7 +57,7 @@ func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, erro
 		return detail, err
 	}
 	var errs [5]error
-	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster.ShootUID)
+	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster)
 	detail.Pools, errs[1] = r.pools(ctx, detail.Cluster, contents.Pools)
 	detail.Projects, errs[2] = r.projects(ctx, detail.Cluster, contents)
 	detail.Findings, errs[3] = r.findings(ctx, db.DriftFindingListParams{ClusterID: &id})
@@ -83,19 +83,15 @@ func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleet.ClusterState, err
 	return found[0], nil
 }
 
-func (r *Reader) shoot(ctx context.Context, uid *string) (*fleet.Shoot, error) {
-	if uid == nil {
+func (r *Reader) shoot(ctx context.Context, cluster fleet.ClusterState) (*fleet.Shoot, error) {
+	if cluster.ShootUID == nil {
 		return nil, nil
 	}
-	s, err := r.queries.ShootGetByUID(ctx, *uid)
-	// Without a reconcile, each sync sees every Shoot, and writes only those that have changed.
-	if !r.Reconcile.Expected() && r.Catalog.Beat != nil {
-		s.LastSeen = *cmp.Or(s.Deleted, r.Catalog.Beat)
-	}
+	s, err := r.queries.ShootGetByUID(ctx, *cluster.ShootUID)
 	return &fleet.Shoot{
 		UID: s.UID, Name: s.Name, Namespace: s.Namespace, ClusterID: s.ClusterID, KubernetesVersion: s.KubernetesVersion, Region: s.Region,
 		Seed: s.Seed, Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Testing: s.Testing,
-		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: s.LastSeen, Report: s.Report,
+		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: fleet.OrZero(cluster.ShootSeen), Report: s.Report,
 	}, err
 }
 

@@ -1,129 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/internal/paging"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
-
-// ClusterPage is a page of a list of clusters.
-type ClusterPage struct {
-	Clusters []fleet.ClusterState
-	// Next is the token of the next page, and empty on the last.
-	Next string
-
-	query ClusterQuery
-	total *int64
-}
-
-// Clusters returns a page of clusters. It finds the page's keys first, and then
-// looks up the details of those clusters alone.
-func (r *Reader) Clusters(ctx context.Context, query ClusterQuery, page paging.Page) (ClusterPage, error) {
-	found := ClusterPage{query: query}
-	p, err := newPager[clusterKey](query, page)
-	if err != nil {
-		return found, err
-	}
-	keys, err := r.clusterKeys(ctx, query, p.After, p.Limit())
-	if err != nil || len(keys) == 0 {
-		return found, err
-	}
-	if keys, found.Next, err = paging.Cut(p, keys, itself); err != nil {
-		return found, err
-	}
-	found.total = keys[0].Total
-	found.Clusters, err = r.ClustersByID(ctx, clusterIDs(keys))
-	return found, err
-}
-
-// ClusterIDs returns the ids of the whole list, in its order.
-func (r *Reader) ClusterIDs(ctx context.Context, query ClusterQuery) ([]uuid.UUID, error) {
-	keys, err := r.clusterKeys(ctx, query, nil, nil)
-	return clusterIDs(keys), err
-}
-
-// CountClusters returns the length of the whole list that a page is part of.
-func (r *Reader) CountClusters(ctx context.Context, page ClusterPage) (int64, error) {
-	if page.total != nil {
-		return *page.total, nil
-	}
-	var params search.Params
-	from, err := page.query.from(&params)
-	if err != nil {
-		return 0, err
-	}
-	return r.count(ctx, from, params)
-}
-
-// Unsearched counts the clusters at which a search could not look: by namespace, and by version, image, alert, expiry or size.
-type Unsearched struct{ Namespaces, Facts int64 }
-
-// CountUnsearched returns those of a query.
-func (r *Reader) CountUnsearched(ctx context.Context, query ClusterQuery) (u Unsearched, err error) {
-	if u.Namespaces, err = r.countBlind(ctx, query, search.BlindToNamespaces); err == nil {
-		u.Facts, err = r.countBlind(ctx, query, search.BlindToFacts(r.Forecast()))
-	}
-	return u, err
-}
-
-func (r *Reader) countBlind(ctx context.Context, query ClusterQuery, blind search.Blind) (int64, error) {
-	var params search.Params
-	conditions, err := blind.Conditions(query.Text, &params)
-	if err != nil {
-		return 0, Invalid("query", err)
-	}
-	if len(conditions) == 0 {
-		return 0, nil
-	}
-	from, err := query.fromWhere(conditions, &params)
-	if err != nil {
-		return 0, err
-	}
-	return r.count(ctx, from, params)
-}
-
-func (r *Reader) count(ctx context.Context, from string, params search.Params) (count int64, _ error) {
-	if err := r.Tx.QueryRow(ctx, "SELECT count(*)"+from, unprepared(params)...).Scan(&count); err != nil {
-		return 0, fmt.Errorf("count clusters: %w", err)
-	}
-	return count, nil
-}
-
-func (r *Reader) clusterKeys(ctx context.Context, query ClusterQuery, after *clusterKey, limit *int32) ([]clusterKey, error) {
-	var params search.Params
-	statement, err := query.keys(&params, after, limit)
-	if err != nil {
-		return nil, err
-	}
-	rows, _ := r.Tx.Query(ctx, statement, unprepared(params)...) // CollectRows returns its error
-	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[clusterKey])
-	if err != nil {
-		return nil, fmt.Errorf("list clusters: %w", err)
-	}
-	return keys, nil
-}
-
-// unprepared keeps the endless variety of searches out of the server's memory.
-func unprepared(params search.Params) []any {
-	return append([]any{pgx.QueryExecModeCacheDescribe}, params...)
-}
-
-func clusterIDs(keys []clusterKey) []uuid.UUID {
-	ids := make([]uuid.UUID, len(keys))
-	for i, key := range keys {
-		ids[i] = key.ID
-	}
-	return ids
-}
 
 // lookUp reuses one plan, which suits any ids and takes as long to make as to run.
 func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterState, error) {
@@ -136,6 +24,11 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 	for i, row := range rows {
 		clusters[i] = stateOf(row)
 		clusters[i].Central, clusters[i].Unpredictable = r.Inventory.Central, row.Unpredictable || !r.Forecast()
+		clusters[i].NoCollector, clusters[i].ShootSeen = r.NoCollector(), row.LastSeen
+		// Without a reconcile, each sync sees every Shoot, and writes only those that have changed.
+		if !r.Reconcile.Expected() && row.LastSeen != nil {
+			clusters[i].ShootSeen = cmp.Or(row.FleetviewCluster.Deleted, r.GardenRead(), row.LastSeen)
+		}
 	}
 	return clusters, r.addLoads(ctx, ids, clusters)
 }

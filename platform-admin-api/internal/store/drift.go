@@ -20,11 +20,12 @@ type KindCount struct {
 
 // DriftQuery selects findings. The zero value selects the open ones.
 type DriftQuery struct {
-	IncludeResolved bool
-	Kind            fleet.DriftKind
-	Organization    *uuid.UUID
+	IncludeResolved       bool
+	Kind                  fleet.DriftKind
+	Organization, Cluster *uuid.UUID
 	// Unowned keeps to those that belong to no live organization.
-	Unowned bool `json:",omitempty"`
+	Unowned     bool
+	OldestFirst bool
 }
 
 type findingKey struct {
@@ -32,21 +33,22 @@ type findingKey struct {
 	ID       uuid.UUID `json:"i"`
 }
 
-// Findings returns a page of findings, newest first, and the next page's token.
-func (r *Reader) Findings(ctx context.Context, query DriftQuery, page paging.Page) ([]fleet.Finding, string, error) {
-	p, err := newPager[findingKey](query, page)
+// Findings returns a page of findings, newest first.
+func (r *Reader) Findings(ctx context.Context, query DriftQuery, page paging.Page) (_ []fleet.Finding, at paging.Position, _ error) {
+	p, err := newKeyset[findingKey](query, page)
 	if err != nil {
-		return nil, "", err
+		return nil, at, err
 	}
 	params := db.DriftFindingListParams{
-		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: p.Limit(),
+		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned,
+		ClusterID: query.Cluster, OldestFirst: query.OldestFirst, RowLimit: p.Limit(),
 	}
 	if p.After != nil {
 		params.AfterDetected, params.AfterID = p.After.Detected, &p.After.ID
 	}
 	findings, err := r.findings(ctx, params)
 	if err != nil {
-		return nil, "", fmt.Errorf("list findings: %w", err)
+		return nil, at, fmt.Errorf("list findings: %w", err)
 	}
 	return paging.Cut(p, findings, func(f fleet.Finding) findingKey { return findingKey{f.FirstDetected, f.ID} })
 }
@@ -70,7 +72,7 @@ func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams)
 // CountFindings returns what the list's length would be for each kind that has findings.
 func (r *Reader) CountFindings(ctx context.Context, query DriftQuery) ([]KindCount, error) {
 	rows, err := r.queries.DriftFindingCountByKind(ctx, db.DriftFindingCountByKindParams{
-		IncludeResolved: query.IncludeResolved, OrganizationID: query.Organization, Unowned: query.Unowned,
+		IncludeResolved: query.IncludeResolved, OrganizationID: query.Organization, ClusterID: query.Cluster, Unowned: query.Unowned,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count findings: %w", err)
@@ -82,9 +84,29 @@ func (r *Reader) CountFindings(ctx context.Context, query DriftQuery) ([]KindCou
 	return counts, nil
 }
 
+// OrganizationFindings is the number of findings of one organization.
+type OrganizationFindings struct {
+	ID       uuid.UUID
+	Name     string
+	Findings int64
+}
+
+// FindingsByOrganization counts them for each organization that has any, in the order of the names.
+func (r *Reader) FindingsByOrganization(ctx context.Context, includeResolved bool) ([]OrganizationFindings, error) {
+	rows, err := r.queries.DriftFindingCountByOrganization(ctx, includeResolved)
+	if err != nil {
+		return nil, fmt.Errorf("count findings: %w", err)
+	}
+	counts := make([]OrganizationFindings, len(rows))
+	for i, row := range rows {
+		counts[i] = OrganizationFindings(row)
+	}
+	return counts, nil
+}
+
 // Unjudged returns the first differences that the latest pass could not judge, and how many there are. They have no kind.
 func (r *Reader) Unjudged(ctx context.Context, query DriftQuery, limit int32) (first []fleet.UnjudgedDifference, total int64, _ error) {
-	rows, err := r.queries.UnjudgedList(ctx, db.UnjudgedListParams{OrganizationID: query.Organization, Unowned: query.Unowned, RowLimit: limit})
+	rows, err := r.queries.UnjudgedList(ctx, db.UnjudgedListParams{OrganizationID: query.Organization, ClusterID: query.Cluster, Unowned: query.Unowned, RowLimit: limit})
 	if err != nil {
 		return nil, 0, fmt.Errorf("list the unjudged differences: %w", err)
 	}

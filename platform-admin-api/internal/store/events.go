@@ -19,7 +19,8 @@ type EventQuery struct {
 	Cluster, Organization *uuid.UUID
 	Kind                  fleet.EventKind
 	// End is not included.
-	Start, End *time.Time
+	Start, End  *time.Time
+	OldestFirst bool
 }
 
 type eventKey struct {
@@ -37,24 +38,25 @@ func (q EventQuery) check() error {
 	return nil
 }
 
-// Events returns a page of events, newest first, and the next page's token.
-func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page) ([]fleet.Event, string, error) {
+// Events returns a page of events, newest first.
+func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page) (_ []fleet.Event, at paging.Position, _ error) {
 	if err := query.check(); err != nil {
-		return nil, "", err
+		return nil, at, err
 	}
-	p, err := newPager[eventKey](query, page)
+	p, err := newKeyset[eventKey](query, page)
 	if err != nil {
-		return nil, "", err
+		return nil, at, err
 	}
 	params := db.EventListParams{
-		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End, RowLimit: p.Limit(),
+		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End,
+		OldestFirst: query.OldestFirst, RowLimit: p.Limit(),
 	}
 	if p.After != nil {
 		params.AfterTime, params.AfterID = &p.After.Time, p.After.ID
 	}
 	rows, err := r.queries.EventList(ctx, params)
 	if err != nil {
-		return nil, "", fmt.Errorf("list events: %w", err)
+		return nil, at, fmt.Errorf("list events: %w", err)
 	}
 	events := make([]fleet.Event, len(rows))
 	for i, e := range rows {

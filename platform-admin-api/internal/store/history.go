@@ -8,7 +8,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/historystore"
-	"github.com/fleetview-dev/fleetview/internal/paging"
 )
 
 // Subject is an organization or a cluster, live or deleted. With neither, it is the fleet.
@@ -47,15 +46,6 @@ func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (repo
 		return report, err
 	}
 	return r.history.Report(ctx, lives, within, status)
-}
-
-// UsagePage returns a page of a report's rows, and the next page's token. query is all that the rows depend on.
-func UsagePage[Row interface{ Key() fleet.UsageKey }](rows []Row, query string, page paging.Page) ([]Row, string, error) {
-	p, err := newPager[fleet.UsageKey](query, page)
-	if err != nil {
-		return nil, "", err
-	}
-	return paging.CutSorted(p, rows, Row.Key)
 }
 
 // Trend returns a subject's.

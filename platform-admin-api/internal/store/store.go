@@ -31,6 +31,8 @@ type InvalidError struct {
 
 func (e *InvalidError) Error() string { return e.Field + ": " + e.Cause.Error() }
 
+func (e *InvalidError) Unwrap() error { return e.Cause }
+
 // Invalid returns the error for a field that the caller must mend.
 func Invalid(field string, cause error) error { return &InvalidError{Field: field, Cause: cause} }
 

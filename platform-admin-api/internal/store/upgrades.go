@@ -38,11 +38,11 @@ type upgradeKey struct {
 	Worker    string          `json:"w"`
 }
 
-// Upgrades returns a page of them, soonest first, and the next page's token.
-func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) ([]fleet.ClusterUpgrade, string, error) {
-	p, err := newPager[upgradeKey](query, page)
+// Upgrades returns a page of them, soonest first.
+func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) (_ []fleet.ClusterUpgrade, at paging.Position, _ error) {
+	p, err := newKeyset[upgradeKey](query, page)
 	if err != nil {
-		return nil, "", err
+		return nil, at, err
 	}
 	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, RowLimit: p.Limit()}
 	if after := p.After; after != nil {
@@ -50,7 +50,7 @@ func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.P
 	}
 	upgrades, err := r.upgrades(ctx, params)
 	if err != nil {
-		return nil, "", err
+		return nil, at, err
 	}
 	return paging.Cut(p, upgrades, func(u fleet.ClusterUpgrade) upgradeKey {
 		return upgradeKey{u.WindowStart, u.ClusterID, u.Component, u.Worker}
@@ -93,10 +93,17 @@ func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]f
 // UpgradeGroup counts the clusters in a part of the list. Upgrades counts an organization's rows.
 type UpgradeGroup struct {
 	// Start is a week's Monday, or an organization's first window if it has one.
-	Start                                 *time.Time
-	OrganizationID                        uuid.UUID
-	OrganizationName                      string
-	Upgrades, Clusters, Minor, Obstructed int64
+	Start            *time.Time
+	OrganizationID   uuid.UUID
+	OrganizationName string
+	Upgrades         int64
+	fleet.UpgradeCount
+}
+
+// Add adds the counts of other clusters.
+func (g *UpgradeGroup) Add(other UpgradeGroup) {
+	g.Upgrades, g.Clusters, g.Minor = g.Upgrades+other.Upgrades, g.Clusters+other.Clusters, g.Minor+other.Minor
+	g.Obstructed, g.Unpredictable = g.Obstructed+other.Obstructed, g.Unpredictable+other.Unpredictable
 }
 
 // UpgradeGroups counts the list by the week of the window, in UTC, and by organization. Both are soonest first.
@@ -107,7 +114,7 @@ func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, 
 		return nil, nil, fmt.Errorf("count forced upgrades: %w", err)
 	}
 	for _, w := range weekRows {
-		weeks = append(weeks, UpgradeGroup{Start: &w.Week, Clusters: w.Clusters, Minor: w.Minor, Obstructed: w.Obstructed})
+		weeks = append(weeks, UpgradeGroup{Start: &w.Week, UpgradeCount: fleet.UpgradeCount{Clusters: w.Clusters, Minor: w.Minor, Obstructed: w.Obstructed}})
 	}
 	rows, err := r.queries.UpgradeCountByOrganization(ctx, db.UpgradeCountByOrganizationParams{Until: until, Kubernetes: kubernetes, OrganizationID: query.Organization})
 	if err != nil {
@@ -115,7 +122,8 @@ func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, 
 	}
 	for _, o := range rows {
 		organizations = append(organizations, UpgradeGroup{
-			Start: fleet.OrNil(o.FirstWindow.UTC()), OrganizationID: o.ID, OrganizationName: o.Name, Upgrades: o.Upgrades, Clusters: o.Clusters, Minor: o.Minor, Obstructed: o.Obstructed,
+			Start: fleet.OrNil(o.FirstWindow.UTC()), OrganizationID: o.ID, OrganizationName: o.Name, Upgrades: o.Upgrades,
+			UpgradeCount: fleet.UpgradeCount{Clusters: o.Clusters, Minor: o.Minor, Obstructed: o.Obstructed, Unpredictable: o.Unpredictable},
 		})
 	}
 	return weeks, organizations, nil

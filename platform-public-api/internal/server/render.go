@@ -2,9 +2,16 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"html/template"
+	"net/http"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
@@ -19,6 +26,7 @@ var (
 	stylesheet   = webui.NewStylesheet(pagePath+"/style.css", pageCSS)
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 		"number":  webui.Number[int32],
+		"shown":   shownName,
 		"exact":   webui.Exact,
 		"rfc3339": func(t time.Time) string { return t.Format(time.RFC3339) },
 	}).Parse(pageHTML))
@@ -28,13 +36,19 @@ type view struct {
 	Icon       template.URL
 	Stylesheet string
 	Overview   *platformv1.GetPlatformOverviewResponse
+	// Organizations are in the order of the names that the page shows.
+	Organizations []*platformv1.ListedOrganization
+	NotFound      bool
 	// Each column's bars are drawn against its largest count.
 	Most struct{ Clusters, Projects, Namespaces int32 }
 }
 
 // render writes the page. Without a message, it says that the overview is unavailable.
 func render(message *platformv1.GetPlatformOverviewResponse) ([]byte, error) {
-	v := view{Icon: webui.Icon, Stylesheet: stylesheet.Href, Overview: message}
+	v := view{Icon: webui.Icon, Stylesheet: stylesheet.Href, Overview: message, Organizations: slices.Clone(message.GetOrganizations())}
+	// As a person would: whatever the letter case and the accents, and with team 9 before team 10.
+	order := collate.New(language.Und, collate.Numeric)
+	slices.SortStableFunc(v.Organizations, func(a, b *platformv1.ListedOrganization) int { return order.CompareString(shownName(a), shownName(b)) })
 	for _, organization := range message.GetOrganizations() {
 		v.Most.Clusters = max(v.Most.Clusters, organization.GetClusters())
 		v.Most.Projects = max(v.Most.Projects, organization.GetProjects())
@@ -43,4 +57,14 @@ func render(message *platformv1.GetPlatformOverviewResponse) ([]byte, error) {
 	var html bytes.Buffer
 	err := pageTemplate.Execute(&html, v)
 	return html.Bytes(), err
+}
+
+func shownName(o *platformv1.ListedOrganization) string {
+	return cmp.Or(strings.TrimSpace(o.GetAlias()), o.GetName())
+}
+
+func notFound(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusNotFound)
+	_ = pageTemplate.Execute(w, view{Icon: webui.Icon, Stylesheet: stylesheet.Href, NotFound: true}) // fails only if the visitor has left
 }

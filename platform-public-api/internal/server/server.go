@@ -26,9 +26,8 @@ func New(cache *overview.Cache, origins []string, logger *slog.Logger) http.Hand
 
 	mux.Handle("GET "+pagePath, newPage(cache, logger))
 	mux.Handle("GET "+stylesheet.Path, stylesheet)
-	toPage := http.RedirectHandler(pagePath, http.StatusFound)
-	mux.Handle("GET /{$}", toPage)
-	mux.Handle("GET "+pagePath+"/{$}", toPage)
+	mux.Handle("GET /{$}", http.RedirectHandler(pagePath, http.StatusFound))
+	mux.Handle("/", webui.NoSuchPage(http.HandlerFunc(notFound)))
 
 	return rpc.LimitBody(noStoreByDefault(webui.Secure(mux)))
 }

@@ -146,3 +146,27 @@ func TestOnlyAllowedOriginsMayCallAndNeverWithCredentials(t *testing.T) {
 		}
 	}
 }
+
+func TestThePageIsInTheOrderOfTheNamesThatItShows(t *testing.T) {
+	t.Parallel()
+	s := newSite(t,
+		&hostdb.Organization{Name: "a", Alias: "Zebra", Listed: true}, &hostdb.Organization{Name: "b", Alias: "Team 10", Listed: true},
+		&hostdb.Organization{Name: "c", Alias: "team 9", Listed: true}, &hostdb.Organization{Name: "d", Alias: "Élan", Listed: true},
+		&hostdb.Organization{Name: "fjord", Alias: " ", Listed: true}, &hostdb.Organization{Name: "g", Alias: "eagle", Listed: true})
+	var shown []string
+	for _, match := range regexp.MustCompile(`class="name" dir="auto">([^<]*)`).FindAllStringSubmatch(s.call(t, http.MethodGet, "/platform").body, -1) {
+		shown = append(shown, match[1])
+	}
+	assert.Equal(t, []string{"eagle", "Élan", "fjord", "team 9", "Team 10", "Zebra"}, shown)
+}
+
+func TestAnUnknownPathGetsTheStyledPage(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for _, path := range []string{"/nothing", "/platform/nothing", "/platform/nothing/", "/platform/style.css/x"} {
+		r := s.call(t, http.MethodGet, path)
+		assert.Equal(t, http.StatusNotFound, r.status, path)
+		assert.Regexp(t, `(?s)rel="stylesheet".*<h1>Not found`, r.body, path)
+	}
+	assert.Contains(t, s.call(t, http.MethodGet, "/platform/").body, "No organization is listed yet")
+}

@@ -140,7 +140,7 @@ type Cluster struct {
 	// Its Shoot's purpose is "testing", for which Gardener runs no Prometheus. It is
 	// then unmeasured, but neither stale nor failing.
 	NotMonitored *bool `protobuf:"varint,135,opt,name=not_monitored,json=notMonitored" json:"not_monitored,omitempty"`
-	// It has no snapshot within three inventory intervals.
+	// It has no snapshot within three inventory intervals. While no collector runs, this is unset rather than false.
 	Stale *bool `protobuf:"varint,140,opt,name=stale" json:"stale,omitempty"`
 	// The latest attempt to collect it failed.
 	CollectionFailing *bool `protobuf:"varint,150,opt,name=collection_failing,json=collectionFailing" json:"collection_failing,omitempty"`

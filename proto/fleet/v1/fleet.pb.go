@@ -32,19 +32,57 @@ const (
 	OrganizationOrder_ORGANIZATION_ORDER_NAME        OrganizationOrder = 1
 	// Most cores gained first. Those whose growth is unknown come last.
 	OrganizationOrder_ORGANIZATION_ORDER_GROWTH OrganizationOrder = 2
+	// Oldest first.
+	OrganizationOrder_ORGANIZATION_ORDER_OLDEST_OBSERVED OrganizationOrder = 3
+	// The rest put the most first.
+	OrganizationOrder_ORGANIZATION_ORDER_CLUSTERS                    OrganizationOrder = 4
+	OrganizationOrder_ORGANIZATION_ORDER_CLUSTERS_NEEDING_ATTENTION  OrganizationOrder = 5
+	OrganizationOrder_ORGANIZATION_ORDER_CLUSTERS_STALE              OrganizationOrder = 6
+	OrganizationOrder_ORGANIZATION_ORDER_CLUSTERS_COLLECTION_FAILING OrganizationOrder = 7
+	OrganizationOrder_ORGANIZATION_ORDER_NODES                       OrganizationOrder = 8
+	OrganizationOrder_ORGANIZATION_ORDER_PODS                        OrganizationOrder = 9
+	OrganizationOrder_ORGANIZATION_ORDER_CPU_ALLOCATABLE_M           OrganizationOrder = 10
+	OrganizationOrder_ORGANIZATION_ORDER_MEMORY_ALLOCATABLE_MI       OrganizationOrder = 11
+	OrganizationOrder_ORGANIZATION_ORDER_PROJECTS                    OrganizationOrder = 12
+	OrganizationOrder_ORGANIZATION_ORDER_NAMESPACES                  OrganizationOrder = 13
+	OrganizationOrder_ORGANIZATION_ORDER_LISTED_PUBLICLY             OrganizationOrder = 14
 )
 
 // Enum value maps for OrganizationOrder.
 var (
 	OrganizationOrder_name = map[int32]string{
-		0: "ORGANIZATION_ORDER_UNSPECIFIED",
-		1: "ORGANIZATION_ORDER_NAME",
-		2: "ORGANIZATION_ORDER_GROWTH",
+		0:  "ORGANIZATION_ORDER_UNSPECIFIED",
+		1:  "ORGANIZATION_ORDER_NAME",
+		2:  "ORGANIZATION_ORDER_GROWTH",
+		3:  "ORGANIZATION_ORDER_OLDEST_OBSERVED",
+		4:  "ORGANIZATION_ORDER_CLUSTERS",
+		5:  "ORGANIZATION_ORDER_CLUSTERS_NEEDING_ATTENTION",
+		6:  "ORGANIZATION_ORDER_CLUSTERS_STALE",
+		7:  "ORGANIZATION_ORDER_CLUSTERS_COLLECTION_FAILING",
+		8:  "ORGANIZATION_ORDER_NODES",
+		9:  "ORGANIZATION_ORDER_PODS",
+		10: "ORGANIZATION_ORDER_CPU_ALLOCATABLE_M",
+		11: "ORGANIZATION_ORDER_MEMORY_ALLOCATABLE_MI",
+		12: "ORGANIZATION_ORDER_PROJECTS",
+		13: "ORGANIZATION_ORDER_NAMESPACES",
+		14: "ORGANIZATION_ORDER_LISTED_PUBLICLY",
 	}
 	OrganizationOrder_value = map[string]int32{
-		"ORGANIZATION_ORDER_UNSPECIFIED": 0,
-		"ORGANIZATION_ORDER_NAME":        1,
-		"ORGANIZATION_ORDER_GROWTH":      2,
+		"ORGANIZATION_ORDER_UNSPECIFIED":                 0,
+		"ORGANIZATION_ORDER_NAME":                        1,
+		"ORGANIZATION_ORDER_GROWTH":                      2,
+		"ORGANIZATION_ORDER_OLDEST_OBSERVED":             3,
+		"ORGANIZATION_ORDER_CLUSTERS":                    4,
+		"ORGANIZATION_ORDER_CLUSTERS_NEEDING_ATTENTION":  5,
+		"ORGANIZATION_ORDER_CLUSTERS_STALE":              6,
+		"ORGANIZATION_ORDER_CLUSTERS_COLLECTION_FAILING": 7,
+		"ORGANIZATION_ORDER_NODES":                       8,
+		"ORGANIZATION_ORDER_PODS":                        9,
+		"ORGANIZATION_ORDER_CPU_ALLOCATABLE_M":           10,
+		"ORGANIZATION_ORDER_MEMORY_ALLOCATABLE_MI":       11,
+		"ORGANIZATION_ORDER_PROJECTS":                    12,
+		"ORGANIZATION_ORDER_NAMESPACES":                  13,
+		"ORGANIZATION_ORDER_LISTED_PUBLICLY":             14,
 	}
 )
 
@@ -147,25 +185,75 @@ const (
 	// Most cores that were idle even at the peak of the last 14 days first. Clusters with a
 	// coverage under 0.9 follow in the same order, and those whose use is unknown come last.
 	ClusterOrder_CLUSTER_ORDER_IDLE_CORES ClusterOrder = 5
+	// The next three put the lowest or oldest first.
+	ClusterOrder_CLUSTER_ORDER_REGION             ClusterOrder = 6
+	ClusterOrder_CLUSTER_ORDER_KUBERNETES_VERSION ClusterOrder = 7
+	ClusterOrder_CLUSTER_ORDER_OBSERVED           ClusterOrder = 8
+	// The rest put the most first.
+	ClusterOrder_CLUSTER_ORDER_NODES_READY           ClusterOrder = 9
+	ClusterOrder_CLUSTER_ORDER_PODS_ALLOCATABLE      ClusterOrder = 10
+	ClusterOrder_CLUSTER_ORDER_CPU_ALLOCATABLE_M     ClusterOrder = 11
+	ClusterOrder_CLUSTER_ORDER_MEMORY_ALLOCATABLE_MI ClusterOrder = 12
+	ClusterOrder_CLUSTER_ORDER_PROJECTS              ClusterOrder = 13
+	ClusterOrder_CLUSTER_ORDER_NAMESPACES            ClusterOrder = 14
+	ClusterOrder_CLUSTER_ORDER_CPU_CAPACITY_M        ClusterOrder = 15
+	ClusterOrder_CLUSTER_ORDER_MEMORY_CAPACITY_MI    ClusterOrder = 16
+	ClusterOrder_CLUSTER_ORDER_CPU_PEAK_M            ClusterOrder = 17
+	ClusterOrder_CLUSTER_ORDER_MEMORY_PEAK_MI        ClusterOrder = 18
+	ClusterOrder_CLUSTER_ORDER_CPU_REQUESTED_M       ClusterOrder = 19
+	ClusterOrder_CLUSTER_ORDER_PEAK_COVERAGE         ClusterOrder = 20
+	ClusterOrder_CLUSTER_ORDER_OVERSIZED             ClusterOrder = 21
 )
 
 // Enum value maps for ClusterOrder.
 var (
 	ClusterOrder_name = map[int32]string{
-		0: "CLUSTER_ORDER_UNSPECIFIED",
-		1: "CLUSTER_ORDER_ORGANIZATION",
-		2: "CLUSTER_ORDER_NODES",
-		3: "CLUSTER_ORDER_PODS",
-		4: "CLUSTER_ORDER_LONGEST_IN_TROUBLE",
-		5: "CLUSTER_ORDER_IDLE_CORES",
+		0:  "CLUSTER_ORDER_UNSPECIFIED",
+		1:  "CLUSTER_ORDER_ORGANIZATION",
+		2:  "CLUSTER_ORDER_NODES",
+		3:  "CLUSTER_ORDER_PODS",
+		4:  "CLUSTER_ORDER_LONGEST_IN_TROUBLE",
+		5:  "CLUSTER_ORDER_IDLE_CORES",
+		6:  "CLUSTER_ORDER_REGION",
+		7:  "CLUSTER_ORDER_KUBERNETES_VERSION",
+		8:  "CLUSTER_ORDER_OBSERVED",
+		9:  "CLUSTER_ORDER_NODES_READY",
+		10: "CLUSTER_ORDER_PODS_ALLOCATABLE",
+		11: "CLUSTER_ORDER_CPU_ALLOCATABLE_M",
+		12: "CLUSTER_ORDER_MEMORY_ALLOCATABLE_MI",
+		13: "CLUSTER_ORDER_PROJECTS",
+		14: "CLUSTER_ORDER_NAMESPACES",
+		15: "CLUSTER_ORDER_CPU_CAPACITY_M",
+		16: "CLUSTER_ORDER_MEMORY_CAPACITY_MI",
+		17: "CLUSTER_ORDER_CPU_PEAK_M",
+		18: "CLUSTER_ORDER_MEMORY_PEAK_MI",
+		19: "CLUSTER_ORDER_CPU_REQUESTED_M",
+		20: "CLUSTER_ORDER_PEAK_COVERAGE",
+		21: "CLUSTER_ORDER_OVERSIZED",
 	}
 	ClusterOrder_value = map[string]int32{
-		"CLUSTER_ORDER_UNSPECIFIED":        0,
-		"CLUSTER_ORDER_ORGANIZATION":       1,
-		"CLUSTER_ORDER_NODES":              2,
-		"CLUSTER_ORDER_PODS":               3,
-		"CLUSTER_ORDER_LONGEST_IN_TROUBLE": 4,
-		"CLUSTER_ORDER_IDLE_CORES":         5,
+		"CLUSTER_ORDER_UNSPECIFIED":           0,
+		"CLUSTER_ORDER_ORGANIZATION":          1,
+		"CLUSTER_ORDER_NODES":                 2,
+		"CLUSTER_ORDER_PODS":                  3,
+		"CLUSTER_ORDER_LONGEST_IN_TROUBLE":    4,
+		"CLUSTER_ORDER_IDLE_CORES":            5,
+		"CLUSTER_ORDER_REGION":                6,
+		"CLUSTER_ORDER_KUBERNETES_VERSION":    7,
+		"CLUSTER_ORDER_OBSERVED":              8,
+		"CLUSTER_ORDER_NODES_READY":           9,
+		"CLUSTER_ORDER_PODS_ALLOCATABLE":      10,
+		"CLUSTER_ORDER_CPU_ALLOCATABLE_M":     11,
+		"CLUSTER_ORDER_MEMORY_ALLOCATABLE_MI": 12,
+		"CLUSTER_ORDER_PROJECTS":              13,
+		"CLUSTER_ORDER_NAMESPACES":            14,
+		"CLUSTER_ORDER_CPU_CAPACITY_M":        15,
+		"CLUSTER_ORDER_MEMORY_CAPACITY_MI":    16,
+		"CLUSTER_ORDER_CPU_PEAK_M":            17,
+		"CLUSTER_ORDER_MEMORY_PEAK_MI":        18,
+		"CLUSTER_ORDER_CPU_REQUESTED_M":       19,
+		"CLUSTER_ORDER_PEAK_COVERAGE":         20,
+		"CLUSTER_ORDER_OVERSIZED":             21,
 	}
 )
 
@@ -282,9 +370,11 @@ type ListOrganizationsRequest struct {
 	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
 	// The next_page_token of the same request's previous page.
 	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
-	// Part of the name or the alias, in any letter case.
-	Query         *string            `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
-	OrderBy       *OrganizationOrder `protobuf:"varint,40,opt,name=order_by,json=orderBy,enum=fleet.v1.OrganizationOrder" json:"order_by,omitempty"`
+	// Part of the name or the alias, in any letter case, or the id.
+	Query   *string            `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
+	OrderBy *OrganizationOrder `protobuf:"varint,40,opt,name=order_by,json=orderBy,enum=fleet.v1.OrganizationOrder" json:"order_by,omitempty"`
+	// Turns the order round. What is unknown still comes last.
+	Reverse       *bool `protobuf:"varint,50,opt,name=reverse" json:"reverse,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -347,13 +437,23 @@ func (x *ListOrganizationsRequest) GetOrderBy() OrganizationOrder {
 	return OrganizationOrder_ORGANIZATION_ORDER_UNSPECIFIED
 }
 
+func (x *ListOrganizationsRequest) GetReverse() bool {
+	if x != nil && x.Reverse != nil {
+		return *x.Reverse
+	}
+	return false
+}
+
 type ListOrganizationsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Organizations []*Organization        `protobuf:"bytes,10,rep,name=organizations" json:"organizations,omitempty"`
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// These two are as in ListClustersResponse.
+	EmptyReason    *string `protobuf:"bytes,30,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	SuggestedQuery *string `protobuf:"bytes,40,opt,name=suggested_query,json=suggestedQuery" json:"suggested_query,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListOrganizationsResponse) Reset() {
@@ -396,6 +496,20 @@ func (x *ListOrganizationsResponse) GetOrganizations() []*Organization {
 func (x *ListOrganizationsResponse) GetNextPageToken() string {
 	if x != nil && x.NextPageToken != nil {
 		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListOrganizationsResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
+func (x *ListOrganizationsResponse) GetSuggestedQuery() string {
+	if x != nil && x.SuggestedQuery != nil {
+		return *x.SuggestedQuery
 	}
 	return ""
 }
@@ -498,7 +612,9 @@ type ListClustersRequest struct {
 	Filter         *ClusterFilter `protobuf:"varint,40,opt,name=filter,enum=fleet.v1.ClusterFilter" json:"filter,omitempty"`
 	OrderBy        *ClusterOrder  `protobuf:"varint,50,opt,name=order_by,json=orderBy,enum=fleet.v1.ClusterOrder" json:"order_by,omitempty"`
 	// Words that must all match, such as `org:acme version:<1.33.5 -status:hibernated`.
-	Query         *string `protobuf:"bytes,60,opt,name=query" json:"query,omitempty"`
+	Query *string `protobuf:"bytes,60,opt,name=query" json:"query,omitempty"`
+	// Turns the order round. What is unknown still comes last.
+	Reverse       *bool `protobuf:"varint,70,opt,name=reverse" json:"reverse,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -575,6 +691,13 @@ func (x *ListClustersRequest) GetQuery() string {
 	return ""
 }
 
+func (x *ListClustersRequest) GetReverse() bool {
+	if x != nil && x.Reverse != nil {
+		return *x.Reverse
+	}
+	return false
+}
+
 type ListClustersResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Clusters []*Cluster             `protobuf:"bytes,10,rep,name=clusters" json:"clusters,omitempty"`
@@ -585,8 +708,14 @@ type ListClustersResponse struct {
 	ClustersNamespacesUnsearched *int32 `protobuf:"varint,30,opt,name=clusters_namespaces_unsearched,json=clustersNamespacesUnsearched" json:"clusters_namespaces_unsearched,omitempty"`
 	// Likewise for version:, kubelet:, image:, alert:, expires: and is:oversized, where a counted cluster's nodes, alerts or peaks, or a cluster's forced upgrades, are unknown.
 	ClustersUnsearched *int32 `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Likewise for version:, where the Shoot's version is unknown. version:unknown lists those.
+	ClustersVersionUnknown *int32 `protobuf:"varint,50,opt,name=clusters_version_unknown,json=clustersVersionUnknown" json:"clusters_version_unknown,omitempty"`
+	// If the list is empty, a sentence that names the word or the filter that emptied it.
+	EmptyReason *string `protobuf:"bytes,60,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	// The query with the nearest known value in place of that word, if one is near.
+	SuggestedQuery *string `protobuf:"bytes,70,opt,name=suggested_query,json=suggestedQuery" json:"suggested_query,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListClustersResponse) Reset() {
@@ -645,6 +774,27 @@ func (x *ListClustersResponse) GetClustersUnsearched() int32 {
 		return *x.ClustersUnsearched
 	}
 	return 0
+}
+
+func (x *ListClustersResponse) GetClustersVersionUnknown() int32 {
+	if x != nil && x.ClustersVersionUnknown != nil {
+		return *x.ClustersVersionUnknown
+	}
+	return 0
+}
+
+func (x *ListClustersResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
+func (x *ListClustersResponse) GetSuggestedQuery() string {
+	if x != nil && x.SuggestedQuery != nil {
+		return *x.SuggestedQuery
+	}
+	return ""
 }
 
 type GetClusterRequest struct {
@@ -789,7 +939,8 @@ type ListDriftFindingsRequest struct {
 	Kind           *DriftKind `protobuf:"varint,40,opt,name=kind,enum=fleet.v1.DriftKind" json:"kind,omitempty"`
 	OrganizationId string     `protobuf:"bytes,50,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
 	// Only the findings that belong to no live organization.
-	Unowned       *bool `protobuf:"varint,60,opt,name=unowned" json:"unowned,omitempty"`
+	Unowned       *bool  `protobuf:"varint,60,opt,name=unowned" json:"unowned,omitempty"`
+	ClusterId     string `protobuf:"bytes,70,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -864,6 +1015,13 @@ func (x *ListDriftFindingsRequest) GetUnowned() bool {
 		return *x.Unowned
 	}
 	return false
+}
+
+func (x *ListDriftFindingsRequest) GetClusterId() string {
+	if x != nil {
+		return x.ClusterId
+	}
+	return ""
 }
 
 type ListDriftFindingsResponse struct {
@@ -1644,24 +1802,27 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x16GetFleetSummaryRequest\"K\n" +
 	"\x17GetFleetSummaryResponse\x120\n" +
 	"\asummary\x18\n" +
-	" \x01(\v2\x16.fleet.v1.FleetSummaryR\asummary\"\xb7\x01\n" +
+	" \x01(\v2\x16.fleet.v1.FleetSummaryR\asummary\"\xd1\x01\n" +
 	"\x18ListOrganizationsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
 	"\x05query\x18\x1e \x01(\tR\x05query\x12@\n" +
-	"\border_by\x18( \x01(\x0e2\x1b.fleet.v1.OrganizationOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\"\x81\x01\n" +
+	"\border_by\x18( \x01(\x0e2\x1b.fleet.v1.OrganizationOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\x12\x18\n" +
+	"\areverse\x182 \x01(\bR\areverse\"\xcd\x01\n" +
 	"\x19ListOrganizationsResponse\x12<\n" +
 	"\rorganizations\x18\n" +
 	" \x03(\v2\x16.fleet.v1.OrganizationR\rorganizations\x12&\n" +
-	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\"N\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12!\n" +
+	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\x12'\n" +
+	"\x0fsuggested_query\x18( \x01(\tR\x0esuggestedQuery\"N\n" +
 	"\x16GetOrganizationRequest\x124\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01R\x0eorganizationId\"U\n" +
 	"\x17GetOrganizationResponse\x12:\n" +
 	"\forganization\x18\n" +
-	" \x01(\v2\x16.fleet.v1.OrganizationR\forganization\"\xa3\x02\n" +
+	" \x01(\v2\x16.fleet.v1.OrganizationR\forganization\"\xbd\x02\n" +
 	"\x13ListClustersRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1670,13 +1831,17 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x18\x1e \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x129\n" +
 	"\x06filter\x18( \x01(\x0e2\x17.fleet.v1.ClusterFilterB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06filter\x12;\n" +
 	"\border_by\x182 \x01(\x0e2\x16.fleet.v1.ClusterOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\x12\x14\n" +
-	"\x05query\x18< \x01(\tR\x05query\"\xe4\x01\n" +
+	"\x05query\x18< \x01(\tR\x05query\x12\x18\n" +
+	"\areverse\x18F \x01(\bR\areverse\"\xea\x02\n" +
 	"\x14ListClustersResponse\x12-\n" +
 	"\bclusters\x18\n" +
 	" \x03(\v2\x11.fleet.v1.ClusterR\bclusters\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12D\n" +
 	"\x1eclusters_namespaces_unsearched\x18\x1e \x01(\x05R\x1cclustersNamespacesUnsearched\x12/\n" +
-	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\"?\n" +
+	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\x128\n" +
+	"\x18clusters_version_unknown\x182 \x01(\x05R\x16clustersVersionUnknown\x12!\n" +
+	"\fempty_reason\x18< \x01(\tR\vemptyReason\x12'\n" +
+	"\x0fsuggested_query\x18F \x01(\tR\x0esuggestedQuery\"?\n" +
 	"\x11GetClusterRequest\x12*\n" +
 	"\n" +
 	"cluster_id\x18\n" +
@@ -1689,7 +1854,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"node_pools\x18\x1e \x03(\v2\x12.fleet.v1.NodePoolR\tnodePools\x12-\n" +
 	"\bprojects\x18( \x03(\v2\x11.fleet.v1.ProjectR\bprojects\x122\n" +
 	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12@\n" +
-	"\x0fforced_upgrades\x18< \x03(\v2\x17.fleet.v1.ForcedUpgradeR\x0eforcedUpgrades\"\x92\x02\n" +
+	"\x0fforced_upgrades\x18< \x03(\v2\x17.fleet.v1.ForcedUpgradeR\x0eforcedUpgrades\"\xc3\x02\n" +
 	"\x18ListDriftFindingsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1698,7 +1863,9 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x10include_resolved\x18\x1e \x01(\bR\x0fincludeResolved\x121\n" +
 	"\x04kind\x18( \x01(\x0e2\x13.fleet.v1.DriftKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x129\n" +
 	"\x0forganization_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x18\n" +
-	"\aunowned\x18< \x01(\bR\aunowned\"\xaa\x01\n" +
+	"\aunowned\x18< \x01(\bR\aunowned\x12/\n" +
+	"\n" +
+	"cluster_id\x18F \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\"\xaa\x01\n" +
 	"\x19ListDriftFindingsResponse\x122\n" +
 	"\bfindings\x18\n" +
 	" \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12&\n" +
@@ -1771,24 +1938,54 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x06points\x18\n" +
 	" \x03(\v2\x14.fleet.v1.TrendPointR\x06points\x12!\n" +
 	"\fstep_seconds\x18\x14 \x01(\x05R\vstepSeconds\x12L\n" +
-	"\x14clusters_known_since\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince*s\n" +
+	"\x14clusters_known_since\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince*\xc9\x04\n" +
 	"\x11OrganizationOrder\x12\"\n" +
 	"\x1eORGANIZATION_ORDER_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17ORGANIZATION_ORDER_NAME\x10\x01\x12\x1d\n" +
-	"\x19ORGANIZATION_ORDER_GROWTH\x10\x02*\xac\x01\n" +
+	"\x19ORGANIZATION_ORDER_GROWTH\x10\x02\x12&\n" +
+	"\"ORGANIZATION_ORDER_OLDEST_OBSERVED\x10\x03\x12\x1f\n" +
+	"\x1bORGANIZATION_ORDER_CLUSTERS\x10\x04\x121\n" +
+	"-ORGANIZATION_ORDER_CLUSTERS_NEEDING_ATTENTION\x10\x05\x12%\n" +
+	"!ORGANIZATION_ORDER_CLUSTERS_STALE\x10\x06\x122\n" +
+	".ORGANIZATION_ORDER_CLUSTERS_COLLECTION_FAILING\x10\a\x12\x1c\n" +
+	"\x18ORGANIZATION_ORDER_NODES\x10\b\x12\x1b\n" +
+	"\x17ORGANIZATION_ORDER_PODS\x10\t\x12(\n" +
+	"$ORGANIZATION_ORDER_CPU_ALLOCATABLE_M\x10\n" +
+	"\x12,\n" +
+	"(ORGANIZATION_ORDER_MEMORY_ALLOCATABLE_MI\x10\v\x12\x1f\n" +
+	"\x1bORGANIZATION_ORDER_PROJECTS\x10\f\x12!\n" +
+	"\x1dORGANIZATION_ORDER_NAMESPACES\x10\r\x12&\n" +
+	"\"ORGANIZATION_ORDER_LISTED_PUBLICLY\x10\x0e*\xac\x01\n" +
 	"\rClusterFilter\x12\x1e\n" +
 	"\x1aCLUSTER_FILTER_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CLUSTER_FILTER_ALL\x10\x01\x12\"\n" +
 	"\x1eCLUSTER_FILTER_NEEDS_ATTENTION\x10\x02\x12\x18\n" +
 	"\x14CLUSTER_FILTER_STALE\x10\x03\x12%\n" +
-	"!CLUSTER_FILTER_COLLECTION_FAILING\x10\x04*\xc2\x01\n" +
+	"!CLUSTER_FILTER_COLLECTION_FAILING\x10\x04*\xd2\x05\n" +
 	"\fClusterOrder\x12\x1d\n" +
 	"\x19CLUSTER_ORDER_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aCLUSTER_ORDER_ORGANIZATION\x10\x01\x12\x17\n" +
 	"\x13CLUSTER_ORDER_NODES\x10\x02\x12\x16\n" +
 	"\x12CLUSTER_ORDER_PODS\x10\x03\x12$\n" +
 	" CLUSTER_ORDER_LONGEST_IN_TROUBLE\x10\x04\x12\x1c\n" +
-	"\x18CLUSTER_ORDER_IDLE_CORES\x10\x052\xd1\a\n" +
+	"\x18CLUSTER_ORDER_IDLE_CORES\x10\x05\x12\x18\n" +
+	"\x14CLUSTER_ORDER_REGION\x10\x06\x12$\n" +
+	" CLUSTER_ORDER_KUBERNETES_VERSION\x10\a\x12\x1a\n" +
+	"\x16CLUSTER_ORDER_OBSERVED\x10\b\x12\x1d\n" +
+	"\x19CLUSTER_ORDER_NODES_READY\x10\t\x12\"\n" +
+	"\x1eCLUSTER_ORDER_PODS_ALLOCATABLE\x10\n" +
+	"\x12#\n" +
+	"\x1fCLUSTER_ORDER_CPU_ALLOCATABLE_M\x10\v\x12'\n" +
+	"#CLUSTER_ORDER_MEMORY_ALLOCATABLE_MI\x10\f\x12\x1a\n" +
+	"\x16CLUSTER_ORDER_PROJECTS\x10\r\x12\x1c\n" +
+	"\x18CLUSTER_ORDER_NAMESPACES\x10\x0e\x12 \n" +
+	"\x1cCLUSTER_ORDER_CPU_CAPACITY_M\x10\x0f\x12$\n" +
+	" CLUSTER_ORDER_MEMORY_CAPACITY_MI\x10\x10\x12\x1c\n" +
+	"\x18CLUSTER_ORDER_CPU_PEAK_M\x10\x11\x12 \n" +
+	"\x1cCLUSTER_ORDER_MEMORY_PEAK_MI\x10\x12\x12!\n" +
+	"\x1dCLUSTER_ORDER_CPU_REQUESTED_M\x10\x13\x12\x1f\n" +
+	"\x1bCLUSTER_ORDER_PEAK_COVERAGE\x10\x14\x12\x1b\n" +
+	"\x17CLUSTER_ORDER_OVERSIZED\x10\x152\xd1\a\n" +
 	"\fFleetService\x12[\n" +
 	"\x0fGetFleetSummary\x12 .fleet.v1.GetFleetSummaryRequest\x1a!.fleet.v1.GetFleetSummaryResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListOrganizations\x12\".fleet.v1.ListOrganizationsRequest\x1a#.fleet.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12[\n" +

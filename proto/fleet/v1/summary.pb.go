@@ -30,7 +30,8 @@ type FleetSummary struct {
 	Clusters                 *int32                 `protobuf:"varint,20,opt,name=clusters" json:"clusters,omitempty"`
 	ClustersNeedingAttention *int32                 `protobuf:"varint,30,opt,name=clusters_needing_attention,json=clustersNeedingAttention" json:"clusters_needing_attention,omitempty"`
 	// The part of those that is muted.
-	ClustersMuted             *int32 `protobuf:"varint,35,opt,name=clusters_muted,json=clustersMuted" json:"clusters_muted,omitempty"`
+	ClustersMuted *int32 `protobuf:"varint,35,opt,name=clusters_muted,json=clustersMuted" json:"clusters_muted,omitempty"`
+	// While no collector runs, this is unset rather than 0, here and in all other messages.
 	ClustersStale             *int32 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
 	ClustersCollectionFailing *int32 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
 	// Counted but never collected or not monitored, and so missing from the sums.

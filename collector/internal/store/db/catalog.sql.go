@@ -277,6 +277,7 @@ type OrganizationListDigestsRow struct {
 }
 
 // Arrays cannot carry NULL from Go's plain types, so ” stands for it.
+// Syncs take turns, so they can number new rows without a sequence, which would also count each update.
 func (q *Queries) OrganizationListDigests(ctx context.Context) ([]OrganizationListDigestsRow, error) {
 	rows, err := q.db.Query(ctx, organizationListDigests)
 	if err != nil {

@@ -1,4 +1,5 @@
 -- Arrays cannot carry NULL from Go's plain types, so '' stands for it.
+-- Syncs take turns, so they can number new rows without a sequence, which would also count each update.
 
 -- name: OrganizationListDigests :many
 SELECT id, digest::bigint FROM fleetview.organizations WHERE digest IS NOT NULL;
@@ -7,8 +8,8 @@ SELECT id, digest::bigint FROM fleetview.organizations WHERE digest IS NOT NULL;
 SELECT id, digest::bigint FROM fleetview.clusters WHERE digest IS NOT NULL;
 
 -- name: OrganizationUpsert :batchexec
-INSERT INTO fleetview.organizations (id, name, alias, listed_publicly, system, live, created, deleted, digest)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO fleetview.organizations (id, name, alias, listed_publicly, system, live, created, deleted, digest, number)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, (SELECT coalesce(max(number), 0) + 1 FROM fleetview.organizations))
 ON CONFLICT (id) DO UPDATE SET
     name = excluded.name, alias = excluded.alias, listed_publicly = excluded.listed_publicly, system = excluded.system,
     live = excluded.live, created = excluded.created, deleted = excluded.deleted, digest = excluded.digest;
@@ -19,9 +20,10 @@ INSERT INTO fleetview.clusters (
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
     node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
-    cause, cause_detail, muted, sync_error, uncounted_since)
+    cause, cause_detail, muted, sync_error, uncounted_since, number)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END)
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END,
+        (SELECT coalesce(max(number), 0) + 1 FROM fleetview.clusters))
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,

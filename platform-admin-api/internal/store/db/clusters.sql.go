@@ -32,10 +32,10 @@ func (q *Queries) ClusterCountOversized(ctx context.Context, organizationID *uui
 }
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, c.number, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report,
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report, g.last_seen,
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        (SELECT coalesce(min(u.due), '0001-01-01 00:00Z') FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id)::timestamptz AS next_expiry,
        EXISTS (SELECT FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id AND u.due IS NULL) AS unpredictable,
@@ -68,6 +68,7 @@ type ClusterListByIDsRow struct {
 	NodesUnmatched      *int32
 	NodeFacts           *fleet.NodeFacts
 	Report              *fleet.Report
+	LastSeen            *time.Time
 	NextExpiry          time.Time
 	Unpredictable       bool
 	LastError           *string
@@ -124,6 +125,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.FleetviewCluster.Namespaces,
 			&i.FleetviewCluster.NamespaceProject,
 			&i.FleetviewCluster.Digest,
+			&i.FleetviewCluster.Number,
 			&i.OrganizationName,
 			&i.OrganizationLive,
 			&i.Stale,
@@ -143,6 +145,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.NodesUnmatched,
 			&i.NodeFacts,
 			&i.Report,
+			&i.LastSeen,
 			&i.NextExpiry,
 			&i.Unpredictable,
 			&i.LastError,
@@ -188,6 +191,18 @@ func (q *Queries) HistoryObstacleList(ctx context.Context, clusterID uuid.UUID) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const nameExists = `-- name: NameExists :one
+SELECT (EXISTS (SELECT FROM fleetview.organizations WHERE live AND lower($1::text) IN (lower(name), lower(alias)))
+        OR EXISTS (SELECT FROM fleetview.cluster_states WHERE live AND lower($1::text) IN (lower(name), lower(organization_name || '/' || name))))::boolean
+`
+
+func (q *Queries) NameExists(ctx context.Context, name string) (bool, error) {
+	row := q.db.QueryRow(ctx, nameExists, name)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const namespaceSnapshotListByIDs = `-- name: NamespaceSnapshotListByIDs :many
@@ -280,7 +295,7 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 
 const shootGetByUID = `-- name: ShootGetByUID :one
 SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, last_seen, deleted, report
+       healthy, unhealthy_since, woke, created, report
 FROM fleetview.gardener_shoots WHERE uid = $1
 `
 
@@ -300,8 +315,6 @@ type ShootGetByUIDRow struct {
 	UnhealthySince    *time.Time
 	Woke              *time.Time
 	Created           time.Time
-	LastSeen          time.Time
-	Deleted           *time.Time
 	Report            *fleet.Report
 }
 
@@ -324,8 +337,6 @@ func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDR
 		&i.UnhealthySince,
 		&i.Woke,
 		&i.Created,
-		&i.LastSeen,
-		&i.Deleted,
 		&i.Report,
 	)
 	return i, err

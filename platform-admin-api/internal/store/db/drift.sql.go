@@ -18,6 +18,7 @@ FROM fleetview.finding_states f
 WHERE ($1::boolean OR f.resolved IS NULL)
   AND ($2::uuid IS NULL OR f.organization_id = $2::uuid)
   AND NOT ($3::boolean AND f.owned)
+  AND ($4::uuid IS NULL OR f.cluster_id = $4::uuid)
 GROUP BY f.kind
 ORDER BY findings DESC, f.kind
 `
@@ -26,6 +27,7 @@ type DriftFindingCountByKindParams struct {
 	IncludeResolved bool
 	OrganizationID  *uuid.UUID
 	Unowned         bool
+	ClusterID       *uuid.UUID
 }
 
 type DriftFindingCountByKindRow struct {
@@ -34,7 +36,12 @@ type DriftFindingCountByKindRow struct {
 }
 
 func (q *Queries) DriftFindingCountByKind(ctx context.Context, arg DriftFindingCountByKindParams) ([]DriftFindingCountByKindRow, error) {
-	rows, err := q.db.Query(ctx, driftFindingCountByKind, arg.IncludeResolved, arg.OrganizationID, arg.Unowned)
+	rows, err := q.db.Query(ctx, driftFindingCountByKind,
+		arg.IncludeResolved,
+		arg.OrganizationID,
+		arg.Unowned,
+		arg.ClusterID,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +50,39 @@ func (q *Queries) DriftFindingCountByKind(ctx context.Context, arg DriftFindingC
 	for rows.Next() {
 		var i DriftFindingCountByKindRow
 		if err := rows.Scan(&i.Kind, &i.Findings); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const driftFindingCountByOrganization = `-- name: DriftFindingCountByOrganization :many
+SELECT f.organization_id::uuid AS id, f.organization_name::text AS name, count(*) AS findings
+FROM fleetview.finding_states f
+WHERE ($1::boolean OR f.resolved IS NULL) AND f.organization_id IS NOT NULL
+GROUP BY 1, 2 ORDER BY 2, 1
+`
+
+type DriftFindingCountByOrganizationRow struct {
+	ID       uuid.UUID
+	Name     string
+	Findings int64
+}
+
+func (q *Queries) DriftFindingCountByOrganization(ctx context.Context, includeResolved bool) ([]DriftFindingCountByOrganizationRow, error) {
+	rows, err := q.db.Query(ctx, driftFindingCountByOrganization, includeResolved)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DriftFindingCountByOrganizationRow
+	for rows.Next() {
+		var i DriftFindingCountByOrganizationRow
+		if err := rows.Scan(&i.ID, &i.Name, &i.Findings); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -64,9 +104,11 @@ WHERE ($1::boolean OR f.resolved IS NULL)
   AND ($3::uuid IS NULL OR f.organization_id = $3::uuid)
   AND NOT ($4::boolean AND f.owned)
   AND ($5::uuid IS NULL OR f.cluster_id = $5::uuid)
-  AND ($6::uuid IS NULL OR (f.first_detected, f.id) < ($7::timestamptz, $6::uuid))
-ORDER BY f.first_detected DESC, f.id DESC
-LIMIT $8::integer
+  AND ($6::uuid IS NULL OR CASE WHEN $7::boolean
+       THEN (f.first_detected, f.id) > ($8::timestamptz, $6::uuid)
+       ELSE (f.first_detected, f.id) < ($8::timestamptz, $6::uuid) END)
+ORDER BY CASE WHEN $7::boolean THEN f.first_detected END, CASE WHEN $7::boolean THEN f.id END, f.first_detected DESC, f.id DESC
+LIMIT $9::integer
 `
 
 type DriftFindingListParams struct {
@@ -76,6 +118,7 @@ type DriftFindingListParams struct {
 	Unowned         bool
 	ClusterID       *uuid.UUID
 	AfterID         *uuid.UUID
+	OldestFirst     bool
 	AfterDetected   time.Time
 	RowLimit        *int32
 }
@@ -104,6 +147,7 @@ func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListPara
 		arg.Unowned,
 		arg.ClusterID,
 		arg.AfterID,
+		arg.OldestFirst,
 		arg.AfterDetected,
 		arg.RowLimit,
 	)
@@ -146,13 +190,15 @@ LEFT JOIN fleetview.clusters c ON c.id = u.cluster_id AND NOT c.system
 LEFT JOIN fleetview.organizations o ON o.id = u.organization_id AND o.live
 WHERE ($1::uuid IS NULL OR u.organization_id = $1::uuid)
   AND NOT ($2::boolean AND o.id IS NOT NULL)
+  AND ($3::uuid IS NULL OR u.cluster_id = $3::uuid)
 ORDER BY o.name, c.name, u.detail
-LIMIT $3::integer
+LIMIT $4::integer
 `
 
 type UnjudgedListParams struct {
 	OrganizationID *uuid.UUID
 	Unowned        bool
+	ClusterID      *uuid.UUID
 	RowLimit       int32
 }
 
@@ -165,7 +211,12 @@ type UnjudgedListRow struct {
 }
 
 func (q *Queries) UnjudgedList(ctx context.Context, arg UnjudgedListParams) ([]UnjudgedListRow, error) {
-	rows, err := q.db.Query(ctx, unjudgedList, arg.OrganizationID, arg.Unowned, arg.RowLimit)
+	rows, err := q.db.Query(ctx, unjudgedList,
+		arg.OrganizationID,
+		arg.Unowned,
+		arg.ClusterID,
+		arg.RowLimit,
+	)
 	if err != nil {
 		return nil, err
 	}

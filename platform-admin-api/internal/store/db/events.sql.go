@@ -20,11 +20,13 @@ FROM (SELECT id, happened, kind, cluster_id, organization_id, from_value, to_val
         AND ($3::text = '' OR e.kind = $3)
         AND ($4::timestamptz IS NULL OR e.happened >= $4)
         AND ($5::timestamptz IS NULL OR e.happened < $5)
-        AND ($6::timestamptz IS NULL OR (e.happened, e.id) < ($6, $7::bigint))
-      ORDER BY e.happened DESC, e.id DESC LIMIT $8::integer) AS e
+        AND ($6::timestamptz IS NULL OR CASE WHEN $7::boolean
+             THEN (e.happened, e.id) > ($6, $8::bigint) ELSE (e.happened, e.id) < ($6, $8::bigint) END)
+      ORDER BY CASE WHEN $7::boolean THEN e.happened END, CASE WHEN $7::boolean THEN e.id END, e.happened DESC, e.id DESC
+      LIMIT $9::integer) AS e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
-ORDER BY e.happened DESC, e.id DESC
+ORDER BY CASE WHEN $7::boolean THEN e.happened END, CASE WHEN $7::boolean THEN e.id END, e.happened DESC, e.id DESC
 `
 
 type EventListParams struct {
@@ -34,6 +36,7 @@ type EventListParams struct {
 	Since          *time.Time
 	Until          *time.Time
 	AfterTime      *time.Time
+	OldestFirst    bool
 	AfterID        int64
 	RowLimit       *int32
 }
@@ -59,6 +62,7 @@ func (q *Queries) EventList(ctx context.Context, arg EventListParams) ([]EventLi
 		arg.Since,
 		arg.Until,
 		arg.AfterTime,
+		arg.OldestFirst,
 		arg.AfterID,
 		arg.RowLimit,
 	)

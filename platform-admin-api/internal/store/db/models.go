@@ -49,6 +49,7 @@ type FleetviewCluster struct {
 	Namespaces          *int32
 	NamespaceProject    *uuid.UUID
 	Digest              *int64
+	Number              int32
 }
 
 type FleetviewForcedUpgrade struct {

@@ -12,52 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const organizationKeyList = `-- name: OrganizationKeyList :many
-SELECT id, name FROM fleetview.organizations
-WHERE live
-  AND ($1::uuid IS NULL OR (name, id) > ($2::text, $1::uuid))
-  AND ($3::text = '' OR strpos(lower(name), lower($3::text)) > 0 OR strpos(lower(alias), lower($3::text)) > 0)
-ORDER BY name, id
-LIMIT $4::integer
-`
-
-type OrganizationKeyListParams struct {
-	AfterID   *uuid.UUID
-	AfterName string
-	Text      string
-	RowLimit  *int32
-}
-
-type OrganizationKeyListRow struct {
-	ID   uuid.UUID
-	Name string
-}
-
-func (q *Queries) OrganizationKeyList(ctx context.Context, arg OrganizationKeyListParams) ([]OrganizationKeyListRow, error) {
-	rows, err := q.db.Query(ctx, organizationKeyList,
-		arg.AfterID,
-		arg.AfterName,
-		arg.Text,
-		arg.RowLimit,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OrganizationKeyListRow
-	for rows.Next() {
-		var i OrganizationKeyListRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const organizationListByIDs = `-- name: OrganizationListByIDs :many
 SELECT o.id, o.name, o.alias, o.listed_publicly, o.created, coalesce(open.findings, 0)::bigint AS open_findings,
        coalesce(unjudged.differences, 0)::bigint AS unjudged

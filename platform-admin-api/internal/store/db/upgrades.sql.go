@@ -14,9 +14,9 @@ import (
 
 const upgradeCountByOrganization = `-- name: UpgradeCountByOrganization :many
 SELECT o.id, o.name, coalesce(min(u.window_start), '0001-01-01 00:00Z')::timestamptz AS first_window, count(*) AS upgrades,
-       count(DISTINCT u.cluster_id) AS clusters,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NOT NULL) AS clusters, count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NULL) AS unpredictable,
        count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= $1::timestamptz AND u.component = $2::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= $1::timestamptz OR u.due IS NULL) AS obstructed
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= $1::timestamptz) AS obstructed
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
@@ -31,13 +31,14 @@ type UpgradeCountByOrganizationParams struct {
 }
 
 type UpgradeCountByOrganizationRow struct {
-	ID          uuid.UUID
-	Name        string
-	FirstWindow time.Time
-	Upgrades    int64
-	Clusters    int64
-	Minor       int64
-	Obstructed  int64
+	ID            uuid.UUID
+	Name          string
+	FirstWindow   time.Time
+	Upgrades      int64
+	Clusters      int64
+	Unpredictable int64
+	Minor         int64
+	Obstructed    int64
 }
 
 func (q *Queries) UpgradeCountByOrganization(ctx context.Context, arg UpgradeCountByOrganizationParams) ([]UpgradeCountByOrganizationRow, error) {
@@ -55,6 +56,7 @@ func (q *Queries) UpgradeCountByOrganization(ctx context.Context, arg UpgradeCou
 			&i.FirstWindow,
 			&i.Upgrades,
 			&i.Clusters,
+			&i.Unpredictable,
 			&i.Minor,
 			&i.Obstructed,
 		); err != nil {

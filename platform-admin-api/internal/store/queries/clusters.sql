@@ -2,7 +2,7 @@
 SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report,
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report, g.last_seen,
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        (SELECT coalesce(min(u.due), '0001-01-01 00:00Z') FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id)::timestamptz AS next_expiry,
        EXISTS (SELECT FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id AND u.due IS NULL) AS unpredictable,
@@ -15,7 +15,7 @@ WHERE c.id = ANY (@ids::uuid[]);
 
 -- name: ShootGetByUID :one
 SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, last_seen, deleted, report
+       healthy, unhealthy_since, woke, created, report
 FROM fleetview.gardener_shoots WHERE uid = @uid;
 
 -- name: NodePoolSnapshotListByIDs :many
@@ -40,3 +40,7 @@ GROUP BY p.cluster_id HAVING count(s.nodes) = count(*);
 SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
 FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
 WHERE c.counted AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id)::uuid);
+
+-- name: NameExists :one
+SELECT (EXISTS (SELECT FROM fleetview.organizations WHERE live AND lower(@name::text) IN (lower(name), lower(alias)))
+        OR EXISTS (SELECT FROM fleetview.cluster_states WHERE live AND lower(@name::text) IN (lower(name), lower(organization_name || '/' || name))))::boolean;

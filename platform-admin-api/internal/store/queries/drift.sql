@@ -9,8 +9,10 @@ WHERE (@include_resolved::boolean OR f.resolved IS NULL)
   AND (sqlc.narg(organization_id)::uuid IS NULL OR f.organization_id = sqlc.narg(organization_id)::uuid)
   AND NOT (@unowned::boolean AND f.owned)
   AND (sqlc.narg(cluster_id)::uuid IS NULL OR f.cluster_id = sqlc.narg(cluster_id)::uuid)
-  AND (sqlc.narg(after_id)::uuid IS NULL OR (f.first_detected, f.id) < (@after_detected::timestamptz, sqlc.narg(after_id)::uuid))
-ORDER BY f.first_detected DESC, f.id DESC
+  AND (sqlc.narg(after_id)::uuid IS NULL OR CASE WHEN @oldest_first::boolean
+       THEN (f.first_detected, f.id) > (@after_detected::timestamptz, sqlc.narg(after_id)::uuid)
+       ELSE (f.first_detected, f.id) < (@after_detected::timestamptz, sqlc.narg(after_id)::uuid) END)
+ORDER BY CASE WHEN @oldest_first::boolean THEN f.first_detected END, CASE WHEN @oldest_first::boolean THEN f.id END, f.first_detected DESC, f.id DESC
 LIMIT sqlc.narg(row_limit)::integer;
 
 -- name: DriftFindingCountByKind :many
@@ -19,8 +21,15 @@ FROM fleetview.finding_states f
 WHERE (@include_resolved::boolean OR f.resolved IS NULL)
   AND (sqlc.narg(organization_id)::uuid IS NULL OR f.organization_id = sqlc.narg(organization_id)::uuid)
   AND NOT (@unowned::boolean AND f.owned)
+  AND (sqlc.narg(cluster_id)::uuid IS NULL OR f.cluster_id = sqlc.narg(cluster_id)::uuid)
 GROUP BY f.kind
 ORDER BY findings DESC, f.kind;
+
+-- name: DriftFindingCountByOrganization :many
+SELECT f.organization_id::uuid AS id, f.organization_name::text AS name, count(*) AS findings
+FROM fleetview.finding_states f
+WHERE (@include_resolved::boolean OR f.resolved IS NULL) AND f.organization_id IS NOT NULL
+GROUP BY 1, 2 ORDER BY 2, 1;
 
 -- name: UnjudgedList :many
 SELECT c.id AS cluster_id, c.name AS cluster_name, o.name AS organization_name, u.detail, count(*) OVER () AS total
@@ -29,5 +38,6 @@ LEFT JOIN fleetview.clusters c ON c.id = u.cluster_id AND NOT c.system
 LEFT JOIN fleetview.organizations o ON o.id = u.organization_id AND o.live
 WHERE (sqlc.narg(organization_id)::uuid IS NULL OR u.organization_id = sqlc.narg(organization_id)::uuid)
   AND NOT (@unowned::boolean AND o.id IS NOT NULL)
+  AND (sqlc.narg(cluster_id)::uuid IS NULL OR u.cluster_id = sqlc.narg(cluster_id)::uuid)
 ORDER BY o.name, c.name, u.detail
 LIMIT @row_limit::integer;

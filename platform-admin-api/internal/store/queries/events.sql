@@ -6,8 +6,10 @@ FROM (SELECT * FROM fleetview.events e
         AND (@kind::text = '' OR e.kind = @kind)
         AND (sqlc.narg(since)::timestamptz IS NULL OR e.happened >= sqlc.narg(since))
         AND (sqlc.narg(until)::timestamptz IS NULL OR e.happened < sqlc.narg(until))
-        AND (sqlc.narg(after_time)::timestamptz IS NULL OR (e.happened, e.id) < (sqlc.narg(after_time), @after_id::bigint))
-      ORDER BY e.happened DESC, e.id DESC LIMIT sqlc.narg(row_limit)::integer) AS e
+        AND (sqlc.narg(after_time)::timestamptz IS NULL OR CASE WHEN @oldest_first::boolean
+             THEN (e.happened, e.id) > (sqlc.narg(after_time), @after_id::bigint) ELSE (e.happened, e.id) < (sqlc.narg(after_time), @after_id::bigint) END)
+      ORDER BY CASE WHEN @oldest_first::boolean THEN e.happened END, CASE WHEN @oldest_first::boolean THEN e.id END, e.happened DESC, e.id DESC
+      LIMIT sqlc.narg(row_limit)::integer) AS e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
-ORDER BY e.happened DESC, e.id DESC;
+ORDER BY CASE WHEN @oldest_first::boolean THEN e.happened END, CASE WHEN @oldest_first::boolean THEN e.id END, e.happened DESC, e.id DESC;

@@ -1,11 +1,3 @@
--- name: OrganizationKeyList :many
-SELECT id, name FROM fleetview.organizations
-WHERE live
-  AND (sqlc.narg(after_id)::uuid IS NULL OR (name, id) > (@after_name::text, sqlc.narg(after_id)::uuid))
-  AND (@text::text = '' OR strpos(lower(name), lower(@text::text)) > 0 OR strpos(lower(alias), lower(@text::text)) > 0)
-ORDER BY name, id
-LIMIT sqlc.narg(row_limit)::integer;
-
 -- name: OrganizationNameGetByID :one
 SELECT name FROM fleetview.organizations WHERE id = @id AND NOT system;
 

@@ -34,9 +34,9 @@ GROUP BY 1 ORDER BY 1;
 
 -- name: UpgradeCountByOrganization :many
 SELECT o.id, o.name, coalesce(min(u.window_start), '0001-01-01 00:00Z')::timestamptz AS first_window, count(*) AS upgrades,
-       count(DISTINCT u.cluster_id) AS clusters,
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NOT NULL) AS clusters, count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NULL) AS unpredictable,
        count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= @until::timestamptz AND u.component = @kubernetes::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= @until::timestamptz OR u.due IS NULL) AS obstructed
+       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= @until::timestamptz) AS obstructed
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id

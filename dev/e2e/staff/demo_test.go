@@ -1,0 +1,36 @@
+//go:build e2e
+
+package staff_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/dev/browser"
+	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+)
+
+// The demo has what the sample fleet lacks: history, Gardener's reports, forced upgrades and events.
+func TestTheDemosPages(t *testing.T) {
+	demo, tab := localtest.StartDemo(t, "gardener"), browser.Open(t)
+	require.Equal(t, http.StatusOK, tab.Visit(demo.Link))
+	home := browser.Eval[string](tab, "location.href")
+	assert.LessOrEqual(t, browser.Eval[int64](tab, "document.documentElement.scrollHeight"), browser.Light.Height, "the overview is one screen")
+
+	for name, path := range map[string]string{
+		"overview": "", "trend": "?days=30", "clusters": "/clusters?query=version:<1.34&page_size=25", "organizations": "/organizations",
+		"usage": "/usage", "capacity": "/capacity", "events": "/events?page_size=25", "upgrades": "/upgrades?page_size=25", "seeds": "/seeds",
+	} {
+		require.Equal(t, http.StatusOK, tab.Visit(home+path), name)
+		inEveryLook(t, tab, "demo-"+name)
+	}
+	for name, list := range map[string]string{"cluster": "/clusters?query=code:ERR_PROBLEMATIC_WEBHOOK", "organization": "/organizations?order_by=clusters"} {
+		tab.Visit(home + list)
+		require.Equal(t, http.StatusOK, tab.Click("tbody th a"), name)
+		inEveryLook(t, tab, "demo-"+name)
+	}
+	assert.Empty(t, tab.Complaints())
+}

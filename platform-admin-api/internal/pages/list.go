@@ -1,0 +1,103 @@
+package pages
+
+import (
+	"errors"
+	"fmt"
+	"html/template"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+// longestAddress is what proxies and browsers can be relied on to pass.
+const longestAddress = 7000
+
+// list is what the pages of all lists have in common.
+type list struct {
+	// Here is the first page.
+	Here link
+	// First and Last are the positions of this page's rows. Total is 0 for a list that is not counted.
+	First, Last, Total int64
+	// These are empty at the ends of the list.
+	Previous, Next string
+	// Cut means that more rows follow, and that the token for them no longer fits in an address.
+	Cut bool
+}
+
+func newList(here link, at paging.Position, shown int, total int64) list {
+	l := list{Here: here, First: int64(at.Before) + 1, Last: int64(at.Before + shown), Total: total}
+	if l.Later() {
+		l.Previous = here.With("page_token", at.Previous).String()
+	}
+	if next := here.With("page_token", at.Next).String(); at.Next != "" {
+		if l.Cut = len(next) > longestAddress; !l.Cut {
+			l.Next = next
+		}
+	}
+	return l
+}
+
+// Later is true on any page but the first.
+func (l list) Later() bool { return l.First > 1 }
+
+// Sizes returns the choices of a page's size.
+func (list) Sizes() []choice {
+	return []choice{{"25", "25"}, {"", strconv.Itoa(paging.DefaultSize)}, {strconv.Itoa(paging.MaxSize), strconv.Itoa(paging.MaxSize)}}
+}
+
+func pageOf(r *http.Request) (paging.Page, error) {
+	values := r.URL.Query()
+	page := paging.Page{Token: values.Get("page_token")}
+	if text := values.Get("page_size"); text != "" {
+		size, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return page, store.Invalid("page_size", errors.New("it takes a whole number from 1 to 500"))
+		}
+		page.Size = int32(size)
+	}
+	return page, nil
+}
+
+// byName spells the order of names on a page that has another default.
+const byName = "name"
+
+func sortingOf(l link) (by store.Sorting, err error) {
+	if order := l.Get("order_by"); order != byName {
+		by.Order = store.Order(order)
+	}
+	by.Reverse, err = flagIn(l, "reverse")
+	return by, err
+}
+
+// Heading writes a column's heading, which sorts the list by it, or turns that order round.
+// The classes number and newest mark an order that has the highest first.
+func (l link) Heading(order, label, class string) template.HTML {
+	label = template.HTMLEscapeString(label)
+	if l.path == "" {
+		return template.HTML(fmt.Sprintf(`<th scope="col" class="%s">%s</th>`, class, label))
+	}
+	var attributes string
+	if order != "" {
+		attributes = fmt.Sprintf(` id="%s"`, order)
+	}
+	target := l.With("order_by", order).With("reverse", "")
+	if reversed := l.Get("reverse") == "true"; l.Get("order_by") == order {
+		direction := "ascending"
+		if (strings.Contains(class, "number") || class == "newest") != reversed {
+			direction = "descending"
+		}
+		if attributes += fmt.Sprintf(` aria-sort="%s"`, direction); !reversed {
+			target = target.With("reverse", "true")
+		}
+	}
+	return template.HTML(fmt.Sprintf(`<th scope="col" class="%s"%s><a href="%s">%s</a></th>`, class, attributes, template.HTMLEscapeString(target.String()), label))
+}
+
+// emptiness is a store.Emptiness with its links.
+type emptiness struct {
+	store.Emptiness
+	Suggested, Widened link
+}

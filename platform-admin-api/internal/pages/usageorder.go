@@ -1,0 +1,53 @@
+package pages
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"maps"
+	"slices"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+// usageOrders has the value of each column that a list can be ordered by, or nil if that is unknown.
+var usageOrders = map[store.Order]func(usageRow) *int64{
+	"node_hours":              func(u usageRow) *int64 { return u.This.sum(nodeMinutes) },
+	"node_hours_before":       func(u usageRow) *int64 { return u.Before.sum(nodeMinutes) },
+	"core_hours":              func(u usageRow) *int64 { return u.This.sum(coreMinutes) },
+	"core_hours_before":       func(u usageRow) *int64 { return u.Before.sum(coreMinutes) },
+	"memory_gib_hours":        func(u usageRow) *int64 { return u.This.sum(memoryMinutes) },
+	"memory_gib_hours_before": func(u usageRow) *int64 { return u.Before.sum(memoryMinutes) },
+	"measured_hours":          func(u usageRow) *int64 { return &u.This.Measured },
+	"hibernated_hours":        func(u usageRow) *int64 { return &u.This.Hibernated },
+	"unknown_hours":           func(u usageRow) *int64 { return &u.This.Unknown },
+	store.ByName:              func(u usageRow) *int64 { return new(-int64(u.number)) },
+}
+
+func nodeMinutes(m fleet.Machines) int64   { return m.Nodes }
+func coreMinutes(m fleet.Machines) int64   { return m.Millicores }
+func memoryMinutes(m fleet.Machines) int64 { return m.Mebibytes }
+
+func (u usageFigures) sum(of func(fleet.Machines) int64) *int64 {
+	if total := u.Total(); total != nil {
+		return new(of(*total))
+	}
+	return nil
+}
+
+// pageOfUsage takes the rows in the order of their names. A row's place in that is its number, so a token is good for as long as no row comes or goes.
+func pageOfUsage(rows []usageRow, at link, page paging.Page) ([]usageRow, paging.Position, error) {
+	by, err := sortingOf(at)
+	valueOf, known := usageOrders[by.Order]
+	if err != nil || !known {
+		return nil, paging.Position{}, cmp.Or(err, store.UnknownOrder(slices.Collect(maps.Keys(usageOrders))))
+	}
+	identity := sha256.New()
+	for i, row := range rows {
+		rows[i].number = int32(i)
+		identity.Write(slices.Concat(row.key.OrganizationID[:], row.key.ID[:]))
+	}
+	store.SortBy(rows, by.Reverse, valueOf)
+	return store.PageOf(rows, func(u usageRow) int32 { return u.number }, identity.Sum([]byte(at.With("page_size", "").String())), page)
+}

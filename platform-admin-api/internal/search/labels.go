@@ -1,0 +1,60 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// labels has the term that each of the pages' own labels stands for, by the label in lower case.
+var labels = func() map[string]term {
+	all := map[string]term{}
+	add := func(field, value string, spellings ...string) {
+		for _, spelling := range spellings {
+			all[strings.ToLower(spelling)] = term{field: field, value: value}
+		}
+	}
+	for _, status := range fleet.LiveStatuses() {
+		add(statusField, string(status), string(status))
+	}
+	for _, kind := range fleet.FailureKinds() {
+		add(errorField, string(kind), string(kind), kind.Name())
+	}
+	for _, cause := range fleet.Causes() {
+		add(causeField, string(cause), string(cause), cause.Explain().Name)
+	}
+	for _, trait := range []string{muted, oversized, stale} {
+		add(isField, trait, trait)
+	}
+	add(isField, failing, "collection failing")
+	add(isField, needingAttention, "needs attention", "need attention")
+	add(sourceField, notMonitored, "not monitored")
+	return all
+}()
+
+// label returns the term that the value stands for. A comma may follow, as it does in the badge "Running, stale".
+func (t term) label() (term, bool) {
+	meant, found := labels[strings.ToLower(t.value)]
+	if status := labels[strings.ToLower(strings.TrimSuffix(t.value, ","))]; !found && status.field == statusField {
+		meant, found = status, true
+	}
+	return meant, found && !t.prefix && (t.field == "" || t.field == meant.field)
+}
+
+const longestLabel = 4 // words
+
+// joinLabels makes one term of the words that spell a label, such as Password refused.
+func joinLabels(terms []term) []term {
+	for i := 0; i < len(terms); i++ {
+		joined, longest, end := terms[i], terms[i], i+1
+		for next := i + 1; next < min(len(terms), i+longestLabel) && terms[next].text == terms[next].value; next++ {
+			joined.text, joined.value, joined.unquoted = joined.text+" "+terms[next].text, joined.value+" "+terms[next].value, ""
+			if _, found := joined.label(); found {
+				longest, end = joined, next+1
+			}
+		}
+		terms = slices.Replace(terms, i, end, longest)
+	}
+	return terms
+}

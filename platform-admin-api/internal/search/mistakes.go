@@ -1,0 +1,165 @@
+package search
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Other search languages have operators that ours lacks. Taken as part of a name, one would give a list that is too short and looks right.
+
+const orQuote = "; to search for the text itself, put it in double quotes"
+
+// findMistake looks at one term, with its neighbours.
+func findMistake(terms []term, i int) error {
+	var before, after term
+	if i > 0 {
+		before = terms[i-1]
+	}
+	if i+1 < len(terms) {
+		after = terms[i+1]
+	}
+	t := terms[i]
+	if t.field == "" {
+		if _, isLabel := t.label(); isLabel {
+			return nil
+		}
+		if err := cmp.Or(operatorMistake(t, after), comparisonMistake(before, t, after)); err != nil {
+			return fmt.Errorf("%w"+orQuote, err)
+		}
+	} else if err := fieldMistake(t); err != nil {
+		return err
+	}
+	if err := characterMistake(t); err != nil {
+		return fmt.Errorf("%w"+orQuote, err)
+	}
+	return nil
+}
+
+func operatorMistake(t, after term) error {
+	if t.value != t.unquoted {
+		return nil
+	}
+	switch word := strings.ToUpper(t.value); {
+	case word == "AND" || word == "&" || word == "&&" || word == "+":
+		return fmt.Errorf("leave out %s, because every word must match anyway", t.text)
+	case word == "OR" || word == "|" || word == "||":
+		return fmt.Errorf("there is no %s: search once for each, or use a range or a * as in region:eu-*", t.text)
+	case word == "NOT" || word == "!" || (word != "" && strings.Trim(word, minusSigns) == ""):
+		return fmt.Errorf("to leave something out, write -%s with no space, and not %s", cmp.Or(after.text, "word"), t.text)
+	}
+	return nil
+}
+
+var (
+	comparison = regexp.MustCompile(`^(.*?)([!~]?[<>=≤≥≠]+~?|[:;：])(.*)$`)
+	// spellings has what each operator of another language is here. A ! stands for the minus.
+	spellings = map[string]string{
+		"<": "<", "<=": "<=", "=<": "<=", "≤": "<=", ">": ">", ">=": ">=", "=>": ">=", "≥": ">=", "!=": "!", "!==": "!", "<>": "!", "≠": "!",
+	}
+)
+
+// comparisonMistake finds version<1.33 and version < 1.33, and also version 1.33 and version;1.33.
+func comparisonMistake(before, t, after term) error {
+	if _, isField := fieldNamed(strings.ToLower(t.unquoted)); isField && after.field == "" && after.text != "" && !comparison.MatchString(after.unquoted) {
+		return fmt.Errorf("write %s:%s, with a colon", t.text, after.text)
+	}
+	parts := comparison.FindStringSubmatch(t.unquoted)
+	if parts == nil {
+		return nil
+	}
+	name, operator, value := parts[1], parts[2], cmp.Or(strings.TrimPrefix(t.value, parts[1]+parts[2]), after.value)
+	if _, isField := fieldNamed(strings.ToLower(before.text)); name == "" && isField {
+		name = before.text
+	}
+	if _, isField := fieldNamed(strings.ToLower(name)); operator == ";" && !isField {
+		return nil
+	}
+	return respell(t, name, operator, value)
+}
+
+// respell returns the error that gives our spelling of a comparison.
+func respell(t term, name, operator, value string) error {
+	field := nearestField(name)
+	switch {
+	case name == "" && expiresTerm.MatchString("<"+value):
+		field = expiresField
+	case name == "":
+		field = versionField
+	case field == "":
+		return unknownField(name)
+	}
+	operator, exclude := spellings[operator], t.exclude
+	if operator == "!" {
+		operator, exclude = "", !exclude
+	}
+	if operator != "" && !compares(field) {
+		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do; write %s", field, Term(field, value))
+	}
+	spelling := field + ":" + operator + Term("", cmp.Or(value, "1.33"))
+	if exclude {
+		spelling = "-" + spelling
+	}
+	return fmt.Errorf("write %s, and not %s", spelling, t.text)
+}
+
+func compares(field string) bool {
+	return field == versionField || field == kubeletField || field == expiresField
+}
+
+var leadingOperator = regexp.MustCompile(`^[<>=!~≤≥≠:]+`)
+
+func fieldMistake(t term) error {
+	if _, known := fieldNamed(t.field); !known {
+		if rest, negated := strings.CutPrefix(t.field, "!"); negated {
+			return fmt.Errorf("write -%s:%s, and not %s", rest, Term("", t.value), t.text)
+		}
+		return unknownField(t.field)
+	}
+	operator := leadingOperator.FindString(t.unquoted)
+	if operator == "" || (compares(t.field) && (operator == "=" || spellings[operator] == operator)) {
+		return nil
+	}
+	value := strings.TrimPrefix(t.value, operator)
+	if operator == "!" {
+		operator = "!="
+	}
+	return respell(t, t.field, operator, value)
+}
+
+func unknownField(name string) error {
+	var known []string
+	for _, f := range fields {
+		known = append(known, f.name+":")
+	}
+	var hint string
+	if nearest := nearestField(name); nearest != "" {
+		hint = " did you mean " + nearest + ":?"
+	}
+	return fmt.Errorf("%q is not a field;%s the fields are %s (put text with a colon in quotes)", name, hint, strings.Join(known, ", "))
+}
+
+// characterMistake finds lists, groups, wildcards and quotes that we do not have.
+func characterMistake(t term) error {
+	switch word := t.unquoted; {
+	case strings.ContainsAny(word, ",|"):
+		return fmt.Errorf("%s is a list, and there are none: search once for each, or use a range or a * as in region:eu-*", t.text)
+	case strings.Contains(word, "&&"):
+		return errors.New("write a space in place of &&, because every word must match anyway")
+	case strings.ContainsAny(word, "()[]{}"):
+		return fmt.Errorf("leave out the brackets of %s: there are no groups, and every word must match", t.text)
+	case strings.Contains(word, "*") && t.field == "":
+		return fmt.Errorf("write %s, because a word matches any part of a name, and a * may only end it", strings.TrimSpace(strings.ReplaceAll(t.text, "*", " ")))
+	case strings.Contains(word, "*"):
+		return fmt.Errorf("a * may only end a value, as in region:eu-*, which it does not in %s", t.text)
+	case strings.IndexAny(word, "'‘’`") == 0:
+		return fmt.Errorf("%s has single quotes, which are not quotes here", t.text)
+	case t.field == "" && strings.IndexAny(word, "!~") == 0:
+		return fmt.Errorf("write -%s, and not %s", word[1:], t.text)
+	case t.field == "" && strings.IndexAny(word, "+^") == 0:
+		return fmt.Errorf("write %s, and not %s", word[1:], t.text)
+	}
+	return nil
+}

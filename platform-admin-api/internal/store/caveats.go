@@ -1,0 +1,170 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+)
+
+// These say why a list may be shorter than its reader expects.
+
+// Unsearched counts the clusters at which a search could not look: by namespace, by the Shoot's version, and by node, image, alert, expiry or size.
+type Unsearched struct {
+	Namespaces, Versions, Facts int64
+	// UnknownVersions is the search for those that Versions counts.
+	UnknownVersions string
+}
+
+// Any reports whether there are some.
+func (u Unsearched) Any() bool { return u.Namespaces+u.Versions+u.Facts > 0 }
+
+// Unsearched returns those of the list.
+func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
+	u.UnknownVersions = s.search.UnknownVersions()
+	for count, blind := range map[*int64]search.Blind{
+		&u.Namespaces: search.BlindToNamespaces, &u.Versions: search.BlindToVersion, &u.Facts: search.BlindToFacts(s.r.Forecast()),
+	} {
+		var params search.Params
+		if conditions := blind.Conditions(s.search, &params); len(conditions) > 0 {
+			if *count, err = s.count(ctx, conditions, params); err != nil {
+				return u, err
+			}
+		}
+	}
+	return u, nil
+}
+
+func (s Selection) count(ctx context.Context, conditions []string, params search.Params) (int64, error) {
+	statement := "SELECT count(*) FROM fleetview.cluster_states c WHERE " + s.where(conditions, &params)
+	count, err := pgx.CollectExactlyOneRow(s.r.Query(ctx, statement, params), pgx.RowTo[int64])
+	if err != nil {
+		return 0, fmt.Errorf("count clusters: %w", err)
+	}
+	return count, nil
+}
+
+// Emptiness says which part of a query has left its list empty. It is zero if the query has no part.
+type Emptiness struct {
+	// Reason is a sentence.
+	Reason string
+	// Part is the word, the filter or the organization, and Without the query that lacks it.
+	Part    string
+	Without ClusterQuery
+	// Suggestion is the whole search, with the nearest known value in place of that word. It is empty if none is near.
+	Suggestion string
+}
+
+// Sentences is the reason, and the suggestion if there is one.
+func (e Emptiness) Sentences() string {
+	if e.Suggestion == "" {
+		return e.Reason
+	}
+	return e.Reason + " Did you mean " + e.Suggestion + "?"
+}
+
+// matches counts the clusters that meet the same parts of a query.
+type matches struct {
+	Parts    []bool
+	Clusters int64
+}
+
+// WhyEmpty blames the first part that matches no cluster at all, or else the first that leaves none of what the parts before it match.
+func (s Selection) WhyEmpty(ctx context.Context) (e Emptiness, _ error) {
+	if (ClusterQuery{Sorting: s.query.Sorting}) == s.query {
+		return e, nil
+	}
+	var params search.Params
+	parts := append(s.search.Conditions(&params), s.narrowing(&params)...)
+	statement := "SELECT ARRAY[(" + strings.Join(parts, ") IS TRUE, (") + ") IS TRUE], count(*) FROM fleetview.cluster_states c WHERE c.live GROUP BY 1"
+	groups, err := pgx.CollectRows(s.r.Query(ctx, statement, params), pgx.RowToStructByPos[matches])
+	if err != nil {
+		return e, fmt.Errorf("find why the list is empty: %w", err)
+	}
+	meeting := func(from, to int) (clusters int64) {
+		for _, group := range groups {
+			if !slices.Contains(group.Parts[from:to], false) {
+				clusters += group.Clusters
+			}
+		}
+		return clusters
+	}
+
+	emptinesses := s.parts()
+	for i, e := range emptinesses {
+		if e.Part != "" && meeting(i, i+1) == 0 {
+			if e.Reason = "No cluster matches " + e.Part + "."; i < len(s.search.Words()) {
+				e.Suggestion, err = s.suggest(ctx, i)
+			}
+			return e, err
+		}
+	}
+	var earlier []string
+	for i, e := range emptinesses {
+		if e.Part == "" {
+			continue
+		}
+		if meeting(0, i+1) == 0 {
+			e.Reason = fmt.Sprintf("There %s for %s, but none matches %s.", areClusters(meeting(0, i)), strings.Join(earlier, " and "), e.Part)
+			return e, nil
+		}
+		earlier = append(earlier, e.Part)
+	}
+	return e, nil
+}
+
+func areClusters(count int64) string {
+	if count == 1 {
+		return "is 1 cluster"
+	}
+	return "are " + webui.Count(count, "cluster")
+}
+
+// parts has one for each word, and then one for each condition of narrowing, whose Part is empty if it is not in use.
+func (s Selection) parts() (parts []Emptiness) {
+	for i, word := range s.search.Words() {
+		parts = append(parts, Emptiness{Part: word, Without: s.query})
+		parts[i].Without.Text = s.search.With(i, "")
+	}
+	organization, filter := Emptiness{Without: s.query}, Emptiness{Without: s.query}
+	if organization.Without.Organization = nil; s.query.Organization != nil {
+		organization.Part = "the limit to one organization"
+	}
+	if filter.Without.Filter = All; s.query.Filter != All {
+		filter.Part = "the filter " + string(s.query.Filter)
+	}
+	return append(parts, organization, filter)
+}
+
+func (s Selection) suggest(ctx context.Context, word int) (string, error) {
+	for _, other := range s.search.InOtherFields(word) {
+		var params search.Params
+		query, _ := search.Parse(other) // any value can be searched for
+		conditions := query.Conditions(&params)
+		if found, err := (Selection{r: s.r}).count(ctx, conditions, params); err != nil || found > 0 {
+			return s.search.With(word, other), err
+		}
+	}
+	statement := s.search.KnownValues(word)
+	if statement == "" {
+		return "", nil
+	}
+	known, err := s.r.texts(ctx, statement)
+	if respelled := s.search.Respell(word, known); respelled != "" {
+		return s.search.With(word, respelled), nil
+	}
+	return "", err
+}
+
+func (r *Reader) texts(ctx context.Context, statement string) ([]string, error) {
+	texts, err := pgx.CollectRows(r.Query(ctx, "SELECT value FROM ("+statement+") AS known (value) WHERE value <> ''", nil), pgx.RowTo[string])
+	if err != nil {
+		return nil, fmt.Errorf("list the known values: %w", err)
+	}
+	return texts, nil
+}

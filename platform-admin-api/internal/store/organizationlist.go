@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+)
+
+// OrganizationQuery selects and orders live organizations.
+type OrganizationQuery struct {
+	// Text is part of the name or the alias, or the id.
+	Text string
+	Sorting
+}
+
+// organizationKey is an organization's place in the order of names, and its number for all other orders.
+type organizationKey struct {
+	Number int32     `json:"-"`
+	Name   string    `json:"n"`
+	ID     uuid.UUID `json:"i"`
+}
+
+func (k organizationKey) number() int32 { return k.Number }
+
+func organizationIDs(keys []organizationKey) []uuid.UUID {
+	ids := make([]uuid.UUID, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID
+	}
+	return ids
+}
+
+// OrganizationPage returns the ids of a page of the list.
+func (r *Reader) OrganizationPage(ctx context.Context, query OrganizationQuery, page paging.Page) ([]uuid.UUID, paging.Position, error) {
+	keys, at, err := cut(query, query.Sorting != Sorting{}, page, func(after *organizationKey, limit *int32) ([]organizationKey, error) {
+		return r.organizationKeys(ctx, query, after, limit)
+	})
+	return organizationIDs(keys), at, err
+}
+
+// OrganizationIDs returns the ids of the whole list, in its order.
+func (r *Reader) OrganizationIDs(ctx context.Context, query OrganizationQuery) ([]uuid.UUID, error) {
+	keys, err := r.organizationKeys(ctx, query, nil, nil)
+	return organizationIDs(keys), err
+}
+
+// OrganizationTotals counts the whole list, and adds up its clusters.
+func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery) (sum fleet.Summary, _ error) {
+	ids, err := r.OrganizationIDs(ctx, OrganizationQuery{Text: query.Text})
+	if err != nil {
+		return sum, err
+	}
+	var all fleetstore.Grouping
+	if query.Text != "" {
+		all = fleetstore.Grouping{Where: "c.organization_id = ANY ($1)", Params: []any{ids}}
+	}
+	groups, err := r.Groups(ctx, all)
+	sum = fleet.Summarize(groups)
+	sum.Organizations = int64(len(ids))
+	return sum, err
+}
+
+// WhyNoOrganizations is WhyEmpty for their list.
+func (r *Reader) WhyNoOrganizations(ctx context.Context, query OrganizationQuery) (e Emptiness, _ error) {
+	if e.Part = strings.TrimSpace(query.Text); e.Part == "" {
+		return e, nil
+	}
+	known, err := r.texts(ctx, search.KnownOrganizations)
+	e.Reason, e.Suggestion = "No organization has "+e.Part+" in its name or alias.", search.Nearest(e.Part, known)
+	return e, err
+}
+
+func (r *Reader) organizationKeys(ctx context.Context, query OrganizationQuery, after *organizationKey, limit *int32) ([]organizationKey, error) {
+	if err := search.CheckText(query.Text); err != nil {
+		return nil, Invalid("query", err)
+	}
+	order, err := orderBy(organizationOrderings, query.Sorting, "o.name", "o.id")
+	if err != nil {
+		return nil, err
+	}
+	var params search.Params
+	var clusters, grouped string
+	if strings.Contains(order, "c.") {
+		clusters, grouped = " LEFT JOIN fleetview.cluster_states c ON c.organization_id = o.id AND c.live", " GROUP BY o.id"
+	}
+	where := "o.live AND (" + search.Organizations(query.Text, &params) + ")"
+	if after != nil {
+		where += fmt.Sprintf(" AND (o.name, o.id) > (%s, %s)", params.Add(after.Name), params.Add(after.ID))
+	}
+	if query.Order == ByGrowth {
+		limit = nil
+	}
+	statement := "SELECT o.number, o.name, o.id FROM fleetview.organizations o" + clusters + " WHERE " + where + grouped + " ORDER BY " + order + " LIMIT " + params.Add(limit)
+	keys, err := pgx.CollectRows(r.Query(ctx, statement, params), pgx.RowToStructByPos[organizationKey])
+	if err != nil {
+		return nil, fmt.Errorf("list organizations: %w", err)
+	}
+	if query.Order == ByGrowth {
+		growths, err := r.history.Growth(ctx, organizationIDs(keys), r.Now)
+		SortBy(keys, query.Reverse, func(key organizationKey) *float64 { return growths[key.ID].Cores() })
+		return keys, err
+	}
+	return keys, nil
+}
