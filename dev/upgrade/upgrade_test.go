@@ -247,6 +247,15 @@ func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
 	assert.Equal(t, 1, s.Count("SELECT count(resolved) FROM tenant.drift_findings WHERE kind = 'shoot_unlabeled'"))
 	assert.Equal(t, old.answers(), s.start(current, database.ServiceRoles()).answers())
 	s.collector(current, 0, env, "doctor")
+
+	// What is new works with the released logins too.
+	assert.Zero(t, s.Count(`SELECT count(*) FROM pg_class c, pg_roles r
+		WHERE c.relnamespace = 'fleetview'::regnamespace AND c.relrowsecurity AND r.rolname IN ('`+strings.Join(database.ServiceRoles(), "', '")+`')
+		  AND has_any_column_privilege(r.oid, c.oid, 'SELECT') AND NOT EXISTS (SELECT FROM pg_policy p WHERE p.polrelid = c.oid AND r.oid = ANY (p.polroles))`),
+		"a grant without a policy shows no row")
+	env["HISTORY_BACKFILL"] = "2h"
+	s.collector(current, 0, env, "history", "--cluster", "org-0/cluster-0")
+	assert.Positive(t, s.Count("SELECT count(*) FROM fleetview.hours"))
 }
 
 func TestARollbackLeavesNoClusterWaitingInAQueue(t *testing.T) {

@@ -90,14 +90,15 @@ type Mean struct {
 	Coverage float64
 	// Lacking is the share of the clusters that add nothing to Value, which is then a lower bound.
 	Lacking float64
-	// Missing is the same share among the clusters that have a Prometheus.
-	Missing float64
+	// Missing is how many those are, as a mean over the point and without the ones that have no Prometheus. Monitored is of how many.
+	Missing, Monitored float64
 }
 
 func (p Point) mean(sum int64, perUnit float64, basis Basis) Mean {
 	life := float64(max(p.Life, basis.Life))
 	m := Mean{Coverage: float64(basis.Known) / life, Lacking: 1 - float64(basis.Life)/life}
-	m.Missing = 1 - float64(basis.Life)/float64(max(1, p.Life-p.NotMonitored, basis.Life))
+	monitored := max(p.Life-p.NotMonitored, basis.Life)
+	m.Missing, m.Monitored = float64(monitored-basis.Life)/float64(p.Minutes()), float64(monitored)/float64(p.Minutes())
 	if basis.Life > 0 {
 		m.Value = new(float64(sum) / perUnit / float64(p.Minutes()))
 	}

@@ -46,16 +46,17 @@ const (
 // not look like a smaller fleet. A large fleet always misses a few, so a point may miss some more, unless it dips as well.
 func onLine(points []fleet.Point, m measure) []bool {
 	means, drawn := make([]fleet.Mean, len(points)), make([]bool, len(points))
-	best := 0
+	best, share := 0, func(i int) float64 { return means[i].Missing / max(means[i].Monitored, math.SmallestNonzeroFloat64) }
 	for i, point := range points {
-		if means[i] = m.of(point); means[i].Missing < means[best].Missing {
+		if means[i] = m.of(point); means[i].Value != nil && (means[best].Value == nil || share(i) < share(best)) {
 			best = i
 		}
 	}
 	for _, step := range []int{-1, 1} {
 		for i, last := best, best; i >= 0 && i < len(means); i += step {
 			dips := means[i].Missing > means[last].Missing && fleet.OrZero(means[i].Value) < (1-visibleDip)*fleet.OrZero(means[last].Value)
-			if drawn[i] = means[i].Value != nil && means[i].Missing <= means[best].Missing+tolerance && !dips; drawn[i] {
+			alike := means[i].Missing <= means[best].Missing || share(i) <= share(best)+tolerance
+			if drawn[i] = means[i].Value != nil && alike && !dips; drawn[i] {
 				last = i
 			}
 		}

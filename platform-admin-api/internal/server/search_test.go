@@ -148,29 +148,29 @@ func TestAnEmptyListNamesWhatEmptiedItAndTheNearestValue(t *testing.T) {
 		return strings.TrimSpace(response.Msg.GetEmptyReason() + " " + response.Msg.GetSuggestedQuery())
 	}
 	for query, want := range map[string]string{
-		"status:running org:globx": "No cluster matches org:globx. status:running org:globex",
-		"region:eu-wset":           "No cluster matches region:eu-wset. region:eu-west",
-		"error:unreachabel":        "No cluster matches error:unreachabel. error:unreachable",
-		"seed:gcp":                 "No cluster matches seed:gcp. seed:gcp-us1",
-		"namespace:fronted":        "No cluster matches namespace:fronted. namespace:frontend",
-		"prodution":                "No cluster matches prodution. production",
-		"checkout":                 "No cluster matches checkout. namespace:checkout",
-		"version:=1.34":            "No cluster matches version:=1.34. version:1.34",
-		"version:<1.20":            "No cluster matches version:<1.20.",
-		"error:timeout":            "No cluster matches error:timeout.",
-		"org:acme region:us-east":  "There are 5 clusters for org:acme, but none matches region:us-east.",
+		"status:running org:globx": "No cluster matches 'org:globx'. status:running org:globex",
+		"region:eu-wset":           "No cluster matches 'region:eu-wset'. region:eu-west",
+		"error:unreachabel":        "No cluster matches 'error:unreachabel'. error:unreachable",
+		"seed:gcp":                 "No cluster matches 'seed:gcp'. seed:gcp-us1",
+		"namespace:fronted":        "No cluster matches 'namespace:fronted'. namespace:frontend",
+		"prodution":                "No cluster matches 'prodution'. production",
+		"checkout":                 "No cluster matches 'checkout'. namespace:checkout",
+		"version:=1.34":            "No cluster matches 'version:=1.34'. version:1.34",
+		"version:<1.20":            "No cluster matches 'version:<1.20'.",
+		"error:timeout":            "No cluster matches 'error:timeout'.",
+		"org:acme region:us-east":  "There are 5 clusters for 'org:acme', but none matches 'region:us-east'.",
 	} {
 		assert.Equal(t, want, empty(&fleetv1.ListClustersRequest{Query: &query}))
 	}
 	for _, field := range []string{"project", "pool", "code", "condition", "alert", "image", "kubelet", "cause"} {
 		query := field + ":" + map[bool]string{true: "1.2", false: "ERR_NONE"}[field == "kubelet"]
-		assert.Contains(t, empty(&fleetv1.ListClustersRequest{Query: &query}), "No cluster matches "+query)
+		assert.Contains(t, empty(&fleetv1.ListClustersRequest{Query: &query}), "No cluster matches '"+query)
 	}
-	assert.Equal(t, "There is 1 cluster for production, but none matches the filter stale.",
+	assert.Equal(t, "There is 1 cluster for 'production', but none matches the filter stale.",
 		empty(&fleetv1.ListClustersRequest{Query: new("production"), Filter: fleetv1.ClusterFilter_CLUSTER_FILTER_STALE.Enum()}))
 
-	assert.Regexp(t, `No cluster matches org:globx.*\s+Did you mean <a href="/platform/clusters\?query=org%3Aglobex"`, s.get("/platform/clusters?query=org:globx"))
-	assert.Equal(t, "No cluster matches org:globx. Did you mean org:globex?", s.fetch(s.client, "/platform/clusters.csv?query=org:globx").header.Get("Fleetview-Empty-Reason"))
+	assert.Regexp(t, `No cluster matches .*org:globx.*\s+Did you mean <a href="/platform/clusters\?query=org%3Aglobex"`, s.get("/platform/clusters?query=org:globx"))
+	assert.Equal(t, "No cluster matches 'org:globx'. Did you mean org:globex?", s.fetch(s.client, "/platform/clusters.csv?query=org:globx").header.Get("Fleetview-Empty-Reason"))
 	assert.Contains(t, s.get("/platform/organizations?query=globx"), `Did you mean <a href="/platform/organizations?query=globex"`)
 }
 

@@ -118,6 +118,8 @@ func (s Selection) WhyEmpty(ctx context.Context) (e Emptiness, _ error) {
 	return e, nil
 }
 
+func quoted(typed string) string { return "'" + typed + "'" }
+
 func areClusters(count int64) string {
 	if count == 1 {
 		return "is 1 cluster"
@@ -128,7 +130,7 @@ func areClusters(count int64) string {
 // parts has one for each word, and then one for each condition of narrowing, whose Part is empty if it is not in use.
 func (s Selection) parts() (parts []Emptiness) {
 	for i, word := range s.search.Words() {
-		parts = append(parts, Emptiness{Part: word, Without: s.query})
+		parts = append(parts, Emptiness{Part: quoted(word), Without: s.query})
 		parts[i].Without.Text = s.search.With(i, "")
 	}
 	organization, filter := Emptiness{Without: s.query}, Emptiness{Without: s.query}

@@ -70,11 +70,13 @@ func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery
 
 // WhyNoOrganizations is WhyEmpty for their list.
 func (r *Reader) WhyNoOrganizations(ctx context.Context, query OrganizationQuery) (e Emptiness, _ error) {
-	if e.Part = strings.TrimSpace(query.Text); e.Part == "" {
+	text := strings.TrimSpace(query.Text)
+	if text == "" {
 		return e, nil
 	}
 	known, err := r.texts(ctx, search.KnownOrganizations)
-	e.Reason, e.Suggestion = "No organization has "+e.Part+" in its name or alias.", search.Nearest(e.Part, known)
+	e.Part, e.Suggestion = quoted(text), search.Nearest(text, known)
+	e.Reason = "No organization has " + e.Part + " in its name or alias."
 	return e, err
 }
 
