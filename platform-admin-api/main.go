@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -19,6 +21,7 @@ const (
 	name           = "platform-admin-api"
 	maxConnections = 8
 	requestTimeout = 15 * time.Second
+	memoryTarget   = 64 << 20
 )
 
 type config struct {
@@ -36,6 +39,10 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, c config) error {
+	// A page makes megabytes of garbage, and almost nothing is kept. So collect only near the target.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(1000)
+	}
 	pool, err := c.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
 	if err != nil {
 		return err
@@ -47,7 +54,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 	}
 	defer probe.Close()
 	return process.Serve(ctx, service.Parts{
-		Ready: probe.Ping,
+		Ready: probe.Ping, MemoryTarget: memoryTarget,
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,

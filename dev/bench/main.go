@@ -39,10 +39,14 @@ var parts = []struct {
 	{"history-size", staff.History},
 	{"public", public.Run},
 	{"hostile", hostile.Bench},
+	{onRequest, rounds.Large},
 }
 
+// onRequest names the part that runs only if a pattern asks for it.
+const onRequest = "large"
+
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, history-reads, history-size, public, hostile")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, history-reads, history-size, public, hostile, large")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)
@@ -61,9 +65,9 @@ func run(ctx context.Context, pattern string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 
-	started, figures := time.Now(), map[string]float64{}
+	started, results := time.Now(), map[string]float64{}
 	for _, part := range parts {
-		if !chosen.MatchString(part.name) {
+		if !chosen.MatchString(part.name) || (part.name == onRequest && pattern == "") {
 			continue
 		}
 		fmt.Fprintf(os.Stderr, "== %s\n", part.name)
@@ -71,25 +75,25 @@ func run(ctx context.Context, pattern string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", part.name, err)
 		}
-		maps.Copy(figures, measured)
+		maps.Copy(results, measured)
 	}
-	if len(figures) == 0 {
+	if len(results) == 0 {
 		return fmt.Errorf("no part matches %q", pattern)
 	}
 
 	fmt.Printf("\n%d cores, %s/%s, %s; took %s\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), time.Since(started).Round(time.Second))
-	if err := writeTable(os.Stdout, figures); err != nil {
+	if err := writeTable(os.Stdout, results); err != nil {
 		return err
 	}
-	return save(figures)
+	return save(results)
 }
 
-func save(figures map[string]float64) error {
+func save(results map[string]float64) error {
 	root, err := process.Root()
 	if err != nil {
 		return err
 	}
-	encoded, err := json.MarshalIndent(figures, "", "  ")
+	encoded, err := json.MarshalIndent(results, "", "  ")
 	if err != nil {
 		return err
 	}

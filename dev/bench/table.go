@@ -7,7 +7,10 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
+
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 )
 
 type target struct {
@@ -20,12 +23,16 @@ var targets = []target{
 	{"listing_bytes_ratio", true, 300},
 	{"listing_cpu_ratio", true, 10},
 	{"listing_wall_ratio", true, 1.5},
-	{"round_over_floor", false, 2},
+	{"round_over_floor", false, 1.4},
+	{"round_over_floor_50k", false, 1.5},
+	{"collector_rss_mib_50k", false, 768},
 	{"round_growth_10x", false, 12},
 	{"collector_rss_mib", false, 256},
 	{"warm_garden_reads", false, 0},
 	{"first_page_growth_10x", false, 2},
 	{"summary_growth_10x", false, 12},
+	{"overview_over_scan_50k", false, 15},
+	{"staff_p95_misses", false, 0},
 	{"history_bytes_per_cluster_day", false, 1000},
 	{"history_requests_per_shoot_hour", false, 1},
 	{"trend_growth_10x", false, 2},
@@ -37,27 +44,35 @@ var targets = []target{
 }
 
 // writeTable prints the figures that have a target, and then the others.
-func writeTable(out io.Writer, figures map[string]float64) error {
+func writeTable(out io.Writer, all map[string]float64) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "KEY\t    MEASURED\tTARGET\t")
-	others := maps.Clone(figures)
+	fmt.Fprintln(table, "KEY\t    MEASURED\tSPREAD\tTARGET\t")
+	spread := func(key string) string {
+		if low, found := all[key+figures.Low]; found {
+			return fmt.Sprintf("%.2f to %.2f", low, all[key+figures.High])
+		}
+		return ""
+	}
+	others := maps.Clone(all)
 	for _, t := range targets {
 		delete(others, t.key)
 		sign := "≤"
 		if t.atLeast {
 			sign = "≥"
 		}
-		value, measured := figures[t.key]
+		value, measured := all[t.key]
 		shown, verdict := fmt.Sprintf("%.2f", value), "met"
 		if !measured {
 			shown, verdict = "-", "not run"
 		} else if (t.atLeast && value < t.bound) || (!t.atLeast && value > t.bound) {
 			verdict = "MISSED"
 		}
-		fmt.Fprintf(table, "%s\t%12s\t%s %g\t%s\n", t.key, shown, sign, t.bound, verdict)
+		fmt.Fprintf(table, "%s\t%12s\t%s\t%s %g\t%s\n", t.key, shown, spread(t.key), sign, t.bound, verdict)
 	}
 	for _, key := range slices.Sorted(maps.Keys(others)) {
-		fmt.Fprintf(table, "%s\t%12.2f\t\t\n", key, others[key])
+		if !strings.HasSuffix(key, figures.Low) && !strings.HasSuffix(key, figures.High) {
+			fmt.Fprintf(table, "%s\t%12.2f\t%s\t\t\n", key, others[key], spread(key))
+		}
 	}
 	return table.Flush()
 }

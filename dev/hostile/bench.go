@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
@@ -50,6 +51,9 @@ func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err 
 		"hostile_tenant_onset_slowdown": tenant.OnsetSlowdown,
 		"retry_among_hanging_seconds":   retry.Seconds(),
 		"default_call_300_seconds":      tenant.DefaultCall.Seconds(),
+
+		"hostile_tenant_slowdown" + figures.Low:  figures.Percentile(tenant.Slowdowns, 10),
+		"hostile_tenant_slowdown" + figures.High: figures.Percentile(tenant.Slowdowns, 90),
 	}, nil
 }
 

@@ -36,6 +36,8 @@ type TenantResult struct {
 	// Slowdown is the neighbour's median latency under the load over that without it, for the method where that is worst.
 	// OnsetSlowdown is the same in the load's first quarter, while the hostile tenant still has its bursts.
 	Slowdown, OnsetSlowdown float64
+	// Slowdowns has that of each single call of the method that Slowdown is about.
+	Slowdowns []float64
 	// Served and Refused count the hostile tenant's calls. Refused is resource_exhausted.
 	Served, Refused int64
 }
@@ -72,7 +74,12 @@ func Tenant(ctx context.Context, f *fleet.Fleet, duration time.Duration) (result
 	}
 
 	for method, times := range quiet {
-		result.Slowdown = max(result.Slowdown, median(slices.Concat(onset[method], later[method]))/median(times))
+		if loaded, usual := slices.Concat(onset[method], later[method]), median(times); median(loaded)/usual > result.Slowdown {
+			result.Slowdown, result.Slowdowns = median(loaded)/usual, nil
+			for i := range loaded {
+				result.Slowdowns = append(result.Slowdowns, median(loaded[i:i+1])/usual)
+			}
+		}
 		result.OnsetSlowdown = max(result.OnsetSlowdown, median(onset[method])/median(times))
 	}
 	result.Served, result.Refused = s.served.Load(), s.refused.Load()

@@ -28,6 +28,9 @@ type ingress struct {
 	answers     sync.Map // query to body, with Options.ReuseAnswers
 	twinAnswers sync.Map // form to what evaluates it
 	open        sync.Map // of net.Conn
+	// host is itself, or the one whose listener it shares. That has it among its guests, by password.
+	host   *ingress
+	guests sync.Map
 
 	requests, inFlight, overlaps, connections atomic.Int64
 	latest                                    atomic.Pointer[http.Request]
@@ -49,11 +52,19 @@ func startIngress(l *Landscape, shoot *Shoot) (*ingress, error) {
 		return nil, err
 	}
 	in := &ingress{landscape: l, shoot: shoot, url: "https://" + listener.Addr().String()}
+	in.host = in
 	in.identity.Store(&identity{password: rand.Text(), authority: authority})
 	in.server = &http.Server{Handler: in, ConnState: in.track, ErrorLog: log.New(io.Discard, "", 0)}
 	secure := tls.NewListener(listener, &tls.Config{GetCertificate: in.certificate, SessionTicketsDisabled: true})
 	go func() { _ = in.server.Serve(secure) }() // returns when it is closed
 	return in, nil
+}
+
+func (in *ingress) addGuest(shoot *Shoot) *ingress {
+	guest, password := &ingress{landscape: in.landscape, shoot: shoot, url: in.url, server: in.server, host: in}, rand.Text()
+	guest.identity.Store(&identity{password: password, authority: in.identity.Load().authority})
+	in.guests.Store(password, guest)
+	return guest
 }
 
 // RotatePassword gives the shoot a new password, in the garden and at the ingress.
@@ -115,6 +126,10 @@ func (in *ingress) neighboursCertificate() (*tls.Certificate, error) {
 }
 
 func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	user, password, _ := r.BasicAuth()
+	if guest, found := in.guests.Load(password); found {
+		in = guest.(*ingress)
+	}
 	in.requests.Add(1)
 	if before := in.latest.Swap(r); in.inFlight.Add(1) > 1 && before != nil {
 		// A client that has given up is noticed a moment later.
@@ -128,7 +143,6 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = r.ParseForm() // reading the body lets the server notice a client that leaves
 
 	shoot := in.landscape.view(in.shoot)
-	user, password, _ := r.BasicAuth()
 	identity := in.identity.Load()
 	switch {
 	case shoot.Hibernated || (r.URL.Path != "/api/v1/query" && r.URL.Path != "/api/v1/query_range"):
@@ -154,13 +168,13 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	reusable := in.landscape.options.ReuseAnswers && r.URL.Path == "/api/v1/query"
 	key := unique.Make(r.FormValue("query")) // 5,000 shoots get the same long query
-	if body, known := in.answers.Load(key); known && reusable {
+	if body, known := in.host.answers.Load(key); known && reusable {
 		writeJSON(w, http.StatusOK, body.([]byte))
 		return
 	}
 	status, body := in.landscape.evaluate(r, shoot.Fault, in.shoot.scrape)
 	if reusable && status == http.StatusOK {
-		in.answers.Store(key, body)
+		in.host.answers.Store(key, body)
 	}
 	writeJSON(w, status, body)
 }

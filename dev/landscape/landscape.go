@@ -29,6 +29,9 @@ type Options struct {
 	// ReuseAnswers evaluates each instant query once per shoot, until the shoot
 	// is updated, so that a benchmark measures the client.
 	ReuseAnswers bool
+	// ShootsPerListener lets that many shoots, added at once, share an address, a CA and their reused
+	// answers, since a machine has too few ports for a very large fleet. Each keeps its own password.
+	ShootsPerListener int
 }
 
 // Landscape is a running simulation. Its methods are safe for concurrent use.
@@ -95,14 +98,16 @@ func (l *Landscape) RESTConfig() *rest.Config { return &rest.Config{Host: l.gard
 // Add starts the shoots, and gives each one's namespace a labelled Project
 // unless it has one. A shoot replaces another of the same name.
 func (l *Landscape) Add(shoots ...*Shoot) error {
-	for _, shoot := range shoots {
+	for i, shoot := range shoots {
 		shoot.uid = uuid.NewString()
 		shoot.Namespace, shoot.Name = cmp.Or(shoot.Namespace, "garden-acme"), cmp.Or(shoot.Name, "s"+shoot.uid[:8])
 		shoot.Version, shoot.Region = cmp.Or(shoot.Version, "1.33.4"), cmp.Or(shoot.Region, "eu-west")
 		shoot.Seed, shoot.Health = cmp.Or(shoot.Seed, "seed-1"), cmp.Or(shoot.Health, "healthy")
 		shoot.Created = cmp.Or(shoot.Created, time.Now().Add(-24*time.Hour))
 		var err error
-		if shoot.ingress, err = startIngress(l, shoot); err != nil {
+		if place := i % max(1, l.options.ShootsPerListener); place > 0 {
+			shoot.ingress = shoots[i-place].ingress.addGuest(shoot)
+		} else if shoot.ingress, err = startIngress(l, shoot); err != nil {
 			return fmt.Errorf("start the ingress of %s: %w", shoot.Name, err)
 		}
 		if shoot.Organization != uuid.Nil {

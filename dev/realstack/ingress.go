@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/crypto/bcrypt"
 	"k8s.io/client-go/util/cert"
 
 	"github.com/fleetview-dev/fleetview/dev/realstack/bytecount"
@@ -27,6 +28,8 @@ type ingress struct {
 	server   *httptest.Server
 	ca       []byte
 	password string
+	hash     []byte
+	hashing  atomic.Bool
 
 	requests, bodyBytes atomic.Int64
 }
@@ -34,6 +37,16 @@ type ingress struct {
 // Served returns how many requests the ingress has passed to Prometheus, and the bytes of their answers' bodies as sent.
 func (m *Monitoring) Served() (requests, bodyBytes int64) {
 	return m.ingress.requests.Load(), m.ingress.bodyBytes.Load()
+}
+
+// CheckWithBcrypt makes the ingress check each request's password as Gardener's does: against a hash of cost 10, with no cache.
+func (m *Monitoring) CheckWithBcrypt(on bool) { m.ingress.hashing.Store(on) }
+
+func (i *ingress) accepts(password string) bool {
+	if i.hashing.Load() {
+		return bcrypt.CompareHashAndPassword(i.hash, []byte(password)) == nil
+	}
+	return password == i.password
 }
 
 func startIngress(prometheusAddr string) (*ingress, error) {
@@ -47,6 +60,9 @@ func startIngress(prometheusAddr string) (*ingress, error) {
 	}
 	_, ca := pem.Decode(chain) // the chain is the leaf, then its CA
 	i := &ingress{ca: ca, password: rand.Text()}
+	if i.hash, err = bcrypt.GenerateFromPassword([]byte(i.password), bcrypt.DefaultCost); err != nil {
+		return nil, err
+	}
 
 	prometheus := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: prometheusAddr})
 	prometheus.ModifyResponse = func(response *http.Response) error {
@@ -60,7 +76,7 @@ func startIngress(prometheusAddr string) (*ingress, error) {
 		switch {
 		case slices.ContainsFunc([]string{"/-/", "/api/v1/targets"}, under):
 			w.WriteHeader(http.StatusForbidden)
-		case user != ingressUser || password != i.password:
+		case user != ingressUser || !i.accepts(password):
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
 			prometheus.ServeHTTP(w, r)

@@ -176,7 +176,7 @@ func TestAShootThatIsFallingAsleepIsStillReadAndATestingOneIsSettled(t *testing.
 func TestACatchUpByHandDeletesNothingThatTheRunningCollectorKeeps(t *testing.T) {
 	s := newSite(t, "gardener")
 	s.once()
-	s.exec("INSERT INTO fleetview.periods VALUES ($1, now() - interval '3 years', 0, 0, 0, 0, 0, 0, 1, 1, 0, 'day', '', '{}', '{}', '{}', '{}', '{}', '{}')", "a")
+	s.exec("INSERT INTO fleetview.periods VALUES ($1, now() - interval '3 years', 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 'day', '', '{}', '{}', '{}', '{}', '{}', '{}')", "a")
 	count := func(query string) (n int) {
 		require.NoError(t, s.db.Admin.QueryRow(t.Context(), "SELECT count(*) FROM fleetview."+query).Scan(&n))
 		return n

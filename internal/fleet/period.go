@@ -3,6 +3,8 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"sort"
+	"strings"
 	"time"
 )
 
@@ -49,7 +51,7 @@ const (
 // addMachines keeps a list in the order of the types.
 func addMachines(list []Machines, more ...Machines) []Machines {
 	for _, m := range more {
-		i, found := slices.BinarySearchFunc(list, m, func(a, b Machines) int { return cmp.Compare(a.Type, b.Type) })
+		i, found := sort.Find(len(list), func(i int) int { return strings.Compare(m.Type, list[i].Type) })
 		if found {
 			list[i].Nodes, list[i].Amounts = list[i].Nodes+m.Nodes, list[i].plus(m.Amounts)
 		} else {

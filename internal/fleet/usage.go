@@ -1,10 +1,13 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -74,16 +77,29 @@ type UsageReport struct {
 	KnownSince *time.Time
 }
 
+// byName sorts the organizations, and then each one's clusters, which is several times faster than sorting all at once.
+func byName(lives []Life) []*Life {
+	byOrganization := map[uuid.UUID][]*Life{}
+	for i := range lives {
+		byOrganization[lives[i].OrganizationID] = append(byOrganization[lives[i].OrganizationID], &lives[i])
+	}
+	compare := func(a, b *Life) int { return a.key().Compare(b.key()) }
+	organizations := slices.SortedFunc(maps.Values(byOrganization), func(a, b []*Life) int { return compare(a[0], b[0]) })
+	for _, clusters := range organizations {
+		slices.SortFunc(clusters, compare)
+	}
+	return slices.Concat(organizations...)
+}
+
 // NewUsageReport takes what is stored for each cluster. The rest of its life is unknown.
 func NewUsageReport(within Span, lives []Life, stored map[uuid.UUID]Usage, history History) UsageReport {
 	report := UsageReport{Range: within, Clusters: make([]ClusterUsage, 0, len(lives)), CanChange: within.End.After(history.Now)}
-	for _, life := range lives {
+	for _, life := range byName(lives) {
 		usage := stored[life.ClusterID]
 		if usage.Unknown = max(0, life.Past(history.Now).Within(within).Minutes()-usage.Life()); usage.Life() > 0 {
-			report.Clusters = append(report.Clusters, ClusterUsage{life, usage})
+			report.Clusters = append(report.Clusters, ClusterUsage{*life, usage})
 		}
 	}
-	slices.SortFunc(report.Clusters, func(a, b ClusterUsage) int { return a.Key().Compare(b.Key()) })
 	for _, cluster := range report.Clusters {
 		if n := len(report.Organizations); n == 0 || report.Organizations[n-1].ID != cluster.Of.OrganizationID {
 			report.Organizations = append(report.Organizations, OrganizationUsage{ID: cluster.Of.OrganizationID, Name: cluster.Of.OrganizationName})
@@ -91,10 +107,12 @@ func NewUsageReport(within Span, lives []Life, stored map[uuid.UUID]Usage, histo
 		organization := &report.Organizations[len(report.Organizations)-1]
 		organization.Clusters++
 		organization.Add(cluster.Usage)
-		report.Totals.Add(cluster.Usage)
 		if lived := cluster.Of.Whole().Within(within); cluster.AtLeast() && lived.End.After(history.Reach()) && lived.End.After(cluster.Of.Settled) {
 			report.CanChange = true
 		}
+	}
+	for _, organization := range report.Organizations {
+		report.Totals.Add(organization.Usage)
 	}
 	report.KnownSince = history.KnownSince(within)
 	return report
@@ -109,8 +127,10 @@ type UsageKey struct {
 }
 
 // Key returns the cluster's place in a report.
-func (c ClusterUsage) Key() UsageKey {
-	return UsageKey{c.Of.OrganizationName, c.Of.OrganizationID, c.Of.ClusterName, c.Of.ClusterID}
+func (c ClusterUsage) Key() UsageKey { return c.Of.key() }
+
+func (l *Life) key() UsageKey {
+	return UsageKey{l.OrganizationName, l.OrganizationID, l.ClusterName, l.ClusterID}
 }
 
 // Key returns the organization's place in a report.
@@ -121,9 +141,9 @@ func (o OrganizationUsage) Key() UsageKey {
 // Compare orders by organization, and then by name.
 func (k UsageKey) Compare(other UsageKey) int {
 	if k.OrganizationID != other.OrganizationID {
-		return cmp.Or(cmp.Compare(k.Organization, other.Organization), slices.Compare(k.OrganizationID[:], other.OrganizationID[:]))
+		return cmp.Or(strings.Compare(k.Organization, other.Organization), bytes.Compare(k.OrganizationID[:], other.OrganizationID[:]))
 	}
-	return cmp.Or(cmp.Compare(k.Name, other.Name), slices.Compare(k.ID[:], other.ID[:]))
+	return cmp.Or(strings.Compare(k.Name, other.Name), bytes.Compare(k.ID[:], other.ID[:]))
 }
 
 // MonthLayout is how a month is written.

@@ -34,12 +34,13 @@ type Reader struct {
 	Garden Garden
 
 	queries *db.Queries
+	pool    *pgxpool.Pool
 }
 
 // Read calls read with a Reader that is good until read returns.
 func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (result T, err error) {
 	err = database.Transact(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		r := &Reader{Tx: tx, Garden: NewGarden(tx), queries: db.New(tx)}
+		r := &Reader{Tx: tx, Garden: NewGarden(tx), queries: db.New(tx), pool: pool}
 		if err := r.readHeartbeats(ctx); err != nil {
 			return fmt.Errorf("read the heartbeats: %w", err)
 		}

@@ -12,30 +12,29 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Split says what groups are kept apart by, besides all that fleet.Totals tell apart. Each costs time.
-type Split int
-
-// The splits can be combined.
-const (
-	// Breakdowns is all that a fleet.Summary has besides its totals.
-	Breakdowns Split = 1 << iota
-	Organizations
-	// Seeds keeps them apart for all clusters, and not only for those in trouble.
-	Seeds
-)
-
-// Grouping says which live clusters to sum up, and how finely. The zero value suits the totals of the whole fleet.
+// Grouping says which live clusters to sum up, and how finely. Each distinction costs time. The zero value suits the totals of the whole fleet.
 type Grouping struct {
 	// Where is a condition on the view cluster_states, aliased c.
 	Where  string
 	Params []any
-	By     Split
+	// Breakdowns keeps apart all that a fleet.Summary has besides its totals.
+	Breakdowns bool
+	// Seeds keeps those apart for all clusters, and not only for those in trouble.
+	Seeds bool
+	// Organizations keeps those apart.
+	Organizations bool
 }
 
 // sums is a row of the statement.
 type sums struct {
 	fleet.Group
-	namespaces, nodes, nodesReady, pods, podsAllocatable, cpu, memory partial
+	// PostgreSQL's time goes by the number of keys. So these two stand for several, and trouble is nil for most clusters.
+	// stage is 0 if they are not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
+	stage   int32
+	trouble []string
+
+	namespaces, nodes, pods, podsAllocatable, cpu, memory partial
+	nodesReady                                            int64
 }
 
 // partial is a sum over those clusters that have the number.
@@ -47,36 +46,39 @@ type column struct {
 	into any
 }
 
-func (s *sums) keys(by Split) []column {
+// text is a key that is compared byte by byte, which is faster than by the database's locale.
+func text(expression string) string { return "coalesce(" + expression + `, '') COLLATE "C"` }
+
+func (s *sums) keys(by Grouping) []column {
 	keys := []column{
-		{"c.counted", &s.Counted}, {"c.monitored", &s.Monitored}, {"c.stale", &s.Stale}, {"c.muted AND c.needs_attention", &s.Muted},
-		{"coalesce(c.pods_source, '')", &s.PodsSource}, {"coalesce(c.failure_kind, '')", &s.FailureKind}, {"coalesce(c.cause, '')", &s.Cause},
+		{"CASE WHEN NOT c.counted THEN 0 WHEN NOT c.monitored THEN 1 WHEN NOT c.stale THEN 2 ELSE 3 END", &s.stage},
+		{"CASE WHEN c.needs_attention OR c.failure_kind IS NOT NULL THEN ARRAY[" + text("c.cause") + ", " + text("c.failure_kind") + ", " + text("c.seed") +
+			", (c.muted AND c.needs_attention)::text] END", &s.trouble},
+		{text("c.pods_source"), &s.PodsSource},
 	}
-	if by&Organizations != 0 {
+	if by.Breakdowns {
+		keys = append(keys, column{text("c.status"), &s.Status}, column{text("c.region"), &s.Region}, column{text("c.shoot_version"), &s.Version})
+	}
+	if by.Seeds {
+		keys = append(keys, column{text("c.seed"), &s.Seed})
+	}
+	if by.Organizations {
 		keys = append(keys, column{"c.organization_id", &s.OrganizationID})
-	}
-	if by&Breakdowns != 0 {
-		keys = append(keys, column{"c.status", &s.Status}, column{"coalesce(c.region, '')", &s.Region}, column{"coalesce(c.shoot_version, '')", &s.Version})
-	}
-	if by&Seeds != 0 {
-		keys = append(keys, column{"coalesce(c.seed, '')", &s.Seed})
-	} else if by&Breakdowns != 0 {
-		keys = append(keys, column{"coalesce(CASE WHEN c.failure_kind IS NOT NULL OR c.needs_attention THEN c.seed END, '')", &s.Seed})
 	}
 	return keys
 }
 
-func (s *sums) aggregates() []column {
-	all := []column{
-		{"count(*)", &s.Clusters}, {"sum(c.projects)", &s.Projects}, {"min(c.observed)", &s.OldestObserved},
-		{"min(c.failing_since)", &s.FailingSince}, {"coalesce(min(c.failure), '')", &s.Failure},
-		{"min(c.needs_attention_since)", &s.TroubleSince}, {"coalesce(min(c.cause_detail), '')", &s.Detail},
+func (s *sums) aggregates(by Grouping) []column {
+	all := []column{{"count(*)", &s.Clusters}, {"sum(c.projects)", &s.Projects}, {"min(c.observed)", &s.OldestObserved}, {"coalesce(sum(c.nodes_ready), 0)", &s.nodesReady}}
+	if by.Breakdowns || by.Seeds {
+		all = append(all, column{"min(c.failing_since)", &s.FailingSince}, column{"coalesce(min(c.failure), '')", &s.Failure},
+			column{"min(c.needs_attention_since)", &s.TroubleSince}, column{"coalesce(min(c.cause_detail), '')", &s.Detail})
 	}
 	for _, c := range []struct {
 		name string
 		into *partial
 	}{
-		{"namespaces", &s.namespaces}, {"nodes", &s.nodes}, {"nodes_ready", &s.nodesReady}, {"pods", &s.pods},
+		{"namespaces", &s.namespaces}, {"nodes", &s.nodes}, {"pods", &s.pods},
 		{"pods_allocatable", &s.podsAllocatable}, {"cpu_allocatable_m", &s.cpu}, {"memory_allocatable_mi", &s.memory},
 	} {
 		all = append(all, column{"coalesce(sum(c." + c.name + "), 0)::bigint", &c.into.total}, column{"count(c." + c.name + ")", &c.into.clusters})
@@ -86,9 +88,13 @@ func (s *sums) aggregates() []column {
 
 func (s *sums) group() *fleet.Group {
 	g := s.Group
+	g.Counted, g.Monitored, g.Stale = s.stage > 0, s.stage > 1, s.stage > 2
+	if t := s.trouble; t != nil {
+		g.Cause, g.FailureKind, g.Seed, g.Muted = fleet.Cause(t[0]), fleet.FailureKind(t[1]), t[2], t[3] == "true"
+	}
 	sum := func(p partial) fleet.Sum { return fleet.NewSum(p.total, p.clusters, g.Clusters) }
 	g.Namespaces, g.Measurements = sum(s.namespaces), fleet.Measurements{
-		Nodes: sum(s.nodes), NodesReady: sum(s.nodesReady), Pods: sum(s.pods), PodsAllocatable: sum(s.podsAllocatable),
+		Nodes: sum(s.nodes), NodesReady: sum(partial{s.nodesReady, s.nodes.clusters}), Pods: sum(s.pods), PodsAllocatable: sum(s.podsAllocatable),
 		CPUMillicores: sum(s.cpu), MemoryMebibytes: sum(s.memory),
 	}
 	return &g
@@ -97,10 +103,10 @@ func (s *sums) group() *fleet.Group {
 // Groups sums up live clusters in one pass, which serves all breakdowns.
 func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error) {
 	row := &sums{Group: fleet.Group{Central: r.Inventory.Central, NoCollector: r.NoCollector()}}
-	keys := row.keys(by.By)
+	keys := row.keys(by)
 	var selected, positions []string
 	var targets []any
-	for i, c := range append(keys, row.aggregates()...) {
+	for i, c := range append(keys, row.aggregates(by)...) {
 		if selected, targets = append(selected, c.sql), append(targets, c.into); i < len(keys) {
 			positions = append(positions, strconv.Itoa(i+1))
 		}

@@ -9,7 +9,7 @@ import (
 
 // Summary sums up the whole fleet.
 func (r *Reader) Summary(ctx context.Context) (fleet.Summary, error) {
-	groups, err := r.Groups(ctx, Grouping{By: Breakdowns})
+	groups, err := r.Groups(ctx, Grouping{Breakdowns: true})
 	if err != nil {
 		return fleet.Summary{}, err
 	}

@@ -50,7 +50,7 @@ func (w world) reset(t require.TestingT, lives ...fleet.Life) {
 	for i, life := range lives {
 		_, err = w.admin.Exec(w.ctx, `INSERT INTO fleetview.clusters (id, organization_id, name, created, deleted, system, live, status, needs_attention, scheduled,
 			counted, monitored, up_since, ready, updating, changed, node_pools, autoscale_min, autoscale_max, projects, number)
-			VALUES ($1, $2, 'web', $3, $4, false, true, 'running', false, true, true, true, now(), true, false, now(), 0, 0, 0, 0, $5)`,
+			VALUES ($1, $2, 'web', $3, $4, false, $4::timestamptz IS NULL, 'running', false, true, true, true, now(), true, false, now(), 0, 0, 0, 0, $5)`,
 			life.ClusterID, w.organization, life.Born, life.Ended, i)
 		require.NoError(t, err)
 	}
@@ -89,6 +89,24 @@ func (w world) requireOneTrend(t require.TestingT) {
 			require.Equal(t, fromRows, summed)
 		}
 		return nil
+	}))
+}
+
+// requireOneMonth compares the two ways to a month's totals.
+func (w world) requireOneMonth(t require.TestingT) {
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		month, status := fleet.Month.Around(days.Start), fleet.History{Now: days.End}
+		lives, err := s.Lives(w.ctx, historystore.Scope{}, month)
+		require.NoError(t, err)
+		whole, err := s.Report(w.ctx, lives, month, status)
+		require.NoError(t, err)
+		untyped, err := s.UntypedMonth(w.ctx, lives, month, status)
+		require.NoError(t, err)
+		require.Equal(t, whole.Totals.Total(), untyped.Totals.Total())
+		require.Equal(t, whole.Totals.Unknown, untyped.Totals.Unknown)
+		types, err := s.MachineTypes(w.ctx, month)
+		require.ElementsMatch(t, whole.Totals.Machines, types)
+		return err
 	}))
 }
 
@@ -145,6 +163,7 @@ func TestReadingsInAnyOrderFromSeveralReplicasAddUp(t *testing.T) {
 			}
 			require.Equal(t, want, w.totals(t, within), within)
 		}
+		w.requireOneMonth(t)
 		w.requireOneTrend(t)
 	})
 }
@@ -178,7 +197,7 @@ func TestADeletionThatIsLearntLateTakesBackWhatCameAfterIt(t *testing.T) {
 	w := newWorld(t)
 	life := w.fullDays(t)
 	life.Ended = new(hour(30).Add(20 * time.Minute))
-	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1", life.Ended)
+	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1, live = false", life.Ended)
 	require.NoError(t, err)
 	require.NoError(t, w.put(historystore.Update{Life: life, LifeChanged: true}))
 	assert.Equal(t, [3]int64{1800, 1800, 20}, w.totals(t, fleet.Month.Covering(days)))
@@ -191,7 +210,7 @@ func TestALifeThatEndsInAnUnknownHourShortensItsDay(t *testing.T) {
 	w.reset(t, life)
 	require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(0), 60, 4)}}))
 	life.Ended = new(hour(6))
-	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1", life.Ended)
+	_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1, live = false", life.Ended)
 	require.NoError(t, err)
 	require.NoError(t, w.put(historystore.Update{Life: life, LifeChanged: true}))
 	require.NoError(t, w.with(func(s historystore.Store) error {
@@ -199,4 +218,23 @@ func TestALifeThatEndsInAnUnknownHourShortensItsDay(t *testing.T) {
 		assert.Equal(t, new(1.0), trend.Points[0].MeanNodes().Value, "four nodes for a quarter of the day")
 		return err
 	}))
+}
+
+func TestGrowthIsTheSameWhetherItIsKeptOrNot(t *testing.T) {
+	w := newWorld(t)
+	u := historystore.Update{Life: fleet.Life{ClusterID: uuid.New(), Born: days.End.AddDate(0, 0, -40)}}
+	// It grows by one core each day.
+	for n := range 40 * 24 {
+		cores := []fleet.Machines{{Amounts: fleet.Amounts{Millicores: 60_000 * int64(n/24)}}}
+		u.Hours = append(u.Hours, fleet.Period{Unit: fleet.Hour, Start: u.Life.Born.Add(time.Duration(n) * time.Hour), Life: 60, Measured: 60, Figures: fleet.Figures{Machines: cores}})
+	}
+	w.reset(t, u.Life)
+	require.NoError(t, w.put(u))
+	for now, before := range map[time.Time]float64{days.End: 15, days.End.Add(-time.Hour): 14} {
+		require.NoError(t, w.with(func(s historystore.Store) error {
+			growths, err := s.Growth(w.ctx, nil, now)
+			assert.Equal(t, fleet.Growth{Before: before, After: before + 21, Compared: 1}, growths[w.organization])
+			return err
+		}))
+	}
 }

@@ -2,6 +2,7 @@ package historystore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -28,10 +29,11 @@ func (s Store) Periods(ctx context.Context, piece fleet.Piece, clusters ...uuid.
 }
 
 func rowOf(cluster uuid.UUID, p fleet.Period) db.PeriodUpsertParams {
-	n := len(p.Machines)
+	n, all := len(p.Machines), fleet.AllMachines(p.Machines)
 	row := db.PeriodUpsertParams{
 		ClusterID: cluster, Unit: string(p.Unit), Start: p.Start, Life: int32(p.Life), Measured: int32(p.Measured), Hibernated: int32(p.Hibernated),
-		CapacityMillicores: p.Capacity.Millicores, CapacityMebibytes: p.Capacity.Mebibytes, AllMillicoreMinutes: fleet.AllMachines(p.Machines).Millicores,
+		CapacityMillicores: p.Capacity.Millicores, CapacityMebibytes: p.Capacity.Mebibytes,
+		AllNodeMinutes: all.Nodes, AllMillicoreMinutes: all.Millicores, AllMebibyteMinutes: all.Mebibytes,
 		MachineTypes: make([]string, n), NodeMinutes: make([]int64, n), MillicoreMinutes: make([]int64, n), MebibyteMinutes: make([]int64, n),
 		Used: numbersOf(p.Use), Requested: numbersOf(p.Requests),
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
@@ -43,6 +45,7 @@ func rowOf(cluster uuid.UUID, p fleet.Period) db.PeriodUpsertParams {
 }
 
 func machinesOf(types []string, nodes, millicores, mebibytes []int64) (machines []fleet.Machines) {
+	machines = slices.Grow(machines, len(types))
 	for i, name := range types {
 		machines = append(machines, fleet.Machines{Type: name, Nodes: nodes[i], Amounts: fleet.Amounts{Millicores: millicores[i], Mebibytes: mebibytes[i]}})
 	}

@@ -3,7 +3,6 @@ package historystore
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -16,19 +15,25 @@ const usageBatch = 1000
 
 // Report accounts for some lives within a range that fleet.UsageRange has allowed.
 func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span, status fleet.History) (fleet.UsageReport, error) {
-	stored := make(map[uuid.UUID]fleet.Usage, len(lives))
-	for clusters := range slices.Chunk(clusterIDs(lives), usageBatch) {
-		for _, piece := range fleet.Pieces(within) {
+	stored, ids := make(map[uuid.UUID]fleet.Usage, len(lives)), clusterIDs(lives)
+	for _, piece := range fleet.Pieces(within) {
+		batches := slices.Collect(slices.Chunk(ids, usageBatch))
+		// One month of many clusters is read faster whole than by their ids.
+		if len(batches) > 1 && piece.Span == fleet.Month.Around(piece.Start) {
+			batches = [][]uuid.UUID{nil}
+		}
+		for _, clusters := range batches {
 			rows, err := s.queries.PeriodListUsage(ctx, db.PeriodListUsageParams{Unit: string(piece.Unit), Clusters: clusters, Since: piece.Start, Until: piece.End})
 			if err != nil {
 				return fleet.UsageReport{}, failed("read the usage", err)
 			}
 			for _, row := range rows {
-				usage := stored[row.ClusterID]
-				usage.Add(fleet.Usage{
+				n := len(row.MachineTypes)
+				usage := fleet.Usage{
 					Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
-					Machines: machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
-				})
+					Machines: machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
+				}
+				usage.Add(stored[row.ClusterID])
 				stored[row.ClusterID] = usage
 			}
 		}
@@ -36,32 +41,23 @@ func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span
 	return fleet.NewUsageReport(within, lives, stored, status), nil
 }
 
-// Growth returns that of some organizations, by their ids.
-func (s Store) Growth(ctx context.Context, organizations []uuid.UUID, now time.Time) (map[uuid.UUID]fleet.Growth, error) {
-	first, last := fleet.GrowthWeeks(now)
-	lives, err := s.Lives(ctx, Scope{Organizations: organizations}, fleet.Span{Start: first.Start, End: last.End})
-	if err != nil {
-		return nil, err
+// UntypedMonth is Report on a month of the whole fleet, with all machines under one type. That is several times faster.
+func (s Store) UntypedMonth(ctx context.Context, lives []fleet.Life, month fleet.Span, status fleet.History) (fleet.UsageReport, error) {
+	rows, err := s.queries.MonthListSums(ctx, month.Start)
+	stored := make(map[uuid.UUID]fleet.Usage, len(rows))
+	for _, row := range rows {
+		all := fleet.Machines{Nodes: row.AllNodeMinutes, Amounts: fleet.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
+		stored[row.ClusterID] = fleet.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: []fleet.Machines{all}}
 	}
-	sums := map[fleet.Span]map[uuid.UUID]db.PeriodSumDaysRow{first: {}, last: {}}
-	for week, byCluster := range sums {
-		rows, err := s.queries.PeriodSumDays(ctx, db.PeriodSumDaysParams{Clusters: clusterIDs(lives), Since: week.Start, Until: week.End})
-		if err != nil {
-			return nil, failed("read the growth", err)
-		}
-		for _, row := range rows {
-			byCluster[row.ClusterID] = row
-		}
+	return fleet.NewUsageReport(month, lives, stored, status), failed("read the usage", err)
+}
+
+// MachineTypes returns those of the whole fleet in a month.
+func (s Store) MachineTypes(ctx context.Context, month fleet.Span) ([]fleet.Machines, error) {
+	rows, err := s.queries.MonthSumByMachineType(ctx, month.Start)
+	machines := make([]fleet.Machines, len(rows))
+	for i, row := range rows {
+		machines[i] = fleet.Machines{Type: row.MachineType, Nodes: row.Nodes, Amounts: fleet.Amounts{Millicores: row.Millicores, Mebibytes: row.Mebibytes}}
 	}
-	growths := make(map[uuid.UUID]fleet.Growth, len(organizations))
-	for _, life := range lives {
-		week := func(span fleet.Span) fleet.Week {
-			row := sums[span][life.ClusterID]
-			return fleet.Week{Span: span, Measured: row.Measured, Hibernated: row.Hibernated, MillicoreMinutes: row.MillicoreMinutes}
-		}
-		growth := growths[life.OrganizationID]
-		growth.Add(life, week(first), week(last))
-		growths[life.OrganizationID] = growth
-	}
-	return growths, nil
+	return machines, failed("read the machine types", err)
 }

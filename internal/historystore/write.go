@@ -22,7 +22,7 @@ type Update struct {
 	Now         time.Time
 }
 
-// Put stores hours, and brings all that is made of them up to date: days, months, the fleet's trend and the cluster's load.
+// Put stores hours, and brings all that is made of them up to date: days, months, the fleet's trend, and the cluster's load and growth.
 // It should be the last thing in its transaction, which holds up other clusters' from then on.
 func (s Store) Put(ctx context.Context, u Update) error {
 	if err := s.queries.ClusterLock(ctx, u.Life.ClusterID); err != nil {
@@ -42,6 +42,9 @@ func (s Store) Put(ctx context.Context, u Update) error {
 		}
 	}
 	if err := s.putLoad(ctx, u.Life.ClusterID, u.Now); err != nil {
+		return err
+	}
+	if err := s.putGrowth(ctx, u.Life, u.Now); err != nil {
 		return err
 	}
 	// All writers take these rows in one order, hours before days and oldest first, and so cannot deadlock.

@@ -32,7 +32,7 @@ const (
 	// replacedTables are those from which the collector deletes too.
 	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings"
 	// historyTables are those of which it updates and deletes rows.
-	historyTables = "periods fleet_levels loads"
+	historyTables = "periods fleet_levels loads growths"
 )
 
 // Needs returns what the service behind a login needs, which `collector migrate` grants.

@@ -75,6 +75,9 @@ CREATE TABLE fleetview.clusters (
     CONSTRAINT clusters_fk_organization FOREIGN KEY (organization_id) REFERENCES fleetview.organizations (id)
 ) WITH (fillfactor = 90);
 CREATE INDEX clusters_idx_organization ON fleetview.clusters (organization_id, name, id);
+-- These let a trend count the clusters, and a search list the versions, without a look at each row.
+CREATE INDEX clusters_idx_created ON fleetview.clusters (live, created) INCLUDE (monitored);
+CREATE INDEX clusters_idx_version ON fleetview.clusters (shoot_version) WHERE live;
 CREATE INDEX clusters_idx_attention ON fleetview.clusters (id) WHERE needs_attention;
 
 -- The next three are written with their cluster. They have no foreign keys, because

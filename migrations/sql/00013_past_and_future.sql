@@ -48,6 +48,7 @@ CREATE TABLE fleetview.forced_upgrades (
     CONSTRAINT forced_upgrades_pk PRIMARY KEY (cluster_id, component, worker)
 );
 CREATE INDEX forced_upgrades_idx_due ON fleetview.forced_upgrades (due);
+CREATE INDEX forced_upgrades_idx_window ON fleetview.forced_upgrades (coalesce(window_start, 'infinity'), cluster_id, component, worker);
 
 -- How the last read of each of the garden's resources went.
 CREATE TABLE fleetview.garden_readings (

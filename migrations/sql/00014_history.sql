@@ -6,8 +6,10 @@ CREATE TABLE fleetview.periods (
     start timestamptz NOT NULL,
     capacity_millicores bigint NOT NULL,
     capacity_mebibytes bigint NOT NULL,
-    -- The sum of millicore_minutes, so that a query need not unpack it.
+    -- The sums over the machine types, so that a query need not unpack those.
+    all_node_minutes bigint NOT NULL,
     all_millicore_minutes bigint NOT NULL,
+    all_mebibyte_minutes bigint NOT NULL,
     pod_sum bigint NOT NULL,
     pod_peak integer NOT NULL,
     pod_minutes integer NOT NULL,
@@ -58,6 +60,17 @@ CREATE TABLE fleetview.loads (
     judged boolean NOT NULL,
     oversized boolean NOT NULL,
     CONSTRAINT loads_pk PRIMARY KEY (cluster_id)
+) WITH (fillfactor = 70);
+
+-- Each cluster's fleet.Growth on the day of its last write. A row of another day is not used.
+CREATE TABLE fleetview.growths (
+    cluster_id uuid NOT NULL,
+    day timestamptz NOT NULL,
+    before double precision NOT NULL,
+    after double precision NOT NULL,
+    compared integer NOT NULL,
+    left_out integer NOT NULL,
+    CONSTRAINT growths_pk PRIMARY KEY (cluster_id)
 ) WITH (fillfactor = 70);
 
 -- When the catalog's sync saw a cluster's Shoot asleep. One that has not ended lasts until sleep_watch.seen.
@@ -127,8 +140,9 @@ CREATE VIEW fleetview.cluster_marks WITH (security_invoker = true) AS
 SELECT c.id, (c.status = 'deleting' OR (g.deleting OR g.hibernating) IS TRUE)::boolean AS marked
 FROM fleetview.clusters c LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid;
 
+-- A cluster's load counts only while the cluster does, which each reader of this view has at hand.
 CREATE VIEW fleetview.load_states WITH (security_invoker = true) AS
-SELECT l.* FROM fleetview.loads l JOIN fleetview.clusters c ON c.id = l.cluster_id WHERE c.counted AND l.expires > now();
+SELECT * FROM fleetview.loads WHERE expires > now();
 
 -- All that a tenant needs of history_status.
 CREATE FUNCTION fleetview.history_backfill_hours() RETURNS integer LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp

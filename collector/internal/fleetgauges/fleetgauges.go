@@ -72,7 +72,7 @@ type reading struct {
 func (g gauges) read(ctx context.Context) (reading, error) {
 	return fleetstore.Read(ctx, g.pool, func(reader *fleetstore.Reader) (reading, error) {
 		r, errs := reading{Freshness: reader.Freshness}, [5]error{}
-		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{By: fleetstore.Breakdowns | fleetstore.Seeds})
+		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{Breakdowns: true, Seeds: true})
 		r.organizations, errs[1] = reader.CountOrganizations(ctx)
 		r.findings, errs[2] = reader.CountOpenFindings(ctx)
 		r.unjudged, errs[3] = reader.CountUnjudged(ctx)

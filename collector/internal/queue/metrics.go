@@ -37,7 +37,12 @@ func newMetrics(registerer prometheus.Registerer, snapshots *store.Store, logger
 		}),
 	}
 	// A counter that appears with its first event hides that event from rate().
-	m.collections.WithLabelValues(string(inventory.Collected))
+	for _, outcome := range []inventory.Outcome{inventory.Collected, inventory.Hibernated, inventory.NotMonitored, inventory.Skipped} {
+		m.collections.WithLabelValues(string(outcome))
+	}
+	for _, outcome := range []string{"completed", "failed", "unconfirmed"} {
+		m.reconciles.WithLabelValues(outcome)
+	}
 	for _, kind := range fleet.FailureKinds() {
 		m.collections.WithLabelValues(string(kind))
 	}

@@ -11,20 +11,20 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing/report"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
 )
 
-// The sides take turns, so that a busy moment on the machine hits both.
-const turns = 5
+// The sides alternate, so that a busy moment on the machine hits all.
+const repeats = 9
 
-// Run returns listing_bytes_ratio, listing_cpu_ratio and listing_wall_ratio, and the figures per reading behind them.
+// Run returns listing_bytes_ratio, listing_cpu_ratio, listing_wall_ratio and listing_wall_ratio_bcrypt, and the figures per reading behind them.
 func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	client, err := process.Build(ctx, "dev/bench/listing/listing-client")
 	if err != nil {
@@ -54,37 +54,40 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	fmt.Fprintln(log, "One shoot: measuring")
 	lists := side{args: []string{"-kubeconfig", api.Kubeconfig}}
 	query := side{args: []string{"-kubeconfig", api.Kubeconfig, "-cluster", shoot.ClusterID}}
-	for range turns {
-		if err := errors.Join(lists.takeTurn(ctx, client), query.takeTurn(ctx, client)); err != nil {
-			return nil, err
-		}
-		if !reflect.DeepEqual(lists.counts, query.counts) {
-			return nil, fmt.Errorf("the two sides disagree:\nlists: %+v\nquery: %+v", lists.counts, query.counts)
+	withBcrypt := side{args: query.args}
+	for range repeats {
+		for _, s := range []*side{&lists, &query, &withBcrypt} {
+			monitoring.CheckWithBcrypt(s == &withBcrypt)
+			if err := s.measure(ctx, client, monitoring); err != nil {
+				return nil, err
+			}
+			if !reflect.DeepEqual(lists.counts, s.counts) {
+				return nil, fmt.Errorf("the two sides disagree:\nlists: %+v\nquery: %+v", lists.counts, s.counts)
+			}
 		}
 	}
-	requests, sent := monitoring.Served()
-	query.bytes = float64(sent) / float64(requests)
 
-	figures := map[string]float64{}
-	compare := func(name, unit string, baseline, ours float64) {
-		figures["listing_baseline_"+name+unit], figures["listing_ours_"+name+unit] = baseline, ours
-		figures["listing_"+name+"_ratio"] = baseline / ours
+	results := map[string]float64{"listing_ours_bcrypt_wall_ms": figures.Median(withBcrypt.wallMs)}
+	compare := func(name, unit string, baseline, ours []float64) {
+		results["listing_baseline_"+name+unit], results["listing_ours_"+name+unit] = figures.Median(baseline), figures.Median(ours)
+		figures.PutRatio(results, "listing_"+name+"_ratio", baseline, ours)
 	}
 	compare("bytes", "", lists.bytes, query.bytes)
 	compare("cpu", "_ms", lists.cpuMs, query.cpuMs)
-	compare("wall", "_ms", median(lists.wallMs), median(query.wallMs))
-	return figures, nil
+	compare("wall", "_ms", lists.wallMs, query.wallMs)
+	figures.PutRatio(results, "listing_wall_ratio_bcrypt", lists.wallMs, withBcrypt.wallMs)
+	return results, nil
 }
 
-// side gathers one design's turns. CPU and bytes are means per reading.
+// side has a value for each repeat of one design. CPU and bytes are means per reading, and the time is the median.
 type side struct {
-	args         []string
-	counts       report.Counts
-	wallMs       []float64
-	cpuMs, bytes float64
+	args                 []string
+	counts               report.Counts
+	wallMs, cpuMs, bytes []float64
 }
 
-func (s *side) takeTurn(ctx context.Context, client string) error {
+func (s *side) measure(ctx context.Context, client string, monitoring *realstack.Monitoring) error {
+	requestsBefore, sentBefore := monitoring.Served()
 	result, err := process.Run(ctx, client, nil, s.args...)
 	if err != nil {
 		return err
@@ -92,14 +95,14 @@ func (s *side) takeTurn(ctx context.Context, client string) error {
 	if result.ExitCode != 0 {
 		return errors.New(result.Stderr)
 	}
-	var turn report.Report
-	if err := json.Unmarshal([]byte(result.Stdout), &turn); err != nil {
+	var r report.Report
+	if err := json.Unmarshal([]byte(result.Stdout), &r); err != nil {
 		return fmt.Errorf("read the client's report: %w", err)
 	}
-	s.counts, s.wallMs = turn.Counts, append(s.wallMs, turn.WallMs...)
-	s.cpuMs += turn.CPUMs / turns
-	s.bytes += turn.Bytes / turns
+	// The ingress counts what a query gets, because the client sees it only after decompression.
+	if requests, sent := monitoring.Served(); requests > requestsBefore {
+		r.Bytes = float64(sent-sentBefore) / float64(requests-requestsBefore)
+	}
+	s.counts, s.wallMs, s.cpuMs, s.bytes = r.Counts, append(s.wallMs, figures.Median(r.WallMs)), append(s.cpuMs, r.CPUMs), append(s.bytes, r.Bytes)
 	return nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

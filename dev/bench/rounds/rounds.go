@@ -6,21 +6,56 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"time"
 
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
 const (
-	largeFleet, smallFleet = 5000, 500
-	// repeats is how often each side is measured, in turns. The median counts.
-	repeats = 7
+	hugeFleet, largeFleet, smallFleet = 50_000, 5000, 500
+	// Each side is measured this often, alternating with the others. The median counts.
+	repeats, hugeRepeats = 7, 3
 )
 
-// Run returns the fleet's figures, by their keys in bench.json.
-func Run(ctx context.Context, log io.Writer) (figures map[string]float64, err error) {
+// measured has the seconds of each repeat, and what one collector did over all of them.
+type measured struct {
+	warm, floor         []float64
+	cold, rssMiB, reads float64
+}
+
+// Run returns the figures of 5,000 clusters, by their keys in bench.json.
+func Run(ctx context.Context, log io.Writer) (map[string]float64, error) {
+	fleets, err := measure(ctx, log, repeats, largeFleet, smallFleet)
+	if err != nil {
+		return nil, err
+	}
+	large, small := fleets[0], fleets[1]
+	results := large.results("")
+	results["warm_round_500_seconds"] = figures.Median(small.warm)
+	figures.PutRatio(results, "round_growth_10x", large.warm, small.warm)
+	return results, nil
+}
+
+// Large returns those of 50,000.
+func Large(ctx context.Context, log io.Writer) (map[string]float64, error) {
+	fleets, err := measure(ctx, log, hugeRepeats, hugeFleet)
+	if err != nil {
+		return nil, err
+	}
+	return fleets[0].results("_50k"), nil
+}
+
+func (m measured) results(suffix string) map[string]float64 {
+	results := map[string]float64{
+		"collector_rss_mib" + suffix: m.rssMiB, "warm_garden_reads" + suffix: m.reads, "cold_round_seconds" + suffix: m.cold,
+		"warm_round_seconds" + suffix: figures.Median(m.warm), "floor_seconds" + suffix: figures.Median(m.floor),
+	}
+	figures.PutRatio(results, "round_over_floor"+suffix, m.warm, m.floor)
+	return results
+}
+
+func measure(ctx context.Context, log io.Writer, repeats int, sizes ...int) (_ []measured, err error) {
 	binary, err := process.Build(ctx, "collector")
 	if err != nil {
 		return nil, err
@@ -31,50 +66,38 @@ func Run(ctx context.Context, log io.Writer) (figures map[string]float64, err er
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 
-	fmt.Fprintf(log, "building fleets of %d and %d clusters\n", largeFleet, smallFleet)
-	large, small := &site{}, &site{}
-	defer func() { err = errors.Join(err, large.close(), small.close()) }()
-	if err := errors.Join(large.build(ctx, server, largeFleet), small.build(ctx, server, smallFleet)); err != nil {
-		return nil, err
+	sites, results := make([]site, len(sizes)), make([]measured, len(sizes))
+	for i, size := range sizes {
+		fmt.Fprintf(log, "building a fleet of %d clusters, and collecting it for the first time\n", size)
+		defer func() { err = errors.Join(err, sites[i].close()) }()
+		if err := sites[i].build(ctx, server, size); err != nil {
+			return nil, err
+		}
+		cold, err := sites[i].coldRound(ctx, binary)
+		if err != nil {
+			return nil, err
+		}
+		results[i].cold, results[i].reads = cold.Seconds(), -float64(sites[i].Landscape.Garden.Reads())
 	}
-
-	cold, err := large.coldRound(ctx, binary)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := small.coldRound(ctx, binary); err != nil {
-		return nil, err
-	}
-	readsWhenWarm := large.Landscape.Garden.Reads()
-
-	sides := []func(context.Context) (time.Duration, error){large.warmRound, large.floor, small.warmRound}
-	seconds := make([][]float64, len(sides))
-	for repeat := range repeats {
-		for i, side := range sides {
-			took, err := side(ctx)
+	for range repeats {
+		for i := range sites {
+			warm, err := sites[i].warmRound(ctx)
 			if err != nil {
 				return nil, err
 			}
-			seconds[i] = append(seconds[i], took.Seconds())
+			floor, err := sites[i].floor(ctx)
+			if err != nil {
+				return nil, err
+			}
+			results[i].warm, results[i].floor = append(results[i].warm, warm.Seconds()), append(results[i].floor, floor.Seconds())
+			fmt.Fprintf(log, "%d clusters: round %.2f s, floor %.2f s\n", sizes[i], warm.Seconds(), floor.Seconds())
 		}
-		fmt.Fprintf(log, "round %.2f s, floor %.2f s, small round %.2f s\n", seconds[0][repeat], seconds[1][repeat], seconds[2][repeat])
 	}
-	rss, err := large.collector.PeakMiB()
-	if err != nil {
-		return nil, err
+	for i := range sites {
+		results[i].reads += float64(sites[i].Landscape.Garden.Reads())
+		if results[i].rssMiB, err = sites[i].collector.PeakMiB(); err != nil {
+			return nil, err
+		}
 	}
-
-	warm, floor, warmSmall := median(seconds[0]), median(seconds[1]), median(seconds[2])
-	return map[string]float64{
-		"round_over_floor":       warm / floor,
-		"round_growth_10x":       warm / warmSmall,
-		"collector_rss_mib":      rss,
-		"warm_garden_reads":      float64(large.Landscape.Garden.Reads() - readsWhenWarm),
-		"cold_round_seconds":     cold.Seconds(),
-		"warm_round_seconds":     warm,
-		"warm_round_500_seconds": warmSmall,
-		"floor_seconds":          floor,
-	}, nil
+	return results, nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	roundLimit = 3 * time.Minute
-	pollEvery  = 25 * time.Millisecond
+	roundLimit = 20 * time.Minute
 )
 
 // hostTables have statistics on any running host. Ours start without, as after an install.
@@ -38,7 +37,7 @@ func (s *site) build(ctx context.Context, server *postgres.Server, clusters int)
 	if s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8}); err != nil {
 		return err
 	}
-	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true}); err != nil {
+	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true, ShootsPerListener: clusters / largeFleet}); err != nil {
 		return err
 	}
 	if err := s.Populate(ctx, clusters); err != nil {
@@ -122,6 +121,7 @@ func (s *site) awaitAllObserved(ctx context.Context, after time.Time) error {
 }
 
 func (s *site) poll(ctx context.Context, done func() (bool, error)) error {
+	pollEvery := 25 * time.Millisecond * time.Duration(max(1, len(s.Shoots)/largeFleet))
 	for deadline := time.Now().Add(roundLimit); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(pollEvery) {
 		if finished, err := done(); finished || err != nil {
 			return err

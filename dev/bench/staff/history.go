@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -48,11 +49,9 @@ func History(ctx context.Context, log io.Writer) (_ map[string]float64, err erro
 	if err != nil {
 		return nil, err
 	}
-	median := func(name string) float64 { return percentile(times[name], 50) }
-	results := map[string]float64{
-		"trend_growth_10x": median("trend") / median("trend of few"), "trend_ms": median("trend"),
-		"usage_report_growth_10x": median("report") / median("young report"), "usage_report_ms": median("report"),
-	}
+	results := map[string]float64{"trend_ms": figures.Median(times["trend"]), "usage_report_ms": figures.Median(times["report"])}
+	figures.PutRatio(results, "trend_growth_10x", times["trend"], times["trend of few"])
+	figures.PutRatio(results, "usage_report_growth_10x", times["report"], times["young report"])
 	results["history_bytes_per_cluster_day"], results["history_bytes_per_cluster_hour"], err = fleets["whole"].bytesPerRow(ctx)
 	return results, err
 }
@@ -79,7 +78,7 @@ func (d *deployment) bytesPerRow(ctx context.Context) (day, hour float64, _ erro
 	}
 	defer admin.Close(ctx)
 	err = admin.QueryRow(ctx, `SELECT
-		(SELECT sum(pg_total_relation_size(name)) FROM unnest('{fleetview.days,fleetview.months,fleetview.fleet_levels,fleetview.loads}'::regclass[]) AS name)
+		(SELECT sum(pg_total_relation_size(name)) FROM unnest('{fleetview.days,fleetview.months,fleetview.fleet_levels,fleetview.loads,fleetview.growths}'::regclass[]) AS name)
 			/ (SELECT count(*) FROM fleetview.days),
 		pg_total_relation_size('fleetview.hours')::numeric / (SELECT count(*) FROM fleetview.hours)`).Scan(&day, &hour)
 	return day, hour, err

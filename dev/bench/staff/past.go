@@ -37,13 +37,14 @@ func (p past) write(ctx context.Context, admin *pgxpool.Pool) error {
 		DELETE FROM fleetview.hours WHERE start < now() - interval '%d hours';
 		CREATE TEMPORARY TABLE others AS SELECT id FROM fleetview.cluster_lives WHERE id <> '%s';
 		INSERT INTO fleetview.periods
-		SELECT others.id, p.start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
-		       unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested
+		SELECT others.id, p.start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes,
+		       pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested
 		FROM (SELECT * FROM fleetview.periods ORDER BY start) AS p CROSS JOIN LATERAL (SELECT id FROM others WHERE p.start IS NOT NULL OFFSET 0) AS others;
 		INSERT INTO fleetview.loads
 		SELECT others.id, hour, expires, capacity_millicores, capacity_mebibytes, used_millicores, used_mebibytes, requested_millicores, requested_mebibytes,
 		       requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores * random(), judged, random() < 0.1
 		FROM fleetview.loads, others;
+		INSERT INTO fleetview.growths SELECT others.id, day, before * (0.5 + random()), after, compared, left_out FROM fleetview.growths, others;
 		UPDATE fleetview.fleet_levels SET numbers = ARRAY(SELECT n * (SELECT count(*) + 1 FROM others) FROM unnest(numbers) AS n);
 		UPDATE fleetview.history_status SET passed = now()`, p.hours/time.Hour, life.ClusterID))
 	return err

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
@@ -19,13 +22,15 @@ import (
 const (
 	smallFleet, largeFleet = 5_000, 50_000
 
-	// Each operation has one turn in each round, so that a busy moment on the
+	// Each operation runs once in each round, so that a busy moment on the
 	// machine is spread over all of them, and over both sides of a ratio.
 	warmUpRounds, latencyRounds, growthRounds = 3, 60, 31
+
+	p95TargetMs = 50
 )
 
-// Run returns first_page_growth_10x and summary_growth_10x, which are ratios of
-// medians, p95_ms_<operation> for each call and page, and the cost of a sync at both sizes.
+// Run returns three ratios of medians, p95_ms_<operation> for each call and
+// page with the number that miss their target, and the cost of a sync at both sizes.
 func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	binary, err := process.Build(ctx, "platform-admin-api")
 	if err != nil {
@@ -50,23 +55,35 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	defer large.process.Kill()
 
 	results := map[string]float64{}
-	for key, name := range map[string]string{"first_page_growth_10x": "list_clusters", "summary_growth_10x": "get_fleet_summary"} {
-		times, err := measure(ctx, growthRounds, map[string]operation{"small": small.operations()[name], "large": large.operations()[name]})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", key, err)
-		}
-		before, after := percentile(times["small"], 50), percentile(times["large"], 50)
-		results[key] = after / before
-		fmt.Fprintf(log, "  %s: median %.1f ms at %d clusters, %.1f ms at %d\n", name, before, smallFleet, after, largeFleet)
-	}
-
-	times, err := measure(ctx, latencyRounds, small.operations())
+	admin, err := pgx.Connect(ctx, large.db.AdminURL())
 	if err != nil {
 		return nil, err
 	}
+	defer admin.Close(ctx)
+	ofSmall, ofLarge := small.operations(), large.operations()
+	for key, sides := range map[string]map[string]operation{
+		"first_page_growth_10x":  {"above": ofLarge["list_clusters"], "below": ofSmall["list_clusters"]},
+		"summary_growth_10x":     {"above": ofLarge["get_fleet_summary"], "below": ofSmall["get_fleet_summary"]},
+		"overview_over_scan_50k": {"above": ofLarge["page_overview"], "below": scan(admin)},
+	} {
+		times, err := measure(ctx, growthRounds, sides)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+		figures.PutRatio(results, key, times["above"], times["below"])
+		fmt.Fprintf(log, "  %s: medians of %.1f and %.1f ms\n", key, figures.Median(times["above"]), figures.Median(times["below"]))
+	}
+
+	times, err := measure(ctx, latencyRounds, ofSmall)
+	if err != nil {
+		return nil, err
+	}
+	results["staff_p95_misses"] = 0
 	for _, name := range slices.Sorted(maps.Keys(times)) {
-		results["p95_ms_"+name] = percentile(times[name], 95)
-		fmt.Fprintf(log, "  %s: median %.1f ms, p95 %.1f ms\n", name, percentile(times[name], 50), results["p95_ms_"+name])
+		if results["p95_ms_"+name] = figures.Percentile(times[name], 95); results["p95_ms_"+name] > p95TargetMs {
+			results["staff_p95_misses"]++
+		}
+		fmt.Fprintf(log, "  %s: median %.1f ms, p95 %.1f ms\n", name, figures.Median(times[name]), results["p95_ms_"+name])
 	}
 
 	for _, d := range []*deployment{small, large} {
@@ -83,8 +100,17 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 // operation makes one request, and fails unless the answer is the expected one.
 type operation func(context.Context) error
 
-func measure(ctx context.Context, rounds int, operations map[string]operation) (map[string][]time.Duration, error) {
-	times := map[string][]time.Duration{}
+// scan is the least that an overview must do.
+func scan(conn *pgx.Conn) operation {
+	return func(ctx context.Context) error {
+		var pods int64
+		return conn.QueryRow(ctx, "SELECT sum(pods) FROM fleetview.cluster_snapshots").Scan(&pods)
+	}
+}
+
+// measure returns milliseconds.
+func measure(ctx context.Context, rounds int, operations map[string]operation) (map[string][]float64, error) {
+	times := map[string][]float64{}
 	for round := range warmUpRounds + rounds {
 		for name, perform := range operations {
 			start := time.Now()
@@ -92,15 +118,9 @@ func measure(ctx context.Context, rounds int, operations map[string]operation) (
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 			if round >= warmUpRounds {
-				times[name] = append(times[name], time.Since(start))
+				times[name] = append(times[name], time.Since(start).Seconds()*1000)
 			}
 		}
 	}
 	return times, nil
-}
-
-// percentile returns the nearest rank, in milliseconds.
-func percentile(times []time.Duration, percent int) float64 {
-	slices.Sort(times)
-	return times[(len(times)*percent+99)/100-1].Seconds() * 1000
 }

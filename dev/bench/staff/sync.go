@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
@@ -36,17 +37,17 @@ func (d *deployment) measureSync(ctx context.Context) (cost syncCost, err error)
 	defer running.Kill()
 
 	// A heartbeat has the time at which its sync began, and shows when that commits.
-	var took []time.Duration
+	var took []float64
 	for last := (time.Time{}); len(took) <= idleSyncs; time.Sleep(10 * time.Millisecond) {
 		var began *time.Time
 		if err := admin.QueryRow(ctx, "SELECT max(beat) FROM fleetview.worker_heartbeats WHERE name = 'catalog'").Scan(&began); err != nil {
 			return cost, err
 		}
 		if began != nil && began.After(last) {
-			last, took = *began, append(took, time.Since(*began))
+			last, took = *began, append(took, time.Since(*began).Seconds())
 		}
 	}
-	cost.firstSeconds, cost.idleSeconds = took[0].Seconds(), percentile(took[1:], 50)/1000
+	cost.firstSeconds, cost.idleSeconds = took[0], figures.Median(took[1:])
 	cost.peakMiB, err = running.PeakMiB()
 	return cost, err
 }

@@ -66,13 +66,13 @@ func (q *Queries) SeedList(ctx context.Context) ([]FleetviewSeed, error) {
 }
 
 const upgradeCount = `-- name: UpgradeCount :one
-SELECT count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NOT NULL) AS clusters,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= $1::timestamptz AND u.component = $2::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= $1::timestamptz) AS obstructed,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NULL) AS unpredictable
-FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
-WHERE (u.due <= $1::timestamptz OR u.due IS NULL)
-  AND ($3::uuid IS NULL OR c.organization_id = $3)
+SELECT count(*) FILTER (WHERE u.predicted) AS clusters, count(*) FILTER (WHERE u.minor) AS minor,
+       count(*) FILTER (WHERE u.obstructed) AS obstructed, count(*) FILTER (WHERE u.unpredictable) AS unpredictable
+FROM (SELECT f.cluster_id, bool_or(f.due IS NOT NULL) AS predicted, bool_or(f.due IS NULL) AS unpredictable,
+             bool_or(f.minor_due <= $1::timestamptz AND f.component = $2::text) AS minor, bool_or(f.obstacle_due <= $1::timestamptz) AS obstructed
+      FROM fleetview.forced_upgrades f WHERE f.due <= $1::timestamptz OR f.due IS NULL GROUP BY 1) AS u
+WHERE u.cluster_id NOT IN (SELECT c.id FROM fleetview.clusters c WHERE NOT c.live)
+  AND ($3::uuid IS NULL OR u.cluster_id IN (SELECT c.id FROM fleetview.clusters c WHERE c.organization_id = $3))
 `
 
 type UpgradeCountParams struct {

@@ -30,10 +30,13 @@ func (q *Queries) BackfillGet(ctx context.Context) (BackfillGetRow, error) {
 
 const lifeCountChanges = `-- name: LifeCountChanges :many
 WITH lives AS MATERIALIZED (
-    SELECT greatest(born, $2::timestamptz) AS born, ended, monitored FROM fleetview.cluster_lives
-    WHERE ended IS NULL OR ended > greatest(born, $2::timestamptz)
+    SELECT greatest(l.born, $2::timestamptz) AS born, l.ended, l.monitored FROM fleetview.cluster_lives l
+    WHERE l.id IN (SELECT c.id FROM fleetview.clusters c WHERE NOT c.live UNION ALL SELECT c.id FROM fleetview.clusters c WHERE c.live AND c.created >= $2::timestamptz)
+      AND (l.ended IS NULL OR l.ended > greatest(l.born, $2::timestamptz))
 ), changes AS (
-    SELECT born AS at, 1 AS change, monitored FROM lives UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
+    SELECT born AS at, 1 AS change, monitored FROM lives
+    UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
+    UNION ALL SELECT $2::timestamptz, count(*), c.monitored FROM fleetview.clusters c WHERE c.live AND c.created < $2::timestamptz GROUP BY c.monitored
 )
 SELECT start::timestamptz, monitored::boolean, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
 FROM (SELECT at, change, monitored, date_bin(make_interval(secs => $1::integer), at, 'epoch') AS start FROM changes) AS binned
@@ -53,6 +56,7 @@ type LifeCountChangesRow struct {
 }
 
 // For each step, by how many the clusters grew in it, and the seconds that those changes came after its start. What happened earlier is put at the first.
+// Most clusters live throughout, and are only counted.
 func (q *Queries) LifeCountChanges(ctx context.Context, arg LifeCountChangesParams) ([]LifeCountChangesRow, error) {
 	rows, err := q.db.Query(ctx, lifeCountChanges, arg.StepSeconds, arg.Since)
 	if err != nil {

@@ -46,7 +46,9 @@ type FleetviewPeriod struct {
 	Start               time.Time
 	CapacityMillicores  int64
 	CapacityMebibytes   int64
+	AllNodeMinutes      int64
 	AllMillicoreMinutes int64
+	AllMebibyteMinutes  int64
 	PodSum              int64
 	PodPeak             int32
 	PodMinutes          int32

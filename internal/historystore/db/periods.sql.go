@@ -70,6 +70,86 @@ func (q *Queries) FleetLevelList(ctx context.Context, arg FleetLevelListParams) 
 	return items, nil
 }
 
+const monthListSums = `-- name: MonthListSums :many
+SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes FROM fleetview.periods
+WHERE unit = 'month' AND start = $1
+`
+
+type MonthListSumsRow struct {
+	ClusterID           uuid.UUID
+	Measured            int32
+	Hibernated          int32
+	AllNodeMinutes      int64
+	AllMillicoreMinutes int64
+	AllMebibyteMinutes  int64
+}
+
+func (q *Queries) MonthListSums(ctx context.Context, start time.Time) ([]MonthListSumsRow, error) {
+	rows, err := q.db.Query(ctx, monthListSums, start)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MonthListSumsRow
+	for rows.Next() {
+		var i MonthListSumsRow
+		if err := rows.Scan(
+			&i.ClusterID,
+			&i.Measured,
+			&i.Hibernated,
+			&i.AllNodeMinutes,
+			&i.AllMillicoreMinutes,
+			&i.AllMebibyteMinutes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const monthSumByMachineType = `-- name: MonthSumByMachineType :many
+SELECT machine_type::text, sum(nodes)::bigint AS nodes, sum(millicores)::bigint AS millicores, sum(mebibytes)::bigint AS mebibytes
+FROM (SELECT unnest(machine_types) AS machine_type, unnest(node_minutes) AS nodes, unnest(millicore_minutes) AS millicores, unnest(mebibyte_minutes) AS mebibytes
+      FROM fleetview.periods WHERE unit = 'month' AND start = $1) AS machines
+GROUP BY 1 ORDER BY 1
+`
+
+type MonthSumByMachineTypeRow struct {
+	MachineType string
+	Nodes       int64
+	Millicores  int64
+	Mebibytes   int64
+}
+
+func (q *Queries) MonthSumByMachineType(ctx context.Context, start time.Time) ([]MonthSumByMachineTypeRow, error) {
+	rows, err := q.db.Query(ctx, monthSumByMachineType, start)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MonthSumByMachineTypeRow
+	for rows.Next() {
+		var i MonthSumByMachineTypeRow
+		if err := rows.Scan(
+			&i.MachineType,
+			&i.Nodes,
+			&i.Millicores,
+			&i.Mebibytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const periodDelete = `-- name: PeriodDelete :exec
 DELETE FROM fleetview.periods WHERE unit = $1 AND cluster_id = $2 AND start = $3
 `
@@ -105,7 +185,7 @@ func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBefore
 }
 
 const periodList = `-- name: PeriodList :many
-SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested FROM fleetview.periods
+SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested FROM fleetview.periods
 WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
 ORDER BY start
 `
@@ -136,7 +216,9 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 			&i.Start,
 			&i.CapacityMillicores,
 			&i.CapacityMebibytes,
+			&i.AllNodeMinutes,
 			&i.AllMillicoreMinutes,
+			&i.AllMebibyteMinutes,
 			&i.PodSum,
 			&i.PodPeak,
 			&i.PodMinutes,
@@ -163,8 +245,8 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 }
 
 const periodListUsage = `-- name: PeriodListUsage :many
-SELECT cluster_id, measured, hibernated, machine_types, node_minutes, millicore_minutes, mebibyte_minutes FROM fleetview.periods
-WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
+SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts FROM fleetview.periods
+WHERE unit = $1 AND ($2::uuid[] IS NULL OR cluster_id = ANY ($2::uuid[])) AND start >= $3 AND start < $4
 `
 
 type PeriodListUsageParams struct {
@@ -175,15 +257,14 @@ type PeriodListUsageParams struct {
 }
 
 type PeriodListUsageRow struct {
-	ClusterID        uuid.UUID
-	Measured         int32
-	Hibernated       int32
-	MachineTypes     []string
-	NodeMinutes      []int64
-	MillicoreMinutes []int64
-	MebibyteMinutes  []int64
+	ClusterID    uuid.UUID
+	Measured     int32
+	Hibernated   int32
+	MachineTypes []string
+	Amounts      []int64
 }
 
+// One array costs both sides less than three.
 func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams) ([]PeriodListUsageRow, error) {
 	rows, err := q.db.Query(ctx, periodListUsage,
 		arg.Unit,
@@ -203,54 +284,7 @@ func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams
 			&i.Measured,
 			&i.Hibernated,
 			&i.MachineTypes,
-			&i.NodeMinutes,
-			&i.MillicoreMinutes,
-			&i.MebibyteMinutes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const periodSumDays = `-- name: PeriodSumDays :many
-SELECT cluster_id, sum(measured)::bigint AS measured, sum(hibernated)::bigint AS hibernated, sum(all_millicore_minutes)::bigint AS millicore_minutes
-FROM fleetview.periods
-WHERE unit = 'day' AND cluster_id = ANY ($1::uuid[]) AND start >= $2 AND start < $3
-GROUP BY cluster_id
-`
-
-type PeriodSumDaysParams struct {
-	Clusters []uuid.UUID
-	Since    time.Time
-	Until    time.Time
-}
-
-type PeriodSumDaysRow struct {
-	ClusterID        uuid.UUID
-	Measured         int64
-	Hibernated       int64
-	MillicoreMinutes int64
-}
-
-func (q *Queries) PeriodSumDays(ctx context.Context, arg PeriodSumDaysParams) ([]PeriodSumDaysRow, error) {
-	rows, err := q.db.Query(ctx, periodSumDays, arg.Clusters, arg.Since, arg.Until)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PeriodSumDaysRow
-	for rows.Next() {
-		var i PeriodSumDaysRow
-		if err := rows.Scan(
-			&i.ClusterID,
-			&i.Measured,
-			&i.Hibernated,
-			&i.MillicoreMinutes,
+			&i.Amounts,
 		); err != nil {
 			return nil, err
 		}

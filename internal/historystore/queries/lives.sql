@@ -9,11 +9,15 @@ SELECT * FROM fleetview.tenant_lives();
 
 -- name: LifeCountChanges :many
 -- For each step, by how many the clusters grew in it, and the seconds that those changes came after its start. What happened earlier is put at the first.
+-- Most clusters live throughout, and are only counted.
 WITH lives AS MATERIALIZED (
-    SELECT greatest(born, @since::timestamptz) AS born, ended, monitored FROM fleetview.cluster_lives
-    WHERE ended IS NULL OR ended > greatest(born, @since::timestamptz)
+    SELECT greatest(l.born, @since::timestamptz) AS born, l.ended, l.monitored FROM fleetview.cluster_lives l
+    WHERE l.id IN (SELECT c.id FROM fleetview.clusters c WHERE NOT c.live UNION ALL SELECT c.id FROM fleetview.clusters c WHERE c.live AND c.created >= @since::timestamptz)
+      AND (l.ended IS NULL OR l.ended > greatest(l.born, @since::timestamptz))
 ), changes AS (
-    SELECT born AS at, 1 AS change, monitored FROM lives UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
+    SELECT born AS at, 1 AS change, monitored FROM lives
+    UNION ALL SELECT ended, -1, monitored FROM lives WHERE ended IS NOT NULL
+    UNION ALL SELECT @since::timestamptz, count(*), c.monitored FROM fleetview.clusters c WHERE c.live AND c.created < @since::timestamptz GROUP BY c.monitored
 )
 SELECT start::timestamptz, monitored::boolean, sum(change)::bigint AS clusters, sum(change * date_part('epoch', at - start))::bigint AS late_seconds
 FROM (SELECT at, change, monitored, date_bin(make_interval(secs => sqlc.arg(step_seconds)::integer), at, 'epoch') AS start FROM changes) AS binned

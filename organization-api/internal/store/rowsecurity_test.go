@@ -34,7 +34,7 @@ func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role
 		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
 		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)
 	require.NoError(t, err)
-	_, err = db.Admin.Exec(t.Context(), `INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
+	_, err = db.Admin.Exec(t.Context(), `INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
 		organization.Clusters[0].ID)
 	require.NoError(t, err)
 	return caller.Caller{User: user, Organization: organization.ID}

@@ -37,17 +37,8 @@ func (s Service) ListClusters(
 		if err != nil {
 			return nil, err
 		}
-		page, err := selection.Page(ctx, pageOf(request.Msg))
-		if err != nil {
-			return nil, err
-		}
-		var empty store.Emptiness
-		if len(page.Clusters) == 0 && page.Before == 0 {
-			if empty, err = selection.WhyEmpty(ctx); err != nil {
-				return nil, err
-			}
-		}
-		unsearched, err := selection.Unsearched(ctx)
+		page, err := selection.List(ctx, pageOf(request.Msg), nil)
+		unsearched, empty := page.Unsearched, page.Empty
 		return &fleetv1.ListClustersResponse{
 			Clusters:      each(page.Clusters, func(c fleet.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
 			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),

@@ -29,9 +29,9 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		File            link
 		History         fleet.History
 	}{Oversized: search.Term("is", "oversized")}
-	body.File = link{path: allClusters.path, values: at.values}.CSV()
+	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
-	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query); err != nil {
+	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Length); err != nil {
 		return view{}, err
 	}
 	if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err != nil {

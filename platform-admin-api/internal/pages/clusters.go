@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -36,8 +37,6 @@ type clusterList struct {
 	Mistake    string
 	Unsearched store.Unsearched
 	Empty      emptiness
-	// StaleUnknown means that the list of the stale ones is empty while no collector runs.
-	StaleUnknown bool
 }
 
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
@@ -54,12 +53,14 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	if err != nil {
 		return view{}, err
 	}
-	body, status, err := listClusters(ctx, r, request, at, query)
+	body, status, err := listClusters(ctx, r, request, at, query, store.Selection.Totals)
 	return view{Template: "clusters", Title: "Clusters", Section: "clusters", Garden: query.Text != "", Status: status, Body: body}, err
 }
 
 // listClusters also returns the page's status, which tells of a mistake in the search.
-func listClusters(ctx context.Context, r *store.Reader, request *http.Request, at link, query store.ClusterQuery) (_ *clusterList, status int, _ error) {
+func listClusters(ctx context.Context, r *store.Reader, request *http.Request, at link, query store.ClusterQuery,
+	sum func(store.Selection, context.Context) (fleet.Totals, error),
+) (_ *clusterList, status int, _ error) {
 	page, err := pageOf(request)
 	if err != nil {
 		return nil, 0, err
@@ -79,28 +80,16 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	if err != nil {
 		return nil, 0, err
 	}
-	found, err := selection.Page(ctx, page)
-	if err != nil {
-		return nil, 0, err
-	}
-	if body.Unsearched, err = selection.Unsearched(ctx); err != nil {
-		return nil, 0, err
-	}
-	total, err := selection.Totals(ctx)
-	if err == nil && total.Clusters == 0 {
-		body.Empty, err = whyEmpty(ctx, selection, at)
-	}
-	body.List = newList(at, found.Position, len(found.Clusters), total.Clusters)
-	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: total}}
-	body.StaleUnknown = query.Filter == store.Stale && total.Clusters == 0 && r.NoCollector()
+	found, err := selection.List(ctx, page, sum)
+	body.List, body.Unsearched, body.Empty = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters), found.Unsearched, withLinks(found.Empty, at)
+	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
 	return body, http.StatusOK, err
 }
 
-func whyEmpty(ctx context.Context, selection store.Selection, at link) (emptiness, error) {
-	why, err := selection.WhyEmpty(ctx)
+func withLinks(why store.Emptiness, at link) emptiness {
 	widened := at.With("query", why.Without.Text).With("filter", string(why.Without.Filter))
 	if why.Without.Organization == nil {
 		widened = widened.With("organization_id", "")
 	}
-	return emptiness{Emptiness: why, Suggested: at.With("query", why.Suggestion), Widened: widened}, err
+	return emptiness{Emptiness: why, Suggested: at.With("query", why.Suggestion), Widened: widened}
 }

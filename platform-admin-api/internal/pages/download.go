@@ -80,10 +80,14 @@ func writeCaveats(ctx context.Context, header http.Header, selection store.Selec
 		return err
 	}
 	why, err := selection.WhyEmpty(ctx)
+	writeWhyEmpty(header, why)
+	return err
+}
+
+func writeWhyEmpty(header http.Header, why store.Emptiness) {
 	if why.Reason != "" {
 		header.Set("Fleetview-Empty-Reason", mime.QEncoding.Encode("utf-8", why.Sentences()))
 	}
-	return err
 }
 
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
@@ -97,7 +101,13 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return nil, err
 			}
-			return reader.OrganizationIDs(ctx, query)
+			ids, err := reader.OrganizationIDs(ctx, query)
+			if err != nil || len(ids) > 0 {
+				return ids, err
+			}
+			why, err := reader.WhyNoOrganizations(ctx, query)
+			writeWhyEmpty(w.Header(), why)
+			return nil, err
 		},
 	}.serve(s, w, r)
 }

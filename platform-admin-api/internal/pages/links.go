@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -14,8 +15,9 @@ import (
 
 // link is the address of a list. Its parameters are named as in the API. The zero value leads nowhere.
 type link struct {
-	path   string
-	values url.Values
+	path string
+	// query is encoded, in the order of the names. A list has a thousand links, and a map for each would double its time.
+	query string
 }
 
 var (
@@ -39,32 +41,45 @@ func here(r *http.Request, names ...string) link {
 	return l
 }
 
-// With returns a copy with one parameter set, or removed if the value is empty.
+// With returns a copy with one parameter set, or removed if the value is empty. The name must need no escaping.
 func (l link) With(name, value string) link {
-	values := make(url.Values, len(l.values)+1)
-	for key, kept := range l.values {
-		values[key] = kept
+	pairs := make([]string, 0, 8)
+	for pair := range strings.SplitSeq(l.query, "&") {
+		if key, _, _ := strings.Cut(pair, "="); pair != "" && key != name {
+			pairs = append(pairs, pair)
+		}
 	}
-	if values.Set(name, value); value == "" {
-		values.Del(name)
+	if value != "" {
+		pairs = append(pairs, name+"="+url.QueryEscape(value))
 	}
-	return link{path: l.path, values: values}
+	slices.Sort(pairs)
+	return link{l.path, strings.Join(pairs, "&")}
+}
+
+func (l link) values() url.Values {
+	values, _ := url.ParseQuery(l.query) // With has encoded it
+	return values
 }
 
 // Get returns a parameter.
-func (l link) Get(name string) string { return l.values.Get(name) }
+func (l link) Get(name string) string {
+	if !strings.Contains(l.query, name) {
+		return ""
+	}
+	return l.values().Get(name)
+}
 
 // Hidden returns the parameters that a search form must carry along.
-func (l link) Hidden() url.Values { return l.With("query", "").values }
+func (l link) Hidden() url.Values { return l.With("query", "").values() }
 
 // CSV returns the address of the whole list as a file.
-func (l link) CSV() link { return link{path: l.path + ".csv", values: l.With("page_size", "").values} }
+func (l link) CSV() link { return link{l.path + ".csv", l.With("page_size", "").query} }
 
 func (l link) String() string {
-	if len(l.values) == 0 || l.path == "" {
+	if l.query == "" || l.path == "" {
 		return l.path
 	}
-	return l.path + "?" + l.values.Encode()
+	return l.path + "?" + l.query
 }
 
 // Excel returns the address of that file in the form that Excel needs.

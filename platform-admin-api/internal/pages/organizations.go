@@ -75,15 +75,19 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	if err != nil {
 		return view{}, err
 	}
-	ids, position, err := r.OrganizationPage(ctx, query, page)
-	if err != nil {
-		return view{}, err
-	}
-	organizations, err := r.OrganizationsByID(ctx, ids, false)
-	if err != nil {
-		return view{}, err
-	}
-	all, err := r.OrganizationTotals(ctx, query)
+	var organizations []fleet.OrganizationSummary
+	var position paging.Position
+	var all fleet.Summary
+	err = r.Both(ctx, func(r *store.Reader) (err error) {
+		var ids []uuid.UUID
+		if ids, position, err = r.OrganizationPage(ctx, query, page); err == nil {
+			organizations, err = r.OrganizationsByID(ctx, ids, false)
+		}
+		return err
+	}, func(r *store.Reader) (err error) {
+		all, err = r.OrganizationTotals(ctx, query)
+		return err
+	})
 	body := struct {
 		List  list
 		Rows  []organizationRow

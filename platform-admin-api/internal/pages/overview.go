@@ -41,18 +41,20 @@ type bar[K comparable] struct {
 }
 
 func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	sum, err := r.Summary(ctx)
-	if err != nil {
-		return view{}, err
-	}
-	body := newSummary(sum, "", r.Now)
-	if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
-		return view{}, err
-	}
-	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
-		return view{}, err
-	}
-	err = body.findTroubled(ctx, r, store.ClusterQuery{})
+	body := newSummary(fleet.Summary{}, "", r.Now)
+	err := r.Both(ctx, func(r *store.Reader) (err error) {
+		body.Summary, err = r.Summary(ctx)
+		body.All.Totals = body.Totals
+		return err
+	}, func(r *store.Reader) (err error) {
+		if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
+			return err
+		}
+		if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
+			return err
+		}
+		return body.findTroubled(ctx, r, store.ClusterQuery{})
+	})
 	return view{Template: "overview", Title: "Overview", Section: "overview", Garden: true, Body: body}, err
 }
 
@@ -65,9 +67,6 @@ func newSummary(sum fleet.Summary, organizationID string, now time.Time) summary
 }
 
 func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store.ClusterQuery) error {
-	if s.NeedingAttention == 0 {
-		return nil
-	}
 	query.Filter, query.Order = store.NeedsAttention, store.LongestInTrouble
 	page, err := r.Clusters(ctx, query, paging.Page{Size: troubledShown})
 	s.Troubled = clusterRows(page.Clusters, r.Now)

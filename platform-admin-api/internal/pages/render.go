@@ -29,7 +29,7 @@ func leadColumnCSS() string {
 	const mostColumns = 14
 	var selectors []string
 	for n := 3; n <= mostColumns; n++ {
-		selectors = append(selectors, fmt.Sprintf(".dense:has(thead :nth-child(%[1]d of th):is([aria-sort], .lead)) tr > :nth-child(%[1]d)", n))
+		selectors = append(selectors, fmt.Sprintf(".dense:has(thead :nth-child(%[1]d of th)[aria-sort]) tr > :nth-child(%[1]d)", n))
 	}
 	return "@media (max-width: 48rem) { " + strings.Join(selectors, ",\n") + " { order: -1; } }\n"
 }

@@ -125,7 +125,7 @@ type failure struct {
 
 func (s site) explain(ctx context.Context, r *http.Request, err error) failure {
 	if errors.Is(err, paging.ErrToken) {
-		first := link{path: r.URL.Path, values: r.URL.Query()}.With("page_token", "")
+		first := link{path: r.URL.Path, query: r.URL.Query().Encode()}.With("page_token", "")
 		return failure{http.StatusBadRequest, "This list cannot go on from here", err.Error(), "Start again", first.String()}
 	}
 	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -15,10 +16,12 @@ type upgradeTable struct {
 	Upgrades []fleet.ClusterUpgrade
 	// OneCluster leaves its name out.
 	OneCluster bool
+	// Here is zero if the table is no list of its own.
+	Here link
 }
 
 func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
-	at := here(request, "within_days", "organization_id")
+	at := here(request, "within_days", "organization_id", "reverse")
 	organization, err := organizationOf(at)
 	if err != nil {
 		return at, store.UpgradeQuery{}, err
@@ -30,6 +33,9 @@ func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
 		}
 	}
 	query, err := store.NewUpgradeQuery(days, organization)
+	if err == nil {
+		query.LatestFirst, err = flagIn(at, "reverse")
+	}
 	return at, query, err
 }
 
@@ -50,7 +56,9 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Organization         string
 		Weeks, Organizations []store.UpgradeGroup
 		Total                store.UpgradeGroup
-		Forecast             bool
+		// Unlisted counts the organizations that only Total has.
+		Unlisted int
+		Forecast bool
 	}{Days: query.Days, Ranges: []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365}, Forecast: r.Forecast()}
 	if query.Organization != nil {
 		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
@@ -63,8 +71,10 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	for _, organization := range body.Organizations {
 		body.Total.Add(organization)
 	}
+	body.Unlisted = max(0, len(body.Organizations)-paging.DefaultSize)
+	body.Organizations = body.Organizations[:len(body.Organizations)-body.Unlisted]
 	upgrades, position, err := r.Upgrades(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Upgrades: upgrades}
+	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Upgrades: upgrades, Here: at}
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 

@@ -105,11 +105,8 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if body.History, err = r.History(ctx); err != nil {
 		return view{}, err
 	}
-	if body.Report, err = r.Usage(ctx, of, month); err != nil {
-		return view{}, err
-	}
-	before, err := r.Usage(ctx, of, earlier)
-	if err != nil {
+	var before fleet.UsageReport
+	if before, body.Report, err = r.UsageSideBySide(ctx, of, earlier, month); err != nil {
 		return view{}, err
 	}
 	all := sideBySide(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))

@@ -92,6 +92,14 @@ func equal(column string, t term, p *Params) string {
 	return "lower(" + column + ") = lower(" + p.Add(t.value) + ")"
 }
 
+// equalLabel is for a name that Kubernetes keeps in lower case.
+func equalLabel(column string, t term, p *Params) string {
+	if t.prefix {
+		return "starts_with(" + column + ", lower(" + p.Add(t.value) + "))"
+	}
+	return column + " = lower(" + p.Add(t.value) + ")"
+}
+
 func contains(column string, t term, p *Params) string {
 	return "strpos(lower(" + column + "), lower(" + p.Add(t.value) + ")) > 0"
 }

@@ -23,7 +23,8 @@ func findMistake(terms []term, i int) error {
 	}
 	t := terms[i]
 	if t.field == "" {
-		if _, isLabel := t.label(); isLabel {
+		// The status error is also a field's name.
+		if _, isLabel := t.label(); isLabel && !t.is(errorField) {
 			return nil
 		}
 		if err := cmp.Or(operatorMistake(t, after), comparisonMistake(before, t, after)); err != nil {

@@ -9,13 +9,17 @@ const namespaceField = "namespace"
 func namespace(t term, p *Params) (string, error) {
 	condition := equal("n.name", t, p)
 	var endings []string
-	for rest, found := strings.ToLower(t.value), !t.prefix; found; {
+	for rest, found := strings.ToLower(t.value), true; found; {
 		if _, rest, found = strings.Cut(rest, "-"); found {
 			endings = append(endings, rest)
 		}
 	}
-	if len(endings) > 0 {
-		condition += " OR lower(n.name) = ANY (" + p.Add(endings) + ") AND (" + equal("n.name_on_cluster", t, p) + " OR " + equal("n.hashed_name", t, p) + ")"
+	switch onCluster := func() string { return equal("n.name_on_cluster", t, p) + " OR " + equal("n.hashed_name", t, p) }; {
+	case len(endings) == 0:
+	case t.prefix: // which no index serves
+		condition += " OR " + onCluster()
+	default:
+		condition += " OR lower(n.name) = ANY (" + p.Add(endings) + ") AND (" + onCluster() + ")"
 	}
 	return "c.id IN (SELECT n.cluster_id FROM fleetview.namespaces n WHERE n.deleted IS NULL AND (" + condition + "))", nil
 }

@@ -37,7 +37,7 @@ func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
 		"version:≤1.33": "write version:<=1.33,", "version:!=1.33": "write -version:1.33,", "status:!running": "write -status:running,",
 		"version<1.33.5": "write version:<1.33.5,", "version=1.33": "write version:1.33,", "<1.33.5": "write version:<1.33.5,", "-version<1.33": "write -version:<1.33,",
 		"version < 1.33.5": "write version:<1.33.5,", "version <1.33.5": "write version:<1.33.5,", "version!=1.33": "write -version:1.33,",
-		"version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
+		"error timeout": "write error:timeout,", "version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
 		"k8s<1.33": "write version:<1.33,", "<30d": "write expires:<30d,", `org="big shop"`: `write org:"big shop",`, "region:=eu": "write region:eu,",
 		"seed:>a": "seed: cannot compare", "memory>100": `"memory" is not a field`,
 		"verison:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runing": "did you mean status:running?",

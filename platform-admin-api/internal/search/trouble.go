@@ -80,7 +80,7 @@ const IsStale, IsFailing, NeedsAttention = "c.stale", "c.failure_kind IS NOT NUL
 
 var traits = map[string]string{
 	muted: "c.muted", stale: IsStale, failing: IsFailing, needingAttention: NeedsAttention,
-	oversized: "c.id IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.oversized)",
+	oversized: "c.counted AND c.id IN (SELECT l.cluster_id FROM fleetview.load_states l WHERE l.oversized)",
 }
 
 func traitsOf(t term) ([]string, error) { return choose(t, slices.Sorted(maps.Keys(traits))) }
@@ -97,7 +97,8 @@ func is(t term, _ *Params) (string, error) {
 const reported = "(found #>> '{}')"
 
 func anyOf(column, path, matches string) string {
-	return fmt.Sprintf("EXISTS (SELECT FROM jsonb_path_query(%s, '%s') AS found WHERE %s)", column, path, matches)
+	// As a function in FROM, it would fill a table for each row.
+	return fmt.Sprintf("EXISTS (SELECT FROM (SELECT jsonb_path_query(%s, '%s')) AS list (found) WHERE %s)", column, path, matches)
 }
 
 func inReport(path, matches string) string { return ofShoot(anyOf("g.report", path, matches)) }

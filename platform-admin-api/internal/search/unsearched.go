@@ -29,13 +29,13 @@ func BlindToFacts(forecast bool) Blind {
 	return blind
 }
 
-// Conditions is for the clusters that match the rest of a search, and that one of its terms cannot look at. It returns none if there is no such term.
-func (b Blind) Conditions(q Query, params *Params) []string {
-	rest, unseen := b.split(q)
-	if len(unseen) == 0 {
-		return nil
+// Conditions returns one for the clusters that a term of the search cannot look at, or "" if there is no such term, and those of the other terms.
+func (b Blind) Conditions(q Query, params *Params) (unseen string, rest []string) {
+	others, clusters := b.split(q)
+	if len(clusters) == 0 {
+		return "", nil
 	}
-	return append(rest.Conditions(params), "("+strings.Join(unseen, " OR ")+")")
+	return strings.Join(clusters, " OR "), others.Conditions(params)
 }
 
 // UnknownVersions returns the search for the clusters that BlindToVersion counts.

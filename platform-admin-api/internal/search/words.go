@@ -34,9 +34,9 @@ func word(t term, p *Params) (string, error) {
 	case strings.HasPrefix(t.value, "shoot--"):
 		shoot = "'shoot--' || regexp_replace(g.namespace, '^garden-', '') || '--' || g.name"
 	case strings.HasPrefix(t.value, "garden-"):
-		matches += " OR " + ofShoot(equal("g.namespace", t, p))
+		matches += " OR " + ofShoot(equalLabel("g.namespace", t, p))
 	}
-	return matches + " OR " + ofShoot(equal(shoot, t, p)) + " OR " + equal("c.region", t, p) + " OR " + equal("c.seed", t, p) +
+	return matches + " OR " + ofShoot(equalLabel(shoot, t, p)) + " OR " + equal("c.region", t, p) + " OR " + equalLabel("c.seed", t, p) +
 		orID("c.id", t, p) + orID("c.organization_id", t, p), nil
 }
 

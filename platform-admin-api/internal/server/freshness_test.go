@@ -121,7 +121,10 @@ func TestWithoutACollectorNothingIsSaidToBeFresh(t *testing.T) {
 		assert.Nil(t, s.cluster(fleet.Find("production").ID).GetCluster().Stale)
 		assert.Empty(t, s.table("/platform/clusters.csv")[0]["stale"]+s.table("/platform/organizations.csv")[0]["clusters_stale"])
 		assert.Regexp(t, `(?s)No collector is running.*>Stale</span><span class="value"><a [^>]*>–</a>`, s.get("/platform"))
-		assert.Contains(t, s.get("/platform/clusters?filter=stale"), "It is unknown which clusters are stale")
+		for _, list := range []string{"?filter=stale", "?query=is:stale", "?query=stale"} {
+			assert.NotContains(t, s.get("/platform/clusters"+list), "0 clusters")
+			assert.Contains(t, s.fetch(s.client, "/platform/clusters.csv"+list).header.Get("Fleetview-Empty-Reason"), "It is unknown which clusters are stale")
+		}
 	}
 }
 

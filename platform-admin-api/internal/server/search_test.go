@@ -78,6 +78,7 @@ func TestSearch(t *testing.T) {
 		"org:acme -namespace:* -status:unhea*": {"preview"},
 		"version:1.33.1*":                      {"analytics", "staging"},
 		"org:acme version:1.3*":                {"analytics", "production", "staging", "weekend"},
+		"namespace:tnt-ml--*":                  {"production"},
 		"project:webshop":                      {"production", "staging"},
 		`project:"web shop"`:                   {"production"},
 		"pool:r5.2xlarge":                      {"production"},

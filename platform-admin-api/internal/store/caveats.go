@@ -31,8 +31,9 @@ func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
 		&u.Namespaces: search.BlindToNamespaces, &u.Versions: search.BlindToVersion, &u.Facts: search.BlindToFacts(s.r.Forecast()),
 	} {
 		var params search.Params
-		if conditions := blind.Conditions(s.search, &params); len(conditions) > 0 {
-			if *count, err = s.count(ctx, conditions, params); err != nil {
+		if unseen, rest := blind.Conditions(s.search, &params); unseen != "" {
+			// Few clusters are unseen, so OFFSET 0 has the planner find those first.
+			if *count, err = s.count(ctx, "(SELECT * FROM "+allClusters+" c WHERE "+unseen+" OFFSET 0)", rest, params); err != nil {
 				return u, err
 			}
 		}
@@ -40,8 +41,10 @@ func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
 	return u, nil
 }
 
-func (s Selection) count(ctx context.Context, conditions []string, params search.Params) (int64, error) {
-	statement := "SELECT count(*) FROM fleetview.cluster_states c WHERE " + s.where(conditions, &params)
+const allClusters = "fleetview.cluster_states"
+
+func (s Selection) count(ctx context.Context, among string, conditions []string, params search.Params) (int64, error) {
+	statement := "SELECT count(*) FROM " + among + " c WHERE " + s.where(conditions, &params)
 	count, err := pgx.CollectExactlyOneRow(s.r.Query(ctx, statement, params), pgx.RowTo[int64])
 	if err != nil {
 		return 0, fmt.Errorf("count clusters: %w", err)
@@ -58,6 +61,8 @@ type Emptiness struct {
 	Without ClusterQuery
 	// Suggestion is the whole search, with the nearest known value in place of that word. It is empty if none is near.
 	Suggestion string
+	// Unknown means that the part cannot be judged, so that the list may be empty by mistake.
+	Unknown bool
 }
 
 // Sentences is the reason, and the suggestion if there is one.
@@ -98,7 +103,9 @@ func (s Selection) WhyEmpty(ctx context.Context) (e Emptiness, _ error) {
 	emptinesses := s.parts()
 	for i, e := range emptinesses {
 		if e.Part != "" && meeting(i, i+1) == 0 {
-			if e.Reason = "No cluster matches " + e.Part + "."; i < len(s.search.Words()) {
+			if s.r.NoCollector() && strings.Contains(parts[i], search.IsStale) {
+				e.Reason, e.Unknown = "It is unknown which clusters are stale, because no collector is running.", true
+			} else if e.Reason = "No cluster matches " + e.Part + "."; i < len(s.search.Words()) {
 				e.Suggestion, err = s.suggest(ctx, i)
 			}
 			return e, err
@@ -148,7 +155,7 @@ func (s Selection) suggest(ctx context.Context, word int) (string, error) {
 		var params search.Params
 		query, _ := search.Parse(other) // any value can be searched for
 		conditions := query.Conditions(&params)
-		if found, err := (Selection{r: s.r}).count(ctx, conditions, params); err != nil || found > 0 {
+		if found, err := (Selection{r: s.r}).count(ctx, allClusters, conditions, params); err != nil || found > 0 {
 			return s.search.With(word, other), err
 		}
 	}

@@ -47,7 +47,10 @@ func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleet
 		atMinimum[row.ClusterID] = &row.AtMinimum
 	}
 	for i, c := range clusters {
-		if clusters[i].Load = loads[c.ID]; c.Observed != nil && !c.Stale {
+		if c.Counted {
+			clusters[i].Load = loads[c.ID]
+		}
+		if c.Observed != nil && !c.Stale {
 			clusters[i].PoolsAtMinimum = atMinimum[c.ID]
 		}
 	}

@@ -33,19 +33,50 @@ func (r *Reader) History(ctx context.Context) (fleet.History, error) { return r.
 
 // Usage returns a subject's report.
 func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (report fleet.UsageReport, _ error) {
-	scope, err := r.scope(ctx, of)
-	if err != nil {
-		return report, err
-	}
-	status, err := r.History(ctx)
-	if err != nil {
-		return report, err
-	}
-	lives, err := r.history.Lives(ctx, scope, within)
+	lives, status, err := r.lives(ctx, of, within)
 	if err != nil {
 		return report, err
 	}
 	return r.history.Report(ctx, lives, within, status)
+}
+
+// UsageSideBySide is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
+func (r *Reader) UsageSideBySide(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
+	report := r.history.Report
+	if of == (Subject{}) {
+		report = r.history.UntypedMonth
+	}
+	var types []fleet.Machines
+	err := r.Both(ctx, func(r *Reader) error {
+		lives, status, err := r.lives(ctx, of, fleet.Span{Start: earlier.Start, End: month.End})
+		if err != nil {
+			return err
+		}
+		if first, err = report(ctx, lives, earlier, status); err == nil {
+			second, err = report(ctx, lives, month, status)
+		}
+		return err
+	}, func(r *Reader) (err error) {
+		if of == (Subject{}) {
+			types, err = r.history.MachineTypes(ctx, month)
+		}
+		return err
+	})
+	if types != nil {
+		second.Totals.Machines = types
+	}
+	return first, second, err
+}
+
+func (r *Reader) lives(ctx context.Context, of Subject, within fleet.Span) (lives []fleet.Life, status fleet.History, _ error) {
+	scope, err := r.scope(ctx, of)
+	if err != nil {
+		return nil, status, err
+	}
+	if status, err = r.History(ctx); err == nil {
+		lives, err = r.history.Lives(ctx, scope, within)
+	}
+	return lives, status, err
 }
 
 // Trend returns a subject's.

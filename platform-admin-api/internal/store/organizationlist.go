@@ -60,12 +60,16 @@ func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery
 	}
 	var all fleetstore.Grouping
 	if query.Text != "" {
-		all = fleetstore.Grouping{Where: "c.organization_id = ANY ($1)", Params: []any{ids}}
+		all = ofOrganizations(ids)
 	}
 	groups, err := r.Groups(ctx, all)
 	sum = fleet.Summarize(groups)
 	sum.Organizations = int64(len(ids))
 	return sum, err
+}
+
+func ofOrganizations(ids []uuid.UUID) fleetstore.Grouping {
+	return fleetstore.Grouping{Where: "c.organization_id = ANY ($1)", Params: []any{ids}}
 }
 
 // WhyNoOrganizations is WhyEmpty for their list.
@@ -106,9 +110,8 @@ func (r *Reader) organizationKeys(ctx context.Context, query OrganizationQuery, 
 		return nil, fmt.Errorf("list organizations: %w", err)
 	}
 	if query.Order == ByGrowth {
-		growths, err := r.history.Growth(ctx, organizationIDs(keys), r.Now)
-		SortBy(keys, query.Reverse, func(key organizationKey) *float64 { return growths[key.ID].Cores() })
-		return keys, err
+		r.growths, err = r.history.Growth(ctx, nil, r.Now)
+		SortBy(keys, query.Reverse, func(key organizationKey) *float64 { return r.growths[key.ID].Cores() })
 	}
-	return keys, nil
+	return keys, err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -20,17 +19,15 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	rows, err := r.queries.OrganizationListByIDs(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read organizations: %w", err)
-	}
-	grouping := fleetstore.Grouping{Where: "c.organization_id = ANY ($1)", Params: []any{ids}, By: fleetstore.Organizations}
-	if breakdowns {
-		grouping.By |= fleetstore.Breakdowns
-	}
+	grouping := ofOrganizations(ids)
+	grouping.Organizations, grouping.Breakdowns = true, breakdowns
 	groups, err := r.Groups(ctx, grouping)
 	if err != nil {
 		return nil, err
+	}
+	rows, err := r.queries.OrganizationListByIDs(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read organizations: %w", err)
 	}
 	groupsOf := map[uuid.UUID][]*fleet.Group{}
 	for _, g := range groups {
@@ -49,10 +46,12 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	return organizations, r.addHistory(ctx, ids, organizations)
 }
 
-func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleet.OrganizationSummary) error {
-	growths, err := r.history.Growth(ctx, ids, r.Now)
-	if err != nil {
-		return err
+func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleet.OrganizationSummary) (err error) {
+	growths := r.growths
+	if growths == nil {
+		if growths, err = r.history.Growth(ctx, ids, r.Now); err != nil {
+			return err
+		}
 	}
 	rows, err := r.queries.OrganizationSumLoads(ctx, ids)
 	if err != nil {

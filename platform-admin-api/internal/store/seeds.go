@@ -16,7 +16,7 @@ func (r *Reader) Seeds(ctx context.Context) (summaries []fleet.SeedSummary, unsc
 	if err != nil {
 		return nil, 0, err
 	}
-	groups, err := r.Groups(ctx, fleetstore.Grouping{By: fleetstore.Seeds})
+	groups, err := r.Groups(ctx, fleetstore.Grouping{Seeds: true})
 	if err != nil {
 		return nil, 0, err
 	}

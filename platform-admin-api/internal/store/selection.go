@@ -118,6 +118,37 @@ func (s Selection) Page(ctx context.Context, page paging.Page) (found ClusterPag
 	return found, err
 }
 
+// List is a page, with all that is said about the list as a whole.
+type List struct {
+	ClusterPage
+	Unsearched Unsearched
+	Totals     fleet.Totals
+	Empty      Emptiness
+}
+
+// List reads a page. sum is Totals, Length or nil.
+func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (fleet.Totals, error)) (l List, err error) {
+	readPage := func(*Reader) (err error) {
+		if l.ClusterPage, err = s.Page(ctx, page); err == nil && len(l.Clusters) == 0 && l.Before == 0 {
+			l.Empty, err = s.WhyEmpty(ctx)
+		}
+		return err
+	}
+	if sum == nil && s.query.Text == "" {
+		err = readPage(s.r)
+		return l, err
+	}
+	err = s.r.Both(ctx, readPage, func(r *Reader) (err error) {
+		beside := s
+		beside.r = r
+		if l.Unsearched, err = beside.Unsearched(ctx); err == nil && sum != nil {
+			l.Totals, err = sum(beside, ctx)
+		}
+		return err
+	})
+	return l, err
+}
+
 // IDs returns those of the whole list, in its order.
 func (s Selection) IDs(ctx context.Context) ([]uuid.UUID, error) {
 	keys, err := s.keys(ctx, nil, nil)
@@ -130,6 +161,14 @@ func (s Selection) Totals(ctx context.Context) (fleet.Totals, error) {
 	where := s.where(s.search.Conditions(&params), &params)
 	groups, err := s.r.Groups(ctx, fleetstore.Grouping{Where: where, Params: params})
 	return fleet.Summarize(groups).Totals, err
+}
+
+// Length is Totals with only the number of clusters, which is much faster.
+func (s Selection) Length(ctx context.Context) (total fleet.Totals, err error) {
+	var params search.Params
+	conditions := s.search.Conditions(&params)
+	total.Clusters, err = s.count(ctx, allClusters, conditions, params)
+	return total, err
 }
 
 // clusterKey is a cluster's place in the order of names, and its number for all other orders.
@@ -175,7 +214,7 @@ func (s Selection) keysBySorting(params *search.Params, after *clusterKey, limit
 	}
 	var loads string
 	if strings.Contains(s.order, "l.") {
-		loads = " LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id"
+		loads = " LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted"
 	}
 	// OFFSET 0 makes the planner select first and sort after. Otherwise it may bet on
 	// meeting a page of matches early in the index, and a rare match loses that bet.

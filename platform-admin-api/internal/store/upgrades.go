@@ -18,6 +18,7 @@ const maxUpgradeDays = 3650
 type UpgradeQuery struct {
 	Days         int32
 	Organization *uuid.UUID
+	LatestFirst  bool
 }
 
 // NewUpgradeQuery takes 0 days for the default.
@@ -44,7 +45,7 @@ func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.P
 	if err != nil {
 		return nil, at, err
 	}
-	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, RowLimit: p.Limit()}
+	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, LatestFirst: query.LatestFirst, RowLimit: p.Limit()}
 	if after := p.After; after != nil {
 		params.AfterWindow, params.AfterCluster, params.AfterComponent, params.AfterWorker = after.Window, &after.Cluster, string(after.Component), after.Worker
 	}

@@ -13,15 +13,16 @@ import (
 )
 
 const upgradeCountByOrganization = `-- name: UpgradeCountByOrganization :many
-SELECT o.id, o.name, coalesce(min(u.window_start), '0001-01-01 00:00Z')::timestamptz AS first_window, count(*) AS upgrades,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NOT NULL) AS clusters, count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NULL) AS unpredictable,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= $1::timestamptz AND u.component = $2::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= $1::timestamptz) AS obstructed
-FROM fleetview.forced_upgrades u
+SELECT o.id, o.name, coalesce(min(u.first_window), '0001-01-01 00:00Z')::timestamptz AS first_window, sum(u.upgrades)::bigint AS upgrades,
+       count(*) FILTER (WHERE u.predicted) AS clusters, count(*) FILTER (WHERE u.unpredictable) AS unpredictable,
+       count(*) FILTER (WHERE u.minor) AS minor, count(*) FILTER (WHERE u.obstructed) AS obstructed
+FROM (SELECT f.cluster_id, min(f.window_start) AS first_window, count(*) AS upgrades, bool_or(f.due IS NOT NULL) AS predicted, bool_or(f.due IS NULL) AS unpredictable,
+             bool_or(f.minor_due <= $1::timestamptz AND f.component = $2::text) AS minor, bool_or(f.obstacle_due <= $1::timestamptz) AS obstructed
+      FROM fleetview.forced_upgrades f WHERE f.due <= $1::timestamptz OR f.due IS NULL GROUP BY 1) AS u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
-WHERE (u.due <= $1::timestamptz OR u.due IS NULL) AND ($3::uuid IS NULL OR c.organization_id = $3)
-GROUP BY o.id ORDER BY min(u.window_start), o.name, o.id
+WHERE $3::uuid IS NULL OR c.organization_id = $3
+GROUP BY o.id ORDER BY min(u.first_window), o.name, o.id
 `
 
 type UpgradeCountByOrganizationParams struct {
@@ -71,16 +72,19 @@ func (q *Queries) UpgradeCountByOrganization(ctx context.Context, arg UpgradeCou
 }
 
 const upgradeCountByWeek = `-- name: UpgradeCountByWeek :many
-SELECT date_trunc('week', u.window_start, 'UTC')::timestamptz AS week, count(DISTINCT u.cluster_id) AS clusters,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor AND u.component = $1::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle IS NOT NULL) AS obstructed
-FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
-      UNION ALL
-      SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
-             (s ->> 'minor')::boolean, s ->> 'obstacle'
-      FROM fleetview.forced_upgrades l, jsonb_array_elements(nullif(l.later, 'null')) AS s WHERE l.due <= $2::timestamptz) AS u
-JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
-WHERE u.due <= $2::timestamptz AND ($3::uuid IS NULL OR c.organization_id = $3)
+
+SELECT w.week::timestamptz AS week, count(*) AS clusters, count(*) FILTER (WHERE w.minor) AS minor, count(*) FILTER (WHERE w.obstructed) AS obstructed
+FROM (SELECT date_bin('7 days', u.window_start, '2001-01-01 00:00Z') AS week, u.cluster_id, -- that was a Monday
+             bool_or(u.minor AND u.component = $1::text) AS minor, bool_or(u.obstacle IS NOT NULL) AS obstructed
+      FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
+            UNION ALL
+            SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
+                   (s ->> 'minor')::boolean, s ->> 'obstacle'
+            FROM fleetview.forced_upgrades l, jsonb_array_elements(l.later) AS s WHERE l.due <= $2::timestamptz AND l.later <> 'null') AS u
+      WHERE u.due <= $2::timestamptz
+      GROUP BY 1, 2) AS w
+JOIN fleetview.clusters c ON c.id = w.cluster_id AND c.live
+WHERE $3::uuid IS NULL OR c.organization_id = $3
 GROUP BY 1 ORDER BY 1
 `
 
@@ -97,6 +101,7 @@ type UpgradeCountByWeekRow struct {
 	Obstructed int64
 }
 
+// The next two group by cluster first, which is several times faster than counting distinct ones.
 // It counts the later steps too, or a week with a minor upgrade could look free of one.
 func (q *Queries) UpgradeCountByWeek(ctx context.Context, arg UpgradeCountByWeekParams) ([]UpgradeCountByWeekRow, error) {
 	rows, err := q.db.Query(ctx, upgradeCountByWeek, arg.Kubernetes, arg.Until, arg.OrganizationID)
@@ -132,10 +137,14 @@ JOIN fleetview.organizations o ON o.id = c.organization_id
 WHERE ($1::timestamptz IS NULL OR u.due <= $1 OR u.due IS NULL)
   AND ($2::uuid IS NULL OR c.organization_id = $2)
   AND ($3::uuid[] IS NULL OR u.cluster_id = ANY ($3::uuid[]))
-  AND ($4::uuid IS NULL OR (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
-       (coalesce($5::timestamptz, 'infinity'), $4, $6::text, $7::text))
-ORDER BY coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
-LIMIT $8::integer
+  AND ($4::uuid IS NULL OR CASE WHEN $5::boolean
+       THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) <
+            (coalesce($6::timestamptz, 'infinity'), $4, $7::text, $8::text)
+       ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
+            (coalesce($6::timestamptz, 'infinity'), $4, $7::text, $8::text) END)
+ORDER BY CASE WHEN $5::boolean THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) END DESC,
+         coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
+LIMIT $9::integer
 `
 
 type UpgradeListParams struct {
@@ -143,6 +152,7 @@ type UpgradeListParams struct {
 	OrganizationID *uuid.UUID
 	ClusterIds     []uuid.UUID
 	AfterCluster   *uuid.UUID
+	LatestFirst    bool
 	AfterWindow    *time.Time
 	AfterComponent string
 	AfterWorker    string
@@ -164,6 +174,7 @@ func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]Upg
 		arg.OrganizationID,
 		arg.ClusterIds,
 		arg.AfterCluster,
+		arg.LatestFirst,
 		arg.AfterWindow,
 		arg.AfterComponent,
 		arg.AfterWorker,

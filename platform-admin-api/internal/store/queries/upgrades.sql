@@ -8,9 +8,13 @@ JOIN fleetview.organizations o ON o.id = c.organization_id
 WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.due IS NULL)
   AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
   AND (sqlc.narg(cluster_ids)::uuid[] IS NULL OR u.cluster_id = ANY (sqlc.narg(cluster_ids)::uuid[]))
-  AND (sqlc.narg(after_cluster)::uuid IS NULL OR (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
-       (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text))
-ORDER BY coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
+  AND (sqlc.narg(after_cluster)::uuid IS NULL OR CASE WHEN @latest_first::boolean
+       THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) <
+            (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text)
+       ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
+            (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text) END)
+ORDER BY CASE WHEN @latest_first::boolean THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) END DESC,
+         coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
 LIMIT sqlc.narg(row_limit)::integer;
 
 -- name: UpgradeListClusters :many
@@ -18,27 +22,32 @@ SELECT u.cluster_id FROM fleetview.forced_upgrades u JOIN fleetview.clusters c O
 WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
 GROUP BY u.cluster_id ORDER BY min(u.window_start), u.cluster_id;
 
+-- The next two group by cluster first, which is several times faster than counting distinct ones.
+
 -- name: UpgradeCountByWeek :many
 -- It counts the later steps too, or a week with a minor upgrade could look free of one.
-SELECT date_trunc('week', u.window_start, 'UTC')::timestamptz AS week, count(DISTINCT u.cluster_id) AS clusters,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor AND u.component = @kubernetes::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle IS NOT NULL) AS obstructed
-FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
-      UNION ALL
-      SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
-             (s ->> 'minor')::boolean, s ->> 'obstacle'
-      FROM fleetview.forced_upgrades l, jsonb_array_elements(nullif(l.later, 'null')) AS s WHERE l.due <= @until::timestamptz) AS u
-JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
-WHERE u.due <= @until::timestamptz AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
+SELECT w.week::timestamptz AS week, count(*) AS clusters, count(*) FILTER (WHERE w.minor) AS minor, count(*) FILTER (WHERE w.obstructed) AS obstructed
+FROM (SELECT date_bin('7 days', u.window_start, '2001-01-01 00:00Z') AS week, u.cluster_id, -- that was a Monday
+             bool_or(u.minor AND u.component = @kubernetes::text) AS minor, bool_or(u.obstacle IS NOT NULL) AS obstructed
+      FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
+            UNION ALL
+            SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
+                   (s ->> 'minor')::boolean, s ->> 'obstacle'
+            FROM fleetview.forced_upgrades l, jsonb_array_elements(l.later) AS s WHERE l.due <= @until::timestamptz AND l.later <> 'null') AS u
+      WHERE u.due <= @until::timestamptz
+      GROUP BY 1, 2) AS w
+JOIN fleetview.clusters c ON c.id = w.cluster_id AND c.live
+WHERE sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id)
 GROUP BY 1 ORDER BY 1;
 
 -- name: UpgradeCountByOrganization :many
-SELECT o.id, o.name, coalesce(min(u.window_start), '0001-01-01 00:00Z')::timestamptz AS first_window, count(*) AS upgrades,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NOT NULL) AS clusters, count(DISTINCT u.cluster_id) FILTER (WHERE u.due IS NULL) AS unpredictable,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.minor_due <= @until::timestamptz AND u.component = @kubernetes::text) AS minor,
-       count(DISTINCT u.cluster_id) FILTER (WHERE u.obstacle_due <= @until::timestamptz) AS obstructed
-FROM fleetview.forced_upgrades u
+SELECT o.id, o.name, coalesce(min(u.first_window), '0001-01-01 00:00Z')::timestamptz AS first_window, sum(u.upgrades)::bigint AS upgrades,
+       count(*) FILTER (WHERE u.predicted) AS clusters, count(*) FILTER (WHERE u.unpredictable) AS unpredictable,
+       count(*) FILTER (WHERE u.minor) AS minor, count(*) FILTER (WHERE u.obstructed) AS obstructed
+FROM (SELECT f.cluster_id, min(f.window_start) AS first_window, count(*) AS upgrades, bool_or(f.due IS NOT NULL) AS predicted, bool_or(f.due IS NULL) AS unpredictable,
+             bool_or(f.minor_due <= @until::timestamptz AND f.component = @kubernetes::text) AS minor, bool_or(f.obstacle_due <= @until::timestamptz) AS obstructed
+      FROM fleetview.forced_upgrades f WHERE f.due <= @until::timestamptz OR f.due IS NULL GROUP BY 1) AS u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
-WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
-GROUP BY o.id ORDER BY min(u.window_start), o.name, o.id;
+WHERE sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id)
+GROUP BY o.id ORDER BY min(u.first_window), o.name, o.id;
