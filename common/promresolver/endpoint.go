@@ -25,6 +25,7 @@ type endpoint struct {
 	// previous is the login before a rotation. The ingress gets the new one only after the shoot's workers have rolled.
 	previous atomic.Pointer[login]
 	shootCA  *x509.CertPool // nil if the shoot has none
+	trust    trust
 	released atomic.Bool
 }
 

@@ -1,7 +1,6 @@
 package promresolver
 
 import (
-	"crypto/tls"
 	"crypto/x509"
 	"net/http"
 	"time"
@@ -37,7 +36,7 @@ func (p *connectionPool) use(e *endpoint) (transport *http.Transport, done func(
 	if !found {
 		transport = &http.Transport{
 			DialContext:            p.guard.dial,
-			TLSClientConfig:        trusting(e.url.Hostname(), e.shootCA, p.extraRoots),
+			TLSClientConfig:        e.trust.config(e.url.Hostname(), e.shootCA, p.extraRoots),
 			TLSHandshakeTimeout:    connectTimeout,
 			MaxIdleConnsPerHost:    idlePerShoot,
 			IdleConnTimeout:        idleTimeout,
@@ -60,33 +59,4 @@ func (p *connectionPool) use(e *endpoint) (transport *http.Transport, done func(
 func (p *connectionPool) release(e *endpoint) {
 	e.released.Store(true)
 	p.transports.Remove(e)
-}
-
-// trusting accepts a certificate for host from any of the pools or the system's
-// roots. It asks them in turn, since a merged copy of the system's roots for
-// each shoot would cost 126 MiB at 5,000 shoots.
-func trusting(host string, pools ...*x509.CertPool) *tls.Config {
-	return &tls.Config{
-		MinVersion:         tls.VersionTLS12,
-		InsecureSkipVerify: true, // only the built-in check, which takes one pool; VerifyConnection replaces it
-		VerifyConnection: func(state tls.ConnectionState) error {
-			options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
-			for _, intermediate := range state.PeerCertificates[1:] {
-				options.Intermediates.AddCert(intermediate)
-			}
-			for _, options.Roots = range pools {
-				if options.Roots == nil {
-					continue
-				}
-				if _, err := state.PeerCertificates[0].Verify(options); err == nil {
-					return nil
-				}
-			}
-			options.Roots = nil // the system's
-			if _, err := state.PeerCertificates[0].Verify(options); err != nil {
-				return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: err}
-			}
-			return nil
-		},
-	}
 }

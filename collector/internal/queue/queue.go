@@ -30,7 +30,7 @@ const (
 )
 
 // fetchCooldown caps a queue at its workers per cooldown. River's default is 100 ms.
-const fetchCooldown = 20 * time.Millisecond
+const fetchCooldown = 15 * time.Millisecond
 
 // pooledPollInterval is how often a queue looks for jobs behind a pooler, where LISTEN may hear nothing.
 const pooledPollInterval = 250 * time.Millisecond

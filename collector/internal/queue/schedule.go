@@ -35,9 +35,17 @@ type scheduleWorker struct {
 	store     *store.Store
 	heartbeat fleet.Heartbeat
 	logger    *slog.Logger
+	// restUntil needs no lock, since the queue has one worker.
+	restUntil time.Time
 }
 
+// A pass reads every cluster and every job. In a large fleet it rests for restFactor times as long as that took, up to maxRest.
+const restFactor, maxRest = 20, 5 * time.Second
+
 func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) error {
+	if time.Now().Before(w.restUntil) {
+		return nil
+	}
 	if err := w.pass(ctx); err != nil && !shuttingDown(ctx) {
 		w.logger.Error("a scheduling pass failed", "error", err)
 	}
@@ -53,6 +61,7 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 	if err := w.store.DeleteSpentJobs(ctx); err != nil {
 		return err
 	}
+	started := time.Now()
 	if err := w.store.MoveJobsOn(ctx, now.Add(-secondChanceAfter), failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
 		return err
 	}
@@ -60,6 +69,7 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	w.restUntil = started.Add(min(restFactor*time.Since(started), maxRest, w.heartbeat.Interval/10))
 	if err := w.enqueue(ctx, dueJobs(clusters, now, w.heartbeat.Interval)); err != nil {
 		return fmt.Errorf("queue the clusters that are due: %w", err)
 	}

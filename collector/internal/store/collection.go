@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -55,10 +56,26 @@ type Attempt struct {
 
 // StartAttempt writes nothing. It returns ErrGone unless the cluster is live.
 func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, error) {
-	row, err := s.queries.ClusterGetForCollection(ctx, cluster)
-	if errors.Is(err, pgx.ErrNoRows) {
+	attempt, err := s.starts.Do(ctx, cluster)
+	if err == nil && attempt == nil {
 		return Attempt{}, ErrGone
 	}
+	return fleet.OrZero(attempt), failed("read the cluster's rows", err)
+}
+
+// startAttempts returns nil for a cluster that is not live.
+func (s *Store) startAttempts(ctx context.Context, clusters []uuid.UUID) ([]*Attempt, error) {
+	rows, err := s.queries.ClusterListForCollection(ctx, clusters)
+	attempts := make([]*Attempt, len(clusters))
+	for i, cluster := range clusters {
+		if found := slices.IndexFunc(rows, func(row db.ClusterListForCollectionRow) bool { return row.ID == cluster }); found >= 0 {
+			attempts[i] = attemptOf(rows[found])
+		}
+	}
+	return attempts, err
+}
+
+func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
 	names := fleet.Contents{Pools: make([]fleet.Pool, len(row.PoolIds)), Namespaces: make([]fleet.Namespace, len(row.NamespaceIds))}
 	names.NamespaceProject = row.NamespaceProject
 	for i, id := range row.PoolIds {
@@ -67,9 +84,9 @@ func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, e
 	for i, id := range row.NamespaceIds {
 		names.Namespaces[i] = fleet.Namespace{ID: id, NameOnCluster: row.NamesOnCluster[i], HashedName: row.HashedNames[i]}
 	}
-	return Attempt{
-		Cluster: cluster, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), Names: names,
-	}, failed("read the cluster's rows", err)
+	return &Attempt{
+		Cluster: row.ID, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), Names: names,
+	}
 }
 
 // Each of the next three ends an attempt. It writes nothing, and says so, if the cluster is gone or a newer attempt has ended.
@@ -77,12 +94,13 @@ func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, e
 // RecordCollection stores a snapshot with its parts, whole or not at all.
 func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
 	if attempt.Names.NamespaceProject == nil && attempt.Failing == "" {
-		return s.putSnapshot(ctx, attempt, c)
+		written, err = s.snapshots.Do(ctx, collected{attempt, c})
+		return written, failed("store the snapshot", err)
 	}
 	return s.end(ctx, attempt.recovery("The cluster is collected again."), func(tx *Store) (bool, error) {
-		written, err := tx.putSnapshot(ctx, attempt, c)
-		if !written || err != nil || attempt.Names.NamespaceProject == nil {
-			return written, err
+		written, err := tx.putSnapshots(ctx, []collected{{attempt, c}})
+		if !written[0] || attempt.Names.NamespaceProject == nil {
+			return written[0], failed("store the snapshot", err)
 		}
 		return true, failed("store the namespaces", tx.putNamed(ctx, attempt.Cluster, c.Named))
 	})
@@ -104,30 +122,6 @@ func (a Attempt) recovery(message string) []fleet.Event {
 		return nil
 	}
 	return []fleet.Event{{Kind: fleet.EventCollectionRecovered, From: string(a.Failing), Message: message, ClusterID: &a.Cluster}}
-}
-
-func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
-	row := db.SnapshotStoreParams{
-		ClusterID: attempt.Cluster, Observed: attempt.Started, Nodes: *c.Nodes, NodesReady: *c.NodesReady,
-		Pods: c.Pods, PodsSource: fleet.OrNil(string(c.PodsSource)), PodsAllocatable: c.PodsAllocatable,
-		CPUAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi,
-		PodsSourceReason: fleet.OrNil(string(c.SourceReason)), PodsNodesCovered: c.PodsNodesCovered, NodesUnmatched: c.NodesUnmatched,
-		NodeFacts: jsonText(c.NodeFacts),
-	}
-	for _, kubelet := range fleet.OrZero(c.NodeFacts).Kubelets {
-		row.KubeletVersions = append(row.KubeletVersions, kubelet.Value)
-	}
-	if c.NodeFacts != nil && fleet.Untallied(*c.Nodes, c.NodeFacts.Kubelets) > 0 {
-		row.KubeletVersions = append(row.KubeletVersions, "")
-	}
-	for id, nodes := range c.Pools {
-		row.PoolIds, row.PoolNodes, row.PoolNodesReady = append(row.PoolIds, id), append(row.PoolNodes, nodes.Total), append(row.PoolNodesReady, nodes.Ready)
-	}
-	for id, pods := range c.NamespacePods {
-		row.NamespaceIds, row.NamespacePods = append(row.NamespaceIds, id), append(row.NamespacePods, pods)
-	}
-	rows, err := s.queries.SnapshotStore(ctx, row)
-	return rows > 0, failed("store the snapshot", err)
 }
 
 // RecordNotAsked keeps the numbers, and ends any run of failures.

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/coalesce"
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -24,11 +25,21 @@ type Store struct {
 	queries *db.Queries
 	// shared has the reads that the staff API makes too.
 	shared fleetstore.Garden
+
+	// These join the statements of a round's attempts. A transaction has neither.
+	starts    *coalesce.Group[uuid.UUID, *Attempt]
+	snapshots *coalesce.Group[collected, bool]
 }
+
+// The queue hands out jobs in bursts, so their starts need less time to gather than their results.
+const startWindow, snapshotWindow = 3 * time.Millisecond, 20 * time.Millisecond
 
 // New returns a Store whose calls each commit by themselves.
 func New(pool *pgxpool.Pool) *Store {
-	return &Store{pool: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
+	s := &Store{pool: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
+	s.starts = &coalesce.Group[uuid.UUID, *Attempt]{Run: s.startAttempts, Window: startWindow}
+	s.snapshots = &coalesce.Group[collected, bool]{Run: s.putSnapshots, Window: snapshotWindow}
+	return s
 }
 
 // If this process is paused, the row locks of its transaction must not stop the other replicas for long.

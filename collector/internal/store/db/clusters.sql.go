@@ -12,8 +12,8 @@ import (
 	"github.com/google/uuid"
 )
 
-const clusterGetForCollection = `-- name: ClusterGetForCollection :one
-SELECT now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
+const clusterListForCollection = `-- name: ClusterListForCollection :many
+SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -26,10 +26,11 @@ CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
     FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
-WHERE c.id = $1 AND c.live
+WHERE c.id = ANY ((SELECT $1::uuid[])::uuid[]) AND c.live
 `
 
-type ClusterGetForCollectionRow struct {
+type ClusterListForCollectionRow struct {
+	ID               uuid.UUID
 	Started          time.Time
 	Attempted        *time.Time
 	LastErrorKind    *string
@@ -42,21 +43,36 @@ type ClusterGetForCollectionRow struct {
 }
 
 // All that an attempt needs, in one round trip. The arrays of a group run in parallel.
-func (q *Queries) ClusterGetForCollection(ctx context.Context, id uuid.UUID) (ClusterGetForCollectionRow, error) {
-	row := q.db.QueryRow(ctx, clusterGetForCollection, id)
-	var i ClusterGetForCollectionRow
-	err := row.Scan(
-		&i.Started,
-		&i.Attempted,
-		&i.LastErrorKind,
-		&i.NamespaceProject,
-		&i.PoolIds,
-		&i.Workers,
-		&i.NamespaceIds,
-		&i.NamesOnCluster,
-		&i.HashedNames,
-	)
-	return i, err
+// The subquery hides the number of ids, so that PostgreSQL keeps one plan.
+func (q *Queries) ClusterListForCollection(ctx context.Context, ids []uuid.UUID) ([]ClusterListForCollectionRow, error) {
+	rows, err := q.db.Query(ctx, clusterListForCollection, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClusterListForCollectionRow
+	for rows.Next() {
+		var i ClusterListForCollectionRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Started,
+			&i.Attempted,
+			&i.LastErrorKind,
+			&i.NamespaceProject,
+			&i.PoolIds,
+			&i.Workers,
+			&i.NamespaceIds,
+			&i.NamesOnCluster,
+			&i.HashedNames,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const clusterListForReconcile = `-- name: ClusterListForReconcile :many

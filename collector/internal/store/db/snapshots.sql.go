@@ -82,20 +82,18 @@ func (q *Queries) SnapshotRecordNotAsked(ctx context.Context, arg SnapshotRecord
 	return result.RowsAffected(), nil
 }
 
-const snapshotStore = `-- name: SnapshotStore :one
+const snapshotStore = `-- name: SnapshotStore :many
 
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
         pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
         node_facts, kubelet_versions)
-    SELECT c.id, $1::timestamptz, $1::timestamptz, $2::integer, $3::integer,
-           $4::integer, $5::text, $6::integer,
-           $7::bigint, $8::bigint,
-           $9::text, $10::integer, $11::integer,
-           nullif($12::text, 'null')::jsonb, $13::text[]
-    FROM fleetview.clusters c
-    WHERE c.id = $14 AND c.live
+    SELECT cluster_id, observed, observed, nodes, nodes_ready, pods, pods_source,
+           pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
+           node_facts, kubelet_versions
+    FROM json_populate_recordset(NULL::fleetview.cluster_snapshots, $1::text::json) given
+    WHERE (SELECT c.live FROM fleetview.clusters c WHERE c.id = cluster_id)
     ON CONFLICT (cluster_id) DO UPDATE SET
         observed = excluded.observed, attempted = excluded.attempted,
         nodes = excluded.nodes, nodes_ready = excluded.nodes_ready,
@@ -105,70 +103,64 @@ WITH stored AS (
         node_facts = excluded.node_facts, kubelet_versions = excluded.kubelet_versions,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
     WHERE greatest(s.attempted, s.observed) < excluded.attempted
-    RETURNING s.observed
+    RETURNING s.cluster_id, s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
-    SELECT unnest($15::uuid[]), stored.observed, unnest($16::integer[]), unnest($17::integer[])
-    FROM stored
+    SELECT p.id, stored.observed, p.nodes, p.nodes_ready
+    FROM (SELECT unnest($2::uuid[]) AS cluster_id, unnest($3::uuid[]) AS id,
+                 unnest($4::integer[]) AS nodes, unnest($5::integer[]) AS nodes_ready) p
+    JOIN stored ON stored.cluster_id = p.cluster_id
     ON CONFLICT (node_pool_id) DO UPDATE SET
         observed = excluded.observed, nodes = excluded.nodes, nodes_ready = excluded.nodes_ready
 ), spaces AS (
     INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods)
-    SELECT unnest($18::uuid[]), stored.observed, unnest($19::integer[])
-    FROM stored
+    SELECT n.id, stored.observed, n.pods
+    FROM (SELECT unnest($6::uuid[]) AS cluster_id, unnest($7::uuid[]) AS id, unnest($8::integer[]) AS pods) n
+    JOIN stored ON stored.cluster_id = n.cluster_id
     ON CONFLICT (namespace_id) DO UPDATE SET observed = excluded.observed, pods = excluded.pods
 )
-SELECT count(*) FROM stored
+SELECT stored.cluster_id FROM stored
 `
 
 type SnapshotStoreParams struct {
-	Observed            time.Time
-	Nodes               int32
-	NodesReady          int32
-	Pods                *int32
-	PodsSource          *string
-	PodsAllocatable     *int32
-	CPUAllocatableM     *int64
-	MemoryAllocatableMi *int64
-	PodsSourceReason    *string
-	PodsNodesCovered    *int32
-	NodesUnmatched      int32
-	NodeFacts           string
-	KubeletVersions     []string
-	ClusterID           uuid.UUID
-	PoolIds             []uuid.UUID
-	PoolNodes           []int32
-	PoolNodesReady      []int32
-	NamespaceIds        []uuid.UUID
-	NamespacePods       []int32
+	Snapshots         string
+	PoolClusters      []uuid.UUID
+	PoolIds           []uuid.UUID
+	PoolNodes         []int32
+	PoolNodesReady    []int32
+	NamespaceClusters []uuid.UUID
+	NamespaceIds      []uuid.UUID
+	NamespacePods     []int32
 }
 
 // The three writes share a fence: `attempted` only moves forward. River does not
 // stop a worker that was paused and wakes after another has done its job.
-// One statement, so that a snapshot is stored whole or not at all.
-func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) (int64, error) {
-	row := q.db.QueryRow(ctx, snapshotStore,
-		arg.Observed,
-		arg.Nodes,
-		arg.NodesReady,
-		arg.Pods,
-		arg.PodsSource,
-		arg.PodsAllocatable,
-		arg.CPUAllocatableM,
-		arg.MemoryAllocatableMi,
-		arg.PodsSourceReason,
-		arg.PodsNodesCovered,
-		arg.NodesUnmatched,
-		arg.NodeFacts,
-		arg.KubeletVersions,
-		arg.ClusterID,
+// One statement, so that each snapshot is stored whole or not at all. It returns the clusters whose snapshots it stored.
+func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, snapshotStore,
+		arg.Snapshots,
+		arg.PoolClusters,
 		arg.PoolIds,
 		arg.PoolNodes,
 		arg.PoolNodesReady,
+		arg.NamespaceClusters,
 		arg.NamespaceIds,
 		arg.NamespacePods,
 	)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var cluster_id uuid.UUID
+		if err := rows.Scan(&cluster_id); err != nil {
+			return nil, err
+		}
+		items = append(items, cluster_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -6,9 +6,9 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.live
 ORDER BY o.name, c.name, c.id;
 
--- name: ClusterGetForCollection :one
+-- name: ClusterListForCollection :many
 -- All that an attempt needs, in one round trip. The arrays of a group run in parallel.
-SELECT now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
+SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -21,7 +21,8 @@ CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
     FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
-WHERE c.id = @id AND c.live;
+-- The subquery hides the number of ids, so that PostgreSQL keeps one plan.
+WHERE c.id = ANY ((SELECT @ids::uuid[])::uuid[]) AND c.live;
 
 -- name: ClusterListForReconcile :many
 -- Deleted clusters too, and the system organization's, whose Shoots are no orphans.

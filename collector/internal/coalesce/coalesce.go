@@ -1,0 +1,89 @@
+// Package coalesce joins calls that are made at about the same time into one.
+// PostgreSQL spends more on starting and committing a small statement than on its rows.
+package coalesce
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// fullBatch starts without further waiting: it has gained most of what there is to gain, and its callers are idle.
+	fullBatch = 10
+	// batchTimeout is how long one input, such as a locked row, can hold up the others.
+	batchTimeout = time.Second
+)
+
+// Group makes the joined calls. It is safe for concurrent use.
+type Group[In, Out any] struct {
+	// Run returns one result for each input, in their order. It must be safe to repeat.
+	Run func(context.Context, []In) ([]Out, error)
+	// Window is how long a batch gathers inputs. A call that follows no other within that time does not wait.
+	Window time.Duration
+
+	mutex    sync.Mutex
+	open     *batch[In, Out]
+	lastCall time.Time
+}
+
+type batch[In, Out any] struct {
+	inputs     []In
+	outputs    []Out
+	err        error
+	full, done chan struct{}
+}
+
+// Do returns the result for one input. If its batch fails, it runs that input
+// alone, so that an error reaches only the caller whose input caused it.
+func (g *Group[In, Out]) Do(ctx context.Context, input In) (output Out, err error) {
+	if b, index := g.join(ctx, input); b != nil {
+		select {
+		case <-ctx.Done():
+			return output, ctx.Err()
+		case <-b.done:
+		}
+		if b.err == nil {
+			return b.outputs[index], nil
+		}
+	}
+	outputs, err := g.Run(ctx, []In{input})
+	if err != nil {
+		return output, err
+	}
+	return outputs[0], nil
+}
+
+// join returns no batch if the caller may start at once.
+func (g *Group[In, Out]) join(ctx context.Context, input In) (_ *batch[In, Out], index int) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	idle := time.Since(g.lastCall) > g.Window
+	g.lastCall = time.Now()
+	if g.open == nil {
+		if idle {
+			return nil, 0
+		}
+		g.open = &batch[In, Out]{full: make(chan struct{}), done: make(chan struct{})}
+		go g.flush(context.WithoutCancel(ctx), g.open)
+	}
+	if g.open.inputs = append(g.open.inputs, input); len(g.open.inputs) == fullBatch {
+		close(g.open.full)
+	}
+	return g.open, len(g.open.inputs) - 1
+}
+
+func (g *Group[In, Out]) flush(ctx context.Context, b *batch[In, Out]) {
+	select {
+	case <-b.full:
+	case <-time.After(g.Window):
+	}
+	g.mutex.Lock()
+	g.open = nil
+	g.mutex.Unlock()
+
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	b.outputs, b.err = g.Run(ctx, b.inputs)
+	close(b.done)
+}
