@@ -57,7 +57,7 @@ func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.clusters RENAME shoot_status TO state"))
 	f.Await("SELECT overdue FROM fleetview.worker_states WHERE name = 'catalog'")
-	require.Eventually(t, func() bool { return fleet.Metrics(t, running)[`fleetview_catalog_syncs_total{outcome="failed"}`] > 0 }, fleet.Patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return fleet.Metrics(t, running)[`fleetview_catalog_syncs_total{outcome="failed"}`] > 0 }, fleet.WaitTimeout, 50*time.Millisecond)
 	assert.Contains(t, running.Output(), "clusters.shoot_status does not exist")
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.clusters RENAME state TO shoot_status"))
 	f.Await("SELECT NOT overdue FROM fleetview.worker_states WHERE name = 'catalog'")

@@ -32,7 +32,7 @@ func TestDoctorPassesASoundInstallation(t *testing.T) {
 	}
 }
 
-var mendingStatement = regexp.MustCompile(`To mend: ((?:GRANT|REVOKE|ALTER) [^;]+;)`)
+var fixStatement = regexp.MustCompile(`To mend: ((?:GRANT|REVOKE|ALTER) [^;]+;)`)
 
 // Roles belong to the server, so changing them needs one that no other test uses.
 func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
@@ -68,8 +68,8 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 		"ALTER TABLE tenant.projects DISABLE ROW LEVEL SECURITY",
 	} {
 		require.NoError(t, db.Exec(t.Context(), damage))
-		for _, mend := range mendingStatement.FindAllStringSubmatch(run(t, 3, env, "doctor"), -1) {
-			require.NoError(t, db.Exec(t.Context(), mend[1]))
+		for _, fix := range fixStatement.FindAllStringSubmatch(run(t, 3, env, "doctor"), -1) {
+			require.NoError(t, db.Exec(t.Context(), fix[1]))
 		}
 		run(t, 0, env, "doctor")
 	}

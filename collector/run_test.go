@@ -79,7 +79,7 @@ func TestRunStopsWithoutBlamingAShootThatHangs(t *testing.T) {
 	f := fleet.NewTest(t, pgtest.New(t), 1)
 	f.Break(0, landscape.Hang)
 	collector := process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_TIMEOUT": "1h"}), "run")
-	require.Eventually(t, func() bool { return f.Shoots[0].Queries() > 0 }, fleet.Patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return f.Shoots[0].Queries() > 0 }, fleet.WaitTimeout, 10*time.Millisecond)
 	require.NoError(t, collector.Stop())
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots"))
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE state = 'running'"), "nothing is left to wait for a rescue")

@@ -50,7 +50,7 @@ type shootObject struct {
 }
 
 func (s *shootObject) UnmarshalJSON(data []byte) error {
-	lost, err := salvage(data, &s.Shoot)
+	lost, err := decodeLeniently(data, &s.Shoot)
 	if err == nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ type projectObject struct{ gardener.Project }
 
 // UnmarshalJSON fails only for a field that we read.
 func (p *projectObject) UnmarshalJSON(data []byte) error {
-	lost, err := salvage(data, &p.Project)
+	lost, err := decodeLeniently(data, &p.Project)
 	needed := func(field string) bool { return strings.HasPrefix(field, "metadata.") || field == "spec.namespace" }
 	if err != nil && (len(lost) == 0 || slices.ContainsFunc(lost, needed)) {
 		return fmt.Errorf("the Project %s cannot be decoded: %w", p.Name, err)
@@ -75,8 +75,8 @@ func (p *projectObject) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// salvage decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
-func salvage[Object gardener.Shoot | gardener.Project](data []byte, into *Object) (lost []string, err error) {
+// decodeLeniently decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
+func decodeLeniently[Object gardener.Shoot | gardener.Project](data []byte, into *Object) (lost []string, err error) {
 	if err = json.Unmarshal(data, into); err == nil {
 		return nil, nil
 	}

@@ -31,12 +31,12 @@ func allowanceIn(ctx context.Context) *allowance {
 	return a
 }
 
-func (a *allowance) takePlace(ctx context.Context) error {
+func (a *allowance) acquireSlot(ctx context.Context) error {
 	if a.placed {
 		return nil
 	}
 	if !a.large {
-		if err := a.budget.pace.Wait(ctx, a.owner, usualLargeBytes); err != nil {
+		if err := a.budget.rate.Wait(ctx, a.owner, usualLargeBytes); err != nil {
 			return err
 		}
 	}
@@ -51,8 +51,8 @@ func (a *allowance) takePlace(ctx context.Context) error {
 	return nil
 }
 
-// standAside frees the reading's place, if there is room for what it holds and for the buffer that it is filling.
-func (a *allowance) standAside(buffer int) {
+// releaseSlotWhileIdle frees the reading's place, if there is room for what it holds and for the buffer that it is filling.
+func (a *allowance) releaseSlotWhileIdle(buffer int) {
 	if a.placed {
 		if release, taken := a.budget.idle.TryTake(a.owner, int64(a.held+buffer)); taken {
 			a.release()
@@ -63,7 +63,7 @@ func (a *allowance) standAside(buffer int) {
 
 func (a *allowance) close() {
 	if a.large {
-		a.budget.pace.Charge(a.owner, max(0, a.used-usualLargeBytes))
+		a.budget.rate.Charge(a.owner, max(0, a.used-usualLargeBytes))
 		a.release()
 	}
 }
@@ -76,15 +76,15 @@ func (a *allowance) read(ctx context.Context, host string, source io.Reader, abo
 	var err error
 	left := a.limit - a.used
 	for small := min(left, max(0, smallBytes-a.used)); err == nil && len(body) <= small; {
-		body, err = readMore(source, grown(body, small+1))
+		body, err = readMore(source, growBuffer(body, small+1))
 	}
 	for waited := time.Duration(0); err == nil && len(body) <= left; {
-		if err := a.takePlace(ctx); err != nil {
+		if err := a.acquireSlot(ctx); err != nil {
 			return nil, failure(KindTimeout, "the answer of %s cannot be read in time, because of other large ones: %w", host, err)
 		}
 		began := time.Now()
 		deadline := time.AfterFunc(bodyTimeout+time.Duration(len(body)/slowestBytes)*time.Second-waited, func() { abort(errStalled) })
-		body, err = a.readWatched(source, grown(body, left+1))
+		body, err = a.readWatched(source, growBuffer(body, left+1))
 		deadline.Stop()
 		waited += time.Since(began)
 	}
@@ -103,7 +103,7 @@ func (a *allowance) readWatched(source io.Reader, body []byte) ([]byte, error) {
 	handled := make(chan struct{})
 	stall := time.AfterFunc(stallAfter, func() {
 		defer close(handled)
-		a.standAside(cap(body))
+		a.releaseSlotWhileIdle(cap(body))
 	})
 	longer, err := readMore(source, body)
 	if !stall.Stop() {
@@ -112,8 +112,8 @@ func (a *allowance) readWatched(source io.Reader, body []byte) ([]byte, error) {
 	return longer, err
 }
 
-// grown makes room in a full buffer. Unlike append, it allocates no more than limit.
-func grown(body []byte, limit int) []byte {
+// growBuffer makes room in a full buffer. Unlike append, it allocates no more than limit.
+func growBuffer(body []byte, limit int) []byte {
 	if len(body) < cap(body) {
 		return body
 	}

@@ -34,7 +34,7 @@ type answerBudget struct {
 	places, idle *budget.Budget[string]
 	// decoders has one for each owner, so that a project's large answers keep one core busy and not all.
 	decoders *budget.Budget[string]
-	pace     *budget.Pace[string]
+	rate     *budget.RateLimiter[string]
 }
 
 // newAnswerBudget returns one with that fraction of the memory.
@@ -43,7 +43,7 @@ func newAnswerBudget(divisor int64) answerBudget {
 		places:   budget.New[string](largeAnswers/divisor, max(1, largeAnswersPerProject/divisor)),
 		idle:     budget.New[string](idleBytes/divisor, idleBytesPerProject/divisor),
 		decoders: budget.New[string](int64(max(2, runtime.GOMAXPROCS(0))), 1),
-		pace:     budget.NewPace[string](largeBytesPerSecond, largeBytesBurst),
+		rate:     budget.NewRateLimiter[string](largeBytesPerSecond, largeBytesBurst),
 	}
 }
 
@@ -61,7 +61,7 @@ func (t Target) Read(ctx context.Context, limit int, requests []*http.Request, d
 	defer a.close()
 	bodies := make([][]byte, len(requests))
 	for i, request := range requests {
-		a.standAside(0)
+		a.releaseSlotWhileIdle(0)
 		var err error
 		if _, bodies[i], err = t.Client.Do(withAllowance(ctx, a), request); err != nil { //nolint:bodyclose // Do has read and closed it
 			return err

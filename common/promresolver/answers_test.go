@@ -75,7 +75,7 @@ func TestOnlyAFewLargeAnswersAreInMemoryAtOnce(t *testing.T) {
 	for _, shoot := range shoots {
 		readers.Go(func() { assert.NoError(t, read(t.Context(), resolver, shoot, 7<<20, 2, func() { <-proceed })) })
 	}
-	assert.Eventually(t, func() bool { return inMemory() >= 6 }, patience, poll)
+	assert.Eventually(t, func() bool { return inMemory() >= 6 }, waitTimeout, poll)
 	assert.NoError(t, read(t.Context(), resolver, small, 4<<20, 1, func() {}), "a small answer does not wait")
 	assert.Never(t, func() bool { return inMemory() > 12 }, time.Second, poll)
 	close(proceed)
@@ -93,7 +93,7 @@ func TestAnswersThatStallGiveWay(t *testing.T) {
 			for range readers {
 				go func() { failures <- read(t.Context(), resolver, stalling, 4<<20, 1, func() {}) }()
 			}
-			require.Eventually(t, func() bool { return stalling.Queries() == int64(readers) }, patience, poll)
+			require.Eventually(t, func() bool { return stalling.Queries() == int64(readers) }, waitTimeout, poll)
 			require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
 			assert.Less(t, len(failures), readers-1, "it did not wait behind them")
 
@@ -123,8 +123,8 @@ func TestAReadingThatWaitsForItsNextAnswerHoldsNoPlace(t *testing.T) {
 	for _, shoot := range slow {
 		readers.Go(func() { assert.NoError(t, read(t.Context(), resolver, shoot, 7<<20, 2, func() {})) })
 	}
-	require.Eventually(t, func() bool { return slow[0].Queries()+slow[1].Queries() == 4 }, patience, poll)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	require.Eventually(t, func() bool { return slow[0].Queries()+slow[1].Queries() == 4 }, waitTimeout, poll)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 	assert.NoError(t, read(ctx, resolver, large, 4<<20, 1, func() {}))
 }

@@ -41,7 +41,7 @@ type Options struct {
 
 // Namespaces says which garden namespaces count.
 type Namespaces interface {
-	// WaitForSync returns nil once Contains can be believed.
+	// WaitForSync returns nil once Contains can be trusted.
 	WaitForSync(ctx context.Context) error
 	Contains(namespace string) bool
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
 
-const patience, poll = time.Minute, 10 * time.Millisecond
+const waitTimeout, poll = time.Minute, 10 * time.Millisecond
 
 func newShoot() *landscape.Shoot { return &landscape.Shoot{ClusterID: uuid.NewString()} }
 
@@ -36,7 +36,7 @@ func eventuallyKind(t *testing.T, resolver *promresolver.Resolver, shoot *landsc
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		err := query(t.Context(), resolver, shoot)
 		assert.Equal(c, want, promresolver.KindOf(err), err)
-	}, patience, poll)
+	}, waitTimeout, poll)
 }
 
 func TestSteadyStateMakesNoGardenRequestAndFewSockets(t *testing.T) {
@@ -145,7 +145,7 @@ func TestFollowsShootsAsTheyComeAndGo(t *testing.T) {
 	require.Eventually(t, func() bool {
 		_, err := old.Endpoint(t.Context())
 		return promresolver.KindOf(err) == promresolver.KindNoShoot
-	}, patience, poll)
+	}, waitTimeout, poll)
 	require.NoError(t, query(t.Context(), resolver, replacement))
 }
 

@@ -57,7 +57,7 @@ func panicAsError(_ context.Context, _ connect.Spec, _ http.Header, value any) e
 // SanitizeError returns what a caller may learn of err, and logs what it holds back.
 // HandlerOptions applies it to every handler; pages and request gates call it themselves.
 func SanitizeError(ctx context.Context, logger *slog.Logger, operation string, err error) *connect.Error {
-	if meant, ok := errors.AsType[*connect.Error](err); ok && fitForCallers(meant) {
+	if meant, ok := errors.AsType[*connect.Error](err); ok && safeToExpose(meant) {
 		return meant
 	}
 	code, message := connect.CodeInternal, "internal error; the service's log says why"
@@ -78,7 +78,7 @@ func Conceal(ctx context.Context, logger *slog.Logger, operation string, err err
 	return SanitizeError(ctx, logger, operation, err)
 }
 
-func fitForCallers(err *connect.Error) bool {
+func safeToExpose(err *connect.Error) bool {
 	_, refused := errors.AsType[*pgconn.PgError](err)
 	return !refused && !unreachable(err) && err.Code() != connect.CodeInternal && err.Code() != connect.CodeUnknown
 }

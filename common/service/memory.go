@@ -16,9 +16,9 @@ func (p *Process) limitMemory(container memlimit.Provider) {
 	}
 }
 
-// aimAt keeps garbage from taking the process past a target. A fixed limit would
+// adjustMemoryLimit keeps garbage from taking the process past a target. A fixed limit would
 // have it collect without pause in a fleet that needs more, so this one rises with the live heap.
-func aimAt(ctx context.Context, target int64) {
+func adjustMemoryLimit(ctx context.Context, target int64) {
 	ceiling, live := debug.SetMemoryLimit(-1), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	defer debug.SetMemoryLimit(ceiling)
 	for ticks := time.Tick(time.Second); ; {

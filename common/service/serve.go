@@ -60,7 +60,7 @@ func (p *Process) Serve(ctx context.Context, parts Parts) error {
 	}
 	group.Go(func() error { return p.serveHTTP(ctx, listener, p.routes(parts)) })
 	if parts.MemoryTarget > 0 {
-		go aimAt(ctx, parts.MemoryTarget)
+		go adjustMemoryLimit(ctx, parts.MemoryTarget)
 	}
 	for _, work := range parts.Workers {
 		group.Go(func() error { return work(ctx) })

@@ -10,7 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// KindNoData means that Prometheus answered, but kube-state-metrics cannot be believed: its JobState is not JobUp.
+// KindNoData means that Prometheus answered, but kube-state-metrics cannot be trusted: its JobState is not JobUp.
 const KindNoData = promresolver.Kind(fleet.FailureNoData)
 
 func badResponse(format string, args ...any) error {

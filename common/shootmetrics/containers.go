@@ -41,7 +41,7 @@ func (s scope) hostPods(job string, l lookahead) string {
 	return l.recent(s.selector(metric, job, `host_network="true"`))
 }
 
-// containerGapParts tell how far containerParts can be believed.
+// containerGapParts tell how far containerParts can be trusted.
 func (s scope) containerGapParts() []part {
 	up := s.selector("up", JobTenantCadvisor)
 	return append(s.extensionAgeParts(), []part{

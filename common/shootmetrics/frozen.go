@@ -21,7 +21,7 @@ func lasting(selector, test string) string {
 	return fmt.Sprintf("(last_over_time(%[1]s[90s])%[2]s and last_over_time(%[1]s[90s] offset 3m)%[2]s)", selector, test)
 }
 
-func seenLately(selector string) string { return fmt.Sprintf("last_over_time(%s[5m])", selector) }
+func seenRecently(selector string) string { return fmt.Sprintf("last_over_time(%s[5m])", selector) }
 
 func (s scope) frozenParts() []part {
 	failing := func(selector string) string { return fmt.Sprintf("max(max_over_time(%s[3m]))==0", selector) }
@@ -40,12 +40,12 @@ func (s scope) frozenParts() []part {
 // at all. The two are scraped at different times, so any closer comparison would trip on scaling.
 func (s scope) nodesDiffer() string {
 	kubelets := s.selector("up", JobKubelet)
-	known := fmt.Sprintf("(%s or vector(0))", countOf("node", seenLately(s.selector("kube_node_info", JobKubeState))))
+	known := fmt.Sprintf("(%s or vector(0))", countOf("node", seenRecently(s.selector("kube_node_info", JobKubeState))))
 	// No kubelet means no node only in a store that has had some.
-	discovered := fmt.Sprintf("(%s or 0*group(last_over_time(%s[1h])))", countOf(kubeletLabels, seenLately(kubelets)), kubelets)
+	discovered := fmt.Sprintf("(%s or 0*group(last_over_time(%s[1h])))", countOf(kubeletLabels, seenRecently(kubelets)), kubelets)
 	// A node that has replaced another leaves the count as it was, and adds a name.
 	names := fmt.Sprintf(`%s or label_replace(%s,%q,"$1","label_%[3]s","(.+)")`,
-		lasting(s.selector("up", JobKubelet, hostnameLabel+`!=""`), ""), seenLately(s.hostnames()), hostnameLabel)
+		lasting(s.selector("up", JobKubelet, hostnameLabel+`!=""`), ""), seenRecently(s.hostnames()), hostnameLabel)
 	return fmt.Sprintf("%s>%s or %s>%[2]s or %[4]s>%s",
 		countOf(kubeletLabels, lasting(kubelets, "")), known, countOf(hostnameLabel, names), countOf("node", lasting(s.readyNodes(), "==1")), discovered)
 }

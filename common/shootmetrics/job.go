@@ -2,7 +2,7 @@ package shootmetrics
 
 import "fmt"
 
-// JobState says whether the series of a kube-state-metrics job can be believed.
+// JobState says whether the series of a kube-state-metrics job can be trusted.
 type JobState int
 
 // A job is JobUp only if all its targets are up: the series of the others would be a part passed off as the whole.

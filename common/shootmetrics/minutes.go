@@ -19,7 +19,7 @@ type Minute = fleet.Minute
 const maxMeteredCores, maxMeteredBytes = 4 << 20, 4 << 50
 
 // ReadMinutes returns the measured minutes from one whole minute up to another, oldest first. A minute is measured if
-// kube-state-metrics was scraped in it or in the one before, and can be believed. It makes one request, or none for a workerless shoot.
+// kube-state-metrics was scraped in it or in the one before, and can be trusted. It makes one request, or none for a workerless shoot.
 func ReadMinutes(ctx context.Context, target promresolver.Target, from, to time.Time) (minutes []Minute, _ error) {
 	wanted := fleet.Span{Start: from, End: to}
 	if target.Shoot.Workerless {
@@ -28,7 +28,7 @@ func ReadMinutes(ctx context.Context, target promresolver.Target, from, to time.
 	// Each moment looks back on the minute that ends with it. The first is only the one before.
 	r, scraped := Range{Start: from, End: to, Step: time.Minute}, map[int64]fleet.Figures{}
 	err := r.read(ctx, target, pack(scope(target.Matcher).minuteParts()), minuteLimits(r), func(end time.Time, a *answer) {
-		if figures, believed := a.minute(); believed {
+		if figures, valid := a.minute(); valid {
 			scraped[end.Unix()] = figures
 		}
 	})
@@ -78,10 +78,10 @@ func (s scope) minuteParts() []part {
 	})
 }
 
-func (a *answer) minute() (figures fleet.Figures, believed bool) {
+func (a *answer) minute() (figures fleet.Figures, valid bool) {
 	moment := a.clusterMoment()
-	figures.Machines, believed = a.machines()
-	if !believed || !a.has("scraped") || moment.Jobs.KubeState != JobUp {
+	figures.Machines, valid = a.machines()
+	if !valid || !a.has("scraped") || moment.Jobs.KubeState != JobUp {
 		return fleet.Figures{}, false
 	}
 	if moment.Cores != nil && moment.MemoryBytes != nil {

@@ -64,7 +64,7 @@ func (s scope) podsByNamespace(job string, matchers ...string) string {
 		s.phases(job, append([]string{unfinishedPhases}, matchers...)...), outdated(running))
 }
 
-// commonParts are in every query. They tell which jobs can be believed, how many nodes a sum
+// commonParts are in every query. They tell which jobs can be trusted, how many nodes a sum
 // should cover, and the pods by all three sources. Each job's pods go through byNamespace.
 func (s scope) commonParts(byNamespace func(string) string) []part {
 	parts := slices.Concat(s.coverageParts(), s.frozenParts(), []part{{"kubelet_pods", sum(s.kubeletPods())}})
@@ -78,7 +78,7 @@ func (s scope) commonParts(byNamespace func(string) string) []part {
 
 func unchanged(series string) string { return series }
 
-// pods is the one rule by which jobs are believed and pods are counted: the first usable source wins.
+// pods is the one rule by which jobs are trusted and pods are counted: the first usable source wins.
 func (a *answer) pods() (Pods, Jobs) {
 	tenant, tenantTotal := a.countsBy(JobTenantMetrics+"_pods", "namespace", maxPods)
 	stock, stockTotal := a.countsBy(JobKubeState+"_pods", "namespace", maxPods)

@@ -17,7 +17,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/install"
 )
 
-const patience = 2 * time.Minute
+const waitTimeout = 2 * time.Minute
 
 // Look is a screen and a color scheme to show a page in.
 type Look struct {
@@ -48,7 +48,7 @@ func Open(t testing.TB) *Tab {
 	path, err := install.Chromium(t.Context())
 	require.NoError(t, err)
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(waitTimeout),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		// Keeps the browser on loopback, whatever it would like to fetch for itself.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
@@ -80,7 +80,7 @@ func Open(t testing.TB) *Tab {
 // Run performs any chromedp action and returns its result.
 func Run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitTimeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	require.NoError(tab.t, err)
@@ -109,7 +109,7 @@ func (tab *Tab) Click(selector string) int {
 // Follow performs steps that lead to another page, waits for it, and returns the HTTP status.
 func (tab *Tab) Follow(steps ...chromedp.Action[chromedp.Void]) int {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitTimeout)
 	defer cancel()
 	response, err := chromedp.RunResponse(ctx, steps...)
 	require.NoError(tab.t, err)

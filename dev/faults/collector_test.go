@@ -55,7 +55,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 	require.Eventually(t, func() bool {
 		return f.Admin.QueryRow(t.Context(), `SELECT leader_id FROM fleetview_river.river_leader JOIN fleetview_river.river_job
 			ON leader_id = ANY (attempted_by) AND kind LIKE 'collect%' AND state = 'running'`).Scan(&leaderID) == nil
-	}, fleet.Patience, 10*time.Millisecond, "the leader is in the middle of a collection")
+	}, fleet.WaitTimeout, 10*time.Millisecond, "the leader is in the middle of a collection")
 	leader := slices.IndexFunc(replicas, func(p *process.Process) bool { return strings.Contains(p.Output(), leaderID) })
 	replicas[leader].Kill()
 	killed := time.Now()
@@ -133,7 +133,7 @@ func TestNothingGrowsOverAHundredRounds(t *testing.T) {
 			least["sockets and files"] = min(least["sockets and files"], metrics["process_open_fds"])
 			least["jobs"] = min(least["jobs"], float64(f.Count("SELECT count(*) FROM fleetview_river.river_job")))
 			assert.GreaterOrEqual(c, metrics[collected], float64(round*(clusters-broken)))
-		}, 2*fleet.Patience, 300*time.Millisecond)
+		}, 2*fleet.WaitTimeout, 300*time.Millisecond)
 		return least
 	}
 	lowest(10)

@@ -97,7 +97,7 @@ func (p platform) awaitRecovery() {
 		_, metrics := p.send(c, http.MethodPost, p.tenants.URL+"/organization.v1.MetricsService/GetClusterWorkloadMetrics",
 			tokens.Tenant(secret, organization.Members[0].User, organization.ID), `{"clusterId":"`+added.ID.String()+`"}`)
 		assert.Contains(c, metrics, shoot.Nodes[0].Name)
-	}, fleet.Patience, 100*time.Millisecond)
+	}, fleet.WaitTimeout, 100*time.Millisecond)
 	assert.Zero(p.t, p.Count("SELECT count(*) FROM fleetview.drift_findings"), "no drift is invented")
 	assert.Zero(p.t, p.Count("SELECT count(deleted) FROM fleetview.gardener_shoots"))
 }
@@ -145,7 +145,7 @@ func TestTheGardenMisbehaves(t *testing.T) {
 			began := time.Now()
 			require.Eventually(t, func() bool {
 				return fleet.Metrics(t, p.collector)[`fleetview_reconciles_total{outcome="failed"}`] > 0
-			}, fleet.Patience, 200*time.Millisecond)
+			}, fleet.WaitTimeout, 200*time.Millisecond)
 
 			p.AwaitRound(platformClusters) // on the cached Shoots and credentials
 			p.assertAll(t, "/livez", http.StatusOK)

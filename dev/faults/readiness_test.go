@@ -26,7 +26,7 @@ func (p platform) awaitReadiness(service *process.Process, want int) {
 	require.EventuallyWithT(p.t, func(c *assert.CollectT) {
 		status, _ := p.send(c, http.MethodGet, service.URL+"/readyz", "", "")
 		assert.Equal(c, want, status)
-	}, fleet.Patience, 100*time.Millisecond)
+	}, fleet.WaitTimeout, 100*time.Millisecond)
 }
 
 func (p platform) awaitMetric(service *process.Process, series string, want float64) {
@@ -34,7 +34,7 @@ func (p platform) awaitMetric(service *process.Process, series string, want floa
 	require.EventuallyWithT(p.t, func(c *assert.CollectT) {
 		got, found := fleet.Metrics(c, service)[series]
 		assert.True(c, found && got == want, "%s is %v", series, got)
-	}, fleet.Patience, 100*time.Millisecond)
+	}, fleet.WaitTimeout, 100*time.Millisecond)
 }
 
 func (p platform) queries() (total int64) {
@@ -72,7 +72,7 @@ func TestACollectorLeavesAStandbyByItself(t *testing.T) {
 
 func TestACollectorThatCannotWriteTakesNoWorkAndSaysSo(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ spoil, mend, fault string }{
+	for name, c := range map[string]struct{ spoil, fix, fault string }{
 		"a grant is missing": {
 			"REVOKE UPDATE ON fleetview.cluster_snapshots FROM fleetview_collector", "GRANT UPDATE ON fleetview.cluster_snapshots TO fleetview_collector",
 			"may not write fleetview.cluster_snapshots",
@@ -101,7 +101,7 @@ func TestACollectorThatCannotWriteTakesNoWorkAndSaysSo(t *testing.T) {
 			time.Sleep(5 * time.Second) // two intervals
 			assert.LessOrEqual(t, p.queries()-before, int64(platformClusters), "no more than were under way")
 
-			change(c.mend)
+			change(c.fix)
 			db.Admin.Reset()
 			p.awaitRecovery()
 			p.Await("SELECT count(fault) = 0 FROM fleetview.worker_heartbeats")
@@ -116,7 +116,7 @@ func (p platform) awaitFault(want string) {
 		assert.Regexp(c, `"fault": ?"[^"]*`+want, summary)
 		_, page := p.send(c, http.MethodGet, p.staff.URL+"/platform", tokens.Staff(secret), "")
 		assert.Regexp(c, `(?s)cannot record its results.*`+want, page)
-	}, fleet.Patience, 200*time.Millisecond)
+	}, fleet.WaitTimeout, 200*time.Millisecond)
 }
 
 func TestAFailureThatCannotBeRecordedBacksOffAndShows(t *testing.T) {

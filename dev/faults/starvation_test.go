@@ -55,7 +55,7 @@ func TestShootsThatBeginToHangHoldUpNoHealthyOne(t *testing.T) {
 			require.Eventually(t, func() bool {
 				mostHeld = max(mostHeld, held(f.Shoots[:hanging]))
 				return f.Count("SELECT count(*) FROM fleetview.cluster_snapshots WHERE observed > $1", since) == healthy
-			}, fleet.Patience, 100*time.Millisecond)
+			}, fleet.WaitTimeout, 100*time.Millisecond)
 			assert.Greater(t, asked.Load(), int32(1))
 			assert.Positive(t, mostHeld)
 			assert.LessOrEqual(t, mostHeld, workers/2)

@@ -18,8 +18,8 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
-// Patience bounds a wait for something that should happen. It is no measure of speed.
-const Patience = 3 * time.Minute
+// WaitTimeout bounds a wait for something that should happen. It is no measure of speed.
+const WaitTimeout = 3 * time.Minute
 
 // Test is a Fleet whose methods fail a test.
 type Test struct {
@@ -57,7 +57,7 @@ func (f Test) Await(query string, args ...any) {
 		var holds bool
 		require.NoError(c, f.Admin.QueryRow(f.t.Context(), query, args...).Scan(&holds))
 		assert.True(c, holds, query)
-	}, Patience, 50*time.Millisecond)
+	}, WaitTimeout, 50*time.Millisecond)
 }
 
 // AwaitRound waits until that many clusters have a snapshot from now on.

@@ -15,7 +15,7 @@ import (
 )
 
 // Bench returns the figures of the loads, by their keys in bench.json.
-func Bench(ctx context.Context, log io.Writer) (figures map[string]float64, err error) {
+func Bench(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
 		return nil, err

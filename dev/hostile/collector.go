@@ -51,7 +51,7 @@ func Collector(ctx context.Context, f *fleet.Fleet) (peakMiB float64, err error)
 }
 
 func awaitRound(ctx context.Context, f *fleet.Fleet, since time.Time) error {
-	for deadline := time.Now().Add(fleet.Patience); ; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(fleet.WaitTimeout); ; time.Sleep(200 * time.Millisecond) {
 		var attempted, refused, collected int
 		err := f.Admin.QueryRow(ctx, `SELECT count(*), count(*) FILTER (WHERE last_error_kind = 'bad_response'), count(*) FILTER (WHERE observed > $1)
 			FROM fleetview.cluster_snapshots WHERE attempted > $1`, since).Scan(&attempted, &refused, &collected)

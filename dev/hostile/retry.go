@@ -37,7 +37,7 @@ func retryAmongHanging(ctx context.Context, f *fleet.Fleet) (wait time.Duration,
 	for i := range times {
 		select {
 		case times[i] = <-asked:
-		case <-time.After(fleet.Patience):
+		case <-time.After(fleet.WaitTimeout):
 			return 0, errors.New("the shoot that answered 503 was not asked twice")
 		}
 	}

@@ -96,7 +96,7 @@ func (s site) rows(query string) (rows []string) {
 
 func (s site) await(query string, want ...string) {
 	s.t.Helper()
-	require.EventuallyWithT(s.t, func(c *assert.CollectT) { assert.ElementsMatch(c, want, s.rows(query), query) }, fleet.Patience, 100*time.Millisecond)
+	require.EventuallyWithT(s.t, func(c *assert.CollectT) { assert.ElementsMatch(c, want, s.rows(query), query) }, fleet.WaitTimeout, 100*time.Millisecond)
 }
 
 const liveClusters = "SELECT o.name || '/' || c.name FROM fleetview.clusters c JOIN fleetview.organizations o ON o.id = c.organization_id WHERE c.live"

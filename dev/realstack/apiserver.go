@@ -53,10 +53,10 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	}
 	api := &APIServer{environment: &gardenerenvtest.GardenerTestEnvironment{
 		Environment: &envtest.Environment{
-			BinaryAssetsDirectory: bin, UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: time.Minute,
+			BinaryAssetsDirectory: bin, UseExistingCluster: new(false), ControlPlaneStartTimeout: waitTimeout, ControlPlaneStopTimeout: time.Minute,
 		},
 		UseExistingGardener: new(false),
-		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Path: gardenerAPIServer, StartTimeout: patience, Args: []string{
+		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Path: gardenerAPIServer, StartTimeout: waitTimeout, Args: []string{
 			// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
 			"--disable-admission-plugins=DeletionConfirmation,ResourceReferenceManager,ExtensionValidator,ShootQuotaValidator," +
 				"ShootValidator,ShootTolerationRestriction,ShootMutator,ShootDNS",

@@ -61,7 +61,7 @@ func (a *APIServer) InstallCRDs(ctx context.Context, module string, paths ...str
 	if err != nil {
 		return err
 	}
-	options := envtest.CRDInstallOptions{ErrorIfPathMissing: true, MaxTime: patience}
+	options := envtest.CRDInstallOptions{ErrorIfPathMissing: true, MaxTime: waitTimeout}
 	for _, path := range paths {
 		options.Paths = append(options.Paths, filepath.Join(strings.TrimSpace(string(dir)), path))
 	}

@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// patience bounds each wait. It is generous, for machines under heavy load.
-const patience = 4 * time.Minute
+// waitTimeout bounds each wait. It is generous, for machines under heavy load.
+const waitTimeout = 4 * time.Minute
 
 // WaitFor calls check until it returns nil. If that takes minutes, the error
 // holds what check last said.
 func WaitFor(ctx context.Context, what string, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	var last error
 	for {

@@ -140,7 +140,7 @@ func TestAWatchThatLagsUndoesNothing(t *testing.T) {
 		if collector := s.run(); s.fundament() {
 			s.await("version:=1.33.6", "a")
 		} else {
-			require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "watch is behind") }, fleet.Patience, 100*time.Millisecond)
+			require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "watch is behind") }, fleet.WaitTimeout, 100*time.Millisecond)
 		}
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Version, shoot.Edit = "1.33.6", muted(true) })
 		s.await("is:muted version:=1.33.6", "a")

@@ -182,7 +182,7 @@ func TestACatchUpByHandDeletesNothingThatTheRunningCollectorKeeps(t *testing.T) 
 		return n
 	}
 	s.run(process.Env{"HISTORY_RETENTION": "40000h"})
-	require.Eventually(t, func() bool { return count("history_status WHERE retention_hours > 0") == 1 }, fleet.Patience, 100*time.Millisecond)
+	require.Eventually(t, func() bool { return count("history_status WHERE retention_hours > 0") == 1 }, fleet.WaitTimeout, 100*time.Millisecond)
 	s.history(0, nil)
 	assert.Equal(t, 1, count("days WHERE start < now() - interval '2 years'"))
 }
@@ -217,7 +217,7 @@ func TestARunningCollectorCatchesUpAndReadsOnceMoreBeforeADeletion(t *testing.T)
 		s.change("e", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
 		collector := s.run(process.Env{"HISTORY_BACKFILL": "720h"})
 		await := func(name, want string) {
-			require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, p.usage()[name]) }, fleet.Patience, 200*time.Millisecond)
+			require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, p.usage()[name]) }, fleet.WaitTimeout, 200*time.Millisecond)
 		}
 		await("a", "480 240/0/0")
 		s.change("e", func(shoot *landscape.Shoot) { shoot.Hibernated = false })
@@ -229,7 +229,7 @@ func TestARunningCollectorCatchesUpAndReadsOnceMoreBeforeADeletion(t *testing.T)
 			s.exec("UPDATE tenant.clusters SET deleted = now() WHERE id = $1", "a")
 		}
 		whole := func() *usagev1.Usage { return s.report(p.start, p.end.Add(3*time.Hour)).GetClusters()[0] }
-		require.Eventually(t, func() bool { return 60*whole().GetMeasuredHours() > marked.Sub(p.start).Minutes()-0.5 }, fleet.Patience, 200*time.Millisecond)
+		require.Eventually(t, func() bool { return 60*whole().GetMeasuredHours() > marked.Sub(p.start).Minutes()-0.5 }, fleet.WaitTimeout, 200*time.Millisecond)
 
 		// Its history stays, also when its organization goes.
 		for _, name := range []string{"a", "b", "c", "d"} {
@@ -264,7 +264,7 @@ func TestCatchingUpIsPacedAndDelaysNoSnapshot(t *testing.T) {
 		})
 	}
 	s.run(process.Env{"HISTORY_BACKFILL": "720h", "INVENTORY_WORKERS": "1"})
-	require.Eventually(t, func() bool { return hanging.Load() > 0 && strings.Contains(s.page("/usage"), "History is catching up") }, fleet.Patience, 100*time.Millisecond)
+	require.Eventually(t, func() bool { return hanging.Load() > 0 && strings.Contains(s.page("/usage"), "History is catching up") }, fleet.WaitTimeout, 100*time.Millisecond)
 
 	snapshots.Store(true)
 	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.cluster_snapshots SET attempted = attempted - interval '2 years', observed = NULL")

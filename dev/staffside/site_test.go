@@ -203,5 +203,5 @@ func (s *site) await(query, want string) {
 	require.EventuallyWithT(s.t, func(c *assert.CollectT) {
 		found, _ := s.list(&fleetv1.ListClustersRequest{Query: &query})
 		assert.Equal(c, want, found, query)
-	}, fleet.Patience, 100*time.Millisecond)
+	}, fleet.WaitTimeout, 100*time.Millisecond)
 }

@@ -82,7 +82,7 @@ func TestForcedUpgradesFollowTheProfiles(t *testing.T) {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			gauges := fleet.Metrics(c, collector)
 			assert.Equal(c, []float64{1, 1}, []float64{gauges["fleetview_fleet_forced_minor_upgrade_clusters"], gauges["fleetview_fleet_unpredictable_upgrade_clusters"]})
-		}, fleet.Patience, 100*time.Millisecond)
+		}, fleet.WaitTimeout, 100*time.Millisecond)
 
 		s.putProfile("garden-zeta", 20)
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Version = "1.34.1" })

@@ -70,7 +70,7 @@ func TestAFindingIsResolvedOnlyOnceItIsMended(t *testing.T) {
 	restore := func(s site) { require.NoError(s.t, s.Landscape.Add(s.Shoots[0])) }
 	for name, c := range map[string]struct {
 		steps []step
-		mend  func(site)
+		fix   func(site)
 	}{
 		"a cluster without a Shoot": {[]step{
 			{remove, "latest sync is completed"},
@@ -121,7 +121,7 @@ func TestAFindingIsResolvedOnlyOnceItIsMended(t *testing.T) {
 				assert.Regexp(t, step.detail, finding.GetDetail())
 				assert.Nil(t, finding.GetResolved(), step.detail)
 			}
-			c.mend(s)
+			c.fix(s)
 			assert.NotNil(t, oldest().GetResolved())
 			assert.Zero(t, s.summary().GetOpenFindings())
 		})

@@ -74,7 +74,7 @@ func TestACentralStoresOwnReasonComesWithAdviceForIt(t *testing.T) {
 	env := process.Env{"PROMETHEUS_URL": store.URL}
 
 	running := process.Serve(t, "collector", s.CollectorEnv(env), "run")
-	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Contains(c, running.Output(), "a collection failed") }, fleet.Patience, fleet.Patience/2000)
+	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Contains(c, running.Output(), "a collection failed") }, fleet.WaitTimeout, fleet.WaitTimeout/2000)
 	for _, text := range []string{running.Output(), s.collector(env, "probe", "org-0/cluster-0"), s.collector(env, "once"), s.clusterPage(0), s.page("/platform")} {
 		assert.Contains(t, text, reason)
 		assert.Contains(t, text, "Check its query limits")

@@ -57,12 +57,12 @@ func TestAnOwnersQueueHoldsNobodyElseUp(t *testing.T) {
 
 func TestEachOwnerHasABurstAndThenItsOwnPace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, start := NewPace[string](10, 100), time.Now()
+		p, start := NewRateLimiter[string](10, 100), time.Now()
 		require.NoError(t, p.Wait(t.Context(), "busy", 60))
 		p.Charge("busy", 90)
 		soon, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		require.ErrorIs(t, p.Wait(soon, "busy", 1), ErrBehind)
+		require.ErrorIs(t, p.Wait(soon, "busy", 1), ErrRateLimited)
 		require.NoError(t, p.Wait(soon, "other", 1000))
 		assert.Zero(t, time.Since(start))
 		require.NoError(t, p.Wait(t.Context(), "busy", 10))

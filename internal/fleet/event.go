@@ -99,7 +99,7 @@ func ClusterEvents(before, after Cluster, poolsBefore, poolsAfter []Pool) []Even
 	case !before.Live && after.Live:
 		c.add(EventCreated, "", string(after.Status), "The cluster came into view again.")
 		return c.events
-	case !onlySeemsToChange(before, after):
+	case !isSpuriousChange(before, after):
 		c.compare(EventStatus, string(before.Status), string(after.Status), cmp.Or(after.Detail, OrZero(after.StatusMessage)))
 	}
 	if after.Live {
@@ -108,7 +108,7 @@ func ClusterEvents(before, after Cluster, poolsBefore, poolsAfter []Pool) []Even
 	return c.events
 }
 
-func onlySeemsToChange(before, after Cluster) bool {
+func isSpuriousChange(before, after Cluster) bool {
 	well := func(s Status) bool { return s == Running || s == Upgrading }
 	// Fundament says "updating" during every routine reconcile.
 	routine := before.Updating != after.Updating && well(before.Status) && well(after.Status)

@@ -155,12 +155,12 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 			hour.Hibernated++
 		}
 	}
-	hour.Machines = commonest(hour.Machines)
+	hour.Machines = foldRareTypes(hour.Machines)
 	return hour
 }
 
-// commonest sums the rarest types as one.
-func commonest(machines []Machines) []Machines {
+// foldRareTypes sums the rarest types as one.
+func foldRareTypes(machines []Machines) []Machines {
 	if len(machines) <= maxMachineTypes {
 		return machines
 	}
@@ -188,6 +188,6 @@ func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
 			whole.Capacity = part.Capacity
 		}
 	}
-	whole.Machines = commonest(whole.Machines)
+	whole.Machines = foldRareTypes(whole.Machines)
 	return whole
 }

@@ -156,5 +156,5 @@ func TrendRange(start, end *time.Time, now time.Time) (Piece, error) {
 	case length <= hourlyTrend && !asked.Start.Before(FirstHourKept(now)):
 		unit = Hour
 	}
-	return Piece{unit, unit.Covering(asked).Within(Span{End: unit.Floor(now)})}, notAhead(asked.Start, now)
+	return Piece{unit, unit.Covering(asked).Within(Span{End: unit.Floor(now)})}, checkNotFuture(asked.Start, now)
 }

@@ -159,7 +159,7 @@ func UsageRange(month string, start, end *time.Time, now time.Time) (Span, error
 		if err != nil {
 			return Span{}, fmt.Errorf("%.40q is no month; write one as %s", month, now.UTC().Format(MonthLayout))
 		}
-		return Month.Around(first), notAhead(first, now)
+		return Month.Around(first), checkNotFuture(first, now)
 	case start == nil && end == nil:
 		return Month.Around(now), nil
 	case start == nil || end == nil:
@@ -176,10 +176,10 @@ func UsageRange(month string, start, end *time.Time, now time.Time) (Span, error
 				text, FirstHourKept(now).Format(time.DateOnly))
 		}
 	}
-	return Span{start.UTC(), end.UTC()}, notAhead(*start, now)
+	return Span{start.UTC(), end.UTC()}, checkNotFuture(*start, now)
 }
 
-func notAhead(start, now time.Time) error {
+func checkNotFuture(start, now time.Time) error {
 	if start.After(now) {
 		return errors.New("the range has not begun yet")
 	}

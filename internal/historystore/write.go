@@ -12,7 +12,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/historystore/db"
 )
 
-// Update is what one turn has learnt of a cluster.
+// Update is what one step has learnt of a cluster.
 type Update struct {
 	Life fleet.Life
 	// Hours are in order. One replaces what is stored only if it is better.

@@ -79,7 +79,7 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 	if reason != "" {
 		say("Choosing the isolated layout: %s.", reason)
 	}
-	if err := errors.Join(obstacles(found, built(found, chosen))...); err != nil {
+	if err := errors.Join(preflightErrors(found, built(found, chosen))...); err != nil {
 		return err
 	}
 

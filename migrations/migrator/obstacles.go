@@ -15,8 +15,8 @@ import (
 // oldestServer is the first release with security_invoker views.
 const oldestServer = 15
 
-// obstacles returns every reason why the plan would fail or do harm.
-func obstacles(f facts, l layout.Layout) []error {
+// preflightErrors returns every reason why the plan would fail or do harm.
+func preflightErrors(f facts, l layout.Layout) []error {
 	if f.serverMajor < oldestServer {
 		return []error{fmt.Errorf("the server runs PostgreSQL %d; Fleetview needs %d or later", f.serverMajor, oldestServer)}
 	}
@@ -30,7 +30,7 @@ func obstacles(f facts, l layout.Layout) []error {
 	if lacking := lackingPrivileges(f, l); len(lacking) > 0 {
 		return lacking
 	}
-	found := unfitHost(f)
+	found := checkHostTables(f)
 	for _, name := range takenNames(f, l) {
 		found = append(found, fmt.Errorf("the name of our %s is taken by something that Fleetview did not create; nothing was changed", name))
 	}
@@ -76,8 +76,8 @@ func lackingPrivileges(f facts, l layout.Layout) []error {
 	return lacking
 }
 
-// unfitHost checks the host's tables against what our grants and policies assume.
-func unfitHost(f facts) []error {
+// checkHostTables checks the host's tables against what our grants and policies assume.
+func checkHostTables(f facts) []error {
 	if !f.onHost() {
 		return nil
 	}

@@ -90,7 +90,7 @@ CREATE TABLE fleetview.sleep_watch (
 );
 INSERT INTO fleetview.sleep_watch (seen) VALUES ('epoch');
 
--- What is left to read of each cluster, as its last turn left it.
+-- What is left to read of each cluster, as its last step left it.
 CREATE TABLE fleetview.history_turns (
     cluster_id uuid NOT NULL,
     attempted timestamptz NOT NULL,

@@ -15,7 +15,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-func (t *turn) writeDifferences(ctx context.Context, organizations []fleet.Organization, clusters []fleet.Cluster) (changed int, _ error) {
+func (t *syncTx) writeDifferences(ctx context.Context, organizations []fleet.Organization, clusters []fleet.Cluster) (changed int, _ error) {
 	tx := t.tx
 	keptOrganizations, err := tx.OrganizationDigests(ctx)
 	if err != nil {
@@ -30,7 +30,7 @@ func (t *turn) writeDifferences(ctx context.Context, organizations []fleet.Organ
 	outgrown := len(clusters) > 2*known
 	organizations, goneOrganizations := differences(organizations, keptOrganizations, func(o fleet.Organization) uuid.UUID { return o.ID })
 	clusters, goneClusters := differences(clusters, keptClusters, func(c fleet.Cluster) uuid.UUID { return c.ID })
-	if t.cautious && fleet.SuddenLoss(int64(len(goneClusters)), int64(known)) {
+	if t.confirmLoss && fleet.SuddenLoss(int64(len(goneClusters)), int64(known)) {
 		return 0, fmt.Errorf("the source suddenly lacks %d of %d clusters: %w", len(goneClusters), known, errUnconfirmed)
 	}
 	if changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters); changed == 0 {
@@ -51,7 +51,7 @@ func (t *turn) writeDifferences(ctx context.Context, organizations []fleet.Organ
 	return changed, tx.AnalyzeCatalog(ctx)
 }
 
-func (t *turn) markGone(ctx context.Context, organizations, clusters []uuid.UUID) error {
+func (t *syncTx) markGone(ctx context.Context, organizations, clusters []uuid.UUID) error {
 	before, _, err := t.tx.ClustersBefore(ctx, clusters)
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func (t *turn) markGone(ctx context.Context, organizations, clusters []uuid.UUID
 }
 
 // writeClusters records no events in the first sync, for which every cluster is new.
-func (t *turn) writeClusters(ctx context.Context, clusters []fleet.Cluster, first bool) error {
+func (t *syncTx) writeClusters(ctx context.Context, clusters []fleet.Cluster, first bool) error {
 	ids := make([]uuid.UUID, len(clusters))
 	for i, cluster := range clusters {
 		ids[i] = cluster.ID

@@ -23,10 +23,10 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 	completed, failed := syncs.WithLabelValues("completed"), syncs.WithLabelValues("failed")
 
 	return func(ctx context.Context) error {
-		for r := (rules{cautious: true}); ctx.Err() == nil; {
+		for r := (syncOptions{confirmLoss: true}); ctx.Err() == nil; {
 			pause := s.Interval / checksPerInterval
-			summary, err := s.syncBy(ctx, r)
-			switch r = (rules{minimumAge: s.Interval, cautious: !errors.Is(err, errUnconfirmed)}); {
+			summary, err := s.syncWith(ctx, r)
+			switch r = (syncOptions{minimumAge: s.Interval, confirmLoss: !errors.Is(err, errUnconfirmed)}); {
 			case ctx.Err() != nil:
 			case err != nil:
 				failed.Inc()

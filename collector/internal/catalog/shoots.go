@@ -58,7 +58,7 @@ func labelled(shoots []garden.Shoot) []fleet.Shoot {
 	return kept
 }
 
-func (t *turn) putListed(ctx context.Context, listing Listing) error {
+func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
 	stored, err := t.tx.StoredShoots(ctx)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (t *turn) putListed(ctx context.Context, listing Listing) error {
 }
 
 // putWatched leaves a sudden loss to reconcile, which confirms it with lists.
-func (t *turn) putWatched(ctx context.Context, watched []garden.Shoot) error {
+func (t *syncTx) putWatched(ctx context.Context, watched []garden.Shoot) error {
 	stored, err := t.tx.StoredShoots(ctx)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (t *turn) putWatched(ctx context.Context, watched []garden.Shoot) error {
 }
 
 // putOwn stores the Shoots that a source has read with its clusters.
-func (t *turn) putOwn(ctx context.Context, clusters []fleet.Cluster) error {
+func (t *syncTx) putOwn(ctx context.Context, clusters []fleet.Cluster) error {
 	var shoots []fleet.Shoot
 	for _, cluster := range clusters {
 		if cluster.Shoot != nil {
@@ -122,7 +122,7 @@ var errBehind = errors.New("this process's watch is behind what a list or anothe
 const maxLag = 15 * time.Minute
 
 // putFromWatch refuses a watch that lags, which would undo changes and record each of them twice more.
-func (t *turn) putFromWatch(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot) error {
+func (t *syncTx) putFromWatch(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot) error {
 	for _, shoot := range shoots {
 		if s := stored[shoot.UID]; shoot.Revision != 0 && shoot.Revision < s.Revision && t.now.Sub(s.LastSeen) < maxLag {
 			return errBehind
@@ -132,7 +132,7 @@ func (t *turn) putFromWatch(ctx context.Context, shoots []fleet.Shoot, stored ma
 }
 
 // putChanged writes those that differ from what is stored, each with its events. It uses the slice up.
-func (t *turn) putChanged(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot, seen time.Time) error {
+func (t *syncTx) putChanged(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot, seen time.Time) error {
 	changed := slices.DeleteFunc(shoots, func(shoot fleet.Shoot) bool { return stored[shoot.UID].Digest == digest(shoot) })
 	for batch := range slices.Chunk(changed, batchSize) {
 		before, err := t.tx.ShootsBefore(ctx, uidsOf(batch))

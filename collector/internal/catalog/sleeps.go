@@ -16,8 +16,8 @@ import (
 const shortestWaking = 5 * time.Minute
 
 // putSleeps records who is asleep, for history. A Shoot that is falling asleep or waking may have nodes, and does not count.
-func (t *turn) putSleeps(ctx context.Context, shoots []garden.Shoot, clusters []fleet.Cluster) error {
-	generations, asleep := map[string]int64{}, store.Sleepers{}
+func (t *syncTx) putSleeps(ctx context.Context, shoots []garden.Shoot, clusters []fleet.Cluster) error {
+	generations, asleep := map[string]int64{}, store.HibernatedShoots{}
 	for _, shoot := range shoots {
 		if shoot.Hibernated && !shoot.Waking && shoot.Undecodable == "" {
 			generations[shoot.UID] = shoot.Generation
@@ -28,7 +28,7 @@ func (t *turn) putSleeps(ctx context.Context, shoots []garden.Shoot, clusters []
 			asleep[cluster.ID] = generation
 		}
 	}
-	before, seen, err := t.tx.Sleepers(ctx)
+	before, seen, err := t.tx.HibernatedShoots(ctx)
 	if err != nil || len(before)+len(asleep) == 0 {
 		return err
 	}
@@ -43,5 +43,5 @@ func (t *turn) putSleeps(ctx context.Context, shoots []garden.Shoot, clusters []
 		was, known := before[cluster]
 		return known && was == is
 	})
-	return t.tx.PutSleepers(ctx, ended, asleep, t.now)
+	return t.tx.PutHibernatedShoots(ctx, ended, asleep, t.now)
 }

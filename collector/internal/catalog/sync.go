@@ -51,15 +51,15 @@ type Syncer struct {
 	profiles forecast.Profiles
 }
 
-// errUnconfirmed stops a cautious sync, for which the source suddenly lacks most clusters.
+// errUnconfirmed stops a sync with confirmLoss, if the source suddenly lacks most clusters.
 var errUnconfirmed = errors.New("the next sync must confirm that")
 
-// rules are what the syncs of a Worker and of reconcile add to one that a person has asked for.
-type rules struct {
+// syncOptions is what the syncs of a Worker and of reconcile add to one that a person has asked for.
+type syncOptions struct {
 	// minimumAge leaves the sync out if the last one is younger.
-	minimumAge time.Duration
-	cautious   bool
-	listing    *Listing
+	minimumAge  time.Duration
+	confirmLoss bool
+	listing     *Listing
 }
 
 // Summary describes a sync.
@@ -72,18 +72,18 @@ type Summary struct {
 
 // Sync writes what differs between the source and the catalog, and the heartbeat, in one transaction.
 func (s *Syncer) Sync(ctx context.Context) (Summary, error) {
-	summary, err := s.syncBy(ctx, rules{})
+	summary, err := s.syncWith(ctx, syncOptions{})
 	return fleet.OrZero(summary), err
 }
 
 // SyncIn is Sync as part of a transaction of the caller's. It stores a list of the Shoots first.
 func (s *Syncer) SyncIn(ctx context.Context, tx *store.Store, listing Listing) error {
-	_, err := s.claimAndCopy(ctx, tx, rules{listing: &listing})
+	_, err := s.claimAndCopy(ctx, tx, syncOptions{listing: &listing})
 	return explain(err)
 }
 
-// syncBy returns nil if the sync was left out.
-func (s *Syncer) syncBy(ctx context.Context, r rules) (summary *Summary, err error) {
+// syncWith returns nil if the sync was left out.
+func (s *Syncer) syncWith(ctx context.Context, r syncOptions) (summary *Summary, err error) {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	if s.Garden != nil {
@@ -106,10 +106,10 @@ func explain(err error) error {
 	return fmt.Errorf("sync the catalog: %w", err)
 }
 
-// turn is one sync, within its transaction.
-type turn struct {
+// syncTx is one sync, within its transaction.
+type syncTx struct {
 	*Syncer
-	rules
+	syncOptions
 	tx *store.Store
 	// last is when the sync before began, or zero.
 	last, now time.Time
@@ -117,8 +117,8 @@ type turn struct {
 	watchedBefore bool
 }
 
-func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (_ *Summary, err error) {
-	t := &turn{Syncer: s, rules: r, tx: tx}
+func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOptions) (_ *Summary, err error) {
+	t := &syncTx{Syncer: s, syncOptions: r, tx: tx}
 	if t.last, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r rules) (_ 
 }
 
 // copyGarden stores what the clusters' statuses and causes are decided from.
-func (t *turn) copyGarden(ctx context.Context) (view gardenwatch.View, err error) {
+func (t *syncTx) copyGarden(ctx context.Context) (view gardenwatch.View, err error) {
 	if t.listing != nil {
 		err = t.putListed(ctx, *t.listing)
 	}
@@ -184,7 +184,7 @@ func (t *turn) copyGarden(ctx context.Context) (view gardenwatch.View, err error
 }
 
 // read returns the source's organizations and clusters, each cluster with its cause.
-func (t *turn) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluster, error) {
+func (t *syncTx) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluster, error) {
 	shoots, err := t.tx.Shoots(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -201,7 +201,7 @@ func (t *turn) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluster,
 	return organizations, clusters, err
 }
 
-func (t *turn) keepEvents(ctx context.Context) error {
+func (t *syncTx) keepEvents(ctx context.Context) error {
 	if t.Retention == 0 {
 		return nil
 	}

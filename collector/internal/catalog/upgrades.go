@@ -13,7 +13,7 @@ import (
 )
 
 // putUpgrades predicts anew for each live cluster that has a Shoot, and writes what differs.
-func (t *turn) putUpgrades(ctx context.Context, view gardenwatch.View, clusters []fleet.Cluster) error {
+func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, clusters []fleet.Cluster) error {
 	kept, err := t.tx.UpgradeDigests(ctx)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (t *turn) putUpgrades(ctx context.Context, view gardenwatch.View, clusters 
 	return t.tx.PutUpgrades(ctx, changed, digest)
 }
 
-func (t *turn) predict(view gardenwatch.View, shoot garden.Shoot) []fleet.ForcedUpgrade {
+func (t *syncTx) predict(view gardenwatch.View, shoot garden.Shoot) []fleet.ForcedUpgrade {
 	plan, resource := shoot.Plan(), fleet.ResourceProfiles
 	if strings.Contains(plan.Profile, "/") {
 		resource = fleet.ResourceNamespacedProfiles

@@ -101,13 +101,13 @@ func (c command) execute(ctx context.Context, args []string) error {
 // usageError is a mistake on the command line.
 type usageError struct{ error }
 
-func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // withoutArguments adapts a command that takes flags only.
 func withoutArguments(run func(context.Context) error) action {
 	return func(ctx context.Context, args []string) error {
 		if len(args) > 0 {
-			return misuse("unexpected argument %q", args[0])
+			return usageErrorf("unexpected argument %q", args[0])
 		}
 		return run(ctx)
 	}

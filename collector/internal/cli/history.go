@@ -27,7 +27,7 @@ func prepareHistory(flags *flag.FlagSet) action {
 			if p.garden.Mock() {
 				return errors.New("PROMETHEUS_URL=mock makes its numbers up, and history keeps only measured ones")
 			}
-			once.Keeper = p.keeper(p.pool)
+			once.Backfiller = p.backfiller(p.pool)
 			if _, err := p.syncer.Sync(ctx); err != nil {
 				return err
 			}
@@ -51,11 +51,11 @@ func prepareHistory(flags *flag.FlagSet) action {
 	})
 }
 
-// keeper reads nothing in mock mode, whose numbers must never reach a bill.
-func (p parts) keeper(pool *pgxpool.Pool) *history.Keeper {
-	keeper := &history.Keeper{Store: store.New(pool), Resolver: p.garden.Resolver, Retention: p.settings.Retention.Duration, Timeout: p.settings.Timeout.Duration}
+// backfiller reads nothing in mock mode, whose numbers must never reach a bill.
+func (p parts) backfiller(pool *pgxpool.Pool) *history.Backfiller {
+	backfiller := &history.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Retention: p.settings.Retention.Duration, Timeout: p.settings.Timeout.Duration}
 	if !p.garden.Mock() {
-		keeper.Backfill = min(p.settings.Backfill.Duration, keeper.Retention)
+		backfiller.Backfill = min(p.settings.Backfill.Duration, backfiller.Retention)
 	}
-	return keeper
+	return backfiller
 }

@@ -25,7 +25,7 @@ type listingSettings struct {
 func prepareListing(*flag.FlagSet) action {
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 0 && (len(args) != 2 || (args[1] != "on" && args[1] != "off")) {
-			return misuse("give no arguments, or an organization and then on or off")
+			return usageErrorf("give no arguments, or an organization and then on or off")
 		}
 		config, err := settings.Load[listingSettings]()
 		if err != nil {

@@ -30,7 +30,7 @@ func prepareMigrate(flags *flag.FlagSet) action {
 	flags.DurationVar(&options.LockTimeout, "lock-timeout", migrator.DefaultLockTimeout, "how long to wait for a lock on one of the host's tables")
 	return withoutArguments(func(ctx context.Context) error {
 		if options.LockTimeout <= 0 {
-			return misuse("--lock-timeout takes a positive duration")
+			return usageErrorf("--lock-timeout takes a positive duration")
 		}
 		config, err := settings.Load[migrateSettings]()
 		if err != nil {
@@ -46,7 +46,7 @@ func prepareMigrate(flags *flag.FlagSet) action {
 					fmt.Println("The catalog is not synced, because GARDENER_KUBECONFIG is not set. The collector fills it.")
 					return nil
 				}
-				err := syncAndSay(ctx, owner, config, options.LockTimeout)
+				err := syncAndReport(ctx, owner, config, options.LockTimeout)
 				if err != nil && options.Gardener {
 					// A garden that is away must not hold up an upgrade of ours.
 					fmt.Printf("warning: the catalog is not synced, and the collector will try again: %v\n", err)
@@ -58,7 +58,7 @@ func prepareMigrate(flags *flag.FlagSet) action {
 	})
 }
 
-func syncAndSay(ctx context.Context, owner *pgxpool.Pool, config migrateSettings, lockTimeout time.Duration) error {
+func syncAndReport(ctx context.Context, owner *pgxpool.Pool, config migrateSettings, lockTimeout time.Duration) error {
 	from, err := openSource(config.Settings, noShoots(config.Garden), slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		return err

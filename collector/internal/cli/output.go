@@ -36,7 +36,7 @@ func outputFlag(flags *flag.FlagSet) output {
 
 func (o output) check() error {
 	if *o.format != "table" && *o.format != "json" {
-		return misuse("--output takes table or json, not %q", *o.format)
+		return usageErrorf("--output takes table or json, not %q", *o.format)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 func prepareProbe(*flag.FlagSet) action {
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 1 {
-			return misuse("name one cluster")
+			return usageErrorf("name one cluster")
 		}
 		return withParts(ctx, checked, func(p parts) error {
 			cluster, contents, err := lookUp(ctx, p.syncer, args[0])

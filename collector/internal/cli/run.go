@@ -56,7 +56,7 @@ func run(ctx context.Context, p parts) error {
 	}
 	defer apart.Close()
 	past := history.Worker{
-		Keeper: p.keeper(apart), Leading: work.Leading, Interval: p.settings.CatalogInterval.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
+		Backfiller: p.backfiller(apart), Leading: work.Leading, Interval: p.settings.CatalogInterval.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
 	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: memoryTarget, Workers: []func(context.Context) error{

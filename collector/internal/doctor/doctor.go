@@ -79,15 +79,15 @@ func (d *Doctor) checkLayout(ctx context.Context) {
 }
 
 func (d *Doctor) checkSource(ctx context.Context) {
-	sound, mend := "Fundament's tables have all that a sync reads",
+	sound, fix := "Fundament's tables have all that a sync reads",
 		"If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog."
 	organizations, clusters, err := d.Source.Read(ctx, fleet.Shoots{})
 	if d.Setting.Source == fleet.Gardener {
-		sound, mend = fmt.Sprintf("gardener, with %d Projects and %d Shoots", len(organizations), len(clusters)),
+		sound, fix = fmt.Sprintf("gardener, with %d Projects and %d Shoots", len(organizations), len(clusters)),
 			"Check GARDENER_KUBECONFIG and GARDEN_NAMESPACES. Until then the pages keep the last catalog."
 	}
 	if err != nil {
-		d.fault("Source", err.Error(), mend)
+		d.fault("Source", err.Error(), fix)
 	} else {
 		d.ok("Source", sound)
 	}

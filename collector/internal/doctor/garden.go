@@ -24,7 +24,7 @@ const grantLandscape = "Upgrade our garden chart, which grants this. Until then,
 type expectation struct {
 	garden.Action
 	allowed bool
-	mend    string
+	fix     string
 }
 
 // Garden is the GardenChecker for a real garden.
@@ -122,7 +122,7 @@ func (g Garden) gardenWide() []expectation {
 	} else if g.Plain {
 		grant += " With a project member's rights, name your projects' namespaces in GARDEN_NAMESPACES."
 	}
-	return append(wide, mayFollow(followed, grant)...)
+	return append(wide, expectWatch(followed, grant)...)
 }
 
 func (g Garden) landscape() (all []expectation) {
@@ -134,14 +134,14 @@ func (g Garden) landscape() (all []expectation) {
 	for _, namespace := range namespaces {
 		followed = append(followed, garden.Action{Resource: string(fleet.ResourceNamespacedProfiles), Namespace: namespace})
 	}
-	return mayFollow(followed, grantLandscape)
+	return expectWatch(followed, grantLandscape)
 }
 
-func mayFollow(resources []garden.Action, mend string) (all []expectation) {
+func expectWatch(resources []garden.Action, fix string) (all []expectation) {
 	for _, action := range resources {
 		for _, verb := range []string{"list", "watch"} {
 			action.Verb, action.Group = verb, group
-			all = append(all, expectation{action, true, mend})
+			all = append(all, expectation{action, true, fix})
 		}
 	}
 	return all
@@ -182,27 +182,27 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 	}
 
 	// One cause often shows in thousands of Shoots, so the same mend is given once.
-	var mends []string
-	byMend := map[string][]expectation{}
+	var fixes []string
+	byFix := map[string][]expectation{}
 	for i, e := range expectations {
 		if unmet[i] {
-			if byMend[e.mend] == nil {
-				mends = append(mends, e.mend)
+			if byFix[e.fix] == nil {
+				fixes = append(fixes, e.fix)
 			}
-			byMend[e.mend] = append(byMend[e.mend], e)
+			byFix[e.fix] = append(byFix[e.fix], e)
 		}
 	}
-	for _, mend := range mends {
-		switch unmet := byMend[mend]; {
-		case mend == grantLandscape:
-			report.warn(subject, describe(unmet), mend)
+	for _, fix := range fixes {
+		switch unmet := byFix[fix]; {
+		case fix == grantLandscape:
+			report.warn(subject, describe(unmet), fix)
 		case g.member() && !unmet[0].allowed && unmet[0].Namespace != "":
 			report.Note(subject, describe(unmet), "That is normal for a project's member. An installation that stays should use our garden chart.")
 		default:
-			report.fault(subject, describe(unmet), mend)
+			report.fault(subject, describe(unmet), fix)
 		}
 	}
-	if len(mends) == 0 {
+	if len(fixes) == 0 {
 		report.ok(subject, allWell)
 	}
 	return true

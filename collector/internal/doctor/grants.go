@@ -49,8 +49,8 @@ SELECT rolcanlogin,
        ARRAY(SELECT roleid::regrole::text FROM pg_auth_members WHERE member = r.oid)
 FROM pg_roles r WHERE rolname = $1`
 
-// standing is whether a role holds a right on an object that exists.
-type standing struct {
+// grantState is whether a role holds a right on an object that exists.
+type grantState struct {
 	layout.Right
 	Held, Public bool
 }
@@ -104,20 +104,20 @@ func (d *Doctor) checkRole(ctx context.Context, role string, wanted []layout.Rig
 		}
 	}
 	rows, _ := d.Pool.Query(ctx, heldQuery, role, functions) // CollectRows reports the error
-	standings, err := pgx.CollectRows(rows, pgx.RowToStructByPos[standing])
+	states, err := pgx.CollectRows(rows, pgx.RowToStructByPos[grantState])
 	if err != nil {
 		return err
 	}
-	d.compare(role, wanted, standings)
+	d.compare(role, wanted, states)
 	return nil
 }
 
-func (d *Doctor) compare(role string, wanted []layout.Right, standings []standing) {
+func (d *Doctor) compare(role string, wanted []layout.Right, states []grantState) {
 	heldWhole := map[layout.Right]bool{}
-	for _, s := range standings {
+	for _, s := range states {
 		heldWhole[s.Right] = s.Held && s.Column == ""
 	}
-	for _, s := range standings {
+	for _, s := range states {
 		whole := layout.Right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
 		switch isWanted := slices.Contains(wanted, s.Right); {
 		case isWanted && !s.Held:
@@ -130,7 +130,7 @@ func (d *Doctor) compare(role string, wanted []layout.Right, standings []standin
 			d.fault(role, "holds "+s.String()+", which it does not need", fmt.Sprintf("REVOKE %s FROM %s; and then run this again.", s.Right, role))
 		}
 	}
-	// A schema that the role cannot use is missing from the standings altogether.
+	// A schema that the role cannot use is missing from the states altogether.
 	for _, want := range wanted {
 		if _, listed := heldWhole[want]; want.Kind == "SCHEMA" && !listed {
 			d.fault(role, "lacks "+want.String(), fmt.Sprintf("GRANT %s TO %s;", want, role))

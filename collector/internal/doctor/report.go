@@ -27,10 +27,10 @@ func (r *Report) warn(subject, finding, advice string) {
 	r.line("", "", advice)
 }
 
-func (r *Report) fault(subject, finding, mend string) {
+func (r *Report) fault(subject, finding, fix string) {
 	r.faults++
 	r.line("FAIL", subject, finding)
-	r.line("", "", "To mend: "+mend)
+	r.line("", "", "To mend: "+fix)
 }
 
 func (r *Report) line(verdict, subject, finding string) {

@@ -83,7 +83,7 @@ func eachVersion(spec *gardener.CloudProfileSpec, visit func(*gardener.Expirable
 func (p *Profile) at(t time.Time) (_ *rules, until *time.Time) {
 	i := sort.Search(len(p.dates), func(i int) bool { return !p.dates[i].Before(t) })
 	if p.periods[i] == nil {
-		p.periods[i] = &rules{specAt: func() gardener.CloudProfileSpec { return p.specAt(t) }, decisions: map[question]decision{}}
+		p.periods[i] = &rules{specAt: func() gardener.CloudProfileSpec { return p.specAt(t) }, decisions: map[cacheKey]decision{}}
 	}
 	if i < len(p.dates) {
 		until = &p.dates[i]

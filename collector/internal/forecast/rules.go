@@ -16,7 +16,7 @@ import (
 // rules is a profile between two of its dates.
 type rules struct {
 	specAt    func() gardener.CloudProfileSpec
-	decisions map[question]decision
+	decisions map[cacheKey]decision
 	// profile is a copy that is made only when a decision is not known yet.
 	profile *gardener.CloudProfile
 }
@@ -24,8 +24,8 @@ type rules struct {
 // forget keeps the decisions, which are small.
 func (r *rules) forget() { r.profile = nil }
 
-// question has no pool if it is about Kubernetes.
-type question struct {
+// cacheKey has no pool if it is about Kubernetes.
+type cacheKey struct {
 	pool       garden.PoolPlan
 	kubernetes string
 	auto       bool
@@ -40,14 +40,14 @@ type decision struct {
 	stopsImages string
 }
 
-func (r *rules) remembered(q question, decide func() decision) decision {
-	d, known := r.decisions[q]
+func (r *rules) memoize(key cacheKey, decide func() decision) decision {
+	d, known := r.decisions[key]
 	if !known {
 		if r.profile == nil {
 			r.profile = &gardener.CloudProfile{Spec: r.specAt()}
 		}
 		d = decide()
-		r.decisions[q] = d
+		r.decisions[key] = d
 	}
 	return d
 }
@@ -68,7 +68,7 @@ func decide(entry *gardener.ExpirableVersion, auto bool, choose func(forced bool
 }
 
 func (r *rules) kubernetes(version string, auto bool) decision {
-	return r.remembered(question{kubernetes: version, auto: auto}, func() decision {
+	return r.memoize(cacheKey{kubernetes: version, auto: auto}, func() decision {
 		var entry *gardener.ExpirableVersion
 		if exists, found, _ := helper.KubernetesVersionExistsInCloudProfile(r.profile, version); exists { // fails only for what faultIn refuses
 			entry = &found
@@ -82,7 +82,7 @@ func (r *rules) kubernetes(version string, auto bool) decision {
 
 func (r *rules) image(pool garden.PoolPlan, kubelet string, auto bool) decision {
 	pool.Name, pool.Kubernetes = "", ""
-	return r.remembered(question{pool, kubelet, auto}, func() decision {
+	return r.memoize(cacheKey{pool, kubelet, auto}, func() decision {
 		worker := workerOf(pool)
 		image, err := maintenancehelper.DetermineMachineImage(r.profile, worker.Machine.Image)
 		if err != nil {

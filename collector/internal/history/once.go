@@ -20,12 +20,12 @@ import (
 
 // Once is one catch-up that a person has asked for.
 type Once struct {
-	*Keeper
+	*Backfiller
 	// Cluster, if set, is the only one.
 	Cluster *uuid.UUID
 	// Again reads every hour within reach, and not only those that are unread.
 	Again bool
-	// Progress is called after each turn with a number of hours, by one goroutine at a time.
+	// Progress is called after each step with a number of hours, by one goroutine at a time.
 	Progress func(done, total int)
 }
 
@@ -52,22 +52,22 @@ type Unread struct {
 	Advice       string            `json:"advice,omitempty"`
 }
 
-// Run gives each cluster turns until it is caught up or cannot be read. It fails only if the database does.
+// Run gives each cluster steps until it is caught up or cannot be read. It fails only if the database does.
 func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	started := time.Now()
 	now, err := o.Store.Now(ctx)
 	if err != nil {
 		return report, err
 	}
-	clusters, _, err := o.survey(ctx, now)
+	clusters, _, err := o.listClusters(ctx, now)
 	if err != nil {
 		return report, err
 	}
-	clusters = slices.DeleteFunc(clusters, func(c store.Reachable) bool { return o.Cluster != nil && c.ID != *o.Cluster })
+	clusters = slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return o.Cluster != nil && c.ID != *o.Cluster })
 	if report, err = o.catchUp(ctx, clusters); err != nil {
 		return report, err
 	}
-	if _, _, err = o.survey(ctx, now); err != nil {
+	if _, _, err = o.listClusters(ctx, now); err != nil {
 		return report, err
 	}
 	// Whoever runs this by hand may lack the settings of `collector run`, and must not delete what that keeps.
@@ -79,7 +79,7 @@ func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	return report, err
 }
 
-func (o Once) catchUp(ctx context.Context, clusters []store.Reachable) (Report, error) {
+func (o Once) catchUp(ctx context.Context, clusters []store.BackfillCluster) (Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var mutex sync.Mutex
@@ -88,14 +88,14 @@ func (o Once) catchUp(ctx context.Context, clusters []store.Reachable) (Report, 
 	for _, cluster := range clusters {
 		left[cluster.ID], total = int(cluster.UnreadHours), total+int(cluster.UnreadHours)
 	}
-	queues := newSeeds(func(ctx context.Context, cluster store.Reachable) Result {
+	queues := newSeeds(func(ctx context.Context, cluster store.BackfillCluster) Result {
 		why := asked
 		if _, later := begun.LoadOrStore(cluster.ID, true); later {
 			why = askedGoingOn
 		} else if o.Again {
 			why = fromScratch
 		}
-		result, err := o.turn(ctx, cluster.ID, why)
+		result, err := o.backfillCluster(ctx, cluster.ID, why)
 		if err != nil {
 			stop(err)
 			return Result{}

@@ -13,7 +13,7 @@ import (
 const (
 	// settle lets an hour's last samples reach a central store.
 	settle = 2 * time.Minute
-	// spread is the part of each hour over which the clusters have their turns.
+	// spread is the part of each hour over which the clusters have their steps.
 	spread = 13 * time.Minute
 
 	// A cluster's first request is short, since its size is not known yet.
@@ -25,12 +25,12 @@ const (
 	recentGaps, oldestGap = 3 * time.Hour, 24 * time.Hour
 )
 
-// plan is a turn whose hours are being chosen. Its methods are pure.
-type plan struct{ store.Turn }
+// plan is a step whose hours are being chosen. Its methods are pure.
+type plan struct{ store.HistoryProgress }
 
-// extend adds the hours that have come within reach since the last turn, and drops those that have left it.
-func (p *plan) extend(last store.Turn, reach fleet.Span) {
-	wanted := reach.Within(fleet.Hour.Covering(p.Life.Whole()))
+// extend adds the hours that have come within reach since the last step, and drops those that have left it.
+func (p *plan) extend(last store.HistoryProgress, window fleet.Span) {
+	wanted := window.Within(fleet.Hour.Covering(p.Life.Whole()))
 	if ended := p.Life.Ended; ended != nil {
 		wanted.End = fleet.Hour.Ceil(*ended)
 	}
@@ -47,16 +47,18 @@ func (p *plan) extend(last store.Turn, reach fleet.Span) {
 	// The running hour stays outside the plan, so that it is read again if the Shoot outlasts it.
 	var lastRead fleet.Span
 	if p.Marked && !last.Marked && p.Life.Ended == nil {
-		lastRead = fleet.Span{Start: reach.End, End: fleet.Hour.Ceil(p.Attempted)}
+		lastRead = fleet.Span{Start: window.End, End: fleet.Hour.Ceil(p.Attempted)}
 	}
 
 	seen := map[time.Time]bool{}
 	p.Unread = slices.DeleteFunc(slices.Concat(hoursIn(lastRead), hoursIn(newer), p.Unread, hoursIn(older)), func(hour time.Time) bool {
-		drop := seen[hour] || hour.Before(reach.Start) || fleet.Hour.Around(hour).Within(p.Life.Whole()).Empty()
+		drop := seen[hour] || hour.Before(window.Start) || fleet.Hour.Around(hour).Within(p.Life.Whole()).Empty()
 		seen[hour] = true
 		return drop
 	})
-	p.Gaps = slices.DeleteFunc(slices.Clone(p.Gaps), func(hour time.Time) bool { return hour.Before(reach.Start) || hour.Before(reach.End.Add(-oldestGap)) })
+	p.Gaps = slices.DeleteFunc(slices.Clone(p.Gaps), func(hour time.Time) bool {
+		return hour.Before(window.Start) || hour.Before(window.End.Add(-oldestGap))
+	})
 }
 
 // hoursIn returns their starts, newest first.
@@ -93,8 +95,8 @@ func (p *plan) next() fleet.Span {
 	return span
 }
 
-// have takes hours out of the plan.
-func (p *plan) have(hours []fleet.Period) {
+// markStored takes hours out of the plan.
+func (p *plan) markStored(hours []fleet.Period) {
 	for _, hour := range hours {
 		p.Unread, p.Gaps = slices.DeleteFunc(p.Unread, hour.Start.Equal), slices.DeleteFunc(p.Gaps, hour.Start.Equal)
 		if hour.Known() < hour.Life && p.Attempted.Sub(hour.Start) <= oldestGap+time.Hour {
@@ -104,9 +106,9 @@ func (p *plan) have(hours []fleet.Period) {
 	slices.SortFunc(p.Gaps, func(a, b time.Time) int { return b.Compare(a) })
 }
 
-// answered fits the next request to the size of the cluster.
-func (p *plan) answered(hours []fleet.Period) {
-	p.have(hours)
+// adjustRequestSize fits the next request to the size of the cluster.
+func (p *plan) adjustRequestSize(hours []fleet.Period) {
+	p.markStored(hours)
 	series := int64(1)
 	for _, hour := range hours {
 		series = max(series, 3*hour.Pods.Peak+5*hour.Capacity.Millicores/1000) // a pod's phases, and a core's modes
@@ -139,7 +141,7 @@ func (p *plan) giveUp() {
 	p.Planned, p.Unread, p.Gaps, p.Obstacle = fleet.Span{}, nil, nil, ""
 }
 
-// schedule sets when the next turn is due, and up to when nothing is left to read.
+// schedule sets when the next step is due, and up to when nothing is left to read.
 func (p *plan) schedule(atOnce bool) {
 	due := fleet.Hour.Floor(p.Attempted).Add(settle + schedule.Slot(p.Life.ClusterID, spread))
 	if !due.After(p.Attempted) {

@@ -17,16 +17,16 @@ const day = 24 * time.Hour
 
 var noon = time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
 
-// shoot takes a cluster's turns on a clock of its own.
+// shoot takes a cluster's steps on a clock of its own.
 type shoot struct {
-	last store.Turn
+	last store.HistoryProgress
 	pods int64
 	// gap has no samples, and fails says how a request goes.
 	gap   fleet.Span
 	fails func(fleet.Span) fleet.FailureKind
 }
 
-// until returns the requests of all turns that are due from one time up to another.
+// until returns the requests of all steps that are due from one time up to another.
 func (s *shoot) until(now, end time.Time) (requests []fleet.Span) {
 	for ; now.Before(end); now = s.last.Due.Add(time.Second) {
 		if s.last.Due != nil && s.last.Due.After(now) {
@@ -40,7 +40,7 @@ func (s *shoot) until(now, end time.Time) (requests []fleet.Span) {
 			requests, more = append(requests, span), s.answer(&p, span)
 		}
 		p.schedule(more)
-		s.last = p.Turn
+		s.last = p.HistoryProgress
 	}
 	return requests
 }
@@ -55,7 +55,7 @@ func (s *shoot) answer(p *plan, span fleet.Span) (more bool) {
 		hour.Pods.Peak = s.pods
 		hours = append(hours, hour)
 	}
-	p.answered(hours)
+	p.adjustRequestSize(hours)
 	return len(p.Unread) > 0
 }
 

@@ -13,7 +13,7 @@ import (
 
 // Worker keeps history for as long as its replica leads. One replica does all of it, so that a seed's pace holds for them all.
 type Worker struct {
-	*Keeper
+	*Backfiller
 	Leading func(context.Context) bool
 	// Interval is the catalog's, before which no deletion mark shows.
 	Interval time.Duration
@@ -33,8 +33,8 @@ func (w Worker) Run(ctx context.Context) error {
 	w.Metrics.MustRegister(requests, unread)
 	read, failed := requests.WithLabelValues("read"), requests.WithLabelValues("failed")
 
-	queues := newSeeds(func(ctx context.Context, cluster store.Reachable) Result {
-		result, err := w.turn(ctx, cluster.ID, scheduled)
+	queues := newSeeds(func(ctx context.Context, cluster store.BackfillCluster) Result {
+		result, err := w.backfillCluster(ctx, cluster.ID, scheduled)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
@@ -72,7 +72,7 @@ func (w Worker) report(ctx context.Context, message string, err error) {
 }
 
 // due returns the zero time if this replica should not work.
-func (w Worker) due(ctx context.Context, unread *prometheus.GaugeVec) (_ []store.Reachable, now time.Time, _ error) {
+func (w Worker) due(ctx context.Context, unread *prometheus.GaugeVec) (_ []store.BackfillCluster, now time.Time, _ error) {
 	if !w.Leading(ctx) {
 		unread.Reset()
 		return nil, now, nil
@@ -85,12 +85,12 @@ func (w Worker) due(ctx context.Context, unread *prometheus.GaugeVec) (_ []store
 	if err != nil {
 		return nil, now, err
 	}
-	clusters, backlog, err := w.survey(ctx, now)
+	clusters, backlog, err := w.listClusters(ctx, now)
 	if err == nil {
 		unread.WithLabelValues("waiting").Set(float64(backlog.Waiting))
 		unread.WithLabelValues("blocked").Set(float64(backlog.Blocked))
 	}
-	return slices.DeleteFunc(clusters, func(c store.Reachable) bool { return !c.Due }), now, err
+	return slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return !c.Due }), now, err
 }
 
 func pause(ctx context.Context, length time.Duration) {

@@ -18,31 +18,31 @@ const (
 	seedsAtOnce = 16
 )
 
-// seeds runs turns, with a queue for each seed.
+// seeds runs steps, with a queue for each seed.
 type seeds struct {
-	// turn is called by one goroutine for each seed.
-	turn  func(context.Context, store.Reachable) Result
-	pace  *budget.Pace[string]
-	slots *semaphore.Weighted
+	// backfillCluster is called by one goroutine for each seed.
+	backfillCluster func(context.Context, store.BackfillCluster) Result
+	rate            *budget.RateLimiter[string]
+	slots           *semaphore.Weighted
 
 	workers sync.WaitGroup
 	mutex   sync.Mutex
-	waiting map[string][]store.Reachable
-	// busy has an entry for each seed whose goroutine runs, with the cluster that has its turn.
+	waiting map[string][]store.BackfillCluster
+	// busy has an entry for each seed whose goroutine runs, with the cluster that has its step.
 	busy map[string]uuid.UUID
 }
 
-func newSeeds(turn func(context.Context, store.Reachable) Result) *seeds {
+func newSeeds(backfillCluster func(context.Context, store.BackfillCluster) Result) *seeds {
 	return &seeds{
-		turn: turn, pace: budget.NewPace[string](requestsPerSecond, requestBurst), slots: semaphore.NewWeighted(seedsAtOnce), busy: map[string]uuid.UUID{},
+		backfillCluster: backfillCluster, rate: budget.NewRateLimiter[string](requestsPerSecond, requestBurst), slots: semaphore.NewWeighted(seedsAtOnce), busy: map[string]uuid.UUID{},
 	}
 }
 
 // replace makes these the clusters that wait, in their order.
-func (s *seeds) replace(ctx context.Context, clusters []store.Reachable) {
+func (s *seeds) replace(ctx context.Context, clusters []store.BackfillCluster) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.waiting = map[string][]store.Reachable{}
+	s.waiting = map[string][]store.BackfillCluster{}
 	for _, cluster := range clusters {
 		current, running := s.busy[cluster.Seed]
 		if current != cluster.ID {
@@ -57,27 +57,27 @@ func (s *seeds) replace(ctx context.Context, clusters []store.Reachable) {
 
 func (s *seeds) work(ctx context.Context, seed string) {
 	for cluster, found := s.next(seed, nil); found && s.slots.Acquire(ctx, 1) == nil; {
-		result := s.turn(ctx, cluster)
+		result := s.backfillCluster(ctx, cluster)
 		s.slots.Release(1)
-		if result.Requested && s.pace.Wait(ctx, seed, 1) != nil {
+		if result.Requested && s.rate.Wait(ctx, seed, 1) != nil {
 			return
 		}
 		if result.More {
-			cluster, found = s.next(seed, []store.Reachable{cluster})
+			cluster, found = s.next(seed, []store.BackfillCluster{cluster})
 		} else {
 			cluster, found = s.next(seed, nil)
 		}
 	}
 }
 
-// next takes the first of a seed's queue. Who wants another turn goes to its end, so that all get their newest hours first.
-func (s *seeds) next(seed string, again []store.Reachable) (_ store.Reachable, found bool) {
+// next takes the first of a seed's queue. Who wants another step goes to its end, so that all get their newest hours first.
+func (s *seeds) next(seed string, again []store.BackfillCluster) (_ store.BackfillCluster, found bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	queue := append(s.waiting[seed], again...)
 	if len(queue) == 0 {
 		delete(s.busy, seed)
-		return store.Reachable{}, false
+		return store.BackfillCluster{}, false
 	}
 	s.waiting[seed], s.busy[seed] = queue[1:], queue[0].ID
 	return queue[0], true

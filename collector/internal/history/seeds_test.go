@@ -18,7 +18,7 @@ func TestEachSeedHasItsOwnPaceAndItsClustersTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var mutex sync.Mutex
 		start, order, done := time.Now(), map[string]string{}, map[string]time.Duration{}
-		queues := newSeeds(func(_ context.Context, c store.Reachable) Result {
+		queues := newSeeds(func(_ context.Context, c store.BackfillCluster) Result {
 			if c.Seed == "dark" {
 				time.Sleep(time.Hour)
 			}
@@ -27,10 +27,10 @@ func TestEachSeedHasItsOwnPaceAndItsClustersTakeTurns(t *testing.T) {
 			order[c.Seed], done[c.Seed] = order[c.Seed]+c.Name, time.Since(start)
 			return Result{Requested: true, More: c.Seed != "dark" && len(order[c.Seed]) < 60}
 		})
-		var clusters []store.Reachable
+		var clusters []store.BackfillCluster
 		for _, seed := range []string{"dark", "one", "two"} {
 			for name := range 2 {
-				clusters = append(clusters, store.Reachable{ID: uuid.New(), Seed: seed, Name: fmt.Sprint(name)})
+				clusters = append(clusters, store.BackfillCluster{ID: uuid.New(), Seed: seed, Name: fmt.Sprint(name)})
 			}
 		}
 		queues.replace(t.Context(), clusters)

@@ -34,7 +34,7 @@ func (slowArgs) Kind() string { return "collect_slow" }
 type collectWorker struct {
 	river.WorkerDefaults[collectArgs]
 	collector *inventory.Collector
-	lanes     map[string]*lane
+	pools     map[string]*workerPool
 	interval  time.Duration
 	metrics   *metrics
 	logger    *slog.Logger
@@ -42,12 +42,12 @@ type collectWorker struct {
 
 // Work never fails: a failure is a result, which the snapshot records. It only puts a job off.
 func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) error {
-	lane, share := w.lanes[job.Queue], job.Args.Seed
+	pool, share := w.pools[job.Queue], job.Args.Seed
 	// Second chances have a share of their own, or they would crowd out a healthy shoot's retry on the same seed.
 	if share != "" && job.Queue == failingQueue && job.Priority == lowestPriority {
 		share += "/last"
 	}
-	release, admitted := lane.admit(ctx, share)
+	release, admitted := pool.admit(ctx, share)
 	if !admitted {
 		// The longer a seed has been stuck, the less often its jobs come back to look.
 		return river.JobSnooze(min(max(time.Since(job.CreatedAt)/4, time.Second), 5*time.Second))
@@ -56,8 +56,8 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 
 	started := time.Now()
 	var result inventory.Result
-	gaveWay := lane.run(ctx, func(ctx context.Context) { result = w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After) })
-	if gaveWay && result.Outcome == inventory.Interrupted {
+	preempted := pool.run(ctx, func(ctx context.Context) { result = w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After) })
+	if preempted && result.Outcome == inventory.Interrupted {
 		if err := w.collector.Store.MoveJob(ctx, job.ID, slowQueue, slowArgs{}.Kind()); err != nil {
 			return w.backOff(ctx, job, err.Error())
 		}

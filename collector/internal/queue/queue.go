@@ -62,14 +62,14 @@ type Queue struct {
 // New builds a queue, which does nothing until Run.
 func New(config Config) (*Queue, error) {
 	metrics := newMetrics(config.Metrics, config.Collector.Store, config.Logger)
-	workers, lanes := river.NewWorkers(), newLanes(config.Workers, config.Heartbeat.Central)
-	river.AddWorker(workers, &collectWorker{collector: config.Collector, lanes: lanes, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
+	workers, pools := river.NewWorkers(), newWorkerPools(config.Workers, config.Heartbeat.Central)
+	river.AddWorker(workers, &collectWorker{collector: config.Collector, pools: pools, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
 	river.AddWorker(workers, &scheduleWorker{store: config.Collector.Store, heartbeat: config.Heartbeat, logger: config.Logger})
 	river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, interval: config.ReconcileInterval, metrics: metrics, logger: config.Logger})
 
 	queues := map[string]river.QueueConfig{scheduleQueue: {MaxWorkers: 1}, reconcileQueue: {MaxWorkers: 1}}
-	for name, lane := range lanes {
-		queues[name] = river.QueueConfig{MaxWorkers: lane.workers}
+	for name, pool := range pools {
+		queues[name] = river.QueueConfig{MaxWorkers: pool.workers}
 	}
 	pollInterval, pooled := river.FetchPollIntervalDefault, database.Pooled(config.Pool)
 	if pooled {

@@ -62,7 +62,7 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 		return err
 	}
 	started := time.Now()
-	if err := w.store.MoveJobsOn(ctx, now.Add(-secondChanceAfter), failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
+	if err := w.store.RequeueMovedJobs(ctx, now.Add(-secondChanceAfter), failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
 		return err
 	}
 	clusters, err := w.store.WaitingClusters(ctx)

@@ -77,7 +77,7 @@ func claimsOf(shoots []garden.Shoot) map[uuid.UUID][]garden.Shoot {
 	return claims
 }
 
-func sureUnless(excused bool) fleet.Certainty {
+func certaintyOf(excused bool) fleet.Certainty {
 	if excused {
 		return fleet.Unsure
 	}
@@ -92,7 +92,7 @@ func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...garden.Shoot
 func shootFinding(shoot garden.Shoot, known map[uuid.UUID]fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
 	id, valid := shoot.ClusterID()
 	cluster, exists := known[id]
-	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: sureUnless(shoot.Created.After(listedAt))}
+	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: certaintyOf(shoot.Created.After(listedAt))}
 	switch {
 	case !shoot.Labelled:
 		finding.Kind, finding.Detail = fleet.ShootUnlabeled, fmt.Sprintf("Shoot %s has no %s label.", shoot, garden.ClusterIDLabel)
@@ -102,7 +102,7 @@ func shootFinding(shoot garden.Shoot, known map[uuid.UUID]fleet.Cluster, listedA
 		finding.Kind, finding.Detail = fleet.ShootWithoutCluster, fmt.Sprintf("Shoot %s claims cluster %s, which the database has never had.", shoot, id)
 	case !cluster.Live && !cluster.System:
 		finding.Kind, finding.ClusterID = fleet.ShootOfDeletedCluster, id.String()
-		finding.Certainty = sureUnless(newerThan(listedAt, cluster, shoot) || beingDeleted(cluster, shoot, listedAt))
+		finding.Certainty = certaintyOf(newerThan(listedAt, cluster, shoot) || beingDeleted(cluster, shoot, listedAt))
 		finding.Detail = fmt.Sprintf("The cluster is deleted, but Gardener is not deleting Shoot %s.", shoot)
 		if !shoot.Deleting.IsZero() {
 			finding.Detail = fmt.Sprintf("The cluster is deleted, and Gardener has been deleting Shoot %s since %s.",
@@ -151,6 +151,6 @@ func claimsFinding(cluster fleet.Cluster, shoots, foreign []garden.Shoot, listed
 	default:
 		excused, finding.Detail = true, "No Shoot carries the cluster's id."+syncNote(cluster)
 	}
-	finding.Certainty = sureUnless(excused)
+	finding.Certainty = certaintyOf(excused)
 	return finding, true
 }

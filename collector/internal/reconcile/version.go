@@ -38,7 +38,7 @@ func versionFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.
 	}
 	finding.Detail = fmt.Sprintf("The database says Kubernetes %s, and Shoot %s runs %s. %s%s", requested, shoot, shoot.KubernetesVersion, verdict, syncNote(cluster))
 	// A Shoot is updating during every routine reconciliation too.
-	finding.Certainty = sureUnless(!synced(cluster) || !cluster.Ready || cluster.Updating || shoot.Updating || newerThan(listedAt, cluster, shoot))
+	finding.Certainty = certaintyOf(!synced(cluster) || !cluster.Ready || cluster.Updating || shoot.Updating || newerThan(listedAt, cluster, shoot))
 	return finding, true
 }
 

@@ -13,31 +13,31 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/historystore"
 )
 
-// Reachable is a cluster that has lived within history's reach.
-type Reachable struct {
+// BackfillCluster is a cluster that has lived within history's reach.
+type BackfillCluster struct {
 	ID                       uuid.UUID
 	Organization, Name, Seed string
-	// Due means that it wants a turn now, and Blocked that its last could not read.
+	// Due means that it wants a step now, and Blocked that its last could not read.
 	Due, Blocked bool
 	UnreadHours  int64
 }
 
-// ReachableClusters returns them in the order in which they should take turns.
-func (s *Store) ReachableClusters(ctx context.Context, reach time.Time) ([]Reachable, error) {
+// BackfillClusters returns them in the order in which they should be read.
+func (s *Store) BackfillClusters(ctx context.Context, reach time.Time) ([]BackfillCluster, error) {
 	rows, err := s.queries.HistoryListDue(ctx, reach)
-	clusters := make([]Reachable, len(rows))
+	clusters := make([]BackfillCluster, len(rows))
 	for i, row := range rows {
-		clusters[i] = Reachable{row.ID, row.OrganizationName, row.Name, row.Seed, row.Due, row.Blocked, row.UnreadHours}
+		clusters[i] = BackfillCluster{row.ID, row.OrganizationName, row.Name, row.Seed, row.Due, row.Blocked, row.UnreadHours}
 	}
 	return clusters, failed("list the clusters for history", err)
 }
 
-// Turn is what one turn of history leaves for a cluster's next.
-type Turn struct {
+// HistoryProgress is what one step of history leaves for a cluster's next.
+type HistoryProgress struct {
 	Attempted time.Time
 	// Due is nil if nothing is left to do.
 	Due *time.Time
-	// Life and Marked are as the turn saw them. Marked means that the cluster is about to lose its Prometheus, by deletion or sleep.
+	// Life and Marked are as the step saw them. Marked means that the cluster is about to lose its Prometheus, by deletion or sleep.
 	Life   fleet.Life
 	Marked bool
 	// TechnicalID finds its series in a central store after its Shoot has gone.
@@ -49,24 +49,24 @@ type Turn struct {
 	Unread, Gaps []time.Time
 	// Stride is how many hours one request asks for, and 0 before the first answer.
 	Stride, Failures int32
-	// Obstacle is why the turn could not read, or empty.
+	// Obstacle is why the step could not read, or empty.
 	Obstacle string
 }
 
-// StartTurn returns the cluster's last turn, which is zero if it has had none, and the facts for the next.
-func (s *Store) StartTurn(ctx context.Context, cluster uuid.UUID) (last, next Turn, _ error) {
+// LoadHistoryProgress returns the cluster's last step, which is zero if it has had none, and the facts for the next.
+func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (last, next HistoryProgress, _ error) {
 	now, err := s.queries.HistoryGetCluster(ctx, cluster)
 	if err != nil {
 		return last, next, failed("read the cluster", err)
 	}
 	row, err := s.queries.HistoryTurnGet(ctx, cluster)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return last, next, failed("read the cluster's last turn", err)
+		return last, next, failed("read the cluster's history progress", err)
 	}
 	life := func(born time.Time, ended *time.Time) fleet.Life {
 		return fleet.Life{ClusterID: cluster, Born: born.UTC(), Ended: fleet.OrNil(fleet.OrZero(ended).UTC())}
 	}
-	last = Turn{
+	last = HistoryProgress{
 		Attempted: row.Attempted, Due: row.Due, Life: life(row.Born, row.Ended), Marked: row.Marked, TechnicalID: row.TechnicalID,
 		Planned: fleet.Span{Start: row.PlannedStart.UTC(), End: row.PlannedEnd.UTC()}, Unread: inUTC(row.Unread), Gaps: inUTC(row.Gaps),
 		Stride: row.Stride, Failures: row.Failures, Obstacle: row.Obstacle,
@@ -85,8 +85,8 @@ func inUTC(times []time.Time) []time.Time {
 	return converted
 }
 
-// EndTurn stores a turn together with what it has learnt.
-func (s *Store) EndTurn(ctx context.Context, t Turn, learnt historystore.Update) error {
+// SaveHistoryProgress stores a step together with what it has learnt.
+func (s *Store) SaveHistoryProgress(ctx context.Context, t HistoryProgress, learnt historystore.Update) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
 		err := db.New(tx).HistoryTurnUpsert(ctx, db.HistoryTurnUpsertParams{
 			ClusterID: t.Life.ClusterID, Attempted: t.Attempted, Due: t.Due, Born: t.Life.Born, Ended: t.Life.Ended, Marked: t.Marked,
@@ -94,7 +94,7 @@ func (s *Store) EndTurn(ctx context.Context, t Turn, learnt historystore.Update)
 			Unread: inUTC(t.Unread), UnreadHours: int32(len(t.Unread)), Gaps: inUTC(t.Gaps), Stride: t.Stride, Failures: t.Failures, Obstacle: t.Obstacle,
 		})
 		if err != nil {
-			return failed("store the cluster's turn", err)
+			return failed("store the cluster's history progress", err)
 		}
 		return historystore.New(tx).Put(ctx, learnt)
 	})

@@ -41,8 +41,8 @@ func (s *Store) MoveJob(ctx context.Context, id int64, queue, kind string) error
 	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue, Kind: kind}))
 }
 
-// MoveJobsOn moves once more the jobs that were moved before a time, and still wait.
-func (s *Store) MoveJobsOn(ctx context.Context, before time.Time, queue, kind string, priority int16) error {
+// RequeueMovedJobs moves once more the jobs that were moved before a time, and still wait.
+func (s *Store) RequeueMovedJobs(ctx context.Context, before time.Time, queue, kind string, priority int16) error {
 	return failed("move the jobs that wait", s.queries.JobMoveOn(ctx, db.JobMoveOnParams{MovedBefore: before, Queue: queue, Kind: kind, Priority: priority}))
 }
 

@@ -10,21 +10,21 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Sleepers has the generation of each Shoot that is asleep, by its cluster.
-type Sleepers map[uuid.UUID]int64
+// HibernatedShoots has the generation of each Shoot that is asleep, by its cluster.
+type HibernatedShoots map[uuid.UUID]int64
 
-// Sleepers returns those that were last seen, and when that was.
-func (s *Store) Sleepers(ctx context.Context) (_ Sleepers, seen time.Time, _ error) {
+// HibernatedShoots returns those that were last seen, and when that was.
+func (s *Store) HibernatedShoots(ctx context.Context) (_ HibernatedShoots, seen time.Time, _ error) {
 	rows, err := s.queries.SleepListOpen(ctx)
-	sleepers := make(Sleepers, len(rows))
+	sleepers := make(HibernatedShoots, len(rows))
 	for _, row := range rows {
 		sleepers[row.ClusterID], seen = row.Generation, row.Seen
 	}
 	return sleepers, seen, failed("read who sleeps", err)
 }
 
-// PutSleepers ends some sleeps when they were last seen. It then notes some sleepers, and that all sleeps have lasted until now.
-func (s *Store) PutSleepers(ctx context.Context, ended []uuid.UUID, changed Sleepers, now time.Time) error {
+// PutHibernatedShoots ends some sleeps when they were last seen. It then notes some sleepers, and that all sleeps have lasted until now.
+func (s *Store) PutHibernatedShoots(ctx context.Context, ended []uuid.UUID, changed HibernatedShoots, now time.Time) error {
 	if err := s.queries.SleepEnd(ctx, ended); err != nil {
 		return failed("store who has woken", err)
 	}

@@ -23,8 +23,8 @@ const (
 	overviewPath  = platformv1connect.OverviewServiceGetPlatformOverviewProcedure + "?encoding=json&message=%7B%7D"
 
 	// The sides take turns, so that a busy moment on the machine hits both. All
-	// turns fit in the minute for which one answer, and so its bytes, stays the same.
-	turns      = 10
+	// repeats fit in the minute for which one answer, and so its bytes, stays the same.
+	repeats    = 10
 	turnLength = time.Second
 	timeLimit  = 50 * time.Second
 )
@@ -67,7 +67,7 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	baseline := side{client: client, url: bare.URL + overviewPath, body: ours.body}
 
 	fmt.Fprintf(log, "Public overview: %d visitors fetch %d organizations, in %d bytes of gzipped JSON\n", visitors, organizations, len(ours.body))
-	for range turns {
+	for range repeats {
 		if err := errors.Join(ours.takeTurn(ctx), baseline.takeTurn(ctx)); err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ import (
 
 const historyShoots, historySeeds, historyHours = 5000, 100, 2
 
-// anHourLater moves all that the collector remembers of its turns into the past.
+// anHourLater moves all that the collector remembers of its steps into the past.
 const anHourLater = `UPDATE fleetview.history_turns SET attempted = attempted - interval '1 hour', due = due - interval '1 hour',
 	planned_start = planned_start - interval '1 hour', planned_end = planned_end - interval '1 hour'`
 

@@ -83,7 +83,7 @@ func TestQueriesNameOnlyMetricsThatExist(t *testing.T) {
 		for _, q := range queries {
 			q.check(c, labelsOf)
 		}
-	}, fleet.Patience, 200*time.Millisecond)
+	}, fleet.WaitTimeout, 200*time.Millisecond)
 
 	manual := string(read(t, "docs/monitoring.md"))
 	for name := range labelsOf {

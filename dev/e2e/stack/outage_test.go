@@ -46,7 +46,7 @@ func newLine(t *testing.T, identity realstack.Identity) line {
 	return l
 }
 
-func (l line) mend() { l.Point(l.server) }
+func (l line) fix() { l.Point(l.server) }
 
 func awaitStatus(t *testing.T, url string, want int) {
 	t.Helper()
@@ -80,7 +80,7 @@ func TestGardenAccessOutlastsAnOutageOfTheGarden(t *testing.T) {
 	g.addShoot(t, "garden-stays", "new")
 	g.unlabel(t, "garden-leaves")
 	awaitStatus(t, access.URL+"/livez", http.StatusOK)
-	garden.mend()
+	garden.fix()
 	g.waitForAccess(t, secret("garden-stays", "new.monitoring"), true)
 	g.waitForAccess(t, leaves, false)
 
@@ -91,7 +91,7 @@ func TestGardenAccessOutlastsAnOutageOfTheGarden(t *testing.T) {
 	garden.Cut()
 	access = start()
 	awaitStatus(t, access.URL+"/readyz", http.StatusServiceUnavailable)
-	garden.mend()
+	garden.fix()
 	awaitStatus(t, access.URL+"/readyz", http.StatusOK)
 	g.addProject(t, "garden-later", "new")
 	g.waitForAccess(t, secret("garden-later", "new.monitoring"), true)
@@ -116,7 +116,7 @@ func TestTheExtensionOutlastsAShortOutageAndHandsOverInALongOne(t *testing.T) {
 	seed.Cut()
 	awaitStatus(t, leader.URL+"/readyz", http.StatusServiceUnavailable)
 	awaitStatus(t, leader.URL+"/livez", http.StatusOK)
-	seed.mend()
+	seed.fix()
 	s.operate("reconcile")
 	awaitStatus(t, leader.URL+"/readyz", http.StatusOK)
 

@@ -73,7 +73,7 @@ func TestAGardenTokenRotatesUnderARunningCollector(t *testing.T) {
 
 	// Deleting the account ends its tokens, as time would. The requestor then makes a new one.
 	require.NoError(t, g.Client.Delete(t.Context(), &corev1.ServiceAccount{ObjectMeta: named("fleetview", "fleetview-collector")}))
-	require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "Unauthorized") }, fleet.Patience, time.Second)
+	require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "Unauthorized") }, fleet.WaitTimeout, time.Second)
 	require.NotEqual(t, first, renew())
 	awaitReconcile()
 }

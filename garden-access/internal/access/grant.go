@@ -36,9 +36,9 @@ func rulesFor(shoots []string) []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{get("secrets", secrets), get("configmaps", configMaps)}
 }
 
-// ours also knows an object by the API server's record of who wrote it, so that
+// isManaged also knows an object by the API server's record of who wrote it, so that
 // taking the label off is an edit like any other and cannot make access outlive its project.
-func ours(object metav1.Object) bool {
+func isManaged(object metav1.Object) bool {
 	wroteIt := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager }
 	return object.GetLabels()[managedByLabel] == manager || slices.ContainsFunc(object.GetManagedFields(), wroteIt)
 }

@@ -50,10 +50,10 @@ func (o *objects[T]) in(namespace string) (found T, exists bool) {
 	return found, exists
 }
 
-// foreign reports whether somebody else's object has our name.
-func (o *objects[T]) foreign(namespace string) bool {
+// hasNameConflict reports whether somebody else's object has our name.
+func (o *objects[T]) hasNameConflict(namespace string) bool {
 	found, exists := o.in(namespace)
-	return exists && !ours(found)
+	return exists && !isManaged(found)
 }
 
 // ensure creates the object, or updates ours if set changes it.
@@ -61,7 +61,7 @@ func (o *objects[T]) ensure(ctx context.Context, namespace string, set func(T)) 
 	current, exists := o.in(namespace)
 	if !exists {
 		current = o.empty
-	} else if !ours(current) {
+	} else if !isManaged(current) {
 		return errNameTaken
 	}
 	wanted := current.DeepCopyObject().(T)
@@ -85,7 +85,7 @@ func (o *objects[T]) ensure(ctx context.Context, namespace string, set func(T)) 
 // remove deletes the object if it is there and ours.
 func (o *objects[T]) remove(ctx context.Context, namespace string) error {
 	current, exists := o.in(namespace)
-	if !exists || !ours(current) {
+	if !exists || !isManaged(current) {
 		return nil
 	}
 	seen := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(current.GetUID()), ResourceVersion: new(current.GetResourceVersion())}}

@@ -19,7 +19,7 @@ func (c *Controller) sync(ctx context.Context, namespace string) error {
 	if !c.projects.Contains(namespace) {
 		return c.revoke(ctx, namespace)
 	}
-	if c.roles.foreign(namespace) || c.bindings.foreign(namespace) {
+	if c.roles.hasNameConflict(namespace) || c.bindings.hasNameConflict(namespace) {
 		// Our half of the pair would give our subjects a stranger's rules, or a stranger ours.
 		return errors.Join(errNameTaken, c.revoke(ctx, namespace))
 	}

@@ -38,9 +38,9 @@ type Options struct {
 func New(o Options) http.Handler {
 	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout),
 		connect.WithInterceptors(refusals{}))
-	mux, outbox := http.NewServeMux(), newOutbox()
-	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, outbox}, options))
-	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), outbox, o.Shutdown}, options))
+	mux, limiter := http.NewServeMux(), newResponseLimiter()
+	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, limiter}, options))
+	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), limiter, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
 	mux.Handle(organizationv1connect.NewUsageServiceHandler(usageService{o.Store}, options))
 	rpc.Reflect(mux, []string{

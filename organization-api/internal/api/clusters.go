@@ -14,8 +14,8 @@ import (
 )
 
 type clusterService struct {
-	store  *store.Store
-	outbox outbox
+	store   *store.Store
+	limiter responseLimiter
 }
 
 func (s clusterService) ListClusters(
@@ -24,7 +24,7 @@ func (s clusterService) ListClusters(
 	who := caller.From(ctx)
 	clusters, err := s.store.Clusters(ctx, who)
 	if err == nil {
-		err = s.outbox.reserve(ctx, who.Organization, 2*len(clusters)) // reading a row takes as long as sending it
+		err = s.limiter.reserve(ctx, who.Organization, 2*len(clusters)) // reading a row takes as long as sending it
 	}
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ type metricsService struct {
 	store    *store.Store
 	reader   *live.Reader
 	quota    quota
-	outbox   outbox
+	limiter  responseLimiter
 	shutdown <-chan struct{}
 }
 
@@ -37,7 +37,7 @@ func (s metricsService) current(ctx context.Context, authorize authorize) (live.
 		return scope, nil, err
 	}
 	currents := s.reader.Current(ctx, scope)
-	return scope, currents, s.outbox.reserve(ctx, scope.Organization, rowsIn(currents))
+	return scope, currents, s.limiter.reserve(ctx, scope.Organization, rowsIn(currents))
 }
 
 func (s metricsService) timeSeries(ctx context.Context, authorize authorize, request timerange.Request) (*pb.WorkloadTimeSeries, error) {
@@ -70,7 +70,7 @@ func (s metricsService) report(ctx context.Context, scope live.Scope, sum *live.
 			return nil, err
 		}
 	}
-	if err := s.outbox.reserve(ctx, scope.Organization, sum.Range.Points()+len(scope.Clusters)+otherRows); err != nil {
+	if err := s.limiter.reserve(ctx, scope.Organization, sum.Range.Points()+len(scope.Clusters)+otherRows); err != nil {
 		return nil, err
 	}
 	series := report.TimeSeries(scope, sum.Series())

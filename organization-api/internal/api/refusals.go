@@ -38,7 +38,7 @@ func withCode(err error) error {
 	if over, ok := errors.AsType[*live.OverBudgetError](err); ok {
 		return connect.NewError(connect.CodeResourceExhausted, over)
 	}
-	if errors.Is(err, budget.ErrBehind) {
+	if errors.Is(err, budget.ErrRateLimited) {
 		return connect.NewError(connect.CodeResourceExhausted,
 			errors.New("your organization asks for more than one may in so short a time: ask less often, or for a larger step_seconds"))
 	}

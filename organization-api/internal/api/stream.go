@@ -71,7 +71,7 @@ func (s metricsService) stream(ctx context.Context, authorize authorize, request
 		// A stream that is open leaves a push out, rather than end because its organization is busy.
 		// When a scope changes, its old range takes room until the other viewers' next push.
 		_, refused := errors.AsType[*live.OverBudgetError](err)
-		if passing := errors.Is(err, budget.ErrBehind) || (refused && !refusedBefore); err != nil && (wait == firstWait || !passing) {
+		if passing := errors.Is(err, budget.ErrRateLimited) || (refused && !refusedBefore); err != nil && (wait == firstWait || !passing) {
 			return err
 		}
 		refusedBefore = refused
@@ -120,7 +120,7 @@ func (s metricsService) prepare(ctx context.Context, authorize authorize, view *
 	next := push{scope: scope, currents: s.reader.CurrentWithin(ctx, scope, wait)}
 	next.series, err = s.report(ctx, scope, view.Await(awaited), rowsIn(next.currents))
 	next.refreshed = timestamppb.Now()
-	next.pending = slices.ContainsFunc(next.currents, func(c live.Current) bool { return c.Obstacle == live.Pending }) ||
+	next.pending = slices.ContainsFunc(next.currents, func(c live.Current) bool { return c.Reason == live.Pending }) ||
 		slices.ContainsFunc(next.series.GetUnavailable(), func(u *pb.Unavailable) bool { return u.GetReason() == live.Pending })
 	return next, err
 }

@@ -22,10 +22,10 @@ func (e *OverBudgetError) Error() string {
 	return fmt.Sprintf("there is no room now for a time series of %d points over %d clusters: %s", e.Points, e.Clusters, advice)
 }
 
-// charge takes the share of the budgets for a range that is about to be read. It needs the mutex, so that the room that it sees is still there.
-func (r *Reader) charge(scope Scope, over shootmetrics.Range) (release func(), err error) {
+// reserveBudget takes the share of the budgets for a range that is about to be read. It needs the mutex, so that the room that it sees is still there.
+func (r *Reader) reserveBudget(scope Scope, over shootmetrics.Range) (release func(), err error) {
 	clusters, points := sizeOf(scope, over)
-	if room := min(r.cost.Room(scope.Organization)/clusters, r.pace.Room(scope.Organization)/clusters, r.points.Room(scope.Organization)); points > room {
+	if room := min(r.cost.Room(scope.Organization)/clusters, r.rate.Room(scope.Organization)/clusters, r.points.Room(scope.Organization)); points > room {
 		refusal := &OverBudgetError{Clusters: len(scope.Clusters), Points: int(points)}
 		if room > 0 {
 			// A second more, for a range that grows until the caller asks again.
@@ -33,7 +33,7 @@ func (r *Reader) charge(scope Scope, over shootmetrics.Range) (release func(), e
 		}
 		return nil, refusal
 	}
-	r.pace.Charge(scope.Organization, int(clusters*points))
+	r.rate.Charge(scope.Organization, int(clusters*points))
 	return r.hold(scope, over), nil
 }
 

@@ -11,13 +11,13 @@ import (
 // shareFor lets streams share an answer although each keeps its own beat. Gardener scrapes once a minute.
 const shareFor = 10 * time.Second
 
-// Current is one cluster's current numbers. With an Obstacle, all of them are unknown.
+// Current is one cluster's current numbers. With a Reason, all of them are unknown.
 // Viewers share the Usage, so it must not be changed.
 type Current struct {
 	Cluster  Cluster
 	Usage    shootmetrics.Usage
 	Observed time.Time
-	Obstacle Obstacle
+	Reason   Reason
 	// Abridged means that Usage has only its totals, because there was no room for its nodes and namespaces.
 	Abridged bool
 	// Namespaces is how many Usage has.
@@ -102,7 +102,7 @@ func (r *Reader) read(ctx context.Context, scope Scope, cluster Cluster, into *r
 	asked := time.Now()
 	usage, err := r.source.Usage(limited, cluster.Cluster)
 	if err != nil {
-		into.result.Obstacle = r.obstacle(ctx, cluster, err)
+		into.result.Reason = r.reasonFor(ctx, cluster, err)
 		r.forget(cluster, into)
 		return false
 	}
@@ -143,10 +143,10 @@ func (r *Reader) forget(cluster Cluster, ended *reading) {
 
 func (r *Reader) await(ctx context.Context, cluster Cluster, pending *reading) Current {
 	if !cluster.Ready {
-		return Current{Cluster: cluster, Obstacle: NotReady}
+		return Current{Cluster: cluster, Reason: NotReady}
 	}
 	if pending == nil || !closesWithin(ctx, pending.done) {
-		return Current{Cluster: cluster, Obstacle: r.obstacle(ctx, cluster, ctx.Err())}
+		return Current{Cluster: cluster, Reason: r.reasonFor(ctx, cluster, ctx.Err())}
 	}
 	current := pending.result
 	current.Cluster = cluster

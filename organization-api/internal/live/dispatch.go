@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// sideBySide is how many of an organization's clusters are asked at once.
-	sideBySide = 32
-	// A request that has taken passAfter goes on, but no longer counts among those.
-	passAfter = 500 * time.Millisecond
+	// maxConcurrent is how many of an organization's clusters are asked at once.
+	maxConcurrent = 32
+	// A request that has taken releaseSlotAfter goes on, but no longer counts among those.
+	releaseSlotAfter = 500 * time.Millisecond
 	// A cluster that took failedSlowly to fail waits apart from the others, until it answers or forgetAfter has passed.
 	failedSlowly = 5 * time.Second
 	forgetAfter  = 10 * time.Minute
@@ -36,7 +36,7 @@ func newDispatchers(central bool) (current, history *dispatcher) {
 	open, failing := openRequests.budget(), requestsToFailing.budget()
 	one := func() *dispatcher {
 		failed, _ := lru.New[uuid.UUID, time.Time](rememberedFailures) // fails only for a size below 1
-		return &dispatcher{central: central, window: budget.Each[uuid.UUID](sideBySide), open: open, failing: failing, failed: failed}
+		return &dispatcher{central: central, window: budget.Each[uuid.UUID](maxConcurrent), open: open, failing: failing, failed: failed}
 	}
 	return one(), one()
 }
@@ -54,18 +54,18 @@ func (d *dispatcher) each(ctx context.Context, scope Scope, indexes []int, start
 	for failing, queue := range queues {
 		both.Go(func() {
 			for _, i := range queue {
-				release, err := d.turn(ctx, scope.Organization, failing)
+				release, err := d.acquire(ctx, scope.Organization, failing)
 				if err != nil {
 					return
 				}
-				start(i, d.ending(scope.Clusters[i].ID, release))
+				start(i, d.releaserFor(scope.Clusters[i].ID, release))
 			}
 		})
 	}
 	both.Wait()
 }
 
-func (d *dispatcher) turn(ctx context.Context, organization uuid.UUID, failing bool) (release func(), err error) {
+func (d *dispatcher) acquire(ctx context.Context, organization uuid.UUID, failing bool) (release func(), err error) {
 	if failing {
 		return d.failing.Take(ctx, organization, 1)
 	}
@@ -79,7 +79,7 @@ func (d *dispatcher) turn(ctx context.Context, organization uuid.UUID, failing b
 		return nil, err
 	}
 	if !d.central {
-		time.AfterFunc(passAfter, passed)
+		time.AfterFunc(releaseSlotAfter, passed)
 	}
 	return func() {
 		passed()
@@ -87,7 +87,7 @@ func (d *dispatcher) turn(ctx context.Context, organization uuid.UUID, failing b
 	}, nil
 }
 
-func (d *dispatcher) ending(cluster uuid.UUID, release func()) func(answered bool) {
+func (d *dispatcher) releaserFor(cluster uuid.UUID, release func()) func(answered bool) {
 	started := time.Now()
 	return func(answered bool) {
 		if answered {

@@ -21,7 +21,7 @@ type Reader struct {
 
 	// These are by organization.
 	keptForOne, keptForMany, cost, points *budget.Budget[uuid.UUID]
-	pace                                  *budget.Pace[uuid.UUID]
+	rate                                  *budget.RateLimiter[uuid.UUID]
 	// perCluster is by cluster, whoever asks.
 	perCluster *budget.Budget[uuid.UUID]
 
@@ -35,7 +35,7 @@ func NewReader(source shoots.Reader, central bool, logger *slog.Logger) *Reader 
 	r := &Reader{
 		source: source, logger: logger,
 		keptForOne: keptBytes.budget(), keptForMany: keptBytes.budget(), cost: rangeCost.budget(), points: rangePoints.budget(),
-		pace:       budget.NewPace[uuid.UUID](costPerSecond, costBurst),
+		rate:       budget.NewRateLimiter[uuid.UUID](costPerSecond, costBurst),
 		perCluster: budget.Each[uuid.UUID](rangesPerCluster),
 		readings:   map[uuid.UUID]*reading{}, ranges: map[rangeKey]*sharedRange{},
 	}
@@ -43,8 +43,8 @@ func NewReader(source shoots.Reader, central bool, logger *slog.Logger) *Reader 
 	return r
 }
 
-// obstacle is where an error stops: its text may quote a URL or an upstream body.
-func (r *Reader) obstacle(ctx context.Context, cluster Cluster, err error) Obstacle {
+// reasonFor is where an error stops: its text may quote a URL or an upstream body.
+func (r *Reader) reasonFor(ctx context.Context, cluster Cluster, err error) Reason {
 	switch {
 	case errors.Is(err, shoots.ErrHibernated):
 		return Hibernated

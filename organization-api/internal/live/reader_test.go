@@ -94,11 +94,11 @@ func TestViewersShareOneRequestThatSurvivesTheFirst(t *testing.T) {
 		scope := scopeOf(1, "fine")
 		impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		assert.Equal(t, Unreachable, reader.Current(impatient, scope)[0].Obstacle)
+		assert.Equal(t, Unreachable, reader.Current(impatient, scope)[0].Reason)
 
 		var viewers sync.WaitGroup
 		for range 100 {
-			viewers.Go(func() { assert.Equal(t, None, reader.Current(t.Context(), scope)[0].Obstacle) })
+			viewers.Go(func() { assert.Equal(t, None, reader.Current(t.Context(), scope)[0].Reason) })
 			time.Sleep(shareFor / 100)
 		}
 		viewers.Wait()
@@ -114,9 +114,9 @@ func TestViewersShareOneRequestThatSurvivesTheFirst(t *testing.T) {
 func TestAFailureIsNotRemembered(t *testing.T) {
 	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 		scope := scopeOf(1, "fails")
-		assert.Equal(t, Unreachable, reader.Current(t.Context(), scope)[0].Obstacle)
+		assert.Equal(t, Unreachable, reader.Current(t.Context(), scope)[0].Reason)
 		names.Store(scope.Clusters[0].ID, "mended")
-		assert.Equal(t, None, reader.Current(t.Context(), scope)[0].Obstacle)
+		assert.Equal(t, None, reader.Current(t.Context(), scope)[0].Reason)
 	})
 }
 
@@ -143,7 +143,7 @@ func TestHangingClustersStarveNoHealthyOne(t *testing.T) {
 				start := time.Now()
 				answered, summed = 0, pods(read(t, reader, c.scope, lastHour))
 				for i, current := range reader.Current(t.Context(), c.scope) {
-					if assert.Equal(t, c.scope.Clusters[i].ID, current.Cluster.ID); current.Obstacle == None {
+					if assert.Equal(t, c.scope.Clusters[i].ID, current.Cluster.ID); current.Reason == None {
 						answered++
 					}
 				}
@@ -160,7 +160,7 @@ func TestAnOrganizationOfHangingClustersHoldsUpNoOther(t *testing.T) {
 		time.Sleep(currentTimeout - 2*time.Second)
 		assert.EqualValues(t, openRequests.organization, source.requests.Load())
 		start := time.Now()
-		assert.Equal(t, None, reader.Current(t.Context(), scopeOf(1, "fine"))[0].Obstacle)
+		assert.Equal(t, None, reader.Current(t.Context(), scopeOf(1, "fine"))[0].Reason)
 		assert.Equal(t, time.Second, time.Since(start))
 	})
 }
@@ -168,7 +168,7 @@ func TestAnOrganizationOfHangingClustersHoldsUpNoOther(t *testing.T) {
 func TestACentralStoreIsAskedAboutFewClustersAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source, start := &scripted{}, time.Now()
-		NewReader(source, true, slog.New(slog.DiscardHandler)).Current(t.Context(), scopeOf(2*sideBySide+1, "fine"))
+		NewReader(source, true, slog.New(slog.DiscardHandler)).Current(t.Context(), scopeOf(2*maxConcurrent+1, "fine"))
 		assert.Equal(t, 3*time.Second, time.Since(start))
 	})
 }
@@ -176,7 +176,7 @@ func TestACentralStoreIsAskedAboutFewClustersAtOnce(t *testing.T) {
 func TestAViewerWhoWillAskAgainIsToldWhatIsPending(t *testing.T) {
 	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 		currents := reader.CurrentWithin(t.Context(), scopeOf(1, "hangs", "fine", "fails"), 3*time.Second)
-		assert.Equal(t, []Obstacle{Pending, None, Unreachable}, []Obstacle{currents[0].Obstacle, currents[1].Obstacle, currents[2].Obstacle})
+		assert.Equal(t, []Reason{Pending, None, Unreachable}, []Reason{currents[0].Reason, currents[1].Reason, currents[2].Reason})
 	})
 }
 

@@ -65,8 +65,8 @@ func NewProject(id uuid.UUID, namespaces []kubename.Namespace) *Project {
 // Empty reports whether the project has no namespace.
 func (p *Project) Empty() bool { return len(p.Names) == 0 && !p.Ambiguous }
 
-// Obstacle is why a cluster gave no answer, in terms that a tenant may hear.
-type Obstacle = organizationv1.UnavailableReason
+// Reason is why a cluster gave no answer, in terms that a tenant may hear.
+type Reason = organizationv1.UnavailableReason
 
 // The obstacles.
 const (

@@ -47,10 +47,10 @@ type Point struct {
 	Partial bool
 }
 
-// Contribution says what one cluster has added to a time series. With an Obstacle, that is nothing.
+// Contribution says what one cluster has added to a time series. With a Reason, that is nothing.
 type Contribution struct {
-	Cluster  Cluster
-	Obstacle Obstacle
+	Cluster Cluster
+	Reason  Reason
 	// Jobs is their state at the last moment.
 	Jobs        shootmetrics.Jobs
 	HostTraffic bool
@@ -101,16 +101,16 @@ func NewSum(over shootmetrics.Range, clusters []Cluster) *Sum {
 		contributions: make([]Contribution, len(clusters)), podSources: map[shootmetrics.PodSource]bool{},
 	}
 	for i, cluster := range clusters {
-		s.contributions[i] = Contribution{Cluster: cluster, Obstacle: Pending}
+		s.contributions[i] = Contribution{Cluster: cluster, Reason: Pending}
 	}
 	return s
 }
 
 // Fail records why the cluster with this index adds nothing.
-func (s *Sum) Fail(cluster int, obstacle Obstacle) {
+func (s *Sum) Fail(cluster int, reason Reason) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.contributions[cluster].Obstacle = obstacle
+	s.contributions[cluster].Reason = reason
 }
 
 // Add adds the history of the cluster with this index. Each moment goes to the nearest step, so no answer can add steps.
@@ -118,7 +118,7 @@ func (s *Sum) Add(cluster int, moments []shootmetrics.Moment) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	c, last := &s.contributions[cluster], -1
-	c.Obstacle = None
+	c.Reason = None
 	for i := range moments {
 		m := &moments[i]
 		index := int((m.At.Sub(s.Range.Start) + s.Range.Step*3/2) / s.Range.Step)
@@ -186,6 +186,6 @@ func (s *Sum) Series() Series {
 func (s *Sum) outdated(over shootmetrics.Range, maxAge time.Duration) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	failed := func(c Contribution) bool { return c.Obstacle == Unreachable || c.Obstacle == Hibernated }
+	failed := func(c Contribution) bool { return c.Reason == Unreachable || c.Reason == Hibernated }
 	return time.Since(s.begun) >= maxAge && (over.End.After(s.begun) || slices.ContainsFunc(s.contributions, failed))
 }

@@ -80,7 +80,7 @@ func (v *View) Refresh(ctx context.Context, scope Scope) error {
 	}
 
 	shared.release() // a range with a start and no end has grown since
-	release, err := r.charge(scope, over)
+	release, err := r.reserveBudget(scope, over)
 	if err != nil {
 		if shared.whole != nil {
 			shared.release = r.hold(scope, shared.whole.Range)
@@ -165,7 +165,7 @@ func (r *Reader) fill(ctx context.Context, scope Scope, sum *Sum) {
 		running.Go(func() {
 			moments, err := r.history(ctx, scope, scope.Clusters[i], sum.Range)
 			if err != nil {
-				sum.Fail(i, r.obstacle(ctx, scope.Clusters[i], err))
+				sum.Fail(i, r.reasonFor(ctx, scope.Clusters[i], err))
 			} else {
 				sum.Add(i, moments)
 			}
@@ -173,7 +173,7 @@ func (r *Reader) fill(ctx context.Context, scope Scope, sum *Sum) {
 		})
 	})
 	for _, i := range slices.DeleteFunc(toAsk, func(i int) bool { return asked[i] }) {
-		sum.Fail(i, r.obstacle(ctx, scope.Clusters[i], ctx.Err()))
+		sum.Fail(i, r.reasonFor(ctx, scope.Clusters[i], ctx.Err()))
 	}
 	running.Wait()
 }

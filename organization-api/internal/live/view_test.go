@@ -129,7 +129,7 @@ func TestAStreamFollowsItsScopeAtOnce(t *testing.T) {
 		view, scope := reader.View(lastHour), scopeOf(2, "fine")
 		defer view.Close()
 		scope.Clusters[1].Ready = false
-		assert.Equal(t, NotReady, push(t, view, scope).Contributions[1].Obstacle)
+		assert.Equal(t, NotReady, push(t, view, scope).Contributions[1].Reason)
 		scope.Clusters[1].Ready = true
 		assert.Equal(t, 2, pods(push(t, view, scope)))
 		scope.Clusters = scope.Clusters[:1]
@@ -142,12 +142,12 @@ func TestAPushThatCannotWaitGetsWhatHasArrivedOrTheLastWholeRange(t *testing.T) 
 	withReader(t, func(t *testing.T, reader *Reader, _ *scripted) {
 		view, scope := reader.View(window(3600, 60, nil)), scopeOf(1, "hangs", "fine")
 		defer view.Close()
-		for _, want := range []Obstacle{Pending, Unreachable, Unreachable} {
+		for _, want := range []Reason{Pending, Unreachable, Unreachable} {
 			require.NoError(t, view.Refresh(t.Context(), scope))
 			impatient, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 			series := view.Await(impatient).Series()
 			cancel()
-			assert.Equal(t, want, series.Contributions[0].Obstacle)
+			assert.Equal(t, want, series.Contributions[0].Reason)
 			require.Len(t, series.Points[Pods], 1)
 			assert.True(t, series.Points[Pods][0].Partial)
 			assert.WithinDuration(t, time.Now(), time.UnixMilli(series.Points[Pods][0].UnixMilli), 70*time.Second, "the range still moves")

@@ -48,7 +48,7 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 	}
 	current := currents[0]
 	if current.Abridged { // a project's totals are those of its namespaces
-		current = live.Current{Cluster: current.Cluster, Obstacle: live.TooLarge}
+		current = live.Current{Cluster: current.Cluster, Reason: live.TooLarge}
 	}
 	u := current.Usage
 	used, n := u.In(project.Names...).Used, u.Namespaces
@@ -67,7 +67,7 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 		response.PodsSource = new(string(u.Pods.Source))
 	}
 	if project.Ambiguous {
-		ambiguous := causes{cluster: current.Cluster, obstacle: live.Ambiguous}
+		ambiguous := causes{cluster: current.Cluster, reason: live.Ambiguous}
 		ambiguous.check(need{measure: measureCPU}, need{measure: measureMemory}, need{measure: measurePods})
 		response.Totals, response.Unavailable = nil, append(response.Unavailable, ambiguous.list...)
 	}
@@ -75,7 +75,7 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 }
 
 func observed(current live.Current) *timestamppb.Timestamp {
-	if current.Obstacle != live.None {
+	if current.Reason != live.None {
 		return nil
 	}
 	return timestamppb.New(current.Observed)

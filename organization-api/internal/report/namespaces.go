@@ -40,12 +40,12 @@ func namespaces(current live.Current, project *live.Project) []*organizationv1.N
 // explain lists the causes for the current numbers: those of the totals, and then those of capacity and namespaces.
 func explain(current live.Current, project *live.Project, totals ...need) []*organizationv1.Unavailable {
 	u, n := current.Usage, current.Usage.Namespaces
-	c := causes{cluster: current.Cluster, obstacle: current.Obstacle, jobs: u.Jobs}
+	c := causes{cluster: current.Cluster, reason: current.Reason, jobs: u.Jobs}
 	hasNetwork := n.ReceiveBytesPerSecond != nil && n.TransmitBytesPerSecond != nil
 	c.check(totals...)
 	c.check(need{measure: measureCapacity, job: shootmetrics.JobKubeState, met: u.Capacity.Cores != nil && u.Capacity.MemoryBytes != nil && u.Capacity.Pods != nil})
 	if current.Abridged {
-		c.obstacle = live.TooLarge
+		c.reason = live.TooLarge
 	}
 	c.check(
 		need{measureNetwork, shootmetrics.JobTenantCadvisor, hasNetwork, n.Gaps.Network},

@@ -40,7 +40,7 @@ func TimeSeries(scope live.Scope, sums live.Series) *organizationv1.WorkloadTime
 }
 
 func lacking(contribution live.Contribution, forProject bool) []*organizationv1.Unavailable {
-	c := causes{cluster: contribution.Cluster, obstacle: contribution.Obstacle, jobs: contribution.Jobs}
+	c := causes{cluster: contribution.Cluster, reason: contribution.Reason, jobs: contribution.Jobs}
 	for l, own := range contribution.Lines {
 		measure, job := lines[l].measure, lines[l].clusterJob
 		if forProject {

@@ -28,7 +28,7 @@ const (
 	reasonInexact    = organizationv1.UnavailableReason_UNAVAILABLE_REASON_INEXACT
 )
 
-var obstacleMessages = map[live.Obstacle]string{
+var reasonMessages = map[live.Reason]string{
 	live.Unreachable:  "The cluster's monitoring cannot be read right now.",
 	live.NotReady:     "The cluster is not ready.",
 	live.Hibernated:   "The cluster is hibernated.",
@@ -48,10 +48,10 @@ type need struct {
 
 // causes gathers why one cluster's measures are unknown or inexact. Measures with the same cause share an entry.
 type causes struct {
-	cluster  live.Cluster
-	obstacle live.Obstacle
-	jobs     shootmetrics.Jobs
-	list     []*organizationv1.Unavailable
+	cluster live.Cluster
+	reason  live.Reason
+	jobs    shootmetrics.Jobs
+	list    []*organizationv1.Unavailable
 }
 
 func (c *causes) add(cause *organizationv1.Unavailable, measures ...measure) {
@@ -66,8 +66,8 @@ func (c *causes) add(cause *organizationv1.Unavailable, measures ...measure) {
 func (c *causes) check(needs ...need) {
 	for _, n := range needs {
 		switch {
-		case c.obstacle != live.None:
-			c.add(&organizationv1.Unavailable{Reason: new(c.obstacle), Message: new(obstacleMessages[c.obstacle])}, n.measure)
+		case c.reason != live.None:
+			c.add(&organizationv1.Unavailable{Reason: new(c.reason), Message: new(reasonMessages[c.reason])}, n.measure)
 		case n.coverage.Partial() && n.coverage.Covered > 0:
 			c.add(partial(n.job, n.coverage,
 				fmt.Sprintf("The job %s covers only %d of the cluster's %d nodes, so sums are lower bounds.", n.job, n.coverage.Covered, n.coverage.Nodes)), n.measure)

@@ -14,8 +14,8 @@ import (
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
-// spelled returns an enum's value as the pages' URLs have it. That is empty for the default.
-func spelled[T ~string](value fmt.Stringer, prefix string, defaults ...string) T {
+// enumParam returns an enum's value as the pages' URLs have it. That is empty for the default.
+func enumParam[T ~string](value fmt.Stringer, prefix string, defaults ...string) T {
 	name := strings.TrimPrefix(value.String(), prefix)
 	if name == "UNSPECIFIED" || slices.Contains(defaults, name) {
 		return ""
@@ -29,8 +29,8 @@ func (s Service) ListClusters(
 ) (*connect.Response[fleetv1.ListClustersResponse], error) {
 	query := store.ClusterQuery{
 		Organization: optionalID(request.Msg.GetOrganizationId()), Text: request.Msg.GetQuery(),
-		Filter:  spelled[store.Filter](request.Msg.GetFilter(), "CLUSTER_FILTER_", "ALL"),
-		Sorting: store.Sorting{Order: spelled[store.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
+		Filter:  enumParam[store.Filter](request.Msg.GetFilter(), "CLUSTER_FILTER_", "ALL"),
+		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListClustersResponse, error) {
 		selection, err := r.Select(ctx, query)

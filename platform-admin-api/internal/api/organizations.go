@@ -17,7 +17,7 @@ func (s Service) ListOrganizations(
 ) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
 	query := store.OrganizationQuery{
 		Text:    request.Msg.GetQuery(),
-		Sorting: store.Sorting{Order: spelled[store.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
+		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
 		ids, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))

@@ -9,7 +9,7 @@ import (
 
 // These write the cells of a CSV file.
 
-func truth(value *bool) string {
+func boolean(value *bool) string {
 	if value == nil {
 		return ""
 	}

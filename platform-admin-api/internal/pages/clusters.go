@@ -36,7 +36,7 @@ type clusterList struct {
 	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
 	Mistake    string
 	Unsearched store.Unsearched
-	Empty      emptiness
+	Empty      emptyReason
 }
 
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
@@ -86,10 +86,10 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	return body, http.StatusOK, err
 }
 
-func withLinks(why store.Emptiness, at link) emptiness {
+func withLinks(why store.EmptyReason, at link) emptyReason {
 	widened := at.With("query", why.Without.Text).With("filter", string(why.Without.Filter))
 	if why.Without.Organization == nil {
 		widened = widened.With("organization_id", "")
 	}
-	return emptiness{Emptiness: why, Suggested: at.With("query", why.Suggestion), Widened: widened}
+	return emptyReason{EmptyReason: why, Suggested: at.With("query", why.Suggestion), Widened: widened}
 }

@@ -24,7 +24,7 @@ var clusterColumns = []column[fleet.ClusterState]{
 	{"kubernetes_version", func(c fleet.ClusterState) string { return version(fleet.OrZero(c.ShootVersion)) }},
 	{"status", func(c fleet.ClusterState) string { return string(c.Status) }},
 	{"needs_attention_since", func(c fleet.ClusterState) string { return instant(c.NeedsAttentionSince) }},
-	{"stale", func(c fleet.ClusterState) string { return truth(c.KnownStale()) }},
+	{"stale", func(c fleet.ClusterState) string { return boolean(c.KnownStale()) }},
 	{"observed", measured(func(c fleet.ClusterState) string { return instant(c.Observed) })},
 	{"nodes", measured(func(c fleet.ClusterState) string { return whole(c.Nodes) })},
 	{"nodes_ready", measured(func(c fleet.ClusterState) string { return whole(c.NodesReady) })},
@@ -78,8 +78,8 @@ var clusterColumns = []column[fleet.ClusterState]{
 	{"cpu_idle_m", ofLoad(func(l fleet.Load) string { return millicores(l.Idle()) })},
 	{"memory_idle_mi", ofLoad(func(l fleet.Load) string { return mebibytes(l.Idle()) })},
 	{"peak_coverage", ofLoad(func(l fleet.Load) string { return decimal(l.Coverage()) })},
-	{"oversized", ofLoad(func(l fleet.Load) string { return truth(l.Verdict()) })},
-	{"pools_at_minimum", func(c fleet.ClusterState) string { return truth(c.AllPoolsAtMinimum()) }},
+	{"oversized", ofLoad(func(l fleet.Load) string { return boolean(l.Verdict()) })},
+	{"pools_at_minimum", func(c fleet.ClusterState) string { return boolean(c.AllPoolsAtMinimum()) }},
 }
 
 // upgradeColumns are for a file that goes to a tenant, so they hold none of Gardener's own texts.

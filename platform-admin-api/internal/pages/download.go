@@ -84,7 +84,7 @@ func writeCaveats(ctx context.Context, header http.Header, selection store.Selec
 	return err
 }
 
-func writeWhyEmpty(header http.Header, why store.Emptiness) {
+func writeWhyEmpty(header http.Header, why store.EmptyReason) {
 	if why.Reason != "" {
 		header.Set("Fleetview-Empty-Reason", mime.QEncoding.Encode("utf-8", why.Sentences()))
 	}

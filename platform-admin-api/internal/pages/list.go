@@ -96,8 +96,8 @@ func (l link) Heading(order, label, class string) template.HTML {
 	return template.HTML(fmt.Sprintf(`<th scope="col" class="%s"%s><a href="%s">%s</a></th>`, class, attributes, template.HTMLEscapeString(target.String()), label))
 }
 
-// emptiness is a store.Emptiness with its links.
-type emptiness struct {
-	store.Emptiness
+// emptyReason is a store.EmptyReason with its links.
+type emptyReason struct {
+	store.EmptyReason
 	Suggested, Widened link
 }

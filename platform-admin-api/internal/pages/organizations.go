@@ -92,13 +92,13 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 		List  list
 		Rows  []organizationRow
 		Total totals
-		Empty emptiness
+		Empty emptyReason
 	}{List: newList(at, position, len(organizations), all.Organizations), Total: totals{Totals: all.Totals}}
 	for _, organization := range organizations {
 		body.Rows = append(body.Rows, newOrganizationRow(r, organization))
 	}
 	if err == nil && all.Organizations == 0 {
-		body.Empty.Emptiness, err = r.WhyNoOrganizations(ctx, query)
+		body.Empty.EmptyReason, err = r.WhyNoOrganizations(ctx, query)
 		body.Empty.Suggested, body.Empty.Widened = at.With("query", body.Empty.Suggestion), at.With("query", "")
 	}
 	return view{Template: "organizations", Title: "Organizations", Section: "organizations", Body: body}, err

@@ -32,10 +32,10 @@ func (s site) staffOnly(next http.Handler) http.Handler {
 		sendToIssuer := s.Gate.OIDC != nil && s.LoginURL == "" && errors.Is(err, token.ErrMissing) && r.Method == http.MethodGet
 		switch {
 		case err == nil:
-			if !leadBack(w, r) {
+			if !redirectAfterLogin(w, r) {
 				next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
 			}
-		case sendToIssuer && s.Gate.OIDC.IsOurs(r.Referer()):
+		case sendToIssuer && s.Gate.OIDC.IsSameSite(r.Referer()):
 			// This may be our search form, whose redirects the content security policy keeps on this site.
 			w.Header().Set("Refresh", "0; url="+signInURL(r.URL.RequestURI()))
 			s.refuse(w, r, err, r.URL.RequestURI())
@@ -78,7 +78,7 @@ func (s site) begin(w http.ResponseWriter, r *http.Request, next string) {
 func (s site) refuse(w http.ResponseWriter, r *http.Request, reason error, next string) {
 	page, status := signInPage{Heading: "Sign in as staff"}, http.StatusUnauthorized
 	if s.LoginURL != "" {
-		page.LoginURL = loginLeadingBack(w, r, s.LoginURL, next)
+		page.LoginURL = loginURLWithReturn(w, r, s.LoginURL, next)
 	}
 	if s.Gate.OIDC != nil {
 		page.IssuerURL = signInURL(next)

@@ -106,10 +106,10 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	var before fleet.UsageReport
-	if before, body.Report, err = r.UsageSideBySide(ctx, of, earlier, month); err != nil {
+	if before, body.Report, err = r.UsageOfTwoMonths(ctx, of, earlier, month); err != nil {
 		return view{}, err
 	}
-	all := sideBySide(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))
+	all := joinMonths(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))
 	rows, position, err := pageOfUsage(all, at, page)
 	body.List, body.Rows, body.Settles = newList(at, position, len(rows), int64(len(all))), rows, month.End.Add(body.History.Backfill)
 	body.Totals = usageRow{Name: "Total", This: usageFigures{body.Report.Totals}, Before: usageFigures{before.Totals}}
@@ -132,8 +132,8 @@ func usageRows(at link, report fleet.UsageReport, organization *uuid.UUID) (rows
 	return rows
 }
 
-// sideBySide keeps the rows that only the month before has, so that its column adds up too.
-func sideBySide(this, before []usageRow) []usageRow {
+// joinMonths keeps the rows that only the month before has, so that its column adds up too.
+func joinMonths(this, before []usageRow) []usageRow {
 	byKey, rows := func(a, b usageRow) int { return a.key.Compare(b.key) }, slices.Clone(this)
 	for _, row := range before {
 		if i, found := slices.BinarySearchFunc(this, row, byKey); found {

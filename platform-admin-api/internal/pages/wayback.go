@@ -33,8 +33,8 @@ func setReturnCookie(w http.ResponseWriter, r *http.Request, address string, sec
 	})
 }
 
-// loginLeadingBack returns the login's URL for a visitor who had asked for an address.
-func loginLeadingBack(w http.ResponseWriter, r *http.Request, loginURL, address string) string {
+// loginURLWithReturn returns the login's URL for a visitor who had asked for an address.
+func loginURLWithReturn(w http.ResponseWriter, r *http.Request, loginURL, address string) string {
 	login, err := url.Parse(loginURL)
 	if err != nil || !isDeepLink(address) {
 		return loginURL
@@ -47,8 +47,8 @@ func loginLeadingBack(w http.ResponseWriter, r *http.Request, loginURL, address 
 	return login.String()
 }
 
-// leadBack redirects a visitor who has just signed in and landed on the overview, and reports whether it did.
-func leadBack(w http.ResponseWriter, r *http.Request) bool {
+// redirectAfterLogin redirects a visitor who has just signed in and landed on the overview, and reports whether it did.
+func redirectAfterLogin(w http.ResponseWriter, r *http.Request) bool {
 	cookie, err := r.Cookie(returnCookie)
 	if err != nil || r.URL.Path == "/platform/" {
 		return false

@@ -139,6 +139,6 @@ func TestEachRowOfAFileHasTheAgeOfItsGardenerFacts(t *testing.T) {
 		assert.InDelta(t, 72, age.Hours(), 0.1)
 		read, err := time.Parse(time.RFC3339, row["gardener_observed"])
 		require.NoError(t, err)
-		assert.WithinDuration(t, sample.Ago(72*time.Hour), read, patience)
+		assert.WithinDuration(t, sample.Ago(72*time.Hour), read, waitTimeout)
 	}
 }

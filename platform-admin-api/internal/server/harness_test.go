@@ -26,10 +26,10 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 const (
-	secret   = "the secret of these tests"
-	loginURL = "https://dcim.example.com/login"
-	origin   = "https://dcim.example.com"
-	patience = 5 * time.Minute
+	secret      = "the secret of these tests"
+	loginURL    = "https://dcim.example.com/login"
+	origin      = "https://dcim.example.com"
+	waitTimeout = 5 * time.Minute
 )
 
 // service is the handler on a real database under the staff role, with a signed-in client.
@@ -44,7 +44,7 @@ type service struct {
 
 func serve(t *testing.T, fleet *sample.Fleet) *service {
 	t.Helper()
-	return serveFrom(t, pgtest.New(t), fleet, patience)
+	return serveFrom(t, pgtest.New(t), fleet, waitTimeout)
 }
 
 func serveFrom(t *testing.T, db *pgtest.DB, fleet *sample.Fleet, timeout time.Duration) *service {

@@ -123,7 +123,7 @@ func TestDownloads(t *testing.T) {
 	require.Equal(t, []string{"warehouse ", "analytics 8", "edge "}, describe(rows, func(row map[string]string) string { return row["name"] + " " + row["nodes"] }))
 	observed, err := time.Parse(time.RFC3339, rows[1]["observed"])
 	require.NoError(t, err)
-	assert.WithinDuration(t, sample.Ago(9*time.Minute), observed, patience)
+	assert.WithinDuration(t, sample.Ago(9*time.Minute), observed, waitTimeout)
 
 	cluster, organization := s.table("/platform/clusters.csv?query=img")[0], s.table("/platform/organizations.csv?query=img")[0]
 	assert.Equal(t, []string{sample.MarkupName, "'" + sample.FormulaName, ""}, []string{cluster["name"], cluster["organization"], cluster["pods"]})

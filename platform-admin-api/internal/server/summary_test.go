@@ -30,7 +30,7 @@ func describe[T any](items []T, format func(T) string) (lines []string) {
 func TestTheSummaryOnBothKindsOfHost(t *testing.T) {
 	t.Parallel()
 	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
-		s := serveFrom(t, db, sample.Showcase(), patience)
+		s := serveFrom(t, db, sample.Showcase(), waitTimeout)
 		own := &hostdb.Cluster{Name: "the platform's own", Status: "error", Projects: []*hostdb.Project{sample.Project("infra", "dns")}}
 		require.NoError(t, hostdb.InsertClusters(t.Context(), db.Admin, systemOrganization, own))
 

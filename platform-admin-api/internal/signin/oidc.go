@@ -60,8 +60,8 @@ func newOIDC(s Settings, logger *slog.Logger) *OIDC {
 // CallbackPath is where to serve Finish.
 func (o *OIDC) CallbackPath() string { return o.redirect.Path }
 
-// IsOurs reports whether an address is on this site.
-func (o *OIDC) IsOurs(address string) bool {
+// IsSameSite reports whether an address is on this site.
+func (o *OIDC) IsSameSite(address string) bool {
 	parsed, err := url.Parse(address)
 	return err == nil && parsed.Host == o.redirect.Host
 }
@@ -72,7 +72,7 @@ func (o *OIDC) Begin(w http.ResponseWriter, r *http.Request, next string) (strin
 	if err != nil {
 		return "", err
 	}
-	state, started := rand.Text(), attempt{Verifier: oauth2.GenerateVerifier(), Nonce: rand.Text(), Next: ourPage(next)}
+	state, started := rand.Text(), attempt{Verifier: oauth2.GenerateVerifier(), Nonce: rand.Text(), Next: localPath(next)}
 	o.cookies.keepNewest(w, r, attemptCookie, maxAttempts-1)
 	expires := time.Now().Add(attemptLifetime)
 	if set(o.cookies, w, attemptCookie+state, started, expires) != nil {
@@ -170,8 +170,8 @@ func (o *OIDC) admit(idToken *oidc.IDToken) (session, error) {
 	return session{}, fmt.Errorf("the account %s is in none of the groups that OIDC_ALLOWED_GROUPS names: %w", name, ErrNotStaff)
 }
 
-// ourPage returns next if it is a path under home, and home otherwise. Browsers read a backslash as a slash.
-func ourPage(next string) string {
+// localPath returns next if it is a path under home, and home otherwise. Browsers read a backslash as a slash.
+func localPath(next string) string {
 	parsed, err := url.ParseRequestURI(next)
 	if err != nil || !strings.HasPrefix(next, home) || strings.Contains(parsed.Path, `\`) || !strings.HasPrefix(path.Clean(parsed.Path)+"/", home+"/") {
 		return home

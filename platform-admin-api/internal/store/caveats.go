@@ -52,8 +52,8 @@ func (s Selection) count(ctx context.Context, among string, conditions []string,
 	return count, nil
 }
 
-// Emptiness says which part of a query has left its list empty. It is zero if the query has no part.
-type Emptiness struct {
+// EmptyReason says which part of a query has left its list empty. It is zero if the query has no part.
+type EmptyReason struct {
 	// Reason is a sentence.
 	Reason string
 	// Part is the word, the filter or the organization, and Without the query that lacks it.
@@ -66,7 +66,7 @@ type Emptiness struct {
 }
 
 // Sentences is the reason, and the suggestion if there is one.
-func (e Emptiness) Sentences() string {
+func (e EmptyReason) Sentences() string {
 	if e.Suggestion == "" {
 		return e.Reason
 	}
@@ -80,7 +80,7 @@ type matches struct {
 }
 
 // WhyEmpty blames the first part that matches no cluster at all, or else the first that leaves none of what the parts before it match.
-func (s Selection) WhyEmpty(ctx context.Context) (e Emptiness, _ error) {
+func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 	if (ClusterQuery{Sorting: s.query.Sorting}) == s.query {
 		return e, nil
 	}
@@ -135,12 +135,12 @@ func areClusters(count int64) string {
 }
 
 // parts has one for each word, and then one for each condition of narrowing, whose Part is empty if it is not in use.
-func (s Selection) parts() (parts []Emptiness) {
+func (s Selection) parts() (parts []EmptyReason) {
 	for i, word := range s.search.Words() {
-		parts = append(parts, Emptiness{Part: quoted(word), Without: s.query})
+		parts = append(parts, EmptyReason{Part: quoted(word), Without: s.query})
 		parts[i].Without.Text = s.search.With(i, "")
 	}
-	organization, filter := Emptiness{Without: s.query}, Emptiness{Without: s.query}
+	organization, filter := EmptyReason{Without: s.query}, EmptyReason{Without: s.query}
 	if organization.Without.Organization = nil; s.query.Organization != nil {
 		organization.Part = "the limit to one organization"
 	}

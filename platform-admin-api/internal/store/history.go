@@ -40,8 +40,8 @@ func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (repo
 	return r.history.Report(ctx, lives, within, status)
 }
 
-// UsageSideBySide is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
-func (r *Reader) UsageSideBySide(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
+// UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
+func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
 	report := r.history.Report
 	if of == (Subject{}) {
 		report = r.history.UntypedMonth

@@ -73,7 +73,7 @@ func ofOrganizations(ids []uuid.UUID) fleetstore.Grouping {
 }
 
 // WhyNoOrganizations is WhyEmpty for their list.
-func (r *Reader) WhyNoOrganizations(ctx context.Context, query OrganizationQuery) (e Emptiness, _ error) {
+func (r *Reader) WhyNoOrganizations(ctx context.Context, query OrganizationQuery) (e EmptyReason, _ error) {
 	text := strings.TrimSpace(query.Text)
 	if text == "" {
 		return e, nil

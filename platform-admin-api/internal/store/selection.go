@@ -123,7 +123,7 @@ type List struct {
 	ClusterPage
 	Unsearched Unsearched
 	Totals     fleet.Totals
-	Empty      Emptiness
+	Empty      EmptyReason
 }
 
 // List reads a page. sum is Totals, Length or nil.

@@ -53,7 +53,7 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 	return cluster
 }
 
-// shootIsGone judges a deleted cluster. Fundament and our last list of the garden can both tell, and the later one is believed.
+// shootIsGone judges a deleted cluster. Fundament and our last list of the garden can both tell, and the later one wins.
 func shootIsGone(row clusterRow, shoots fleet.Shoots) bool {
 	listed := len(shoots.Claims[row.ID]) > 0
 	if fleet.OrZero(row.ShootStatus) == "deleted" {

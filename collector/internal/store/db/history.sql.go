@@ -73,7 +73,7 @@ type HistoryListDueRow struct {
 	Blocked          bool
 }
 
-// A cluster that is about to go comes first, and one that keeps failing last. The others take turns.
+// A cluster that is about to go comes first, and one that keeps failing last. The others rotate.
 func (q *Queries) HistoryListDue(ctx context.Context, reach time.Time) ([]HistoryListDueRow, error) {
 	rows, err := q.db.Query(ctx, historyListDue, reach)
 	if err != nil {

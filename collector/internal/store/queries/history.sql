@@ -1,5 +1,5 @@
 -- name: HistoryListDue :many
--- A cluster that is about to go comes first, and one that keeps failing last. The others take turns.
+-- A cluster that is about to go comes first, and one that keeps failing last. The others rotate.
 SELECT l.id, coalesce(c.seed, '')::text AS seed, l.name, l.organization_name,
        coalesce(t.cluster_id IS NULL OR t.due <= now() OR (t.born, t.ended) IS DISTINCT FROM (l.born, l.ended) OR c.up_since BETWEEN t.attempted AND now()
         OR t.marked <> m.marked, false)::boolean AS due,

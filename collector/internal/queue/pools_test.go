@@ -28,23 +28,23 @@ func TestAClusterWaitsWithThoseThatFailedAsItDid(t *testing.T) {
 
 func TestAStuckSeedHoldsHalfOfTheWorkersAndNoneWaitsForIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		lane, start := newLanes(64, false)[healthyQueue], time.Now()
+		pool, start := newWorkerPools(64, false)[healthyQueue], time.Now()
 		var releases []func()
 		for range 300 {
-			if release, admitted := lane.admit(t.Context(), "dark"); admitted {
+			if release, admitted := pool.admit(t.Context(), "dark"); admitted {
 				releases = append(releases, release)
 			}
 		}
 		assert.Len(t, releases, 20)
 		assert.Equal(t, stuckAfter, time.Since(start), "only the first that was turned away waited")
-		_, admitted := lane.admit(t.Context(), "other")
+		_, admitted := pool.admit(t.Context(), "other")
 		assert.True(t, admitted)
 
 		releases[0]()
-		_, admitted = lane.admit(t.Context(), "dark")
+		_, admitted = pool.admit(t.Context(), "dark")
 		require.True(t, admitted)
 		time.AfterFunc(stuckAfter/2, releases[1])
-		_, admitted = lane.admit(t.Context(), "dark")
+		_, admitted = pool.admit(t.Context(), "dark")
 		assert.True(t, admitted, "a seed that moves is waited for")
 	})
 }
@@ -56,13 +56,13 @@ func TestOnlyAFewSlowAttemptsStayAmongTheQuickOnes(t *testing.T) {
 		stay    int32
 	}{"healthy": {healthyQueue, false, 5}, "failing": {failingQueue, false, 1}, "slow": {slowQueue, false, 20}, "central store": {healthyQueue, true, 20}} {
 		synctest.Test(t, func(t *testing.T) {
-			lane := newLanes(64, c.central)[c.queue]
+			pool := newWorkerPools(64, c.central)[c.queue]
 			for range 2 { // the first round must give its places back
 				var stayed atomic.Int32
 				var attempts sync.WaitGroup
 				for range 20 {
 					attempts.Go(func() {
-						if !lane.run(t.Context(), func(ctx context.Context) {
+						if !pool.run(t.Context(), func(ctx context.Context) {
 							ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 							defer cancel()
 							<-ctx.Done()

@@ -23,36 +23,36 @@ const (
 	paceWait = 4 * time.Second
 )
 
-// outbox makes large answers take turns, from before they are built until their client has read them.
-type outbox struct {
+// responseLimiter makes large answers take turns, from before they are built until their client has read them.
+type responseLimiter struct {
 	memory *budget.Budget[uuid.UUID]
 	// encoders has one for each organization, so that its answers keep one core busy and not all.
 	encoders *budget.Budget[uuid.UUID]
-	pace     *budget.Pace[uuid.UUID]
+	rate     *budget.RateLimiter[uuid.UUID]
 }
 
-func newOutbox() outbox {
-	return outbox{
+func newResponseLimiter() responseLimiter {
+	return responseLimiter{
 		memory:   budget.New[uuid.UUID](sendingPerProcess, sendingPerOrganization),
-		encoders: budget.Each[uuid.UUID](1), pace: budget.NewPace[uuid.UUID](rowsPerSecond, rowsBurst),
+		encoders: budget.Each[uuid.UUID](1), rate: budget.NewRateLimiter[uuid.UUID](rowsPerSecond, rowsBurst),
 	}
 }
 
-// reserve waits for the turn of an answer with that many rows, or returns budget.ErrBehind.
+// reserve waits for the turn of an answer with that many rows, or returns budget.ErrRateLimited.
 // The request must have come through trackDelivery.
-func (o outbox) reserve(ctx context.Context, organization uuid.UUID, rows int) error {
+func (l responseLimiter) reserve(ctx context.Context, organization uuid.UUID, rows int) error {
 	paced, cancel := context.WithTimeout(ctx, paceWait)
 	defer cancel()
-	if err := o.pace.Wait(paced, organization, smallRows+rows); err != nil || rows <= smallRows {
+	if err := l.rate.Wait(paced, organization, smallRows+rows); err != nil || rows <= smallRows {
 		return err
 	}
 	d := deliveryOf(ctx)
-	sent, err := o.memory.Take(ctx, organization, int64(rows)*rowBytes)
+	sent, err := l.memory.Take(ctx, organization, int64(rows)*rowBytes)
 	if err != nil {
 		return err
 	}
 	d.sent = sent
-	encoded, err := o.encoders.Take(ctx, organization, 1)
+	encoded, err := l.encoders.Take(ctx, organization, 1)
 	if err == nil {
 		d.encoded = encoded
 	}

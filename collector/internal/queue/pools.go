@@ -41,8 +41,8 @@ func queueAfter(last fleet.Attempts) string {
 	return failingQueue
 }
 
-// lane shares one queue's workers out.
-type lane struct {
+// workerPool shares one queue's workers out.
+type workerPool struct {
 	workers int
 	// seeds gives each seed up to half of the workers.
 	seeds *budget.Budget[string]
@@ -53,53 +53,53 @@ type lane struct {
 	admitted sync.Map
 }
 
-// newLanes divides the workers. A central store is fast or slow for all clusters alike, so there no attempt has to give way.
-func newLanes(workers int, central bool) map[string]*lane {
+// newWorkerPools divides the workers. A central store is fast or slow for all clusters alike, so there no attempt has to give way.
+func newWorkerPools(workers int, central bool) map[string]*workerPool {
 	failing, slow := max(1, workers/8), max(1, workers/4)
-	lanes := map[string]*lane{healthyQueue: {workers: max(1, workers-failing-slow)}, failingQueue: {workers: failing}, slowQueue: {workers: slow}}
-	for queue, l := range lanes {
-		share := max(1, l.workers/2)
+	pools := map[string]*workerPool{healthyQueue: {workers: max(1, workers-failing-slow)}, failingQueue: {workers: failing}, slowQueue: {workers: slow}}
+	for queue, p := range pools {
+		share := max(1, p.workers/2)
 		if central {
-			share = l.workers
+			share = p.workers
 		} else if queue != slowQueue {
-			l.slowAttempts = semaphore.NewWeighted(int64(l.workers / 8))
+			p.slowAttempts = semaphore.NewWeighted(int64(p.workers / 8))
 		}
-		l.seeds = budget.Each[string](int64(share))
+		p.seeds = budget.Each[string](int64(share))
 	}
-	return lanes
+	return pools
 }
 
 // admit takes one of the seed's workers. It waits for one only while the seed is not stuck, since waiting holds a worker too.
-func (l *lane) admit(ctx context.Context, seed string) (release func(), admitted bool) {
+func (p *workerPool) admit(ctx context.Context, seed string) (release func(), admitted bool) {
 	if seed == "" {
 		return func() {}, true
 	}
-	if release, admitted = l.seeds.TryTake(seed, 1); !admitted {
-		last, _ := l.admitted.LoadOrStore(seed, time.Now())
+	if release, admitted = p.seeds.TryTake(seed, 1); !admitted {
+		last, _ := p.admitted.LoadOrStore(seed, time.Now())
 		ctx, cancel := context.WithDeadline(ctx, last.(time.Time).Add(stuckAfter))
 		defer cancel()
 		var err error
-		if release, err = l.seeds.Take(ctx, seed, 1); err != nil {
+		if release, err = p.seeds.Take(ctx, seed, 1); err != nil {
 			return nil, false
 		}
 	}
-	l.admitted.Store(seed, time.Now())
+	p.admitted.Store(seed, time.Now())
 	return release, true
 }
 
 var errTooSlow = errors.New("the attempt is too slow for this queue")
 
-// run calls attempt with a context that ends if it turns slow while the lane has no room for that. It reports whether that happened.
-func (l *lane) run(ctx context.Context, attempt func(context.Context)) (gaveWay bool) {
+// run calls attempt with a context that ends if it turns slow while the pool has no room for that. It reports whether that happened.
+func (p *workerPool) run(ctx context.Context, attempt func(context.Context)) (preempted bool) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	if l.slowAttempts != nil {
+	if p.slowAttempts != nil {
 		defer time.AfterFunc(slowAfter, func() {
-			if !l.slowAttempts.TryAcquire(1) {
+			if !p.slowAttempts.TryAcquire(1) {
 				cancel(errTooSlow)
 				return
 			}
-			context.AfterFunc(ctx, func() { l.slowAttempts.Release(1) })
+			context.AfterFunc(ctx, func() { p.slowAttempts.Release(1) })
 		}).Stop()
 	}
 	attempt(ctx)

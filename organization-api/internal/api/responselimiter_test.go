@@ -24,7 +24,7 @@ func (slowClient) Write(data []byte) (int, error) {
 
 func TestLargeAnswersAreEncodedOneByOneAndHeldWithinABudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		o, start := newOutbox(), time.Now()
+		o, start := newResponseLimiter(), time.Now()
 		var encoded atomic.Int32
 		answer := func(rows int) {
 			trackDelivery(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
