@@ -76,7 +76,7 @@ func TestPast2000NamespacesTheSmallestShareARow(t *testing.T) {
 	page := get(t, http.StatusOK, s.staffAPI()+"/platform/clusters/"+web.UID())
 	assert.Contains(t, page, "sums up the smallest 6 namespaces")
 	assert.Contains(t, page, "zz-largest")
-	assert.NotContains(t, page, "no name")
+	assert.NotRegexp(t, `no name\b`, page)
 }
 
 func TestARunningCollectorFollowsTheGarden(t *testing.T) {

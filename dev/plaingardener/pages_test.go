@@ -27,15 +27,18 @@ const noMessage = "?encoding=json&message=%7B%7D"
 
 var (
 	link       = regexp.MustCompile(`href="(/platform[^"#]*)`)
-	fundaments = regexp.MustCompile(`(?i).{0,40}(fundament|dcim|console|drift|finding|requested|alias|cluster-id|organization-id|in the database|outbox|last reconcile|reconcile (saw|has|heartbeat)).{0,40}`)
+	value      = regexp.MustCompile(`=[^&]*`)
+	fundaments = regexp.MustCompile(`(?i).{0,40}(fundament|dcim|console|drift|finding|requested\b|alias|cluster-id|organization-id|in the database|outbox|last reconcile|reconcile (saw|has|heartbeat)).{0,40}`)
 )
 
-// crawl returns the pages that links lead to, by their paths.
+// crawl returns the pages that links lead to, by their paths. Of a page's variants, it takes one for each set of parameters.
 func crawl(t *testing.T, site string) map[string]string {
 	t.Helper()
-	pages := map[string]string{}
+	pages, seen := map[string]string{}, map[string]bool{}
 	for queue := []string{"/platform"}; len(queue) > 0; queue = queue[1:] {
-		if path := queue[0]; pages[path] == "" && len(pages) < 400 && !strings.Contains(path, ".cs") {
+		path := queue[0]
+		if variant := value.ReplaceAllString(path, ""); !seen[variant] && !strings.Contains(path, ".cs") {
+			seen[variant] = true
 			pages[path] = get(t, http.StatusOK, site+path)
 			for _, found := range link.FindAllStringSubmatch(pages[path], -1) {
 				queue = append(queue, html.UnescapeString(found[1]))
@@ -77,14 +80,14 @@ func TestNoPageSpeaksOfFundament(t *testing.T) {
 	run(t, 3, s.env(collector), "once")
 	require.NoError(t, s.db.Exec(t.Context(), "UPDATE fleetview.cluster_snapshots SET last_error_kind = 'no_shoot' WHERE last_error IS NOT NULL"))
 	pages := check()
-	assert.NotContains(t, pages["/platform"], "overdue")
+	assert.NotRegexp(t, "overdue|No collector", pages["/platform"])
 	for _, shoot := range shoots {
 		page := pages["/platform/clusters/"+shoot.UID()]
 		assert.Contains(t, page, html.EscapeString(shoot.Failure), shoot.Name)
 		assert.Contains(t, page, "1.33.4", shoot.Name)
 	}
 	require.NoError(t, s.db.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = beat - interval '1 day'"))
-	assert.Contains(t, check()["/platform"], "overdue")
+	assert.Contains(t, check()["/platform"], "No collector is running")
 	get(t, http.StatusNotFound, staff+"/platform/drift")
 }
 

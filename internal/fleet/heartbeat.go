@@ -39,7 +39,7 @@ type Freshness struct {
 	Readings map[Resource]Reading
 }
 
-// NoCollector reports whether no `collector run` is up. One that is reports every second. The catalog's
+// NoCollector reports whether no `collector run` is up. One that is reports every few seconds. The catalog's
 // allowance is the shorter one, so if both workers have been silent for that long, it need not take three rounds to tell.
 func (f Freshness) NoCollector() bool {
 	return f.Inventory.Overdue || (f.Catalog.Overdue && f.Catalog.Beat != nil && f.Now.Sub(OrZero(f.Inventory.Beat)) > 3*f.Catalog.Interval)

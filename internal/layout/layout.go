@@ -110,6 +110,9 @@ func (l Layout) Policies() []Policy {
 	for table := range strings.FieldsSeq(observationTables) {
 		policies = append(policies, Policy{table + "_fleetview", "00009_observations"})
 	}
+	if !l.Isolated {
+		policies = append(policies, Policy{"periods_fleet", "00014_history"}, Policy{"periods_fleet_tenant", "00014_history"})
+	}
 	for _, migration := range migrations.All() {
 		for _, object := range migration.Objects() {
 			if object.Kind == "policy" && l.Runs(migration) {

@@ -4,6 +4,7 @@ package coalesce
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -84,6 +85,11 @@ func (g *Group[In, Out]) flush(ctx context.Context, b *batch[In, Out]) {
 
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
+	defer close(b.done)
+	defer func() {
+		if cause := recover(); cause != nil { // it comes again in the goroutine of the caller who caused it
+			b.err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
 	b.outputs, b.err = g.Run(ctx, b.inputs)
-	close(b.done)
 }

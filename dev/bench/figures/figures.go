@@ -4,7 +4,10 @@ package figures
 import "slices"
 
 // The keys of a ratio's spread end in these.
-const Low, High = "_p10", "_p90"
+const (
+	Low  = "_p10"
+	High = "_p90"
+)
 
 // Percentile returns the nearest rank.
 func Percentile(values []float64, percent int) float64 {

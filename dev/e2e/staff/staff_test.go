@@ -97,6 +97,8 @@ func readOnAPhone(t *testing.T, tab *browser.Tab, home string) {
 		assert.Positive(t, browser.Eval[float64](tab, `(scroll => { scroll.scrollLeft = 9999; return scroll.scrollLeft })(document.querySelector('.scroll'))`), list)
 		assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody th'))`), "the name of %s", list)
 	}
+	tab.Visit(home + "/clusters?query=version:<2")
+	assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('#kubernetes_version'))`), "the version in a search by version")
 }
 
 func followANumber(t *testing.T, tab *browser.Tab) {

@@ -16,6 +16,8 @@ type clusterTable struct {
 	Rows []*clusterRow
 	// Total is of the whole list, and has no links.
 	Total totals
+	// ByVersion leads with that column on a phone, unless the list is sorted by another.
+	ByVersion bool
 }
 
 type choice struct{ Value, Label string }
@@ -83,6 +85,7 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	found, err := selection.List(ctx, page, sum)
 	body.List, body.Unsearched, body.Empty = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters), found.Unsearched, withLinks(found.Empty, at)
 	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
+	body.Table.ByVersion = selection.AboutVersions() && query.Order == ""
 	return body, http.StatusOK, err
 }
 

@@ -40,6 +40,8 @@ type field struct {
 	known string
 }
 
+const codeField, ownerField = "code", "owner"
+
 const regionField, seedField, statusField, errorField, sourceField = "region", "seed", "status", "error", "source"
 
 var fields = []field{
@@ -54,8 +56,8 @@ var fields = []field{
 	{"project", project, distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL")},
 	{"pool", pool, distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL")},
 	{causeField, cause, distinct("cause", "clusters WHERE live")},
-	{"owner", owner, ""},
-	{"code", code, knownInReport(codesPath)},
+	{ownerField, owner, ""},
+	{codeField, code, knownInReport(codesPath)},
 	{"condition", condition, knownInReport(conditionsPath) + " UNION " + knownInReport(constraintsPath)},
 	{alertField, alert, knownInNodeFacts(alertsPath)},
 	{imageField, image, "SELECT DISTINCT regexp_split_to_table(v, ' ') FROM (" + knownInReport(imagesPath) + ") AS images (v)"},
@@ -76,6 +78,11 @@ func fieldNamed(name string) (field, bool) {
 func compile(t term, p *Params) (string, error) {
 	if t.field == "" {
 		return word(t, p)
+	}
+	if t.implied {
+		inName, _ := word(term{value: t.value}, p)
+		matches, err := version(t, p)
+		return "(" + matches + ") OR " + inName, err
 	}
 	if meant, found := t.label(); found {
 		t.value = meant.value

@@ -42,13 +42,11 @@ func (t term) label() (term, bool) {
 	return meant, found && !t.prefix && (t.field == "" || t.field == meant.field)
 }
 
-const longestLabel = 4 // words
-
 // joinLabels makes one term of the words that spell a label, such as Password refused.
 func joinLabels(terms []term) []term {
 	for i := 0; i < len(terms); i++ {
 		joined, longest, end := terms[i], terms[i], i+1
-		for next := i + 1; next < min(len(terms), i+longestLabel) && terms[next].text == terms[next].value; next++ {
+		for next := i + 1; next < len(terms) && terms[next].text == terms[next].value; next++ {
 			joined.text, joined.value, joined.unquoted = joined.text+" "+terms[next].text, joined.value+" "+terms[next].value, ""
 			if _, found := joined.label(); found {
 				longest, end = joined, next+1

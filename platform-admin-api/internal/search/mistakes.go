@@ -23,9 +23,13 @@ func findMistake(terms []term, i int) error {
 	}
 	t := terms[i]
 	if t.field == "" {
-		// The status error is also a field's name.
-		if _, isLabel := t.label(); isLabel && !t.is(errorField) {
+		// The status error is also a field's name, which is meant if a kind of failure follows.
+		next, _ := after.label()
+		if _, isLabel := t.label(); isLabel && (!t.is(errorField) || next.field != errorField) {
 			return nil
+		}
+		if minor := anyPatch.FindStringSubmatch(t.unquoted); minor != nil {
+			return fmt.Errorf("write version:%s, and not %s"+orQuote, minor[1], t.text)
 		}
 		if err := cmp.Or(operatorMistake(t, after), comparisonMistake(before, t, after)); err != nil {
 			return fmt.Errorf("%w"+orQuote, err)
@@ -110,7 +114,10 @@ func compares(field string) bool {
 	return field == versionField || field == kubeletField || field == expiresField
 }
 
-var leadingOperator = regexp.MustCompile(`^[<>=!~≤≥≠:]+`)
+var (
+	leadingOperator = regexp.MustCompile(`^[<>=!~≤≥≠:]+`)
+	gluedTerm       = regexp.MustCompile(`([&;+]+)-?(\pL+):`)
+)
 
 func fieldMistake(t term) error {
 	if _, known := fieldNamed(t.field); !known {
@@ -119,7 +126,15 @@ func fieldMistake(t term) error {
 		}
 		return unknownField(t.field)
 	}
+	if glued := gluedTerm.FindStringSubmatch(t.unquoted); glued != nil && nearestField(glued[2]) == strings.ToLower(glued[2]) {
+		return fmt.Errorf("write a space in place of the %s in %s"+orQuote, glued[1], t.text)
+	}
 	operator := leadingOperator.FindString(t.unquoted)
+	// A failure's message can hold anything.
+	if at := strings.IndexAny(t.unquoted, "<>=≤≥≠"); at > 0 && operator == "" && !compares(t.field) && t.field != errorField {
+		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do; search for %s, and exclude the values that are fine with -%[1]s:"+orQuote,
+			t.field, Term(t.field, strings.TrimRight(t.unquoted[:at], ":!")))
+	}
 	if operator == "" || (compares(t.field) && (operator == "=" || spellings[operator] == operator)) {
 		return nil
 	}

@@ -35,6 +35,8 @@ type term struct {
 	exclude  bool
 	// prefix is set by a * that ends the value, outside quotes.
 	prefix bool
+	// implied means that the field was not typed, so the value may be part of a name too.
+	implied bool
 }
 
 // is reports whether the value is that keyword, without quotes.
@@ -54,7 +56,7 @@ func Parse(text string) (Query, error) {
 			return Query{}, err
 		}
 		if t := terms[i]; t.field == "" && bareVersion.MatchString(t.unquoted) && t.value == t.unquoted {
-			terms[i].field = versionField
+			terms[i].field, terms[i].implied = versionField, true
 		}
 		if _, err := compile(terms[i], &Params{}); err != nil {
 			return Query{}, err
@@ -73,6 +75,11 @@ func (q Query) Words() []string {
 		words[i] = t.text
 	}
 	return words
+}
+
+// AboutVersions reports whether a term looks at the Kubernetes version.
+func (q Query) AboutVersions() bool {
+	return slices.ContainsFunc(q.terms, func(t term) bool { return t.field == versionField || t.field == kubeletField })
 }
 
 // With returns the search text with another word in place of one. An empty word removes it.

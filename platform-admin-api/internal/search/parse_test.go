@@ -40,11 +40,26 @@ func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
 		"error timeout": "write error:timeout,", "version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
 		"k8s<1.33": "write version:<1.33,", "<30d": "write expires:<30d,", `org="big shop"`: `write org:"big shop",`, "region:=eu": "write region:eu,",
 		"seed:>a": "seed: cannot compare", "memory>100": `"memory" is not a field`,
-		"verison:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runing": "did you mean status:running?",
+		"versoin:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runing": "did you mean status:running?",
+		"image:gardenlinux<1592.2": "search for image:gardenlinux,", "image:gardenlinux:<1592.2": "search for image:gardenlinux,", "pool:m5!=x": "search for pool:m5,",
+		"org:acme&version:1.33": "a space in place of the &", "region:eu;-Version:1.33": "a space in place of the ;",
+		"1.33.x": "write version:1.33,", "v1.33.*": "write version:1.33,",
 		"(a b)": "leave out the brackets", "*prod*": "write prod,", "region:*-west": "may only end", "org:'big shop'": "single quotes",
 	} {
 		_, err := Parse(typed)
 		assert.ErrorContains(t, err, want, typed)
+	}
+}
+
+func TestEveryLabelCanBePastedAfterAStatus(t *testing.T) {
+	for label, meant := range labels {
+		text := "Error " + label
+		if meant.field == errorField {
+			text = "Running " + label
+		}
+		query, err := Parse(text)
+		require.NoError(t, err, text)
+		require.Equal(t, label, query.Words()[1])
 	}
 }
 

@@ -45,14 +45,23 @@ func nearestField(name string) string {
 	return cmp.Or(synonyms[name], Nearest(name, names))
 }
 
-// InOtherFields returns a bare word as the value of each field that a bare word does not look at.
-func (q Query) InOtherFields(index int) (words []string) {
-	if t := q.terms[index]; t.field == "" && !t.exclude {
-		for _, field := range []string{namespaceField, "project", "pool", "condition", alertField, imageField, errorField} {
-			words = append(words, Term(field, t.value))
-		}
+// Alternatives returns other searches that a bare word may stand for: a whole search that was put in quotes,
+// or a value of a field that a bare word does not look at. Each can be parsed.
+func (q Query) Alternatives(index int) (searches []string) {
+	t := q.terms[index]
+	if (t.field != "" && !t.implied) || t.exclude {
+		return nil
 	}
-	return words
+	if strings.Contains(t.value, ":") {
+		searches = append(searches, t.value)
+	}
+	for _, field := range []string{versionField, sourceField, ownerField, namespaceField, "project", "pool", "condition", codeField, alertField, imageField, errorField} {
+		searches = append(searches, Term(field, t.value))
+	}
+	return slices.DeleteFunc(searches, func(search string) bool {
+		_, err := Parse(search)
+		return err != nil
+	})
 }
 
 // KnownValues returns a statement that lists the values of a word's field, or "" if none can be suggested.

@@ -76,7 +76,11 @@ const (
 )
 
 // The conditions of the traits that a list also has as filters.
-const IsStale, IsFailing, NeedsAttention = "c.stale", "c.failure_kind IS NOT NULL", "c.needs_attention"
+const (
+	IsStale        = "c.stale"
+	IsFailing      = "c.failure_kind IS NOT NULL"
+	NeedsAttention = "c.needs_attention"
+)
 
 var traits = map[string]string{
 	muted: "c.muted", stale: IsStale, failing: IsFailing, needingAttention: NeedsAttention,

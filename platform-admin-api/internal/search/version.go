@@ -10,7 +10,9 @@ import (
 var (
 	versionTerm = regexp.MustCompile(`^(<=|>=|<|>|)v?(\d{1,9}(?:\.\d{1,9}){0,2})\.?$`)
 	// A bareVersion needs no field.
-	bareVersion = regexp.MustCompile(`^v?\d+\.\d+(\.\d+)?$`)
+	bareVersion = regexp.MustCompile(`^[vV]?\d+\.\d+(\.\d+)?$`)
+	// anyPatch is how release notes name a minor version. The * of 1.33.* has been cut off.
+	anyPatch = regexp.MustCompile(`^[vV]?(\d+\.\d+)\.[xX]?$`)
 )
 
 // VersionTerm writes a term that matches the clusters whose Shoot runs exactly

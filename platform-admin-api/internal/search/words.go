@@ -24,6 +24,9 @@ func word(t term, p *Params) (string, error) {
 			all = append(all, "("+inName(term{value: one})+")")
 		}
 		labelled, err := compile(meant, p)
+		if strings.HasPrefix(strings.ToUpper(t.value), "ERR_") { // a Shoot can have more codes than the one that is its cause
+			labelled += " OR " + inReport(codesPath, equal(reported, term{value: meant.value}, p))
+		}
 		return matches + " OR " + strings.Join(all, " AND ") + " OR (" + labelled + ")", err
 	}
 

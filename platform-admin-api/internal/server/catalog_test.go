@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"regexp"
 	"testing"
 	"time"
 
@@ -17,12 +18,16 @@ func TestEverythingWorksWithoutFundamentsSchema(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
 	s := serve(t, fleet)
-	before := s.get("/platform/clusters.csv")
+	// The last column is an age in seconds.
+	file := func() string {
+		return regexp.MustCompile(`(?m),\d+\r?$`).ReplaceAllString(s.get("/platform/clusters.csv"), "")
+	}
+	before := file()
 	s.exec("DROP SCHEMA tenant CASCADE")
 	for _, path := range append(everyPath(fleet), "/platform/clusters?query=namespace:tnt-webshop--frontend+version:1.33+org:acme") {
 		s.get(path)
 	}
-	assert.Equal(t, before, s.get("/platform/clusters.csv"))
+	assert.Equal(t, before, file())
 }
 
 func TestClustersInErrorAddToTheTotalsWhileTheyRun(t *testing.T) {

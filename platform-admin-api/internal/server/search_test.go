@@ -128,6 +128,16 @@ func TestAMistakeInASearchIsExplained(t *testing.T) {
 	}
 }
 
+func TestANameIsFoundThoughItReadsLikeSomethingElse(t *testing.T) {
+	t.Parallel()
+	fleet := sample.Showcase()
+	s := serve(t, fleet)
+	for name, query := range map[string]string{"upgrade-7.33": "7.33", "Industrie 4.0": "Industrie 4.0", "my cluster": "globex/my cluster", `The "Best" Co`: `The "Best" Co`} {
+		s.exec("UPDATE fleetview.clusters SET name = $2 WHERE id = $1", fleet.Find("edge").ID, name)
+		assert.Equal(t, []string{name}, s.search(query), query)
+	}
+}
+
 func TestAClusterIsFoundByItsShoot(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
@@ -156,6 +166,9 @@ func TestAnEmptyListNamesWhatEmptiedItAndTheNearestValue(t *testing.T) {
 		"namespace:fronted":        "No cluster matches 'namespace:fronted'. namespace:frontend",
 		"prodution":                "No cluster matches 'prodution'. production",
 		"checkout":                 "No cluster matches 'checkout'. namespace:checkout",
+		"“org:acme version:1.32”":  "No cluster matches '“org:acme version:1.32”'. org:acme version:1.32",
+		"tenant-metrics":           "No cluster matches 'tenant-metrics'. source:tenant-metrics",
+		"Unknown":                  "No cluster matches 'Unknown'. version:Unknown",
 		"version:=1.34":            "No cluster matches 'version:=1.34'. version:1.34",
 		"version:<1.20":            "No cluster matches 'version:<1.20'.",
 		"error:timeout":            "No cluster matches 'error:timeout'.",
@@ -172,6 +185,7 @@ func TestAnEmptyListNamesWhatEmptiedItAndTheNearestValue(t *testing.T) {
 
 	assert.Regexp(t, `No cluster matches .*org:globx.*\s+Did you mean <a href="/platform/clusters\?query=org%3Aglobex"`, s.get("/platform/clusters?query=org:globx"))
 	assert.Equal(t, "No cluster matches 'org:globx'. Did you mean org:globex?", s.fetch(s.client, "/platform/clusters.csv?query=org:globx").header.Get("Fleetview-Empty-Reason"))
+	assert.Contains(t, s.fetch(s.client, "/platform/organizations.csv?query=globx").header.Get("Fleetview-Empty-Reason"), "Did you mean globex?")
 	assert.Contains(t, s.get("/platform/organizations?query=globx"), `Did you mean <a href="/platform/organizations?query=globex"`)
 }
 

@@ -100,19 +100,18 @@ func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 		return clusters
 	}
 
-	emptinesses := s.parts()
-	for i, e := range emptinesses {
+	candidates := s.parts()
+	for i, e := range candidates {
 		if e.Part != "" && meeting(i, i+1) == 0 {
 			if s.r.NoCollector() && strings.Contains(parts[i], search.IsStale) {
 				e.Reason, e.Unknown = "It is unknown which clusters are stale, because no collector is running.", true
-			} else if e.Reason = "No cluster matches " + e.Part + "."; i < len(s.search.Words()) {
-				e.Suggestion, err = s.suggest(ctx, i)
+				return e, nil
 			}
-			return e, err
+			return s.explainNoMatch(ctx, e, i)
 		}
 	}
 	var earlier []string
-	for i, e := range emptinesses {
+	for i, e := range candidates {
 		if e.Part == "" {
 			continue
 		}
@@ -123,6 +122,22 @@ func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 		earlier = append(earlier, e.Part)
 	}
 	return e, nil
+}
+
+// explainNoMatch is for a part that matches no cluster at all.
+func (s Selection) explainNoMatch(ctx context.Context, e EmptyReason, part int) (_ EmptyReason, err error) {
+	if e.Reason = "No cluster matches " + e.Part + "."; part >= len(s.search.Words()) {
+		return e, nil
+	}
+	unsearched, err := s.Unsearched(ctx)
+	if err != nil {
+		return e, err
+	}
+	if unsearched.Namespaces > 0 {
+		e.Reason = "Of the clusters that could be checked, none matches " + e.Part + "."
+	}
+	e.Suggestion, err = s.suggest(ctx, part)
+	return e, err
 }
 
 func quoted(typed string) string { return "'" + typed + "'" }
@@ -151,9 +166,9 @@ func (s Selection) parts() (parts []EmptyReason) {
 }
 
 func (s Selection) suggest(ctx context.Context, word int) (string, error) {
-	for _, other := range s.search.InOtherFields(word) {
+	for _, other := range s.search.Alternatives(word) {
 		var params search.Params
-		query, _ := search.Parse(other) // any value can be searched for
+		query, _ := search.Parse(other)
 		conditions := query.Conditions(&params)
 		if found, err := (Selection{r: s.r}).count(ctx, allClusters, conditions, params); err != nil || found > 0 {
 			return s.search.With(word, other), err

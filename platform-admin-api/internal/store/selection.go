@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
@@ -60,13 +61,16 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 	return s, err
 }
 
+// splitName matches what could be a name whose words would not find it one by one: ORG/NAME with a space, or a name with quotes.
+var splitName = regexp.MustCompile(`^[^:]*(/[^:]*\s\S|\S\s[^:]*/|\S\s+["“„«])[^:]*$`)
+
 // parse takes a name such as Smith & Sons for what it is, although it reads like a mistake.
 func (r *Reader) parse(ctx context.Context, text string) (search.Query, error) {
 	if err := search.CheckText(text); err != nil {
 		return search.Query{}, Invalid("query", err)
 	}
 	query, mistake := search.Parse(text)
-	if mistake == nil {
+	if mistake == nil && !splitName.MatchString(text) {
 		return query, nil
 	}
 	switch isName, err := r.queries.NameExists(ctx, strings.TrimSpace(text)); {
@@ -74,9 +78,14 @@ func (r *Reader) parse(ctx context.Context, text string) (search.Query, error) {
 		return query, fmt.Errorf("look for a name: %w", err)
 	case isName:
 		return search.Name(strings.TrimSpace(text)), nil
+	case mistake == nil:
+		return query, nil
 	}
 	return query, Invalid("query", mistake)
 }
+
+// AboutVersions reports whether the search is.
+func (s Selection) AboutVersions() bool { return s.search.AboutVersions() }
 
 // narrowing returns the conditions that are not the search's: the organization's, and then the filter's.
 func (s Selection) narrowing(params *search.Params) []string {

@@ -138,11 +138,11 @@ WHERE ($1::timestamptz IS NULL OR u.due <= $1 OR u.due IS NULL)
   AND ($2::uuid IS NULL OR c.organization_id = $2)
   AND ($3::uuid[] IS NULL OR u.cluster_id = ANY ($3::uuid[]))
   AND ($4::uuid IS NULL OR CASE WHEN $5::boolean
-       THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) <
-            (coalesce($6::timestamptz, 'infinity'), $4, $7::text, $8::text)
+       THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) <
+            (coalesce($6::timestamptz, '-infinity'), $4, $7::text, $8::text)
        ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
             (coalesce($6::timestamptz, 'infinity'), $4, $7::text, $8::text) END)
-ORDER BY CASE WHEN $5::boolean THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) END DESC,
+ORDER BY CASE WHEN $5::boolean THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
          coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
 LIMIT $9::integer
 `

@@ -9,11 +9,11 @@ WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.d
   AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
   AND (sqlc.narg(cluster_ids)::uuid[] IS NULL OR u.cluster_id = ANY (sqlc.narg(cluster_ids)::uuid[]))
   AND (sqlc.narg(after_cluster)::uuid IS NULL OR CASE WHEN @latest_first::boolean
-       THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) <
-            (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text)
+       THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) <
+            (coalesce(sqlc.narg(after_window)::timestamptz, '-infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text)
        ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
             (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text) END)
-ORDER BY CASE WHEN @latest_first::boolean THEN (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) END DESC,
+ORDER BY CASE WHEN @latest_first::boolean THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
          coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
 LIMIT sqlc.narg(row_limit)::integer;
 
