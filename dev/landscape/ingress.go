@@ -26,6 +26,7 @@ type ingress struct {
 	server      *http.Server
 	identity    atomic.Pointer[identity]
 	answers     sync.Map // query to body, with Options.ReuseAnswers
+	evaluating  sync.Mutex
 	twinAnswers sync.Map // form to what evaluates it
 	open        sync.Map // of net.Conn
 	// host is itself, or the one whose listener it shares. That has it among its guests, by password.
@@ -167,7 +168,11 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	reusable := in.landscape.options.ReuseAnswers && r.URL.Path == "/api/v1/query"
-	key := unique.Make(r.FormValue("query")) // 5,000 shoots get the same long query
+	key := unique.Make(r.FormValue("query"))                    // 5,000 shoots get the same long query
+	if reusable && in.landscape.options.ShootsPerListener > 1 { // so that the shoots of one listener wait for one evaluation
+		in.host.evaluating.Lock()
+		defer in.host.evaluating.Unlock()
+	}
 	if body, known := in.host.answers.Load(key); known && reusable {
 		writeJSON(w, http.StatusOK, body.([]byte))
 		return

@@ -13,43 +13,52 @@ import (
 // usageBatch is how many clusters have their periods in memory at once.
 const usageBatch = 1000
 
+// Stored is what the periods of each cluster add up to.
+type Stored map[uuid.UUID]fleet.Usage
+
 // Report accounts for some lives within a range that fleet.UsageRange has allowed.
 func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span, status fleet.History) (fleet.UsageReport, error) {
-	stored, ids := make(map[uuid.UUID]fleet.Usage, len(lives)), clusterIDs(lives)
+	stored, ids := make(Stored, len(lives)), clusterIDs(lives)
 	for _, piece := range fleet.Pieces(within) {
-		batches := slices.Collect(slices.Chunk(ids, usageBatch))
-		// One month of many clusters is read faster whole than by their ids.
-		if len(batches) > 1 && piece.Span == fleet.Month.Around(piece.Start) {
-			batches = [][]uuid.UUID{nil}
-		}
-		for _, clusters := range batches {
-			rows, err := s.queries.PeriodListUsage(ctx, db.PeriodListUsageParams{Unit: string(piece.Unit), Clusters: clusters, Since: piece.Start, Until: piece.End})
-			if err != nil {
-				return fleet.UsageReport{}, failed("read the usage", err)
-			}
-			for _, row := range rows {
-				n := len(row.MachineTypes)
-				usage := fleet.Usage{
-					Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
-					Machines: machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
-				}
-				usage.Add(stored[row.ClusterID])
-				stored[row.ClusterID] = usage
+		for clusters := range slices.Chunk(ids, usageBatch) {
+			if err := s.addUsage(ctx, stored, clusters, piece); err != nil {
+				return fleet.UsageReport{}, err
 			}
 		}
 	}
 	return fleet.NewUsageReport(within, lives, stored, status), nil
 }
 
-// UntypedMonth is Report on a month of the whole fleet, with all machines under one type. That is several times faster.
-func (s Store) UntypedMonth(ctx context.Context, lives []fleet.Life, month fleet.Span, status fleet.History) (fleet.UsageReport, error) {
+// addUsage takes nil for all clusters.
+func (s Store) addUsage(ctx context.Context, stored Stored, clusters []uuid.UUID, piece fleet.Piece) error {
+	rows, err := s.queries.PeriodListUsage(ctx, db.PeriodListUsageParams{Unit: string(piece.Unit), Clusters: clusters, Since: piece.Start, Until: piece.End})
+	for _, row := range rows {
+		n := len(row.MachineTypes)
+		usage := fleet.Usage{
+			Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
+			Machines: machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
+		}
+		usage.Add(stored[row.ClusterID])
+		stored[row.ClusterID] = usage
+	}
+	return failed("read the usage", err)
+}
+
+// Month returns a month of the whole fleet. Unlike Report it needs no lives, so those can be read meanwhile.
+func (s Store) Month(ctx context.Context, month fleet.Span) (Stored, error) {
+	stored := Stored{}
+	return stored, s.addUsage(ctx, stored, nil, fleet.Piece{Unit: fleet.Month, Span: month})
+}
+
+// UntypedMonth is Month with all machines under one type. That is several times faster.
+func (s Store) UntypedMonth(ctx context.Context, month fleet.Span) (Stored, error) {
 	rows, err := s.queries.MonthListSums(ctx, month.Start)
-	stored := make(map[uuid.UUID]fleet.Usage, len(rows))
+	stored := make(Stored, len(rows))
 	for _, row := range rows {
 		all := fleet.Machines{Nodes: row.AllNodeMinutes, Amounts: fleet.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
 		stored[row.ClusterID] = fleet.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: []fleet.Machines{all}}
 	}
-	return fleet.NewUsageReport(month, lives, stored, status), failed("read the usage", err)
+	return stored, failed("read the usage", err)
 }
 
 // MachineTypes returns those of the whole fleet in a month.

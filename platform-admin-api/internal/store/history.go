@@ -33,6 +33,14 @@ func (r *Reader) History(ctx context.Context) (fleet.History, error) { return r.
 
 // Usage returns a subject's report.
 func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (report fleet.UsageReport, _ error) {
+	if of == (Subject{}) && within == fleet.Month.Around(within.Start) {
+		var stored historystore.Stored
+		lives, status, err := r.livesBeside(ctx, within, func(r *Reader) (err error) {
+			stored, err = r.history.Month(ctx, within)
+			return err
+		})
+		return fleet.NewUsageReport(within, lives, stored, status), err
+	}
 	lives, status, err := r.lives(ctx, of, within)
 	if err != nil {
 		return report, err
@@ -41,31 +49,42 @@ func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (repo
 }
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
-func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
-	report := r.history.Report
-	if of == (Subject{}) {
-		report = r.history.UntypedMonth
+func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, err error) {
+	if of != (Subject{}) {
+		if first, err = r.Usage(ctx, of, earlier); err == nil {
+			second, err = r.Usage(ctx, of, month)
+		}
+		return first, second, err
 	}
-	var types []fleet.Machines
-	err := r.Both(ctx, func(r *Reader) error {
-		lives, status, err := r.lives(ctx, of, fleet.Span{Start: earlier.Start, End: month.End})
-		if err != nil {
-			return err
-		}
-		if first, err = report(ctx, lives, earlier, status); err == nil {
-			second, err = report(ctx, lives, month, status)
-		}
-		return err
-	}, func(r *Reader) (err error) {
-		if of == (Subject{}) {
-			types, err = r.history.MachineTypes(ctx, month)
+	var before, during historystore.Stored
+	lives, status, err := r.livesBeside(ctx, fleet.Span{Start: earlier.Start, End: month.End}, func(r *Reader) (err error) {
+		if before, err = r.history.UntypedMonth(ctx, earlier); err == nil {
+			during, err = r.history.UntypedMonth(ctx, month)
 		}
 		return err
 	})
-	if types != nil {
-		second.Totals.Machines = types
+	if err != nil {
+		return first, second, err
 	}
+	var types []fleet.Machines
+	err = r.Both(ctx, func(*Reader) error {
+		first, second = fleet.NewUsageReport(earlier, lives, before, status), fleet.NewUsageReport(month, lives, during, status)
+		return nil
+	}, func(r *Reader) (err error) {
+		types, err = r.history.MachineTypes(ctx, month)
+		return err
+	})
+	second.Totals.Machines = types
 	return first, second, err
+}
+
+// livesBeside reads those of the whole fleet, while another read runs.
+func (r *Reader) livesBeside(ctx context.Context, within fleet.Span, other func(*Reader) error) (lives []fleet.Life, status fleet.History, err error) {
+	err = r.Both(ctx, func(r *Reader) (err error) {
+		lives, status, err = r.lives(ctx, Subject{}, within)
+		return err
+	}, other)
+	return lives, status, err
 }
 
 func (r *Reader) lives(ctx context.Context, of Subject, within fleet.Span) (lives []fleet.Life, status fleet.History, _ error) {

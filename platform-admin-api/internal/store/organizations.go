@@ -21,23 +21,40 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	}
 	grouping := ofOrganizations(ids)
 	grouping.Organizations, grouping.Breakdowns = true, breakdowns
-	groups, err := r.Groups(ctx, grouping)
+	var groups []*fleet.Group
+	var organizations []fleet.OrganizationSummary
+	err := r.Both(ctx, func(r *Reader) (err error) {
+		organizations, err = r.organizationsWithHistory(ctx, ids)
+		return err
+	}, func(r *Reader) (err error) {
+		groups, err = r.Groups(ctx, grouping)
+		return err
+	})
 	if err != nil {
 		return nil, err
-	}
-	rows, err := r.queries.OrganizationListByIDs(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read organizations: %w", err)
 	}
 	groupsOf := map[uuid.UUID][]*fleet.Group{}
 	for _, g := range groups {
 		groupsOf[g.OrganizationID] = append(groupsOf[g.OrganizationID], g)
 	}
+	for i, o := range organizations {
+		sum := fleet.Summarize(groupsOf[o.ID])
+		sum.OpenFindings, sum.Unjudged = o.OpenFindings, o.Unjudged
+		organizations[i].Summary = sum
+	}
+	return organizations, nil
+}
+
+// organizationsWithHistory leaves out all of each Summary but its findings.
+func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
+	rows, err := r.queries.OrganizationListByIDs(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read organizations: %w", err)
+	}
 	organizations := make([]fleet.OrganizationSummary, len(rows))
 	for i, row := range rows {
 		organizations[i] = fleet.OrganizationSummary{
 			Organization: fleet.Organization{ID: row.ID, Name: row.Name, Alias: row.Alias, ListedPublicly: row.ListedPublicly, Created: row.Created},
-			Summary:      fleet.Summarize(groupsOf[row.ID]),
 		}
 		organizations[i].OpenFindings, organizations[i].Unjudged = r.OpenFindings(row.OpenFindings), r.OpenFindings(row.Unjudged)
 	}
