@@ -67,7 +67,9 @@ func alert(t term, p *Params) (string, error) {
 // image matches what the Shoot asks for, and what its nodes run.
 func image(t term, p *Params) (string, error) {
 	if needsNoEscape.MatchString(t.value) { // it cannot match JSON's own punctuation, so each list is searched as one text, which is faster
-		inList := func(column, path string) string { return contains("jsonb_path_query_array("+column+", '"+path+"')::text", t, p) }
+		inList := func(column, path string) string {
+			return contains("jsonb_path_query_array("+column+", '"+path+"')::text", t, p)
+		}
 		return ofShoot(inList("g.report", imagesPath)) + " OR " + inList("c.node_facts", systemsPath), nil
 	}
 	matches := contains(reported, t, p)
