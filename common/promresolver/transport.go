@@ -76,6 +76,9 @@ func exchange(transport http.RoundTripper, request *http.Request, redact redacto
 	}
 
 	body, err := allowanceIn(ctx).read(ctx, request.URL.Host, response.Body, abort)
+	if err == nil { // a server that sees us give up may end its body early, and that looks like a whole one
+		err = ctx.Err()
+	}
 	switch _, refused := errors.AsType[*Error](err); {
 	case refused:
 		return nil, nil, err
