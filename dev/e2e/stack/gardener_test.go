@@ -53,16 +53,23 @@ func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
 	assert.Equal(t, []string{"shop"}, browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th > a')].map(a => a.textContent)"))
 	tab.Click("#clusters tbody th > a")
 	assert.Equal(t, "Running", tab.Text(".badge"))
-	assert.Equal(t, realstack.ProjectOf(gardenNamespace).Name, tab.Text("#namespaces tbody th"))
 
-	const column = "Object.fromEntries([...document.querySelectorAll('#%s tbody tr')].map(r => [r.querySelector('%s').textContent, +r.querySelector('.number').textContent]))"
-	census.Namespaces["tnt-webshop--finished"] = 0 // its pods name it, and none of them counts
-	assert.Equal(t, census.Namespaces, browser.Eval[map[string]int](tab, fmt.Sprintf(column, "namespaces", "td.name")))
-	pools := browser.Eval[map[string]int](tab, fmt.Sprintf(column, "pools", "th"))
-	require.Len(t, pools, len(census.Pools))
-	for name, nodes := range census.Pools {
-		assert.Equal(t, nodes.Total, pools[name], name)
+	column := func(table string) map[string]int {
+		const rows = "[...document.querySelectorAll('#%s :is(tbody, tfoot) tr')]"
+		const cells = "r => [r.querySelector('th').firstChild.textContent, +r.querySelector('.number').textContent]"
+		return browser.Eval[map[string]int](tab, fmt.Sprintf("Object.fromEntries("+rows+".map("+cells+"))", table))
 	}
+	pods := map[string]int{
+		realstack.ProjectOf(gardenNamespace).Name: census.Pods, "In no namespace above": 0, "Total": census.Pods,
+		"tnt-webshop--finished": 0, // its pods name it, and none of them counts
+	}
+	maps.Copy(pods, census.Namespaces)
+	assert.Equal(t, pods, column("namespaces"))
+	nodes := map[string]int{"Nodes in no pool": 1, "Total": census.Nodes.Total}
+	for name, pool := range census.Pools {
+		nodes[name] = pool.Total
+	}
+	assert.Equal(t, nodes, column("pools"))
 
 	db := pgtest.Gardener(t)
 	doctor := process.Exec(t, "collector", process.Env{
