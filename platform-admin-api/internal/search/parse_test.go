@@ -40,7 +40,7 @@ func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
 		"error timeout": "write error:timeout,", "version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
 		"k8s<1.33": "write version:<1.33,", "<30d": "write expires:<30d,", `org="big shop"`: `write org:"big shop",`, "region:=eu": "write region:eu,",
 		"seed:>a": "seed: cannot compare", "memory>100": `"memory" is not a field`,
-		"verrsion:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runing": "did you mean status:running?",
+		"verrsion:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runnnig": "did you mean status:running?",
 		"image:gardenlinux<1592.2": "search for image:gardenlinux,", "image:gardenlinux:<1592.2": "search for image:gardenlinux,", "pool:m5!=x": "search for pool:m5,",
 		"org:acme&version:1.33": "a space in place of the &", "region:eu;-Version:1.33": "a space in place of the ;",
 		"1.33.x": "write version:1.33,", "v1.33.*": "write version:1.33,",
