@@ -31,9 +31,13 @@ func BlindToFacts(forecast bool) Blind {
 
 // Conditions returns one for the clusters that a term of the search cannot look at, or "" if there is no such term, and those of the other terms.
 func (b Blind) Conditions(q Query, params *Params) (unseen string, rest []string) {
-	others, clusters := b.split(q)
-	if len(clusters) == 0 {
+	others, fields := b.split(q)
+	if len(fields) == 0 {
 		return "", nil
+	}
+	clusters := make([]string, len(fields))
+	for i, field := range fields {
+		clusters[i] = "(" + b[field] + ")"
 	}
 	return strings.Join(clusters, " OR "), others.Conditions(params)
 }
@@ -44,7 +48,22 @@ func (q Query) UnknownVersions() string {
 	return strings.Join(append(rest.Words(), VersionTerm("")), " ")
 }
 
-func (b Blind) split(q Query) (rest Query, unseen []string) {
+// UnknownFacts names what the search needs and the clusters of BlindToFacts lack, such as "alerts or nodes".
+func (q Query) UnknownFacts() string {
+	names := map[string]string{
+		versionField: "nodes", kubeletField: "nodes", imageField: "nodes", alertField: "alerts", expiresField: "forced upgrades", isField: "peaks",
+	}
+	_, fields := BlindToFacts(true).split(q)
+	facts := make([]string, len(fields))
+	for i, field := range fields {
+		facts[i] = names[field]
+	}
+	slices.Sort(facts)
+	return strings.Join(slices.Compact(facts), " or ")
+}
+
+// split returns the terms that can look at every cluster, and the fields of the others.
+func (b Blind) split(q Query) (rest Query, fields []string) {
 	for _, t := range q.terms {
 		meant := t
 		if labelled, found := t.label(); found {
@@ -53,12 +72,12 @@ func (b Blind) split(q Query) (rest Query, unseen []string) {
 		// With = only the Shoot's version matters.
 		ofShootAlone := t.field == versionField && strings.HasPrefix(t.value, "=") && !t.prefix
 		if clusters, blind := b[meant.field]; blind && !meant.seesAll() && (!ofShootAlone || clusters == unknownVersion) {
-			unseen = append(unseen, "("+clusters+")")
+			fields = append(fields, meant.field)
 		} else {
 			rest.terms = append(rest.terms, t)
 		}
 	}
-	return rest, unseen
+	return rest, fields
 }
 
 // seesAll is true of a term that asks for what is unknown, or for what is always known.

@@ -19,6 +19,8 @@ type Unsearched struct {
 	Namespaces, Versions, Facts int64
 	// UnknownVersions is the search for those that Versions counts.
 	UnknownVersions string
+	// UnknownFacts names what is unknown of those that Facts counts.
+	UnknownFacts string
 }
 
 // Any reports whether there are some.
@@ -26,7 +28,7 @@ func (u Unsearched) Any() bool { return u.Namespaces+u.Versions+u.Facts > 0 }
 
 // Unsearched returns those of the list.
 func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
-	u.UnknownVersions = s.search.UnknownVersions()
+	u.UnknownVersions, u.UnknownFacts = s.search.UnknownVersions(), s.search.UnknownFacts()
 	for count, blind := range map[*int64]search.Blind{
 		&u.Namespaces: search.BlindToNamespaces, &u.Versions: search.BlindToVersion, &u.Facts: search.BlindToFacts(s.r.Forecast()),
 	} {
