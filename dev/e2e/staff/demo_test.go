@@ -27,6 +27,9 @@ func TestTheDemosPages(t *testing.T) {
 		require.Equal(t, http.StatusOK, tab.Visit(home+path), name)
 		inEveryLook(t, tab, "demo-"+name)
 	}
+	tab.Visit(home + "/clusters")
+	assert.Zero(t, browser.Eval[int64](tab, "(box => box.scrollWidth - box.clientWidth)(document.querySelector('#clusters').parentElement)"), "every column fits a desktop")
+
 	for name, list := range map[string]string{"cluster": "/clusters?query=code:ERR_PROBLEMATIC_WEBHOOK", "organization": "/organizations?order_by=clusters"} {
 		tab.Visit(home + list)
 		require.Equal(t, http.StatusOK, tab.Click("tbody th a"), name)
