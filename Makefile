@@ -29,8 +29,9 @@ local: ## Show the fleet of the garden in KUBECONFIG, on loopback
 test: ## Run the tests with -race on a real PostgreSQL
 	go test -race -count=1 -parallel 8 -timeout 30m ./...
 
+POSTGRES_VERSIONS = 15 16 17 18
 test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
-	for version in 15 16 17 18; do \
+	for version in $(POSTGRES_VERSIONS); do \
 		echo "PostgreSQL $$version"; \
 		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
 	done
@@ -40,7 +41,9 @@ e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager $(TOOL
 e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
 	go test -tags e2e -v -count=1 -p 1 -parallel 3 -timeout 40m -run '$(RUN)' ./dev/e2e/...
 
+# The benchmark times Prometheus, so it must not use the less optimized one that .ci/run leaves.
 bench: e2e-tools ## Measure at fleet scale and write bin/bench.json; RUN=pattern picks parts
+	$(MAKE) --always-make $(TOOLS)/prometheus
 	go build -tags e2e -o bin/dev/bench ./dev/bench
 	bin/dev/bench -run '$(RUN)'
 
@@ -91,9 +94,8 @@ $(TOOLS)/%: tools/%/go.mod
 $(TOOLS)/protoc-gen-go: tools/protoc-gen/go.mod
 	$(call build_tools)
 
-# The benchmark times this one, so it is fully optimized whatever GOFLAGS says.
 $(TOOLS)/prometheus: tools/prometheus/go.mod
-	$(call build_tools,-tags remove_all_sd -gcflags=all=-dwarf=false)
+	$(call build_tools,-tags remove_all_sd)
 
 # Our own module pins these, so that they are the Gardener that we link.
 $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager: go.mod
