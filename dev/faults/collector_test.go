@@ -37,6 +37,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 	// which looks every 30 seconds, can see that, a dead leader's lease of 15 must lapse and 5 pass to an election.
 	const rescueTime = timeout + (12+30+15+5)*time.Second
 	f := fleet.NewTest(t, pgtest.New(t), clusters)
+	f.ShareAnswers()
 	for _, shoot := range f.Shoots {
 		f.Landscape.Update(shoot, func(s *landscape.Shoot) { s.OnQuery = func() { time.Sleep(300 * time.Millisecond) } })
 	}
@@ -83,6 +84,7 @@ func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := fleet.NewTest(t, pgtest.New(t), clusters)
+			f.ShareAnswers()
 			for i := range hanging {
 				f.Break(i, c.first)
 			}
@@ -119,6 +121,7 @@ func TestNothingGrowsOverAHundredRounds(t *testing.T) {
 	t.Parallel()
 	const clusters, broken = 12, 3
 	f := fleet.NewTest(t, pgtest.New(t), clusters)
+	f.ShareAnswers()
 	f.Break(0, landscape.WrongPassword)
 	f.Break(1, landscape.Unreachable)
 	f.Break(2, landscape.Unavailable)

@@ -23,6 +23,7 @@ func TestShootsThatBeginToHangHoldUpNoHealthyOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := fleet.NewTest(t, pgtest.New(t), hanging+healthy)
+			f.ShareAnswers()
 			for i, shoot := range f.Shoots {
 				f.Landscape.Update(shoot, func(s *landscape.Shoot) {
 					if s.Seed = "dark"; i >= hanging {

@@ -38,6 +38,14 @@ func NewTest(t testing.TB, db *pgtest.DB, clusters int) Test {
 	return Test{f, t}
 }
 
+// ShareAnswers has one evaluation answer for all shoots. Under the race detector, many at once
+// take seconds, and the collector would rightly treat the healthy shoots as slow.
+func (f Test) ShareAnswers() {
+	for _, shoot := range f.Shoots {
+		f.Landscape.Update(shoot, func(s *landscape.Shoot) { s.Twin = f.Shoots[0] })
+	}
+}
+
 // Break gives the i-th shoot a fault.
 func (f Test) Break(i int, fault landscape.Fault) {
 	f.Landscape.Update(f.Shoots[i], func(s *landscape.Shoot) { s.Fault = fault })
