@@ -12,8 +12,17 @@ import (
 // checksPerInterval lets another replica step in soon when the one that has been syncing stops.
 const checksPerInterval = 5
 
+// restFactor is how many times its own length a sync would like to leave until the next, since it reads all that the source has.
+const restFactor = 10
+
+// period returns the time between the starts of syncs that take so long. It is the interval, unless the fleet is very
+// large. Even then a sync is to end within two and a half intervals of the last one's start, since it is overdue after three.
+func period(interval, took time.Duration) time.Duration {
+	return max(interval, min(restFactor*took, 2*interval, interval*5/2-took))
+}
+
 // Worker returns what syncs until its context ends: at once, and then whenever
-// the last sync of any process is an Interval old. A failed sync is logged and tried again.
+// the last sync of any process is a period old. A failed sync is logged and tried again.
 func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) func(context.Context) error {
 	syncs := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "fleetview_catalog_syncs_total",
@@ -23,10 +32,14 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 	completed, failed := syncs.WithLabelValues("completed"), syncs.WithLabelValues("failed")
 
 	return func(ctx context.Context) error {
+		var took time.Duration
 		for r := (syncOptions{confirmLoss: true}); ctx.Err() == nil; {
-			pause := s.Interval / checksPerInterval
+			pause, began := s.Interval/checksPerInterval, time.Now()
 			summary, err := s.syncWith(ctx, r)
-			switch r = (syncOptions{minimumAge: s.Interval, confirmLoss: !errors.Is(err, errUnconfirmed)}); {
+			if summary != nil {
+				took = time.Since(began)
+			}
+			switch r = (syncOptions{minimumAge: period(s.Interval, took), confirmLoss: !errors.Is(err, errUnconfirmed)}); {
 			case ctx.Err() != nil:
 			case err != nil:
 				failed.Inc()
