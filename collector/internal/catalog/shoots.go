@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -34,28 +35,56 @@ func ShootOf(shoot garden.Shoot) fleet.Shoot {
 	return kept
 }
 
-// labelled returns what is stored of Shoots that name their clusters by Fundament's label.
-func labelled(shoots []garden.Shoot) []fleet.Shoot {
-	kept, claims := make([]fleet.Shoot, len(shoots)), make(map[uuid.UUID]int, len(shoots))
-	for i, shoot := range shoots {
-		k := ShootOf(shoot)
-		k.MachineTypes, k.UnhealthySince = map[string]string{}, fleet.OrNil(shoot.UnhealthySince.UTC())
-		if id, valid := shoot.ClusterID(); valid {
-			k.ClusterID = &id
-			claims[id]++
-		}
-		if shoot.Health != garden.Unjudged {
-			k.Healthy = new(shoot.Health == garden.Healthy)
-		}
-		for _, worker := range shoot.Workers() {
-			k.MachineTypes[worker.Name] = text.Name(worker.MachineType)
-		}
-		kept[i] = k
+// claim is a Shoot that names its cluster by Fundament's label.
+type claim struct {
+	garden.Shoot
+	// contested means that another names the same cluster.
+	contested bool
+}
+
+// stored returns what is stored of it.
+func (c claim) stored() fleet.Shoot {
+	kept := ShootOf(c.Shoot)
+	kept.Contested, kept.MachineTypes, kept.UnhealthySince = c.contested, map[string]string{}, fleet.OrNil(c.UnhealthySince.UTC())
+	if id, valid := c.ClusterID(); valid {
+		kept.ClusterID = &id
 	}
-	for i, k := range kept {
-		kept[i].Contested = k.ClusterID != nil && claims[*k.ClusterID] > 1
+	if c.Health != garden.Unjudged {
+		kept.Healthy = new(c.Health == garden.Healthy)
+	}
+	for _, worker := range c.Workers() {
+		kept.MachineTypes[worker.Name] = text.Name(worker.MachineType)
 	}
 	return kept
+}
+
+// changedClaims yields what is to be stored of the Shoots, without those that are known to be stored so.
+func (t *syncTx) changedClaims(shoots []garden.Shoot, stored map[string]store.StoredShoot) iter.Seq[fleet.Shoot] {
+	claims := make(map[uuid.UUID]int, len(shoots))
+	for _, shoot := range shoots {
+		if id, valid := shoot.ClusterID(); valid {
+			claims[id]++
+		}
+	}
+	return func(yield func(fleet.Shoot) bool) {
+		for _, shoot := range shoots {
+			id, valid := shoot.ClusterID()
+			input := claim{withoutRevision(shoot), valid && claims[id] > 1}
+			if t.claims.confirms(input, stored[shoot.UID].Digest, t.now) {
+				continue
+			}
+			kept := claim{shoot, input.contested}.stored()
+			if t.claims.put(input, digest(kept), time.Time{}); !yield(kept) {
+				return
+			}
+		}
+	}
+}
+
+// withoutRevision is for a memo, because the revision also grows with changes that we do not read.
+func withoutRevision(shoot garden.Shoot) garden.Shoot {
+	shoot.Revision = 0
+	return shoot
 }
 
 func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
@@ -63,14 +92,19 @@ func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
 	if err != nil {
 		return err
 	}
-	shoots := labelled(listing.Shoots)
-	uids := uidsOf(shoots)
-	// The watch may have brought something newer while the list ran.
-	shoots = slices.DeleteFunc(shoots, func(shoot fleet.Shoot) bool { return stored[shoot.UID].LastSeen.After(listing.At) })
-	if err := t.putChanged(ctx, shoots, stored, listing.At); err != nil {
+	if err := t.putChanged(ctx, t.changedClaims(listing.Shoots, stored), stored, listing.At); err != nil {
 		return err
 	}
-	return t.tx.MarkShootsListed(ctx, uids, listing.At)
+	return t.tx.MarkShootsListed(ctx, UIDs(listing.Shoots), listing.At)
+}
+
+// UIDs returns those of the Shoots.
+func UIDs(shoots []garden.Shoot) []string {
+	uids := make([]string, len(shoots))
+	for i, shoot := range shoots {
+		uids[i] = shoot.UID
+	}
+	return uids
 }
 
 // putWatched leaves a sudden loss to reconcile, which confirms it with lists.
@@ -79,10 +113,13 @@ func (t *syncTx) putWatched(ctx context.Context, watched []garden.Shoot) error {
 	if err != nil {
 		return err
 	}
-	known := len(stored)
-	if err := t.putFromWatch(ctx, labelled(watched), stored); err != nil {
+	if slices.ContainsFunc(watched, func(shoot garden.Shoot) bool { return t.lags(shoot.Revision, stored[shoot.UID]) }) {
+		return errBehind
+	}
+	if err := t.putChanged(ctx, t.changedClaims(watched, stored), stored, t.now); err != nil {
 		return err
 	}
+	known := len(stored)
 	for _, shoot := range watched {
 		delete(stored, shoot.UID)
 	}
@@ -113,7 +150,10 @@ func (t *syncTx) putOwn(ctx context.Context, clusters []fleet.Cluster) error {
 	if err != nil {
 		return err
 	}
-	return t.putFromWatch(ctx, shoots, stored)
+	if slices.ContainsFunc(shoots, func(shoot fleet.Shoot) bool { return t.lags(shoot.Revision, stored[shoot.UID]) }) {
+		return errBehind
+	}
+	return t.putChanged(ctx, slices.Values(shoots), stored, t.now)
 }
 
 var errBehind = errors.New("this process's watch is behind what a list or another replica has seen")
@@ -121,44 +161,50 @@ var errBehind = errors.New("this process's watch is behind what a list or anothe
 // maxLag is longer than a dead watch can seem open. A lower revision after that means that the garden was restored.
 const maxLag = 15 * time.Minute
 
-// putFromWatch refuses a watch that lags, which would undo changes and record each of them twice more.
-func (t *syncTx) putFromWatch(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot) error {
-	for _, shoot := range shoots {
-		if s := stored[shoot.UID]; shoot.Revision != 0 && shoot.Revision < s.Revision && t.now.Sub(s.LastSeen) < maxLag {
-			return errBehind
-		}
-	}
-	return t.putChanged(ctx, shoots, stored, t.now)
+// lags reports whether a watch has an older revision than is stored. It would undo changes, and record each of them twice more.
+func (t *syncTx) lags(revision int64, stored store.StoredShoot) bool {
+	return revision != 0 && revision < stored.Revision && t.now.Sub(stored.LastSeen) < maxLag
 }
 
-// putChanged writes those that differ from what is stored, each with its events. It uses the slice up.
-func (t *syncTx) putChanged(ctx context.Context, shoots []fleet.Shoot, stored map[string]store.StoredShoot, seen time.Time) error {
-	changed := slices.DeleteFunc(shoots, func(shoot fleet.Shoot) bool { return stored[shoot.UID].Digest == digest(shoot) })
-	for batch := range slices.Chunk(changed, batchSize) {
-		before, err := t.tx.ShootsBefore(ctx, uidsOf(batch))
-		if err != nil {
-			return err
+// putChanged writes those that differ from what is stored.
+func (t *syncTx) putChanged(ctx context.Context, shoots iter.Seq[fleet.Shoot], stored map[string]store.StoredShoot, seen time.Time) error {
+	var batch []fleet.Shoot
+	for shoot := range shoots {
+		// The watch may have brought something newer while a list ran.
+		if before := stored[shoot.UID]; before.Digest == digest(shoot) || (seen.Before(t.now) && before.LastSeen.After(seen)) {
+			continue
 		}
-		var events []fleet.Event
-		for _, shoot := range batch {
-			if old, known := before[shoot.UID]; known {
-				events = append(events, fleet.ShootEvents(old, shoot)...)
+		if batch = append(batch, shoot); len(batch) == batchSize {
+			if err := t.putShoots(ctx, batch, seen); err != nil {
+				return err
 			}
-		}
-		if err := t.tx.PutShoots(ctx, batch, seen, digest); err != nil {
-			return err
-		}
-		if err := t.tx.AddEvents(ctx, events...); err != nil {
-			return err
+			batch = batch[:0]
 		}
 	}
-	return nil
+	return t.putShoots(ctx, batch, seen)
 }
 
-func uidsOf(shoots []fleet.Shoot) []string {
+// putShoots writes each with its events.
+func (t *syncTx) putShoots(ctx context.Context, shoots []fleet.Shoot, seen time.Time) error {
+	if len(shoots) == 0 {
+		return nil
+	}
 	uids := make([]string, len(shoots))
 	for i, shoot := range shoots {
 		uids[i] = shoot.UID
 	}
-	return uids
+	before, err := t.tx.ShootsBefore(ctx, uids)
+	if err != nil {
+		return err
+	}
+	var events []fleet.Event
+	for _, shoot := range shoots {
+		if old, known := before[shoot.UID]; known {
+			events = append(events, fleet.ShootEvents(old, shoot)...)
+		}
+	}
+	if err := t.tx.PutShoots(ctx, shoots, seen, digest); err != nil {
+		return err
+	}
+	return t.tx.AddEvents(ctx, events...)
 }

@@ -48,7 +48,9 @@ type Syncer struct {
 	// Interval is how often Worker syncs. It is written into the heartbeat, which keeps the one that it has if this is zero.
 	Interval time.Duration
 
-	profiles forecast.Profiles
+	profiles  forecast.Profiles
+	claims    memo[claim]
+	forecasts memo[forecastInput]
 }
 
 // errUnconfirmed stops a sync with confirmLoss, if the source suddenly lacks most clusters.
@@ -129,6 +131,8 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 	if t.now, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
 		return nil, err
 	}
+	s.claims.begin()
+	s.forecasts.begin()
 	view, err := t.copyGarden(ctx)
 	if err != nil {
 		return nil, err

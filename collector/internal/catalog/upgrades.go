@@ -12,7 +12,15 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// putUpgrades predicts anew for each live cluster that has a Shoot, and writes what differs.
+// forecastInput is all that a Shoot's forced upgrades depend on, apart from the time.
+type forecastInput struct {
+	shoot garden.Shoot
+	// profiles is their revision.
+	profiles                 int
+	denied, namespacedDenied bool
+}
+
+// putUpgrades predicts for each live cluster that has a Shoot, and writes what differs.
 func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, clusters []fleet.Cluster) error {
 	kept, err := t.tx.UpgradeDigests(ctx)
 	if err != nil {
@@ -28,14 +36,23 @@ func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, cluster
 		}
 	}
 
-	t.profiles.Keep(view.Profiles)
+	input := forecastInput{
+		profiles: t.profiles.Keep(view.Profiles),
+		denied:   view.Readings[fleet.ResourceProfiles].Denied, namespacedDenied: view.Readings[fleet.ResourceNamespacedProfiles].Denied,
+	}
 	changed := map[uuid.UUID][]fleet.ForcedUpgrade{}
 	for _, shoot := range view.Shoots {
 		id, ours := owners[shoot.UID]
 		delete(owners, shoot.UID)
 		var upgrades []fleet.ForcedUpgrade
 		if ours && shoot.Deleting.IsZero() {
-			upgrades = t.predict(view, shoot)
+			if input.shoot = withoutRevision(shoot); t.forecasts.confirms(input, kept[id], t.now) {
+				delete(kept, id)
+				continue
+			}
+			plan := shoot.Plan()
+			upgrades = t.predict(view, shoot, plan)
+			t.forecasts.put(input, upgradesDigest(upgrades), forecast.HoldsUntil(plan, t.now))
 		} else if claimed, _ := shoot.ClusterID(); unmatched[claimed] {
 			delete(unmatched, claimed)
 			id, upgrades = claimed, forecast.Unpredictable(garden.Shoot{}, "Several Shoots claim the cluster.")
@@ -63,8 +80,16 @@ func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, cluster
 	return t.tx.PutUpgrades(ctx, changed, digest)
 }
 
-func (t *syncTx) predict(view gardenwatch.View, shoot garden.Shoot) []fleet.ForcedUpgrade {
-	plan, resource := shoot.Plan(), fleet.ResourceProfiles
+// upgradesDigest is 0 for none, since a cluster then has no row to keep a digest in.
+func upgradesDigest(upgrades []fleet.ForcedUpgrade) int64 {
+	if len(upgrades) == 0 {
+		return 0
+	}
+	return digest(upgrades)
+}
+
+func (t *syncTx) predict(view gardenwatch.View, shoot garden.Shoot, plan garden.Plan) []fleet.ForcedUpgrade {
+	resource := fleet.ResourceProfiles
 	if strings.Contains(plan.Profile, "/") {
 		resource = fleet.ResourceNamespacedProfiles
 	}

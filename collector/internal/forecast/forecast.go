@@ -31,7 +31,8 @@ func (p *Profile) Predict(shoot garden.Shoot, plan garden.Plan, now time.Time) [
 	m.plan.Pools = slices.Clone(plan.Pools)
 
 	// Each maintenance either raises a version, or changes nothing until the profile's next date.
-	for m.window = firstWindow(plan, report.Maintenance.Triggered, now); m.window.start.Year() <= now.Year()+horizonYears; {
+	m.window = firstWindow(plan, report.Maintenance.Triggered, now)
+	for horizon := m.window.start.Year() + horizonYears; m.window.start.Year() <= horizon; {
 		rules, nextDate := p.at(m.window.end)
 		changed := m.run(rules)
 		if rules.forget(); changed {

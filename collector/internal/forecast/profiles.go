@@ -13,6 +13,9 @@ import (
 type Profiles struct {
 	mutex sync.Mutex
 	known map[*garden.Profile]*Profile
+	// current is what Keep was last given.
+	current  map[string]*garden.Profile
+	revision int
 }
 
 // Predict is that of the Profile.
@@ -28,9 +31,13 @@ func (p *Profiles) Predict(profile *garden.Profile, shoot garden.Shoot, plan gar
 	return p.known[profile].Predict(shoot, plan, now)
 }
 
-// Keep forgets all but the current ones.
-func (p *Profiles) Keep(current map[string]*garden.Profile) {
+// Keep forgets all but the current ones. The revision grows whenever those have changed.
+func (p *Profiles) Keep(current map[string]*garden.Profile) (revision int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	maps.DeleteFunc(p.known, func(profile *garden.Profile, _ *Profile) bool { return current[profile.Name] != profile })
+	if !maps.Equal(current, p.current) {
+		maps.DeleteFunc(p.known, func(profile *garden.Profile, _ *Profile) bool { return current[profile.Name] != profile })
+		p.current, p.revision = current, p.revision+1
+	}
+	return p.revision
 }

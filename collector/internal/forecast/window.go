@@ -13,19 +13,27 @@ const day = 24 * time.Hour
 // window is the part of one day's maintenance window in which maintenance can start.
 type window struct{ start, end time.Time }
 
-// firstWindow is the one that is open now, unless the Shoot has been maintained in it, and otherwise the next.
-func firstWindow(plan garden.Plan, maintained, now time.Time) window {
+// nextWindow is the one that is open now, or else the next.
+func nextWindow(plan garden.Plan, now time.Time) window {
 	daily := timewindow.AlwaysTimeWindow
 	if parsed, err := timewindow.ParseMaintenanceTimeWindow(plan.WindowBegin, plan.WindowEnd); err == nil {
 		daily = parsed.WithEnd(parsed.End().Add(0, -15, 0))
 	}
 	yesterday := now.UTC().Truncate(day).Add(-day)
-	w := window{daily.AdjustedBegin(yesterday), daily.AdjustedEnd(yesterday)}.endingAfter(now)
+	return window{daily.AdjustedBegin(yesterday), daily.AdjustedEnd(yesterday)}.endingAfter(now)
+}
+
+// firstWindow skips the next one if the Shoot has been maintained in it.
+func firstWindow(plan garden.Plan, maintained, now time.Time) window {
+	w := nextWindow(plan, now)
 	if !maintained.Before(w.start) {
 		return w.endingAfter(w.end)
 	}
 	return w
 }
+
+// HoldsUntil returns when a prediction made now may change, although its Shoot and its profile have not.
+func HoldsUntil(plan garden.Plan, now time.Time) time.Time { return nextWindow(plan, now).end }
 
 // endingAfter returns the first day's window, from this one on, that ends after t.
 func (w window) endingAfter(t time.Time) window {

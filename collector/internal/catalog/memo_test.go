@@ -1,0 +1,93 @@
+package catalog_test
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
+	"github.com/fleetview-dev/fleetview/common/promsource"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+)
+
+// watchShoot gives one cluster a Shoot on 1.33.4, whose profile is "aws", and has the syncs read its garden.
+func (w world) watchShoot(edit func(*gardener.Shoot)) (*landscape.Landscape, *landscape.Shoot) {
+	shoot := &landscape.Shoot{Name: "web", Edit: func(s *gardener.Shoot) {
+		landscape.UseProfile(s, "aws", "1.0.0")
+		edit(s)
+	}}
+	require.NoError(w, w.db.Admin.QueryRow(w.Context(), "SELECT id::text FROM tenant.clusters LIMIT 1").Scan(&shoot.ClusterID))
+	l := landscape.New(w, shoot)
+	source, err := promsource.Open(promsource.Settings{Kubeconfig: l.Kubeconfig, Mode: promsource.PerShoot}, slog.New(slog.DiscardHandler), nil)
+	require.NoError(w, err)
+	go func() { _ = source.Run(w.Context()) }()
+	w.syncer.Garden, err = gardenwatch.New(w.Context(), source)
+	require.NoError(w, err)
+	return l, shoot
+}
+
+// settlesOn syncs until the query has these rows, and once more, so that the next change meets a sync that remembers them.
+func (w world) settlesOn(query string, want ...string) {
+	w.Helper()
+	require.EventuallyWithT(w, func(c *assert.CollectT) {
+		w.sync()
+		assert.ElementsMatch(c, want, w.rows(query))
+	}, time.Minute, 50*time.Millisecond)
+	w.sync()
+	require.ElementsMatch(w, want, w.rows(query))
+}
+
+func expiring(l *landscape.Landscape, expires time.Time, next string) {
+	never := time.Time{}
+	l.PutProfile("", "aws", landscape.Profile(
+		[]gardener.ExpirableVersion{landscape.Version("1.33.4", expires), landscape.Version(next, never)},
+		[]gardener.ExpirableVersion{landscape.Version("1.0.0", never)}))
+}
+
+func TestASyncThatRemembersMissesNoChange(t *testing.T) {
+	w := newWorld(t)
+	l, shoot := w.watchShoot(func(*gardener.Shoot) {})
+	const state = `SELECT name, hibernated, contested FROM fleetview.gardener_shoots WHERE deleted IS NULL
+		UNION ALL SELECT from_version || '>' || coalesce(to_version, '?'), NULL, NULL FROM fleetview.forced_upgrades`
+	nextYear := time.Now().AddDate(1, 0, 0)
+	expiring(l, nextYear, "1.33.5")
+	w.settlesOn(state, "(web,f,f)", "(1.33.4>1.33.5,,)")
+
+	expiring(l, nextYear, "1.33.6")
+	w.settlesOn(state, "(web,f,f)", "(1.33.4>1.33.6,,)")
+
+	l.Update(shoot, func(s *landscape.Shoot) { s.Hibernated = true })
+	w.settlesOn(state, "(web,t,f)", "(1.33.4>1.33.6,,)")
+
+	twin := &landscape.Shoot{Name: "twin", ClusterID: shoot.ClusterID}
+	require.NoError(t, l.Add(twin))
+	w.settlesOn(state, "(web,t,t)", "(twin,f,t)", "(>?,,)")
+	l.Remove(twin)
+	w.settlesOn(state, "(web,t,f)", "(1.33.4>1.33.6,,)")
+
+	// As another replica writes, or an older release.
+	w.exec("UPDATE fleetview.gardener_shoots SET hibernated = false, digest = 1; DELETE FROM fleetview.forced_upgrades")
+	w.settlesOn(state, "(web,t,f)", "(1.33.4>1.33.6,,)")
+
+	l.Update(shoot, func(s *landscape.Shoot) { s.Version = "1.33.6" })
+	w.settlesOn(state, "(web,t,f)")
+	l.Update(shoot, func(s *landscape.Shoot) { s.Version = "1.33.4" })
+	w.settlesOn(state, "(web,t,f)", "(1.33.4>1.33.6,,)")
+}
+
+func TestAnUpgradeMovesToTheNextDayWhenItsWindowHasPassed(t *testing.T) {
+	w := newWorld(t)
+	// Gardener starts nothing in a window's last 15 minutes.
+	closes := time.Now().UTC().Add(5 * time.Second).Truncate(time.Second)
+	l, _ := w.watchShoot(func(s *gardener.Shoot) {
+		const layout = "150405-0700"
+		s.Spec.Maintenance.TimeWindow = &gardener.MaintenanceTimeWindow{Begin: closes.Add(-time.Hour).Format(layout), End: closes.Add(15 * time.Minute).Format(layout)}
+	})
+	expiring(l, closes.AddDate(0, 0, -7), "1.33.5")
+	w.settlesOn("SELECT to_version, to_char(window_end AT TIME ZONE 'UTC', 'YYYYMMDDHH24MISS') FROM fleetview.forced_upgrades",
+		"(1.33.5,"+closes.AddDate(0, 0, 1).Format("20060102150405")+")")
+}
