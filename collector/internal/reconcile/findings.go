@@ -32,9 +32,9 @@ type Listing struct {
 // Findings returns everything that is not seen to agree, since only what it leaves out is resolved.
 // The clusters must have been read after the listing, so that each listed Shoot's cluster is among them.
 func Findings(clusters []fleet.Cluster, listing Listing) []fleet.Disagreement {
-	known := make(map[uuid.UUID]fleet.Cluster, len(clusters))
-	for _, cluster := range clusters {
-		known[cluster.ID] = cluster
+	known := make(map[uuid.UUID]*fleet.Cluster, len(clusters))
+	for i, cluster := range clusters {
+		known[cluster.ID] = &clusters[i]
 	}
 	var findings []fleet.Disagreement
 	for _, shoot := range listing.Ours {
@@ -89,9 +89,9 @@ func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...garden.Shoot
 	return cluster.Changed.After(listedAt) || slices.ContainsFunc(shoots, func(shoot garden.Shoot) bool { return shoot.Created.After(listedAt) })
 }
 
-func shootFinding(shoot garden.Shoot, known map[uuid.UUID]fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
+func shootFinding(shoot garden.Shoot, known map[uuid.UUID]*fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
 	id, valid := shoot.ClusterID()
-	cluster, exists := known[id]
+	cluster, exists := fleet.OrZero(known[id]), known[id] != nil
 	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: certaintyOf(shoot.Created.After(listedAt))}
 	switch {
 	case !shoot.Labelled:

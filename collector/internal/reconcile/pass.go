@@ -98,13 +98,14 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 		return Listing{}, err
 	}
 	listing := Listing{At: started, Owners: ownersOf(projects)}
-	for _, shoot := range shoots {
-		if r.Namespaces.Contains(shoot.Namespace) {
-			listing.Ours = append(listing.Ours, shoot)
-		} else {
+	// Nearly all are ours, and a second copy of those is dear in a large fleet.
+	listing.Ours = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool {
+		foreign := !r.Namespaces.Contains(shoot.Namespace)
+		if foreign {
 			listing.Foreign = append(listing.Foreign, shoot)
 		}
-	}
+		return foreign
+	})
 	return listing, nil
 }
 
@@ -120,10 +121,7 @@ func ownersOf(projects []garden.Project) map[string]uuid.UUID {
 
 // suddenLoss returns how many known Shoots the list lacks, if that is most of them and no earlier list has lacked them.
 func (r *Reconciler) suddenLoss(ctx context.Context, listing Listing) (int64, error) {
-	listed := make([]string, len(listing.Ours))
-	for i, shoot := range listing.Ours {
-		listed[i] = shoot.UID
-	}
+	listed := catalog.UIDs(listing.Ours)
 	known, lost, err := r.Store.CountLostShoots(ctx, listed, listing.At)
 	if err != nil || !fleet.SuddenLoss(lost, known) {
 		return 0, err
