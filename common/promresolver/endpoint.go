@@ -24,7 +24,8 @@ type endpoint struct {
 	login
 	// previous is the login before a rotation. The ingress gets the new one only after the shoot's workers have rolled.
 	previous atomic.Pointer[login]
-	shootCA  *x509.CertPool // nil if the shoot has none
+	// shootCA is PEM, and empty if the shoot has none. Parsed it would be five times the size, and few handshakes need it.
+	shootCA  string
 	trust    trust
 	released atomic.Bool
 }
@@ -78,8 +79,16 @@ func (s *endpointSource) read(ctx context.Context, shoot garden.Shoot) (*endpoin
 		return nil, &Error{Kind: KindGarden, Err: err}
 	}
 	found := &endpoint{url: address, login: login{monitoring.Username, monitoring.Password}}
-	if pool := x509.NewCertPool(); pool.AppendCertsFromPEM(bundle[:min(len(bundle), maxKeptBytes)]) {
-		found.shootCA = pool
+	if found.shootCA = string(bundle[:min(len(bundle), maxKeptBytes)]); found.roots() == nil {
+		found.shootCA = ""
 	}
 	return found, nil
+}
+
+// roots returns nil if the shoot has no CA.
+func (e *endpoint) roots() *x509.CertPool {
+	if pool := x509.NewCertPool(); pool.AppendCertsFromPEM([]byte(e.shootCA)) {
+		return pool
+	}
+	return nil
 }

@@ -14,6 +14,8 @@ const (
 	idlePerShoot       = 2
 	idleTimeout        = 45 * time.Second
 	maxHeaderBytes     = 64 << 10
+	// writeBufferBytes holds a snapshot's request, which then takes one system call.
+	writeBufferBytes = 16 << 10
 )
 
 // connectionPool keeps a transport for each recently used endpoint. Endpoints
@@ -36,11 +38,12 @@ func (p *connectionPool) use(e *endpoint) (transport *http.Transport, done func(
 	if !found {
 		transport = &http.Transport{
 			DialContext:            p.guard.dial,
-			TLSClientConfig:        e.trust.config(e.url.Hostname(), e.shootCA, p.extraRoots),
+			TLSClientConfig:        e.trust.config(e.url.Hostname(), e.roots, p.extraRoots),
 			TLSHandshakeTimeout:    connectTimeout,
 			MaxIdleConnsPerHost:    idlePerShoot,
 			IdleConnTimeout:        idleTimeout,
 			MaxResponseHeaderBytes: maxHeaderBytes,
+			WriteBufferSize:        writeBufferBytes,
 		}
 		if earlier, raced, _ := p.transports.PeekOrAdd(e, transport); raced {
 			transport = earlier

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +33,7 @@ type Resolver struct {
 	answers    answerBudget
 	background answerBudget
 	metrics    *metrics
+	followed   atomic.Int64
 
 	mutex       sync.Mutex
 	credentials map[string]*credentials // by the Shoot's UID
@@ -120,7 +122,11 @@ func (r *Resolver) followShoots() error {
 		r.drop(garden.ShootOf(object).UID)
 	}
 	_, err = r.shoots.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		DeleteFunc: gone,
+		AddFunc: func(any) { r.followed.Add(1) },
+		DeleteFunc: func(object any) {
+			r.followed.Add(-1)
+			gone(object)
+		},
 		UpdateFunc: func(before, after any) {
 			// A Shoot that was replaced while the watch was down arrives as an update.
 			if garden.ShootOf(before).UID != garden.ShootOf(after).UID {
@@ -166,6 +172,9 @@ func (r *Resolver) Shoots(ctx context.Context) ([]garden.Shoot, error) {
 	}
 	return shoots, nil
 }
+
+// Len counts the Shoots that the Resolver follows. While the watch is down, it counts the last list.
+func (r *Resolver) Len() int { return int(r.followed.Load()) }
 
 // Resolve returns the Prometheus of the one Shoot that carries the cluster's id, or with Options.ByShootUID has it as its UID.
 func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, error) {

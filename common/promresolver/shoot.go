@@ -64,5 +64,5 @@ func (c shootConnection) describe(ctx context.Context) (Endpoint, error) {
 	if err != nil {
 		return Endpoint{}, err
 	}
-	return Endpoint{URL: cached.url.String(), HasShootCA: cached.shootCA != nil}, nil
+	return Endpoint{URL: cached.url.String(), HasShootCA: cached.shootCA != ""}, nil
 }

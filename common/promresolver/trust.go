@@ -17,19 +17,21 @@ type verified struct {
 	until time.Time
 }
 
-// config accepts a certificate for host from any of the pools or the system's roots.
+// config accepts a certificate for host from its own roots, the extra ones or the system's. The first two may be nil.
 // All calls on one trust must have the same arguments.
-func (t *trust) config(host string, pools ...*x509.CertPool) *tls.Config {
+func (t *trust) config(host string, own func() *x509.CertPool, extra *x509.CertPool) *tls.Config {
 	return &tls.Config{
-		MinVersion:         tls.VersionTLS12,
-		InsecureSkipVerify: true, // only the built-in check, which takes one pool; VerifyConnection replaces it
+		MinVersion: tls.VersionTLS12,
+		// A server can do nothing with part of a query, so small first records would only add packets.
+		DynamicRecordSizingDisabled: true,
+		InsecureSkipVerify:          true, // only the built-in check, which takes one pool; VerifyConnection replaces it
 		VerifyConnection: func(state tls.ConnectionState) error {
 			leaf := state.PeerCertificates[0]
 			passed := verified{leaf: sha256.Sum256(leaf.Raw), until: leaf.NotAfter}
 			if last := t.last.Load(); last != nil && last.leaf == passed.leaf && time.Now().Before(last.until) {
 				return nil
 			}
-			chain, err := verify(state.PeerCertificates, host, pools)
+			chain, err := verify(state.PeerCertificates, host, own(), extra)
 			if err != nil {
 				return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: err}
 			}
@@ -45,7 +47,7 @@ func (t *trust) config(host string, pools ...*x509.CertPool) *tls.Config {
 }
 
 // verify asks the pools in turn, since a merged copy of the system's roots for each shoot would cost 126 MiB at 5,000 shoots.
-func verify(presented []*x509.Certificate, host string, pools []*x509.CertPool) ([]*x509.Certificate, error) {
+func verify(presented []*x509.Certificate, host string, pools ...*x509.CertPool) ([]*x509.Certificate, error) {
 	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
 	for _, intermediate := range presented[1:] {
 		options.Intermediates.AddCert(intermediate)

@@ -46,7 +46,7 @@ func TestARememberedCertificateVouchesOnlyForItselfAndOnlyWhileItsChainIsValid(t
 			synctest.Test(t, func(t *testing.T) {
 				ca, roots := issue(t, "ca", lifetimes.ca, nil), x509.NewCertPool()
 				roots.AddCert(ca.Certificate)
-				config := new(trust).config(host, roots)
+				config := new(trust).config(host, func() *x509.CertPool { return roots }, nil)
 				check := func(leaf *issued) error {
 					return config.VerifyConnection(tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf.Certificate}})
 				}
