@@ -80,7 +80,7 @@ func run(ctx context.Context, process *service.Process, config config) error {
 
 	return process.Serve(ctx, service.Parts{
 		Ready:        func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
-		MemoryTarget: memoryTarget,
+		MemoryTarget: func() int64 { return memoryTarget },
 		Handler: api.New(api.Options{
 			Store:          store.New(pool),
 			Reader:         live.NewReader(shoots.From(source), config.Mode.Central(), process.Logger),

@@ -54,7 +54,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 	}
 	defer probe.Close()
 	return process.Serve(ctx, service.Parts{
-		Ready: probe.Ping, MemoryTarget: memoryTarget,
+		Ready: probe.Ping, MemoryTarget: func() int64 { return memoryTarget },
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,

@@ -18,12 +18,12 @@ func (p *Process) limitMemory(container memlimit.Provider) {
 
 // adjustMemoryLimit keeps garbage from taking the process past a target. A fixed limit would
 // have it collect without pause in a fleet that needs more, so this one rises with the live heap.
-func adjustMemoryLimit(ctx context.Context, target int64) {
+func adjustMemoryLimit(ctx context.Context, target func() int64) {
 	ceiling, live := debug.SetMemoryLimit(-1), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	defer debug.SetMemoryLimit(ceiling)
 	for ticks := time.Tick(time.Second); ; {
 		metrics.Read(live)
-		debug.SetMemoryLimit(min(ceiling, max(target, int64(live[0].Value.Uint64())*3/2)))
+		debug.SetMemoryLimit(min(ceiling, max(target(), int64(live[0].Value.Uint64())*3/2)))
 		select {
 		case <-ctx.Done():
 			return

@@ -14,8 +14,15 @@ import (
 	"github.com/fleetview-dev/fleetview/common/service"
 )
 
-// memoryTarget leaves room for the binary itself within 256 MiB.
-const memoryTarget = 192 << 20
+// memoryTarget leaves room for the binary itself within 256 MiB, up to 5,000 Shoots. A larger fleet's
+// garbage needs more room too, because each collection of it visits all that is kept of every Shoot.
+func (p parts) memoryTarget() int64 {
+	const base, baseShoots, perShoot = 192 << 20, 5000, 10 << 10
+	if p.garden.Resolver == nil {
+		return base
+	}
+	return base + perShoot*int64(max(0, p.garden.Resolver.Len()-baseShoots))
+}
 
 func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
@@ -59,7 +66,7 @@ func run(ctx context.Context, p parts) error {
 		Backfiller: p.backfiller(apart), Leading: work.Leading, Interval: p.settings.CatalogInterval.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
-	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: memoryTarget, Workers: []func(context.Context) error{
+	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: p.memoryTarget, Workers: []func(context.Context) error{
 		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics), past.Run,
 	}})
 }
