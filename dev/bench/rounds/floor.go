@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +21,15 @@ import (
 
 // floorWorkers is the default of INVENTORY_WORKERS.
 const floorWorkers = 64
+
+// floorAlone halts the collector meanwhile, because what it does between rounds would slow the floor and flatter the ratio.
+func (s *site) floorAlone(ctx context.Context) (_ time.Duration, err error) {
+	if err := syscall.Kill(s.collector.PID(), syscall.SIGSTOP); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, syscall.Kill(s.collector.PID(), syscall.SIGCONT)) }()
+	return s.floor(ctx)
+}
 
 // floor is the least that any collector must do: for each shoot a handshake,
 // the same request, and one single-row commit. It decodes nothing.

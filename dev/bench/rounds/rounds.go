@@ -85,7 +85,7 @@ func measure(ctx context.Context, log io.Writer, repeats int, sizes ...int) (_ [
 			if err != nil {
 				return nil, err
 			}
-			floor, err := sites[i].floor(ctx)
+			floor, err := sites[i].floorAlone(ctx)
 			if err != nil {
 				return nil, err
 			}
