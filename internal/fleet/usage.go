@@ -77,8 +77,11 @@ type UsageReport struct {
 	KnownSince *time.Time
 }
 
-// byName sorts the organizations, and then each one's clusters, which is several times faster than sorting all at once.
-func byName(lives []Life) []*Life {
+// Roster has lives in the order of a report's rows.
+type Roster []*Life
+
+// NewRoster sorts the organizations, and then each one's clusters, which is several times faster than sorting all at once.
+func NewRoster(lives []Life) Roster {
 	byOrganization := map[uuid.UUID][]*Life{}
 	for i := range lives {
 		byOrganization[lives[i].OrganizationID] = append(byOrganization[lives[i].OrganizationID], &lives[i])
@@ -91,16 +94,17 @@ func byName(lives []Life) []*Life {
 	return slices.Concat(organizations...)
 }
 
-// NewUsageReport takes what is stored for each cluster. The rest of its life is unknown.
-func NewUsageReport(within Span, lives []Life, stored map[uuid.UUID]Usage, history History) UsageReport {
+// Report takes what is stored for each cluster. The rest of its life is unknown.
+func (lives Roster) Report(within Span, stored map[uuid.UUID]Usage, history History) UsageReport {
 	report := UsageReport{Range: within, Clusters: make([]ClusterUsage, 0, len(lives)), CanChange: within.End.After(history.Now)}
-	for _, life := range byName(lives) {
+	for _, life := range lives {
 		usage := stored[life.ClusterID]
 		if usage.Unknown = max(0, life.Past(history.Now).Within(within).Minutes()-usage.Life()); usage.Life() > 0 {
 			report.Clusters = append(report.Clusters, ClusterUsage{*life, usage})
 		}
 	}
-	for _, cluster := range report.Clusters {
+	for i := range report.Clusters {
+		cluster := &report.Clusters[i]
 		if n := len(report.Organizations); n == 0 || report.Organizations[n-1].ID != cluster.Of.OrganizationID {
 			report.Organizations = append(report.Organizations, OrganizationUsage{ID: cluster.Of.OrganizationID, Name: cluster.Of.OrganizationName})
 		}

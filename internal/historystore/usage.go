@@ -26,7 +26,7 @@ func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span
 			}
 		}
 	}
-	return fleet.NewUsageReport(within, lives, stored, status), nil
+	return fleet.NewRoster(lives).Report(within, stored, status), nil
 }
 
 // addUsage takes nil for all clusters.
@@ -53,10 +53,10 @@ func (s Store) Month(ctx context.Context, month fleet.Span) (Stored, error) {
 // UntypedMonth is Month with all machines under one type. That is several times faster.
 func (s Store) UntypedMonth(ctx context.Context, month fleet.Span) (Stored, error) {
 	rows, err := s.queries.MonthListSums(ctx, month.Start)
-	stored := make(Stored, len(rows))
-	for _, row := range rows {
-		all := fleet.Machines{Nodes: row.AllNodeMinutes, Amounts: fleet.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
-		stored[row.ClusterID] = fleet.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: []fleet.Machines{all}}
+	stored, all := make(Stored, len(rows)), make([]fleet.Machines, len(rows))
+	for i, row := range rows {
+		all[i] = fleet.Machines{Nodes: row.AllNodeMinutes, Amounts: fleet.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
+		stored[row.ClusterID] = fleet.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: all[i : i+1 : i+1]}
 	}
 	return stored, failed("read the usage", err)
 }

@@ -31,13 +31,15 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	}{Oversized: search.Term("is", "oversized")}
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
-	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Length); err != nil {
-		return view{}, err
-	}
-	if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err != nil {
-		return view{}, err
-	}
-	body.History, err = r.History(ctx)
+	err = r.Both(ctx, func(r *store.Reader) (err error) {
+		body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Length)
+		return err
+	}, func(r *store.Reader) (err error) {
+		if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err == nil {
+			body.History, err = r.History(ctx)
+		}
+		return err
+	})
 	return result, err
 }
 

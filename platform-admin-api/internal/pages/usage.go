@@ -109,25 +109,28 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if before, body.Report, err = r.UsageOfTwoMonths(ctx, of, earlier, month); err != nil {
 		return view{}, err
 	}
-	all := joinMonths(usageRows(at, body.Report, of.Organization), usageRows(at, before, of.Organization))
+	all := joinMonths(usageRows(body.Report, of.Organization), usageRows(before, of.Organization))
 	rows, position, err := pageOfUsage(all, at, page)
+	for i, row := range rows {
+		if rows[i].Href = allClusters.path + "/" + row.key.ID.String(); of.Organization == nil {
+			rows[i].Href = at.With("organization_id", row.key.OrganizationID.String()).String()
+		}
+	}
 	body.List, body.Rows, body.Settles = newList(at, position, len(rows), int64(len(all))), rows, month.End.Add(body.History.Backfill)
 	body.Totals = usageRow{Name: "Total", This: usageFigures{body.Report.Totals}, Before: usageFigures{before.Totals}}
 	return view{Template: "usage", Title: "Usage", Section: "usage", Body: body}, err
 }
 
 // usageRows returns the organizations or, within one, the clusters.
-func usageRows(at link, report fleet.UsageReport, organization *uuid.UUID) (rows []usageRow) {
+func usageRows(report fleet.UsageReport, organization *uuid.UUID) (rows []usageRow) {
 	if organization == nil {
 		for _, o := range report.Organizations {
-			rows = append(rows, usageRow{key: o.Key(), Name: o.Name, Href: at.With("organization_id", o.ID.String()).String(), This: usageFigures{o.Usage}})
+			rows = append(rows, usageRow{key: o.Key(), Name: o.Name, This: usageFigures{o.Usage}})
 		}
 		return rows
 	}
 	for _, c := range report.Clusters {
-		rows = append(rows, usageRow{
-			key: c.Key(), Name: c.Of.ClusterName, Href: allClusters.path + "/" + c.Of.ClusterID.String(), Deleted: c.Of.Ended != nil, This: usageFigures{c.Usage},
-		})
+		rows = append(rows, usageRow{key: c.Key(), Name: c.Of.ClusterName, Deleted: c.Of.Ended != nil, This: usageFigures{c.Usage}})
 	}
 	return rows
 }

@@ -39,7 +39,7 @@ func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (repo
 			stored, err = r.history.Month(ctx, within)
 			return err
 		})
-		return fleet.NewUsageReport(within, lives, stored, status), err
+		return lives.Report(within, stored, status), err
 	}
 	lives, status, err := r.lives(ctx, of, within)
 	if err != nil {
@@ -56,35 +56,35 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, mont
 		}
 		return first, second, err
 	}
-	var before, during historystore.Stored
+	var types []fleet.Machines
 	lives, status, err := r.livesBeside(ctx, fleet.Span{Start: earlier.Start, End: month.End}, func(r *Reader) (err error) {
-		if before, err = r.history.UntypedMonth(ctx, earlier); err == nil {
-			during, err = r.history.UntypedMonth(ctx, month)
-		}
+		types, err = r.history.MachineTypes(ctx, month)
 		return err
 	})
 	if err != nil {
 		return first, second, err
 	}
-	var types []fleet.Machines
-	err = r.Both(ctx, func(*Reader) error {
-		first, second = fleet.NewUsageReport(earlier, lives, before, status), fleet.NewUsageReport(month, lives, during, status)
-		return nil
-	}, func(r *Reader) (err error) {
-		types, err = r.history.MachineTypes(ctx, month)
-		return err
-	})
+	read := func(month fleet.Span, into *fleet.UsageReport) func(*Reader) error {
+		return func(r *Reader) error {
+			stored, err := r.history.UntypedMonth(ctx, month)
+			*into = lives.Report(month, stored, status)
+			return err
+		}
+	}
+	err = r.Both(ctx, read(earlier, &first), read(month, &second))
 	second.Totals.Machines = types
 	return first, second, err
 }
 
 // livesBeside reads those of the whole fleet, while another read runs.
-func (r *Reader) livesBeside(ctx context.Context, within fleet.Span, other func(*Reader) error) (lives []fleet.Life, status fleet.History, err error) {
+func (r *Reader) livesBeside(ctx context.Context, within fleet.Span, other func(*Reader) error) (roster fleet.Roster, status fleet.History, err error) {
 	err = r.Both(ctx, func(r *Reader) (err error) {
+		var lives []fleet.Life
 		lives, status, err = r.lives(ctx, Subject{}, within)
+		roster = fleet.NewRoster(lives)
 		return err
 	}, other)
-	return lives, status, err
+	return roster, status, err
 }
 
 func (r *Reader) lives(ctx context.Context, of Subject, within fleet.Span) (lives []fleet.Life, status fleet.History, _ error) {
