@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/garden"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 
 // credentials caches one Shoot's endpoint, or the reason why it has none.
 type credentials struct {
-	shoot   garden.Shoot
-	read    func(context.Context, garden.Shoot) (*endpoint, error)
+	shoot   types.NamespacedName
+	read    func(context.Context, types.NamespacedName) (*endpoint, error)
 	release func(*endpoint)
 	metrics *metrics
 
@@ -43,7 +43,7 @@ type sharedRead struct {
 	err      error
 }
 
-func newCredentials(shoot garden.Shoot, read func(context.Context, garden.Shoot) (*endpoint, error), release func(*endpoint), m *metrics) *credentials {
+func newCredentials(shoot types.NamespacedName, read func(context.Context, types.NamespacedName) (*endpoint, error), release func(*endpoint), m *metrics) *credentials {
 	return &credentials{shoot: shoot, read: read, release: release, metrics: m}
 }
 

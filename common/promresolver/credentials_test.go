@@ -12,8 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/fleetview-dev/fleetview/common/garden"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // slowGarden takes a second for each read, and fails with the kind in failWith.
@@ -26,7 +25,7 @@ func (g *slowGarden) credentials(t *testing.T) *credentials {
 	t.Helper()
 	m, err := newMetrics(nil, nil)
 	require.NoError(t, err)
-	return newCredentials(garden.Shoot{}, func(ctx context.Context, _ garden.Shoot) (*endpoint, error) {
+	return newCredentials(types.NamespacedName{}, func(ctx context.Context, _ types.NamespacedName) (*endpoint, error) {
 		g.reads.Add(1)
 		kind, _ := g.failWith.Load().(Kind)
 		if kind == KindTimeout {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/fleetview-dev/fleetview/common/garden"
 )
 
@@ -58,7 +60,8 @@ type endpointSource struct {
 	guard  *guard
 }
 
-func (s *endpointSource) read(ctx context.Context, shoot garden.Shoot) (*endpoint, error) {
+func (s *endpointSource) read(ctx context.Context, name types.NamespacedName) (*endpoint, error) {
+	shoot := garden.Shoot{Namespace: name.Namespace, Name: name.Name}
 	monitoring, err := s.garden.Monitoring(ctx, shoot)
 	if errors.Is(err, garden.ErrNoMonitoring) {
 		return nil, &Error{Kind: KindNoMonitoring, Err: err}

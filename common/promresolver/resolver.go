@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/api"
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
@@ -141,7 +142,7 @@ func (r *Resolver) followShoots() error {
 // the garden is away, the last list and the cached credentials stay in use.
 func (r *Resolver) Run(ctx context.Context) {
 	r.shoots.RunWithContext(ctx)
-	r.dropWhere(func(garden.Shoot) bool { return true })
+	r.dropWhere(func(string) bool { return true })
 	if r.central != nil {
 		r.central.close()
 	}
@@ -217,7 +218,7 @@ func (r *Resolver) targetOf(shoot garden.Shoot) Target {
 	} else {
 		kept := r.credentials[shoot.UID]
 		if kept == nil {
-			kept = newCredentials(shoot, r.source.read, r.pool.release, r.metrics)
+			kept = newCredentials(types.NamespacedName{Namespace: shoot.Namespace, Name: shoot.Name}, r.source.read, r.pool.release, r.metrics)
 			r.credentials[shoot.UID] = kept
 		}
 		target.connection = shootConnection{kept, r.pool}
@@ -230,7 +231,7 @@ func (r *Resolver) targetOf(shoot garden.Shoot) Target {
 // ForgetNamespace drops the credentials and connections of the Shoots in a
 // garden namespace. Call it when the namespace leaves Options.Namespaces.
 func (r *Resolver) ForgetNamespace(namespace string) {
-	r.dropWhere(func(shoot garden.Shoot) bool { return shoot.Namespace == namespace })
+	r.dropWhere(func(of string) bool { return of == namespace })
 }
 
 func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
@@ -263,11 +264,11 @@ func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
 	}
 }
 
-func (r *Resolver) dropWhere(matches func(garden.Shoot) bool) {
+func (r *Resolver) dropWhere(matches func(namespace string) bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for uid, kept := range r.credentials {
-		if matches(kept.shoot) {
+		if matches(kept.shoot.Namespace) {
 			r.drop(uid)
 		}
 	}
