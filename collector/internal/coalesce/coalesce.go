@@ -12,6 +12,8 @@ import (
 const (
 	// fullBatch starts without further waiting: it has gained most of what there is to gain, and its callers are idle.
 	fullBatch = 10
+	// idleAfter is longer than the pauses of a busy queue, which hands out its jobs in bursts.
+	idleAfter = 100 * time.Millisecond
 	// batchTimeout is how long one input, such as a locked row, can hold up the others.
 	batchTimeout = time.Second
 )
@@ -20,7 +22,7 @@ const (
 type Group[In, Out any] struct {
 	// Run returns one result for each input, in their order. It must be safe to repeat.
 	Run func(context.Context, []In) ([]Out, error)
-	// Window is how long a batch gathers inputs. A call that follows no other within that time does not wait.
+	// Window is how long a batch gathers inputs. A call that follows no other within idleAfter does not wait.
 	Window time.Duration
 
 	mutex    sync.Mutex
@@ -59,7 +61,7 @@ func (g *Group[In, Out]) Do(ctx context.Context, input In) (output Out, err erro
 func (g *Group[In, Out]) join(ctx context.Context, input In) (_ *batch[In, Out], index int) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	idle := time.Since(g.lastCall) > g.Window
+	idle := time.Since(g.lastCall) > idleAfter
 	g.lastCall = time.Now()
 	if g.open == nil {
 		if idle {
