@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/fleetview-dev/fleetview/internal/budget"
@@ -30,6 +31,10 @@ const (
 	secondChanceAfter = 15 * time.Second
 )
 
+// A fetch of jobs costs PostgreSQL as much as storing five snapshots. So the healthy queue fetches
+// jobsPerWorker times as many as it works at once, and that much less often. River's default cooldown is 100 ms.
+const jobsPerWorker, fetchCooldown = 3, 15 * time.Millisecond
+
 // queueAfter returns the queue for a cluster's next attempt.
 func queueAfter(last fleet.Attempts) string {
 	switch {
@@ -43,7 +48,9 @@ func queueAfter(last fleet.Attempts) string {
 
 // workerPool shares one queue's workers out.
 type workerPool struct {
-	workers int
+	// fetching is how River hands out its jobs, which then take turns at the workers.
+	fetching river.QueueConfig
+	workers  *semaphore.Weighted
 	// seeds gives each seed up to half of the workers.
 	seeds *budget.Budget[string]
 	// slowAttempts bounds the slow attempts that may go on here. It is nil if all may.
@@ -56,21 +63,39 @@ type workerPool struct {
 // newWorkerPools divides the workers. A central store is fast or slow for all clusters alike, so there no attempt has to give way.
 func newWorkerPools(workers int, central bool) map[string]*workerPool {
 	failing, slow := max(1, workers/8), max(1, workers/4)
-	pools := map[string]*workerPool{healthyQueue: {workers: max(1, workers-failing-slow)}, failingQueue: {workers: failing}, slowQueue: {workers: slow}}
-	for queue, p := range pools {
-		share := max(1, p.workers/2)
+	pools := map[string]*workerPool{}
+	for queue, size := range map[string]int{healthyQueue: max(1, workers-failing-slow), failingQueue: failing, slowQueue: slow} {
+		p := &workerPool{fetching: river.QueueConfig{MaxWorkers: size, FetchCooldown: fetchCooldown}, workers: semaphore.NewWeighted(int64(size))}
+		share := max(1, size/2)
 		if central {
-			share = p.workers
+			share = size
 		} else if queue != slowQueue {
-			p.slowAttempts = semaphore.NewWeighted(int64(p.workers / 8))
+			p.slowAttempts = semaphore.NewWeighted(int64(size / 8))
 		}
-		p.seeds = budget.Each[string](int64(share))
+		// Elsewhere a fetched job could wait long for a worker, or get one before a job of higher priority.
+		if queue == healthyQueue && !central {
+			p.fetching = river.QueueConfig{MaxWorkers: jobsPerWorker * size, FetchCooldown: jobsPerWorker * fetchCooldown}
+		}
+		p.seeds, pools[queue] = budget.Each[string](int64(share)), p
 	}
 	return pools
 }
 
-// admit takes one of the seed's workers. It waits for one only while the seed is not stuck, since waiting holds a worker too.
+// admit waits for a worker, which must also be within the seed's share.
 func (p *workerPool) admit(ctx context.Context, seed string) (release func(), admitted bool) {
+	if p.workers.Acquire(ctx, 1) != nil {
+		return nil, false
+	}
+	releaseShare, admitted := p.takeShare(ctx, seed)
+	if !admitted {
+		p.workers.Release(1)
+		return nil, false
+	}
+	return func() { releaseShare(); p.workers.Release(1) }, true
+}
+
+// takeShare waits only while the seed is not stuck, since waiting holds a worker too.
+func (p *workerPool) takeShare(ctx context.Context, seed string) (release func(), admitted bool) {
 	if seed == "" {
 		return func() {}, true
 	}

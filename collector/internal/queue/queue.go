@@ -29,9 +29,6 @@ const (
 	reconcileQueue = "reconcile"
 )
 
-// fetchCooldown caps a queue at its workers per cooldown. River's default is 100 ms.
-const fetchCooldown = 15 * time.Millisecond
-
 // pooledPollInterval is how often a queue looks for jobs behind a pooler, where LISTEN may hear nothing.
 const pooledPollInterval = 250 * time.Millisecond
 
@@ -69,7 +66,7 @@ func New(config Config) (*Queue, error) {
 
 	queues := map[string]river.QueueConfig{scheduleQueue: {MaxWorkers: 1}, reconcileQueue: {MaxWorkers: 1}}
 	for name, pool := range pools {
-		queues[name] = river.QueueConfig{MaxWorkers: pool.workers}
+		queues[name] = pool.fetching
 	}
 	pollInterval, pooled := river.FetchPollIntervalDefault, database.Pooled(config.Pool)
 	if pooled {
