@@ -17,7 +17,7 @@ import (
 // memoryTarget leaves room for the binary itself within 256 MiB, up to 5,000 Shoots. A larger fleet's
 // garbage needs more room too, because each collection of it visits all that is kept of every Shoot.
 func (p parts) memoryTarget() int64 {
-	const base, baseShoots, perShoot = 192 << 20, 5000, 10 << 10
+	const base, baseShoots, perShoot = 192 << 20, 5000, 11 << 10
 	if p.garden.Resolver == nil {
 		return base
 	}
@@ -28,7 +28,7 @@ func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// A round makes much garbage and keeps little, so spend some memory on collecting it less often.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(200)
+			debug.SetGCPercent(400)
 		}
 		return withParts(ctx, checkedPrimary, func(p parts) error { return run(ctx, p) })
 	})

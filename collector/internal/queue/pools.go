@@ -33,7 +33,7 @@ const (
 
 // A fetch of jobs costs PostgreSQL as much as storing five snapshots. So the healthy queue fetches
 // jobsPerWorker times as many as it works at once, and that much less often. River's default cooldown is 100 ms.
-const jobsPerWorker, fetchCooldown = 3, 15 * time.Millisecond
+const jobsPerWorker, fetchCooldown = 4, 15 * time.Millisecond
 
 // queueAfter returns the queue for a cluster's next attempt.
 func queueAfter(last fleet.Attempts) string {
