@@ -79,7 +79,7 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 	for _, shoot := range s.Shoots {
 		s.Landscape.HangUp(shoot)
 	}
-	if _, err := s.awaitPass(ctx, time.Now()); err != nil { // so that none is under way during the update
+	if err := s.settle(ctx); err != nil {
 		return 0, err
 	}
 	if _, err := s.Admin.Exec(ctx, "UPDATE fleetview.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
@@ -95,6 +95,21 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 		err = s.awaitAllObserved(ctx, overdue)
 	}
 	return time.Since(started), err
+}
+
+// settle returns just after a scheduling pass, while no reconcile runs. A collector that was halted for long loses
+// the lead, and reconciles when it has won it again. The first pass may still be one that it had queued before.
+func (s *site) settle(ctx context.Context) error {
+	for passes, reconciling := 0, true; passes < 2 || reconciling; passes++ {
+		if _, err := s.awaitPass(ctx, time.Now()); err != nil {
+			return err
+		}
+		const unfinished = "SELECT EXISTS (SELECT FROM fleetview_river.river_job WHERE kind = 'reconcile' AND finalized_at IS NULL)"
+		if err := s.Admin.QueryRow(ctx, unfinished).Scan(&reconciling); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *site) queries() (total int64) {
