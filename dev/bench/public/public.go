@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/hostdb"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
@@ -72,11 +73,9 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 			return nil, err
 		}
 	}
-	return map[string]float64{
-		"public_rps":       ours.perSecond(),
-		"public_bare_rps":  baseline.perSecond(),
-		"public_rps_ratio": ours.perSecond() / baseline.perSecond(),
-	}, nil
+	results := map[string]float64{"public_rps": figures.Median(ours.perSecond), "public_bare_rps": figures.Median(baseline.perSecond)}
+	figures.PutRatio(results, "public_rps_ratio", ours.perSecond, baseline.perSecond)
+	return results, nil
 }
 
 // populate lists organizations of different sizes, so that the answer does not pack unduly well.

@@ -20,14 +20,13 @@ type side struct {
 	url    string
 	body   []byte
 
-	answers atomic.Int64
-	elapsed time.Duration
+	// perSecond has the answers of each turn.
+	perSecond []float64
 }
-
-func (s *side) perSecond() float64 { return float64(s.answers.Load()) / s.elapsed.Seconds() }
 
 func (s *side) takeTurn(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
+	var answers atomic.Int64
 	start := time.Now()
 	for range visitors {
 		group.Go(func() error {
@@ -39,13 +38,13 @@ func (s *side) takeTurn(ctx context.Context) error {
 				if !bytes.Equal(body.Bytes(), s.body) {
 					return fmt.Errorf("%s sent other bytes than the first answer", s.url)
 				}
-				s.answers.Add(1)
+				answers.Add(1)
 			}
 			return nil
 		})
 	}
 	err := group.Wait()
-	s.elapsed += time.Since(start)
+	s.perSecond = append(s.perSecond, float64(answers.Load())/time.Since(start).Seconds())
 	return err
 }
 
