@@ -57,6 +57,7 @@ collector:
   replicas: 2
   # Further settings, such as {INVENTORY_INTERVAL: 5m}. Every part takes these.
   env: {}
+  # Above 30,000 Shoots, raise the memory limit to 1Gi.
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 512Mi}
