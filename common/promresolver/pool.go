@@ -14,8 +14,6 @@ const (
 	idlePerShoot       = 2
 	idleTimeout        = 45 * time.Second
 	maxHeaderBytes     = 64 << 10
-	// writeBufferBytes holds a snapshot's request, which then takes one system call.
-	writeBufferBytes = 16 << 10
 )
 
 // connectionPool keeps a transport for each recently used endpoint. Endpoints
@@ -43,7 +41,6 @@ func (p *connectionPool) use(e *endpoint) (transport *http.Transport, done func(
 			MaxIdleConnsPerHost:    idlePerShoot,
 			IdleConnTimeout:        idleTimeout,
 			MaxResponseHeaderBytes: maxHeaderBytes,
-			WriteBufferSize:        writeBufferBytes,
 		}
 		if earlier, raced, _ := p.transports.PeekOrAdd(e, transport); raced {
 			transport = earlier
