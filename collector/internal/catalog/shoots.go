@@ -92,7 +92,15 @@ func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
 	if err != nil {
 		return err
 	}
-	if err := t.putChanged(ctx, t.changedClaims(listing.Shoots, stored), stored, listing.At); err != nil {
+	// The watch may have brought something newer while the list ran.
+	current := func(yield func(fleet.Shoot) bool) {
+		for shoot := range t.changedClaims(listing.Shoots, stored) {
+			if !stored[shoot.UID].LastSeen.After(listing.At) && !yield(shoot) {
+				return
+			}
+		}
+	}
+	if err := t.putChanged(ctx, current, stored, listing.At); err != nil {
 		return err
 	}
 	return t.tx.MarkShootsListed(ctx, UIDs(listing.Shoots), listing.At)
@@ -170,8 +178,7 @@ func (t *syncTx) lags(revision int64, stored store.StoredShoot) bool {
 func (t *syncTx) putChanged(ctx context.Context, shoots iter.Seq[fleet.Shoot], stored map[string]store.StoredShoot, seen time.Time) error {
 	var batch []fleet.Shoot
 	for shoot := range shoots {
-		// The watch may have brought something newer while a list ran.
-		if before := stored[shoot.UID]; before.Digest == digest(shoot) || (seen.Before(t.now) && before.LastSeen.After(seen)) {
+		if stored[shoot.UID].Digest == digest(shoot) {
 			continue
 		}
 		if batch = append(batch, shoot); len(batch) == batchSize {
