@@ -112,8 +112,10 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	all := joinMonths(usageRows(body.Report, of.Organization), usageRows(before, of.Organization))
 	rows, position, err := pageOfUsage(all, at, page)
 	for i, row := range rows {
-		if rows[i].Href = allClusters.path + "/" + row.key.ID.String(); of.Organization == nil {
+		if of.Organization == nil {
 			rows[i].Href = at.With("organization_id", row.key.OrganizationID.String()).String()
+		} else {
+			rows[i].Href = allClusters.path + "/" + row.key.ID.String()
 		}
 	}
 	body.List, body.Rows, body.Settles = newList(at, position, len(rows), int64(len(all))), rows, month.End.Add(body.History.Backfill)
