@@ -165,5 +165,6 @@ func TestTheNodesOwnFacts(t *testing.T) {
 			assert.Equal(t, want, unsearched, query)
 		}
 		assert.Contains(t, s.page("/clusters?query=version:1.32"), "1 node on 1.32.7")
+		assert.Contains(t, s.page("/clusters?query=org:acme+image:flatcar"), `query=org%3Aacme&#43;kubelet%3Aunknown">Show the clusters whose nodes are unknown`)
 	})
 }

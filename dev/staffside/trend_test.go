@@ -107,6 +107,8 @@ func TestOversizedClustersAndGrowth(t *testing.T) {
 	assert.Nil(t, d.CpuRequestedM)
 	assert.InDelta(t, 12.0/14, d.GetCoverage(), 0.01)
 	assert.Regexp(t, `(?s)2 clusters are oversized.*judge 1 other.*Oversized.*Not oversized.*≤6<.*Too little measured`, s.page("/capacity"))
+	// Of 40 cores, the peaks were 2, 2.4, 2.1, 2 and 2.2.
+	assert.Regexp(t, `(?s)Total<small>5 clusters whose.*≤29\.3<.*>40<.*>160 GiB<.*>2 oversized`, s.page("/capacity?page_size=1"))
 	assert.Contains(t, s.page("/clusters"), "<span>2</span> in use")
 
 	var order []string

@@ -28,9 +28,14 @@ func (s Service) ListDriftFindings(
 		if err != nil {
 			return nil, err
 		}
+		why, err := r.WhyNone(ctx, len(found), query.Organization, query.Cluster)
+		if err != nil {
+			return nil, err
+		}
 		_, unjudged, err := r.Unjudged(ctx, query, 1)
 		return &fleetv1.ListDriftFindingsResponse{
 			Findings: each(found, finding), NextPageToken: fleet.OrNil(at.Next), UnjudgedDifferences: narrow(r.OpenFindings(unjudged)),
+			EmptyReason: fleet.OrNil(why.Reason),
 		}, err
 	})
 }

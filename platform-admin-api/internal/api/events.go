@@ -26,7 +26,11 @@ func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv
 			return nil, err
 		}
 		events, at, err := r.Events(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(at.Next)}, err
+		if err != nil {
+			return nil, err
+		}
+		why, err := r.WhyNone(ctx, len(events), query.Organization, query.Cluster)
+		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(at.Next), EmptyReason: fleet.OrNil(why.Reason)}, err
 	})
 }
 

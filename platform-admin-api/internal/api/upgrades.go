@@ -20,7 +20,13 @@ func (s Service) ListForcedUpgrades(
 			return nil, err
 		}
 		upgrades, at, err := r.Upgrades(ctx, query, pageOf(request.Msg))
-		return &fleetv1.ListForcedUpgradesResponse{Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(at.Next), GardenGaps: r.Gaps()}, err
+		if err != nil {
+			return nil, err
+		}
+		why, err := r.WhyNone(ctx, len(upgrades), query.Organization, nil)
+		return &fleetv1.ListForcedUpgradesResponse{
+			Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(at.Next), GardenGaps: r.Gaps(), EmptyReason: fleet.OrNil(why.Reason),
+		}, err
 	})
 }
 

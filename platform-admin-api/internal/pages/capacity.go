@@ -32,7 +32,7 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
 	err = r.Both(ctx, func(r *store.Reader) (err error) {
-		body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Length)
+		body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads)
 		return err
 	}, func(r *store.Reader) (err error) {
 		if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err == nil {
@@ -93,6 +93,21 @@ func (c *clusterRow) Sizing() *loadFigures {
 		Requests: writeAmounts(l.Requests, "Unknown: requests need the tenant-metrics extension.", "≥", partial),
 		CPUShare: share(l.Peak.Millicores, l.Capacity.Millicores), MemoryShare: share(l.Peak.Mebibytes, l.Capacity.Mebibytes), Coverage: percent(l.Coverage()),
 	}
+}
+
+type loadSums struct{ store.LoadSums }
+
+// Figures has only the capacity and what is idle.
+func (l loadSums) Figures() loadFigures {
+	capacity, idle, thin := &l.Capacity, &l.Idle, ""
+	if l.Clusters == 0 {
+		capacity, idle = nil, nil
+	}
+	if l.Thin > 0 {
+		thin = "Under 90% of the last 14 days was measured for " + webui.Count(l.Thin, "cluster") + ", so the true peaks may be higher."
+	}
+	const noneKnown = "Unknown: history has the use of none of these clusters."
+	return loadFigures{Capacity: writeAmounts(capacity, noneKnown, "", ""), Idle: writeAmounts(idle, noneKnown, "≤", thin)}
 }
 
 // AtMinimum says how many of the pools have only their autoscaler's minimum.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -14,8 +13,9 @@ import (
 type clusterTable struct {
 	Here link
 	Rows []*clusterRow
-	// Total is of the whole list, and has no links.
+	// These are of the whole list, and have no links. Only the capacity page has Loads.
 	Total totals
+	Loads loadSums
 	// ByVersion leads with that column on a phone, unless the list is sorted by another.
 	ByVersion bool
 }
@@ -61,7 +61,7 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 
 // listClusters also returns the page's status, which tells of a mistake in the search.
 func listClusters(ctx context.Context, r *store.Reader, request *http.Request, at link, query store.ClusterQuery,
-	sum func(store.Selection, context.Context) (fleet.Totals, error),
+	sum func(store.Selection, context.Context) (store.Sums, error),
 ) (_ *clusterList, status int, _ error) {
 	page, err := pageOf(request)
 	if err != nil {
@@ -84,7 +84,7 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	}
 	found, err := selection.List(ctx, page, sum)
 	body.List, body.Unsearched, body.Empty = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters), found.Unsearched, withLinks(found.Empty, at)
-	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
+	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}, Loads: loadSums{found.Loads}}
 	body.Table.ByVersion = selection.AboutVersions() && query.Order == ""
 	return body, http.StatusOK, err
 }

@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"context"
+	"iter"
 	"mime"
 	"net/http"
 	"slices"
@@ -33,6 +34,20 @@ type dated[Row any] struct {
 	row  Row
 	read *time.Time
 	age  *int64
+}
+
+// withAges takes seen as a download has it.
+func withAges[Row any](reader *store.Reader, rows []Row, seen func(Row) *time.Time) []dated[Row] {
+	all := make([]dated[Row], len(rows))
+	for i, row := range rows {
+		if all[i] = (dated[Row]{row: row, read: reader.GardenRead()}); seen != nil {
+			all[i].read = cmp.Or(seen(row), all[i].read)
+		}
+		if read := all[i].read; read != nil {
+			all[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
+		}
+	}
+	return all
 }
 
 func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
@@ -134,15 +149,17 @@ func (d download[Row]) read(ctx context.Context, s site, ids []uuid.UUID) ([]dat
 	defer cancel()
 	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[Row], error) {
 		rows, err := d.rows(reader, ctx, ids)
-		batch := make([]dated[Row], len(rows))
-		for i, row := range rows {
-			if batch[i] = (dated[Row]{row: row, read: reader.GardenRead()}); d.seen != nil {
-				batch[i].read = cmp.Or(d.seen(row), batch[i].read)
-			}
-			if read := batch[i].read; read != nil {
-				batch[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
+		return withAges(reader, rows, d.seen), err
+	})
+}
+
+// inBatches is for a list that is in memory.
+func inBatches[Row any](rows []Row) iter.Seq2[[]Row, error] {
+	return func(yield func([]Row, error) bool) {
+		for batch := range slices.Chunk(rows, paging.MaxSize) {
+			if !yield(batch, nil) {
+				return
 			}
 		}
-		return batch, err
-	})
+	}
 }

@@ -16,8 +16,9 @@ import (
 type findingTable struct {
 	Now      time.Time
 	Findings []fleet.Finding
-	// Here is zero if the table is no list of its own.
-	Here link
+	// Here is zero if the table is no list of its own. Total counts the whole of that list.
+	Here  link
+	Total int64
 }
 
 type driftList struct {
@@ -41,7 +42,7 @@ type driftList struct {
 const unjudgedShown = 50
 
 func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "include_resolved", "organization_id", "cluster_id", "unowned", "reverse")
+	at := here(request, "kind", "include_resolved", "organization_id", "cluster_id", "unowned", "order_by", "reverse")
 	query, err := driftQueryOf(at)
 	if err != nil {
 		return view{}, err
@@ -86,7 +87,7 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
 	}
 	findings, position, err := r.Findings(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Findings: findings, Here: at}
+	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Findings: findings, Here: at, Total: total}
 	return view{Template: "drift", Title: "Drift", Section: "drift", Body: body}, err
 }
 
@@ -104,7 +105,7 @@ func driftQueryOf(at link) (store.DriftQuery, error) {
 	query, errs := store.DriftQuery{Kind: fleet.DriftKind(at.Get("kind"))}, [5]error{}
 	query.IncludeResolved, errs[0] = flagIn(at, "include_resolved")
 	query.Unowned, errs[1] = flagIn(at, "unowned")
-	query.OldestFirst, errs[2] = flagIn(at, "reverse")
+	query.Sorting, errs[2] = sortingOf(at)
 	query.Organization, errs[3] = organizationOf(at)
 	query.Cluster, errs[4] = idIn(at, "cluster_id")
 	return query, cmp.Or(errs[:]...)

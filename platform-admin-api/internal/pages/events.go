@@ -31,13 +31,13 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 }
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "cluster_id", "organization_id", "start", "end", "reverse")
+	at := here(request, "kind", "cluster_id", "organization_id", "start", "end", "order_by", "reverse")
 	query, errs := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}, [5]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
 	query.Start, errs[2] = timeIn(at, "start")
 	query.End, errs[3] = timeIn(at, "end")
-	query.OldestFirst, errs[4] = flagIn(at, "reverse")
+	query.Sorting, errs[4] = sortingOf(at)
 	page, err := pageOf(request)
 	if err = cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
 		return view{}, err

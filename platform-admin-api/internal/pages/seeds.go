@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -47,15 +48,18 @@ func sortSeeds(seeds []fleet.SeedSummary, at link) error {
 }
 
 func seedsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	seeds, unscheduled, err := r.Seeds(ctx)
+	list, err := r.Seeds(ctx)
 	body := struct {
-		Now         time.Time
-		Here        link
-		Rows        []seedRow
-		Unscheduled int64
-	}{Now: r.Now, Here: here(request, "order_by", "reverse"), Unscheduled: unscheduled}
-	err = cmp.Or(err, sortSeeds(seeds, body.Here))
-	for _, seed := range seeds {
+		Now                time.Time
+		Here               link
+		Rows               []seedRow
+		Unscheduled, Total totals
+	}{
+		Now: r.Now, Here: here(request, "order_by", "reverse"),
+		Unscheduled: totals{Totals: list.Unscheduled, List: allClusters.With("query", "seed:"+search.Unknown)}, Total: totals{Totals: list.Total, List: allClusters},
+	}
+	err = cmp.Or(err, sortSeeds(list.Seeds, body.Here))
+	for _, seed := range list.Seeds {
 		named := min(len(seed.Touched), organizationsShown)
 		body.Rows = append(body.Rows, seedRow{
 			SeedSummary: seed, All: totals{Totals: seed.Totals, List: findClusters("seed", seed.Name)}, Named: seed.Touched[:named], Unnamed: len(seed.Touched) - named,

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/google/uuid"
-
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
@@ -21,7 +19,7 @@ type upgradeTable struct {
 }
 
 func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
-	at := here(request, "within_days", "organization_id", "reverse")
+	at := here(request, "within_days", "organization_id", "order_by", "reverse")
 	organization, err := organizationOf(at)
 	if err != nil {
 		return at, store.UpgradeQuery{}, err
@@ -34,7 +32,7 @@ func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
 	}
 	query, err := store.NewUpgradeQuery(days, organization)
 	if err == nil {
-		query.LatestFirst, err = flagIn(at, "reverse")
+		query.Sorting, err = sortingOf(at)
 	}
 	return at, query, err
 }
@@ -78,21 +76,29 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 
+// upgradesCSV reads the whole list at once, because a row has no id by which to read it later.
 func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
-	_, query, err := upgradeQueryOf(r)
-	download[fleet.ClusterUpgrade]{
-		name: "upgrades", columns: upgradeColumns,
-		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
-			if err != nil {
-				return nil, err
-			}
-			if !reader.Forecast() {
-				w.Header().Set("Fleetview-Forecast", "not current")
-			}
-			return reader.UpgradeClusterIDs(ctx, query)
-		},
-		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterUpgrade, error) {
-			return reader.UpgradesOf(ctx, query, ids)
-		},
-	}.serve(s, w, r)
+	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
+	defer cancel()
+	rows, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[fleet.ClusterUpgrade], error) {
+		_, query, err := upgradeQueryOf(r)
+		if err != nil {
+			return nil, err
+		}
+		upgrades, err := reader.AllUpgrades(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if !reader.Forecast() {
+			w.Header().Set("Fleetview-Forecast", "not current")
+		}
+		why, err := reader.WhyNone(ctx, len(upgrades), query.Organization, nil)
+		writeWhyEmpty(w.Header(), why)
+		return withAges(reader, upgrades, nil), err
+	})
+	if err != nil {
+		s.fail(ctx, w, r, err)
+		return
+	}
+	sendCSV(s, w, r, "upgrades", datedColumns(upgradeColumns), inBatches(rows))
 }

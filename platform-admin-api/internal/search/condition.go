@@ -60,7 +60,7 @@ var fields = []field{
 	{codeField, code, knownInReport(codesPath)},
 	{"condition", condition, knownInReport(conditionsPath) + " UNION " + knownInReport(constraintsPath)},
 	{alertField, alert, knownInNodeFacts(alertsPath)},
-	{imageField, image, "SELECT DISTINCT regexp_split_to_table(v, ' ') FROM (" + knownInReport(imagesPath) + ") AS images (v)"},
+	{imageField, image, knownImages},
 	{kubeletField, kubelet, knownVersions},
 	{expiresField, expires, ""},
 	{isField, is, ""},

@@ -7,7 +7,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// labels has the term that each of the pages' own labels stands for, by the label in lower case.
+// labels has the term that each of our own labels stands for, by the label in lower case.
 var labels = func() map[string]term {
 	all := map[string]term{}
 	add := func(field, value string, spellings ...string) {
@@ -29,7 +29,10 @@ var labels = func() map[string]term {
 	}
 	add(isField, failing, "collection failing")
 	add(isField, needingAttention, "needs attention", "need attention")
-	add(sourceField, notMonitored, "not monitored")
+	// Those with brackets are the notes of `collector once`.
+	add(sourceField, notMonitored, "not monitored", "(not monitored)")
+	add(sourceField, string(fleet.PodsFromKubelet), "kubelet (approximate)")
+	add(statusField, string(fleet.Hibernated), "(hibernated)")
 	return all
 }()
 

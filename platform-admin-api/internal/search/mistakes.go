@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,9 @@ func findMistake(terms []term, i int) error {
 	}
 	t := terms[i]
 	if t.field == "" {
+		if err := spelledOutMistake(terms, i); err != nil {
+			return fmt.Errorf("%w"+orQuote, err)
+		}
 		// The status error is also a field's name, which is meant if a kind of failure follows.
 		next, _ := after.label()
 		if _, isLabel := t.label(); isLabel && (!t.is(errorField) || next.field != errorField) {
@@ -69,7 +73,7 @@ var (
 // comparisonMistake finds version<1.33 and version < 1.33, and also version 1.33 and version;1.33.
 func comparisonMistake(before, t, after term) error {
 	if _, isField := fieldNamed(strings.ToLower(t.unquoted)); isField && after.field == "" && after.text != "" && !comparison.MatchString(after.unquoted) {
-		return fmt.Errorf("write %s:%s, with a colon", t.text, after.text)
+		return advise(t.text+":"+after.text, "with a colon")
 	}
 	parts := comparison.FindStringSubmatch(t.unquoted)
 	if parts == nil {
@@ -94,20 +98,31 @@ func respell(t term, name, operator, value string) error {
 	case name == "":
 		field = versionField
 	case field == "":
-		return unknownField(name)
+		return unknownField(name, value)
 	}
 	operator, exclude := spellings[operator], t.exclude
 	if operator == "!" {
 		operator, exclude = "", !exclude
 	}
 	if operator != "" && !compares(field) {
-		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do; write %s", field, Term(field, value))
+		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do", field)
 	}
 	spelling := field + ":" + operator + Term("", cmp.Or(value, "1.33"))
 	if exclude {
 		spelling = "-" + spelling
 	}
-	return fmt.Errorf("write %s, and not %s", spelling, t.text)
+	return advise(spelling, "and not "+t.text)
+}
+
+// advise returns the error that gives a term's spelling. If that is wrong too, it says what the field takes.
+func advise(spelling, remark string) error {
+	t, _, err := cutTerm(spelling)
+	if t.text = spelling; err == nil {
+		if err = fieldMistake(t); err == nil {
+			_, err = compile(t, &Params{})
+		}
+	}
+	return cmp.Or(err, fmt.Errorf("write %s, %s", spelling, remark))
 }
 
 func compares(field string) bool {
@@ -122,9 +137,9 @@ var (
 func fieldMistake(t term) error {
 	if _, known := fieldNamed(t.field); !known {
 		if rest, negated := strings.CutPrefix(t.field, "!"); negated {
-			return fmt.Errorf("write -%s:%s, and not %s", rest, Term("", t.value), t.text)
+			return advise("-"+Term(rest, t.value), "and not "+t.text)
 		}
-		return unknownField(t.field)
+		return unknownField(t.field, t.value)
 	}
 	if glued := gluedTerm.FindStringSubmatch(t.unquoted); glued != nil && nearestField(glued[2]) == strings.ToLower(glued[2]) {
 		return fmt.Errorf("write a space in place of the %s in %s"+orQuote, glued[1], t.text)
@@ -145,14 +160,23 @@ func fieldMistake(t term) error {
 	return respell(t, t.field, operator, value)
 }
 
-func unknownField(name string) error {
+var imageVersion = regexp.MustCompile(`^\d+(\.\d+)+$`)
+
+func unknownField(name, value string) error {
 	var known []string
 	for _, f := range fields {
 		known = append(known, f.name+":")
 	}
 	var hint string
-	if nearest := nearestField(name); nearest != "" {
+	switch nearest, lower := nearestField(name), strings.ToLower(name); {
+	case slices.Contains(identities, lower):
+		hint = " write " + Term("", value) + " alone, because a word without a field matches names and ids;"
+	case slices.Contains(quantities, lower):
+		hint = " no search looks at a number, so sort the list by that column;"
+	case nearest != "":
 		hint = " did you mean " + nearest + ":?"
+	case imageVersion.MatchString(value) && needsNoQuotes.MatchString(name):
+		hint = " did you mean " + imageField + ":" + name + ":" + value + "?"
 	}
 	return fmt.Errorf("%q is not a field;%s the fields are %s (put text with a colon in quotes)", name, hint, strings.Join(known, ", "))
 }

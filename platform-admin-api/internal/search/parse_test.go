@@ -1,6 +1,8 @@
 package search
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -91,4 +93,51 @@ func TestUsersTextNeverReachesTheStatement(t *testing.T) {
 		}
 	}
 	require.Greater(t, compiled, seeds/20)
+}
+
+func TestAnOperatorInWordsIsAnError(t *testing.T) {
+	for typed, want := range map[string]string{
+		"version:1.33 in eu-west": "leave out in,", "prod ON aws-eu1": "leave out ON,", "version:1.33 to 1.34": "write a range as", "version between 1.32 1.33": "write a range as",
+		"version lt 1.33.5": "write version:<1.33.5,", "version older than 1.33": "write version:<1.33,", "prod since 1.33": "write version:>=1.33,",
+		"status is running": "write status:running,", "region in eu-west": "write region:eu-west,", "status ne running": "write -status:running,",
+		"prod without status:error": "write -status:error ", "is stale": "write is:stale,",
+	} {
+		_, err := Parse(typed)
+		assert.ErrorContains(t, err, want, typed)
+	}
+	for _, name := range []string{"in", `prod "in"`, "prod -in", "prod in*", "Running, no data", "region:to prod"} {
+		_, err := Parse(name)
+		assert.NoError(t, err, name)
+	}
+}
+
+func TestAColumnIsNotTakenForAFieldThatIsSpelledLikeIt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"pods>100": "sort the list", "nodes:0": "sort the list", "cluster:production": "write production alone", "name:production": "write production alone",
+		"gardenlinux:1877.2.0": "did you mean image:gardenlinux:1877.2.0?", "colour:red": `"colour" is not a field; the fields`,
+	} {
+		_, err := Parse(typed)
+		assert.ErrorContains(t, err, want, typed)
+	}
+}
+
+func TestASpellingThatAnErrorGivesIsNoErrorItself(t *testing.T) {
+	names := []string{"", "k8s", "pods", "verison"}
+	for _, f := range fields {
+		names = append(names, f.name)
+	}
+	spelling, advised := regexp.MustCompile(`write (\S+:\S+),`), 0
+	for _, name := range names {
+		for _, operator := range []string{" ", "=", ":=", "<", " < ", ":=<", "!=", ":!", ";", " lt ", " is "} {
+			for _, value := range []string{"1.33", "100", "running", "30d", "eu"} {
+				_, err := Parse(name + operator + value)
+				if advice := spelling.FindStringSubmatch(fmt.Sprint(err)); advice != nil {
+					_, err = Parse(advice[1])
+					assert.NoError(t, err, name+operator+value)
+					advised++
+				}
+			}
+		}
+	}
+	require.Greater(t, advised, 100)
 }

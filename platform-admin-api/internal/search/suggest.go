@@ -33,6 +33,12 @@ var synonyms = map[string]string{
 	"state": statusField, "os": imageField, "worker": "pool", "machine": "pool",
 }
 
+// These are columns of the lists, and so are easily taken for fields.
+var (
+	identities = []string{"name", "cluster", "shoot", "id"}
+	quantities = []string{"pod", "pods", "node", "nodes", "cpu", "cores", "memory"}
+)
+
 func nearestField(name string) string {
 	name = strings.Trim(strings.ToLower(name), "(+!"+minusSigns)
 	var names []string
@@ -42,26 +48,61 @@ func nearestField(name string) string {
 	if slices.Contains(names, name) {
 		return name
 	}
-	return cmp.Or(synonyms[name], Nearest(name, names))
+	nearest := Nearest(name, names)
+	// The fields' names are short, so half of the letters would lead from almost any word to one of them.
+	typo := levenshtein.ComputeDistance(name, nearest) <= 2 || strings.HasPrefix(nearest, name)
+	if !typo || slices.Contains(identities, name) || slices.Contains(quantities, name) {
+		nearest = ""
+	}
+	return cmp.Or(synonyms[name], nearest)
 }
 
-// Alternatives returns other searches that a bare word may stand for: a whole search that was put in quotes,
-// or a value of a field that a bare word does not look at. Each can be parsed.
-func (q Query) Alternatives(index int) (searches []string) {
-	t := q.terms[index]
-	if (t.field != "" && !t.implied) || t.exclude {
+// Alternative is another reading of some bare words.
+type Alternative struct {
+	// Query has only that reading, and Search is the whole search with it.
+	Query  Query
+	Search string
+}
+
+// Alternatives returns what a bare word may stand for: a whole search that was put in quotes, or a value of
+// a field that a bare word does not look at. With the bare words around it, it may be one such as Garden Linux 1592.9.
+func (q Query) Alternatives(index int) (all []Alternative) {
+	bare := func(i int) bool {
+		return 0 <= i && i < len(q.terms) && (q.terms[i].field == "" || q.terms[i].implied) && !q.terms[i].exclude
+	}
+	if !bare(index) {
 		return nil
 	}
-	if strings.Contains(t.value, ":") {
-		searches = append(searches, t.value)
+	add := func(from, to int, reading string) {
+		if query, err := Parse(reading); err == nil {
+			all = append(all, Alternative{query, strings.Join(slices.Replace(q.Words(), from, to, reading), " ")})
+		}
 	}
-	for _, field := range []string{versionField, sourceField, ownerField, namespaceField, "project", "pool", "condition", codeField, alertField, imageField, errorField} {
-		searches = append(searches, Term(field, t.value))
+	addFields := func(from, to int, fields ...string) {
+		var values []string
+		for _, t := range q.terms[from:to] {
+			values = append(values, t.value)
+		}
+		for _, field := range fields {
+			add(from, to, Term(field, strings.Join(values, " ")))
+		}
 	}
-	return slices.DeleteFunc(searches, func(search string) bool {
-		_, err := Parse(search)
-		return err != nil
-	})
+
+	from, to := index, index+1
+	for bare(from - 1) {
+		from--
+	}
+	for bare(to) {
+		to++
+	}
+	if to-from > 1 {
+		addFields(from, to, "project", imageField, errorField)
+	}
+	if value := q.terms[index].value; strings.Contains(value, ":") {
+		add(index, index+1, value)
+	}
+	addFields(index, index+1, versionField, sourceField, ownerField, namespaceField, "project", "pool", "condition", codeField, alertField, imageField, errorField)
+	return all
 }
 
 // KnownValues returns a statement that lists the values of a word's field, or "" if none can be suggested.

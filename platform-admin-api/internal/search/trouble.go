@@ -64,18 +64,6 @@ func alert(t term, p *Params) (string, error) {
 	return anyOf("c.node_facts", alertsPath, equal(reported, t, p)), nil
 }
 
-// image matches what the Shoot asks for, and what its nodes run.
-func image(t term, p *Params) (string, error) {
-	if needsNoEscape.MatchString(t.value) { // it cannot match JSON's own punctuation, so each list is searched as one text, which is faster
-		inList := func(column, path string) string {
-			return contains("jsonb_path_query_array("+column+", '"+path+"')::text", t, p)
-		}
-		return ofShoot(inList("g.report", imagesPath)) + " OR " + inList("c.node_facts", systemsPath), nil
-	}
-	matches := contains(reported, t, p)
-	return inReport(imagesPath, matches) + " OR " + anyOf("c.node_facts", systemsPath, matches), nil
-}
-
 const (
 	isField                                            = "is"
 	muted, oversized, stale, failing, needingAttention = "muted", "oversized", "stale", "collection_failing", "needs_attention"
@@ -112,8 +100,6 @@ func anyOf(column, path, matches string) string {
 }
 
 func inReport(path, matches string) string { return ofShoot(anyOf("g.report", path, matches)) }
-
-var needsNoEscape = regexp.MustCompile(`^[\pL\pN][\pL\pN .:_/+-]*$`)
 
 var expiresTerm = regexp.MustCompile(`^(<=|>=|<|>)(\d{1,4})d$`)
 

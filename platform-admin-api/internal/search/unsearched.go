@@ -48,6 +48,16 @@ func (q Query) UnknownVersions() string {
 	return strings.Join(append(rest.Words(), VersionTerm("")), " ")
 }
 
+// UnknownNodes returns the search for those of BlindToFacts whose nodes are unknown, or "" if no term looks at nodes.
+func (q Query) UnknownNodes() string {
+	blind := BlindToFacts(true)
+	rest, fields := blind.split(q)
+	if !slices.ContainsFunc(fields, func(field string) bool { return blind[field] == unknownNodes }) {
+		return ""
+	}
+	return strings.Join(append(rest.Words(), Term(kubeletField, Unknown)), " ")
+}
+
 // UnknownFacts names what the search needs and the clusters of BlindToFacts lack, such as "alerts or nodes".
 func (q Query) UnknownFacts() string {
 	names := map[string]string{

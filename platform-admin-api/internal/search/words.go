@@ -37,9 +37,9 @@ func word(t term, p *Params) (string, error) {
 	case strings.HasPrefix(t.value, "shoot--"):
 		shoot = "'shoot--' || regexp_replace(g.namespace, '^garden-', '') || '--' || g.name"
 	case strings.HasPrefix(t.value, "garden-"):
-		matches += " OR " + ofShoot(equalLabel("g.namespace", t, p))
+		matches += " OR " + ofAnyShoot(equalLabel("g.namespace", t, p))
 	}
-	return matches + " OR " + ofShoot(equalLabel(shoot, t, p)) + " OR " + equal("c.region", t, p) + " OR " + equalLabel("c.seed", t, p) +
+	return matches + " OR " + ofAnyShoot(equalLabel(shoot, t, p)) + " OR " + equal("c.region", t, p) + " OR " + equalLabel("c.seed", t, p) +
 		orID("c.id", t, p) + orID("c.organization_id", t, p), nil
 }
 
@@ -61,4 +61,9 @@ func ofOrganization(matches string) string {
 
 func ofShoot(matches string) string {
 	return "c.shoot_uid IN (SELECT g.uid FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND " + matches + ")"
+}
+
+// ofAnyShoot also finds a cluster that several Shoots claim, and that so has none of its own.
+func ofAnyShoot(matches string) string {
+	return ofShoot(matches) + " OR c.shoot_uid IS NULL AND c.id IN (SELECT g.cluster_id FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND g.contested AND " + matches + ")"
 }

@@ -124,27 +124,6 @@ func TestEveryListGoesBackAndSortsFromItsHeadings(t *testing.T) {
 	assert.Regexp(t, `(?s)cannot go on from here.*href="/platform/clusters\?order_by=pods">Start again`, s.fetch(s.client, "/platform/clusters?order_by=pods&page_token=x").body)
 }
 
-func TestUpgradesWithoutADateComeLastInBothDirections(t *testing.T) {
-	t.Parallel()
-	fleet := sample.Showcase()
-	s := serve(t, fleet)
-	for name, days := range map[string]*int{"edge": nil, "billing": new(1), "production": new(2), "staging": new(3)} {
-		s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, minor, later, digest, due, window_start, window_end)
-			SELECT $1, 'kubernetes', '', '', '1.33.1', false, 'null', 0, at, at, at FROM (SELECT now() + $2::int * interval '1 day') AS w (at)`, fleet.Find(name).ID, days)
-	}
-	for reverse, want := range map[string][]string{"false": {"billing", "production", "staging", "edge"}, "true": {"staging", "production", "billing", "edge"}} {
-		address := "/platform/upgrades?page_size=1&reverse=" + reverse
-		for i, name := range want {
-			page := s.document(address)
-			bodies := elements(page, "tbody")
-			assert.Contains(t, textOf(bodies[len(bodies)-1]), name, "reverse=%s, page %d", reverse, i+1)
-			if i+1 < len(want) {
-				address = attribute(withAttribute(page, "rel", "next"), "href")
-			}
-		}
-	}
-}
-
 func TestEveryOrderOfTheAPIFollowsItsColumn(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())

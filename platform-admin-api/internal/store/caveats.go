@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
@@ -21,6 +23,8 @@ type Unsearched struct {
 	UnknownVersions string
 	// UnknownFacts names what is unknown of those that Facts counts.
 	UnknownFacts string
+	// UnknownNodes is the search for those of them whose nodes are unknown. It is empty if that does not matter.
+	UnknownNodes string
 }
 
 // Any reports whether there are some.
@@ -28,7 +32,7 @@ func (u Unsearched) Any() bool { return u.Namespaces+u.Versions+u.Facts > 0 }
 
 // Unsearched returns those of the list.
 func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
-	u.UnknownVersions, u.UnknownFacts = s.search.UnknownVersions(), s.search.UnknownFacts()
+	u.UnknownVersions, u.UnknownFacts, u.UnknownNodes = s.search.UnknownVersions(), s.search.UnknownFacts(), s.search.UnknownNodes()
 	for count, blind := range map[*int64]search.Blind{
 		&u.Namespaces: search.BlindToNamespaces, &u.Versions: search.BlindToVersion, &u.Facts: search.BlindToFacts(s.r.Forecast()),
 	} {
@@ -126,6 +130,26 @@ func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 	return e, nil
 }
 
+// WhyNone says why a list of events, findings or upgrades is empty, if that is because its organization or cluster does not exist. Both may be nil.
+func (r *Reader) WhyNone(ctx context.Context, rows int, organization, cluster *uuid.UUID) (e EmptyReason, err error) {
+	if rows > 0 {
+		return e, nil
+	}
+	if organization != nil {
+		e.Part = "organization_id"
+		_, err = r.OrganizationName(ctx, *organization)
+	}
+	if cluster != nil && err == nil {
+		e.Part = "cluster_id"
+		_, err = r.ClusterName(ctx, *cluster)
+	}
+	if _, missing := errors.AsType[NotFoundError](err); !missing {
+		return EmptyReason{}, err
+	}
+	e.Reason = "Nothing has the id that was given as " + e.Part + "."
+	return e, nil
+}
+
 // explainNoMatch is for a part that matches no cluster at all.
 func (s Selection) explainNoMatch(ctx context.Context, e EmptyReason, part int) (_ EmptyReason, err error) {
 	if e.Reason = "No cluster matches " + e.Part + "."; part >= len(s.search.Words()) {
@@ -170,10 +194,9 @@ func (s Selection) parts() (parts []EmptyReason) {
 func (s Selection) suggest(ctx context.Context, word int) (string, error) {
 	for _, other := range s.search.Alternatives(word) {
 		var params search.Params
-		query, _ := search.Parse(other)
-		conditions := query.Conditions(&params)
+		conditions := other.Query.Conditions(&params)
 		if found, err := (Selection{r: s.r}).count(ctx, allClusters, conditions, params); err != nil || found > 0 {
-			return s.search.With(word, other), err
+			return other.Search, err
 		}
 	}
 	statement := s.search.KnownValues(word)

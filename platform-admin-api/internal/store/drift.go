@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -24,37 +25,43 @@ type DriftQuery struct {
 	Kind                  fleet.DriftKind
 	Organization, Cluster *uuid.UUID
 	// Unowned keeps to those that belong to no live organization.
-	Unowned     bool
-	OldestFirst bool
+	Unowned bool
+	Sorting
 }
 
 type findingKey struct {
+	Column   sortKey   `json:"s,omitempty"`
 	Detected time.Time `json:"d"`
 	ID       uuid.UUID `json:"i"`
 }
 
-// Findings returns a page of findings, newest first.
+// Findings returns a page of findings, by default newest first.
 func (r *Reader) Findings(ctx context.Context, query DriftQuery, page paging.Page) (_ []fleet.Finding, at paging.Position, _ error) {
 	p, err := newKeyset[findingKey](query, page)
-	if err != nil {
+	if err = cmp.Or(query.among("cluster", "kind", "shoot"), err); err != nil {
 		return nil, at, err
 	}
 	params := db.DriftFindingListParams{
 		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned,
-		ClusterID: query.Cluster, OldestFirst: query.OldestFirst, RowLimit: p.Limit(),
+		ClusterID: query.Cluster, OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: p.Limit(),
 	}
 	if p.After != nil {
-		params.AfterDetected, params.AfterID = p.After.Detected, &p.After.ID
+		params.AfterKey, params.AfterDetected, params.AfterID = p.After.Column, p.After.Detected, &p.After.ID
 	}
-	findings, err := r.findings(ctx, params)
+	rows, err := r.queries.DriftFindingList(ctx, params)
 	if err != nil {
 		return nil, at, fmt.Errorf("list findings: %w", err)
 	}
-	return paging.Cut(p, findings, func(f fleet.Finding) findingKey { return findingKey{f.FirstDetected, f.ID} })
+	rows, at, err = paging.Cut(p, rows, func(f db.DriftFindingListRow) findingKey { return findingKey{f.SortKey, f.FirstDetected, f.ID} })
+	return findingsOf(rows), at, err
 }
 
-func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams) ([]fleet.Finding, error) {
-	rows, err := r.queries.DriftFindingList(ctx, params)
+func (r *Reader) openFindings(ctx context.Context, cluster uuid.UUID) ([]fleet.Finding, error) {
+	rows, err := r.queries.DriftFindingList(ctx, db.DriftFindingListParams{ClusterID: &cluster})
+	return findingsOf(rows), err
+}
+
+func findingsOf(rows []db.DriftFindingListRow) []fleet.Finding {
 	findings := make([]fleet.Finding, len(rows))
 	for i, f := range rows {
 		findings[i] = fleet.Finding{
@@ -66,7 +73,7 @@ func (r *Reader) findings(ctx context.Context, params db.DriftFindingListParams)
 			findings[i].ClusterID = nil
 		}
 	}
-	return findings, err
+	return findings
 }
 
 // CountFindings returns what the list's length would be for each kind that has findings.

@@ -19,13 +19,14 @@ type EventQuery struct {
 	Cluster, Organization *uuid.UUID
 	Kind                  fleet.EventKind
 	// End is not included.
-	Start, End  *time.Time
-	OldestFirst bool
+	Start, End *time.Time
+	Sorting
 }
 
 type eventKey struct {
-	Time time.Time `json:"t"`
-	ID   int64     `json:"i"`
+	Column sortKey   `json:"s,omitempty"`
+	Time   time.Time `json:"t"`
+	ID     int64     `json:"i"`
 }
 
 func (q EventQuery) check() error {
@@ -35,10 +36,10 @@ func (q EventQuery) check() error {
 	if q.Start != nil && q.End != nil && !q.End.After(*q.Start) {
 		return Invalid("end", errors.New("it must be after start"))
 	}
-	return nil
+	return q.among("cluster", "kind")
 }
 
-// Events returns a page of events, newest first.
+// Events returns a page of events, by default newest first.
 func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page) (_ []fleet.Event, at paging.Position, _ error) {
 	if err := query.check(); err != nil {
 		return nil, at, err
@@ -49,15 +50,16 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page)
 	}
 	params := db.EventListParams{
 		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End,
-		OldestFirst: query.OldestFirst, RowLimit: p.Limit(),
+		OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: p.Limit(),
 	}
 	if p.After != nil {
-		params.AfterTime, params.AfterID = &p.After.Time, p.After.ID
+		params.AfterKey, params.AfterTime, params.AfterID = p.After.Column, &p.After.Time, p.After.ID
 	}
 	rows, err := r.queries.EventList(ctx, params)
 	if err != nil {
 		return nil, at, fmt.Errorf("list events: %w", err)
 	}
+	rows, at, err = paging.Cut(p, rows, func(e db.EventListRow) eventKey { return eventKey{e.SortKey, e.Happened, e.ID} })
 	events := make([]fleet.Event, len(rows))
 	for i, e := range rows {
 		events[i] = fleet.Event{
@@ -65,5 +67,5 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page)
 			ClusterID: e.ClusterID, ClusterName: e.ClusterName, OrganizationID: e.OrganizationID, OrganizationName: e.OrganizationName,
 		}
 	}
-	return paging.Cut(p, events, func(e fleet.Event) eventKey { return eventKey{e.Time, e.ID} })
+	return events, at, err
 }

@@ -65,6 +65,18 @@ func UnknownOrder(known []Order) error {
 	return Invalid("order_by", fmt.Errorf("it takes one of %v", slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(o Order) bool { return o == ByName })))
 }
 
+// sortKey comes before the time in the order of a list of events, findings or upgrades. Its query works it out for the chosen
+// column, and leaves it empty without one. Where a column can be unknown, the key's first text puts those rows last.
+type sortKey = []string
+
+// among returns an error unless the order is one of a list's columns, or its default.
+func (by Sorting) among(columns ...Order) error {
+	if by.Order != "" && !slices.Contains(columns, by.Order) {
+		return UnknownOrder(columns)
+	}
+	return nil
+}
+
 // SortBy sorts a list that is in memory: the most first, what is unknown last, and ties as they were.
 func SortBy[Row any, Value cmp.Ordered](rows []Row, reverse bool, valueOf func(Row) *Value) {
 	slices.SortStableFunc(rows, func(first, second Row) int {

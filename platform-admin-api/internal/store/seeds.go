@@ -10,15 +10,22 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
-// Seeds returns those that the garden has or that a live cluster names, the ones in trouble first. It counts the clusters that name none.
-func (r *Reader) Seeds(ctx context.Context) (summaries []fleet.SeedSummary, unscheduled int64, _ error) {
+// SeedList has those that the garden has or that a live cluster names, the ones in trouble first.
+type SeedList struct {
+	Seeds []fleet.SeedSummary
+	// Unscheduled adds up the clusters that name none, and Total all clusters.
+	Unscheduled, Total fleet.Totals
+}
+
+// Seeds returns them all.
+func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
 	seeds, err := r.Garden.Seeds(ctx)
 	if err != nil {
-		return nil, 0, err
+		return list, err
 	}
 	groups, err := r.Groups(ctx, fleetstore.Grouping{Seeds: true})
 	if err != nil {
-		return nil, 0, err
+		return list, err
 	}
 	bySeed := map[string][]*fleet.Group{}
 	for _, group := range groups {
@@ -29,17 +36,18 @@ func (r *Reader) Seeds(ctx context.Context) (summaries []fleet.SeedSummary, unsc
 	}
 	touched, err := r.touched(ctx, seeds)
 	if err != nil {
-		return nil, 0, err
+		return list, err
 	}
 
 	for name, seed := range seeds {
-		summaries = append(summaries, fleet.SeedSummary{Seed: seed, Summary: fleet.Summarize(bySeed[name]), Touched: touched[name]})
+		list.Seeds = append(list.Seeds, fleet.SeedSummary{Seed: seed, Summary: fleet.Summarize(bySeed[name]), Touched: touched[name]})
 	}
 	rank := map[bool]int{true: 0, false: 1}
-	slices.SortFunc(summaries, func(a, b fleet.SeedSummary) int {
+	slices.SortFunc(list.Seeds, func(a, b fleet.SeedSummary) int {
 		return cmp.Or(rank[a.Unhealthy()]-rank[b.Unhealthy()], cmp.Compare(b.NeedingAttention+b.Failing, a.NeedingAttention+a.Failing), cmp.Compare(a.Name, b.Name))
 	})
-	return summaries, fleet.Summarize(bySeed[""]).Clusters, nil
+	list.Unscheduled, list.Total = fleet.Summarize(bySeed[""]).Totals, fleet.Summarize(groups).Totals
+	return list, nil
 }
 
 func (r *Reader) touched(ctx context.Context, seeds map[string]fleet.Seed) (map[string][]fleet.TouchedOrganization, error) {

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
@@ -131,12 +130,12 @@ func (s Selection) Page(ctx context.Context, page paging.Page) (found ClusterPag
 type List struct {
 	ClusterPage
 	Unsearched Unsearched
-	Totals     fleet.Totals
-	Empty      EmptyReason
+	Sums
+	Empty EmptyReason
 }
 
-// List reads a page. sum is Totals, Length or nil.
-func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (fleet.Totals, error)) (l List, err error) {
+// List reads a page. sum is Totals, Loads or nil.
+func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (Sums, error)) (l List, err error) {
 	readPage := func(*Reader) (err error) {
 		if l.ClusterPage, err = s.Page(ctx, page); err == nil && len(l.Clusters) == 0 && l.Before == 0 {
 			l.Empty, err = s.WhyEmpty(ctx)
@@ -151,7 +150,7 @@ func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selectio
 		beside := s
 		beside.r = r
 		if l.Unsearched, err = beside.Unsearched(ctx); err == nil && sum != nil {
-			l.Totals, err = sum(beside, ctx)
+			l.Sums, err = sum(beside, ctx)
 		}
 		return err
 	})
@@ -162,22 +161,6 @@ func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selectio
 func (s Selection) IDs(ctx context.Context) ([]uuid.UUID, error) {
 	keys, err := s.keys(ctx, nil, nil)
 	return clusterIDs(keys), err
-}
-
-// Totals adds up the whole list, by the same rules as a summary.
-func (s Selection) Totals(ctx context.Context) (fleet.Totals, error) {
-	var params search.Params
-	where := s.where(s.search.Conditions(&params), &params)
-	groups, err := s.r.Groups(ctx, fleetstore.Grouping{Where: where, Params: params})
-	return fleet.Summarize(groups).Totals, err
-}
-
-// Length is Totals with only the number of clusters, which is much faster.
-func (s Selection) Length(ctx context.Context) (total fleet.Totals, err error) {
-	var params search.Params
-	conditions := s.search.Conditions(&params)
-	total.Clusters, err = s.count(ctx, allClusters, conditions, params)
-	return total, err
 }
 
 // clusterKey is a cluster's place in the order of names, and its number for all other orders.

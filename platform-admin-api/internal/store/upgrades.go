@@ -18,7 +18,7 @@ const maxUpgradeDays = 3650
 type UpgradeQuery struct {
 	Days         int32
 	Organization *uuid.UUID
-	LatestFirst  bool
+	Sorting
 }
 
 // NewUpgradeQuery takes 0 days for the default.
@@ -33,43 +33,50 @@ func NewUpgradeQuery(days int64, organization *uuid.UUID) (UpgradeQuery, error) 
 }
 
 type upgradeKey struct {
+	Column    sortKey         `json:"s,omitempty"`
 	Window    *time.Time      `json:"t"`
 	Cluster   uuid.UUID       `json:"c"`
 	Component fleet.Component `json:"k"`
 	Worker    string          `json:"w"`
 }
 
-// Upgrades returns a page of them, soonest first.
+func (r *Reader) upgradeParams(query UpgradeQuery) (db.UpgradeListParams, error) {
+	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, OrderBy: string(query.Order), Reverse: query.Reverse}
+	return params, query.among("cluster", "component", "from_version", "obstacle")
+}
+
+// Upgrades returns a page of them, by default soonest first.
 func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) (_ []fleet.ClusterUpgrade, at paging.Position, _ error) {
+	params, err := r.upgradeParams(query)
+	if err != nil {
+		return nil, at, err
+	}
 	p, err := newKeyset[upgradeKey](query, page)
 	if err != nil {
 		return nil, at, err
 	}
-	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, LatestFirst: query.LatestFirst, RowLimit: p.Limit()}
-	if after := p.After; after != nil {
-		params.AfterWindow, params.AfterCluster, params.AfterComponent, params.AfterWorker = after.Window, &after.Cluster, string(after.Component), after.Worker
+	if params.RowLimit = p.Limit(); p.After != nil {
+		params.AfterKey, params.AfterWindow, params.AfterCluster = p.After.Column, p.After.Window, &p.After.Cluster
+		params.AfterComponent, params.AfterWorker = string(p.After.Component), p.After.Worker
 	}
-	upgrades, err := r.upgrades(ctx, params)
+	rows, err := r.queries.UpgradeList(ctx, params)
 	if err != nil {
-		return nil, at, err
+		return nil, at, fmt.Errorf("list forced upgrades: %w", err)
 	}
-	return paging.Cut(p, upgrades, func(u fleet.ClusterUpgrade) upgradeKey {
-		return upgradeKey{u.WindowStart, u.ClusterID, u.Component, u.Worker}
+	rows, at, err = paging.Cut(p, rows, func(row db.UpgradeListRow) upgradeKey {
+		u := row.FleetviewForcedUpgrade
+		return upgradeKey{row.SortKey, u.WindowStart, u.ClusterID, fleet.Component(u.Component), u.Worker}
 	})
+	return upgradesOf(rows), at, err
 }
 
-// UpgradeClusterIDs returns the clusters of the whole list, by their first upgrade.
-func (r *Reader) UpgradeClusterIDs(ctx context.Context, query UpgradeQuery) ([]uuid.UUID, error) {
-	ids, err := r.queries.UpgradeListClusters(ctx, db.UpgradeListClustersParams{Until: r.InDays(query.Days), OrganizationID: query.Organization})
+// AllUpgrades returns the whole list.
+func (r *Reader) AllUpgrades(ctx context.Context, query UpgradeQuery) ([]fleet.ClusterUpgrade, error) {
+	params, err := r.upgradeParams(query)
 	if err != nil {
-		return nil, fmt.Errorf("list the clusters with forced upgrades: %w", err)
+		return nil, err
 	}
-	return ids, nil
-}
-
-// UpgradesOf returns the part of the list that is about some clusters.
-func (r *Reader) UpgradesOf(ctx context.Context, query UpgradeQuery, clusters []uuid.UUID) ([]fleet.ClusterUpgrade, error) {
-	return r.upgrades(ctx, db.UpgradeListParams{Until: new(r.InDays(query.Days)), ClusterIds: clusters})
+	return r.upgrades(ctx, params)
 }
 
 func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]fleet.ClusterUpgrade, error) {
@@ -77,6 +84,10 @@ func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]f
 	if err != nil {
 		return nil, fmt.Errorf("list forced upgrades: %w", err)
 	}
+	return upgradesOf(rows), nil
+}
+
+func upgradesOf(rows []db.UpgradeListRow) []fleet.ClusterUpgrade {
 	upgrades := make([]fleet.ClusterUpgrade, len(rows))
 	for i, row := range rows {
 		u := row.FleetviewForcedUpgrade
@@ -88,7 +99,7 @@ func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]f
 			}},
 		}
 	}
-	return upgrades, nil
+	return upgrades
 }
 
 // UpgradeGroup counts the clusters in a part of the list. Upgrades counts an organization's rows.

@@ -1031,8 +1031,10 @@ type ListDriftFindingsResponse struct {
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
 	// As in FleetSummary, for the same organization and of any kind.
 	UnjudgedDifferences *int32 `protobuf:"varint,30,opt,name=unjudged_differences,json=unjudgedDifferences" json:"unjudged_differences,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// A sentence, if the list is empty because the request names an organization or a cluster that does not exist.
+	EmptyReason   *string `protobuf:"bytes,40,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListDriftFindingsResponse) Reset() {
@@ -1084,6 +1086,13 @@ func (x *ListDriftFindingsResponse) GetUnjudgedDifferences() int32 {
 		return *x.UnjudgedDifferences
 	}
 	return 0
+}
+
+func (x *ListDriftFindingsResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
 }
 
 type ListSeedsRequest struct {
@@ -1285,6 +1294,8 @@ type ListEventsResponse struct {
 	Events []*Event               `protobuf:"bytes,10,rep,name=events" json:"events,omitempty"`
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	// As in ListDriftFindingsResponse.
+	EmptyReason   *string `protobuf:"bytes,30,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1329,6 +1340,13 @@ func (x *ListEventsResponse) GetEvents() []*Event {
 func (x *ListEventsResponse) GetNextPageToken() string {
 	if x != nil && x.NextPageToken != nil {
 		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListEventsResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
 	}
 	return ""
 }
@@ -1410,7 +1428,9 @@ type ListForcedUpgradesResponse struct {
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
 	// As in FleetSummary. An empty list is an all-clear only if this is empty too.
-	GardenGaps    []string `protobuf:"bytes,30,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	GardenGaps []string `protobuf:"bytes,30,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	// As in ListDriftFindingsResponse.
+	EmptyReason   *string `protobuf:"bytes,40,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1464,6 +1484,13 @@ func (x *ListForcedUpgradesResponse) GetGardenGaps() []string {
 		return x.GardenGaps
 	}
 	return nil
+}
+
+func (x *ListForcedUpgradesResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
 }
 
 type GetUsageReportRequest struct {
@@ -1865,12 +1892,13 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x18\n" +
 	"\aunowned\x18< \x01(\bR\aunowned\x12/\n" +
 	"\n" +
-	"cluster_id\x18F \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\"\xaa\x01\n" +
+	"cluster_id\x18F \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\"\xcd\x01\n" +
 	"\x19ListDriftFindingsResponse\x122\n" +
 	"\bfindings\x18\n" +
 	" \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x121\n" +
-	"\x14unjudged_differences\x18\x1e \x01(\x05R\x13unjudgedDifferences\"\x12\n" +
+	"\x14unjudged_differences\x18\x1e \x01(\x05R\x13unjudgedDifferences\x12!\n" +
+	"\fempty_reason\x18( \x01(\tR\vemptyReason\"\x12\n" +
 	"\x10ListSeedsRequest\"\x8e\x01\n" +
 	"\x11ListSeedsResponse\x12$\n" +
 	"\x05seeds\x18\n" +
@@ -1888,11 +1916,12 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x120\n" +
 	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x12\n" +
-	"\x04kind\x18F \x01(\tR\x04kind\"e\n" +
+	"\x04kind\x18F \x01(\tR\x04kind\"\x88\x01\n" +
 	"\x12ListEventsResponse\x12'\n" +
 	"\x06events\x18\n" +
 	" \x03(\v2\x0f.fleet.v1.EventR\x06events\x12&\n" +
-	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\"\xbc\x01\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12!\n" +
+	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\"\xbc\x01\n" +
 	"\x19ListForcedUpgradesRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1900,13 +1929,14 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x1f\n" +
 	"\vwithin_days\x18\x1e \x01(\x05R\n" +
 	"withinDays\x129\n" +
-	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\x9a\x01\n" +
+	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\xbd\x01\n" +
 	"\x1aListForcedUpgradesResponse\x123\n" +
 	"\bupgrades\x18\n" +
 	" \x03(\v2\x17.fleet.v1.ForcedUpgradeR\bupgrades\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12\x1f\n" +
 	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
-	"gardenGaps\"\x8d\x02\n" +
+	"gardenGaps\x12!\n" +
+	"\fempty_reason\x18( \x01(\tR\vemptyReason\"\x8d\x02\n" +
 	"\x15GetUsageReportRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +

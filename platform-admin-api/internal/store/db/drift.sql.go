@@ -96,29 +96,38 @@ func (q *Queries) DriftFindingCountByOrganization(ctx context.Context, includeRe
 const driftFindingList = `-- name: DriftFindingList :many
 SELECT f.id, f.kind, f.detail, f.first_detected, f.last_detected, f.resolved,
        f.cluster_id, f.cluster_name, f.organization_id, f.organization_name, f.owned,
-       s.name AS shoot_name, s.namespace AS shoot_namespace
+       s.name AS shoot_name, s.namespace AS shoot_namespace, k.key::text[] AS sort_key
 FROM fleetview.finding_states f
 LEFT JOIN fleetview.gardener_shoots s ON s.uid = f.shoot_uid
-WHERE ($1::boolean OR f.resolved IS NULL)
-  AND ($2::text = '' OR f.kind = $2::text)
-  AND ($3::uuid IS NULL OR f.organization_id = $3::uuid)
-  AND NOT ($4::boolean AND f.owned)
-  AND ($5::uuid IS NULL OR f.cluster_id = $5::uuid)
-  AND ($6::uuid IS NULL OR CASE WHEN $7::boolean
-       THEN (f.first_detected, f.id) > ($8::timestamptz, $6::uuid)
-       ELSE (f.first_detected, f.id) < ($8::timestamptz, $6::uuid) END)
-ORDER BY CASE WHEN $7::boolean THEN f.first_detected END, CASE WHEN $7::boolean THEN f.id END, f.first_detected DESC, f.id DESC
-LIMIT $9::integer
+CROSS JOIN LATERAL (SELECT CASE $1::text
+    WHEN 'kind' THEN ARRAY[f.kind]
+    WHEN 'cluster' THEN ARRAY[((f.cluster_name IS NULL) <> $2::boolean)::text, coalesce(f.organization_name, ''), coalesce(f.cluster_name, '')]
+    WHEN 'shoot' THEN ARRAY[((s.name IS NULL) <> $2::boolean)::text, coalesce(s.namespace, ''), coalesce(s.name, '')]
+    ELSE '{}' END AS key) AS k
+WHERE ($3::boolean OR f.resolved IS NULL)
+  AND ($4::text = '' OR f.kind = $4::text)
+  AND ($5::uuid IS NULL OR f.organization_id = $5::uuid)
+  AND NOT ($6::boolean AND f.owned)
+  AND ($7::uuid IS NULL OR f.cluster_id = $7::uuid)
+  AND ($8::uuid IS NULL OR CASE
+       WHEN k.key <> $9::text[] THEN (k.key > $9::text[]) <> $2::boolean
+       WHEN $2::boolean THEN (f.first_detected, f.id) > ($10::timestamptz, $8::uuid)
+       ELSE (f.first_detected, f.id) < ($10::timestamptz, $8::uuid) END)
+ORDER BY CASE WHEN $2::boolean THEN k.key END DESC, CASE WHEN $2::boolean THEN f.first_detected END, CASE WHEN $2::boolean THEN f.id END,
+         k.key, f.first_detected DESC, f.id DESC
+LIMIT $11::integer
 `
 
 type DriftFindingListParams struct {
+	OrderBy         string
+	Reverse         bool
 	IncludeResolved bool
 	Kind            string
 	OrganizationID  *uuid.UUID
 	Unowned         bool
 	ClusterID       *uuid.UUID
 	AfterID         *uuid.UUID
-	OldestFirst     bool
+	AfterKey        []string
 	AfterDetected   time.Time
 	RowLimit        *int32
 }
@@ -137,17 +146,20 @@ type DriftFindingListRow struct {
 	Owned            bool
 	ShootName        *string
 	ShootNamespace   *string
+	SortKey          []string
 }
 
 func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListParams) ([]DriftFindingListRow, error) {
 	rows, err := q.db.Query(ctx, driftFindingList,
+		arg.OrderBy,
+		arg.Reverse,
 		arg.IncludeResolved,
 		arg.Kind,
 		arg.OrganizationID,
 		arg.Unowned,
 		arg.ClusterID,
 		arg.AfterID,
-		arg.OldestFirst,
+		arg.AfterKey,
 		arg.AfterDetected,
 		arg.RowLimit,
 	)
@@ -172,6 +184,7 @@ func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListPara
 			&i.Owned,
 			&i.ShootName,
 			&i.ShootNamespace,
+			&i.SortKey,
 		); err != nil {
 			return nil, err
 		}

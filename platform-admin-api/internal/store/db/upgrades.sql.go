@@ -129,30 +129,42 @@ func (q *Queries) UpgradeCountByWeek(ctx context.Context, arg UpgradeCountByWeek
 }
 
 const upgradeList = `-- name: UpgradeList :many
-SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
+SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name, k.key::text[] AS sort_key,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
-WHERE ($1::timestamptz IS NULL OR u.due <= $1 OR u.due IS NULL)
-  AND ($2::uuid IS NULL OR c.organization_id = $2)
-  AND ($3::uuid[] IS NULL OR u.cluster_id = ANY ($3::uuid[]))
-  AND ($4::uuid IS NULL OR CASE WHEN $5::boolean
+CROSS JOIN LATERAL (SELECT CASE $1::text
+    WHEN 'cluster' THEN ARRAY[o.name, c.name]
+    WHEN 'component' THEN ARRAY[u.component, u.image]
+    -- With zeros in front, 1.9 comes before 1.10.
+    WHEN 'from_version' THEN ARRAY[((u.from_version = '') <> $2::boolean)::text, u.component, u.image] ||
+                             ARRAY(SELECT lpad(part, 20, '0') FROM unnest(string_to_array(u.from_version, '.')) AS part)
+    WHEN 'obstacle' THEN ARRAY[((u.obstacle IS NULL) <> $2::boolean)::text, coalesce(u.obstacle, '')]
+    ELSE '{}' END AS key) AS k
+WHERE ($3::timestamptz IS NULL OR u.due <= $3 OR u.due IS NULL)
+  AND ($4::uuid IS NULL OR c.organization_id = $4)
+  AND ($5::uuid IS NULL OR u.cluster_id = $5)
+  AND ($6::uuid IS NULL OR CASE
+       WHEN k.key <> $7::text[] THEN (k.key > $7::text[]) <> $2::boolean
+       WHEN $2::boolean
        THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) <
-            (coalesce($6::timestamptz, '-infinity'), $4, $7::text, $8::text)
+            (coalesce($8::timestamptz, '-infinity'), $6, $9::text, $10::text)
        ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
-            (coalesce($6::timestamptz, 'infinity'), $4, $7::text, $8::text) END)
-ORDER BY CASE WHEN $5::boolean THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
-         coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
-LIMIT $9::integer
+            (coalesce($8::timestamptz, 'infinity'), $6, $9::text, $10::text) END)
+ORDER BY CASE WHEN $2::boolean THEN (k.key, coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
+         k.key, coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
+LIMIT $11::integer
 `
 
 type UpgradeListParams struct {
+	OrderBy        string
+	Reverse        bool
 	Until          *time.Time
 	OrganizationID *uuid.UUID
-	ClusterIds     []uuid.UUID
+	ClusterID      *uuid.UUID
 	AfterCluster   *uuid.UUID
-	LatestFirst    bool
+	AfterKey       []string
 	AfterWindow    *time.Time
 	AfterComponent string
 	AfterWorker    string
@@ -164,17 +176,20 @@ type UpgradeListRow struct {
 	ClusterName            string
 	OrganizationID         uuid.UUID
 	OrganizationName       string
+	SortKey                []string
 	Pool                   string
 }
 
 // One that cannot be predicted may be due at any time, so it is in every range.
 func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]UpgradeListRow, error) {
 	rows, err := q.db.Query(ctx, upgradeList,
+		arg.OrderBy,
+		arg.Reverse,
 		arg.Until,
 		arg.OrganizationID,
-		arg.ClusterIds,
+		arg.ClusterID,
 		arg.AfterCluster,
-		arg.LatestFirst,
+		arg.AfterKey,
 		arg.AfterWindow,
 		arg.AfterComponent,
 		arg.AfterWorker,
@@ -207,42 +222,12 @@ func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]Upg
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,
+			&i.SortKey,
 			&i.Pool,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const upgradeListClusters = `-- name: UpgradeListClusters :many
-SELECT u.cluster_id FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
-WHERE (u.due <= $1::timestamptz OR u.due IS NULL) AND ($2::uuid IS NULL OR c.organization_id = $2)
-GROUP BY u.cluster_id ORDER BY min(u.window_start), u.cluster_id
-`
-
-type UpgradeListClustersParams struct {
-	Until          time.Time
-	OrganizationID *uuid.UUID
-}
-
-func (q *Queries) UpgradeListClusters(ctx context.Context, arg UpgradeListClustersParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, upgradeListClusters, arg.Until, arg.OrganizationID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var cluster_id uuid.UUID
-		if err := rows.Scan(&cluster_id); err != nil {
-			return nil, err
-		}
-		items = append(items, cluster_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
