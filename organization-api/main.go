@@ -53,6 +53,7 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, config config) error {
+	tuneRuntime()
 	source, err := promsource.Open(config.Settings, process.Logger, process.Metrics)
 	if err != nil {
 		return err

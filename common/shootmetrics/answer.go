@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/prometheus/common/model"
-
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -20,8 +18,10 @@ func badResponse(format string, args ...any) error {
 // answer is an untrusted vector, by part. Its getters check each value and
 // remember the first fault in err, so that decoding reads straight through.
 type answer struct {
-	parts map[string][]sample
-	err   error
+	// places has each part's index in samples. A history looks that up once for a series, and not at each moment.
+	places  map[string]int
+	samples [][]sample
+	err     error
 }
 
 type sample struct {
@@ -29,34 +29,47 @@ type sample struct {
 	value  float64
 }
 
-func newAnswer() *answer { return &answer{parts: map[string][]sample{}} }
+func newAnswer() *answer { return &answer{places: map[string]int{}} }
 
-func (a *answer) add(labels *labels, value model.SampleValue) {
-	name := labels.get(partLabel)
-	a.parts[name] = append(a.parts[name], sample{labels, float64(value)})
+// place makes room for a part, if it has none yet.
+func (a *answer) place(name string) int {
+	place, found := a.places[name]
+	if !found {
+		place, a.samples = len(a.samples), append(a.samples, nil)
+		a.places[name] = place
+	}
+	return place
 }
+
+func (a *answer) add(place int, s sample) { a.samples[place] = append(a.samples[place], s) }
 
 // reset empties the answer, and keeps its room for the next moment of a history.
 func (a *answer) reset() {
-	for name, samples := range a.parts {
-		a.parts[name] = samples[:0]
+	for place := range a.samples {
+		a.samples[place] = a.samples[place][:0]
 	}
 }
 
-func (a *answer) has(name string) bool { return len(a.parts[name]) > 0 }
+func (a *answer) part(name string) []sample {
+	if place, found := a.places[name]; found {
+		return a.samples[place]
+	}
+	return nil
+}
+
+func (a *answer) has(name string) bool { return len(a.part(name)) > 0 }
 
 // splitBy files a part's samples under "name/value", for each value of the label.
 func (a *answer) splitBy(name, label string) {
-	for _, sample := range a.parts[name] {
-		key := name + "/" + sample.labels.get(label)
-		a.parts[key] = append(a.parts[key], sample)
+	for _, sample := range a.part(name) {
+		a.add(a.place(name+"/"+sample.labels.get(label)), sample)
 	}
 }
 
 // namesIn returns the namespaces that have a sample in a part.
 func (a *answer) namesIn(name string) map[string]bool {
-	names := make(map[string]bool, len(a.parts[name]))
-	for _, sample := range a.parts[name] {
+	names := make(map[string]bool, len(a.part(name)))
+	for _, sample := range a.part(name) {
 		names[sample.labels.get("namespace")] = true
 	}
 	return names
@@ -79,28 +92,41 @@ func (a *answer) plausible(name string, value, limit float64) bool {
 
 func (a *answer) whole(name string, value float64) int32 {
 	if value != math.Trunc(value) {
-		a.reject("the answer has %v for %s, which is no whole number", value, name)
+		a.rejectFraction(name, value)
 	}
 	return int32(value)
 }
 
+func (a *answer) rejectFraction(name string, value float64) {
+	a.reject("the answer has %v for %s, which is no whole number", value, name)
+}
+
 // valuesBy returns a part's plausible values by one label.
 func (a *answer) valuesBy(name, label string, limit float64) map[string]float64 {
-	values := make(map[string]float64, len(a.parts[name]))
-	for _, sample := range a.parts[name] {
-		key := sample.labels.get(label)
-		if _, repeated := values[key]; repeated {
+	values := make(map[string]float64, len(a.part(name)))
+	putValues(a, values, name, label, limit)
+	return values
+}
+
+// putValues is valuesBy for a map of the caller's. If that is of int32, the values must be whole.
+func putValues[Value int32 | float64](a *answer, values map[string]Value, name, label string, limit float64) {
+	for _, sample := range a.part(name) {
+		key, value := sample.labels.get(label), Value(sample.value)
+		switch _, repeated := values[key]; {
+		case repeated:
 			a.reject("the answer has %s twice", name)
-		} else if a.plausible(name, sample.value, limit) {
-			values[key] = sample.value
+		case !a.plausible(name, sample.value, limit):
+		case float64(value) != sample.value:
+			a.rejectFraction(name, sample.value)
+		default:
+			values[key] = value
 		}
 	}
-	return values
 }
 
 // only returns the one value of a part without labels, and whether it is there.
 func (a *answer) only(name string, limit float64) (float64, bool) {
-	samples := a.parts[name]
+	samples := a.part(name)
 	if len(samples) > 1 {
 		a.reject("the answer has %s twice", name)
 	}
@@ -126,10 +152,10 @@ func (a *answer) count(name string, limit int32) (int32, bool) {
 
 // countsBy is valuesBy for whole numbers, whose sum must be within limit too.
 func (a *answer) countsBy(name, label string, limit int32) (counts map[string]int32, total int32) {
-	counts = make(map[string]int32, len(a.parts[name]))
-	for key, value := range a.valuesBy(name, label, float64(limit)) {
-		counts[key] = a.whole(name, value)
-		if total += counts[key]; total > limit {
+	counts = make(map[string]int32, len(a.part(name)))
+	putValues(a, counts, name, label, float64(limit))
+	for _, sample := range a.part(name) {
+		if total += int32(sample.value); total > limit {
 			a.reject("the answer has over %d for %s, which cannot be true", limit, name)
 			break
 		}

@@ -47,12 +47,16 @@ func (a *answer) knowsNodes() bool { return a.listsNodes() || a.has("recent_targ
 // The sum's own targets count too, or a node that the others do not know yet would stand in for one that is down.
 func (a *answer) coverage(covered int32, ownTargets ...string) Coverage {
 	nodes := covered
-	if covered > 0 && !a.listsNodes() {
-		ownTargets = append(ownTargets, "recent_targets")
+	atLeast := func(names ...string) {
+		for _, name := range names {
+			count, _ := a.count(name, maxNodes)
+			nodes = max(nodes, count)
+		}
 	}
-	for _, name := range append(ownTargets, "nodes", "kubelets") {
-		count, _ := a.count(name, maxNodes)
-		nodes = max(nodes, count)
+	atLeast(ownTargets...)
+	atLeast("nodes", "kubelets")
+	if covered > 0 && !a.listsNodes() {
+		atLeast("recent_targets")
 	}
 	return Coverage{Covered: covered, Nodes: nodes}
 }

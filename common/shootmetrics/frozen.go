@@ -57,7 +57,8 @@ func runningByScrapes(running string) string {
 
 // steadyPods returns how many pods ran, if a job has seen none start or stop for five minutes. Then all ran for as many scrapes.
 func (a *answer) steadyPods(job string) (running int32, steady bool) {
-	byScrapes := a.valuesBy(job+"_running_pods", "scrapes", maxPods)
+	byScrapes := map[string]float64{} // which stays on the stack
+	putValues(a, byScrapes, job+"_running_pods", "scrapes", maxPods)
 	for scrapes, pods := range byScrapes {
 		// With fewer, they may all have started just now.
 		running, steady = int32(pods), len(byScrapes) == 1 && scrapes != "1" && scrapes != "2"

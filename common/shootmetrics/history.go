@@ -71,8 +71,10 @@ func readHistory(ctx context.Context, target promresolver.Target, queries []stri
 	if target.Shoot.Workerless {
 		return workerlessHistory(target.Shoot.Created, r), nil
 	}
-	history = make([]Moment, 0, r.maxMoments())
 	err := r.read(ctx, target, queries, within, func(at time.Time, a *answer) {
+		if history == nil { // not sooner, or each request that waits would hold a megabyte
+			history = make([]Moment, 0, r.maxMoments())
+		}
 		moment := decode(a)
 		moment.At = at
 		history = append(history, moment)

@@ -54,7 +54,7 @@ func (a *answer) nodeFacts(nodes int32) *NodeFacts {
 			*into = new(min(count, nodes)) // a central store may have a new node's first series, and not yet the one that counts it
 		}
 	}
-	for _, firing := range a.parts["alerts"] {
+	for _, firing := range a.part("alerts") {
 		facts.Alerts = append(facts.Alerts, fleet.Alert{Name: text.Name(firing.labels.get("kind")), Severity: text.Name(firing.labels.get("resource"))})
 	}
 	slices.SortFunc(facts.Alerts, func(a, b fleet.Alert) int {
@@ -67,12 +67,12 @@ func (a *answer) nodeFacts(nodes int32) *NodeFacts {
 }
 
 func (a *answer) tallies(name, label string) (tallies []fleet.Tally) {
-	if len(a.parts[name]) > maxTallies {
+	if len(a.part(name)) > maxTallies {
 		a.reject("the answer has more series for %s than were asked for", name)
 		return nil
 	}
 	counts := map[string]int32{}
-	for _, sample := range a.parts[name] {
+	for _, sample := range a.part(name) {
 		if a.plausible(name, sample.value, maxNodes) {
 			counts[sample.labels.get(label)] += a.whole(name, sample.value)
 		}

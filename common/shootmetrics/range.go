@@ -1,11 +1,10 @@
 package shootmetrics
 
 import (
-	"cmp"
 	"context"
 	"iter"
+	"math"
 	"net/url"
-	"slices"
 	"strconv"
 	"time"
 
@@ -55,22 +54,37 @@ func (r Range) read(ctx context.Context, target promresolver.Target, queries []s
 	return ask(ctx, target, model.ValMatrix, forms, within, func(matrix []*series) error { return r.eachMoment(matrix, decode) })
 }
 
-// eachMoment decodes a matrix one moment at a time, by the rules for an instant. It uses the series up.
+// cursor is what is left of a series.
+type cursor struct {
+	*series
+	place, next int
+}
+
+// eachMoment decodes a matrix one moment at a time, by the rules for an instant.
 func (r Range) eachMoment(matrix []*series, decode func(time.Time, *answer)) error {
-	earliest, latest := r.Start.Add(-r.Step), r.End.Add(r.Step)
-	for moments, a := 0, newAnswer(); len(matrix) > 0; moments++ {
-		at := slices.MinFunc(matrix, func(x, y *series) int { return cmp.Compare(x.points[0].Timestamp, y.points[0].Timestamp) }).points[0].Timestamp
-		if at.Time().Before(earliest) || at.Time().After(latest) || moments == r.maxMoments() {
+	const never = model.Time(math.MaxInt64)
+	a, cursors, next := newAnswer(), make([]cursor, len(matrix)), never
+	for i, s := range matrix {
+		cursors[i], next = cursor{series: s, place: a.place(s.labels.get(partLabel))}, min(next, s.points[0].Timestamp)
+	}
+	earliest, latest, most := r.Start.Add(-r.Step), r.End.Add(r.Step), r.maxMoments()
+	for moments := 0; len(cursors) > 0; moments++ {
+		at, left := next, 0
+		if at.Time().Before(earliest) || at.Time().After(latest) || moments == most {
 			return badResponse("the answer has samples that are not in the range")
 		}
 		a.reset()
-		for _, s := range matrix {
-			if s.points[0].Timestamp == at {
-				a.add(&s.labels, s.points[0].Value)
-				s.points = s.points[1:]
+		next = never
+		for _, c := range cursors {
+			if point := c.points[c.next]; point.Timestamp == at {
+				a.add(c.place, sample{&c.labels, float64(point.Value)})
+				c.next++
+			}
+			if c.next < len(c.points) {
+				cursors[left], left, next = c, left+1, min(next, c.points[c.next].Timestamp)
 			}
 		}
-		matrix = slices.DeleteFunc(matrix, func(s *series) bool { return len(s.points) == 0 })
+		cursors = cursors[:left]
 		if decode(at.Time(), a); a.err != nil {
 			return a.err
 		}

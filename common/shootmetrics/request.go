@@ -65,7 +65,7 @@ func instant[T Inventory | Usage](ctx context.Context, target promresolver.Targe
 	err := ask(ctx, target, model.ValVector, query.forms(scope(target.Matcher)), query.limits, func(result []*series) (err error) {
 		a := newAnswer()
 		for _, s := range result {
-			a.add(&s.labels, s.points[0].Value)
+			a.add(a.place(s.labels.get(partLabel)), sample{&s.labels, float64(s.points[0].Value)})
 		}
 		found, err = decode(a)
 		return err

@@ -127,7 +127,7 @@ func (a *answer) nodeUsage(jobs Jobs) Usage {
 
 	// Kubelets are labelled with the host's name, which need not be the node's.
 	hostnames := map[string]string{}
-	for _, sample := range a.parts["node_hostnames"] {
+	for _, sample := range a.part("node_hostnames") {
 		hostnames[sample.labels.get("node")] = sample.labels.get("label_" + hostnameLabel)
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {

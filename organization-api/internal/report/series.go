@@ -64,11 +64,19 @@ func lacking(contribution live.Contribution, forProject bool) []*organizationv1.
 }
 
 func samples(points []live.Point, per float64) []*organizationv1.Sample {
+	// A line has thousands, so they share one allocation.
+	room := make([]struct {
+		sample organizationv1.Sample
+		time   timestamppb.Timestamp
+		value  float64
+	}, len(points))
 	samples := make([]*organizationv1.Sample, len(points))
 	for i, point := range points {
-		samples[i] = &organizationv1.Sample{Timestamp: timestamppb.New(time.UnixMilli(point.UnixMilli)), Value: new(point.Value / per)}
+		r, at := &room[i], time.UnixMilli(point.UnixMilli)
+		r.time.Seconds, r.time.Nanos, r.value = at.Unix(), int32(at.Nanosecond()), point.Value/per
+		samples[i], r.sample.Timestamp, r.sample.Value = &r.sample, &r.time, &r.value
 		if point.Partial {
-			samples[i].Partial = new(true)
+			r.sample.Partial = new(true)
 		}
 	}
 	return samples
