@@ -2,7 +2,6 @@ package garden
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,9 +9,11 @@ import (
 	"strings"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	json "github.com/go-json-experiment/json/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 )
 
 // A newer Gardener may change the type of a field. With Gardener's own types, client-go would
@@ -30,6 +31,21 @@ func newScheme() (*runtime.Scheme, error) {
 		&gardener.NamespacedCloudProfile{}, &gardener.NamespacedCloudProfileList{})
 	metav1.AddToGroupVersion(scheme, gardener.SchemeGroupVersion)
 	return scheme, corev1.AddToScheme(scheme)
+}
+
+// decodePage stands in for result.Into, which scans the page four times before it decodes an item.
+func decodePage(result rest.Result, page list) error {
+	body, _ := result.Raw() // Error has the server's own message too
+	if err := result.Error(); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, page); err != nil {
+		return err
+	}
+	if kind := page.GetObjectKind().GroupVersionKind().Kind; kind != "" && !strings.HasSuffix(kind, "List") {
+		return fmt.Errorf("the answer is no list: its kind is %.100q", kind)
+	}
+	return nil
 }
 
 type objectList[Item shootObject | projectObject] struct {

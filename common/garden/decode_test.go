@@ -49,3 +49,10 @@ func TestAProjectFailsByNameOnlyForAFieldThatWeRead(t *testing.T) {
 	_, err = list(`{"namespace":7}`)
 	assert.ErrorContains(t, err, "the Project acme cannot be decoded: spec.namespace")
 }
+
+func TestAnAnswerThatIsNoListIsNotAnEmptyOne(t *testing.T) {
+	for _, answer := range []string{" ", "<html></html>", `{"items": [`, `{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`} {
+		_, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": answer}).ListShoots(t.Context(), "")
+		assert.Regexp(t, "JSON|invalid character|no list", err, answer)
+	}
+}

@@ -80,8 +80,8 @@ func (c *Client) listAll(ctx context.Context, of resource, namespace, selector s
 
 func (c *Client) page(ctx context.Context, of resource, namespace string, options metav1.ListOptions) (list, error) {
 	page := of.newList()
-	err := c.request(of, namespace, options).Timeout(requestTimeout).Do(ctx).Into(page)
-	return page, c.failed("list", of, namespace, err)
+	result := c.request(of, namespace, options).Timeout(requestTimeout).Do(ctx)
+	return page, c.failed("list", of, namespace, decodePage(result, page))
 }
 
 func (c *Client) request(of resource, namespace string, options metav1.ListOptions) *rest.Request {
