@@ -23,7 +23,7 @@ func adjustMemoryLimit(ctx context.Context, target func() int64) {
 	defer debug.SetMemoryLimit(ceiling)
 	for ticks := time.Tick(time.Second); ; {
 		metrics.Read(live)
-		debug.SetMemoryLimit(min(ceiling, max(target(), int64(live[0].Value.Uint64())*3/2)))
+		debug.SetMemoryLimit(min(ceiling, max(target(), int64(live[0].Value.Uint64())*4/3)))
 		select {
 		case <-ctx.Done():
 			return

@@ -24,7 +24,7 @@ func TestTheTargetGivesWayToALargerHeapButNotPastTheLimit(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(400 << 20))
 	synctest.Test(t, func(t *testing.T) {
 		go adjustMemoryLimit(t.Context(), func() int64 { return 100 << 20 })
-		for _, c := range []struct{ liveMiB, wantMiB int }{{0, 100}, {200, 300}, {300, 400}, {0, 100}} {
+		for _, c := range []struct{ liveMiB, wantMiB int }{{0, 100}, {210, 280}, {330, 400}, {0, 100}} {
 			live := make([]byte, c.liveMiB<<20)
 			runtime.GC()
 			time.Sleep(time.Second)

@@ -145,7 +145,7 @@ CREATE TABLE IF NOT EXISTS fleetview.node_pool_snapshots (
     nodes_ready integer NOT NULL,
     CONSTRAINT node_pool_snapshots_pk PRIMARY KEY (node_pool_id),
     CONSTRAINT node_pool_snapshots_ck_nodes CHECK (nodes_ready BETWEEN 0 AND nodes)
-) WITH (fillfactor = 70);
+);
 
 CREATE TABLE IF NOT EXISTS fleetview.namespace_snapshots (
     namespace_id uuid NOT NULL,
@@ -153,7 +153,12 @@ CREATE TABLE IF NOT EXISTS fleetview.namespace_snapshots (
     pods integer NOT NULL,
     CONSTRAINT namespace_snapshots_pk PRIMARY KEY (namespace_id),
     CONSTRAINT namespace_snapshots_ck_pods CHECK (pods >= 0)
-) WITH (fillfactor = 70);
+);
+
+-- Each round overwrites every row, and one statement can overwrite a whole page. That changes
+-- nothing that the planner needs to know, so by default autovacuum would analyze them far too often.
+ALTER TABLE fleetview.node_pool_snapshots SET (fillfactor = 50, autovacuum_analyze_scale_factor = 4);
+ALTER TABLE fleetview.namespace_snapshots SET (fillfactor = 50, autovacuum_analyze_scale_factor = 4);
 
 -- The released layout confines its tenant role by row security, so these tables have it.
 -- The policies only let our two readers in: their grants say what each may do.

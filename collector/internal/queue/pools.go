@@ -32,8 +32,8 @@ const (
 )
 
 // A fetch of jobs costs PostgreSQL as much as storing five snapshots. So the healthy queue fetches
-// jobsPerWorker times as many as it works at once, and that much less often. River's default cooldown is 100 ms.
-const jobsPerWorker, fetchCooldown = 4, 15 * time.Millisecond
+// jobsPerWorker times as many as it works at once, and less often. River's default cooldown is 100 ms.
+const jobsPerWorker, fetchCooldown, healthyCooldown = 4, 15 * time.Millisecond, 100 * time.Millisecond
 
 // queueAfter returns the queue for a cluster's next attempt.
 func queueAfter(last fleet.Attempts) string {
@@ -74,7 +74,7 @@ func newWorkerPools(workers int, central bool) map[string]*workerPool {
 		}
 		// Elsewhere a fetched job could wait long for a worker, or get one before a job of higher priority.
 		if queue == healthyQueue && !central {
-			p.fetching = river.QueueConfig{MaxWorkers: jobsPerWorker * size, FetchCooldown: jobsPerWorker * fetchCooldown}
+			p.fetching = river.QueueConfig{MaxWorkers: jobsPerWorker * size, FetchCooldown: healthyCooldown}
 		}
 		p.seeds, pools[queue] = budget.Each[string](int64(share)), p
 	}
