@@ -59,6 +59,8 @@ ALTER TABLE fleetview.gardener_shoots
     ADD COLUMN missed timestamptz,
     -- A fleet.Report, which holds Gardener's own texts. No tenant's role may read it.
     ADD COLUMN report jsonb,
+    -- The pools' images as a JSON list, spelled as the search by image compares them.
+    ADD COLUMN searched_images text GENERATED ALWAYS AS (lower(translate(jsonb_path_query_array(report, '$.pools[*].image')::text, ' :-', ''))) STORED,
     -- When its operation first failed, through all retries.
     ADD COLUMN failing_since timestamptz,
     -- Its resource version then, and what stands for all that was last written of it.

@@ -6,6 +6,7 @@ import (
 )
 
 // A pool asks for gardenlinux:1592.9.0, and its nodes call that Garden Linux 1592.9. So these separators do not count, and neither does a last .0.
+// The column gardener_shoots.searched_images leaves out the same.
 const imageSeparators = " :-"
 
 var (
@@ -17,17 +18,15 @@ var (
 // so that leaving out the fixed image keeps a cluster that still has another.
 func image(t term, p *Params) (string, error) {
 	matches := imageMatcher(t.value, p)
-	one := matches(reported + " || " + endOfImage)
+	one := matches(bareImage(reported) + " || " + endOfImage)
 	some := inReport(imagesPath, one) + " OR " + anyOf("c.node_facts", systemsPath, one)
 	if t.exclude {
 		other := "NOT (" + one + ")"
 		return "(" + some + ") AND (" + inReport(imagesPath, other) + " OR " + anyOf("c.node_facts", systemsPath, other) + ") IS NOT TRUE", nil
 	}
 	if needsNoEscape.MatchString(t.value) { // it cannot match JSON's own punctuation, so each list is searched as one text, which is faster
-		inList := func(column, path string) string {
-			return matches("jsonb_path_query_array(" + column + ", '" + path + "')::text")
-		}
-		return ofShoot("("+inList("g.report", imagesPath)+")") + " OR " + inList("c.node_facts", systemsPath), nil
+		systems := bareImage("jsonb_path_query_array(c.node_facts, '" + systemsPath + "')::text")
+		return ofShoot("("+matches("g.searched_images")+")") + " OR " + matches(systems), nil
 	}
 	return some, nil
 }
@@ -35,22 +34,23 @@ func image(t term, p *Params) (string, error) {
 // endOfImage is the double quote that ends a string in JSON.
 const endOfImage = "chr(34)"
 
-// imageMatcher returns what writes the condition on a text in which each image is followed by endOfImage.
-func imageMatcher(value string, p *Params) func(text string) string {
-	bare := func(text string) string {
-		for _, separator := range imageSeparators {
-			text = "replace(" + text + ", '" + string(separator) + "', '')"
-		}
-		return "lower(" + text + ")"
+func bareImage(text string) string {
+	for _, separator := range imageSeparators {
+		text = "replace(" + text + ", '" + string(separator) + "', '')"
 	}
-	wanted := []string{bare(p.Add(value))}
+	return "lower(" + text + ")"
+}
+
+// imageMatcher returns what writes the condition on a text of bare images, each followed by endOfImage.
+func imageMatcher(value string, p *Params) func(text string) string {
+	wanted := []string{bareImage(p.Add(value))}
 	if lastZero.MatchString(value) {
-		wanted = append(wanted, bare(p.Add(strings.TrimSuffix(value, ".0")))+" || "+endOfImage)
+		wanted = append(wanted, bareImage(p.Add(strings.TrimSuffix(value, ".0")))+" || "+endOfImage)
 	}
 	return func(text string) string {
 		found := make([]string, len(wanted))
 		for i, part := range wanted {
-			found[i] = "strpos(" + bare(text) + ", " + part + ") > 0"
+			found[i] = "strpos(" + text + ", " + part + ") > 0"
 		}
 		return strings.Join(found, " OR ")
 	}
