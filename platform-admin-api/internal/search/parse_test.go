@@ -122,7 +122,7 @@ func TestAColumnIsNotTakenForAFieldThatIsSpelledLikeIt(t *testing.T) {
 }
 
 func TestASpellingThatAnErrorGivesIsNoErrorItself(t *testing.T) {
-	names := []string{"", "k8s", "pods", "verison"}
+	names := []string{"", "k8s", "pods", "verrsion"}
 	for _, f := range fields {
 		names = append(names, f.name)
 	}
