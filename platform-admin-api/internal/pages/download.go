@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"iter"
 	"mime"
 	"net/http"
 	"slices"
@@ -20,11 +19,11 @@ import (
 // download is a list as a CSV file. Its ids are fixed first, so no row is skipped
 // or repeated. The rows then follow in batches, and no connection to the
 // database waits for a slow visitor.
-type download[Row any] struct {
+type download[Row any, ID comparable] struct {
 	name    string
 	columns []column[Row]
-	ids     func(context.Context, *store.Reader) ([]uuid.UUID, error)
-	rows    func(*store.Reader, context.Context, []uuid.UUID) ([]Row, error)
+	ids     func(context.Context, *store.Reader) ([]ID, error)
+	rows    func(*store.Reader, context.Context, []ID) ([]Row, error)
 	// seen may be nil. It returns when a row's own Shoot was read, if it has one.
 	seen func(Row) *time.Time
 }
@@ -34,20 +33,6 @@ type dated[Row any] struct {
 	row  Row
 	read *time.Time
 	age  *int64
-}
-
-// withAges takes seen as a download has it.
-func withAges[Row any](reader *store.Reader, rows []Row, seen func(Row) *time.Time) []dated[Row] {
-	all := make([]dated[Row], len(rows))
-	for i, row := range rows {
-		if all[i] = (dated[Row]{row: row, read: reader.GardenRead()}); seen != nil {
-			all[i].read = cmp.Or(seen(row), all[i].read)
-		}
-		if read := all[i].read; read != nil {
-			all[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
-		}
-	}
-	return all
 }
 
 func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
@@ -60,7 +45,7 @@ func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
 }
 
 func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.ClusterState]{
+	download[fleet.ClusterState, uuid.UUID]{
 		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID, seen: func(c fleet.ClusterState) *time.Time { return c.ShootSeen },
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
 			_, query, err := clusterQueryOf(r)
@@ -106,7 +91,7 @@ func writeWhyEmpty(header http.Header, why store.EmptyReason) {
 }
 
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.OrganizationSummary]{
+	download[fleet.OrganizationSummary, uuid.UUID]{
 		name: "organizations", columns: organizationColumns,
 		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
 			return reader.OrganizationsByID(ctx, ids, false)
@@ -127,10 +112,10 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 	}.serve(s, w, r)
 }
 
-func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
+func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
 	defer cancel()
-	ids, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]uuid.UUID, error) { return d.ids(ctx, reader) })
+	ids, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]ID, error) { return d.ids(ctx, reader) })
 	if err != nil {
 		s.fail(ctx, w, r, err)
 		return
@@ -144,22 +129,20 @@ func (d download[Row]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (d download[Row]) read(ctx context.Context, s site, ids []uuid.UUID) ([]dated[Row], error) {
+func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]dated[Row], error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[Row], error) {
 		rows, err := d.rows(reader, ctx, ids)
-		return withAges(reader, rows, d.seen), err
-	})
-}
-
-// inBatches is for a list that is in memory.
-func inBatches[Row any](rows []Row) iter.Seq2[[]Row, error] {
-	return func(yield func([]Row, error) bool) {
-		for batch := range slices.Chunk(rows, paging.MaxSize) {
-			if !yield(batch, nil) {
-				return
+		batch := make([]dated[Row], len(rows))
+		for i, row := range rows {
+			if batch[i] = (dated[Row]{row: row, read: reader.GardenRead()}); d.seen != nil {
+				batch[i].read = cmp.Or(d.seen(row), batch[i].read)
+			}
+			if read := batch[i].read; read != nil {
+				batch[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
 			}
 		}
-	}
+		return batch, err
+	})
 }

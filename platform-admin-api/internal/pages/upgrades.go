@@ -76,29 +76,24 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 
-// upgradesCSV reads the whole list at once, because a row has no id by which to read it later.
 func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
-	rows, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[fleet.ClusterUpgrade], error) {
-		_, query, err := upgradeQueryOf(r)
-		if err != nil {
-			return nil, err
-		}
-		upgrades, err := reader.AllUpgrades(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		if !reader.Forecast() {
-			w.Header().Set("Fleetview-Forecast", "not current")
-		}
-		why, err := reader.WhyNone(ctx, len(upgrades), query.Organization, nil)
-		writeWhyEmpty(w.Header(), why)
-		return withAges(reader, upgrades, nil), err
-	})
-	if err != nil {
-		s.fail(ctx, w, r, err)
-		return
-	}
-	sendCSV(s, w, r, "upgrades", datedColumns(upgradeColumns), inBatches(rows))
+	download[fleet.ClusterUpgrade, store.UpgradeID]{
+		name: "upgrades", columns: upgradeColumns, rows: (*store.Reader).UpgradesByID,
+		ids: func(ctx context.Context, reader *store.Reader) ([]store.UpgradeID, error) {
+			_, query, err := upgradeQueryOf(r)
+			if err != nil {
+				return nil, err
+			}
+			ids, err := reader.UpgradeIDs(ctx, query)
+			if err != nil {
+				return nil, err
+			}
+			if !reader.Forecast() {
+				w.Header().Set("Fleetview-Forecast", "not current")
+			}
+			why, err := reader.WhyNone(ctx, len(ids), query.Organization, nil)
+			writeWhyEmpty(w.Header(), why)
+			return ids, err
+		},
+	}.serve(s, w, r)
 }

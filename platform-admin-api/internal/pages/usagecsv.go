@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -71,7 +72,13 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 		{"can_change", func(billed) string { return strconv.FormatBool(report.CanChange) }},
 		{"clusters_known_since", func(billed) string { return instant(report.KnownSince) }},
 	})
-	sendCSV(s, w, r, "usage-"+month, columns, inBatches(rows))
+	sendCSV(s, w, r, "usage-"+month, columns, func(yield func([]billed, error) bool) {
+		for batch := range slices.Chunk(rows, paging.MaxSize) {
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	})
 }
 
 func billedBy(by string, report fleet.UsageReport) (_ []column[billed], rows []billed, _ error) {

@@ -80,13 +80,26 @@ func comparisonMistake(before, t, after term) error {
 		return nil
 	}
 	name, operator, value := parts[1], parts[2], cmp.Or(strings.TrimPrefix(t.value, parts[1]+parts[2]), after.value)
-	if _, isField := fieldNamed(strings.ToLower(before.text)); name == "" && isField {
-		name = before.text
+	if name == "" && before.field == "" {
+		name = subjectOf(before)
 	}
+	t.prefix = t.prefix || (value == after.value && after.prefix)
 	if _, isField := fieldNamed(strings.ToLower(name)); operator == ";" && !isField {
 		return nil
 	}
 	return respell(t, name, operator, value)
+}
+
+// subjectOf returns the field or the column that a comparison after this term is about, or "".
+func subjectOf(before term) string {
+	word := strings.ToLower(before.text)
+	if _, isField := fieldNamed(word); isField || slices.Contains(quantities, word) {
+		return word
+	}
+	if compares(before.field) || before.field == imageField {
+		return before.field
+	}
+	return ""
 }
 
 // respell returns the error that gives our spelling of a comparison.
@@ -108,6 +121,9 @@ func respell(t term, name, operator, value string) error {
 		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do", field)
 	}
 	spelling := field + ":" + operator + Term("", cmp.Or(value, "1.33"))
+	if t.prefix {
+		spelling += "*"
+	}
 	if exclude {
 		spelling = "-" + spelling
 	}

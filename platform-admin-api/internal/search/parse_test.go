@@ -101,6 +101,8 @@ func TestAnOperatorInWordsIsAnError(t *testing.T) {
 		"version lt 1.33.5": "write version:<1.33.5,", "version older than 1.33": "write version:<1.33,", "prod since 1.33": "write version:>=1.33,",
 		"status is running": "write status:running,", "region in eu-west": "write region:eu-west,", "status ne running": "write -status:running,",
 		"prod without status:error": "write -status:error ", "is stale": "write is:stale,",
+		"nodes over 10": "sort the list", "pods > 100": "sort the list", "image:gardenlinux below 1877.2": "image: cannot compare", "image is older than 1877.2": "image: cannot compare",
+		"region is not eu-west": "write -region:eu-west,", "region ne eu-*": "write -region:eu-*,", "region = eu-*": "write region:eu-*,", "region=eu-*": "write region:eu-*,",
 	} {
 		_, err := Parse(typed)
 		assert.ErrorContains(t, err, want, typed)

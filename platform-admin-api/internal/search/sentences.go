@@ -35,13 +35,18 @@ func joinsWords(word string) bool {
 func spelledOutMistake(terms []term, i int) error {
 	var name string
 	if _, isField := fieldNamed(plainWord(terms, i)); isField && joinsWords(plainWord(terms, i+1)) {
-		name, i = terms[i].text, i+1
+		if name, i = terms[i].text, i+1; plainWord(terms, i) == "is" && comparators[plainWord(terms, i+1)] != "" {
+			i++
+		}
 	}
 	word, next := plainWord(terms, i), i+1
 	if len(terms) == 1 || !joinsWords(word) {
 		return nil
 	}
-	if plainWord(terms, next) == "than" {
+	operator := comparators[word]
+	if name != "" && word == "is" && plainWord(terms, next) == "not" {
+		operator, next = "!=", next+1
+	} else if plainWord(terms, next) == "than" {
 		next++
 	}
 	var operand term
@@ -54,8 +59,11 @@ func spelledOutMistake(terms []term, i int) error {
 		return fmt.Errorf("write a range as version:>=1.33 version:<=1.34, and not with %s", terms[i].text)
 	case slices.Contains(negations, word):
 		return fmt.Errorf("to leave something out, write -%s with no space, and not %s", cmp.Or(operand.text, "word"), terms[i].text)
-	case comparators[word] != "":
-		return respell(terms[i], name, comparators[word], operand.value)
+	case operator != "":
+		if name == "" && i > 0 {
+			name = subjectOf(terms[i-1])
+		}
+		return respell(term{text: terms[i].text, prefix: operand.prefix}, name, operator, operand.value)
 	case operand.field != "" || operand.text == "":
 	case name != "":
 		return advise(name+":"+operand.text, "with a colon")

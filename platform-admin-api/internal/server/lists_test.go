@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,6 +53,19 @@ func TestUpgradesAndTheirFileSortByEachColumnWithTheUnknownLast(t *testing.T) {
 		inFile := describe(s.table("/platform/upgrades.csv?order_by="+order), func(row map[string]string) string { return row["cluster_name"] })
 		assert.Equal(t, want, strings.Join(inFile, " "), order)
 	}
+
+	next := attribute(withAttribute(s.document("/platform/upgrades?order_by=obstacle&page_size=1"), "rel", "next"), "href")
+	s.exec("UPDATE fleetview.forced_upgrades SET obstacle = NULL WHERE obstacle = 'a'")
+	assert.Contains(t, s.fetch(s.client, next).body, "Start again", "the row that was seen has moved to a later page")
+}
+
+func TestALongFileOfUpgradesHasEachOnce(t *testing.T) {
+	t.Parallel()
+	s := serve(t, sample.Generate(500))
+	s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, minor, later, digest)
+		SELECT c.id, 'machine-image', n, 'os', '1.0', false, 'null', 0 FROM fleetview.clusters c, generate_series(1, 41) AS n WHERE c.live`)
+	rows := describe(s.table("/platform/upgrades.csv?order_by=cluster"), func(row map[string]string) string { return row["cluster_id"] + row["pool"] })
+	assert.Equal(t, []int{500 * 41, 500 * 41}, []int{len(rows), len(slices.Compact(slices.Sorted(slices.Values(rows))))})
 }
 
 func TestEventsSortByClusterAndThenNewestFirst(t *testing.T) {

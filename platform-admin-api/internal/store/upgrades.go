@@ -32,51 +32,101 @@ func NewUpgradeQuery(days int64, organization *uuid.UUID) (UpgradeQuery, error) 
 	return UpgradeQuery{Days: int32(days), Organization: organization}, nil
 }
 
-type upgradeKey struct {
-	Column    sortKey         `json:"s,omitempty"`
-	Window    *time.Time      `json:"t"`
+// UpgradeID names one row of the list.
+type UpgradeID struct {
 	Cluster   uuid.UUID       `json:"c"`
 	Component fleet.Component `json:"k"`
 	Worker    string          `json:"w"`
 }
 
-func (r *Reader) upgradeParams(query UpgradeQuery) (db.UpgradeListParams, error) {
-	params := db.UpgradeListParams{Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, OrderBy: string(query.Order), Reverse: query.Reverse}
-	return params, query.among("cluster", "component", "from_version", "obstacle")
+type upgradeKey struct {
+	Column sortKey    `json:"s,omitempty"`
+	Window *time.Time `json:"t"`
+	UpgradeID
 }
 
-// Upgrades returns a page of them, by default soonest first.
-func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) (_ []fleet.ClusterUpgrade, at paging.Position, _ error) {
-	params, err := r.upgradeParams(query)
-	if err != nil {
-		return nil, at, err
+func upgradeKeyOf(row db.UpgradeListRow) upgradeKey {
+	u := row.FleetviewForcedUpgrade
+	return upgradeKey{row.SortKey, u.WindowStart, UpgradeID{u.ClusterID, fleet.Component(u.Component), u.Worker}}
+}
+
+// upgradesAfter takes nil for the start of the list.
+func (r *Reader) upgradesAfter(ctx context.Context, query UpgradeQuery, after *upgradeKey, limit *int32) ([]db.UpgradeListRow, error) {
+	if err := query.among("cluster", "component", "from_version", "obstacle"); err != nil {
+		return nil, err
 	}
-	p, err := newKeyset[upgradeKey](query, page)
-	if err != nil {
-		return nil, at, err
+	params := db.UpgradeListParams{
+		Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: limit,
 	}
-	if params.RowLimit = p.Limit(); p.After != nil {
-		params.AfterKey, params.AfterWindow, params.AfterCluster = p.After.Column, p.After.Window, &p.After.Cluster
-		params.AfterComponent, params.AfterWorker = string(p.After.Component), p.After.Worker
+	if after != nil {
+		params.AfterKey, params.AfterWindow, params.AfterCluster = after.Column, after.Window, &after.Cluster
+		params.AfterComponent, params.AfterWorker = string(after.Component), after.Worker
 	}
 	rows, err := r.queries.UpgradeList(ctx, params)
 	if err != nil {
-		return nil, at, fmt.Errorf("list forced upgrades: %w", err)
+		return nil, fmt.Errorf("list forced upgrades: %w", err)
 	}
-	rows, at, err = paging.Cut(p, rows, func(row db.UpgradeListRow) upgradeKey {
-		u := row.FleetviewForcedUpgrade
-		return upgradeKey{row.SortKey, u.WindowStart, u.ClusterID, fleet.Component(u.Component), u.Worker}
-	})
+	return rows, nil
+}
+
+// Upgrades returns a page of them, by default soonest first.
+func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.Page) (_ []fleet.ClusterUpgrade, at paging.Position, err error) {
+	// A sync can change a row's version or obstacle, and so move it past the reader. The token is then refused.
+	held := struct {
+		UpgradeQuery
+		Fingerprint int64
+	}{UpgradeQuery: query}
+	if query.Order != "" {
+		if held.Fingerprint, err = r.queries.UpgradeGetFingerprint(ctx, db.UpgradeGetFingerprintParams{Until: r.InDays(query.Days), OrganizationID: query.Organization}); err != nil {
+			return nil, at, fmt.Errorf("list forced upgrades: %w", err)
+		}
+	}
+	p, err := newKeyset[upgradeKey](held, page)
+	if err != nil {
+		return nil, at, err
+	}
+	rows, err := r.upgradesAfter(ctx, query, p.After, p.Limit())
+	if err != nil {
+		return nil, at, err
+	}
+	rows, at, err = paging.Cut(p, rows, upgradeKeyOf)
 	return upgradesOf(rows), at, err
 }
 
-// AllUpgrades returns the whole list.
-func (r *Reader) AllUpgrades(ctx context.Context, query UpgradeQuery) ([]fleet.ClusterUpgrade, error) {
-	params, err := r.upgradeParams(query)
-	if err != nil {
-		return nil, err
+// upgradesAtOnce bounds the whole rows that UpgradeIDs holds.
+const upgradesAtOnce = 20_000
+
+// UpgradeIDs returns those of the whole list, in its order.
+func (r *Reader) UpgradeIDs(ctx context.Context, query UpgradeQuery) (ids []UpgradeID, _ error) {
+	for after := (*upgradeKey)(nil); ; {
+		rows, err := r.upgradesAfter(ctx, query, after, new(int32(upgradesAtOnce)))
+		for _, row := range rows {
+			ids = append(ids, upgradeKeyOf(row).UpgradeID)
+		}
+		if len(rows) < upgradesAtOnce {
+			return ids, err
+		}
+		after = new(upgradeKeyOf(rows[len(rows)-1]))
 	}
-	return r.upgrades(ctx, params)
+}
+
+// UpgradesByID returns those that still exist, in the order of the ids.
+func (r *Reader) UpgradesByID(ctx context.Context, ids []UpgradeID) (found []fleet.ClusterUpgrade, _ error) {
+	clusters := make([]uuid.UUID, len(ids))
+	for i, id := range ids {
+		clusters[i] = id.Cluster
+	}
+	all, err := r.upgrades(ctx, db.UpgradeListParams{ClusterIds: clusters})
+	byID := make(map[UpgradeID]fleet.ClusterUpgrade, len(all))
+	for _, u := range all {
+		byID[UpgradeID{u.ClusterID, u.Component, u.Worker}] = u
+	}
+	for _, id := range ids {
+		if u, exists := byID[id]; exists {
+			found = append(found, u)
+		}
+	}
+	return found, err
 }
 
 func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]fleet.ClusterUpgrade, error) {

@@ -128,6 +128,25 @@ func (q *Queries) UpgradeCountByWeek(ctx context.Context, arg UpgradeCountByWeek
 	return items, nil
 }
 
+const upgradeGetFingerprint = `-- name: UpgradeGetFingerprint :one
+SELECT coalesce(bit_xor(hashtextextended((u.cluster_id, u.component, u.worker, u.image, u.from_version, u.obstacle, u.window_start)::text, 0)), 0)::bigint
+FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id
+WHERE (u.due <= $1::timestamptz OR u.due IS NULL) AND ($2::uuid IS NULL OR c.organization_id = $2)
+`
+
+type UpgradeGetFingerprintParams struct {
+	Until          time.Time
+	OrganizationID *uuid.UUID
+}
+
+// It changes with all that can move a row of UpgradeList in the order of a column.
+func (q *Queries) UpgradeGetFingerprint(ctx context.Context, arg UpgradeGetFingerprintParams) (int64, error) {
+	row := q.db.QueryRow(ctx, upgradeGetFingerprint, arg.Until, arg.OrganizationID)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const upgradeList = `-- name: UpgradeList :many
 SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name, k.key::text[] AS sort_key,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
@@ -144,7 +163,7 @@ CROSS JOIN LATERAL (SELECT CASE $1::text
     ELSE '{}' END AS key) AS k
 WHERE ($3::timestamptz IS NULL OR u.due <= $3 OR u.due IS NULL)
   AND ($4::uuid IS NULL OR c.organization_id = $4)
-  AND ($5::uuid IS NULL OR u.cluster_id = $5)
+  AND ($5::uuid[] IS NULL OR u.cluster_id = ANY ($5::uuid[]))
   AND ($6::uuid IS NULL OR CASE
        WHEN k.key <> $7::text[] THEN (k.key > $7::text[]) <> $2::boolean
        WHEN $2::boolean
@@ -162,7 +181,7 @@ type UpgradeListParams struct {
 	Reverse        bool
 	Until          *time.Time
 	OrganizationID *uuid.UUID
-	ClusterID      *uuid.UUID
+	ClusterIds     []uuid.UUID
 	AfterCluster   *uuid.UUID
 	AfterKey       []string
 	AfterWindow    *time.Time
@@ -187,7 +206,7 @@ func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]Upg
 		arg.Reverse,
 		arg.Until,
 		arg.OrganizationID,
-		arg.ClusterID,
+		arg.ClusterIds,
 		arg.AfterCluster,
 		arg.AfterKey,
 		arg.AfterWindow,

@@ -15,7 +15,7 @@ CROSS JOIN LATERAL (SELECT CASE @order_by::text
     ELSE '{}' END AS key) AS k
 WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.due IS NULL)
   AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
-  AND (sqlc.narg(cluster_id)::uuid IS NULL OR u.cluster_id = sqlc.narg(cluster_id))
+  AND (sqlc.narg(cluster_ids)::uuid[] IS NULL OR u.cluster_id = ANY (sqlc.narg(cluster_ids)::uuid[]))
   AND (sqlc.narg(after_cluster)::uuid IS NULL OR CASE
        WHEN k.key <> @after_key::text[] THEN (k.key > @after_key::text[]) <> @reverse::boolean
        WHEN @reverse::boolean
@@ -26,6 +26,12 @@ WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.d
 ORDER BY CASE WHEN @reverse::boolean THEN (k.key, coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
          k.key, coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
 LIMIT sqlc.narg(row_limit)::integer;
+
+-- name: UpgradeGetFingerprint :one
+-- It changes with all that can move a row of UpgradeList in the order of a column.
+SELECT coalesce(bit_xor(hashtextextended((u.cluster_id, u.component, u.worker, u.image, u.from_version, u.obstacle, u.window_start)::text, 0)), 0)::bigint
+FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id
+WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id));
 
 -- The next two group by cluster first, which is several times faster than counting distinct ones.
 
