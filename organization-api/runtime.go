@@ -3,7 +3,8 @@ package main
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
+
+	"github.com/fleetview-dev/fleetview/common/service"
 )
 
 // leastThreads covers one tenant's decoder and encoder, the garbage collector, and one that is free for the other tenants.
@@ -12,11 +13,9 @@ const leastThreads = 4
 // tuneRuntime keeps one busy tenant from slowing the others. GOGC and GOMAXPROCS override it.
 func tuneRuntime() {
 	// Large answers are garbage at once, and the memory target bounds them.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
-	}
+	service.SetDefaultGCPercent(300)
 	// While all its threads compute, Go looks at the network only every 10 ms, and a call waits for that at each query.
-	// Under a CPU limit Go has fewer threads than cores, and more would only be throttled.
+	// If a CPU limit has left Go fewer threads than cores, more would only be throttled.
 	if cores := runtime.NumCPU(); os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) == cores && cores < leastThreads {
 		runtime.GOMAXPROCS(leastThreads)
 	}

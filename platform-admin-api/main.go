@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
@@ -40,9 +38,7 @@ func main() {
 
 func run(ctx context.Context, process *service.Process, c config) error {
 	// A page makes megabytes of garbage, and almost nothing is kept. So collect only near the target.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(1000)
-	}
+	service.SetDefaultGCPercent(1000)
 	pool, err := c.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
 	if err != nil {
 		return err

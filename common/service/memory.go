@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -13,6 +14,13 @@ import (
 func (p *Process) limitMemory(container memlimit.Provider) {
 	if _, err := memlimit.Set(memlimit.WithProvider(container)); err != nil {
 		p.Logger.Info("Go's memory limit is not set from a cgroup", "error", err)
+	}
+}
+
+// SetDefaultGCPercent sets what GOGC would, unless the operator has set that.
+func SetDefaultGCPercent(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }
 

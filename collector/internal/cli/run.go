@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"flag"
-	"os"
-	"runtime/debug"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
 	"github.com/fleetview-dev/fleetview/collector/internal/history"
@@ -27,9 +25,7 @@ func (p parts) memoryTarget() int64 {
 func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
 		// A round makes much garbage and keeps little, so spend some memory on collecting it less often.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(400)
-		}
+		service.SetDefaultGCPercent(400)
 		return withParts(ctx, checkedPrimary, func(p parts) error { return run(ctx, p) })
 	})
 }

@@ -10,7 +10,7 @@ import (
 const imageSeparators = " :-"
 
 var (
-	lastZero      = regexp.MustCompile(`(\d\.\d+)\.0$`)
+	lastZero      = regexp.MustCompile(`\d\.\d+\.0$`)
 	needsNoEscape = regexp.MustCompile(`^[\pL\pN][\pL\pN .:_/+-]*$`)
 )
 

@@ -53,13 +53,21 @@ func operatorMistake(t, after term) error {
 	}
 	switch word := strings.ToUpper(t.value); {
 	case word == "AND" || word == "&" || word == "&&" || word == "+":
-		return fmt.Errorf("leave out %s, because every word must match anyway", t.text)
+		return needlessWord(t)
 	case word == "OR" || word == "|" || word == "||":
 		return fmt.Errorf("there is no %s: search once for each, or use a range or a * as in region:eu-*", t.text)
 	case word == "NOT" || word == "!" || (word != "" && strings.Trim(word, minusSigns) == ""):
-		return fmt.Errorf("to leave something out, write -%s with no space, and not %s", cmp.Or(after.text, "word"), t.text)
+		return wrongNegation(t, after)
 	}
 	return nil
+}
+
+func needlessWord(t term) error {
+	return fmt.Errorf("leave out %s, because every word must match anyway", t.text)
+}
+
+func wrongNegation(t, operand term) error {
+	return fmt.Errorf("to leave something out, write -%s with no space, and not %s", cmp.Or(operand.text, "word"), t.text)
 }
 
 var (

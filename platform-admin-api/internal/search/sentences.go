@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func spelledOutMistake(terms []term, i int) error {
 	case slices.Contains(ranges, word):
 		return fmt.Errorf("write a range as version:>=1.33 version:<=1.34, and not with %s", terms[i].text)
 	case slices.Contains(negations, word):
-		return fmt.Errorf("to leave something out, write -%s with no space, and not %s", cmp.Or(operand.text, "word"), terms[i].text)
+		return wrongNegation(terms[i], operand)
 	case operator != "":
 		if name == "" && i > 0 {
 			name = subjectOf(terms[i-1])
@@ -70,5 +69,5 @@ func spelledOutMistake(terms []term, i int) error {
 	case word == isField:
 		return nil // comparisonMistake gives its colon
 	}
-	return fmt.Errorf("leave out %s, because every word must match anyway", terms[i].text)
+	return needlessWord(terms[i])
 }
