@@ -3,7 +3,6 @@
 package garden
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/flowcontrol"
 )
 
@@ -37,18 +35,6 @@ type Client struct {
 	parameters     runtime.ParameterCodec
 	// scope is nil for Fundament's labelled Shoots and Projects.
 	scope *Scope
-}
-
-// LoadConfig reads a kubeconfig file. With "" it follows client-go's usual
-// rules: KUBECONFIG, ~/.kube/config, then the pod's service account.
-func LoadConfig(kubeconfig string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("found no kubeconfig that names a server, and no service account")
-	}
-	return config, err
 }
 
 // NewClient builds a client. It makes no request.
