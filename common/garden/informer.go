@@ -55,6 +55,8 @@ type cached struct {
 	project Project
 	seed    *Seed
 	profile *Profile
+	// ingressDomain is a Seed's.
+	ingressDomain string
 }
 
 func (c *cached) DeepCopyObject() runtime.Object { return new(*c) }
