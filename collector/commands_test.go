@@ -165,3 +165,24 @@ func TestBadInputIsNamed(t *testing.T) {
 		assert.Contains(t, run(t, 1, f.CollectorEnv(nil), args...), "Usage: collector")
 	}
 }
+
+func TestByDefaultOnlyTheSeedsIngressDomainsAreAsked(t *testing.T) {
+	t.Parallel()
+	f := fleet.NewTest(t, pgtest.New(t), 1)
+	shoot, env := f.Shoots[0], f.CollectorEnv(nil)
+	require.NotContains(t, env, "PROMETHEUS_ALLOWED_HOSTS")
+	f.Landscape.SetIngressDomain(shoot.Seed, "ingress.seed.example.com")
+	assert.Contains(t, run(t, 3, env, "once"), "refused_url (1)")
+	assert.Regexp(t, `FAIL +URL +refused_url: "127.0.0.1" is in the ingress domain of no Seed`, run(t, 3, env, "probe", "org-0/cluster-0"))
+	assert.Regexp(t, `ok +Allowed hosts`, run(t, 0, env, "doctor"))
+
+	f.Landscape.Garden.SetFault(landscape.GardenOfFirstRelease)
+	assert.Regexp(t, `Seeds cannot be read.*PROMETHEUS_ALLOWED_HOSTS`, run(t, 3, env, "once", "--output", "json"))
+	assert.Regexp(t, `FAIL +URL .*Seeds cannot be read.*PROMETHEUS_ALLOWED_HOSTS`, run(t, 3, env, "probe", "org-0/cluster-0"))
+	assert.Regexp(t, `FAIL +Allowed hosts .*list seeds.*\n.*PROMETHEUS_ALLOWED_HOSTS`, run(t, 3, env, "doctor"))
+	assert.Zero(t, shoot.Queries())
+
+	env["PROMETHEUS_ALLOWED_HOSTS"] = "127.0.0.1"
+	assert.Contains(t, run(t, 0, env, "once"), "1 collected")
+	run(t, 0, env, "doctor")
+}

@@ -24,10 +24,11 @@ func newScheme() (*runtime.Scheme, error) {
 	for kind, object := range map[string]runtime.Object{
 		"Shoot": &shootObject{}, "ShootList": &objectList[shootObject]{},
 		"Project": &projectObject{}, "ProjectList": &objectList[projectObject]{},
+		"Seed": &seedObject{}, "SeedList": &objectList[seedObject]{},
 	} {
 		scheme.AddKnownTypeWithName(gardener.SchemeGroupVersion.WithKind(kind), object)
 	}
-	scheme.AddKnownTypes(gardener.SchemeGroupVersion, &gardener.Seed{}, &gardener.SeedList{}, &gardener.CloudProfile{}, &gardener.CloudProfileList{},
+	scheme.AddKnownTypes(gardener.SchemeGroupVersion, &gardener.CloudProfile{}, &gardener.CloudProfileList{},
 		&gardener.NamespacedCloudProfile{}, &gardener.NamespacedCloudProfileList{})
 	metav1.AddToGroupVersion(scheme, gardener.SchemeGroupVersion)
 	return scheme, corev1.AddToScheme(scheme)
@@ -48,7 +49,7 @@ func decodePage(result rest.Result, page list) error {
 	return nil
 }
 
-type objectList[Item shootObject | projectObject] struct {
+type objectList[Item shootObject | projectObject | seedObject] struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata"`
 	Items           []Item `json:"items"`
@@ -59,6 +60,7 @@ type objectList[Item shootObject | projectObject] struct {
 func (l *objectList[Item]) DeepCopyObject() runtime.Object { return new(*l) }
 func (s *shootObject) DeepCopyObject() runtime.Object      { return new(*s) }
 func (p *projectObject) DeepCopyObject() runtime.Object    { return new(*p) }
+func (s *seedObject) DeepCopyObject() runtime.Object       { return new(*s) }
 
 type shootObject struct {
 	gardener.Shoot
@@ -91,8 +93,22 @@ func (p *projectObject) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+type seedObject struct{ gardener.Seed }
+
+// UnmarshalJSON fails only for a field that we read.
+func (s *seedObject) UnmarshalJSON(data []byte) error {
+	lost, err := decodeLeniently(data, &s.Seed)
+	needed := func(field string) bool {
+		return strings.HasPrefix(field, "metadata.") || slices.Contains([]string{"spec.ingress", "spec.provider", "status.conditions"}, field)
+	}
+	if err != nil && (len(lost) == 0 || slices.ContainsFunc(lost, needed)) {
+		return fmt.Errorf("the Seed %s cannot be decoded: %w", s.Name, err)
+	}
+	return nil
+}
+
 // decodeLeniently decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
-func decodeLeniently[Object gardener.Shoot | gardener.Project](data []byte, into *Object) (lost []string, err error) {
+func decodeLeniently[Object gardener.Shoot | gardener.Project | gardener.Seed](data []byte, into *Object) (lost []string, err error) {
 	if err = json.Unmarshal(data, into); err == nil {
 		return nil, nil
 	}

@@ -50,6 +50,14 @@ func TestAProjectFailsByNameOnlyForAFieldThatWeRead(t *testing.T) {
 	assert.ErrorContains(t, err, "the Project acme cannot be decoded: spec.namespace")
 }
 
+func TestASeedKeepsItsDomainWhenAFieldThatWeDoNotReadChangesItsType(t *testing.T) {
+	informer := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/seeds": `{"kind":"SeedList",
+		"items":[{"metadata":{"name":"eu"},"spec":{"networks":7,"ingress":{"domain":"ingress.example.com"}}}]}`}).SeedInformer()
+	go informer.RunWithContext(t.Context())
+	require.Eventually(t, informer.HasSynced, time.Minute, 10*time.Millisecond)
+	assert.Equal(t, "ingress.example.com", garden.IngressDomainOf(informer.GetStore().List()[0]))
+}
+
 func TestAnAnswerThatIsNoListIsNotAnEmptyOne(t *testing.T) {
 	for _, answer := range []string{" ", "<html></html>", `{"items": [`, `{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`} {
 		_, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": answer}).ListShoots(t.Context(), "")

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	seedResource              = resource{string(fleet.ResourceSeeds), func() list { return &gardener.SeedList{} }}
+	seedResource              = resource{string(fleet.ResourceSeeds), func() list { return &objectList[seedObject]{} }}
 	profileResource           = resource{string(fleet.ResourceProfiles), func() list { return &gardener.CloudProfileList{} }}
 	namespacedProfileResource = resource{string(fleet.ResourceNamespacedProfiles), func() list { return &gardener.NamespacedCloudProfileList{} }}
 )
@@ -22,8 +22,8 @@ type Seed = fleet.Seed
 // SeedInformer watches all Seeds. Read its objects with SeedOf.
 func (c *Client) SeedInformer() cache.SharedIndexInformer {
 	return c.follow(seedResource, []string{metav1.NamespaceAll}, func(object runtime.Object) *cached {
-		full := object.(*gardener.Seed)
-		return &cached{ObjectMeta: identity(full.ObjectMeta), seed: &Seed{
+		full := object.(*seedObject)
+		return &cached{ObjectMeta: identity(full.ObjectMeta), ingressDomain: fleet.OrZero(full.Spec.Ingress).Domain, seed: &Seed{
 			Name: full.Name, Provider: text.Name(full.Spec.Provider.Type), Region: text.Name(full.Spec.Provider.Region),
 			Conditions: conditionsOf(full.Status.Conditions, func(gardener.Condition) bool { return true }),
 		}}
@@ -32,6 +32,9 @@ func (c *Client) SeedInformer() cache.SharedIndexInformer {
 
 // SeedOf reads an object from a SeedInformer.
 func SeedOf(object any) Seed { return fleet.OrZero(unwrap(object).seed) }
+
+// IngressDomainOf returns the domain below which a Seed from a SeedInformer serves its shoots' Prometheus, or "".
+func IngressDomainOf(object any) string { return unwrap(object).ingressDomain }
 
 // Profile is a CloudProfile, or what a NamespacedCloudProfile makes of its parent. Do not change it.
 type Profile struct {

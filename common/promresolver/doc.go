@@ -10,7 +10,7 @@
 // Members of a garden project can edit a shoot's monitoring secret, so its URL
 // and its answers are untrusted. Every client that this package hands out
 //
-//   - speaks only https, to the allowed hosts, and never to a link-local address;
+//   - speaks only https, to a Seed's ingress domain or else [Options.AllowedHosts], and never to a link-local address;
 //   - trusts the system roots, [Options.ExtraRoots] and that one shoot's CA;
 //   - follows no redirect, uses no proxy, and stops reading at [MaxResponseBytes].
 //

@@ -72,7 +72,7 @@ func (s *endpointSource) read(ctx context.Context, name types.NamespacedName) (*
 	if len(monitoring.URL)+len(monitoring.Username)+len(monitoring.Password) > maxKeptBytes {
 		return nil, failure(KindNoMonitoring, "the monitoring secret of %s holds over %d bytes", shoot, maxKeptBytes)
 	}
-	address, err := s.guard.checkURL(monitoring.URL)
+	address, err := s.guard.checkURL(ctx, monitoring.URL)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	resolver, err := promresolver.New(client, promresolver.Options{AllowedHosts: []string{"127.0.0.1"}})
+	resolver, err := promresolver.New(client, promresolver.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func Example_plainGardener() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	resolver, err := promresolver.New(client, promresolver.Options{ByShootUID: true, AllowedHosts: []string{"127.0.0.1"}})
+	resolver, err := promresolver.New(client, promresolver.Options{ByShootUID: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -2,15 +2,15 @@ package promresolver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
 )
 
 // connectTimeout bounds the dial and the TLS handshake each. net/http carries
@@ -19,29 +19,17 @@ const connectTimeout = 10 * time.Second
 
 // guard decides where a request may go.
 type guard struct {
-	allowed  []string
+	hosts    hostRule
 	lookupIP func(context.Context, string) ([]netip.Addr, error)
 	dialIP   func(context.Context, string, string) (net.Conn, error)
 }
 
-var domainName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
-
-// CheckAllowedHost reports whether an entry of Options.AllowedHosts is a domain or an IP address.
-func CheckAllowedHost(entry string) error {
-	if host := normalizeHost(entry); !domainName.MatchString(host) && !isIP(host) {
-		return errors.New("not a bare domain or IP address, without scheme, port or wildcard")
+func newGuard(client *garden.Client, options Options) (*guard, error) {
+	hosts, err := newHostRule(client, options)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func newGuard(options Options) (*guard, error) {
-	g := &guard{lookupIP: options.LookupIP, dialIP: options.Dial}
-	for _, entry := range options.AllowedHosts {
-		if err := CheckAllowedHost(entry); err != nil {
-			return nil, fmt.Errorf("allowed host %q: %w", entry, err)
-		}
-		g.allowed = append(g.allowed, normalizeHost(entry))
-	}
+	g := &guard{hosts: hosts, lookupIP: options.LookupIP, dialIP: options.Dial}
 	if g.lookupIP == nil {
 		g.lookupIP = func(ctx context.Context, host string) ([]netip.Addr, error) {
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
@@ -54,7 +42,7 @@ func newGuard(options Options) (*guard, error) {
 }
 
 // checkURL never quotes the whole URL, which may hold a password.
-func (g *guard) checkURL(raw string) (*url.URL, error) {
+func (g *guard) checkURL(ctx context.Context, raw string) (*url.URL, error) {
 	address, err := url.Parse(raw)
 	if err != nil || address.Hostname() == "" {
 		return nil, failure(KindRefusedURL, "the monitoring secret's URL is not an absolute URL")
@@ -65,20 +53,14 @@ func (g *guard) checkURL(raw string) (*url.URL, error) {
 		return nil, failure(KindRefusedURL, "the URL for %q has user info", host)
 	case address.Scheme != "https":
 		return nil, failure(KindRefusedURL, "the URL for %q is not https", host)
-	case !g.allows(host):
-		return nil, failure(KindRefusedURL, "%q is outside the allowed hosts", host)
 	}
 	if ip, err := netip.ParseAddr(host); err == nil && forbidden(ip) {
 		return nil, failure(KindRefusedURL, "%s is a link-local or metadata address", ip)
 	}
+	if err := g.hosts.admit(ctx, address.Hostname()); err != nil {
+		return nil, err
+	}
 	return &url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}, nil
-}
-
-func (g *guard) allows(host string) bool {
-	return len(g.allowed) == 0 || slices.ContainsFunc(g.allowed, func(domain string) bool {
-		// An IPv6 zone is free text, so only a real name may match by its ending.
-		return host == domain || (!isIP(host) && !isIP(domain) && strings.HasSuffix(host, "."+domain))
-	})
 }
 
 // dial connects to the very addresses that it checked, so DNS cannot change its answer in between.
@@ -130,8 +112,6 @@ func forbidden(ip netip.Addr) bool {
 	return ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() ||
 		slices.ContainsFunc(metadataRoutes, func(route netip.Prefix) bool { return route.Contains(ip) })
 }
-
-func normalizeHost(host string) string { return strings.Trim(strings.ToLower(host), ".") }
 
 func isIP(host string) bool {
 	_, err := netip.ParseAddr(host)

@@ -16,7 +16,8 @@ type Options struct {
 	// ByShootUID makes a Shoot's own UID the id that Resolve takes, in place of Fundament's
 	// label. Use it on a plain Gardener. To read only some namespaces, pass New a client from Within.
 	ByShootUID bool
-	// AllowedHosts are the domains that a shoot's host must be in; empty allows any.
+	// AllowedHosts are the domains that a shoot's host must be in. If there are none, they
+	// are the ingress domains of the garden's Seeds, which the client must be allowed to list and watch.
 	// "example.com" admits itself and "p.example.com", but not "badexample.com".
 	// An IP address admits only itself.
 	AllowedHosts []string

@@ -70,7 +70,7 @@ func (t Target) Endpoint(ctx context.Context) (Endpoint, error) { return t.conne
 
 // New builds a Resolver, which answers once Run has listed the Shoots.
 func New(client *garden.Client, options Options) (*Resolver, error) {
-	guard, err := newGuard(options)
+	guard, err := newGuard(client, options)
 	if err != nil {
 		return nil, err
 	}
@@ -138,10 +138,13 @@ func (r *Resolver) followShoots() error {
 	return err
 }
 
-// Run watches the Shoots until ctx ends, and then closes all connections. While
-// the garden is away, the last list and the cached credentials stay in use.
+// Run watches the Shoots, and the Seeds if it needs their domains, until ctx ends. It then closes all
+// connections. While the garden is away, the last lists and the cached credentials stay in use.
 func (r *Resolver) Run(ctx context.Context) {
-	r.shoots.RunWithContext(ctx)
+	var watches sync.WaitGroup
+	watches.Go(func() { r.shoots.RunWithContext(ctx) })
+	watches.Go(func() { r.source.guard.hosts.run(ctx) })
+	watches.Wait()
 	r.dropWhere(func(string) bool { return true })
 	if r.central != nil {
 		r.central.close()
@@ -221,7 +224,7 @@ func (r *Resolver) targetOf(shoot garden.Shoot) Target {
 			kept = newCredentials(types.NamespacedName{Namespace: shoot.Namespace, Name: shoot.Name}, r.source.read, r.pool.release, r.metrics)
 			r.credentials[shoot.UID] = kept
 		}
-		target.connection = shootConnection{kept, r.pool}
+		target.connection = shootConnection{kept, r.pool, r.source.guard.hosts}
 	}
 	target.Client = apiClient{target.connection, r.answers, shoot.Namespace}
 	target.API = promv1.NewAPI(target.Client)

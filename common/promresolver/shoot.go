@@ -10,6 +10,7 @@ import (
 type shootConnection struct {
 	credentials *credentials
 	pool        *connectionPool
+	hosts       hostRule
 }
 
 func (c shootConnection) send(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
@@ -36,6 +37,10 @@ func (c shootConnection) send(ctx context.Context, request *http.Request) (*http
 
 // attempt falls back to the previous login, until the ingress accepts the new one or refuses both.
 func (c shootConnection) attempt(ctx context.Context, request *http.Request, e *endpoint) (*http.Response, []byte, error) {
+	// The URL is cached for hours, and its Seed may have gone since. The secret may then have a new one.
+	if err := c.hosts.admit(ctx, e.url.Hostname()); err != nil {
+		return nil, nil, connectionError{err}
+	}
 	previous := e.previous.Load()
 	response, body, err := c.sendAs(ctx, request, e, e.login)
 	if previous != nil && KindOf(err) == KindUnauthorized {

@@ -139,7 +139,7 @@ func TestTheCertificateMustNameTheHost(t *testing.T) {
 		shoot := newShoot()
 		l := landscape.New(t, shoot)
 		l.Update(shoot, func(s *landscape.Shoot) { s.SecretURL = strings.Replace(s.URL(), "127.0.0.1", host, 1) })
-		resolver := l.Resolver(t, promresolver.Options{LookupIP: func(context.Context, string) ([]netip.Addr, error) {
+		resolver := l.Resolver(t, promresolver.Options{AllowedHosts: []string{"shoots.test"}, LookupIP: func(context.Context, string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
 		}})
 		assert.Equal(t, want, promresolver.KindOf(query(t.Context(), resolver, shoot)), host)

@@ -18,7 +18,7 @@ type Settings struct {
 	ClusterLabel     LabelName     `env:"PROMETHEUS_CLUSTER_LABEL" envDefault:"cluster" help:"the label that holds a shoot's technical id in a central store"`
 	HTTPConfigFile   string        `env:"PROMETHEUS_HTTP_CONFIG" help:"a file in Prometheus's HTTP client format, with a central store's authentication and headers"`
 	CAFile           string        `env:"PROMETHEUS_CA_FILE" help:"a PEM file of roots to trust beside the system's and the shoot's"`
-	AllowedHosts     Hosts         `env:"PROMETHEUS_ALLOWED_HOSTS" help:"comma-separated domains that a shoot's Prometheus must be in, such as ingress.example.com; any when unset"`
+	AllowedHosts     Hosts         `env:"PROMETHEUS_ALLOWED_HOSTS" help:"comma-separated domains that a shoot's Prometheus must be in, such as ingress.example.com; the Seeds' ingress domains when unset"`
 }
 
 // Mode is PerShoot, Mock, or a central store's URL.
@@ -65,7 +65,7 @@ func (h *Hosts) UnmarshalText(text []byte) error {
 		return err
 	}
 	if len(entries) == 0 {
-		return errors.New("the list is empty, which would allow any host")
+		return errors.New("the list is empty; leave it unset for the Seeds' ingress domains")
 	}
 	for i, entry := range entries {
 		if err := promresolver.CheckAllowedHost(entry); err != nil {

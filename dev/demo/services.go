@@ -57,14 +57,13 @@ func (d *demo) adminEnv() process.Env {
 
 func (d *demo) collectorEnv() process.Env {
 	return process.Env{
-		"FLEET_SOURCE":             string(d.source),
-		"DATABASE_URL":             d.database.URL(database.LoginCollector),
-		"GARDENER_KUBECONFIG":      d.landscape.Kubeconfig,
-		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
-		"INVENTORY_INTERVAL":       "1m",
-		"INVENTORY_TIMEOUT":        "5s",
-		"RECONCILE_INTERVAL":       "1m",
-		"HISTORY_BACKFILL":         "1h",
+		"FLEET_SOURCE":        string(d.source),
+		"DATABASE_URL":        d.database.URL(database.LoginCollector),
+		"GARDENER_KUBECONFIG": d.landscape.Kubeconfig,
+		"INVENTORY_INTERVAL":  "1m",
+		"INVENTORY_TIMEOUT":   "5s",
+		"RECONCILE_INTERVAL":  "1m",
+		"HISTORY_BACKFILL":    "1h",
 	}
 }
 
@@ -120,7 +119,7 @@ func (d *demo) startServices(ctx context.Context) error {
 		publicAPI: {"DATABASE_URL": d.database.URL(database.LoginPublicAPI)},
 		tenantAPI: {
 			"DATABASE_URL": d.database.URL(database.LoginTenantAPI), "JWT_SECRET": d.secret, "PUBLIC_LISTING_SELF_SERVICE": "true",
-			"GARDENER_KUBECONFIG": d.landscape.Kubeconfig, "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+			"GARDENER_KUBECONFIG": d.landscape.Kubeconfig,
 		},
 	}
 	for _, name := range d.deployables() {

@@ -80,10 +80,9 @@ func newCluster(name string) *hostdb.Cluster {
 // CollectorEnv runs the collector against the fleet under its own role, with more settings on top.
 func (f *Fleet) CollectorEnv(more process.Env) process.Env {
 	env := process.Env{
-		"DATABASE_URL":             f.Database.URL(database.LoginCollector),
-		"GARDENER_KUBECONFIG":      f.Landscape.Kubeconfig,
-		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
-		"HISTORY_BACKFILL":         "0", // so that each request to a shoot is a snapshot's
+		"DATABASE_URL":        f.Database.URL(database.LoginCollector),
+		"GARDENER_KUBECONFIG": f.Landscape.Kubeconfig,
+		"HISTORY_BACKFILL":    "0", // so that each request to a shoot is a snapshot's
 	}
 	maps.Copy(env, more)
 	return env

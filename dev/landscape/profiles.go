@@ -26,20 +26,6 @@ func (l *Landscape) provideFor(shoot *Shoot) {
 	}
 }
 
-// PutSeed creates or changes a Seed. The conditions that are not given are true.
-func (l *Landscape) PutSeed(name, region string, conditions ...gardener.Condition) {
-	l.seeds.Store(name, true)
-	for _, kind := range []gardener.ConditionType{"GardenletReady", "SeedSystemComponentsHealthy", "ExtensionsReady", "BackupBucketsReady"} {
-		if !slices.ContainsFunc(conditions, func(c gardener.Condition) bool { return c.Type == kind }) {
-			conditions = append(conditions, gardener.Condition{Type: kind, Status: gardener.ConditionTrue, LastTransitionTime: metav1.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)})
-		}
-	}
-	l.Garden.seeds.put(&gardener.Seed{
-		TypeMeta: gardenerKind("Seed"), ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec: gardener.SeedSpec{Provider: gardener.SeedProvider{Type: "aws", Region: region}}, Status: gardener.SeedStatus{Conditions: conditions},
-	})
-}
-
 // PutProfile creates or changes a CloudProfile or, with a namespace, a NamespacedCloudProfile that comes to this spec.
 func (l *Landscape) PutProfile(namespace, name string, spec gardener.CloudProfileSpec) {
 	meta := metav1.ObjectMeta{Namespace: namespace, Name: name}

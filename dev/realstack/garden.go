@@ -75,9 +75,12 @@ func (s Shoot) object() *corev1beta1.Shoot {
 }
 
 // CreateShoot creates a Shoot with the status of a finished creation and, unless
-// monitoring is nil, the secret and the CA that lead to its Prometheus.
+// monitoring is nil, the Seed, the secret and the CA that lead to its Prometheus.
 func (a *APIServer) CreateShoot(ctx context.Context, shoot Shoot, monitoring *Monitoring) error {
 	if monitoring != nil {
+		if err := a.Client.Create(ctx, loopbackSeed()); client.IgnoreAlreadyExists(err) != nil {
+			return err
+		}
 		if err := a.Apply(ctx, monitoring.ingress.published(shoot)...); err != nil {
 			return err
 		}
@@ -88,6 +91,23 @@ func (a *APIServer) CreateShoot(ctx context.Context, shoot Shoot, monitoring *Mo
 	}
 	created.Status = shoot.object().Status
 	return a.Client.Status().Update(ctx, created)
+}
+
+// loopbackSeed is every Shoot's. Its ingress domain is the address of all their ingresses.
+func loopbackSeed() *corev1beta1.Seed {
+	credentials := &corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: "garden", Name: "dns"}
+	return &corev1beta1.Seed{
+		ObjectMeta: metav1.ObjectMeta{Name: "local"},
+		Spec: corev1beta1.SeedSpec{
+			Provider: corev1beta1.SeedProvider{Type: "local", Region: "local"},
+			Networks: corev1beta1.SeedNetworks{Pods: "10.1.0.0/16", Services: "10.2.0.0/16"},
+			Ingress:  &corev1beta1.Ingress{Domain: "127.0.0.1", Controller: corev1beta1.IngressController{Kind: "nginx"}},
+			DNS: corev1beta1.SeedDNS{
+				Provider: &corev1beta1.SeedDNSProvider{Type: "local", CredentialsRef: credentials},
+				Internal: &corev1beta1.SeedDNSProviderConfig{Type: "local", Domain: "internal.example.com", CredentialsRef: *credentials},
+			},
+		},
+	}
 }
 
 func (i *ingress) published(shoot Shoot) []client.Object {

@@ -119,6 +119,7 @@ func (s *site) env(more process.Env) process.Env {
 	env := process.Env{
 		"FLEET_SOURCE": s.source, "DATABASE_URL": s.db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": s.Kubeconfig,
 		"INVENTORY_TIMEOUT": "3m", "HISTORY_BACKFILL": "0",
+		"PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1", // so that collection goes on without the right to Seeds
 	}
 	maps.Copy(env, more)
 	return env

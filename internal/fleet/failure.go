@@ -39,7 +39,7 @@ var failures = map[FailureKind]Explanation{
 	FailureGarden: {"Garden API",
 		"Check that the garden is up and that garden-access runs. The command collector doctor tests our rights there."},
 	FailureRefusedURL: {"Refused URL",
-		"Read the monitoring secret's annotation prometheus-url, which project members can edit. If it is right, add its domain to PROMETHEUS_ALLOWED_HOSTS."},
+		"Read the monitoring secret's annotation prometheus-url, which project members can edit. If it is right, set PROMETHEUS_ALLOWED_HOSTS to all the domains in use."},
 	FailureUnreachable: {"Unreachable",
 		"Check the seed's ingress, the shoot's Prometheus pod, and that our network policy lets us reach them."},
 	FailureTLS: {"Untrusted certificate",

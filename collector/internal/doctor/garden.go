@@ -71,7 +71,9 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 	}
 	g.review(ctx, report, "Garden secrets", fmt.Sprintf("may read the secret and CA of all %d Shoots, and no other secret beside them", len(shoots)), perShoot(shoots))
 	if len(g.Settings.AllowedHosts) == 0 {
-		report.Note("Allowed hosts", "any, so a project member can point us at any https address", "Set PROMETHEUS_ALLOWED_HOSTS to the seeds' ingress domains.")
+		seeds := expectWatch([]garden.Action{{Resource: string(fleet.ResourceSeeds)}},
+			"Upgrade our garden chart, which grants this, or name the seeds' ingress domains in PROMETHEUS_ALLOWED_HOSTS. Until then, no shoot is asked.")
+		g.review(ctx, report, "Allowed hosts", "the ingress domains of the garden's Seeds", seeds)
 	}
 }
 

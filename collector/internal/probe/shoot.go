@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -49,7 +50,7 @@ func (w ShootWalker) Walk(ctx context.Context, p Steps, cluster shoots.Cluster) 
 func (p Steps) endpoint(ctx context.Context, target promresolver.Target) (promresolver.Endpoint, bool) {
 	endpoint, err := target.Endpoint(ctx)
 	err = shoots.FailureOf(target, err)
-	refused := promresolver.KindOf(err) == promresolver.KindRefusedURL
+	refused := promresolver.KindOf(err) == promresolver.KindRefusedURL || errors.Is(err, promresolver.ErrSeedsUnreadable)
 	switch {
 	case err != nil && !refused:
 		return endpoint, p.Fail("Secret", err)

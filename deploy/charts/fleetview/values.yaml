@@ -14,7 +14,7 @@ image:
 logLevel: info
 
 prometheus:
-  # Required: the domains that a shoot's Prometheus may be in, such as [ingress.seed.example.com].
+  # The domains that a shoot's Prometheus may be in. Empty means the ingress domains of the garden's Seeds.
   allowedHosts: []
   # per-shoot, or the URL of one central store.
   url: per-shoot

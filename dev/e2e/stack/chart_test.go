@@ -23,11 +23,12 @@ import (
 )
 
 var (
-	requiredValues = []string{"image.registry=registry.example.com/fleetview", "prometheus.allowedHosts={ingress.example.com}"}
+	requiredValues = []string{"image.registry=registry.example.com/fleetview"}
 	everyValue     = append([]string{
 		"organizationApi.enabled=true", "organizationApi.ingress.host=org.example.com",
 		"staffApi.ingress.host=fleet.example.com", "staffApi.ingress.className=internal", "staffApi.ingress.tlsSecret=tls",
 		"staffApi.env.STAFF_LOGIN_URL=https://dcim.example.com/login", "collector.env.INVENTORY_WORKERS=32",
+		"prometheus.allowedHosts={ingress.example.com}",
 		"prometheus.url=https://thanos.example.com", "prometheus.caConfigMap=roots", "prometheus.httpConfigSecret=thanos",
 		"collector.gardenTokenSecret=a", "organizationApi.gardenTokenSecret=b", "gardenAccess.gardenTokenSecret=c",
 		"garden.namespaces={garden,garden-legacy}", "image.pullSecrets[0].name=pull",
@@ -76,7 +77,7 @@ func TestChartSwitches(t *testing.T) {
 
 func TestChartSyncsWithoutTheGardenWhenTheCollectorIsOff(t *testing.T) {
 	t.Parallel()
-	sync := byName[appsv1.Deployment](t, render(t, "collector.enabled=false", "prometheus.allowedHosts=null"), "Deployment")["sync"]
+	sync := byName[appsv1.Deployment](t, render(t, "collector.enabled=false"), "Deployment")["sync"]
 	container := sync.Spec.Template.Spec.Containers[0]
 	assert.Equal(t, []string{"sync"}, container.Args)
 	assert.EqualValues(t, 1, *sync.Spec.Replicas)
@@ -84,6 +85,22 @@ func TestChartSyncsWithoutTheGardenWhenTheCollectorIsOff(t *testing.T) {
 	assert.Equal(t, "fleetview-collector", container.Env[0].ValueFrom.SecretKeyRef.Name)
 	for _, variable := range container.Env {
 		assert.Contains(t, process.Exec(t, "collector", nil, "sync", "--help").Stdout, " "+variable.Name+" ")
+	}
+}
+
+func TestChartSetsTheAllowedHostsOnlyWhenToldTo(t *testing.T) {
+	t.Parallel()
+	for value, want := range map[string][]string{"logLevel=info": nil, "prometheus.allowedHosts={a.example.com,b.example.com}": {"a.example.com,b.example.com"}} {
+		deployments := byName[appsv1.Deployment](t, render(t, value, "organizationApi.enabled=true"), "Deployment")
+		for _, part := range []string{"collector", "organization-api"} {
+			var got []string
+			for _, variable := range deployments[part].Spec.Template.Spec.Containers[0].Env {
+				if variable.Name == "PROMETHEUS_ALLOWED_HOSTS" {
+					got = append(got, variable.Value)
+				}
+			}
+			assert.Equal(t, want, got, part)
+		}
 	}
 }
 
@@ -97,7 +114,6 @@ func TestChartIsolatesOnlyWhenToldTo(t *testing.T) {
 func TestChartRefusesWrongValues(t *testing.T) {
 	t.Parallel()
 	for value, reason := range map[string]string{
-		"prometheus.allowedHosts=null":                           "PROMETHEUS_ALLOWED_HOSTS",
 		"prometheus.allowedHosts={ }":                            "allowedHosts",
 		"collector.env.PROMETHEUS_ALLOWED_HOSTS=":                "env cannot set PROMETHEUS_ALLOWED_HOSTS",
 		"image.registry=":                                        "image.registry is required",

@@ -26,7 +26,7 @@ func TestANewOrganizationNeedsNoRestart(t *testing.T) {
 	g.runAccess(t)
 	env := process.Env{
 		"DATABASE_URL": db.URL(database.LoginCollector), "GARDENER_KUBECONFIG": g.collector.Kubeconfig,
-		"INVENTORY_INTERVAL": "3s", "RECONCILE_INTERVAL": "3s", "PROMETHEUS_ALLOWED_HOSTS": "127.0.0.1",
+		"INVENTORY_INTERVAL": "3s", "RECONCILE_INTERVAL": "3s",
 	}
 	process.Serve(t, "collector", env, "run")
 	waitForRow := func(what, query string) {

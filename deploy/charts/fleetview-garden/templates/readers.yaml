@@ -15,6 +15,10 @@ metadata:
   name: fleetview-reader
 rules:
   {{- include "fleetview.follow" $ | nindent 2 }}
+  # A shoot's URL must lie in a Seed's ingress domain.
+  - apiGroups: [core.gardener.cloud]
+    resources: [seeds]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -25,14 +29,14 @@ subjects:
   - {kind: ServiceAccount, name: fleetview-collector, namespace: {{ .Release.Namespace }}}
   - {kind: ServiceAccount, name: fleetview-organization-api, namespace: {{ .Release.Namespace }}}
 ---
-# For the seeds' conditions and forced upgrades, which only the collector reads. It is cluster-wide for the same reason as the right to Shoots.
+# For forced upgrades, which only the collector reads. It is cluster-wide for the same reason as the right to Shoots.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: fleetview-collector
 rules:
   - apiGroups: [core.gardener.cloud]
-    resources: [seeds, cloudprofiles, namespacedcloudprofiles]
+    resources: [cloudprofiles, namespacedcloudprofiles]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

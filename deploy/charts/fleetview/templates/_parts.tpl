@@ -62,8 +62,8 @@ settings, mounts and network policy.
 {{- end -}}
 {{- with $part.subjects }}{{ $_ := set $env "GARDEN_ACCESS_SUBJECTS" (join "," .) }}{{ end -}}
 {{- if $part.prometheus -}}
-  {{- $hosts := join "," $v.prometheus.allowedHosts | required "prometheus.allowedHosts (PROMETHEUS_ALLOWED_HOSTS) is required: project members can edit a shoot's URL, so name the seeds' ingress domains" -}}
-  {{- $env = merge $env (dict "PROMETHEUS_ALLOWED_HOSTS" $hosts "PROMETHEUS_URL" $v.prometheus.url "PROMETHEUS_CLUSTER_LABEL" $v.prometheus.clusterLabel) -}}
+  {{- with $v.prometheus.allowedHosts }}{{ $_ := set $env "PROMETHEUS_ALLOWED_HOSTS" (join "," .) }}{{ end -}}
+  {{- $env = merge $env (dict "PROMETHEUS_URL" $v.prometheus.url "PROMETHEUS_CLUSTER_LABEL" $v.prometheus.clusterLabel) -}}
   {{- if $v.prometheus.caConfigMap }}{{ $_ := set $env "PROMETHEUS_CA_FILE" "/etc/fleetview/prometheus-ca/ca.crt" }}{{ end -}}
   {{- if $v.prometheus.httpConfigSecret }}{{ $_ := set $env "PROMETHEUS_HTTP_CONFIG" "/etc/fleetview/prometheus-http/config.yaml" }}{{ end -}}
 {{- end -}}
