@@ -2,6 +2,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type Options struct {
 	Application string
 	// MaxConns caps the pool, unless the URL sets pool_max_conns.
 	MaxConns int32
+	// CallTimeout bounds each statement, batch and wait for a connection; DefaultCallTimeout if zero.
+	// A transaction may take longer, as long as it keeps making calls.
+	CallTimeout time.Duration
 }
 
 // Open connects, and refuses a schema that is older than this build needs.
@@ -78,6 +82,9 @@ func parse(url string, options Options) (*pgxpool.Config, error) {
 		config.MaxConns = options.MaxConns
 	}
 	config.AfterConnect = registerTypes
+	callTimeout := cmp.Or(options.CallTimeout, DefaultCallTimeout)
+	setDeadlines(config, callTimeout)
+	limitSessions(config, callTimeout)
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}

@@ -62,7 +62,7 @@ func withFleet(ctx context.Context, server *postgres.Server, name string, use fu
 	if f.Database, err = server.NewDatabase(ctx, name); err != nil {
 		return err
 	}
-	if f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2}); err != nil {
+	if f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2, CallTimeout: time.Hour}); err != nil {
 		return err
 	}
 	defer f.Admin.Close()

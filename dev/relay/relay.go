@@ -1,10 +1,12 @@
-// Package relay forwards TCP connections on loopback, so that a test can change or cut what an address leads to.
+// Package relay forwards TCP connections on loopback, so that a test can change, cut or silence what an address leads to.
 package relay
 
 import (
 	"io"
+	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,7 +19,14 @@ type Relay struct {
 
 	mutex  sync.Mutex
 	target string
-	open   []net.Conn
+	open   []*link
+}
+
+// link is one client's connection with the target.
+type link struct {
+	client, server net.Conn
+	// left is how many more bytes get through, in both directions together.
+	left atomic.Int64
 }
 
 // New leads to a host and port until the test ends.
@@ -50,13 +59,34 @@ func (r *Relay) forward(t testing.TB, client net.Conn) {
 		_ = client.Close()
 		return
 	}
-	r.open = append(r.open, client, server)
-	pipe := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from) // either side may hang up
+	l := &link{client: client, server: server}
+	l.left.Store(math.MaxInt64)
+	r.open = append(r.open, l)
+	go l.pipe(client, server)
+	go l.pipe(server, client)
+}
+
+func (l *link) pipe(to, from net.Conn) {
+	_, _ = io.Copy(metered{to, &l.left}, from) // either side may hang up
+	if l.left.Load() > 0 {
 		_ = to.Close()
 	}
-	go pipe(client, server)
-	go pipe(server, client)
+}
+
+// metered drops what comes after its bytes are spent.
+type metered struct {
+	to   io.Writer
+	left *atomic.Int64
+}
+
+func (m metered) Write(data []byte) (int, error) {
+	size := int64(len(data))
+	allowed := m.left.Add(-size) + size
+	if allowed <= 0 {
+		return len(data), nil
+	}
+	_, err := m.to.Write(data[:min(allowed, size)])
+	return len(data), err
 }
 
 // Point sends new connections to a target, as a change in DNS would. Those that are open stay.
@@ -66,12 +96,23 @@ func (r *Relay) Point(target string) {
 	r.target = target
 }
 
+// SilenceAfter lets each open connection carry so many more bytes, and then nothing, not even a hang-up. New ones work.
+func (r *Relay) SilenceAfter(bytes int64) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, l := range r.open {
+		l.left.Store(min(bytes, l.left.Load()))
+	}
+}
+
 // Cut ends all connections, and refuses new ones until Point.
 func (r *Relay) Cut() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, conn := range r.open {
-		_ = conn.Close()
+	for _, l := range r.open {
+		_ = l.client.Close()
+		_ = l.server.Close()
 	}
-	r.target, r.open = "", nil
+	r.target = ""
+	r.open = nil
 }

@@ -42,9 +42,6 @@ func New(pool *pgxpool.Pool) *Store {
 	return s
 }
 
-// If this process is paused, the row locks of its transaction must not stop the other replicas for long.
-const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '1min'"
-
 // Transact calls do with a Store whose writes commit together, or not at all.
 func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
@@ -53,7 +50,7 @@ func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
 }
 
 func (s *Store) transact(ctx context.Context, do func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, do)
+	return pgx.BeginFunc(ctx, s.pool, do)
 }
 
 // Now returns the database's clock, on which all replicas agree.

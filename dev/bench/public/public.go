@@ -84,7 +84,7 @@ func populate(ctx context.Context, server *postgres.Server) (postgres.Database, 
 	if err != nil {
 		return "", err
 	}
-	admin, err := database.Connect(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 1})
+	admin, err := database.Connect(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 1, CallTimeout: time.Hour})
 	if err != nil {
 		return "", err
 	}

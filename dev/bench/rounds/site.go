@@ -34,7 +34,7 @@ func (s *site) build(ctx context.Context, server *postgres.Server, clusters int)
 		return err
 	}
 	// As many connections as the collector has, since the floor commits through this pool.
-	if s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8}); err != nil {
+	if s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8, CallTimeout: time.Hour}); err != nil {
 		return err
 	}
 	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true, ShootsPerListener: clusters / largeFleet}); err != nil {

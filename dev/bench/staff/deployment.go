@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"net/http"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
@@ -31,7 +32,7 @@ func deploy(ctx context.Context, server *postgres.Server, binary, name string, c
 	if err != nil {
 		return nil, err
 	}
-	admin, err := database.Connect(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 1})
+	admin, err := database.Connect(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 1, CallTimeout: time.Hour})
 	if err != nil {
 		return nil, err
 	}
