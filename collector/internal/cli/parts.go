@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -79,9 +80,12 @@ func withParts(ctx context.Context, open opener, use func(parts) error) error {
 	})
 }
 
+// adminCallTimeout leaves time to build an index on a large table, or to wait for another `collector migrate`.
+const adminCallTimeout = time.Hour
+
 // withAdmin connects for a command that needs only the database.
 func withAdmin(ctx context.Context, config settings.Database, use func(*pgxpool.Pool) error) error {
-	pool, err := database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-admin", MaxConns: 1})
+	pool, err := database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-admin", MaxConns: 1, CallTimeout: adminCallTimeout})
 	if err != nil {
 		return err
 	}

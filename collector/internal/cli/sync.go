@@ -43,7 +43,7 @@ func prepareSync(*flag.FlagSet) action {
 		defer replica.Close()
 		return from.withSyncer(ctx, pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
 			return process.Serve(ctx, service.Parts{
-				Ready: replica.Ready, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics)},
+				Ready: replica.Ready, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics), replica.Sweeper(process.Logger)},
 			})
 		})
 	})
