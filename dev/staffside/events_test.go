@@ -134,7 +134,9 @@ func TestAWatchThatLagsUndoesNothing(t *testing.T) {
 		// So it is after another replica has stored a change that this watch has not brought yet.
 		s.exec("UPDATE fleetview.gardener_shoots SET revision = revision + 1, digest = 1, kubernetes_version = '1.33.6' WHERE cluster_id = $1", "a")
 		if s.fundament() { // a list is never behind, so keep reconcile's out
-			_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = now() + interval '1 hour' WHERE name = 'reconcile'")
+			_, err := s.db.Admin.Exec(t.Context(), `
+				CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+				CREATE TRIGGER skip BEFORE UPDATE ON fleetview.worker_heartbeats FOR EACH ROW WHEN (new.name = 'reconcile') EXECUTE FUNCTION skip()`)
 			require.NoError(t, err)
 		}
 		if collector := s.run(); s.fundament() {

@@ -53,7 +53,7 @@ func (c ClusterState) WhyPoolUnknown(sharesWorker bool, observed time.Time) stri
 		return c.WhyNoSnapshot()
 	case sharesWorker:
 		return "Two pools have the same worker name, so their nodes cannot be told apart. Rename one of them."
-	case !observed.Before(*c.Observed):
+	case observed.Equal(*c.Observed):
 		return ""
 	case c.NodesUnmatched > 0:
 		return fmt.Sprintf("No node is known to have this pool's label, and we cannot match the label of %d of the cluster's nodes. "+
@@ -69,7 +69,7 @@ func (c ClusterState) WhyNamespaceUnknown(ambiguous bool, observed time.Time) st
 		return c.WhyNoSnapshot()
 	case ambiguous:
 		return "Two namespaces have the same name on the cluster, so their pods cannot be told apart. Rename one of them."
-	case !observed.Before(*c.Observed):
+	case observed.Equal(*c.Observed):
 		return ""
 	case c.PodsSource == PodsUnknown || c.PodsSource == PodsFromKubelet:
 		return "This shoot's Prometheus does not see tenant namespaces. " + c.SourceReason.Advice()

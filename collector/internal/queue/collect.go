@@ -35,6 +35,7 @@ type collectWorker struct {
 	river.WorkerDefaults[collectArgs]
 	collector *inventory.Collector
 	pools     map[string]*workerPool
+	clock     *clock
 	interval  time.Duration
 	metrics   *metrics
 	logger    *slog.Logger
@@ -50,7 +51,7 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	release, admitted := pool.admit(ctx, share)
 	if !admitted {
 		// The longer a seed has been stuck, the less often its jobs come back to look.
-		return river.JobSnooze(min(max(time.Since(job.CreatedAt)/4, time.Second), 5*time.Second))
+		return river.JobSnooze(min(max(w.clock.Now().Sub(job.CreatedAt)/4, time.Second), 5*time.Second))
 	}
 	defer release()
 

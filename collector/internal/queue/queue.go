@@ -50,17 +50,27 @@ type Config struct {
 	Metrics           prometheus.Registerer
 }
 
+// jobTimeout is River's deadline. An attempt ends by itself within its own two, and River's must not come first.
+func (c Config) jobTimeout() time.Duration {
+	return c.Collector.Timeout + inventory.RecordTimeout + time.Second
+}
+
+// lostAfter is when a job that still counts as running has no worker.
+func (c Config) lostAfter() time.Duration { return c.jobTimeout() + time.Second }
+
 // Queue is one replica's share of the work.
 type Queue struct {
 	client *river.Client[pgx.Tx]
+	clock  *clock
 	config Config
 }
 
 // New builds a queue, which does nothing until Run.
 func New(config Config) (*Queue, error) {
 	metrics := newMetrics(config.Metrics, config.Collector.Store, config.Logger)
+	clock := newClock(config.Collector.Store)
 	workers, pools := river.NewWorkers(), newWorkerPools(config.Workers, config.Heartbeat.Central)
-	river.AddWorker(workers, &collectWorker{collector: config.Collector, pools: pools, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
+	river.AddWorker(workers, &collectWorker{collector: config.Collector, pools: pools, clock: clock, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
 	river.AddWorker(workers, &scheduleWorker{store: config.Collector.Store, heartbeat: config.Heartbeat, logger: config.Logger})
 	river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, interval: config.ReconcileInterval, metrics: metrics, logger: config.Logger})
 
@@ -76,8 +86,6 @@ func New(config Config) (*Queue, error) {
 		every(min(time.Second, config.Heartbeat.Interval/4), scheduleArgs{}), every(config.ReconcileInterval, reconcileArgs{}),
 	}
 
-	// An attempt ends by itself within its two deadlines; River's must not come first.
-	jobTimeout := config.Collector.Timeout + inventory.RecordTimeout + time.Second
 	client, err := river.NewClient(riverpgxv5.New(config.Pool), &river.Config{
 		Schema:               database.QueueSchema,
 		Queues:               queues,
@@ -88,15 +96,16 @@ func New(config Config) (*Queue, error) {
 		FetchPollInterval:    pollInterval,
 		PollOnly:             pooled,
 		FetchOnlyKnownKinds:  true, // during an upgrade, leave a newer release's jobs to it
-		JobTimeout:           jobTimeout,
-		RescueStuckJobsAfter: jobTimeout + time.Second,
+		JobTimeout:           config.jobTimeout(),
+		RescueStuckJobsAfter: config.lostAfter(),
 		ReindexerSchedule:    river.NeverSchedule(), // only an index's owner may rebuild it
 		Logger:               slog.New(warningsOnly{config.Logger.Handler()}),
+		Test:                 river.TestConfig{Time: clock}, // the only place where River takes a clock
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)
 	}
-	return &Queue{client: client, config: config}, nil
+	return &Queue{client: client, clock: clock, config: config}, nil
 }
 
 func every(interval time.Duration, args river.JobArgs) *river.PeriodicJob {
@@ -105,15 +114,25 @@ func every(interval time.Duration, args river.JobArgs) *river.PeriodicJob {
 		&river.PeriodicJobOpts{RunOnStart: true})
 }
 
-// Run works until ctx ends, and may then be called again. Running attempts are cancelled,
-// not awaited: they write nothing, and stay due for the next replica.
+// Run works until ctx ends or the database's clock steps, and may then be called again. Running attempts
+// are cancelled, not awaited: they write nothing, and stay due for the next replica.
 func (q *Queue) Run(ctx context.Context) error {
+	if err := q.clock.set(ctx); err != nil {
+		return err
+	}
+	if err := q.unblock(ctx); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	if err := q.client.Start(ctx); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
 	q.config.Logger.Info("working", "replica", q.client.ID(), "interval", q.config.Heartbeat.Interval.String(), "workers", q.config.Workers)
+	err := q.keepUp(ctx)
+	stop()
 	<-q.client.Stopped()
-	return nil
+	return err
 }
 
 // Leading reports whether this replica holds River's leadership. False if that is unknown.

@@ -53,16 +53,12 @@ func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) e
 }
 
 func (w *scheduleWorker) pass(ctx context.Context) error {
-	now, err := w.store.Now(ctx)
-	if err != nil {
-		return err
-	}
 	// River's own cleaner runs twice a minute, by when short rounds have left thousands.
 	if err := w.store.DeleteSpentJobs(ctx); err != nil {
 		return err
 	}
 	started := time.Now()
-	if err := w.store.RequeueMovedJobs(ctx, now.Add(-secondChanceAfter), failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
+	if err := w.store.RequeueMovedJobs(ctx, secondChanceAfter, failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
 		return err
 	}
 	clusters, err := w.store.WaitingClusters(ctx)
@@ -70,6 +66,11 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 		return err
 	}
 	w.restUntil = started.Add(min(restFactor*time.Since(started), maxRest, w.heartbeat.Interval/10))
+	// Read after the clusters, so that an attempt lies in the future only if the clock has stepped back.
+	now, err := w.store.Now(ctx)
+	if err != nil {
+		return err
+	}
 	if err := w.enqueue(ctx, dueJobs(clusters, now, w.heartbeat.Interval)); err != nil {
 		return fmt.Errorf("queue the clusters that are due: %w", err)
 	}
@@ -115,7 +116,7 @@ func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []
 			// A cluster that has just had a blip goes before those that keep failing.
 			options.Priority = min(max(1, int(cluster.Failures)), lowestPriority)
 		}
-		if !schedule.Due(cluster.ID, history, interval).After(now) {
+		if history.Attempted.After(now) || !schedule.Due(cluster.ID, history, interval).After(now) {
 			args := collectArgs{ClusterID: cluster.ID, After: history.Attempted, Seed: cluster.Seed}
 			job := river.InsertManyParams{Args: args, InsertOpts: new(options)}
 			if options.Queue == slowQueue {

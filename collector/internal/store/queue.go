@@ -36,14 +36,20 @@ func (s *Store) DeleteSpentJobs(ctx context.Context) error {
 	return failed("delete finished jobs", s.queries.JobDeleteSpent(ctx))
 }
 
+// DeleteLostJobs deletes the collections that have run for too long to have a worker, and the jobs that
+// a clock that has stepped back left in the future. The next scheduling pass queues what is still due.
+func (s *Store) DeleteLostJobs(ctx context.Context, longestRun, longestSnooze time.Duration) error {
+	return failed("delete lost jobs", s.queries.JobDeleteLost(ctx, db.JobDeleteLostParams{RunSeconds: longestRun.Seconds(), SnoozeSeconds: longestSnooze.Seconds()}))
+}
+
 // MoveJob puts a job into another queue, as another kind, for which River has no call.
 func (s *Store) MoveJob(ctx context.Context, id int64, queue, kind string) error {
 	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue, Kind: kind}))
 }
 
-// RequeueMovedJobs moves once more the jobs that were moved before a time, and still wait.
-func (s *Store) RequeueMovedJobs(ctx context.Context, before time.Time, queue, kind string, priority int16) error {
-	return failed("move the jobs that wait", s.queries.JobMoveOn(ctx, db.JobMoveOnParams{MovedBefore: before, Queue: queue, Kind: kind, Priority: priority}))
+// RequeueMovedJobs moves once more the jobs that were moved so long ago, and still wait.
+func (s *Store) RequeueMovedJobs(ctx context.Context, ago time.Duration, queue, kind string, priority int16) error {
+	return failed("move the jobs that wait", s.queries.JobMoveOn(ctx, db.JobMoveOnParams{AgoSeconds: ago.Seconds(), Queue: queue, Kind: kind, Priority: priority}))
 }
 
 // Unrecorded counts the clusters whose last attempt could not be recorded, and returns the error of one.

@@ -53,12 +53,6 @@ func (s *Store) transact(ctx context.Context, do func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, s.pool, do)
 }
 
-// Now returns the database's clock, on which all replicas agree.
-func (s *Store) Now(ctx context.Context) (time.Time, error) {
-	now, err := s.queries.Now(ctx)
-	return now, failed("read the database's clock", err)
-}
-
 // Beat writes a heartbeat at a time, and reports whether it is the newest. In a
 // transaction, the others who write that heartbeat then wait for its end.
 func (s *Store) Beat(ctx context.Context, heartbeat fleet.Heartbeat, at time.Time) (newest bool, err error) {

@@ -67,7 +67,7 @@ INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock
 VALUES ($1, $2, ceil($3::double precision), $4, $5, $6)
 ON CONFLICT (name) DO UPDATE
 SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central, fault = excluded.fault
-WHERE h.beat < excluded.beat
+WHERE h.beat NOT BETWEEN excluded.beat AND clock_timestamp()
 `
 
 type HeartbeatWriteParams struct {
@@ -79,7 +79,8 @@ type HeartbeatWriteParams struct {
 	Fault           *string
 }
 
-// Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
+// Writes nothing if a later beat is there, unless the clock has stepped back behind it.
+// Within a transaction, the row's lock makes writers take turns.
 func (q *Queries) HeartbeatWrite(ctx context.Context, arg HeartbeatWriteParams) (int64, error) {
 	result, err := q.db.Exec(ctx, heartbeatWrite,
 		arg.Name,

@@ -87,6 +87,26 @@ func (q *Queries) JobCountUnrecorded(ctx context.Context) (JobCountUnrecordedRow
 	return i, err
 }
 
+const jobDeleteLost = `-- name: JobDeleteLost :exec
+DELETE FROM fleetview_river.river_job WHERE id IN (
+    SELECT id FROM fleetview_river.river_job
+    WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => $1::double precision))
+       OR greatest(created_at, attempted_at) > clock_timestamp()
+       OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE $2::double precision END)
+    FOR UPDATE SKIP LOCKED)
+`
+
+type JobDeleteLostParams struct {
+	RunSeconds    float64
+	SnoozeSeconds float64
+}
+
+// River's rescuer looks only twice a minute. A job that is snoozed for up to 5 seconds stays available.
+func (q *Queries) JobDeleteLost(ctx context.Context, arg JobDeleteLostParams) error {
+	_, err := q.db.Exec(ctx, jobDeleteLost, arg.RunSeconds, arg.SnoozeSeconds)
+	return err
+}
+
 const jobDeleteSpent = `-- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')
@@ -118,14 +138,14 @@ func (q *Queries) JobMove(ctx context.Context, arg JobMoveParams) error {
 const jobMoveOn = `-- name: JobMoveOn :exec
 UPDATE fleetview_river.river_job
 SET queue = $1, kind = $2, priority = $3, metadata = metadata - 'moved'
-WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < $4::timestamptz
+WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < now() - make_interval(secs => $4::double precision)
 `
 
 type JobMoveOnParams struct {
-	Queue       string
-	Kind        string
-	Priority    int16
-	MovedBefore time.Time
+	Queue      string
+	Kind       string
+	Priority   int16
+	AgoSeconds float64
 }
 
 func (q *Queries) JobMoveOn(ctx context.Context, arg JobMoveOnParams) error {
@@ -133,7 +153,7 @@ func (q *Queries) JobMoveOn(ctx context.Context, arg JobMoveOnParams) error {
 		arg.Queue,
 		arg.Kind,
 		arg.Priority,
-		arg.MovedBefore,
+		arg.AgoSeconds,
 	)
 	return err
 }

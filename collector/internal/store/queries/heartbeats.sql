@@ -2,12 +2,13 @@
 SELECT now()::timestamptz;
 
 -- name: HeartbeatWrite :execrows
--- Writes nothing if a later beat is there. Within a transaction, the row's lock makes writers take turns.
+-- Writes nothing if a later beat is there, unless the clock has stepped back behind it.
+-- Within a transaction, the row's lock makes writers take turns.
 INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, mock, central, fault)
 VALUES (@name, @beat, ceil(@interval_seconds::double precision), @mock, @central, sqlc.narg(fault))
 ON CONFLICT (name) DO UPDATE
 SET beat = excluded.beat, interval_seconds = excluded.interval_seconds, mock = excluded.mock, central = excluded.central, fault = excluded.fault
-WHERE h.beat < excluded.beat;
+WHERE h.beat NOT BETWEEN excluded.beat AND clock_timestamp();
 
 -- name: HeartbeatSetFault :exec
 INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds, fault)

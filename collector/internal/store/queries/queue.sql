@@ -13,6 +13,15 @@ WHERE c.scheduled
 DELETE FROM fleetview_river.river_job
 WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 
+-- name: JobDeleteLost :exec
+-- River's rescuer looks only twice a minute. A job that is snoozed for up to 5 seconds stays available.
+DELETE FROM fleetview_river.river_job WHERE id IN (
+    SELECT id FROM fleetview_river.river_job
+    WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => @run_seconds::double precision))
+       OR greatest(created_at, attempted_at) > clock_timestamp()
+       OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE @snooze_seconds::double precision END)
+    FOR UPDATE SKIP LOCKED);
+
 -- name: JobMove :exec
 -- The unique key is that of the old kind.
 UPDATE fleetview_river.river_job
@@ -22,7 +31,7 @@ WHERE id = @id;
 -- name: JobMoveOn :exec
 UPDATE fleetview_river.river_job
 SET queue = @queue, kind = @kind, priority = @priority, metadata = metadata - 'moved'
-WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < @moved_before::timestamptz;
+WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < now() - make_interval(secs => @ago_seconds::double precision);
 
 -- name: JobCountUnrecorded :one
 SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example

@@ -1,5 +1,6 @@
 -- The three writes share a fence: `attempted` only moves forward. River does not
 -- stop a worker that was paused and wakes after another has done its job.
+-- A time in the future is no fence: the clock has stepped back.
 
 -- name: SnapshotStore :many
 -- One statement, so that each snapshot is stored whole or not at all. It returns the clusters whose snapshots it stored.
@@ -21,7 +22,7 @@ WITH stored AS (
         pods_source_reason = excluded.pods_source_reason, pods_nodes_covered = excluded.pods_nodes_covered, nodes_unmatched = excluded.nodes_unmatched,
         node_facts = excluded.node_facts, kubelet_versions = excluded.kubelet_versions,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
-    WHERE greatest(s.attempted, s.observed) < excluded.attempted
+    WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE
     RETURNING s.cluster_id, s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
@@ -49,7 +50,7 @@ ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, last_error = excluded.last_error, last_error_kind = excluded.last_error_kind,
     last_error_at = excluded.last_error_at, failures = s.failures + 1,
     failing_since = coalesce(s.failing_since, excluded.failing_since)
-WHERE greatest(s.attempted, s.observed) < excluded.attempted;
+WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE;
 
 -- name: SnapshotRecordNotAsked :execrows
 INSERT INTO fleetview.cluster_snapshots AS s (cluster_id, attempted)
@@ -59,7 +60,7 @@ WHERE c.id = @cluster_id AND c.live
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted,
     last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
-WHERE greatest(s.attempted, s.observed) < excluded.attempted;
+WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE;
 
 -- name: SnapshotGetOldestAge :one
 -- Of the counted clusters that have a snapshot. No row if there is none.

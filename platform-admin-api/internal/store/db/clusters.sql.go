@@ -233,7 +233,7 @@ const nodePoolCountAtMinimum = `-- name: NodePoolCountAtMinimum :many
 SELECT p.cluster_id, count(*) FILTER (WHERE s.nodes <= p.autoscale_min)::integer AS at_minimum
 FROM fleetview.node_pools p
 JOIN fleetview.cluster_snapshots n ON n.cluster_id = p.cluster_id
-LEFT JOIN fleetview.node_pool_snapshots s ON s.node_pool_id = p.id AND s.observed >= n.observed
+LEFT JOIN fleetview.node_pool_snapshots s ON s.node_pool_id = p.id AND s.observed = n.observed
 WHERE p.cluster_id = ANY ($1::uuid[]) AND p.deleted IS NULL
 GROUP BY p.cluster_id HAVING count(s.nodes) = count(*)
 `

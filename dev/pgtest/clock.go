@@ -1,0 +1,39 @@
+package pgtest
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var clockFunctions = []string{"now", "statement_timestamp", "clock_timestamp"}
+
+// WithClock is New for a test that calls SetClock. In this one database, PostgreSQL's clock
+// functions are wrapped before the migrations run, so that views and defaults follow them too.
+func WithClock(t testing.TB) *DB {
+	t.Helper()
+	db := Empty(t)
+	for _, name := range clockFunctions {
+		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER FUNCTION pg_catalog.%s() RENAME TO true_%[1]s", name)))
+	}
+	db.SetClock(t, 0)
+	require.NoError(t, db.Isolate(t.Context()))
+	return db
+}
+
+// SetClock puts the clock of a database from WithClock so far ahead of the machine's, in all its sessions.
+func (db *DB) SetClock(t testing.TB, offset time.Duration) {
+	t.Helper()
+	var statements string
+	for _, name := range clockFunctions {
+		volatility := "STABLE"
+		if name == "clock_timestamp" {
+			volatility = "VOLATILE"
+		}
+		statements += fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s() RETURNS timestamptz %s RETURN true_%[1]s() + interval '%[3]f seconds';",
+			name, volatility, offset.Seconds())
+	}
+	require.NoError(t, db.Exec(t.Context(), statements))
+}
