@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetview-dev/fleetview/internal/pagerequest"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/encodeonce"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
@@ -22,11 +23,20 @@ func newPage(cache *overview.Cache, logger *slog.Logger) page {
 }
 
 func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := (pagerequest.Parameters{}).Check(r.URL.RawQuery); err != nil {
+		refuse(w, r, http.StatusBadRequest, refusal{Title: "This address has a mistake in it", Reason: "The overview takes no parameters."})
+		return
+	}
 	var message *platformv1.GetPlatformOverviewResponse
 	status := http.StatusServiceUnavailable
 	answer, err := p.cache.Get(r.Context())
-	if err == nil {
-		message, status = answer.Message, http.StatusOK
+	switch {
+	case err == nil:
+		message = answer.Message
+		status = http.StatusOK
+	case !pagerequest.FromBrowser(r):
+		pagerequest.PlainError(w, status, errUnavailable.Error())
+		return
 	}
 	html, err := p.html.Encode(message)
 	if err != nil {

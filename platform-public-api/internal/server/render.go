@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/pagerequest"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 )
 
@@ -38,7 +39,8 @@ type view struct {
 	Overview   *platformv1.GetPlatformOverviewResponse
 	// Organizations are in the order of the names that the page shows.
 	Organizations []*platformv1.ListedOrganization
-	NotFound      bool
+	// Refusal takes the place of all else.
+	Refusal *refusal
 	// Each column's bars are drawn against its largest count.
 	Most struct{ Clusters, Projects, Namespaces int32 }
 }
@@ -63,8 +65,19 @@ func shownName(o *platformv1.ListedOrganization) string {
 	return cmp.Or(strings.TrimSpace(o.GetAlias()), o.GetName())
 }
 
-func notFound(w http.ResponseWriter, _ *http.Request) {
+type refusal struct{ Title, Reason string }
+
+func notFound(w http.ResponseWriter, r *http.Request) {
+	refuse(w, r, http.StatusNotFound, refusal{Title: "Not found", Reason: "There is no page at this address."})
+}
+
+// refuse gives a person a page, and a script one line.
+func refuse(w http.ResponseWriter, r *http.Request, status int, why refusal) {
+	if !pagerequest.FromBrowser(r) {
+		pagerequest.PlainError(w, status, why.Reason)
+		return
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(http.StatusNotFound)
-	_ = pageTemplate.Execute(w, view{Icon: webui.Icon, Stylesheet: stylesheet.Href, NotFound: true}) // fails only if the visitor has left
+	w.WriteHeader(status)
+	_ = pageTemplate.Execute(w, view{Icon: webui.Icon, Stylesheet: stylesheet.Href, Refusal: &why}) // fails only if the visitor has left
 }

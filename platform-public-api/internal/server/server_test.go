@@ -109,6 +109,7 @@ func TestAStalledDatabaseIsUnavailableUntilItRecovers(t *testing.T) {
 		assert.Equal(t, []string{"no-store"}, r.header.Values("Cache-Control"))
 		assert.Contains(t, r.body, "overview is unavailable")
 		assert.NotContains(t, r.body, "platform_overview")
+		assert.NotContains(t, r.body, "<html", "this is a script")
 	}
 
 	require.NoError(t, lock.Rollback(t.Context()))
@@ -160,13 +161,28 @@ func TestThePageIsInTheOrderOfTheNamesThatItShows(t *testing.T) {
 	assert.Equal(t, []string{"eagle", "Élan", "fjord", "team 9", "Team 10", "Zebra"}, shown)
 }
 
-func TestAnUnknownPathGetsTheStyledPage(t *testing.T) {
+func TestAWrongAddressGetsAStyledPageOrOneLine(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	for _, path := range []string{"/nothing", "/platform/nothing", "/platform/nothing/", "/platform/style.css/x"} {
-		r := s.call(t, http.MethodGet, path)
-		assert.Equal(t, http.StatusNotFound, r.status, path)
-		assert.Regexp(t, `(?s)rel="stylesheet".*<h1>Not found`, r.body, path)
+	for path, want := range map[string]struct {
+		status int
+		reason string
+	}{
+		"/nothing":                    {http.StatusNotFound, "There is no page at this address."},
+		"/platform/nothing":           {http.StatusNotFound, "There is no page at this address."},
+		"/platform/nothing/":          {http.StatusNotFound, "There is no page at this address."},
+		"/platform/style.css/x":       {http.StatusNotFound, "There is no page at this address."},
+		"/platform?organization=acme": {http.StatusBadRequest, "The overview takes no parameters."},
+		"/platform/?%zz":              {http.StatusBadRequest, "The overview takes no parameters."},
+	} {
+		page := s.call(t, http.MethodGet, path, "Accept", "text/html")
+		assert.Equal(t, want.status, page.status, path)
+		assert.Regexp(t, `(?s)rel="stylesheet".*<p>`+want.reason+` <a href="/platform">`, page.body, path)
+		assert.Equal(t, "no-store", page.header.Get("Cache-Control"), path)
+
+		line := s.call(t, http.MethodGet, path)
+		assert.Equal(t, want.status, line.status, path)
+		assert.Equal(t, want.reason+"\n", line.body, path)
 	}
 	assert.Contains(t, s.call(t, http.MethodGet, "/platform/").body, "No organization is listed yet")
 }
