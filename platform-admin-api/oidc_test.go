@@ -66,7 +66,10 @@ func TestAnIDTokenAsBearer(t *testing.T) {
 	service, good := serveWith(t, provider, nil), provider.Token(nil)
 	expectOfBearer(t, service, good, http.StatusOK, "")
 	expectOfBearer(t, service, provider.Token(jwt.MapClaims{"groups": issuer.Group}), http.StatusOK, "")
-	for name, refusal := range issuer.Refusals() {
+	client := provider.Env(site, nil)["OIDC_CLIENT_ID"]
+	expectOfBearer(t, service, provider.Token(jwt.MapClaims{"aud": []string{"an-api", client}, "azp": client}), http.StatusOK, "")
+	expectOfBearer(t, service, provider.Token(jwt.MapClaims{"aud": []string{"an-api", client}}), http.StatusUnauthorized, "several audiences")
+	for name, refusal := range provider.Refusals() {
 		t.Run(name, func(t *testing.T) {
 			expectOfBearer(t, service, provider.Token(refusal.Changes), refusal.Status, refusal.Reason)
 		})
@@ -85,6 +88,35 @@ func TestAnIDTokenAsBearer(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusUnauthorized, ask(t, service.URL+summaryPath, "Cookie", "dcim_auth="+tokens.Staff("")).status)
 	assert.NotContains(t, service.Output(), parts[1], "no token reaches the log")
+}
+
+func TestAGroupWithCommasInItsName(t *testing.T) {
+	t.Parallel()
+	const ops = "cn=ops,ou=groups,dc=example,dc=com"
+	provider := issuer.Start(t)
+	service := serveWith(t, provider, process.Env{"OIDC_ALLOWED_GROUPS": `["` + ops + `", "Auditors, Europe"]`})
+	for group, status := range map[string]int{
+		ops: http.StatusOK, "Auditors, Europe": http.StatusOK,
+		"ou=groups": http.StatusForbidden, "cn=ops": http.StatusForbidden, "Europe": http.StatusForbidden,
+	} {
+		expectOfBearer(t, service, provider.Token(jwt.MapClaims{"groups": []string{group}}), status, "")
+	}
+	for _, unclear := range []string{ops, `auditors, CN=Doe\, Jane,OU=staff`, "[" + ops + "]", `["ops", ""]`, `["ops", null]`} {
+		result := process.Exec(t, name, provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "OIDC_ALLOWED_GROUPS": unclear}))
+		assert.Equal(t, 1, result.ExitCode, unclear)
+		assert.Regexp(t, `OIDC_ALLOWED_GROUPS: .*JSON array.*\[\\?"cn=ops,dc=example,dc=com`, result.Stderr)
+	}
+}
+
+func TestOnlyABrowserIsSentToTheIssuer(t *testing.T) {
+	t.Parallel()
+	service := serveWith(t, issuer.Start(t), nil)
+	for _, path := range []string{"/platform/usage.csv", "/platform/usage"} {
+		script := ask(t, service.URL+path, "Accept", "*/*")
+		assert.Equal(t, http.StatusUnauthorized, script.status)
+		assert.Equal(t, "No token: send the issuer's ID token as \"Authorization: Bearer\".\n", script.body)
+		assert.Equal(t, http.StatusFound, ask(t, service.URL+path, "Accept", "text/html,*/*;q=0.8").status)
+	}
 }
 
 func TestFundamentsTokensWorkBesideOpenIDConnect(t *testing.T) {
@@ -110,7 +142,7 @@ func TestAnIssuersOutageAndNewKeyNeedNoRestart(t *testing.T) {
 	service, first := serveWith(t, provider, nil), provider.Token(nil)
 	assert.Equal(t, http.StatusOK, ask(t, service.URL+"/readyz", "Accept", "*/*").status)
 	expectOfBearer(t, service, first, http.StatusServiceUnavailable, "cannot be reached")
-	assert.Equal(t, http.StatusServiceUnavailable, ask(t, service.URL+"/platform", "Accept", "*/*").status)
+	assert.Equal(t, http.StatusServiceUnavailable, ask(t, service.URL+"/platform", "Accept", "text/html").status)
 
 	provider.SetDown(false)
 	expectOfBearer(t, service, first, http.StatusOK, "")
@@ -128,7 +160,7 @@ func TestAnIssuersOutageAndNewKeyNeedNoRestart(t *testing.T) {
 
 func TestOnHTTPSNoOtherHostCanSetOurCookies(t *testing.T) {
 	t.Parallel()
-	got := ask(t, serveWith(t, issuer.Start(t), nil).URL+"/platform/clusters?query="+strings.Repeat("long", 2000), "Accept", "*/*")
+	got := ask(t, serveWith(t, issuer.Start(t), nil).URL+"/platform/clusters?query="+strings.Repeat("long", 2000), "Accept", "text/html")
 	require.Equal(t, http.StatusFound, got.status)
 	require.Len(t, got.cookies, 1)
 	assert.Regexp(t, `^__Host-[^;]+; Path=/; Max-Age=\d+; HttpOnly; Secure; SameSite=Lax$`, got.cookies[0].String())
@@ -140,7 +172,7 @@ func TestIncompleteSignInSettingsAreNamed(t *testing.T) {
 	provider := issuer.Start(t)
 	for _, wrong := range [][2]string{
 		{"OIDC_ISSUER_URL", ""}, {"OIDC_ISSUER_URL", "login.example.com"}, {"OIDC_CLIENT_ID", ""},
-		{"OIDC_ALLOWED_GROUPS", ""}, {"OIDC_ALLOWED_GROUPS", " , "}, {"SESSION_SECRET", ""}, {"SESSION_SECRET", "hunter2"},
+		{"OIDC_ALLOWED_GROUPS", ""}, {"OIDC_ALLOWED_GROUPS", " , "}, {"OIDC_ALLOWED_GROUPS", "[]"}, {"SESSION_SECRET", ""}, {"SESSION_SECRET", "hunter2"},
 		{"OIDC_REDIRECT_URL", ""}, {"OIDC_REDIRECT_URL", site}, {"OIDC_REDIRECT_URL", site + "/platform"}, {"OIDC_REDIRECT_URL", site + "/{id}"},
 	} {
 		result := process.Exec(t, name, provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "JWT_SECRET": "a secret", wrong[0]: wrong[1]}))

@@ -1,14 +1,14 @@
-// Package issuer is an OpenID Connect provider for tests: mockoidc, behind a login page.
+// Package issuer is an OpenID Connect provider for tests: mockoidc, behind a login that it remembers.
 package issuer
 
 import (
 	"crypto/rand"
 	"crypto/rsa"
-	"fmt"
-	"html"
+	"encoding/json"
 	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -29,20 +29,29 @@ const (
 
 // Issuer is a running provider.
 type Issuer struct {
-	t    testing.TB
-	mock *mockoidc.MockOIDC
+	t      testing.TB
+	mock   *mockoidc.MockOIDC
+	habits Habits
 
 	mutex sync.Mutex // mockoidc has no lock of its own
 	// down is the start of the paths that fail, if any do.
 	down string
+	// nextUser has the changes to the claims of the next login.
+	nextUser jwt.MapClaims
+	// logins are the issuer's own sessions, by their cookies.
+	logins     map[string]user
+	loginCount int
 }
 
 // Start runs one until the test ends. Its host is localhost, which browsers take for another site than 127.0.0.1.
-func Start(t testing.TB) *Issuer {
+func Start(t testing.TB) *Issuer { return StartWith(t, Habits{}) }
+
+// StartWith is Start for an issuer with habits.
+func StartWith(t testing.TB, habits Habits) *Issuer {
 	t.Helper()
 	mock, err := mockoidc.NewServer(nil)
 	require.NoError(t, err)
-	i := &Issuer{t: t, mock: mock}
+	i := &Issuer{t: t, mock: mock, habits: habits, logins: map[string]user{}}
 	mock.CodeChallengeMethodsSupported = []string{"S256"}
 	require.NoError(t, mock.AddMiddleware(i.front))
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -57,14 +66,15 @@ func (i *Issuer) front(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		i.mutex.Lock()
 		defer i.mutex.Unlock()
-		switch authorizing := r.URL.Path == mockoidc.AuthorizationEndpoint; {
+		switch {
 		case i.down != "" && strings.HasPrefix(r.URL.Path, i.down):
 			http.Error(w, "down", http.StatusBadGateway)
-		case authorizing && (r.FormValue("code_challenge") == "" || r.FormValue("nonce") == ""):
-			http.Error(w, "PKCE and a nonce are required", http.StatusBadRequest)
-		case authorizing && r.FormValue("confirmed") == "":
-			fmt.Fprintf(w, `<!doctype html><link rel="icon" href="data:,"><h1>Issuer</h1><a id="login" href="?%s&amp;confirmed=1">Log in</a>`,
-				html.EscapeString(r.URL.RawQuery))
+		case r.URL.Path == mockoidc.DiscoveryEndpoint:
+			i.discover(w, r, next)
+		case r.URL.Path == mockoidc.AuthorizationEndpoint:
+			i.authorize(w, r, next)
+		case r.URL.Path == mockoidc.TokenEndpoint && i.habits.ClientMethod != "":
+			i.redeem(w, r, next)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -105,7 +115,18 @@ func (i *Issuer) RotateKey() {
 }
 
 // NextUser changes the claims of the next login. A nil value takes a claim out.
-func (i *Issuer) NextUser(changes jwt.MapClaims) { i.mock.QueueUser(user{i, changes}) }
+func (i *Issuer) NextUser(changes jwt.MapClaims) {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	i.nextUser = changes
+}
+
+// ForgetLogins ends the issuer's own sessions.
+func (i *Issuer) ForgetLogins() {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	clear(i.logins)
+}
 
 // Token returns an ID token of the usual user, with changes as for NextUser.
 func (i *Issuer) Token(changes jwt.MapClaims) string {
@@ -136,10 +157,18 @@ type user struct {
 
 func (user) ID() string { return "subject" }
 
-func (user) Userinfo([]string) ([]byte, error) { return []byte("{}"), nil }
+func (u user) Userinfo([]string) ([]byte, error) {
+	claims := jwt.MapClaims{"sub": u.ID()}
+	maps.Copy(claims, u.issuer.habits.Userinfo)
+	return json.Marshal(claims)
+}
 
-func (u user) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
-	return u.issuer.claims(base.Nonce, u.changes), nil
+func (u user) Claims(scopes []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+	claims := u.issuer.claims(base.Nonce, u.changes)
+	if u.issuer.habits.GroupsOnRequest && !slices.Contains(scopes, "groups") {
+		delete(claims, "groups")
+	}
+	return claims, nil
 }
 
 // Refusal is a change to the claims that must get nothing, with the HTTP status and words of the reason.
@@ -150,17 +179,27 @@ type Refusal struct {
 }
 
 // Refusals each differ in one way from the usual user.
-func Refusals() map[string]Refusal {
+func (i *Issuer) Refusals() map[string]Refusal {
 	const notOurs, noGroup = "no ID token that our issuer has signed", "in none of the groups"
+	both := []string{i.mock.ClientID, "another-client"}
+	overage := jwt.MapClaims{
+		"groups": nil, "_claim_names": jwt.MapClaims{"groups": "src1"},
+		"_claim_sources": jwt.MapClaims{"src1": jwt.MapClaims{"endpoint": "https://graph.example.com/getMemberObjects"}},
+	}
 	return map[string]Refusal{
-		"another group":     {jwt.MapClaims{"groups": []string{"everybody"}}, http.StatusForbidden, noGroup},
-		"a similar group":   {jwt.MapClaims{"groups": []string{"Operators", "operators-2", "operator", ""}}, http.StatusForbidden, noGroup},
-		"groups as objects": {jwt.MapClaims{"groups": map[string]bool{Group: true}}, http.StatusForbidden, noGroup},
-		"no groups":         {jwt.MapClaims{"groups": nil}, http.StatusForbidden, "has no claim"},
-		"another issuer":    {jwt.MapClaims{"iss": "https://other.example.com"}, http.StatusUnauthorized, notOurs},
-		"another audience":  {jwt.MapClaims{"aud": "another-client"}, http.StatusUnauthorized, notOurs},
-		"no audience":       {jwt.MapClaims{"aud": nil}, http.StatusUnauthorized, notOurs},
-		"expired":           {jwt.MapClaims{"exp": time.Now().Add(-time.Minute).Unix()}, http.StatusUnauthorized, "expired"},
-		"no expiry":         {jwt.MapClaims{"exp": nil}, http.StatusUnauthorized, "expired"},
+		"another client":               {jwt.MapClaims{"aud": both, "azp": "another-client"}, http.StatusUnauthorized, "another client"},
+		"another client, for us alone": {jwt.MapClaims{"azp": "another-client"}, http.StatusUnauthorized, "another client"},
+		"another's access token":       {jwt.MapClaims{"client_id": "another-client"}, http.StatusUnauthorized, "another client"},
+		"too many groups":              {overage, http.StatusForbidden, "over 200 groups"},
+		"too many groups, in short":    {jwt.MapClaims{"groups": nil, "hasgroups": true}, http.StatusForbidden, "over 200 groups"},
+		"another group":                {jwt.MapClaims{"groups": []string{"everybody"}}, http.StatusForbidden, noGroup},
+		"a similar group":              {jwt.MapClaims{"groups": []string{"Operators", "operators-2", "operator", ""}}, http.StatusForbidden, noGroup},
+		"groups as objects":            {jwt.MapClaims{"groups": map[string]bool{Group: true}}, http.StatusForbidden, noGroup},
+		"no groups":                    {jwt.MapClaims{"groups": nil}, http.StatusForbidden, "has no claim"},
+		"another issuer":               {jwt.MapClaims{"iss": "https://other.example.com"}, http.StatusUnauthorized, notOurs},
+		"another audience":             {jwt.MapClaims{"aud": "another-client"}, http.StatusUnauthorized, notOurs},
+		"no audience":                  {jwt.MapClaims{"aud": nil}, http.StatusUnauthorized, notOurs},
+		"expired":                      {jwt.MapClaims{"exp": time.Now().Add(-time.Minute).Unix()}, http.StatusUnauthorized, "expired"},
+		"no expiry":                    {jwt.MapClaims{"exp": nil}, http.StatusUnauthorized, "expired"},
 	}
 }

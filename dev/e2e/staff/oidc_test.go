@@ -25,6 +25,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/issuer"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/tokens"
 )
 
 const sessionCookie = "fleetview_session"
@@ -76,10 +77,14 @@ type visitor struct {
 
 func (v visitor) address() string { return browser.Eval[string](v.Tab, "location.href") }
 
-// goToIssuer fails unless the visitor is signed out.
+// goToIssuer fails if the visitor has a session.
 func (v visitor) goToIssuer(path string) {
 	v.t.Helper()
-	v.Visit(v.site.url + path)
+	v.provider.ForgetLogins()
+	if v.Visit(v.site.url+path) == http.StatusUnauthorized {
+		require.Equal(v.t, "You are signed out", v.Text("h1"))
+		v.Click("a.primary")
+	}
 	require.Equal(v.t, "Issuer", v.Text("h1"))
 }
 
@@ -101,8 +106,9 @@ func (v visitor) admittedWith(value string) bool {
 	v.t.Helper()
 	v.Visit(v.site.url + "/platform/signed-out")
 	browser.Eval[string](v.Tab, fmt.Sprintf("document.cookie = %q", sessionCookie+"="+value+"; path=/"))
+	v.provider.ForgetLogins()
 	v.Visit(v.site.url + "/platform/clusters")
-	return v.Text("h1") != "Issuer"
+	return v.Text("h1") == "Clusters"
 }
 
 func TestOpenIDConnect(t *testing.T) {
@@ -128,6 +134,15 @@ func TestOpenIDConnect(t *testing.T) {
 		assert.Equal(t, http.StatusOK, v.signIn("/platform", nil))
 	})
 	visit("the round trip", roundTrip)
+	visit("going back after a sign-out", backAfterSignOut)
+	visit("a staff token beside the session", func(t *testing.T, v visitor) {
+		v.site = balance(t, provider, process.Env{"DATABASE_URL": env["DATABASE_URL"], "JWT_SECRET": "a secret"})
+		v.signIn("/platform", nil)
+		browser.Eval[string](v.Tab, fmt.Sprintf("document.cookie = %q", "dcim_auth="+tokens.Staff("a secret")+"; path=/"))
+		v.Click(".user button")
+		assert.Equal(t, "You are still signed in, with a staff token", v.Text("h1"))
+		inEveryLook(t, v.Tab, "still-signed-in")
+	})
 	visit("the way back stays on our site", wayBack)
 	visit("wrong tokens", wrongTokens)
 	visit("a wrong state", wrongState)
@@ -173,6 +188,20 @@ func roundTrip(t *testing.T, v visitor) {
 	assert.Empty(t, v.Complaints())
 }
 
+func backAfterSignOut(t *testing.T, v visitor) {
+	require.Equal(t, http.StatusOK, v.signIn("/platform/clusters", nil))
+	v.signOut()
+	// The issuer still remembers her. Its own page is the second step back.
+	for range 2 {
+		v.Follow(chromedp.Evaluate[chromedp.Void]("history.back()"))
+		assert.Equal(t, "You are signed out", v.Text("h1"))
+	}
+	v.Click("a.primary")
+	v.provider.NextUser(jwt.MapClaims{"email": "other@example.com"})
+	require.Equal(t, http.StatusOK, v.Click("#login"))
+	assert.Equal(t, "other@example.com", v.Text(".user bdi"))
+}
+
 func wayBack(t *testing.T, v visitor) {
 	for _, next := range []string{
 		"https://elsewhere.test/platform", "//elsewhere.test/platform", `/\elsewhere.test`, "/platform/..//elsewhere.test",
@@ -184,7 +213,7 @@ func wayBack(t *testing.T, v visitor) {
 }
 
 func wrongTokens(t *testing.T, v visitor) {
-	refusals := issuer.Refusals()
+	refusals := v.provider.Refusals()
 	refusals["another nonce"] = issuer.Refusal{Changes: jwt.MapClaims{"nonce": "another"}, Status: http.StatusUnauthorized, Reason: "nonce"}
 	refusals["no nonce"] = issuer.Refusal{Changes: jwt.MapClaims{"nonce": nil}, Status: http.StatusUnauthorized, Reason: "nonce"}
 	for name, refusal := range refusals {
@@ -217,7 +246,6 @@ func wrongState(t *testing.T, v visitor) {
 		v.provider.NextUser(nil)
 		require.Equal(t, http.StatusOK, v.Visit(link))
 		assert.Equal(t, v.site.url+path, v.address())
-		v.signOut()
 		v.provider.NextUser(nil)
 		assert.Equal(t, http.StatusUnauthorized, v.Visit(link))
 	}
@@ -230,6 +258,7 @@ func sessionEnds(t *testing.T, v visitor) {
 	time.Sleep(time.Until(expires))
 
 	// A search that was typed meanwhile is not lost.
+	v.provider.ForgetLogins()
 	v.provider.NextUser(nil)
 	v.Follow(chromedp.SendKeys(chromedp.CSS("input[type=search]"), "routing"+kb.Enter))
 	browser.Run(v.Tab, chromedp.WaitVisible(chromedp.CSS("#login")))

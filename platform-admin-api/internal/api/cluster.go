@@ -15,7 +15,7 @@ import (
 func (s Service) GetCluster(
 	ctx context.Context, request *connect.Request[fleetv1.GetClusterRequest],
 ) (*connect.Response[fleetv1.GetClusterResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetClusterResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetClusterResponse, error) {
 		detail, err := r.Cluster(ctx, uuid.MustParse(request.Msg.GetClusterId()))
 		return &fleetv1.GetClusterResponse{
 			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Shoot, s.Dashboard), NodePools: each(detail.Pools, nodePool),

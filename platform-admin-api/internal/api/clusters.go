@@ -32,7 +32,7 @@ func (s Service) ListClusters(
 		Filter:  enumParam[store.Filter](request.Msg.GetFilter(), "CLUSTER_FILTER_", "ALL"),
 		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
 	}
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListClustersResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListClustersResponse, error) {
 		selection, err := r.Select(ctx, query)
 		if err != nil {
 			return nil, err

@@ -23,7 +23,7 @@ func (s Service) ListDriftFindings(
 	if kind := request.Msg.GetKind(); kind != fleetv1.DriftKind_DRIFT_KIND_UNSPECIFIED {
 		query.Kind = fleet.DriftKind(strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix)))
 	}
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListDriftFindingsResponse, error) {
 		found, at, err := r.Findings(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err

@@ -18,7 +18,7 @@ func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv
 	query := store.EventQuery{
 		Cluster: optionalID(request.Msg.GetClusterId()), Organization: optionalID(request.Msg.GetOrganizationId()), Kind: fleet.EventKind(request.Msg.GetKind()),
 	}
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListEventsResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListEventsResponse, error) {
 		var errs [2]error
 		query.Start, errs[0] = optionalTime("start", request.Msg.GetStart())
 		query.End, errs[1] = optionalTime("end", request.Msg.GetEnd())

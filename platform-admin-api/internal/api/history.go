@@ -16,7 +16,7 @@ import (
 func (s Service) GetUsageReport(
 	ctx context.Context, request *connect.Request[fleetv1.GetUsageReportRequest],
 ) (*connect.Response[fleetv1.GetUsageReportResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetUsageReportResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetUsageReportResponse, error) {
 		within, err := usageapi.Range(request.Msg, r.Now)
 		if err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ func (s Service) GetTrend(ctx context.Context, request *connect.Request[fleetv1.
 	if err != nil {
 		return nil, err
 	}
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetTrendResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetTrendResponse, error) {
 		over, err := fleet.TrendRange(start, end, r.Now)
 		if err != nil {
 			return nil, connect.NewError(connect.CodeInvalidArgument, err)

@@ -19,7 +19,7 @@ func (s Service) ListOrganizations(
 		Text:    request.Msg.GetQuery(),
 		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
 	}
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
 		ids, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err
@@ -37,7 +37,7 @@ func (s Service) ListOrganizations(
 func (s Service) GetOrganization(
 	ctx context.Context, request *connect.Request[fleetv1.GetOrganizationRequest],
 ) (*connect.Response[fleetv1.GetOrganizationResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetOrganizationResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetOrganizationResponse, error) {
 		found, err := r.Organization(ctx, uuid.MustParse(request.Msg.GetOrganizationId()))
 		return &fleetv1.GetOrganizationResponse{Organization: organization(found)}, err
 	})

@@ -12,7 +12,7 @@ import (
 
 // ListSeeds returns all seeds.
 func (s Service) ListSeeds(ctx context.Context, _ *connect.Request[fleetv1.ListSeedsRequest]) (*connect.Response[fleetv1.ListSeedsResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListSeedsResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListSeedsResponse, error) {
 		list, err := r.Seeds(ctx)
 		return &fleetv1.ListSeedsResponse{Seeds: each(list.Seeds, seed), ClustersWithoutSeed: narrow(&list.Unscheduled.Clusters), GardenGaps: r.Gaps()}, err
 	})

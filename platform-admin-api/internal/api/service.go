@@ -10,7 +10,6 @@ import (
 
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -20,18 +19,21 @@ import (
 
 // Service implements fleetv1connect.FleetServiceHandler.
 type Service struct {
-	Pool      *pgxpool.Pool
+	Database  *store.Database
 	Dashboard fleet.Dashboard
 }
 
 // answer builds a response from one view of the database.
-func answer[T any](ctx context.Context, s Service, build func(*store.Reader) (*T, error)) (*connect.Response[T], error) {
-	message, err := store.Read(ctx, s.Pool, build)
+func answer[T any](ctx context.Context, s Service, build func(context.Context, *store.Reader) (*T, error)) (*connect.Response[T], error) {
+	message, err := store.Read(ctx, s.Database, build)
 	if _, invalid := errors.AsType[*store.InvalidError](err); invalid {
 		return nil, connect.NewError(connect.CodeInvalidArgument, err)
 	}
 	if _, missing := errors.AsType[store.NotFoundError](err); missing {
 		return nil, connect.NewError(connect.CodeNotFound, err)
+	}
+	if errors.Is(err, store.ErrBusy) {
+		return nil, connect.NewError(connect.CodeResourceExhausted, err)
 	}
 	if err != nil {
 		return nil, err

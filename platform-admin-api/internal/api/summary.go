@@ -14,7 +14,7 @@ import (
 func (s Service) GetFleetSummary(
 	ctx context.Context, _ *connect.Request[fleetv1.GetFleetSummaryRequest],
 ) (*connect.Response[fleetv1.GetFleetSummaryResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.GetFleetSummaryResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetFleetSummaryResponse, error) {
 		sum, err := r.Summary(ctx)
 		if err != nil {
 			return nil, err

@@ -14,7 +14,7 @@ import (
 func (s Service) ListForcedUpgrades(
 	ctx context.Context, request *connect.Request[fleetv1.ListForcedUpgradesRequest],
 ) (*connect.Response[fleetv1.ListForcedUpgradesResponse], error) {
-	return answer(ctx, s, func(r *store.Reader) (*fleetv1.ListForcedUpgradesResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListForcedUpgradesResponse, error) {
 		query, err := store.NewUpgradeQuery(int64(request.Msg.GetWithinDays()), optionalID(request.Msg.GetOrganizationId()))
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/fleetview-dev/fleetview/internal/pagerequest"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -42,7 +43,7 @@ type clusterList struct {
 }
 
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
-	at = here(request, "query", "filter", "order_by", "reverse", "organization_id")
+	at = here(request)
 	query = store.ClusterQuery{Filter: store.Filter(at.Get("filter")), Text: at.Get("query")}
 	var errs [2]error
 	query.Organization, errs[0] = organizationOf(at)
@@ -75,7 +76,8 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	}
 
 	selection, err := r.Select(ctx, query)
-	if mistake, ok := errors.AsType[*store.InvalidError](err); ok {
+	mistake, isMistake := errors.AsType[*store.InvalidError](err)
+	if isMistake && pagerequest.FromBrowser(request) {
 		body.Mistake = mistake.Error()
 		return body, http.StatusBadRequest, nil
 	}

@@ -15,9 +15,9 @@ import (
 const batchWriteTimeout = time.Minute
 
 func sendCSV[Row any](s site, w http.ResponseWriter, r *http.Request, name string, columns []column[Row], batches iter.Seq2[[]Row, error]) {
-	excel, err := flagIn(here(r, "excel"), "excel")
+	excel, err := flagIn(here(r), "excel")
 	if err != nil {
-		s.fail(r.Context(), w, r, err)
+		s.fail(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")

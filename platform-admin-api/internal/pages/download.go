@@ -17,8 +17,8 @@ import (
 )
 
 // download is a list as a CSV file. Its ids are fixed first, so no row is skipped
-// or repeated. The rows then follow in batches, and no connection to the
-// database waits for a slow visitor.
+// or repeated. The rows then follow in batches, and neither a connection
+// to the database nor another report waits for a slow visitor.
 type download[Row any, ID comparable] struct {
 	name    string
 	columns []column[Row]
@@ -113,11 +113,14 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
-	ids, err := store.Read(ctx, s.Pool, func(reader *store.Reader) ([]ID, error) { return d.ids(ctx, reader) })
+	ids, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) ([]ID, error) {
+		if err := reader.Heavy(); err != nil {
+			return nil, err
+		}
+		return d.ids(ctx, reader)
+	})
 	if err != nil {
-		s.fail(ctx, w, r, err)
+		s.fail(w, r, err)
 		return
 	}
 	sendCSV(s, w, r, d.name, datedColumns(d.columns), func(yield func([]dated[Row], error) bool) {
@@ -130,9 +133,10 @@ func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request)
 }
 
 func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]dated[Row], error) {
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
-	defer cancel()
-	return store.Read(ctx, s.Pool, func(reader *store.Reader) ([]dated[Row], error) {
+	return store.Read(ctx, s.Database, func(ctx context.Context, reader *store.Reader) ([]dated[Row], error) {
+		if err := reader.Heavy(); err != nil {
+			return nil, err
+		}
 		rows, err := d.rows(reader, ctx, ids)
 		batch := make([]dated[Row], len(rows))
 		for i, row := range rows {

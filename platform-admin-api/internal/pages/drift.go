@@ -42,7 +42,7 @@ type driftList struct {
 const unjudgedShown = 50
 
 func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "include_resolved", "organization_id", "cluster_id", "unowned", "order_by", "reverse")
+	at := here(request)
 	query, err := driftQueryOf(at)
 	if err != nil {
 		return view{}, err

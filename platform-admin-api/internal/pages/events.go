@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -31,7 +30,7 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 }
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request, "kind", "cluster_id", "organization_id", "start", "end", "order_by", "reverse")
+	at := here(request)
 	query, errs := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}, [5]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
@@ -68,21 +67,6 @@ func subjectName(ctx context.Context, r *store.Reader, organization, cluster *uu
 		return r.OrganizationName(ctx, *organization)
 	}
 	return "", nil
-}
-
-// formLayout is what a browser's field for a date and a time sends. We read it as UTC.
-const formLayout = "2006-01-02T15:04"
-
-func timeIn(l link, name string) (*time.Time, error) {
-	if l.Get(name) == "" {
-		return nil, nil
-	}
-	for _, layout := range []string{formLayout, time.RFC3339} {
-		if t, err := time.Parse(layout, l.Get(name)); err == nil {
-			return &t, nil
-		}
-	}
-	return nil, store.Invalid(name, errors.New("it takes a time such as 2026-03-01T22:00, in UTC, or one as in RFC 3339"))
 }
 
 func formTime(t *time.Time) string {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -32,13 +33,13 @@ func findClusters(field, value string) link {
 	return allClusters.With("query", search.Term(field, value))
 }
 
-// here returns the first page of the request's list, with those of the named parameters that are set.
-func here(r *http.Request, names ...string) link {
-	l, values := link{path: r.URL.Path}, r.URL.Query()
-	for _, name := range slices.Concat(names, []string{"page_size"}) {
-		l = l.With(name, values.Get(name))
+// here returns the first page of the request's list. Its route has checked the parameters.
+func here(r *http.Request) link {
+	l := link{path: r.URL.Path}
+	for name, values := range r.URL.Query() {
+		l = l.With(name, values[0])
 	}
-	return l
+	return l.With("page_token", "")
 }
 
 // With returns a copy with one parameter set, or removed if the value is empty. The name must need no escaping.
@@ -113,4 +114,19 @@ func idIn(l link, name string) (*uuid.UUID, error) {
 		return nil, store.Invalid(name, errors.New("it is not a UUID"))
 	}
 	return &id, nil
+}
+
+// formLayout is what a browser's field for a date and a time sends. We read it as UTC.
+const formLayout = "2006-01-02T15:04"
+
+func timeIn(l link, name string) (*time.Time, error) {
+	if l.Get(name) == "" {
+		return nil, nil
+	}
+	for _, layout := range []string{time.DateOnly, formLayout, time.RFC3339} {
+		if t, err := time.Parse(layout, l.Get(name)); err == nil {
+			return &t, nil
+		}
+	}
+	return nil, store.Invalid(name, errors.New("it takes 2026-03-01 or 2026-03-01T22:00, in UTC, or a time as in RFC 3339 with %2B for a +"))
 }

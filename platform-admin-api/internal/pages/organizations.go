@@ -61,7 +61,7 @@ func (o organizationRow) Used() amountFigures {
 }
 
 func organizationQueryOf(request *http.Request) (link, store.OrganizationQuery, error) {
-	at := here(request, "query", "order_by", "reverse")
+	at := here(request)
 	sorting, err := sortingOf(at)
 	return at, store.OrganizationQuery{Text: at.Get("query"), Sorting: sorting}, err
 }

@@ -55,7 +55,7 @@ func seedsPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		Rows               []seedRow
 		Unscheduled, Total totals
 	}{
-		Now: r.Now, Here: here(request, "order_by", "reverse"),
+		Now: r.Now, Here: here(request),
 		Unscheduled: totals{Totals: list.Unscheduled, List: allClusters.With("query", "seed:"+search.Unknown)}, Total: totals{Totals: list.Total, List: allClusters},
 	}
 	err = cmp.Or(err, sortSeeds(list.Seeds, body.Here))

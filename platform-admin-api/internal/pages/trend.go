@@ -32,7 +32,7 @@ type trendSection struct {
 }
 
 func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
-	section.Here, section.Ranges = here(request, "days"), trendRanges
+	section.Here, section.Ranges = here(request), trendRanges
 	section.Chosen = section.Here.Get("days") != ""
 	length := fleet.DefaultTrend
 	switch text := section.Here.Get("days"); text {

@@ -19,14 +19,15 @@ type upgradeTable struct {
 }
 
 func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
-	at := here(request, "within_days", "organization_id", "order_by", "reverse")
+	at := here(request)
 	organization, err := organizationOf(at)
 	if err != nil {
 		return at, store.UpgradeQuery{}, err
 	}
 	var days int64
-	if text := at.Get("within_days"); text != "" {
-		if days, err = strconv.ParseInt(text, 10, 32); err != nil {
+	if at.Get("within_days") != "" {
+		days, err = strconv.ParseInt(at.Get("within_days"), 10, 32)
+		if err != nil || days == 0 {
 			days = -1 // which is refused with the range
 		}
 	}

@@ -57,17 +57,28 @@ func hours(minutes int64) string {
 	return webui.Decimal(fleet.Hours(minutes))
 }
 
-func usageQueryOf(request *http.Request, now time.Time) (at link, of store.Subject, month fleet.Span, err error) {
-	at = here(request, "month", "organization_id", "order_by", "reverse")
-	if of.Organization, err = organizationOf(at); err != nil {
-		return at, of, month, err
+// usageRangeOf returns a month, or the range from start to end, which only the file takes.
+func usageRangeOf(at link, now time.Time) (fleet.Span, error) {
+	start, err := timeIn(at, "start")
+	if err != nil {
+		return fleet.Span{}, err
 	}
-	if month, err = fleet.UsageRange(at.Get("month"), nil, nil, now); err != nil {
-		return at, of, month, store.Invalid("month", err)
+	end, err := timeIn(at, "end")
+	if err != nil {
+		return fleet.Span{}, err
 	}
-	// A link must still lead to this month after it has ended.
-	return at.With("month", month.Start.Format(fleet.MonthLayout)), of, month, nil
+	within, err := fleet.UsageRange(at.Get("month"), start, end, now)
+	switch {
+	case err == nil:
+		return within, nil
+	case start == nil && end == nil:
+		return within, store.Invalid("month", err)
+	default:
+		return within, store.Invalid("start and end", err)
+	}
 }
+
+func monthBefore(month fleet.Span) fleet.Span { return fleet.Month.Around(month.Start.Add(-time.Hour)) }
 
 type usageBody struct {
 	List               list
@@ -84,15 +95,23 @@ type usageBody struct {
 }
 
 func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at, of, month, err := usageQueryOf(request, r.Now)
+	at := here(request)
+	organization, err := organizationOf(at)
 	if err != nil {
 		return view{}, err
 	}
+	of := store.Subject{Organization: organization}
+	month, err := usageRangeOf(at, r.Now)
+	if err != nil {
+		return view{}, err
+	}
+	// A link must still lead to this month after it has ended.
+	at = at.With("month", month.Start.Format(fleet.MonthLayout))
 	page, err := pageOf(request)
 	if err != nil {
 		return view{}, err
 	}
-	earlier := fleet.Month.Around(month.Start.Add(-time.Hour))
+	earlier := monthBefore(month)
 	body := usageBody{Month: month.Start, MonthBefore: earlier.Start, Earlier: at.With("month", earlier.Start.Format(fleet.MonthLayout)).String()}
 	if !month.End.After(r.Now) {
 		body.Later = at.With("month", month.End.Format(fleet.MonthLayout)).String()

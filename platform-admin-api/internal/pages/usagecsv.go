@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
@@ -47,33 +49,65 @@ func billedAmount(of func(fleet.Machines) float64) func(billed) string {
 	}
 }
 
-// usageCSV reads the whole report at once, so that its rows add up.
-func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-	defer cancel()
-	report, err := store.Read(ctx, s.Pool, func(reader *store.Reader) (fleet.UsageReport, error) {
-		_, of, month, err := usageQueryOf(r, reader.Now)
-		if err != nil {
-			return fleet.UsageReport{}, err
-		}
-		return reader.Usage(ctx, of, month)
-	})
-	var columns []column[billed]
-	var rows []billed
-	if err == nil {
-		columns, rows, err = billedBy(r.URL.Query().Get("by"), report)
+// billing is a choice of the parameter by.
+type billing struct {
+	columns []column[billed]
+	// rows are in the order of their names.
+	rows func(fleet.UsageReport) []billed
+	// byType splits each of those by machine type.
+	byType bool
+}
+
+func billingOf(at link) (billing, error) {
+	clusters := func(report fleet.UsageReport) []billed { return report.Clusters }
+	switch at.Get("by") {
+	case "", "organization":
+		return billing{columns: slices.Concat(billedOrganization, billedAmounts, billedTime), rows: billedOrganizations}, nil
+	case "cluster":
+		return billing{columns: slices.Concat(billedOrganization, billedCluster, billedAmounts, billedTime), rows: clusters}, nil
+	case "machine_type":
+		return billing{columns: slices.Concat(billedOrganization, billedCluster, billedType, billedAmounts), rows: clusters, byType: true}, nil
 	}
+	return billing{}, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
+}
+
+func billedOrganizations(report fleet.UsageReport) (rows []billed) {
+	for _, o := range report.Organizations {
+		rows = append(rows, billed{Of: fleet.Life{OrganizationID: o.ID, OrganizationName: o.Name}, Usage: o.Usage})
+	}
+	return rows
+}
+
+func splitByType(clusters []billed) (rows []billed) {
+	for _, cluster := range clusters {
+		// A cluster without nodes still has its row, which tells 0 from unknown.
+		if len(cluster.Machines) == 0 {
+			rows = append(rows, cluster)
+		}
+		for one := range slices.Chunk(cluster.Machines, 1) {
+			cluster.Machines = one
+			rows = append(rows, cluster)
+		}
+	}
+	return rows
+}
+
+type usageFile struct {
+	name    string
+	columns []column[billed]
+	rows    []billed
+}
+
+func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
+	file, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) (usageFile, error) {
+		return readUsageFile(ctx, reader, here(r))
+	})
 	if err != nil {
-		s.fail(ctx, w, r, err)
+		s.fail(w, r, err)
 		return
 	}
-	month := report.Range.Start.Format(fleet.MonthLayout)
-	columns = slices.Concat([]column[billed]{{"month", func(billed) string { return month }}}, columns, []column[billed]{
-		{"can_change", func(billed) string { return strconv.FormatBool(report.CanChange) }},
-		{"clusters_known_since", func(billed) string { return instant(report.KnownSince) }},
-	})
-	sendCSV(s, w, r, "usage-"+month, columns, func(yield func([]billed, error) bool) {
-		for batch := range slices.Chunk(rows, paging.MaxSize) {
+	sendCSV(s, w, r, file.name, file.columns, func(yield func([]billed, error) bool) {
+		for batch := range slices.Chunk(file.rows, paging.MaxSize) {
 			if !yield(batch, nil) {
 				return
 			}
@@ -81,27 +115,62 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func billedBy(by string, report fleet.UsageReport) (_ []column[billed], rows []billed, _ error) {
-	switch by {
-	case "", "organization":
-		for _, o := range report.Organizations {
-			rows = append(rows, billed{Of: fleet.Life{OrganizationID: o.ID, OrganizationName: o.Name}, Usage: o.Usage})
-		}
-		return slices.Concat(billedOrganization, billedAmounts, billedTime), rows, nil
-	case "cluster":
-		return slices.Concat(billedOrganization, billedCluster, billedAmounts, billedTime), report.Clusters, nil
-	case "machine_type":
-		for _, cluster := range report.Clusters {
-			// A cluster without nodes still has its row, which tells 0 from unknown.
-			if len(cluster.Machines) == 0 {
-				rows = append(rows, cluster)
-			}
-			for one := range slices.Chunk(cluster.Machines, 1) {
-				cluster.Machines = one
-				rows = append(rows, cluster)
-			}
-		}
-		return slices.Concat(billedOrganization, billedCluster, billedType, billedAmounts), rows, nil
+// readUsageFile reads the whole report at once, so that its rows add up.
+func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, error) {
+	by, err := billingOf(at)
+	if err != nil {
+		return usageFile{}, err
 	}
-	return nil, nil, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
+	organization, err := organizationOf(at)
+	if err != nil {
+		return usageFile{}, err
+	}
+	within, err := usageRangeOf(at, r.Now)
+	if err != nil {
+		return usageFile{}, err
+	}
+	isMonth := at.Get("start") == ""
+	of := store.Subject{Organization: organization}
+
+	// The page links to the file in its own order, which may be by a column of the month before.
+	var before fleet.UsageReport
+	if strings.HasSuffix(at.Get("order_by"), "_before") {
+		if !isMonth {
+			return usageFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
+		}
+		before, err = r.Usage(ctx, of, monthBefore(within))
+		if err != nil {
+			return usageFile{}, err
+		}
+	}
+	report, err := r.Usage(ctx, of, within)
+	if err != nil {
+		return usageFile{}, err
+	}
+	rows, err := sortBilled(by.rows(report), by.rows(before), at)
+	if by.byType {
+		rows = splitByType(rows)
+	}
+
+	name, when := describeRange(within, isMonth)
+	finality := []column[billed]{
+		constant("can_change", strconv.FormatBool(report.CanChange)),
+		constant("clusters_known_since", instant(report.KnownSince)),
+	}
+	return usageFile{name: "usage-" + name, columns: slices.Concat(when, by.columns, finality), rows: rows}, err
+}
+
+// describeRange returns a part of the file's name, and its first columns. A range has no column month, so that it cannot pass for one.
+func describeRange(within fleet.Span, isMonth bool) (string, []column[billed]) {
+	if isMonth {
+		month := within.Start.Format(fleet.MonthLayout)
+		return month, []column[billed]{constant("month", month)}
+	}
+	const toTheHour = time.DateOnly + "T15"
+	name := within.Start.Format(toTheHour) + "-to-" + within.End.Format(toTheHour)
+	return name, []column[billed]{constant("start", instant(&within.Start)), constant("end", instant(&within.End))}
+}
+
+func constant(name, value string) column[billed] {
+	return column[billed]{name, func(billed) string { return value }}
 }

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"maps"
 	"slices"
@@ -36,18 +35,51 @@ func (u usageFigures) sum(of func(fleet.Machines) int64) *int64 {
 	return nil
 }
 
-// pageOfUsage takes the rows in the order of their names. A row's place in that is its number, so a token is good for as long as no row comes or goes.
-func pageOfUsage(rows []usageRow, at link, page paging.Page) ([]usageRow, paging.Position, error) {
+// sortUsage takes the rows in the order of their names. A row's place in that becomes its number.
+func sortUsage(rows []usageRow, at link) error {
 	by, err := sortingOf(at)
-	valueOf, known := usageOrders[by.Order]
-	if err != nil || !known {
-		return nil, paging.Position{}, cmp.Or(err, store.UnknownOrder(slices.Collect(maps.Keys(usageOrders))))
+	if err != nil {
+		return err
 	}
-	identity := sha256.New()
-	for i, row := range rows {
+	valueOf, known := usageOrders[by.Order]
+	if !known {
+		return store.UnknownOrder(slices.Collect(maps.Keys(usageOrders)))
+	}
+	for i := range rows {
 		rows[i].number = int32(i)
-		identity.Write(slices.Concat(row.key.OrganizationID[:], row.key.ID[:]))
 	}
 	store.SortBy(rows, by.Reverse, valueOf)
+	return nil
+}
+
+// pageOfUsage takes the rows as sortUsage does. A token is good for as long as no row comes or goes.
+func pageOfUsage(rows []usageRow, at link, page paging.Page) ([]usageRow, paging.Position, error) {
+	identity := sha256.New()
+	for _, row := range rows {
+		identity.Write(slices.Concat(row.key.OrganizationID[:], row.key.ID[:]))
+	}
+	if err := sortUsage(rows, at); err != nil {
+		return nil, paging.Position{}, err
+	}
 	return store.PageOf(rows, func(u usageRow) int32 { return u.number }, identity.Sum([]byte(at.With("page_size", "").String())), page)
+}
+
+// sortBilled puts a file's rows in the order that the page would give them.
+func sortBilled(this, before []billed, at link) ([]billed, error) {
+	earlier := make(map[fleet.UsageKey]fleet.Usage, len(before))
+	for _, row := range before {
+		earlier[row.Key()] = row.Usage
+	}
+	order := make([]usageRow, len(this))
+	for i, row := range this {
+		order[i] = usageRow{This: usageFigures{row.Usage}, Before: usageFigures{earlier[row.Key()]}}
+	}
+	if err := sortUsage(order, at); err != nil {
+		return nil, err
+	}
+	sorted := make([]billed, len(this))
+	for i, row := range order {
+		sorted[i] = this[row.number]
+	}
+	return sorted, nil
 }

@@ -87,10 +87,12 @@ type reply struct {
 	cut error
 }
 
+// fetch asks as a browser does.
 func (s *service) fetch(client *http.Client, path string) reply {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.server.URL+path, nil)
 	require.NoError(s.t, err)
+	request.Header.Set("Accept", "text/html")
 	response, err := client.Do(request)
 	require.NoError(s.t, err)
 	defer response.Body.Close()

@@ -17,13 +17,14 @@ import (
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/api"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/pages"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // Config is what the handler is built from.
 type Config struct {
 	Pool   *pgxpool.Pool
 	Logger *slog.Logger
-	// Timeout bounds one call or page.
+	// Timeout bounds the reading of one call, one page or one batch of a file. The wait for a turn comes on top.
 	Timeout        time.Duration
 	Source         fleet.Source
 	SignIn         signin.Settings
@@ -47,13 +48,14 @@ func New(config Config) http.Handler {
 			return nil, connect.NewError(connect.CodeUnauthenticated, err)
 		}
 	})
+	database := store.NewDatabase(config.Pool, config.Timeout)
 	calls := http.NewServeMux()
-	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Pool: config.Pool, Dashboard: config.Dashboard},
-		staffOnly, rpc.StrictJSON(), rpc.HandlerOptions(config.Logger, config.Timeout)))
+	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Database: database, Dashboard: config.Dashboard},
+		staffOnly, rpc.StrictJSON(), rpc.HandlerOptions(config.Logger, database.LongestRead())))
 	rpc.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
 
 	site := pages.New(pages.Config{
-		Pool: config.Pool, Logger: config.Logger, Timeout: config.Timeout, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
+		Database: database, Logger: config.Logger, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
 	})
 	calls.Handle("/", site)
 	mux := http.NewServeMux()

@@ -3,9 +3,10 @@ package signin
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,8 @@ type issuer struct {
 // discovery is what the issuer said of itself.
 type discovery struct {
 	at       time.Time
+	offers   offers
+	provider *oidc.Provider
 	oauth    oauth2.Config
 	verifier *oidc.IDTokenVerifier
 }
@@ -50,7 +53,8 @@ func (i *issuer) discovered() (*discovery, error) {
 			i.logger.Error("OpenID Connect discovery failed", "issuer", i.settings.IssuerURL, "error", err)
 			// The keys that we have keep tokens working while the issuer is away.
 			if known := i.known.Load(); known != nil {
-				found = &discovery{at: time.Now(), oauth: known.oauth, verifier: known.verifier}
+				found = new(*known)
+				found.at = time.Now()
 			}
 		}
 		i.known.Store(found)
@@ -73,37 +77,24 @@ func (i *issuer) discover() (*discovery, error) {
 	if err != nil {
 		return nil, err
 	}
-	var offers struct {
-		Scopes     []string `json:"scopes_supported"`
-		Keys       string   `json:"jwks_uri"`
-		Algorithms []string `json:"id_token_signing_alg_values_supported"`
-	}
-	if err := provider.Claims(&offers); err != nil {
+	var offered offers
+	if err := provider.Claims(&offered); err != nil {
 		return nil, err
 	}
-
-	// Some issuers put the groups into a token only on request, and others refuse a scope that they do not know.
-	scopes := []string{oidc.ScopeOpenID}
-	for _, scope := range []string{"profile", "email", "groups", i.settings.GroupsClaim} {
-		if (offers.Scopes == nil || slices.Contains(offers.Scopes, scope)) && !slices.Contains(scopes, scope) {
-			scopes = append(scopes, scope)
-		}
-	}
-	// Whoever knows a shared key can sign with it.
-	algorithms := slices.DeleteFunc(offers.Algorithms, func(name string) bool { return name == "none" || strings.HasPrefix(name, "HS") })
-	return &discovery{
-		at: time.Now(),
-		oauth: oauth2.Config{
-			ClientID: i.settings.ClientID, ClientSecret: string(i.settings.ClientSecret),
-			Endpoint: provider.Endpoint(), RedirectURL: string(i.settings.RedirectURL), Scopes: scopes,
-		},
-		verifier: oidc.NewVerifier(name, keySet{oidc.NewRemoteKeySet(ctx, offers.Keys), &i.proven},
-			&oidc.Config{ClientID: i.settings.ClientID, SupportedSigningAlgs: algorithms}),
-	}, nil
+	oauth := oauth2.Config{ClientID: i.settings.ClientID, Endpoint: provider.Endpoint(), RedirectURL: string(i.settings.RedirectURL)}
+	oauth.Endpoint.AuthStyle, oauth.ClientSecret = offered.clientMethod(string(i.settings.ClientSecret))
+	verifier := oidc.NewVerifier(name, keySet{oidc.NewRemoteKeySet(ctx, offered.Keys), &i.proven},
+		&oidc.Config{ClientID: i.settings.ClientID, SupportedSigningAlgs: offered.algorithms()})
+	return &discovery{at: time.Now(), offers: offered, provider: provider, oauth: oauth, verifier: verifier}, nil
 }
 
-// verify checks an ID token's signature, issuer, audience and expiry.
-func (i *issuer) verify(ctx context.Context, signed string) (*oidc.IDToken, error) {
+type verifiedToken struct {
+	*oidc.IDToken
+	claims
+}
+
+// verify checks an ID token's signature, issuer, audience, client and expiry.
+func (i *issuer) verify(ctx context.Context, signed string) (*verifiedToken, error) {
 	known, err := i.discovered()
 	if err != nil {
 		return nil, err
@@ -122,7 +113,36 @@ func (i *issuer) verify(ctx context.Context, signed string) (*oidc.IDToken, erro
 		i.logger.Info("refused an ID token", "error", err)
 		return nil, errors.New("the token is no ID token that our issuer has signed for this service (check its iss and aud)")
 	}
-	return idToken, nil
+	verified := &verifiedToken{IDToken: idToken}
+	if err := idToken.Claims(&verified.claims); err != nil {
+		return nil, errors.New("the token's claims cannot be read")
+	}
+	if verified.client() != "" && verified.client() != i.settings.ClientID {
+		return nil, errors.New("the token was issued to another client (check its azp)")
+	}
+	return verified, nil
+}
+
+// addUserinfo adds to a token's claims, because some issuers tell the groups only there.
+func (i *issuer) addUserinfo(ctx context.Context, known *discovery, access *oauth2.Token, to *verifiedToken) error {
+	if known.provider.UserInfoEndpoint() == "" {
+		return nil
+	}
+	var more claims
+	info, err := known.provider.UserInfo(oidc.ClientContext(ctx, i.client), oauth2.StaticTokenSource(access))
+	if err == nil {
+		err = info.Claims(&more)
+	}
+	if err != nil {
+		// The error's text may hold the issuer's whole answer, and that the access token.
+		i.logger.Error("reading the userinfo failed", "error", strings.ReplaceAll(err.Error(), access.AccessToken, "[redacted]"))
+		return fmt.Errorf("the token has no claim %q, and the issuer's userinfo cannot be read: %w", i.settings.GroupsClaim, ErrIssuerDown)
+	}
+	if info.Subject != to.Subject {
+		return errors.New("the issuer's userinfo is about another user than its ID token: start again")
+	}
+	maps.Copy(to.claims, more)
+	return nil
 }
 
 // keySet tells keys that could not be fetched from a bad signature. The verifier turns both into text.

@@ -22,8 +22,8 @@ type Settings struct {
 	ClientID      string          `env:"OIDC_CLIENT_ID" help:"our client's id at the issuer"`
 	ClientSecret  settings.Secret `env:"OIDC_CLIENT_SECRET" help:"our client's secret; unset for a public client"`
 	RedirectURL   exactURL        `env:"OIDC_REDIRECT_URL" help:"where the issuer sends staff back to, such as https://fleet.example.com/platform/callback"`
-	AllowedGroups settings.List   `env:"OIDC_ALLOWED_GROUPS" help:"comma-separated groups whose members are staff"`
-	GroupsClaim   string          `env:"OIDC_GROUPS_CLAIM" envDefault:"groups" help:"the ID token's claim that holds the groups"`
+	AllowedGroups groupNames      `env:"OIDC_ALLOWED_GROUPS" help:"the groups whose members are staff, as ops,auditors or as [\"cn=ops,dc=example,dc=com\", \"auditors\"]"`
+	GroupsClaim   string          `env:"OIDC_GROUPS_CLAIM" envDefault:"groups" help:"the claim that holds the groups, or a path to it such as realm_access.roles"`
 	SessionSecret settings.Secret `env:"SESSION_SECRET" help:"16 or more random characters that sign the session cookie, the same on all replicas"`
 }
 

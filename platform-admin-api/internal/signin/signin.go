@@ -74,8 +74,13 @@ func (g *Gate) admitBearer(ctx context.Context, bearer string) error {
 		return err
 	}
 	idToken, err := g.OIDC.issuer.verify(ctx, bearer)
-	if err == nil {
-		_, err = g.OIDC.admit(idToken)
+	if err != nil {
+		return err
 	}
+	// Only a token that we have fetched ourselves is known to be ours without saying so.
+	if len(idToken.Audience) > 1 && idToken.client() == "" {
+		return errors.New("the token has several audiences, and does not name the client that it was issued to (azp)")
+	}
+	_, err = idToken.admit(g.OIDC.settings)
 	return err
 }

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,7 +33,7 @@ func TestAPageInDefaultOrderReadsOnlyItsOwnRows(t *testing.T) {
 		require.NoError(t, fleet.Insert(t.Context(), db.Admin))
 		require.NoError(t, db.Exec(t.Context(), "ANALYZE"))
 
-		rows, err := Read(t.Context(), db.Pool(t, database.LoginStaffAPI), func(r *Reader) (rows int, err error) {
+		rows, err := Read(t.Context(), NewDatabase(db.Pool(t, database.LoginStaffAPI), time.Minute), func(_ context.Context, r *Reader) (rows int, err error) {
 			first, err := r.Clusters(t.Context(), ClusterQuery{}, paging.Page{Size: pageSize})
 			require.NoError(t, err)
 			second, err := r.Clusters(t.Context(), ClusterQuery{}, paging.Page{Size: pageSize, Token: first.Next})
@@ -54,7 +56,7 @@ func TestBothReadsSeeOneInstantAndNeedNoSecondConnection(t *testing.T) {
 		require.NoError(t, err)
 		defer pool.Close()
 		require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.organizations SET live = name = 'acme'"))
-		counted, err := Read(t.Context(), pool, func(r *Reader) (counted int64, _ error) {
+		counted, err := Read(t.Context(), NewDatabase(pool, time.Minute), func(_ context.Context, r *Reader) (counted int64, _ error) {
 			require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.organizations SET live = false"))
 			begun := make(chan struct{})
 			err := r.Both(t.Context(), func(*Reader) error {

@@ -33,6 +33,9 @@ func (r *Reader) History(ctx context.Context) (fleet.History, error) { return r.
 
 // Usage returns a subject's report.
 func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (report fleet.UsageReport, _ error) {
+	if err := r.Heavy(); err != nil {
+		return report, err
+	}
 	if of == (Subject{}) && within == fleet.Month.Around(within.Start) {
 		var stored historystore.Stored
 		lives, status, err := r.livesBeside(ctx, within, func(r *Reader) (err error) {
@@ -50,6 +53,9 @@ func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (repo
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
 func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, err error) {
+	if err := r.Heavy(); err != nil {
+		return first, second, err
+	}
 	if of != (Subject{}) {
 		if first, err = r.Usage(ctx, of, earlier); err == nil {
 			second, err = r.Usage(ctx, of, month)
@@ -108,7 +114,31 @@ func (r *Reader) Trend(ctx context.Context, of Subject, over fleet.Piece) (trend
 	if err != nil {
 		return trend, err
 	}
+	if of.Organization != nil {
+		if err := r.weighTrend(ctx, scope, over); err != nil {
+			return trend, err
+		}
+	}
 	return r.history.Trend(ctx, scope, over, status)
+}
+
+// mostLightPeriods take about as long to read as a list of the whole fleet.
+const mostLightPeriods = 10_000
+
+// weighTrend is for an organization's, which reads a period for each cluster and point. The fleet's is stored as sums.
+func (r *Reader) weighTrend(ctx context.Context, scope historystore.Scope, over fleet.Piece) error {
+	lives, err := r.history.Lives(ctx, scope, over.Span)
+	if err != nil {
+		return err
+	}
+	var minutes int64
+	for _, life := range lives {
+		minutes += life.Whole().Within(over.Span).Minutes()
+	}
+	if minutes/over.Unit.Around(over.Start).Minutes() > mostLightPeriods {
+		return r.Heavy()
+	}
+	return nil
 }
 
 // Unread returns how many of a cluster's hours could not be read, and why.

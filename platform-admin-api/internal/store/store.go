@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -18,22 +17,20 @@ type Reader struct {
 	*fleetstore.Reader
 	queries *db.Queries
 	history historystore.Store
+	turn    *turn
 	// growths has those of all organizations, once a sorting has needed them.
 	growths map[uuid.UUID]fleet.Growth
 }
 
-// Read calls read with a Reader that is good until read returns.
-func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (T, error) {
-	return fleetstore.Read(ctx, pool, func(r *fleetstore.Reader) (T, error) { return read(newReader(r)) })
-}
-
-func newReader(r *fleetstore.Reader) *Reader {
-	return &Reader{Reader: r, queries: db.New(r.Tx), history: historystore.New(r.Tx)}
+func newReader(r *fleetstore.Reader, own *turn) *Reader {
+	return &Reader{Reader: r, queries: db.New(r.Tx), history: historystore.New(r.Tx), turn: own}
 }
 
 // Both is that of fleetstore.Reader.
 func (r *Reader) Both(ctx context.Context, first, second func(*Reader) error) error {
-	return r.Reader.Both(ctx, func(*fleetstore.Reader) error { return first(r) }, func(other *fleetstore.Reader) error { return second(newReader(other)) })
+	return r.Reader.Both(ctx,
+		func(*fleetstore.Reader) error { return first(r) },
+		func(other *fleetstore.Reader) error { return second(newReader(other, r.turn)) })
 }
 
 // InvalidError is a mistake in a request. Its text is meant for the caller.
