@@ -56,3 +56,5 @@ overrides:
       - {column: fleetview.finding_states.organization_name, go_type: *text}
       - {column: fleetview.finding_states.organization_id, go_type: *uuid}
       - {column: fleetview.cluster_lives.ended, go_type: *time}
+      - {column: fleetview.cluster_pasts.ended, go_type: *time}
+      - {column: fleetview.billed_lives.ended, go_type: *time}

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
@@ -66,6 +67,9 @@ func run(ctx context.Context, process *service.Process, config config) error {
 		return err
 	}
 	defer pool.Close()
+	if err := gardenidentity.Refuse(ctx, pool, source.Garden); err != nil {
+		return err
+	}
 	probe, err := database.Apart(ctx, pool)
 	if err != nil {
 		return err
@@ -81,6 +85,7 @@ func run(ctx context.Context, process *service.Process, config config) error {
 
 	return process.Serve(ctx, service.Parts{
 		Ready:        func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
+		Workers:      []func(context.Context) error{gardenidentity.Worker(probe, source.Garden)},
 		MemoryTarget: func() int64 { return memoryTarget },
 		Handler: api.New(api.Options{
 			Store:          store.New(pool),

@@ -17,11 +17,14 @@ import (
 // ShootInformer watches the Shoots that carry ClusterIDLabel, or with a Scope all in
 // its namespaces, and keeps only the fields of a Shoot. Read its objects with ShootOf.
 func (c *Client) ShootInformer() cache.SharedIndexInformer {
-	shoots := &watched{client: c, resource: shootResource, namespaces: c.shootNamespaces(), trim: trimShoot}
+	return newInformer(shootResource, &watched{client: c, resource: shootResource, selector: c.shootSelector(), namespaces: c.shootNamespaces(), trim: trimShoot})
+}
+
+func (c *Client) shootSelector() string {
 	if c.scope == nil {
-		shoots.selector = ClusterIDLabel
+		return ClusterIDLabel
 	}
-	return newInformer(shootResource, shoots)
+	return ""
 }
 
 // ShootOf reads an object, or the tombstone of one, from a ShootInformer.

@@ -1,6 +1,8 @@
 package garden
 
 import (
+	"context"
+
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,13 +23,21 @@ type Seed = fleet.Seed
 
 // SeedInformer watches all Seeds. Read its objects with SeedOf.
 func (c *Client) SeedInformer() cache.SharedIndexInformer {
-	return c.follow(seedResource, []string{metav1.NamespaceAll}, func(object runtime.Object) *cached {
-		full := object.(*seedObject)
-		return &cached{ObjectMeta: identity(full.ObjectMeta), ingressDomain: fleet.OrZero(full.Spec.Ingress).Domain, seed: &Seed{
-			Name: full.Name, Provider: text.Name(full.Spec.Provider.Type), Region: text.Name(full.Spec.Provider.Region),
-			Conditions: conditionsOf(full.Status.Conditions, func(gardener.Condition) bool { return true }),
-		}}
-	})
+	return c.follow(seedResource, []string{metav1.NamespaceAll}, trimSeed)
+}
+
+// ListSeeds returns those that a SeedInformer would hold now.
+func (c *Client) ListSeeds(ctx context.Context) (seeds []Seed, _ error) {
+	_, err := c.listAll(ctx, seedResource, metav1.NamespaceAll, "", func(item runtime.Object) { seeds = append(seeds, *trimSeed(item).seed) })
+	return seeds, err
+}
+
+func trimSeed(object runtime.Object) *cached {
+	full := object.(*seedObject)
+	return &cached{ObjectMeta: identity(full.ObjectMeta), ingressDomain: fleet.OrZero(full.Spec.Ingress).Domain, seed: &Seed{
+		Name: full.Name, Provider: text.Name(full.Spec.Provider.Type), Region: text.Name(full.Spec.Provider.Region),
+		Conditions: conditionsOf(full.Status.Conditions, func(gardener.Condition) bool { return true }),
+	}}
 }
 
 // SeedOf reads an object from a SeedInformer.

@@ -3,6 +3,7 @@ package garden
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,8 +39,23 @@ var (
 // ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a
 // label selector ("" for all). It returns every page or an error, never part of the list.
 func (c *Client) ListShoots(ctx context.Context, selector string) ([]Shoot, error) {
+	return c.listShoots(ctx, c.shootNamespaces(), selector)
+}
+
+// ListFollowedShoots returns at least those that a ShootInformer would hold now in some namespaces.
+func (c *Client) ListFollowedShoots(ctx context.Context, namespaces []string) ([]Shoot, error) {
+	const cheaperAtOnce = 50
+	if only := c.Scope().Namespaces; len(only) > 0 {
+		namespaces = slices.DeleteFunc(only, func(namespace string) bool { return !slices.Contains(namespaces, namespace) })
+	} else if len(namespaces) > cheaperAtOnce {
+		namespaces = c.shootNamespaces()
+	}
+	return c.listShoots(ctx, namespaces, c.shootSelector())
+}
+
+func (c *Client) listShoots(ctx context.Context, namespaces []string, selector string) ([]Shoot, error) {
 	var shoots []Shoot
-	for _, namespace := range c.shootNamespaces() {
+	for _, namespace := range namespaces {
 		_, err := c.listAll(ctx, shootResource, namespace, selector, func(item runtime.Object) {
 			shoots = append(shoots, newShoot(item.(*shootObject)))
 		})

@@ -12,6 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
+// A watch that has stalled looks like one with nothing to say, so each is renewed soon. client-go would keep it for up to ten minutes.
+const (
+	watchLasts = 30 * time.Second
+	watchGrace = 15 * time.Second
+)
+
 // watched is the feed of a resource that we may list and watch, in some namespaces or in all.
 type watched struct {
 	client     *Client
@@ -55,6 +61,7 @@ func (w *watched) watch(ctx context.Context, options metav1.ListOptions) (func(f
 		}
 	}
 
+	options.TimeoutSeconds = new(int64(watchLasts.Seconds()))
 	versions := w.versions
 	for i, namespace := range w.namespaces {
 		options.Watch, options.LabelSelector, options.ResourceVersion = true, w.selector, *versions[i].Load()
@@ -65,9 +72,7 @@ func (w *watched) watch(ctx context.Context, options metav1.ListOptions) (func(f
 		}
 		open = append(open, events)
 	}
-	if deadline.Stop(); options.TimeoutSeconds != nil {
-		deadline.Reset(time.Duration(*options.TimeoutSeconds)*time.Second + requestTimeout)
-	}
+	deadline.Reset(watchLasts + watchGrace)
 
 	return func(send func(watch.Event) bool) {
 		var forwarding sync.WaitGroup

@@ -36,6 +36,7 @@ type Watcher struct {
 	handled  cache.ResourceEventHandlerRegistration
 	logger   *slog.Logger
 	metrics  *metrics
+	static   []string
 
 	// mutex also orders the events: each is queued for all subscribers while it is held.
 	mutex sync.RWMutex
@@ -51,7 +52,7 @@ func New(client *garden.Client, options Options) (*Watcher, error) {
 	if err := garden.CheckNamespaces(options.Static); err != nil {
 		return nil, err
 	}
-	w := &Watcher{informer: client.ProjectInformer(), logger: cmp.Or(options.Logger, slog.Default()), claims: map[string]int{}}
+	w := &Watcher{informer: client.ProjectInformer(), logger: cmp.Or(options.Logger, slog.Default()), claims: map[string]int{}, static: slices.Clone(options.Static)}
 	var err error
 	if w.metrics, err = newMetrics(options.Registerer); err != nil {
 		return nil, fmt.Errorf("register the project watch's metrics: %w", err)
@@ -128,6 +129,9 @@ func (w *Watcher) Projects(ctx context.Context) ([]garden.Project, error) {
 	}
 	return projects, nil
 }
+
+// Static returns the namespaces that were named outright.
+func (w *Watcher) Static() []string { return slices.Clone(w.static) }
 
 // Snapshot returns our namespaces, sorted, in a slice that is the caller's own.
 func (w *Watcher) Snapshot() []string {

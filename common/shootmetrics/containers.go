@@ -2,33 +2,42 @@ package shootmetrics
 
 import "fmt"
 
-const containerMemory = "tenant_container_memory_working_set_bytes"
+const (
+	containerCPU     = "tenant_container_cpu_usage_seconds_total"
+	containerMemory  = "tenant_container_memory_working_set_bytes"
+	containerReceive = "tenant_container_network_receive_bytes_total"
+)
 
 // ownCgroups leaves out each pod's own cgroup, which repeats the usage of its containers.
 const ownCgroups = `namespace!="",container!~"|POD"`
 
-// containerParts measures each namespace that the matchers select.
-func (s scope) containerParts(l lookahead, matchers ...string) []part {
+// containerGroups measure each namespace that the matchers select.
+func (s scope) containerGroups(z size, l lookahead, matchers ...string) []group {
 	selector := func(metric string, more ...string) string {
 		return s.selector(metric, JobTenantCadvisor, append(more, matchers...)...)
 	}
 	perNamespace := func(withinPod, series string) string {
 		return fmt.Sprintf("clamp_min(sum by(namespace)(max by(namespace,pod,%s)(%s)),0)", withinPod, series)
 	}
-	const cpu, receive = "tenant_container_cpu_usage_seconds_total", "tenant_container_network_receive_bytes_total"
 	// A pod on the host's network reports its node's traffic, so it gets 0 instead.
 	traffic := func(metric string) string {
 		counter := selector(metric)
 		return perNamespace("interface", fmt.Sprintf("0*%s and on(namespace,pod)(%s or %s) or %s",
 			l.recent(counter), s.hostPods(JobTenantMetrics, l), s.hostPods(JobKubeState, l), l.rate(counter, counter)))
 	}
-	return []part{
-		{"container_cpu", perNamespace("container", l.rate(selector(cpu), selector(cpu, ownCgroups)))},
-		{"container_memory", perNamespace("container", l.unended(selector(containerMemory, ownCgroups))+" and "+recent(selector(containerMemory)))},
-		{"receive", traffic(receive)},
-		{"transmit", traffic("tenant_container_network_transmit_bytes_total")},
-		{"young", fmt.Sprintf("group by(namespace)(%s or %s)",
-			l.young(selector(cpu), selector(cpu, ownCgroups)), l.young(selector(receive), selector(receive)))},
+	cpu := selector(containerCPU)
+	ownCPU := selector(containerCPU, ownCgroups)
+	receive := selector(containerReceive)
+	// The pods on the host's network are at most those of kube-system, for each job.
+	trafficSeries := 7*z[chosenInterfaces] + 2*z[stockPods]
+	return []group{
+		groupOf(6*z[chosenContainers], part{"container_cpu", perNamespace("container", l.rate(cpu, ownCPU))}),
+		groupOf(4*z[chosenContainers],
+			part{"container_memory", perNamespace("container", l.unended(selector(containerMemory, ownCgroups))+" and "+recent(selector(containerMemory)))}),
+		groupOf(trafficSeries, part{"receive", traffic(containerReceive)}),
+		groupOf(trafficSeries, part{"transmit", traffic("tenant_container_network_transmit_bytes_total")}),
+		groupOf(6*(z[chosenContainers]+z[chosenInterfaces]),
+			part{"young", fmt.Sprintf("group by(namespace)(%s or %s)", l.young(cpu, ownCPU), l.young(receive, receive))}),
 	}
 }
 
@@ -41,7 +50,7 @@ func (s scope) hostPods(job string, l lookahead) string {
 	return l.recent(s.selector(metric, job, `host_network="true"`))
 }
 
-// containerGapParts tell how far containerParts can be trusted.
+// containerGapParts tell how far containerGroups can be trusted.
 func (s scope) containerGapParts() []part {
 	up := s.selector("up", JobTenantCadvisor)
 	return append(s.extensionAgeParts(), []part{

@@ -23,16 +23,19 @@ type Gaps struct {
 	OldExtension bool
 }
 
-func (s scope) coverageParts() []part {
+// coverageGroup tells how many nodes a sum should cover.
+func (s scope) coverageGroup(z size) group {
+	return groupOf(5*z.nodes(),
+		part{"kubelets", countOf(kubeletLabels, fresh(s.selector("up", JobKubelet)))},
+		part{"kubelets_reporting", "count(" + s.kubeletPods() + ")"},
+	)
+}
+
+// recentTargetsGroup does that while kube-state-metrics is away. In a gap, VictoriaMetrics takes a target for ended after one interval.
+func (s scope) recentTargetsGroup(z size) group {
 	up := s.selector("up", JobKubelet+"|"+JobNodeExporter)
-	return []part{
-		// For when kube-state-metrics is away. In a gap, VictoriaMetrics takes a target for ended after one interval.
-		{"recent_targets", fmt.Sprintf("(%s or %s) and group(last_over_time(%[3]s[70s])) and group(last_over_time(%[3]s[1m] offset 1m))",
-			countOf(kubeletLabels, recent(s.selector("up", JobKubelet))), countOf("node", recent(s.selector("up", JobNodeExporter))), up)},
-		{"nodes", countOf("node", s.nodes())},
-		{"kubelets", countOf(kubeletLabels, fresh(s.selector("up", JobKubelet)))},
-		{"kubelets_reporting", "count(" + s.kubeletPods() + ")"},
-	}
+	return groupOf(6*z.nodes(), part{"recent_targets", fmt.Sprintf("(%s or %s) and group(last_over_time(%[3]s[70s])) and group(last_over_time(%[3]s[1m] offset 1m))",
+		countOf(kubeletLabels, recent(s.selector("up", JobKubelet))), countOf("node", recent(s.selector("up", JobNodeExporter))), up)})
 }
 
 // listsNodes asks for the job too, since in a gap VictoriaMetrics ends each of its series at another time.

@@ -23,17 +23,20 @@ func lasting(selector, test string) string {
 
 func seenRecently(selector string) string { return fmt.Sprintf("last_over_time(%s[5m])", selector) }
 
-func (s scope) frozenParts() []part {
+func (s scope) apiServerDown() string {
 	failing := func(selector string) string { return fmt.Sprintf("max(max_over_time(%s[3m]))==0", selector) }
-	up, running := s.selector("up", JobKubelet), s.selector("kubelet_running_pods", JobKubelet)
-	return []part{
-		{"api_server_down", failing(s.selector("probe_success", jobAPIServerProbe)) + " or " + failing(s.selector("up", jobAPIServer))},
-		{"nodes_differ", s.nodesDiffer()},
-		// The least and the most that ran in the last three minutes. A kubelet that is new adds
-		// nothing to the first, and one that was down leaves the second unknown.
-		{"kubelet_pods_least", fmt.Sprintf("sum(min by(%s)(min_over_time(%s[3m]) and last_over_time(%[2]s[90s] offset 3m) and %[2]s))", kubeletLabels, running)},
-		{"kubelet_pods_most", fmt.Sprintf("sum(max by(%s)(max_over_time(%s[3m]))) and min(min_over_time(%s[3m]))==1", kubeletLabels, running, up)},
-	}
+	return failing(s.selector("probe_success", jobAPIServerProbe)) + " or " + failing(s.selector("up", jobAPIServer))
+}
+
+// kubeletPodsGroup has the least and the most pods that ran in the last three minutes. A kubelet
+// that is new adds nothing to the first, and one that was down leaves the second unknown.
+func (s scope) kubeletPodsGroup(z size) group {
+	up := s.selector("up", JobKubelet)
+	running := s.selector("kubelet_running_pods", JobKubelet)
+	return groupOf(5*z.nodes(),
+		part{"kubelet_pods_least", fmt.Sprintf("sum(min by(%s)(min_over_time(%s[3m]) and last_over_time(%[2]s[90s] offset 3m) and %[2]s))", kubeletLabels, running)},
+		part{"kubelet_pods_most", fmt.Sprintf("sum(max by(%s)(max_over_time(%s[3m]))) and min(min_over_time(%s[3m]))==1", kubeletLabels, running, up)},
+	)
 }
 
 // nodesDiffer has a value if one side has had more nodes for minutes than the other has seen

@@ -12,24 +12,44 @@ import (
 )
 
 // ReadNamespaceHistory is ReadHistory for the sum of some namespaces, given by their names
-// on the cluster. It makes one request, or more if a query would reach 16 KiB. For no names it returns nothing, and makes no request.
+// on the cluster. For no names it returns nothing, and makes no request.
 func ReadNamespaceHistory(ctx context.Context, target promresolver.Target, names []string, r Range) ([]Moment, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	s := scope(target.Matcher)
-	batches := s.namespaceBatches(slices.Compact(slices.Sorted(slices.Values(names))))
-	queries := pack(slices.Concat(s.commonParts(systemAndOthers), s.containerGapParts(), batches))
-	return readHistory(ctx, target, queries, r, historyLimits(r, len(batches)), func(a *answer) Moment { return a.namespaceMoment(len(batches)) })
+	return readHistory(ctx, target, r, scope(target.Matcher).namespaceHistory(slices.Compact(slices.Sorted(slices.Values(names)))))
+}
+
+// namespaceHistory takes sorted names.
+func (s scope) namespaceHistory(names []string) historyReading {
+	alike := fmt.Sprintf("namespace=~%q", startsLike(names))
+	f := s.nodeAndPodFamilies()
+	f[containers] = s.selector(containerMemory, JobTenantCadvisor)
+	f[chosenContainers] = s.selector(containerCPU, JobTenantCadvisor, alike)
+	f[chosenInterfaces] = s.selector(containerReceive, JobTenantCadvisor, alike)
+	f[chosenPods] = s.phases(JobTenantMetrics, `phase="Running"`, alike)
+
+	plan := func(z size) (groups []group, batches int) {
+		groups = slices.Concat(s.nodeStateGroups(z), s.podGroups(z), []group{groupOf(2*z[containers]+7*z.nodes()+z[stockPods], s.containerGapParts()...)})
+		measures := append(s.containerGroups(z, past, alike),
+			groupOf(4*z[chosenPods], part{"own_" + JobTenantMetrics, s.podsByNamespace(JobTenantMetrics, alike)}),
+			groupOf(4*z[stockPods], part{"own_" + JobKubeState, s.podsByNamespace(JobKubeState, alike)}))
+		// Each bundle repeats the names, so there are several only if one moment of all measures is too much.
+		for _, b := range bundle(measures, 1) {
+			each := namespaceBatches(names, join(b.parts))
+			for _, batch := range each {
+				groups = append(groups, groupOf(b.series, batch))
+			}
+			batches = max(batches, len(each))
+		}
+		return groups, batches
+	}
+	return historyReading{f, plan, (*answer).namespaceMoment}
 }
 
 // namespaceBatches shares the names out over parts that each fit into a query.
 // The sums of each pass for a namespace that is named by its number.
-func (s scope) namespaceBatches(names []string) (batches []part) {
-	alike := fmt.Sprintf("namespace=~%q", startsLike(names))
-	perNamespace := join(append(s.containerParts(past, alike),
-		part{"own_" + JobTenantMetrics, s.podsByNamespace(JobTenantMetrics, alike)},
-		part{"own_" + JobKubeState, s.podsByNamespace(JobKubeState, alike)}))
+func namespaceBatches(names []string, perNamespace string) (batches []part) {
 	batch := func(names []string) string {
 		return fmt.Sprintf(`label_replace(sum by(%s,own)(label_replace(%s,"own","yes","namespace",%q)) and on(own)label_replace(vector(1),"own","yes","",""),`+
 			`"namespace","%d","","")`, partLabel, perNamespace, anyOf(names), len(batches))

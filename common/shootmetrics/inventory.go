@@ -67,7 +67,7 @@ func (s scope) inventoryParts() []part {
 	allocatable := s.ofNodes(fmt.Sprintf("max by(node,resource)(%s)",
 		recent(s.selector("kube_node_status_allocatable", JobKubeState, `resource=~"cpu|memory|pods"`))))
 
-	return append(append(s.commonParts(unchanged), s.nodeFactParts()...),
+	return append(append(s.commonParts(), s.nodeFactParts()...),
 		part{"nodes_ready", "count" + s.ofNodes(ready)},
 		part{"no_conditions", fmt.Sprintf("group%s unless group(%s)", s.nodes(), recent(s.readyNodes()))},
 		part{"pool_nodes", fmt.Sprintf("count by(%s)%s", poolLabel, onePerNode)},

@@ -55,3 +55,29 @@ func (a *answer) jobState(job string) JobState {
 	}
 	return JobUp
 }
+
+// kubeStateGroup tells whether the stock job's nodes can be trusted. It opens no pod's series.
+func (s scope) kubeStateGroup(z size) group {
+	return groupOf(16*z.nodes(),
+		s.jobPart(JobKubeState),
+		part{"nodes", countOf("node", s.nodes())},
+		part{"api_server_down", s.apiServerDown()},
+		part{"nodes_differ", s.nodesDiffer()},
+		part{"kubelet_pods", sum(s.kubeletPods())},
+	)
+}
+
+// kubeState reads kubeStateGroup.
+func (a *answer) kubeState() JobState {
+	state := a.jobState(JobKubeState)
+	running, _ := a.count("kubelet_pods", maxPods)
+	switch {
+	case state != JobUp:
+		return state
+	case !a.has("nodes") && running > 0:
+		return JobEmpty
+	case a.has("nodes_differ"):
+		return JobFrozen
+	}
+	return JobUp
+}

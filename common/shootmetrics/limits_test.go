@@ -17,6 +17,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // readings are all the ways to ask a shoot.
@@ -30,6 +31,12 @@ var readings = map[string]func(context.Context, promresolver.Target) (any, error
 	},
 	"namespace history": func(ctx context.Context, t promresolver.Target) (any, error) {
 		return shootmetrics.ReadNamespaceHistory(ctx, t, []string{"shop"}, firstHour)
+	},
+	"node time": func(ctx context.Context, t promresolver.Target) (any, error) {
+		return (&shootmetrics.Past{Target: t, Nodes: 1}).NodeTime(ctx, fleet.Span{Start: firstHour.Start, End: firstHour.End})
+	},
+	"details": func(ctx context.Context, t promresolver.Target) (any, error) {
+		return (&shootmetrics.Past{Target: t}).Details(ctx, fleet.Span{Start: firstHour.Start, End: firstHour.End})
 	},
 }
 
@@ -48,12 +55,15 @@ func TestEveryReadingRefusesTheWorstAnswers(t *testing.T) {
 	}
 }
 
-// canned answers every request with itself.
+// canned answers every request but a census with itself.
 type canned string
 
 func (canned) URL(path string, _ map[string]string) *url.URL { return &url.URL{Path: path} }
 
-func (c canned) Do(context.Context, *http.Request) (*http.Response, []byte, error) {
+func (c canned) Do(_ context.Context, request *http.Request) (*http.Response, []byte, error) {
+	if census := strings.Contains(request.FormValue("query"), "count(last_over_time("); census {
+		return nil, []byte(replyOf("matrix", 0, nil)), nil
+	}
 	return nil, []byte(c), nil
 }
 

@@ -84,7 +84,7 @@ func idleNamespaces() NamespaceUsage {
 	return NamespaceUsage{Cores: none, MemoryBytes: none, ReceiveBytesPerSecond: none, TransmitBytesPerSecond: none}
 }
 
-// containerUsage reads containerParts and containerGapParts.
+// containerUsage reads containerGroups and containerGapParts.
 func (a *answer) containerUsage(jobs Jobs) NamespaceUsage {
 	if a.withoutNodes(jobs) {
 		return idleNamespaces()

@@ -57,8 +57,34 @@ func (s scope) busyCPU(matchers ...string) string {
 	return s.selector("node_cpu_seconds_total", JobNodeExporter, append(matchers, `mode!~"idle|iowait|steal"`)...)
 }
 
-func (s scope) nodeCPU(l lookahead) string {
-	return fmt.Sprintf("clamp_min(sum by(node)(max by(node,cpu,mode)(%s and ignoring(cpu,mode)%s)),0)", l.slope(s.busyCPU()), s.ratedExporters(l))
+// eachCore selects one of each core's counters.
+func (s scope) eachCore() string {
+	return s.selector("node_cpu_seconds_total", JobNodeExporter, `mode="user"`)
+}
+
+// nodeCPU sums the cores that the matchers select.
+func (s scope) nodeCPU(l lookahead, matchers ...string) string {
+	return fmt.Sprintf("clamp_min(sum by(node)(max by(node,cpu,mode)(%s and ignoring(cpu,mode)%s)),0)", l.slope(s.busyCPU(matchers...)), s.ratedExporters(l))
+}
+
+// useGroups sum the CPU and the memory of all nodes, over a range.
+func (s scope) useGroups(z size) []group {
+	const busyModes = 5
+	rated := 4 * busyModes * z.nodes()
+	groups := []group{
+		groupOf(8*z.nodes(), s.exporterPart(), part{"memory", sum(s.nodeMemory())}, part{"memory_nodes", countOf("node", s.nodeMemory())}),
+		groupOf(rated, part{"cpu_nodes", countOf("node", s.ratedExporters(past))}),
+	}
+	counters := busyModes * z[cores]
+	if counters+rated <= mostSeries {
+		return append(groups, groupOf(counters+rated, part{"cpu", sum(s.nodeCPU(past))}))
+	}
+	// Even one moment is too much, so the cores are shared out by the last digit of their number.
+	for _, digits := range []string{".*[05]|", ".*[16]", ".*[27]", ".*[38]", ".*[49]"} {
+		share := fmt.Sprintf(`label_replace(%s,"kind",%q,"","")`, sum(s.nodeCPU(past, fmt.Sprintf("cpu=~%q", digits))), digits)
+		groups = append(groups, groupOf(counters/4+rated, part{"cpu", share}))
+	}
+	return groups
 }
 
 func (s scope) nodeMemory() string {
@@ -66,13 +92,16 @@ func (s scope) nodeMemory() string {
 		fresh(s.selector("node_memory_MemTotal_bytes", JobNodeExporter)), recent(s.selector("node_memory_MemAvailable_bytes", JobNodeExporter)))
 }
 
-// nodeTraffic is what passes each node's own interfaces. The tunnel's traffic passes one of
-// those as well, and on Azure eth0 counts that of its virtual function, whose name starts with enP.
+func (s scope) hostCounter(direction, interfaces string) string {
+	return s.selector("container_network_"+direction+"_bytes_total", JobCadvisor, `host_network="true"`, "interface"+interfaces)
+}
+
+// ownInterfaces leaves out the tunnel, whose traffic passes one of the others as well.
+const ownInterfaces = `!="tunl0"`
+
+// nodeTraffic is what passes each node's own interfaces. On Azure, eth0 counts the traffic of its virtual function, whose name starts with enP.
 func (s scope) nodeTraffic(direction string, l lookahead) string {
-	counter := func(interfaces string) string {
-		return s.selector("container_network_"+direction+"_bytes_total", JobCadvisor, `host_network="true"`, "interface"+interfaces)
-	}
-	own := counter(`!="tunl0"`)
+	own := s.hostCounter(direction, ownInterfaces)
 	return fmt.Sprintf("clamp_min(sum by(instance)(max by(instance,interface)(%s unless(%s and on(instance)%s))),0)",
-		l.rate(own, own), counter(`=~"enP.+"`), counter(`="eth0"`))
+		l.rate(own, own), s.hostCounter(direction, `=~"enP.+"`), s.hostCounter(direction, `="eth0"`))
 }

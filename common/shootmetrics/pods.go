@@ -2,7 +2,6 @@ package shootmetrics
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -64,16 +63,38 @@ func (s scope) podsByNamespace(job string, matchers ...string) string {
 		s.phases(job, append([]string{unfinishedPhases}, matchers...)...), outdated(running))
 }
 
-// commonParts are in every query. They tell which jobs can be trusted, how many nodes a sum
-// should cover, and the pods by all three sources. Each job's pods go through byNamespace.
-func (s scope) commonParts(byNamespace func(string) string) []part {
-	parts := slices.Concat(s.coverageParts(), s.frozenParts(), []part{{"kubelet_pods", sum(s.kubeletPods())}})
-	for _, job := range []string{JobKubeState, JobTenantMetrics} {
-		parts = append(parts, s.jobPart(job),
+// commonParts are in every query about the present. They tell which jobs can be trusted,
+// how many nodes a sum should cover, and the pods by all three sources.
+func (s scope) commonParts() []part {
+	return partsOf(append(s.nodeStateGroups(nil), s.podGroupsBy(nil, unchanged)...))
+}
+
+func (s scope) nodeStateGroups(z size) []group {
+	return []group{s.kubeStateGroup(z), s.coverageGroup(z), s.recentTargetsGroup(z)}
+}
+
+// podGroups are for a range. They sum the namespaces into two, which is all that the pod rule
+// tells apart. A series for each namespace would make a long range's answer too large.
+func (s scope) podGroups(z size) []group {
+	return s.podGroupsBy(z, func(perNamespace string) string {
+		return fmt.Sprintf(`label_replace(sum by(group)(label_replace(label_replace(%s,"group","OTHERS","namespace",".+"),`+
+			`"group","$1","namespace","(kube-system)")),"namespace","$1","group","(.*)")`, perNamespace)
+	})
+}
+
+// podGroupsBy passes each job's pods through byNamespace.
+func (s scope) podGroupsBy(z size, byNamespace func(string) string) []group {
+	ofJob := func(job string, pods float64) group {
+		return groupOf(5*pods,
 			part{job + "_pods", byNamespace(s.podsByNamespace(job))},
 			part{job + "_running_pods", runningByScrapes(s.phases(job, `phase="Running"`))})
 	}
-	return parts
+	return []group{
+		groupOf(0, s.jobPart(JobTenantMetrics)),
+		s.kubeletPodsGroup(z),
+		ofJob(JobKubeState, z[stockPods]),
+		ofJob(JobTenantMetrics, z[tenantPods]),
+	}
 }
 
 func unchanged(series string) string { return series }
@@ -83,12 +104,8 @@ func (a *answer) pods() (Pods, Jobs) {
 	tenant, tenantTotal := a.countsBy(JobTenantMetrics+"_pods", "namespace", maxPods)
 	stock, stockTotal := a.countsBy(JobKubeState+"_pods", "namespace", maxPods)
 	running, kubeletsReport := a.count("kubelet_pods", maxPods)
-	jobs := Jobs{KubeState: a.jobState(JobKubeState), TenantMetrics: a.jobState(JobTenantMetrics), KubeletsReport: kubeletsReport}
-	switch {
-	case jobs.KubeState != JobUp:
-	case !a.has("nodes") && running > 0:
-		jobs.KubeState = JobEmpty
-	case a.has("nodes_differ"), seesTenants(stock) && a.podsDiffer(JobKubeState, stockTotal):
+	jobs := Jobs{KubeState: a.kubeState(), TenantMetrics: a.jobState(JobTenantMetrics), KubeletsReport: kubeletsReport}
+	if jobs.KubeState == JobUp && seesTenants(stock) && a.podsDiffer(JobKubeState, stockTotal) {
 		jobs.KubeState = JobFrozen
 	}
 	switch {

@@ -1,10 +1,12 @@
 // Package shootmetrics holds all PromQL that Fleetview sends and the decoding of
 // its answers, so that staff and tenants see the same numbers.
 //
-// Each reading is one request, unless that would be too long for a store. Its parts are joined with `or` and told apart by
+// A reading of the present is one request, unless that would be too long for a store. Its parts are joined with `or` and told apart by
 // a label, because the ingress pays a bcrypt check per request and one query
 // sees one instant. Every selector but that of the alerts names its job, and series are reduced to one
 // per node or pod before they are counted.
+//
+// A reading of the past is cut into requests by what they cost the shoot's Prometheus: see Past.
 //
 // The queries give the same numbers on Prometheus 2.34, Prometheus 3 and
 // VictoriaMetrics, which dev/e2e/conformance checks. They avoid what differs

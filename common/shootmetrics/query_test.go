@@ -7,7 +7,6 @@ import (
 	"path"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/prometheus/client_golang/api"
 	"github.com/prometheus/prometheus/promql/parser"
@@ -36,11 +35,15 @@ func TestEveryQueryIsShortAndNamesItsJobsAndCluster(t *testing.T) {
 	require.Equal(t, shootmetrics.KindNoData, promresolver.KindOf(err))
 	require.Len(t, queries, 1, "a snapshot is one request")
 	usual := promresolver.Target{Client: client, Matcher: fmt.Sprintf("shoot_technical_id=%q", strings.Repeat("x", 40))}
-	_, err = shootmetrics.ReadMinutes(t.Context(), usual, time.Unix(0, 0), time.Unix(3600, 0))
-	require.NoError(t, err)
-	require.Len(t, queries, 2, "and so is an hour, for any id that Gardener gives out today")
-	_, err = shootmetrics.ReadMinutes(t.Context(), target, time.Unix(0, 0), time.Unix(3600, 0))
-	require.NoError(t, err)
+	for _, past := range []*shootmetrics.Past{{Target: usual, Nodes: 3}, {Target: target}} {
+		_, err = past.NodeTime(t.Context(), lastHours(1))
+		require.NoError(t, err)
+		_, err = past.Details(t.Context(), lastHours(1))
+		require.NoError(t, err)
+		if past.Target.Matcher == usual.Matcher {
+			require.Len(t, queries, 4, "and an hour is three, for any id that Gardener gives out today")
+		}
+	}
 	_, err = shootmetrics.ReadUsage(t.Context(), target)
 	require.NoError(t, err)
 	_, err = shootmetrics.ReadHistory(t.Context(), target, lastHour())

@@ -1,7 +1,6 @@
 package shootmetrics
 
 import (
-	"context"
 	"iter"
 	"math"
 	"net/url"
@@ -9,8 +8,6 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
-
-	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
 // MaxSteps is the most steps that Prometheus evaluates in one range.
@@ -34,7 +31,12 @@ func (r Range) Past() iter.Seq[time.Time] {
 }
 
 // Points returns the number of its moments.
-func (r Range) Points() int { return int(r.End.Sub(r.Start)/r.Step) + 1 }
+func (r Range) Points() int {
+	if r.End.Before(r.Start) {
+		return 0
+	}
+	return int(r.End.Sub(r.Start)/r.Step) + 1
+}
 
 // maxMoments allows for a caching proxy, which may move the range to multiples of the step.
 func (r Range) maxMoments() int { return min(r.Points(), MaxSteps+1) + 2 }
@@ -46,12 +48,21 @@ func (r Range) form(query string) string {
 	return form.Encode()
 }
 
-func (r Range) read(ctx context.Context, target promresolver.Target, queries []string, within limits, decode func(time.Time, *answer)) error {
-	forms := make([]string, len(queries))
-	for i, query := range queries {
-		forms[i] = r.form(query)
+// pieces cuts the range into ones of up to that many moments.
+func (r Range) pieces(points int) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		for first := 0; first < r.Points(); first += points {
+			if !yield(r.slice(first, min(first+points, r.Points()))) {
+				return
+			}
+		}
 	}
-	return ask(ctx, target, model.ValMatrix, forms, within, func(matrix []*series) error { return r.eachMoment(matrix, decode) })
+}
+
+// slice returns the moments from one index up to another.
+func (r Range) slice(from, to int) Range {
+	at := func(index int) time.Time { return r.Start.Add(time.Duration(index) * r.Step) }
+	return Range{Start: at(from), End: at(to - 1), Step: r.Step}
 }
 
 // cursor is what is left of a series.

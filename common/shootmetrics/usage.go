@@ -52,14 +52,16 @@ var usageQuery = newInstantQuery(scope.usageParts, instantLimits(19, 8, 0))
 
 func (s scope) usageParts() []part {
 	capacity := s.selector("kube_node_status_capacity", JobKubeState, `resource=~"cpu|memory|pods"`)
-	return slices.Concat(s.commonParts(unchanged), s.containerParts(present), s.containerGapParts(), []part{
+	r := s.reservations(requestsAndLimits, fresh, fresh)
+	return slices.Concat(s.commonParts(), partsOf(s.containerGroups(nil, present)), s.containerGapParts(), []part{
 		{"node_names", fmt.Sprintf("group by(node)%s", s.nodes())},
 		{"node_hostnames", fmt.Sprintf("group by(node,label_%s)(%s)", hostnameLabel, recent(s.hostnames()))},
 		{"capacity", fmt.Sprintf("max by(node,resource)(%s)", recent(capacity))},
 		{"node_cpu", s.nodeCPU(present)},
 		{"node_memory", s.nodeMemory()},
 		{"node_pods", fmt.Sprintf("max by(%s)(%s)", hostnameLabel, s.kubeletPods())},
-		s.exporterPart(), s.reservedParts(partLabel+",namespace", true, fresh),
+		s.exporterPart(),
+		r.sumBy(partLabel+",namespace", r.reserved(), r.overhead(), r.initOrder(), r.overheadOfLimits()),
 	})
 }
 

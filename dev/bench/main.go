@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/dev/bench/guest"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing"
 	"github.com/fleetview-dev/fleetview/dev/bench/public"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
@@ -35,7 +36,8 @@ var parts = []struct {
 	{"listing", listing.Run},
 	{"rounds", rounds.Run},
 	{"staff", staff.Run},
-	{"history-reads", rounds.History},
+	{"bystander", staff.Bystander},
+	{"history-cost", guest.Run},
 	{"history-size", staff.History},
 	{"public", public.Run},
 	{"hostile", hostile.Bench},
@@ -46,7 +48,7 @@ var parts = []struct {
 const onRequest = "large"
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, history-reads, history-size, public, hostile, large")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, bystander, history-cost, history-size, public, hostile, large")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)

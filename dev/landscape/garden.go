@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -44,13 +47,30 @@ type Garden struct {
 	fault      GardenFault
 	faultEnded chan struct{}
 	onList     func()
+	identity   string
 }
 
 func newGarden(l *Landscape) *Garden {
 	return &Garden{
-		landscape: l, shoots: newCollection(), projects: newCollection(), faultEnded: make(chan struct{}),
+		landscape: l, shoots: newCollection(), projects: newCollection(), faultEnded: make(chan struct{}), identity: Identity,
 		seeds: newCollection(), profiles: newCollection(), namespacedProfiles: newCollection(),
 	}
+}
+
+// Identity is a garden's, until SetIdentity.
+const Identity = "simulated-garden"
+
+// SetIdentity makes this another garden.
+func (g *Garden) SetIdentity(identity string) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.identity = identity
+}
+
+func (g *Garden) getIdentity(w http.ResponseWriter, _ *http.Request) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	send(w, http.StatusOK, corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, Data: map[string]string{"cluster-identity": g.identity}})
 }
 
 // SetFault starts a fault, and ends the one before.
@@ -96,6 +116,7 @@ func (g *Garden) routes() http.Handler {
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1/projects/{name}", g.getProject)
 	mux.HandleFunc("GET /apis/core.gardener.cloud/v1beta1", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, metav1.APIResourceList{}) })
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}", g.getNamespace)
+	mux.HandleFunc("GET /api/v1/namespaces/kube-system/configmaps/cluster-identity", g.getIdentity)
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}/{resource}/{name}", g.get)
 	mux.HandleFunc("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", g.reviewAccess)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -190,6 +211,8 @@ func (g *Garden) list(w http.ResponseWriter, r *http.Request, kind string, objec
 func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collection, selector wanted) {
 	version, _ := strconv.Atoi(r.FormValue("resourceVersion")) // none replays everything
 	_, interrupted, _ := g.state()
+	seconds, _ := strconv.Atoi(r.FormValue("timeoutSeconds"))
+	timeout := time.After(cmp.Or(time.Duration(seconds)*time.Second, time.Hour))
 	w.Header().Set("Content-Type", "application/json")
 	for {
 		events, next, changed := objects.since(selector, version)
@@ -205,6 +228,8 @@ func (g *Garden) watch(w http.ResponseWriter, r *http.Request, objects *collecti
 		select {
 		case <-changed:
 			version = next
+		case <-timeout:
+			return
 		case <-interrupted:
 			return
 		case <-r.Context().Done():

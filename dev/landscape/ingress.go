@@ -10,6 +10,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -156,6 +157,18 @@ func (in *ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if shoot.OnQuery != nil {
 		shoot.OnQuery()
 	}
+	var answer http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.simulate(w, r, &shoot) })
+	if shoot.Front != nil {
+		answer = shoot.Front(answer)
+		form := r.PostForm.Encode() // ParseForm has used the body up
+		r = r.Clone(r.Context())
+		r.Body = io.NopCloser(strings.NewReader(form))
+		r.ContentLength = int64(len(form))
+	}
+	answer.ServeHTTP(w, r)
+}
+
+func (in *ingress) simulate(w http.ResponseWriter, r *http.Request, shoot *Shoot) {
 	if misbehave(w, r, shoot.Fault) {
 		return
 	}

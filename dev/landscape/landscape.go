@@ -70,16 +70,20 @@ func Start(options Options) (*Landscape, error) {
 		l.CentralURL, err = l.serve(http.HandlerFunc(l.answerCentrally))
 	}
 	if err == nil {
-		err = clientcmd.WriteToFile(clientcmdapi.Config{
-			Clusters:       map[string]*clientcmdapi.Cluster{"garden": {Server: l.gardenURL}},
-			Contexts:       map[string]*clientcmdapi.Context{"garden": {Cluster: "garden"}},
-			CurrentContext: "garden",
-		}, l.Kubeconfig)
+		err = writeKubeconfig(l.Kubeconfig, l.gardenURL)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+func writeKubeconfig(path, server string) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{"garden": {Server: server}},
+		Contexts:       map[string]*clientcmdapi.Context{"garden": {Cluster: "garden"}},
+		CurrentContext: "garden",
+	}, path)
 }
 
 // New starts a landscape with the given shoots, for the length of a test.

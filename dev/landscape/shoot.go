@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"net/http"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -71,6 +72,8 @@ type Shoot struct {
 	Fault     Fault
 	// OnQuery, if set, runs before each authenticated query is answered.
 	OnQuery func()
+	// Front, if set, returns what answers an authenticated query. It is given the simulated Prometheus.
+	Front func(simulated http.Handler) http.Handler
 	// Twin, if set, is a shoot whose answers this one gives. Each query is evaluated once for all its twins.
 	// InstantTwin takes its place for instant queries.
 	Twin, InstantTwin *Shoot

@@ -52,6 +52,7 @@ func (t target) scrape(job string, state Job, export func(target), pairs ...stri
 		t = t.aged(staleAge)
 	}
 	t.gauge("up", oneIf(state != Down))
+	t.gauge("scrape_series_added", 0)
 	if state != Down && state != Unsynced {
 		export(t)
 	}

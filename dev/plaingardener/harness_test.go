@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,6 +98,11 @@ func (s site) rows(query string) (rows []string) {
 func (s site) await(query string, want ...string) {
 	s.t.Helper()
 	require.EventuallyWithT(s.t, func(c *assert.CollectT) { assert.ElementsMatch(c, want, s.rows(query), query) }, fleet.WaitTimeout, 100*time.Millisecond)
+}
+
+func awaitOutput(t *testing.T, running *process.Process, text string) {
+	t.Helper()
+	require.Eventually(t, func() bool { return strings.Contains(running.Output(), text) }, fleet.WaitTimeout, 100*time.Millisecond, text)
 }
 
 const liveClusters = "SELECT o.name || '/' || c.name FROM fleetview.clusters c JOIN fleetview.organizations o ON o.id = c.organization_id WHERE c.live"

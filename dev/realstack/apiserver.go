@@ -79,6 +79,10 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	if api.Client, err = client.New(api.Config, client.Options{Scheme: scheme}); err != nil {
 		return nil, err
 	}
+	err = api.Apply(ctx, clusterIdentity()...)
+	if err != nil {
+		return nil, err
+	}
 	api.Kubeconfig, err = api.writeFile("kubeconfig", api.environment.KubeConfig)
 	return api, err
 }

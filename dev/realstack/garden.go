@@ -10,6 +10,7 @@ import (
 	corev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -121,6 +122,22 @@ func (i *ingress) published(shoot Shoot) []client.Object {
 		&corev1.ConfigMap{
 			ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Namespace, Name: shoot.Name + ".ca-cluster"},
 			Data:       map[string]string{"ca.crt": string(i.ca)},
+		},
+	}
+}
+
+// clusterIdentity is the garden's name, with the right to read it that Gardener gives to everybody who is signed in.
+func clusterIdentity() []client.Object {
+	named := metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: constants.ClusterIdentity}
+	return []client.Object{
+		&corev1.ConfigMap{ObjectMeta: named, Data: map[string]string{constants.ClusterIdentity: "real-garden"}},
+		&rbacv1.Role{ObjectMeta: named, Rules: []rbacv1.PolicyRule{
+			{APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"}, ResourceNames: []string{named.Name}, Verbs: []string{"get"}},
+		}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: named,
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: named.Name},
+			Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: "system:authenticated"}},
 		},
 	}
 }

@@ -64,6 +64,8 @@ func (a *APIServer) installSeedCRDs(ctx context.Context) error {
 type ControlPlane struct {
 	Namespace string
 	Shoot     *corev1beta1.Shoot
+	// Profile is an empty one if it is nil.
+	Profile *corev1beta1.CloudProfile
 	// KubeconfigSecret names the generic token kubeconfig.
 	KubeconfigSecret string
 }
@@ -80,6 +82,10 @@ func (a *APIServer) SyncControlPlane(ctx context.Context, plane ControlPlane) er
 	empty := func(kind string) runtime.RawExtension {
 		return runtime.RawExtension{Raw: fmt.Appendf(nil, `{"apiVersion":"core.gardener.cloud/v1beta1","kind":%q}`, kind)}
 	}
+	profile := empty("CloudProfile")
+	if plane.Profile != nil {
+		profile = runtime.RawExtension{Object: plane.Profile}
+	}
 	return a.Apply(ctx,
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: plane.Namespace, Labels: map[string]string{constants.GardenRole: constants.GardenRoleShoot}}},
 		&extensionsv1alpha1.Cluster{
@@ -87,7 +93,7 @@ func (a *APIServer) SyncControlPlane(ctx context.Context, plane ControlPlane) er
 				Name:        plane.Namespace,
 				Annotations: map[string]string{constants.AnnotationKeyGenericTokenKubeconfigSecretName: plane.KubeconfigSecret},
 			},
-			Spec: extensionsv1alpha1.ClusterSpec{CloudProfile: empty("CloudProfile"), Seed: new(empty("Seed")), Shoot: runtime.RawExtension{Object: plane.Shoot}},
+			Spec: extensionsv1alpha1.ClusterSpec{CloudProfile: profile, Seed: new(empty("Seed")), Shoot: runtime.RawExtension{Object: plane.Shoot}},
 		})
 }
 

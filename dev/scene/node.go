@@ -72,7 +72,7 @@ func (n Node) export(ago time.Duration, write writer) {
 		}
 	}
 	write("node_memory_MemTotal_bytes", NodeMemory)
-	write("node_memory_MemAvailable_bytes", NodeMemory-NodeMemoryUsed)
+	write("node_memory_MemAvailable_bytes", NodeMemory-NodeMemoryUsed*(1+oneIf(n.Spike.contains(ago))))
 }
 
 // received is what the node's pods have received since it booted.

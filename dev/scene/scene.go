@@ -77,6 +77,8 @@ type Node struct {
 	Blind Span
 	// Rebooted, if set, is when its counters went back to 0.
 	Rebooted time.Duration
+	// Spike is when it uses twice its memory.
+	Spike Span
 	// NoStatus leaves its capacity out.
 	NoStatus bool
 	// Interfaces each report all its traffic. The default is eth0 and tunl0.

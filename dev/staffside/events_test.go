@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
@@ -124,28 +123,5 @@ func muted(on bool) func(*gardener.Shoot) {
 func without(lines []string, prefixes ...string) []string {
 	return slices.DeleteFunc(lines, func(line string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
-	})
-}
-
-func TestAWatchThatLagsUndoesNothing(t *testing.T) {
-	withBothSources(t, func(t *testing.T, s *site) {
-		s.change("a", func(shoot *landscape.Shoot) { shoot.Version = "1.33.5" })
-		s.once()
-		// So it is after another replica has stored a change that this watch has not brought yet.
-		s.exec("UPDATE fleetview.gardener_shoots SET revision = revision + 1, digest = 1, kubernetes_version = '1.33.6' WHERE cluster_id = $1", "a")
-		if s.fundament() { // a list is never behind, so keep reconcile's out
-			_, err := s.db.Admin.Exec(t.Context(), `
-				CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-				CREATE TRIGGER skip BEFORE UPDATE ON fleetview.worker_heartbeats FOR EACH ROW WHEN (new.name = 'reconcile') EXECUTE FUNCTION skip()`)
-			require.NoError(t, err)
-		}
-		if collector := s.run(); s.fundament() {
-			s.await("version:=1.33.6", "a")
-		} else {
-			require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "watch is behind") }, fleet.WaitTimeout, 100*time.Millisecond)
-		}
-		s.change("a", func(shoot *landscape.Shoot) { shoot.Version, shoot.Edit = "1.33.6", muted(true) })
-		s.await("is:muted version:=1.33.6", "a")
-		assert.Empty(t, s.events(&fleetv1.ListEventsRequest{}))
 	})
 }

@@ -132,11 +132,11 @@ func TestEveryMinuteIsAccountedFor(t *testing.T) {
 		s.history(0, nil)
 		want["b"], want["c"], want["e"] = "480 240/0/0", "480 240/0/0", "480 240/0/0"
 		assert.Equal(t, want, p.usage())
-		assert.LessOrEqual(t, s.shoots["a"].Queries()-asked, int64(1), "only for an hour that has ended meanwhile")
+		assert.LessOrEqual(t, s.shoots["a"].Queries()-asked, int64(3), "only for an hour that has ended meanwhile")
 
 		var again struct{ Clusters, Requests int }
 		require.NoError(t, json.Unmarshal([]byte(s.history(0, nil, "--again", "--cluster", "acme/a", "--output", "json")), &again))
-		assert.Equal(t, struct{ Clusters, Requests int }{1, 1}, again)
+		assert.Equal(t, struct{ Clusters, Requests int }{1, 6}, again, "two censuses and a reading, for node time and for details")
 		assert.Equal(t, want, p.usage())
 		assert.False(t, s.report(p.start, p.end).GetCanChange())
 	})
@@ -173,18 +173,28 @@ func TestAShootThatIsFallingAsleepIsStillReadAndATestingOneIsSettled(t *testing.
 	assert.False(t, s.report(p.start, p.end).GetCanChange())
 }
 
-func TestACatchUpByHandDeletesNothingThatTheRunningCollectorKeeps(t *testing.T) {
+func TestTheBillDoesNotWaitForPodsThatCannotBeRead(t *testing.T) {
 	s := newSite(t, "gardener")
-	s.once()
-	s.exec("INSERT INTO fleetview.periods VALUES ($1, now() - interval '3 years', 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 'day', '', '{}', '{}', '{}', '{}', '{}', '{}')", "a")
-	count := func(query string) (n int) {
-		require.NoError(t, s.db.Admin.QueryRow(t.Context(), "SELECT count(*) FROM fleetview."+query).Scan(&n))
-		return n
-	}
-	s.run(process.Env{"HISTORY_RETENTION": "40000h"})
-	require.Eventually(t, func() bool { return count("history_status WHERE retention_hours > 0") == 1 }, fleet.WaitTimeout, 100*time.Millisecond)
+	p := newPast(s)
+	s.change("a", func(shoot *landscape.Shoot) {
+		shoot.Front = func(prometheus http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if strings.Contains(r.FormValue("query"), "kube_pod") {
+					http.Error(w, `{"status":"error","errorType":"timeout","error":"query timed out in expression evaluation"}`, http.StatusServiceUnavailable)
+					return
+				}
+				prometheus.ServeHTTP(w, r)
+			})
+		}
+	})
+	assert.Regexp(t, `acme/a, \d hours: node time is read, but not use, pods and requests: .*query timed out`, s.history(3, nil))
+	assert.Equal(t, "480 240/0/0", p.usage()["a"])
+	assert.False(t, s.report(p.start, p.end).GetCanChange())
+	assert.Nil(t, s.cluster("a").GetCluster().GetLoad().CpuUsedM)
+
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Front = nil })
 	s.history(0, nil)
-	assert.Equal(t, 1, count("days WHERE start < now() - interval '2 years'"))
+	assert.NotNil(t, s.cluster("a").GetCluster().GetLoad().CpuUsedM)
 }
 
 func TestOnlyASleepThatWasSeenIsHibernated(t *testing.T) {

@@ -73,7 +73,7 @@ func TestOversizedClustersAndGrowth(t *testing.T) {
 	hour := func(cores, peakMillicores, peakMebibytes int64) fleet.Figures {
 		return fleet.Figures{
 			Machines: []fleet.Machines{{Type: "m", Nodes: 60, Amounts: fleet.Amounts{Millicores: 60_000 * cores}}},
-			Use:      fleet.Gauge{Minutes: 60, Peak: fleet.Amounts{Millicores: peakMillicores, Mebibytes: peakMebibytes}},
+			Details:  fleet.Details{Use: fleet.Gauge{Minutes: 60, Peak: fleet.Amounts{Millicores: peakMillicores, Mebibytes: peakMebibytes}}},
 		}
 	}
 	onceIn := func(age, at time.Duration, peak int64) int64 { return map[bool]int64{true: peak}[age == at] }

@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // History says how far the collector has got with the past.
 type History struct {
@@ -8,21 +11,25 @@ type History struct {
 	Now time.Time
 	// Passed is when a collector last looked for hours to read. It is nil if none ever has.
 	Passed *time.Time
-	// Backfill is that collector's HISTORY_BACKFILL.
+	// Backfill is the HISTORY_BACKFILL of `collector run`.
 	Backfill time.Duration
 	Backlog
+	// FinalBefore is the start of the first month that is not final, for the fleet or for the organization that was asked about.
+	FinalBefore time.Time
 	// Installed is set if the source forgets deleted clusters, so that only we know those deleted since.
 	Installed *time.Time
+	// Unwatched has the later times in which a cluster could come and go unseen.
+	Unwatched []Span
 }
+
+// ShortestLife is less than Gardener takes to create a shoot's nodes and delete them again.
+const ShortestLife = 15 * time.Minute
 
 // Backlog counts the hours of all clusters that are within reach and have not been read.
 type Backlog struct {
 	// Waiting hours are being caught up on. Blocked ones are those of shoots that are asleep or failing.
 	Waiting, Blocked int64
 }
-
-// Reach returns the start of the oldest hour that is still read.
-func (h History) Reach() time.Time { return Hour.Floor(h.Now.Add(-h.Backfill)) }
 
 // Overdue reports whether no collector has kept history for two hours.
 func (h History) Overdue() bool { return h.Passed == nil || h.Now.Sub(*h.Passed) > 2*time.Hour }
@@ -33,4 +40,20 @@ func (h History) KnownSince(within Span) *time.Time {
 		return h.Installed
 	}
 	return nil
+}
+
+// WhyClustersMayBeMissing returns a sentence, or "" if a report on the range has all clusters.
+func (h History) WhyClustersMayBeMissing(within Span) string {
+	const layout = "2006-01-02 15:04"
+	if installed := h.KnownSince(within); installed != nil {
+		return fmt.Sprintf("Clusters that were deleted before Fleetview was installed, on %s UTC, are missing: the garden keeps no record of them.",
+			installed.UTC().Format(layout))
+	}
+	for _, span := range h.Unwatched {
+		if !span.Within(within).Empty() {
+			return fmt.Sprintf("No collector followed the whole fleet from %s to %s UTC. Clusters that existed only in that time are missing.",
+				span.Start.UTC().Format(layout), span.End.UTC().Format(layout))
+		}
+	}
+	return ""
 }

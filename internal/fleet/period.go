@@ -103,16 +103,29 @@ func (g PodGauge) plus(other PodGauge) PodGauge {
 	return g
 }
 
-// Figures is what some measured minutes add up to.
-type Figures struct {
-	Machines      []Machines
+// Details is what some minutes add up to, beside their nodes. It is read after them, and is no part of a bill.
+type Details struct {
 	Use, Requests Gauge
 	Pods          PodGauge
 }
 
+// better reports whether it knows more minutes than another, or peaks where that knows nothing.
+func (d Details) better(than Details) bool {
+	minutes := func(d Details) int64 { return d.Use.Minutes + d.Requests.Minutes + d.Pods.Minutes }
+	return minutes(d) > minutes(than) || than == Details{} && d != than
+}
+
+// Figures is what some measured minutes add up to.
+type Figures struct {
+	Machines []Machines
+	Details
+}
+
 func (f *Figures) add(other Figures) {
 	f.Machines = addMachines(f.Machines, other.Machines...)
-	f.Use, f.Requests, f.Pods = f.Use.plus(other.Use), f.Requests.plus(other.Requests), f.Pods.plus(other.Pods)
+	f.Use = f.Use.plus(other.Use)
+	f.Requests = f.Requests.plus(other.Requests)
+	f.Pods = f.Pods.plus(other.Pods)
 }
 
 // Minute is a measured minute of one cluster.
@@ -143,7 +156,7 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 	lived := Hour.Around(start).Within(life)
 	hour := Period{Unit: Hour, Start: start, Life: lived.Minutes()}
 	sleeps = slices.DeleteFunc(slices.Clone(sleeps), func(s Span) bool { return s.Within(lived).Empty() })
-	for at := lived.Start; at.Before(lived.End); at = at.Add(time.Minute) {
+	for at := range lived.EachMinute() {
 		asleep := slices.ContainsFunc(sleeps, func(s Span) bool { return !at.Before(s.Start) && !at.Add(time.Minute).After(s.End) })
 		i, found := slices.BinarySearchFunc(measured, at, func(m Minute, at time.Time) int { return m.Start.Compare(at) })
 		switch {
@@ -172,11 +185,32 @@ func foldRareTypes(machines []Machines) []Machines {
 
 // Better reports whether a reading knows more of its time than another does. Only then may it replace that one.
 func (p Period) Better(than Period) bool {
-	details := func(p Period) int64 { return p.Use.Minutes + p.Requests.Minutes + p.Pods.Minutes }
 	if p.Measured < than.Measured || p.Known() < than.Known() {
 		return false
 	}
-	return p.Measured > than.Measured || p.Known() > than.Known() || details(p) > details(than)
+	return p.knowsMoreTime(than) || p.better(than.Details)
+}
+
+func (p Period) knowsMoreTime(than Period) bool {
+	return p.Measured >= than.Measured && p.Known() >= than.Known() && (p.Measured > than.Measured || p.Known() > than.Known())
+}
+
+// OnlyDetails returns a reading that says nothing about the period's time.
+func (p Period) OnlyDetails() Period {
+	return Period{Unit: p.Unit, Start: p.Start, Figures: Figures{Details: p.Details}}
+}
+
+// Improved takes the time from a newer reading if that knows more of it, and likewise the details.
+func (p Period) Improved(newer Period) Period {
+	details := p.Details
+	if newer.knowsMoreTime(p) {
+		p = newer
+	}
+	if p.Measured > 0 && newer.better(details) {
+		details = newer.Details
+	}
+	p.Details = details
+	return p
 }
 
 // Fold adds up the hours of a day, or the days of a month. They must be in order.

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"iter"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,6 +15,17 @@ func (s Span) Empty() bool { return !s.Start.Before(s.End) }
 
 // Minutes returns its length, and 0 if it is empty.
 func (s Span) Minutes() int64 { return max(0, (s.End.Unix()-s.Start.Unix())/60) }
+
+// EachMinute yields the start of each.
+func (s Span) EachMinute() iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		for start := s.Start; start.Before(s.End); start = start.Add(time.Minute) {
+			if !yield(start) {
+				return
+			}
+		}
+	}
+}
 
 // Contains reports whether the instant is in it.
 func (s Span) Contains(t time.Time) bool { return !t.Before(s.Start) && t.Before(s.End) }
@@ -74,8 +86,6 @@ type Life struct {
 	Ended                         *time.Time
 	// LastRead is how far into an unfinished hour the read after a deletion mark went, or zero.
 	LastRead time.Time
-	// Settled is the time before which no hour is left to read, or zero.
-	Settled time.Time
 	// Monitored is as in Coverage.
 	Monitored bool
 }

@@ -1,22 +1,18 @@
 package fleet
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/google/uuid"
 )
 
 // Usage is the time of some clusters within a range, in minutes.
 type Usage struct {
 	Measured, Hibernated, Unknown int64
 	Machines                      []Machines
+	// MayLackClusters is for a sum over clusters.
+	MayLackClusters bool
 }
 
 // Add adds another to it.
@@ -29,7 +25,7 @@ func (u *Usage) Add(other Usage) {
 func (u Usage) Life() int64 { return u.Measured + u.Hibernated + u.Unknown }
 
 // AtLeast reports whether its figures are lower bounds.
-func (u Usage) AtLeast() bool { return u.Unknown > 0 }
+func (u Usage) AtLeast() bool { return u.Unknown > 0 || u.MayLackClusters }
 
 // Total is nil if nothing was measured, and something is unknown.
 func (u Usage) Total() *Machines {
@@ -50,105 +46,6 @@ func (m Machines) CoreHours() float64 { return Hours(m.Millicores) / 1000 }
 
 // MemoryGiBHours counts the nodes' capacity.
 func (m Machines) MemoryGiBHours() float64 { return Hours(m.Mebibytes) / 1024 }
-
-// ClusterUsage is one cluster's row of a report.
-type ClusterUsage struct {
-	Of Life
-	Usage
-}
-
-// OrganizationUsage is the sum of its clusters' rows.
-type OrganizationUsage struct {
-	ID       uuid.UUID
-	Name     string
-	Clusters int64
-	Usage
-}
-
-// UsageReport accounts for every minute that some clusters lived within a range. Its rows are in the order of their names.
-type UsageReport struct {
-	Range         Span
-	Totals        Usage
-	Organizations []OrganizationUsage
-	Clusters      []ClusterUsage
-	// CanChange means that the range is not over, or has unknown time that may still be read.
-	CanChange bool
-	// KnownSince is set if the source has no record of the clusters that were deleted before it, and the range begins earlier.
-	KnownSince *time.Time
-}
-
-// Roster has lives in the order of a report's rows.
-type Roster []*Life
-
-// NewRoster sorts the organizations, and then each one's clusters, which is several times faster than sorting all at once.
-func NewRoster(lives []Life) Roster {
-	byOrganization := map[uuid.UUID][]*Life{}
-	for i := range lives {
-		byOrganization[lives[i].OrganizationID] = append(byOrganization[lives[i].OrganizationID], &lives[i])
-	}
-	compare := func(a, b *Life) int { return a.key().Compare(b.key()) }
-	organizations := slices.SortedFunc(maps.Values(byOrganization), func(a, b []*Life) int { return compare(a[0], b[0]) })
-	for _, clusters := range organizations {
-		slices.SortFunc(clusters, compare)
-	}
-	return slices.Concat(organizations...)
-}
-
-// Report takes what is stored for each cluster. The rest of its life is unknown.
-func (lives Roster) Report(within Span, stored map[uuid.UUID]Usage, history History) UsageReport {
-	report := UsageReport{Range: within, Clusters: make([]ClusterUsage, 0, len(lives)), CanChange: within.End.After(history.Now)}
-	for _, life := range lives {
-		usage := stored[life.ClusterID]
-		if usage.Unknown = max(0, life.Past(history.Now).Within(within).Minutes()-usage.Life()); usage.Life() > 0 {
-			report.Clusters = append(report.Clusters, ClusterUsage{*life, usage})
-		}
-	}
-	for i := range report.Clusters {
-		cluster := &report.Clusters[i]
-		if n := len(report.Organizations); n == 0 || report.Organizations[n-1].ID != cluster.Of.OrganizationID {
-			report.Organizations = append(report.Organizations, OrganizationUsage{ID: cluster.Of.OrganizationID, Name: cluster.Of.OrganizationName})
-		}
-		organization := &report.Organizations[len(report.Organizations)-1]
-		organization.Clusters++
-		organization.Add(cluster.Usage)
-		if lived := cluster.Of.Whole().Within(within); cluster.AtLeast() && lived.End.After(history.Reach()) && lived.End.After(cluster.Of.Settled) {
-			report.CanChange = true
-		}
-	}
-	for _, organization := range report.Organizations {
-		report.Totals.Add(organization.Usage)
-	}
-	report.KnownSince = history.KnownSince(within)
-	return report
-}
-
-// UsageKey is a row's place in a report.
-type UsageKey struct {
-	Organization   string    `json:"o"`
-	OrganizationID uuid.UUID `json:"p"`
-	Name           string    `json:"n"`
-	ID             uuid.UUID `json:"i"`
-}
-
-// Key returns the cluster's place in a report.
-func (c ClusterUsage) Key() UsageKey { return c.Of.key() }
-
-func (l *Life) key() UsageKey {
-	return UsageKey{l.OrganizationName, l.OrganizationID, l.ClusterName, l.ClusterID}
-}
-
-// Key returns the organization's place in a report.
-func (o OrganizationUsage) Key() UsageKey {
-	return UsageKey{Organization: o.Name, OrganizationID: o.ID}
-}
-
-// Compare orders by organization, and then by name.
-func (k UsageKey) Compare(other UsageKey) int {
-	if k.OrganizationID != other.OrganizationID {
-		return cmp.Or(strings.Compare(k.Organization, other.Organization), bytes.Compare(k.OrganizationID[:], other.OrganizationID[:]))
-	}
-	return cmp.Or(strings.Compare(k.Name, other.Name), bytes.Compare(k.ID[:], other.ID[:]))
-}
 
 // MonthLayout is how a month is written.
 const MonthLayout = "2006-01"

@@ -3,6 +3,9 @@ package gardenscope
 
 import (
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -35,6 +38,15 @@ func (s Settings) Validate() error {
 // Scope returns our part of a plain Gardener. With Fundament there is none, because its labels say what is ours.
 func (s Settings) Scope(namespaces []string) (scope garden.Scope, scoped bool) {
 	return garden.Scope{Projects: s.Projects.parsed, Namespaces: namespaces}, s.Source == fleet.Gardener
+}
+
+// Describe writes the scope as its settings, in the same way for all who have that scope.
+func (s Settings) Describe(namespaces []string) string {
+	text := fmt.Sprintf("GARDEN_NAMESPACES=%q", strings.Join(slices.Compact(slices.Sorted(slices.Values(namespaces))), ","))
+	if selector := s.Projects.parsed; selector != nil && !selector.Empty() {
+		text += fmt.Sprintf(" GARDEN_PROJECT_SELECTOR=%q", selector.String())
+	}
+	return text
 }
 
 // Selector is a label selector, as kubectl takes it.

@@ -20,23 +20,29 @@ type Store struct{ queries *db.Queries }
 // New returns a Store.
 func New(tx pgx.Tx) Store { return Store{db.New(tx)} }
 
-// Status returns how far the collector has got.
-func (s Store) Status(ctx context.Context) (fleet.History, error) {
-	row, err := s.queries.StatusGet(ctx)
+// Status returns how far the collector has got, with the fleet or with an organization that is not nil.
+func (s Store) Status(ctx context.Context, organization *uuid.UUID) (fleet.History, error) {
+	row, err := s.queries.StatusGet(ctx, organization)
 	status := fleet.History{
-		Now: row.Now, Passed: row.Passed, Backfill: time.Duration(row.BackfillHours) * time.Hour,
+		Now: row.Now, Passed: row.Passed, Backfill: time.Duration(row.BackfillHours) * time.Hour, FinalBefore: row.FinalBefore,
 		Backlog: fleet.Backlog{Waiting: row.WaitingHours, Blocked: row.BlockedHours},
 	}
 	if row.Forgets {
 		status.Installed = &row.Installed
+	}
+	for i, start := range row.UnwatchedStarts {
+		status.Unwatched = append(status.Unwatched, fleet.Span{Start: start, End: row.UnwatchedEnds[i]})
+	}
+	if row.Now.Sub(row.Synced) > fleet.ShortestLife {
+		status.Unwatched = append(status.Unwatched, fleet.Span{Start: row.Synced, End: row.Now})
 	}
 	return status, failed("read the status of history", err)
 }
 
 // TenantStatus is the part of Status that a tenant may read, and that a report needs.
 func (s Store) TenantStatus(ctx context.Context) (fleet.History, error) {
-	row, err := s.queries.BackfillGet(ctx)
-	return fleet.History{Now: row.Now, Backfill: time.Duration(row.BackfillHours) * time.Hour}, failed("read the status of history", err)
+	row, err := s.queries.StatusGetOfTenant(ctx)
+	return fleet.History{Now: row.Now, FinalBefore: row.FinalBefore}, failed("read the status of history", err)
 }
 
 // Scope selects clusters, live or deleted. The zero value is the fleet.
@@ -47,25 +53,39 @@ type Scope struct {
 
 // Lives returns those that touch a range.
 func (s Store) Lives(ctx context.Context, scope Scope, within fleet.Span) ([]fleet.Life, error) {
-	return livesOf(s.queries.LifeList(ctx, db.LifeListParams{Since: within.Start, Until: within.End, Organizations: scope.Organizations, ClusterID: scope.Cluster}))
-}
-
-// TenantLives returns all those of the organization that the transaction names.
-func (s Store) TenantLives(ctx context.Context) ([]fleet.Life, error) {
-	return livesOf(s.queries.LifeListOfTenant(ctx))
-}
-
-func livesOf(rows []db.FleetviewClusterLife, err error) ([]fleet.Life, error) {
+	rows, err := s.queries.LifeList(ctx, db.LifeListParams{Since: within.Start, Until: within.End, Organizations: scope.Organizations, ClusterID: scope.Cluster})
 	lives := make([]fleet.Life, len(rows))
 	for i, row := range rows {
 		lives[i] = fleet.Life{
 			ClusterID: row.ID, OrganizationID: row.OrganizationID, ClusterName: row.Name, OrganizationName: row.OrganizationName,
-			Born: row.Born.UTC(), Ended: fleet.OrNil(fleet.OrZero(row.Ended).UTC()), LastRead: fleet.OrZero(row.LastRead).UTC(),
-			Settled: fleet.OrZero(row.Settled).UTC(), Monitored: row.Monitored,
+			Born: row.Born.UTC(), Ended: inUTC(row.Ended), Monitored: row.Monitored,
 		}
 	}
 	return lives, failed("read the clusters' lives", err)
 }
+
+// BilledLives returns the parts that touch a range, of the fleet or of an organization that is not nil.
+func (s Store) BilledLives(ctx context.Context, organization *uuid.UUID, within fleet.Span) ([]fleet.BilledLife, error) {
+	return billedLivesOf(s.queries.BilledLifeList(ctx, db.BilledLifeListParams{Since: within.Start, Until: within.End, OrganizationID: organization}))
+}
+
+// TenantLives returns all parts, of the organization that the transaction names.
+func (s Store) TenantLives(ctx context.Context) ([]fleet.BilledLife, error) {
+	return billedLivesOf(s.queries.BilledLifeListOfTenant(ctx))
+}
+
+func billedLivesOf(rows []db.FleetviewBilledLife, err error) ([]fleet.BilledLife, error) {
+	lives := make([]fleet.BilledLife, len(rows))
+	for i, row := range rows {
+		lives[i] = fleet.BilledLife{Settled: row.Settled, Deleted: row.Deleted, Life: fleet.Life{
+			ClusterID: row.ID, OrganizationID: row.OrganizationID, ClusterName: row.Name, OrganizationName: row.OrganizationName,
+			Born: row.Born.UTC(), Ended: inUTC(row.Ended), LastRead: fleet.OrZero(row.LastRead).UTC(),
+		}}
+	}
+	return lives, failed("read the clusters' lives", err)
+}
+
+func inUTC(t *time.Time) *time.Time { return fleet.OrNil(fleet.OrZero(t).UTC()) }
 
 func clusterIDs(lives []fleet.Life) []uuid.UUID {
 	ids := make([]uuid.UUID, len(lives))

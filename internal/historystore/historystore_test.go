@@ -68,7 +68,7 @@ func (w world) put(u historystore.Update) error {
 // totals returns the node-minutes, and the measured and unknown minutes.
 func (w world) totals(t require.TestingT, within fleet.Span) (figures [3]int64) {
 	require.NoError(t, w.with(func(s historystore.Store) error {
-		lives, err := s.Lives(w.ctx, historystore.Scope{}, within)
+		lives, err := s.BilledLives(w.ctx, nil, within)
 		require.NoError(t, err)
 		report, err := s.Report(w.ctx, lives, within, fleet.History{Now: days.End})
 		figures = [3]int64{fleet.AllMachines(report.Totals.Machines).Nodes, report.Totals.Measured, report.Totals.Unknown}
@@ -96,16 +96,16 @@ func (w world) requireOneTrend(t require.TestingT) {
 func (w world) requireOneMonth(t require.TestingT) {
 	require.NoError(t, w.with(func(s historystore.Store) error {
 		month, status := fleet.Month.Around(days.Start), fleet.History{Now: days.End}
-		lives, err := s.Lives(w.ctx, historystore.Scope{}, month)
+		lives, err := s.BilledLives(w.ctx, nil, month)
 		require.NoError(t, err)
 		whole, err := s.Report(w.ctx, lives, month, status)
 		require.NoError(t, err)
 		stored, err := s.Month(w.ctx, month)
 		require.NoError(t, err)
-		require.Equal(t, whole, fleet.NewRoster(lives).Report(month, stored, status))
+		require.Equal(t, whole, fleet.NewUsageReport(lives, month, stored, status))
 		stored, err = s.UntypedMonth(w.ctx, month)
 		require.NoError(t, err)
-		untyped := fleet.NewRoster(lives).Report(month, stored, status)
+		untyped := fleet.NewUsageReport(lives, month, stored, status)
 		require.Equal(t, whole.Totals.Total(), untyped.Totals.Total())
 		require.Equal(t, whole.Totals.Unknown, untyped.Totals.Unknown)
 		types, err := s.MachineTypes(w.ctx, month)
@@ -222,6 +222,60 @@ func TestALifeThatEndsInAnUnknownHourShortensItsDay(t *testing.T) {
 		assert.Equal(t, new(1.0), trend.Points[0].MeanNodes().Value, "four nodes for a quarter of the day")
 		return err
 	}))
+}
+
+func TestNodeTimeAndDetailsEachKeepTheirBestReadingInAnyOrder(t *testing.T) {
+	w := newWorld(t)
+	rapid.Check(t, func(t *rapid.T) {
+		life := fleet.Life{ClusterID: uuid.New(), Born: days.Start}
+		w.reset(t, life)
+		want := reading(life, hour(0), 1, 1)
+		require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{want}}))
+		for range rapid.IntRange(1, 6).Draw(t, "readings") {
+			minutes := rapid.IntRange(0, 60).Draw(t, "minutes")
+			next := reading(life, hour(0), minutes, 1)
+			if rapid.Bool().Draw(t, "details") {
+				next = fleet.Period{Unit: fleet.Hour, Start: hour(0)}
+				next.Use.Minutes = int64(minutes)
+			}
+			require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{next}}))
+			want.Measured = max(want.Measured, next.Measured)
+			want.Use.Minutes = max(want.Use.Minutes, next.Use.Minutes)
+		}
+		require.NoError(t, w.with(func(s historystore.Store) error {
+			month, err := s.Periods(w.ctx, fleet.Piece{Unit: fleet.Month, Span: fleet.Month.Covering(days)}, life.ClusterID)
+			require.Len(t, month, 1)
+			require.Equal(t, []int64{want.Measured, want.Use.Minutes}, []int64{month[0].Measured, month[0].Use.Minutes})
+			return err
+		}))
+	})
+}
+
+func TestAFinalMonthTakesOnlyDetails(t *testing.T) {
+	w := newWorld(t)
+	life := fleet.Life{ClusterID: uuid.New(), Born: days.Start}
+	w.reset(t, life)
+	require.NoError(t, w.put(historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(0), 30, 1)}}))
+	_, err := w.admin.Exec(w.ctx, `INSERT INTO fleetview.worker_heartbeats (name, beat, interval_seconds) VALUES ('catalog', '2025-11-02Z', 10);
+		UPDATE fleetview.history_status SET passed = now()`)
+	require.NoError(t, err)
+	require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx) }))
+	october := fleet.Month.Around(days.Start)
+
+	late := historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(0), 60, 1), reading(life, hour(1), 60, 1), reading(life, hour(48), 60, 1)}}
+	late.Hours[0].Use.Minutes = 30
+	require.NoError(t, w.put(late))
+	assert.Equal(t, [3]int64{30, 30, 2850}, w.totals(t, october))
+	assert.Equal(t, [3]int64{90, 90, 5670}, w.totals(t, days))
+	require.NoError(t, w.with(func(s historystore.Store) error {
+		month, err := s.Periods(w.ctx, fleet.Piece{Unit: fleet.Month, Span: october}, life.ClusterID)
+		assert.Equal(t, int64(30), month[0].Use.Minutes)
+		return err
+	}))
+
+	late.ReopenSince = october.Start
+	require.NoError(t, w.put(late))
+	assert.Equal(t, [3]int64{120, 120, 2760}, w.totals(t, october))
 }
 
 func TestGrowthIsTheSameWhetherItIsKeptOrNot(t *testing.T) {

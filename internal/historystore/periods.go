@@ -20,8 +20,10 @@ func (s Store) Periods(ctx context.Context, piece fleet.Piece, clusters ...uuid.
 			Capacity: fleet.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
 			Figures: fleet.Figures{
 				Machines: machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
-				Use:      gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
-				Pods: fleet.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
+				Details: fleet.Details{
+					Use: gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
+					Pods: fleet.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
+				},
 			},
 		}
 	}

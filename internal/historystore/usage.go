@@ -2,6 +2,7 @@ package historystore
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -17,8 +18,12 @@ const usageBatch = 1000
 type Stored map[uuid.UUID]fleet.Usage
 
 // Report accounts for some lives within a range that fleet.UsageRange has allowed.
-func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span, status fleet.History) (fleet.UsageReport, error) {
-	stored, ids := make(Stored, len(lives)), clusterIDs(lives)
+func (s Store) Report(ctx context.Context, lives []fleet.BilledLife, within fleet.Span, status fleet.History) (fleet.UsageReport, error) {
+	stored := make(Stored, len(lives))
+	for _, life := range lives {
+		stored[life.ClusterID] = fleet.Usage{}
+	}
+	ids := slices.Collect(maps.Keys(stored))
 	for _, piece := range fleet.Pieces(within) {
 		for clusters := range slices.Chunk(ids, usageBatch) {
 			if err := s.addUsage(ctx, stored, clusters, piece); err != nil {
@@ -26,7 +31,7 @@ func (s Store) Report(ctx context.Context, lives []fleet.Life, within fleet.Span
 			}
 		}
 	}
-	return fleet.NewRoster(lives).Report(within, stored, status), nil
+	return fleet.NewUsageReport(lives, within, stored, status), nil
 }
 
 // addUsage takes nil for all clusters.

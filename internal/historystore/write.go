@@ -15,10 +15,12 @@ import (
 // Update is what one step has learnt of a cluster.
 type Update struct {
 	Life fleet.Life
-	// Hours are in order. One replaces what is stored only if it is better.
+	// Hours are in order. Each improves the one that is stored.
 	Hours []fleet.Period
 	// LifeChanged fits the stored hours to the life again.
 	LifeChanged bool
+	// ReopenSince, unless it is zero, lets the final months from then on change.
+	ReopenSince time.Time
 	Now         time.Time
 }
 
@@ -28,7 +30,11 @@ func (s Store) Put(ctx context.Context, u Update) error {
 	if err := s.queries.ClusterLock(ctx, u.Life.ClusterID); err != nil {
 		return failed("wait for another process that stores this cluster", err)
 	}
-	w := writer{Store: s, life: u.Life}
+	finalBefore, err := s.reopen(ctx, u)
+	if err != nil {
+		return err
+	}
+	w := writer{Store: s, life: u.Life, finalBefore: finalBefore}
 	var touched fleet.Span
 	if n := len(u.Hours); n > 0 {
 		touched = fleet.Span{Start: u.Hours[0].Start, End: u.Hours[n-1].Span().End}
@@ -73,8 +79,10 @@ func (all periods) folded(unit fleet.Unit, life fleet.Span) periods {
 
 type writer struct {
 	Store
-	life   fleet.Life
-	levels []db.FleetLevelAddParams
+	life fleet.Life
+	// finalBefore is the time before which only details may change.
+	finalBefore time.Time
+	levels      []db.FleetLevelAddParams
 }
 
 func (w *writer) merge(ctx context.Context, touched fleet.Span, u Update) error {
@@ -85,14 +93,20 @@ func (w *writer) merge(ctx context.Context, touched fleet.Span, u Update) error 
 	}
 	after := periods{}
 	for start, hour := range before {
+		if !start.Before(w.finalBefore) {
+			hour.Life = hour.Span().Within(life).Minutes()
+		}
 		// An hour that no longer fits in the life is dropped, since it does not say which of its minutes would.
-		if hour.Life = hour.Span().Within(life).Minutes(); hour.Known() <= hour.Life {
+		if hour.Known() <= hour.Life {
 			after[start] = hour
 		}
 	}
 	for _, hour := range u.Hours {
-		if hour.Better(after[hour.Start]) {
-			after[hour.Start] = hour
+		if hour.Start.Before(w.finalBefore) {
+			hour = hour.OnlyDetails()
+		}
+		if improved := after[hour.Start].Improved(hour); improved.Known() > 0 {
+			after[hour.Start] = improved
 		}
 	}
 

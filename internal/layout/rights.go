@@ -43,7 +43,8 @@ func (l Layout) Needs(role string) []Right {
 	}
 	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
 	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" "+historyTables+
-		" history_turns history_status worker_states cluster_states finding_states cluster_lives load_states")
+		" history_turns history_status worker_states cluster_states finding_states cluster_lives load_states"+
+		" cluster_pasts billed_lives final_lives unwatched_spans")
 
 	switch role {
 	case database.LoginCollector:
@@ -54,11 +55,12 @@ func (l Layout) Needs(role string) []Right {
 		return slices.Concat(everyone, reader, source,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
 			tables("INSERT DELETE", "fleetview", replacedTables),
-			tables("INSERT UPDATE DELETE", "fleetview", historyTables+" sleeps"),
+			tables("INSERT UPDATE DELETE", "fleetview", historyTables+" sleeps final_lives"),
+			tables("INSERT", "fleetview", "garden unwatched_spans"),
 			tables("INSERT UPDATE", "fleetview", "history_turns"),
-			tables("UPDATE", "fleetview", "history_status sleep_watch"),
-			tables("SELECT", "fleetview", "installation sleeps sleep_watch cluster_marks"),
-			functions("fleetview", "analyze_catalog()"),
+			tables("UPDATE", "fleetview", "history_status sleep_watch keeper"),
+			tables("SELECT", "fleetview", "installation sleeps sleep_watch cluster_marks garden keeper"),
+			functions("fleetview", "analyze_catalog() finalize_months()"),
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
@@ -72,7 +74,8 @@ func (l Layout) Needs(role string) []Right {
 		}
 		return slices.Concat(everyone, schema("tenant"),
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
-				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() history_backfill_hours()"),
+				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() history_backfill_hours() tenant_billed_lives() tenant_final_before()"),
+			tables("SELECT", "fleetview", "garden"),
 			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes"),
 			columns("SELECT", "tenant.organizations", "id deleted"),
 			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"hash/fnv"
 	"maps"
 	"math/rand/v2"
@@ -30,8 +29,13 @@ func (t *syncTx) writeDifferences(ctx context.Context, organizations []fleet.Org
 	outgrown := len(clusters) > 2*known
 	organizations, goneOrganizations := differences(organizations, keptOrganizations, func(o fleet.Organization) uuid.UUID { return o.ID })
 	clusters, goneClusters := differences(clusters, keptClusters, func(c fleet.Cluster) uuid.UUID { return c.ID })
-	if t.confirmLoss && fleet.SuddenLoss(int64(len(goneClusters)), int64(known)) {
-		return 0, fmt.Errorf("the source suddenly lacks %d of %d clusters: %w", len(goneClusters), known, errUnconfirmed)
+	if err := t.confirmLoss(ctx, goneClusters, known); err != nil {
+		return 0, err
+	}
+	if known > 0 {
+		if err := t.confirmProjects(ctx, organizations, goneOrganizations); err != nil {
+			return 0, err
+		}
 	}
 	if changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters); changed == 0 {
 		return 0, nil

@@ -2,11 +2,12 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 )
 
 // checksPerInterval lets another replica step in soon when the one that has been syncing stops.
@@ -22,7 +23,7 @@ func period(interval, took time.Duration) time.Duration {
 }
 
 // Worker returns what syncs until its context ends: at once, and then whenever
-// the last sync of any process is a period old. A failed sync is logged and tried again.
+// the last sync of any process is a period old. A failed sync is logged and tried again, unless the garden is the wrong one.
 func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) func(context.Context) error {
 	syncs := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "fleetview_catalog_syncs_total",
@@ -33,14 +34,16 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 
 	return func(ctx context.Context) error {
 		var took time.Duration
-		for r := (syncOptions{confirmLoss: true}); ctx.Err() == nil; {
+		for r := (syncOptions{}); ctx.Err() == nil; r.minimumAge = period(s.Interval, took) {
 			pause, began := s.Interval/checksPerInterval, time.Now()
 			summary, err := s.syncWith(ctx, r)
 			if summary != nil {
 				took = time.Since(began)
 			}
-			switch r = (syncOptions{minimumAge: period(s.Interval, took), confirmLoss: !errors.Is(err, errUnconfirmed)}); {
+			switch {
 			case ctx.Err() != nil:
+			case gardenidentity.IsMismatch(err):
+				return err
 			case err != nil:
 				failed.Inc()
 				logger.Error("a sync failed, and changed nothing", "error", err)

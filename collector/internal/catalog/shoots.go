@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -87,11 +86,7 @@ func withoutRevision(shoot garden.Shoot) garden.Shoot {
 	return shoot
 }
 
-func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
-	stored, err := t.tx.StoredShoots(ctx)
-	if err != nil {
-		return err
-	}
+func (t *syncTx) putListed(ctx context.Context, listing Listing, stored map[string]store.StoredShoot) error {
 	// The watch may have brought something newer while the list ran.
 	current := func(yield func(fleet.Shoot) bool) {
 		for shoot := range t.changedClaims(listing.Shoots, stored) {
@@ -115,29 +110,12 @@ func UIDs(shoots []garden.Shoot) []string {
 	return uids
 }
 
-// putWatched leaves a sudden loss to reconcile, which confirms it with lists.
-func (t *syncTx) putWatched(ctx context.Context, watched []garden.Shoot) error {
-	stored, err := t.tx.StoredShoots(ctx)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(watched, func(shoot garden.Shoot) bool { return t.lags(shoot.Revision, stored[shoot.UID]) }) {
-		return errBehind
-	}
+// putWatched leaves a sudden loss to reconcile, which confirms it with two lists.
+func (t *syncTx) putWatched(ctx context.Context, watched []garden.Shoot, stored map[string]store.StoredShoot, gone []string) error {
 	if err := t.putChanged(ctx, t.changedClaims(watched, stored), stored, t.now); err != nil {
 		return err
 	}
-	known := len(stored)
-	for _, shoot := range watched {
-		delete(stored, shoot.UID)
-	}
-	var gone []string
-	for uid, shoot := range stored {
-		if shoot.Claims {
-			gone = append(gone, uid)
-		}
-	}
-	if len(gone) == 0 || fleet.SuddenLoss(int64(len(gone)), int64(known)) {
+	if len(gone) == 0 || fleet.SuddenLoss(int64(len(gone)), int64(len(stored))) {
 		return nil
 	}
 	return t.tx.MarkShootsDeleted(ctx, gone)
@@ -151,27 +129,7 @@ func (t *syncTx) putOwn(ctx context.Context, clusters []fleet.Cluster) error {
 			shoots = append(shoots, *cluster.Shoot)
 		}
 	}
-	if len(shoots) == 0 {
-		return nil
-	}
-	stored, err := t.tx.StoredShoots(ctx)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(shoots, func(shoot fleet.Shoot) bool { return t.lags(shoot.Revision, stored[shoot.UID]) }) {
-		return errBehind
-	}
-	return t.putChanged(ctx, slices.Values(shoots), stored, t.now)
-}
-
-var errBehind = errors.New("this process's watch is behind what a list or another replica has seen")
-
-// maxLag is longer than a dead watch can seem open. A lower revision after that means that the garden was restored.
-const maxLag = 15 * time.Minute
-
-// lags reports whether a watch has an older revision than is stored. It would undo changes, and record each of them twice more.
-func (t *syncTx) lags(revision int64, stored store.StoredShoot) bool {
-	return revision != 0 && revision < stored.Revision && t.now.Sub(stored.LastSeen) < maxLag
+	return t.putChanged(ctx, slices.Values(shoots), t.stored, t.now)
 }
 
 // putChanged writes those that differ from what is stored.

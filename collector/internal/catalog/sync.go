@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -43,25 +44,26 @@ type Syncer struct {
 	Garden *gardenwatch.Watcher
 	// Labelled means that the source does not read the Shoots, which name their clusters by a label.
 	Labelled bool
+	// Command is empty for a one-off command, which deletes nothing.
+	Command store.Command
+	// Scope describes our part of the garden. It is empty where there is no garden.
+	Scope string
 	// Retention is how long events are kept. With zero, none is deleted, and none is copied from the source.
 	Retention time.Duration
 	// Interval is how often Worker syncs. It is written into the heartbeat, which keeps the one that it has if this is zero.
 	Interval time.Duration
 
+	hasSynced atomic.Bool
 	profiles  forecast.Profiles
 	claims    memo[claim]
 	forecasts memo[forecastInput]
 }
 
-// errUnconfirmed stops a sync with confirmLoss, if the source suddenly lacks most clusters.
-var errUnconfirmed = errors.New("the next sync must confirm that")
-
 // syncOptions is what the syncs of a Worker and of reconcile add to one that a person has asked for.
 type syncOptions struct {
 	// minimumAge leaves the sync out if the last one is younger.
-	minimumAge  time.Duration
-	confirmLoss bool
-	listing     *Listing
+	minimumAge time.Duration
+	listing    *Listing
 }
 
 // Summary describes a sync.
@@ -98,7 +100,16 @@ func (s *Syncer) syncWith(ctx context.Context, r syncOptions) (summary *Summary,
 		summary, err = s.claimAndCopy(ctx, tx, r)
 		return err
 	})
-	return summary, explain(err)
+	if errors.Is(err, errUnconfirmed) {
+		err = errors.Join(err, s.Store.NoteLoss(ctx))
+	}
+	if err != nil {
+		return nil, explain(err)
+	}
+	if summary != nil {
+		s.hasSynced.Store(true)
+	}
+	return summary, nil
 }
 
 func explain(err error) error {
@@ -112,7 +123,11 @@ func explain(err error) error {
 type syncTx struct {
 	*Syncer
 	syncOptions
-	tx *store.Store
+	authority
+	tx     *store.Store
+	keeper store.Keeper
+	// stored has the Shoots, if there is a garden.
+	stored map[string]store.StoredShoot
 	// last is when the sync before began, or zero.
 	last, now time.Time
 	// watchedBefore means that an earlier sync had the garden too, as that of migrate on Fundament has not.
@@ -131,6 +146,12 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 	if t.now, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
 		return nil, err
 	}
+	if t.keeper, err = tx.Keeper(ctx); err != nil {
+		return nil, err
+	}
+	if t.authority, err = s.authorityOver(t.keeper, t.now); err != nil {
+		return nil, err
+	}
 	s.claims.begin()
 	s.forecasts.begin()
 	view, err := t.copyGarden(ctx)
@@ -140,6 +161,9 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 	organizations, clusters, err := t.read(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if !t.Labelled && view.Shoots == nil { // so nothing of what the source has read is confirmed
+		return nil, fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
 	}
 	summary := &Summary{
 		Organizations: count(organizations, fleet.Organization.Live),
@@ -161,30 +185,61 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 	if summary.Changed, err = t.writeDifferences(ctx, organizations, clusters); err != nil {
 		return nil, err
 	}
+	if err := t.putKeeper(ctx); err != nil {
+		return nil, err
+	}
 	return summary, t.keepEvents(ctx)
 }
 
 // copyGarden stores what the clusters' statuses and causes are decided from.
 func (t *syncTx) copyGarden(ctx context.Context) (view gardenwatch.View, err error) {
-	if t.listing != nil {
-		err = t.putListed(ctx, *t.listing)
+	if t.Garden != nil {
+		view = t.Garden.View(ctx)
 	}
-	if err != nil || t.Garden == nil {
-		return view, err
-	}
-	view = t.Garden.View(ctx)
-	if t.Labelled && view.Shoots != nil {
-		if err = t.putWatched(ctx, view.Shoots); errors.Is(err, errBehind) {
-			return gardenwatch.View{}, nil // Fundament's own rows can still be synced
-		}
+	err = t.copyShoots(ctx, view)
+	if t.Labelled && errors.Is(err, errBehind) {
+		return gardenwatch.View{}, nil // Fundament's own rows can still be synced
 	}
 	if err == nil && view.Seeds != nil {
-		err = t.tx.PutSeeds(ctx, view.Seeds)
+		err = t.putSeeds(ctx, view)
 	}
-	if err == nil {
+	if err == nil && t.Garden != nil {
 		t.watchedBefore, err = t.tx.PutReadings(ctx, view.Readings)
 	}
 	return view, err
+}
+
+func (t *syncTx) copyShoots(ctx context.Context, view gardenwatch.View) (err error) {
+	if t.Garden != nil && view.Identity == nil && t.listing != nil {
+		return fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
+	}
+	if view.Identity == nil && t.listing == nil {
+		return nil
+	}
+	if t.stored, err = t.tx.StoredShoots(ctx); err != nil {
+		return err
+	}
+	if view.Identity != nil {
+		if err := t.checkGarden(ctx, view, t.stored); err != nil {
+			return err
+		}
+	}
+	if t.listing != nil {
+		if err := t.putListed(ctx, *t.listing, t.stored); err != nil {
+			return err
+		}
+		if t.stored, err = t.tx.StoredShoots(ctx); err != nil {
+			return err
+		}
+	}
+	if view.Shoots == nil {
+		return nil
+	}
+	gone, err := t.confirmShoots(ctx, view.Shoots, t.stored)
+	if err != nil || !t.Labelled {
+		return err
+	}
+	return t.putWatched(ctx, view.Shoots, t.stored, gone)
 }
 
 // read returns the source's organizations and clusters, each cluster with its cause.
@@ -213,8 +268,10 @@ func (t *syncTx) keepEvents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// After one fails, the other only says that the transaction has.
-	return cmp.Or(t.tx.AddEvents(ctx, events...), t.tx.DeleteEventsBefore(ctx, t.now.Add(-t.Retention)))
+	if err := t.tx.AddEvents(ctx, events...); err != nil || !t.keeps {
+		return err
+	}
+	return t.tx.DeleteEventsBefore(ctx, t.now.Add(-t.Retention))
 }
 
 func count[Row any](rows []Row, matches func(Row) bool) (n int) {

@@ -39,7 +39,8 @@ func commands() []command {
 		{"history", "[--cluster ID] [--again] [--output json]", "Sync, and catch up on the clusters' past hours in this process", all, prepareHistory},
 		{"probe", "ID|ORG/NAME", "Show each step of one cluster's collection, and store nothing", all, prepareProbe},
 		{"doctor", "", "Check the schema, the grants, the catalog and the garden rights", all, prepareDoctor},
-		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", settings.Usage[listingSettings], prepareListing},
+		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", settings.Usage[ownerSettings], prepareListing},
+		{"rebind", "IDENTITY", "Give the database to another garden, after a rebuild, as the administrator", settings.Usage[ownerSettings], prepareRebind},
 	}
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
+	"os"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/history"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
@@ -16,7 +19,7 @@ func prepareHistory(flags *flag.FlagSet) action {
 	var only string
 	once := history.Once{Progress: progress("Catching up: %d of %d hours done")}
 	clusterFlag(flags, "read", &only)
-	flags.BoolVar(&once.Again, "again", false, "read all hours within HISTORY_BACKFILL again, as after a store has got old samples")
+	flags.BoolVar(&once.Again, "again", false, "read all hours within HISTORY_BACKFILL again, also those of final months, as after a store has got old samples")
 	output := outputFlag(flags)
 
 	return withoutArguments(func(ctx context.Context) error {
@@ -28,7 +31,10 @@ func prepareHistory(flags *flag.FlagSet) action {
 				return errors.New("PROMETHEUS_URL=mock makes its numbers up, and history keeps only measured ones")
 			}
 			once.Backfiller = p.backfiller(p.pool)
-			if _, err := p.syncer.Sync(ctx); err != nil {
+			_, err := p.syncer.Sync(ctx)
+			if errors.Is(err, catalog.ErrOtherScope) {
+				fmt.Fprintln(os.Stderr, "This leaves the catalog as it is, and reads only the clusters in its own scope:", err)
+			} else if err != nil {
 				return err
 			}
 			if only != "" {
@@ -53,9 +59,9 @@ func prepareHistory(flags *flag.FlagSet) action {
 
 // backfiller reads nothing in mock mode, whose numbers must never reach a bill.
 func (p parts) backfiller(pool *pgxpool.Pool) *history.Backfiller {
-	backfiller := &history.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Retention: p.settings.Retention.Duration, Timeout: p.settings.Timeout.Duration}
+	backfiller := &history.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Timeout: p.settings.Timeout.Duration}
 	if !p.garden.Mock() {
-		backfiller.Backfill = min(p.settings.Backfill.Duration, backfiller.Retention)
+		backfiller.Backfill = min(p.settings.Backfill.Duration, p.settings.Retention.Duration)
 	}
 	return backfiller
 }

@@ -14,20 +14,14 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/source/gardener"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 )
-
-type listingSettings struct {
-	settings.Database
-	fleetsource.Setting
-}
 
 func prepareListing(*flag.FlagSet) action {
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 0 && (len(args) != 2 || (args[1] != "on" && args[1] != "off")) {
 			return usageErrorf("give no arguments, or an organization and then on or off")
 		}
-		config, err := settings.Load[listingSettings]()
+		config, err := settings.Load[ownerSettings]()
 		if err != nil {
 			return err
 		}

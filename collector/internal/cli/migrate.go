@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
@@ -47,7 +48,7 @@ func prepareMigrate(flags *flag.FlagSet) action {
 					return nil
 				}
 				err := syncAndReport(ctx, owner, config, options.LockTimeout)
-				if err != nil && options.Gardener {
+				if err != nil && options.Gardener && !gardenidentity.IsMismatch(err) {
 					// A garden that is away must not hold up an upgrade of ours.
 					fmt.Printf("warning: the catalog is not synced, and the collector will try again: %v\n", err)
 					return ctx.Err()

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/doctor"
 	"github.com/fleetview-dev/fleetview/collector/internal/probe"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
+	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -52,4 +54,18 @@ func (m mock) Walk(ctx context.Context, steps probe.Steps, cluster shoots.Cluste
 
 func (mock) CheckGarden(_ context.Context, report *doctor.Report) {
 	report.Note("Garden", "not checked: PROMETHEUS_URL=mock needs none", "Unset PROMETHEUS_URL for real numbers.")
+}
+
+func (mock) CheckIdentity(context.Context, database.Querier, *doctor.Report) {}
+
+// refuseMock keeps invented numbers out of a database that has real ones.
+func (p parts) refuseMock(ctx context.Context) error {
+	if !p.garden.Mock() {
+		return nil
+	}
+	measured, err := p.syncer.Store.HasRealSnapshots(ctx)
+	if measured {
+		return errors.New("PROMETHEUS_URL=mock invents its numbers, and this database has real ones: unset PROMETHEUS_URL, or use another database")
+	}
+	return err
 }

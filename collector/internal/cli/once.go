@@ -18,6 +18,9 @@ func prepareOnce(flags *flag.FlagSet) action {
 			return err
 		}
 		return withParts(ctx, checked, func(p parts) error {
+			if err := p.refuseMock(ctx); err != nil {
+				return err
+			}
 			round.Catalog, round.Collector, round.Reconciler = p.syncer, p.collector, p.mode
 			round.Workers, round.Heartbeat = int(p.settings.Workers), p.heartbeat
 			report, err := round.Run(ctx)

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 	"github.com/fleetview-dev/fleetview/internal/layout"
 )
 
@@ -56,7 +57,17 @@ func checkedPrimary(ctx context.Context, config CatalogSettings, options databas
 	return database.OnPrimary(ctx, anywhere)
 }
 
+// withParts refuses another garden than the database's.
 func withParts(ctx context.Context, open opener, use func(parts) error) error {
+	return withPartsOfAnyGarden(ctx, open, func(p parts) error {
+		if err := gardenidentity.Refuse(ctx, p.pool, p.garden.Garden); err != nil {
+			return err
+		}
+		return use(p)
+	})
+}
+
+func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) error) error {
 	config, err := settings.Load[Settings]()
 	if err != nil {
 		return err
@@ -94,6 +105,12 @@ func withAdmin(ctx context.Context, config settings.Database, use func(*pgxpool.
 		return err
 	}
 	return use(pool)
+}
+
+// ownerSettings are those of the commands that run asOwner.
+type ownerSettings struct {
+	settings.Database
+	fleetsource.Setting
 }
 
 // asOwner needs no more of an administrator than `collector migrate` does: membership in the owner's role.

@@ -8,6 +8,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/history"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
 	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 )
@@ -31,6 +32,10 @@ func prepareRun(*flag.FlagSet) action {
 }
 
 func run(ctx context.Context, p parts) error {
+	if err := p.refuseMock(ctx); err != nil {
+		return err
+	}
+	p.syncer.Command = store.CommandRun
 	replica, err := readiness.New(ctx, p.pool, p.garden.Listed)
 	if err != nil {
 		return err
@@ -59,7 +64,8 @@ func run(ctx context.Context, p parts) error {
 	}
 	defer apart.Close()
 	past := history.Worker{
-		Backfiller: p.backfiller(apart), Leading: work.Leading, Interval: p.settings.CatalogInterval.Duration, Logger: p.process.Logger, Metrics: p.process.Metrics,
+		Backfiller: p.backfiller(apart), Leading: work.Leading, Retention: p.settings.Retention.Duration, Interval: p.settings.CatalogInterval.Duration,
+		Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
 	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: p.memoryTarget, Workers: []func(context.Context) error{

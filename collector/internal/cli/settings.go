@@ -16,7 +16,7 @@ type CatalogSettings struct {
 	settings.Database
 	gardenscope.Settings
 	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with its source, such as 10s"`
-	EventRetention  settings.Duration `env:"EVENT_RETENTION" envDefault:"2160h" help:"how long events are kept, such as 2160h for 90 days"`
+	EventRetention  eventRetention    `env:"EVENT_RETENTION" envDefault:"2160h" help:"how long run and sync keep events, such as 2160h for 90 days; at least 24h"`
 }
 
 // Settings are those of the commands that read shoots.
@@ -28,7 +28,7 @@ type Settings struct {
 	Workers           workerCount       `env:"INVENTORY_WORKERS" envDefault:"64" help:"how many clusters one process collects at once, from 1 to 1000"`
 	ReconcileInterval settings.Duration `env:"RECONCILE_INTERVAL" envDefault:"5m" help:"how often Shoots are compared with the database, such as 5m"`
 	Backfill          backfill          `env:"HISTORY_BACKFILL" envDefault:"720h" help:"how far back history is read, in whole hours, such as 720h for 30 days; 0 reads none"`
-	Retention         retention         `env:"HISTORY_RETENTION" envDefault:"18288h" help:"how long history keeps its days, such as 18288h for 25 months; at least 840h"`
+	Retention         retention         `env:"HISTORY_RETENTION" envDefault:"18288h" help:"how long run keeps daily history, such as 18288h for 25 months; at least 840h. Months are kept for good"`
 	settings.Process
 }
 
@@ -43,12 +43,25 @@ func (b *backfill) UnmarshalText(text []byte) (err error) {
 
 type retention struct{ time.Duration }
 
-// UnmarshalText has a minimum, because 25m is minutes and would delete what cannot be read again.
 func (r *retention) UnmarshalText(text []byte) (err error) {
-	if r.Duration, err = time.ParseDuration(string(text)); err != nil || r.Duration < fleet.HoursKept {
-		return fmt.Errorf("%q is not a duration of at least %.0fh", text, fleet.HoursKept.Hours())
+	r.Duration, err = parseRetention(text, fleet.HoursKept)
+	return err
+}
+
+type eventRetention struct{ time.Duration }
+
+func (r *eventRetention) UnmarshalText(text []byte) (err error) {
+	r.Duration, err = parseRetention(text, 24*time.Hour)
+	return err
+}
+
+// parseRetention has a minimum, because 6m is minutes and would delete what cannot be read again.
+func parseRetention(text []byte, least time.Duration) (time.Duration, error) {
+	length, err := time.ParseDuration(string(text))
+	if err != nil || length < least {
+		return 0, fmt.Errorf("%q is not a duration of at least %.0fh (m means minutes, and a month is 744h)", text, least.Hours())
 	}
-	return nil
+	return length, nil
 }
 
 type workerCount int

@@ -23,6 +23,7 @@ import (
 type source struct {
 	kind   fleet.Source
 	garden *promsource.Source
+	scope  string
 	// lockTimeout, if set, replaces the default of the source fundament.
 	lockTimeout time.Duration
 }
@@ -30,6 +31,7 @@ type source struct {
 // openSource reads the files that the settings name, and makes no request.
 func openSource(scope gardenscope.Settings, s promsource.Settings, logger *slog.Logger, metrics prometheus.Registerer) (opened source, err error) {
 	opened.kind = scope.Source
+	opened.scope = scope.Describe(s.GardenNamespaces)
 	if within, scoped := scope.Scope(s.GardenNamespaces); scoped {
 		opened.garden, err = promsource.OpenWithin(s, within, logger, metrics)
 	} else {
@@ -54,6 +56,7 @@ func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, config Catal
 		Store: store.New(pool), Labelled: s.kind != fleet.Gardener, Interval: config.CatalogInterval.Duration, Retention: config.EventRetention.Duration,
 	}
 	if s.garden.Garden != nil {
+		syncer.Scope = s.scope
 		var err error
 		if syncer.Garden, err = gardenwatch.New(following, s.garden); err != nil {
 			return err

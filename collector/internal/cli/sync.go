@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/common/settings"
@@ -42,6 +43,7 @@ func prepareSync(*flag.FlagSet) action {
 		}
 		defer replica.Close()
 		return from.withSyncer(ctx, pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
+			syncer.Command = store.CommandSync
 			return process.Serve(ctx, service.Parts{
 				Ready: replica.Ready, Workers: []func(context.Context) error{syncer.Worker(process.Logger, process.Metrics), replica.Sweeper(process.Logger)},
 			})

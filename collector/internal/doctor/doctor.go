@@ -22,6 +22,8 @@ const checkTimeout = 2 * time.Minute
 // GardenChecker checks the collector's way to the garden.
 type GardenChecker interface {
 	CheckGarden(context.Context, *Report)
+	// CheckIdentity needs a migrated database.
+	CheckIdentity(context.Context, database.Querier, *Report)
 }
 
 // Doctor is one examination. It runs with the collector's own settings and identity.
@@ -44,6 +46,7 @@ func (d *Doctor) Run(ctx context.Context) bool {
 	}
 	d.Garden.CheckGarden(ctx, &d.Report)
 	if migrated {
+		d.Garden.CheckIdentity(ctx, d.Pool, &d.Report)
 		d.checkCatalog(ctx)
 	}
 	return d.conclude()

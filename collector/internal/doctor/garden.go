@@ -8,14 +8,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
+	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 )
 
 const reviewsAtOnce = 16
 
 const group = "core.gardener.cloud"
+
+const checkGarden = "Check that the garden is up, and that GARDENER_KUBECONFIG points to it."
 
 // grantLandscape is the mend for rights without which all else works, so their lack is no fault.
 const grantLandscape = "Upgrade our garden chart, which grants this. Until then, the seeds' conditions or forced upgrades are unknown."
@@ -56,10 +61,13 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 		err = g.Source.Projects.WaitForSync(ctx)
 	}
 	if err != nil {
-		report.fault("Garden", err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		report.fault("Garden", err.Error(), checkGarden)
 		return
 	}
 
+	if !g.Plain && len(shoots) == 0 {
+		g.checkSource(ctx, report)
+	}
 	listed := len(shoots)
 	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Source.Projects.Contains(shoot.Namespace) })
 	g.checkIgnored(report, listed-len(shoots))
@@ -74,6 +82,33 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 		seeds := expectWatch([]garden.Action{{Resource: string(fleet.ResourceSeeds)}},
 			"Upgrade our garden chart, which grants this, or name the seeds' ingress domains in PROMETHEUS_ALLOWED_HOSTS. Until then, no shoot is asked.")
 		g.review(ctx, report, "Allowed hosts", "the ingress domains of the garden's Seeds", seeds)
+	}
+}
+
+func (g Garden) checkSource(ctx context.Context, report *Report) {
+	all, err := g.Source.Garden.ListShoots(ctx, "")
+	if err != nil {
+		report.fault("Garden", err.Error(), checkGarden)
+	} else if hint := reconcile.SourceHint(all); hint != "" {
+		report.warn("Source", "fundament, which finds no Shoot", hint)
+	}
+}
+
+// CheckIdentity implements GardenChecker.
+func (g Garden) CheckIdentity(ctx context.Context, db database.Querier, report *Report) {
+	stored, err := gardenidentity.Stored(ctx, db)
+	if err == nil {
+		err = gardenidentity.Check(ctx, db, g.Source.Garden)
+	}
+	switch {
+	case gardenidentity.IsMismatch(err):
+		report.fault("Identity", err.Error(), "Run this with the collector's own settings.")
+	case err != nil:
+		report.fault("Identity", err.Error(), checkGarden)
+	case stored == "":
+		report.Note("Identity", "the database belongs to no garden yet", "The first sync records the garden's ConfigMap kube-system/cluster-identity.")
+	default:
+		report.ok("Identity", fmt.Sprintf("the database belongs to this garden, %.100q", stored))
 	}
 }
 
@@ -179,7 +214,7 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 		})
 	}
 	if err := reviews.Wait(); err != nil {
-		report.fault(subject, err.Error(), "Check that the garden is up, and that GARDENER_KUBECONFIG points to it.")
+		report.fault(subject, err.Error(), checkGarden)
 		return false
 	}
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,6 +24,8 @@ const firstWait, viewWait = 10 * time.Second, 3 * time.Second
 
 // View is the garden at one moment. What could not be read is nil.
 type View struct {
+	// Identity is nil until it has been read, and so is all else.
+	Identity *string
 	// Shoots are those in our namespaces.
 	Shoots   []garden.Shoot
 	Seeds    map[string]fleet.Seed
@@ -35,6 +38,8 @@ type Watcher struct {
 	source  *promsource.Source
 	watches map[fleet.Resource]watch
 	start   func()
+	// identity is the last that was read. It stands while the garden does not answer.
+	identity atomic.Pointer[string]
 }
 
 type watch struct {
@@ -74,24 +79,35 @@ func New(ctx context.Context, source *promsource.Source) (*Watcher, error) {
 // Await returns when the first lists are in, have failed, or have had their time.
 func (w *Watcher) Await() { w.start() }
 
-// View asks the garden nothing.
+// View asks the garden only for its identity, since another may have taken its address.
 func (w *Watcher) View(ctx context.Context) View {
 	w.start()
+	identity, err := w.source.Garden.Identity(ctx)
+	if err == nil {
+		w.identity.Store(&identity)
+	}
+	view := View{Identity: w.identity.Load(), Profiles: map[string]*garden.Profile{}, Readings: map[fleet.Resource]fleet.Reading{}}
+	if view.Identity == nil {
+		view.Readings[fleet.ResourceShoots] = ReadingOf(err)
+		for resource := range w.watches {
+			view.Readings[resource] = ReadingOf(err)
+		}
+		return view
+	}
+
 	ctx, cancel := context.WithTimeout(ctx, viewWait)
 	defer cancel()
-	view := View{Profiles: map[string]*garden.Profile{}, Readings: map[fleet.Resource]fleet.Reading{}}
-
 	shoots, err := w.source.Resolver.Shoots(ctx)
 	if err == nil {
 		err = w.source.Projects.WaitForSync(ctx)
 	}
 	// Without the Shoots nothing can be predicted, so even a refusal leaves the last state.
-	if view.Readings[fleet.ResourceShoots] = (fleet.Reading{Error: readingOf(err).Error}); err == nil {
+	if view.Readings[fleet.ResourceShoots] = (fleet.Reading{Error: ReadingOf(err).Error}); err == nil {
 		view.Shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !w.source.Projects.Contains(shoot.Namespace) })
 	}
 
 	for resource, each := range w.watches {
-		reading := readingOf(each.synced.Current(ctx))
+		reading := ReadingOf(each.synced.Current(ctx))
 		var objects []any
 		if view.Readings[resource] = reading; reading.Error == "" {
 			objects = each.informer.GetStore().List()
@@ -110,8 +126,8 @@ func (w *Watcher) View(ctx context.Context) View {
 	return view
 }
 
-// readingOf takes a resource that an older Gardener lacks for one that is denied.
-func readingOf(err error) fleet.Reading {
+// ReadingOf takes a resource that an older Gardener lacks for one that is denied.
+func ReadingOf(err error) fleet.Reading {
 	if err == nil {
 		return fleet.Reading{}
 	}

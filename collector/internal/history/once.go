@@ -23,7 +23,7 @@ type Once struct {
 	*Backfiller
 	// Cluster, if set, is the only one.
 	Cluster *uuid.UUID
-	// Again reads every hour within reach, and not only those that are unread.
+	// Again reads every hour within reach, and not only those that are unread. It alone changes a final month.
 	Again bool
 	// Progress is called after each step with a number of hours, by one goroutine at a time.
 	Progress func(done, total int)
@@ -52,14 +52,10 @@ type Unread struct {
 	Advice       string            `json:"advice,omitempty"`
 }
 
-// Run gives each cluster steps until it is caught up or cannot be read. It fails only if the database does.
+// Run gives each cluster steps until it is caught up or cannot be read. It deletes nothing, and fails only if the database does.
 func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	started := time.Now()
-	now, err := o.Store.Now(ctx)
-	if err != nil {
-		return report, err
-	}
-	clusters, _, err := o.listClusters(ctx, now)
+	clusters, err := o.takeStock(ctx)
 	if err != nil {
 		return report, err
 	}
@@ -67,55 +63,65 @@ func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	if report, err = o.catchUp(ctx, clusters); err != nil {
 		return report, err
 	}
-	if _, _, err = o.listClusters(ctx, now); err != nil {
+	if _, err = o.takeStock(ctx); err != nil {
 		return report, err
 	}
-	// Whoever runs this by hand may lack the settings of `collector run`, and must not delete what that keeps.
-	kept, err := o.Store.Retention(ctx)
-	if err == nil {
-		err = o.prune(ctx, now, max(kept, o.Retention))
-	}
 	report.Seconds = time.Since(started).Seconds()
-	return report, err
+	return report, o.Store.FinalizeMonths(ctx)
+}
+
+// takeStock lists the clusters, and stores how far behind they are.
+func (o Once) takeStock(ctx context.Context) ([]store.BackfillCluster, error) {
+	clusters, backlog, err := o.listClusters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return clusters, o.Store.PutHistoryStatusByHand(ctx, o.Backfill, backlog)
 }
 
 func (o Once) catchUp(ctx context.Context, clusters []store.BackfillCluster) (Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var mutex sync.Mutex
-	var begun sync.Map
-	report, unread, left, total := Report{Clusters: len(clusters)}, map[uuid.UUID]Unread{}, map[uuid.UUID]int{}, 0
+	report := Report{Clusters: len(clusters)}
+	hands := map[uuid.UUID]*byHand{}
+	unread := map[uuid.UUID]Unread{}
+	left := map[uuid.UUID]int{}
+	total := 0
 	for _, cluster := range clusters {
-		left[cluster.ID], total = int(cluster.UnreadHours), total+int(cluster.UnreadHours)
+		hands[cluster.ID] = &byHand{again: o.Again}
+		left[cluster.ID] = int(cluster.UnreadHours)
+		total += int(cluster.UnreadHours)
 	}
 	queues := newSeeds(func(ctx context.Context, cluster store.BackfillCluster) Result {
-		why := asked
-		if _, later := begun.LoadOrStore(cluster.ID, true); later {
-			why = askedGoingOn
-		} else if o.Again {
-			why = fromScratch
-		}
-		result, err := o.backfillCluster(ctx, cluster.ID, why)
+		result, err := o.takeStep(ctx, cluster.ID, hands[cluster.ID])
 		if err != nil {
 			stop(err)
 			return Result{}
 		}
 		mutex.Lock()
 		defer mutex.Unlock()
-		if delete(unread, cluster.ID); result.Obstacle != "" && !result.More {
+		if result.Obstacle != "" {
 			unread[cluster.ID] = Unread{cluster.ID, cluster.Organization, cluster.Name, result.Left, result.Obstacle, result.Kind, result.Advice}
+		}
+		if stuck, found := unread[cluster.ID]; found {
+			stuck.Hours = result.Left
+			unread[cluster.ID] = stuck
+		}
+		if !result.More {
 			result.Left = 0
 		}
-		if report.Hours += result.Hours; result.Requested {
-			report.Requests++
-		}
-		total, left[cluster.ID] = total+result.Hours+result.Left-left[cluster.ID], result.Left
+		report.Hours += result.Hours
+		report.Requests += result.Requests
+		total += result.Hours + result.Left - left[cluster.ID]
+		left[cluster.ID] = result.Left
 		o.Progress(report.Hours, total)
 		return result
 	})
 	queues.replace(ctx, clusters)
 	queues.workers.Wait()
 
+	maps.DeleteFunc(unread, func(_ uuid.UUID, cluster Unread) bool { return cluster.Hours == 0 })
 	report.Unread = slices.AppendSeq([]Unread{}, maps.Values(unread))
 	slices.SortFunc(report.Unread, func(a, b Unread) int {
 		return cmp.Or(cmp.Compare(a.ErrorKind, b.ErrorKind), cmp.Compare(a.Organization, b.Organization), cmp.Compare(a.Name, b.Name))

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -16,49 +15,88 @@ const (
 	// spread is the part of each hour over which the clusters have their steps.
 	spread = 13 * time.Minute
 
-	// A cluster's first request is short, since its size is not known yet.
-	firstStride, longestStride = 3, 24
-	// maxSamples bounds the largest matrix that a request makes the shoot's Prometheus hold, at 16 bytes each.
-	maxSamples = 1_500_000
+	// A store may get samples late. Each hourly step goes back over the gaps of recentGaps, and one a day over those of oldestGap.
+	recentGaps = 3 * time.Hour
+	oldestGap  = 24 * time.Hour
 
-	// A store may get samples late. Each request goes back over the gaps of recentGaps, and one a day over those of oldestGap.
-	recentGaps, oldestGap = 3 * time.Hour, 24 * time.Hour
+	// busyShare is the inverse of the share of the time that catching up may keep a Prometheus busy.
+	busyShare = 10
+	// mayReturnWithin is how long the unread hours of a Shoot that has vanished keep their month open.
+	mayReturnWithin = 24 * time.Hour
 )
 
 // plan is a step whose hours are being chosen. Its methods are pure.
-type plan struct{ store.HistoryProgress }
+type plan struct {
+	store.HistoryProgress
+	// lost has the hours that the step has given up.
+	lost []time.Time
+}
 
-// extend adds the hours that have come within reach since the last step, and drops those that have left it.
-func (p *plan) extend(last store.HistoryProgress, window fleet.Span) {
-	wanted := window.Within(fleet.Hour.Covering(p.Life.Whole()))
-	if ended := p.Life.Ended; ended != nil {
-		wanted.End = fleet.Hour.Ceil(*ended)
+func (p *plan) nodeTime() *backlog { return (*backlog)(&p.NodeTime) }
+func (p *plan) details() *backlog  { return (*backlog)(&p.Details) }
+
+// newPlan goes on from the last step. It adds the hours of the window that are new, and drops those that have left it.
+func newPlan(last store.HistoryProgress, facts store.HistoryFacts, window fleet.Span) *plan {
+	p := &plan{HistoryProgress: last}
+	p.Attempted = facts.Now
+	p.Life = facts.Life
+	p.Marked = facts.Marked
+
+	clockSteppedBack := last.Attempted.After(facts.Now)
+	if clockSteppedBack {
+		p.Planned = p.Planned.Within(fleet.Span{End: window.End})
 	}
-	if last.Life.Whole() != p.Life.Whole() {
+	lifeChanged := last.Life.Whole() != p.Life.Whole()
+	if lifeChanged {
 		p.Planned = p.Planned.Within(fleet.Hour.Inside(last.Life.Whole().Within(p.Life.Whole())))
 	}
-	newer, older := wanted, fleet.Span{}
-	if !p.Planned.Empty() {
-		newer, older = wanted.Within(fleet.Span{Start: p.Planned.End, End: wanted.End}), wanted.Within(fleet.Span{End: p.Planned.Start})
-	}
-	if p.Planned.Start = wanted.Start; wanted.End.After(p.Planned.End) {
-		p.Planned.End = wanted.End
-	}
-	// The running hour stays outside the plan, so that it is read again if the Shoot outlasts it.
-	var lastRead fleet.Span
-	if p.Marked && !last.Marked && p.Life.Ended == nil {
-		lastRead = fleet.Span{Start: window.End, End: fleet.Hour.Ceil(p.Attempted)}
+	if clockSteppedBack || lifeChanged || last.Marked != p.Marked || facts.UpSince.After(last.Attempted) {
+		p.hurry()
 	}
 
+	// The details of a final month are still read, since they are no part of its bill.
+	readable := fleet.Span{Start: window.Start, End: fleet.Hour.Ceil(facts.Now)}.Within(fleet.Hour.Covering(p.Life.Whole()))
+	p.Details.Unread = within(readable, p.Details.Unread)
+	readable = readable.Within(fleet.Span{Start: facts.FinalBefore, End: readable.End})
+	// The running hour stays outside the plan, so that it is read again if the Shoot outlasts it.
+	var lastRead []time.Time
+	if p.Marked && !last.Marked && p.Life.Ended == nil {
+		lastRead = hoursIn(fleet.Span{Start: window.End, End: readable.End})
+	}
+	newer, older := p.extend(readable, window.End)
+	p.NodeTime.Unread = within(readable, slices.Concat(lastRead, hoursIn(newer), p.NodeTime.Unread, hoursIn(older)))
+	p.Gaps = within(readable.Within(fleet.Span{Start: window.End.Add(-oldestGap), End: readable.End}), p.Gaps)
+	return p
+}
+
+// extend returns the readable hours that have not been planned yet: the finished ones, and the last one of a life that has ended.
+func (p *plan) extend(readable fleet.Span, finished time.Time) (newer, older fleet.Span) {
+	wanted := readable
+	if p.Life.Ended == nil {
+		wanted = wanted.Within(fleet.Span{End: finished})
+	}
+	newer = wanted
+	if !p.Planned.Empty() {
+		newer = wanted.Within(fleet.Span{Start: p.Planned.End, End: wanted.End})
+		older = wanted.Within(fleet.Span{End: p.Planned.Start})
+	}
+	p.Planned.Start = wanted.Start
+	if wanted.End.After(p.Planned.End) {
+		p.Planned.End = wanted.End
+	}
+	return newer, older
+}
+
+// within returns those of the hours that a span has, each once.
+func within(span fleet.Span, hours []time.Time) (kept []time.Time) {
 	seen := map[time.Time]bool{}
-	p.Unread = slices.DeleteFunc(slices.Concat(hoursIn(lastRead), hoursIn(newer), p.Unread, hoursIn(older)), func(hour time.Time) bool {
-		drop := seen[hour] || hour.Before(window.Start) || fleet.Hour.Around(hour).Within(p.Life.Whole()).Empty()
+	for _, hour := range hours {
+		if span.Contains(hour) && !seen[hour] {
+			kept = append(kept, hour)
+		}
 		seen[hour] = true
-		return drop
-	})
-	p.Gaps = slices.DeleteFunc(slices.Clone(p.Gaps), func(hour time.Time) bool {
-		return hour.Before(window.Start) || hour.Before(window.End.Add(-oldestGap))
-	})
+	}
+	return kept
 }
 
 // hoursIn returns their starts, newest first.
@@ -69,92 +107,127 @@ func hoursIn(s fleet.Span) (hours []time.Time) {
 	return hours
 }
 
-// retryGaps has the recent gaps read again, however many requests that takes.
-func (p *plan) retryGaps() {
-	p.Unread, p.Gaps = slices.Concat(p.Unread, slices.DeleteFunc(p.Gaps, func(gap time.Time) bool { return slices.ContainsFunc(p.Unread, gap.Equal) })), nil
+// hurry ends any wait.
+func (p *plan) hurry() {
+	p.NodeTime.NotBefore = time.Time{}
+	p.Details.NotBefore = time.Time{}
 }
 
-// next returns the hours of the next request, which are empty if none is needed. Gaps are taken along, and cause no request of their own.
-func (p *plan) next() fleet.Span {
-	if len(p.Unread) == 0 {
-		return fleet.Span{}
+// retryGaps has the recent gaps read again, however many requests that takes.
+func (p *plan) retryGaps() {
+	for _, gap := range p.Gaps {
+		p.nodeTime().add(gap)
+	}
+	p.Gaps = nil
+}
+
+// turn returns the backlog that is read next, or nil. Details wait for node time, unless that is stuck.
+func (p *plan) turn(at time.Time) *backlog {
+	switch {
+	case p.nodeTime().ready(at):
+		return p.nodeTime()
+	case p.details().ready(at) && (len(p.NodeTime.Unread) == 0 || p.NodeTime.Obstacle != ""):
+		return p.details()
+	}
+	return nil
+}
+
+// next returns the hours that a backlog asks for. Node time takes gaps along, which cause no step of their own.
+func (p *plan) next(b *backlog) fleet.Span {
+	span := b.next()
+	if b != p.nodeTime() {
+		return span
 	}
 	lookBack := recentGaps
 	if schedule.Slot(p.Life.ClusterID, 24*time.Hour)/time.Hour == time.Duration(p.Attempted.Hour()) {
 		lookBack = oldestGap
 	}
-	gaps := slices.DeleteFunc(slices.Clone(p.Gaps), func(hour time.Time) bool { return hour.Before(fleet.Hour.Floor(p.Attempted).Add(-lookBack)) })
-	hours := slices.Concat(p.Unread, gaps)
-	span := fleet.Hour.Around(hours[0])
-	earliest := span.End.Add(-time.Duration(cmp.Or(p.Stride, firstStride)) * time.Hour)
-	for _, hour := range hours {
-		if hour.Before(span.Start) && !hour.Before(earliest) {
-			span.Start = hour
+	for _, gap := range p.Gaps {
+		if gap.Before(span.Start) && span.End.Sub(gap) <= b.reach() && fleet.Hour.Floor(p.Attempted).Sub(gap) <= lookBack {
+			span.Start = gap
 		}
 	}
 	return span
 }
 
-// markStored takes hours out of the plan.
-func (p *plan) markStored(hours []fleet.Period) {
-	for _, hour := range hours {
-		p.Unread, p.Gaps = slices.DeleteFunc(p.Unread, hour.Start.Equal), slices.DeleteFunc(p.Gaps, hour.Start.Equal)
-		if hour.Known() < hour.Life && p.Attempted.Sub(hour.Start) <= oldestGap+time.Hour {
-			p.Gaps = append(p.Gaps, hour.Start)
+// storedNodeTime takes an hour out of the plan. If it was wanted and has nodes' time, its details are wanted next.
+func (p *plan) storedNodeTime(hour fleet.Period, hasDetails bool) {
+	wanted := p.nodeTime().has(hour.Start) || slices.ContainsFunc(p.Gaps, hour.Start.Equal)
+	if wanted && hour.Measured > 0 && !hasDetails {
+		p.details().add(hour.Start)
+	}
+	p.NodeTime.Unread = slices.DeleteFunc(p.NodeTime.Unread, hour.Start.Equal)
+	p.Gaps = slices.DeleteFunc(p.Gaps, hour.Start.Equal)
+	if hour.Known() < hour.Life && p.Attempted.Sub(hour.Start) <= oldestGap+time.Hour {
+		p.Gaps = append(p.Gaps, hour.Start)
+	}
+}
+
+// rest gives a Prometheus that a backlog has kept busy its time off. Node time does not wait for what details have cost.
+func (p *plan) rest(after *backlog, busy time.Duration) {
+	for _, b := range []*backlog{p.nodeTime(), p.details()} {
+		if b == after || b == p.details() {
+			b.NotBefore = latest(b.NotBefore, p.Attempted).Add(busyShare * busy)
 		}
 	}
-	slices.SortFunc(p.Gaps, func(a, b time.Time) int { return b.Compare(a) })
 }
 
-// adjustRequestSize fits the next request to the size of the cluster.
-func (p *plan) adjustRequestSize(hours []fleet.Period) {
-	p.markStored(hours)
-	series := int64(1)
-	for _, hour := range hours {
-		series = max(series, 3*hour.Pods.Peak+5*hour.Capacity.Millicores/1000) // a pod's phases, and a core's modes
-	}
-	fits := int32(min(max(1, maxSamples/60/series), longestStride))
-	p.Stride, p.Obstacle = min(cmp.Or(p.Stride, fits)+1, fits), ""
-	// An hour that always fails must not start its retries afresh with each good one.
-	if len(p.Unread) == 0 {
-		p.Failures = 0
-	}
+// wait puts a backlog off for some time, but not past the hourly step.
+func (p *plan) wait(b *backlog, delay time.Duration) {
+	b.NotBefore = latest(b.NotBefore, earliest(p.Attempted.Add(delay), p.hourly()))
 }
 
-// failed asks for less after a failure that the size of the request may have caused. It reports whether that is worth trying at once.
-func (p *plan) failed(tried fleet.Span, kind fleet.FailureKind) (again bool) {
-	hours := int32(tried.Minutes() / 60)
-	p.Failures++
-	switch {
-	case kind != fleet.FailureBadResponse && kind != fleet.FailureTimeout:
-	case hours > 1:
-		p.Stride = hours / 2
-		return kind == fleet.FailureBadResponse
-	case len(p.Unread) > 1:
-		p.Unread = append(p.Unread[1:], p.Unread[0]) // one bad hour must not keep the older ones from being read
+// hourly returns when the next hour is read.
+func (p *plan) hourly() time.Time {
+	slot := fleet.Hour.Floor(p.Attempted).Add(settle + schedule.Slot(p.Life.ClusterID, spread))
+	if slot.After(p.Attempted) {
+		return slot
 	}
-	return false
+	return slot.Add(time.Hour)
+}
+
+// forget drops all that is left to read.
+func (p *plan) forget() {
+	p.NodeTime = store.Backlog{}
+	p.Details = store.Backlog{}
+	p.Gaps = nil
 }
 
 // giveUp is for a cluster whose Prometheus is gone for good. If it comes back after all, it starts afresh.
 func (p *plan) giveUp() {
-	p.Planned, p.Unread, p.Gaps, p.Obstacle = fleet.Span{}, nil, nil, ""
+	p.lost = p.NodeTime.Unread
+	p.Planned = fleet.Span{}
+	p.forget()
 }
 
-// schedule sets when the next step is due, and up to when nothing is left to read.
-func (p *plan) schedule(atOnce bool) {
-	due := fleet.Hour.Floor(p.Attempted).Add(settle + schedule.Slot(p.Life.ClusterID, spread))
-	if !due.After(p.Attempted) {
-		due = due.Add(time.Hour)
+// schedule sets when the next step is due, and up to when no node time is left to read.
+func (p *plan) schedule() {
+	due := p.hourly()
+	for _, b := range []*backlog{p.nodeTime(), p.details()} {
+		if len(b.Unread) == 0 {
+			b.Failures = 0
+			b.Obstacle = ""
+		}
+		if at := latest(b.NotBefore, p.Attempted); at.Before(due) && p.turn(at) != nil {
+			due = at
+		}
 	}
-	switch retry := p.Attempted.Add(schedule.RetryDelay(int(p.Failures)+2, time.Hour)); {
-	case atOnce:
-		due = p.Attempted
-	case p.Failures > 0 && retry.Before(due):
-		due = retry
+	p.Due = &due
+	p.Settled = earliest(slices.Concat(p.NodeTime.Unread, p.Gaps, []time.Time{p.Planned.End})...)
+	if p.Life.Ended == nil || len(p.NodeTime.Unread) > 0 {
+		return
 	}
-	p.Life.Settled = slices.MinFunc(slices.Concat(p.Unread, p.Gaps, []time.Time{p.Planned.End}), time.Time.Compare)
-	if p.Due = &due; p.Life.Ended != nil && len(p.Unread) == 0 {
-		p.Due, p.Life.Settled = nil, *p.Life.Ended
+
+	p.Settled = *p.Life.Ended
+	lastChance := p.Life.Ended.Add(mayReturnWithin)
+	switch {
+	case len(p.lost) > 0 && lastChance.After(p.Attempted):
+		p.Settled = earliest(p.lost...)
+		p.Due = &lastChance
+	case len(p.Details.Unread) == 0:
+		p.Due = nil
 	}
 }
+
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }

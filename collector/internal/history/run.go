@@ -9,12 +9,21 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+const (
+	// longestPause is between two passes. A cluster that has rested goes on with the next.
+	longestPause        = 10 * time.Second
+	passesPerFinalizing = 6
 )
 
 // Worker keeps history for as long as its replica leads. One replica does all of it, so that a seed's pace holds for them all.
 type Worker struct {
 	*Backfiller
 	Leading func(context.Context) bool
+	// Retention is how long days are kept.
+	Retention time.Duration
 	// Interval is the catalog's, before which no deletion mark shows.
 	Interval time.Duration
 	Logger   *slog.Logger
@@ -34,7 +43,7 @@ func (w Worker) Run(ctx context.Context) error {
 	read, failed := requests.WithLabelValues("read"), requests.WithLabelValues("failed")
 
 	queues := newSeeds(func(ctx context.Context, cluster store.BackfillCluster) Result {
-		result, err := w.backfillCluster(ctx, cluster.ID, scheduled)
+		result, err := w.takeStep(ctx, cluster.ID, nil)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
@@ -46,23 +55,40 @@ func (w Worker) Run(ctx context.Context) error {
 		case result.Kind != "":
 			failed.Inc()
 			w.Logger.Warn("a shoot's past could not be read", "cluster_id", cluster.ID, "kind", result.Kind, "error", result.Obstacle, "advice", result.Advice)
-		case result.Requested:
+		case result.Requests > 0:
 			read.Inc()
 		}
 		return result
 	})
 	defer queues.workers.Wait()
 
-	for pruned := (time.Time{}); ctx.Err() == nil; pause(ctx, w.Interval) {
-		due, now, err := w.due(ctx, unread)
+	interval := min(w.Interval, longestPause)
+	var finalized, pruned time.Time
+	for ; ctx.Err() == nil; pause(ctx, interval) {
+		due, working, err := w.due(ctx, unread)
 		queues.replace(ctx, due)
-		if err == nil && now.Sub(pruned) > time.Hour {
-			pruned, err = now, w.Store.PutRetention(ctx, w.Retention)
-			queues.workers.Go(func() { w.report(ctx, "old history could not be deleted", w.prune(ctx, now, w.Retention)) })
-		}
 		w.report(ctx, "history could not be planned", err)
+		if working && time.Since(finalized) > passesPerFinalizing*interval {
+			finalized = time.Now()
+			w.report(ctx, "months could not be made final", w.Store.FinalizeMonths(ctx))
+		}
+		if working && time.Since(pruned) > time.Hour {
+			pruned = time.Now()
+			queues.workers.Go(func() { w.report(ctx, "old history could not be deleted", w.prune(ctx)) })
+		}
 	}
 	return nil
+}
+
+// prune deletes whole days of hours and whole months of days, so that what is left adds up.
+func (w Worker) prune(ctx context.Context) error {
+	now, err := w.Store.Now(ctx)
+	if err != nil {
+		return err
+	}
+	// A day is made from its hours, so they stay for as long as one of them may be read.
+	hours := fleet.Day.Floor(now.Add(-max(fleet.HoursKept, w.Backfill+time.Hour)))
+	return w.Store.DeleteHistory(ctx, hours, fleet.Month.Floor(now.Add(-w.Retention-time.Hour)))
 }
 
 func (w Worker) report(ctx context.Context, message string, err error) {
@@ -71,26 +97,26 @@ func (w Worker) report(ctx context.Context, message string, err error) {
 	}
 }
 
-// due returns the zero time if this replica should not work.
-func (w Worker) due(ctx context.Context, unread *prometheus.GaugeVec) (_ []store.BackfillCluster, now time.Time, _ error) {
+// due also reports whether this replica should work.
+func (w Worker) due(ctx context.Context, unread *prometheus.GaugeVec) (_ []store.BackfillCluster, working bool, _ error) {
 	if !w.Leading(ctx) {
 		unread.Reset()
-		return nil, now, nil
+		return nil, false, nil
 	}
 	// An old catalog may lack a deletion, and the hours will wait.
 	if overdue, err := w.Store.CatalogOverdue(ctx); overdue || err != nil {
-		return nil, now, err
+		return nil, false, err
 	}
-	now, err := w.Store.Now(ctx)
-	if err != nil {
-		return nil, now, err
-	}
-	clusters, backlog, err := w.listClusters(ctx, now)
+	clusters, backlog, err := w.listClusters(ctx)
 	if err == nil {
-		unread.WithLabelValues("waiting").Set(float64(backlog.Waiting))
-		unread.WithLabelValues("blocked").Set(float64(backlog.Blocked))
+		err = w.Store.PutHistoryStatus(ctx, w.Backfill, backlog)
 	}
-	return slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return !c.Due }), now, err
+	if err != nil {
+		return nil, false, err
+	}
+	unread.WithLabelValues("waiting").Set(float64(backlog.Waiting))
+	unread.WithLabelValues("blocked").Set(float64(backlog.Blocked))
+	return slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return !c.Due }), true, nil
 }
 
 func pause(ctx context.Context, length time.Duration) {

@@ -20,10 +20,10 @@ const (
 
 // seeds runs steps, with a queue for each seed.
 type seeds struct {
-	// backfillCluster is called by one goroutine for each seed.
-	backfillCluster func(context.Context, store.BackfillCluster) Result
-	rate            *budget.RateLimiter[string]
-	slots           *semaphore.Weighted
+	// takeStep is called by one goroutine for each seed.
+	takeStep func(context.Context, store.BackfillCluster) Result
+	rate     *budget.RateLimiter[string]
+	slots    *semaphore.Weighted
 
 	workers sync.WaitGroup
 	mutex   sync.Mutex
@@ -32,9 +32,9 @@ type seeds struct {
 	busy map[string]uuid.UUID
 }
 
-func newSeeds(backfillCluster func(context.Context, store.BackfillCluster) Result) *seeds {
+func newSeeds(takeStep func(context.Context, store.BackfillCluster) Result) *seeds {
 	return &seeds{
-		backfillCluster: backfillCluster, rate: budget.NewRateLimiter[string](requestsPerSecond, requestBurst), slots: semaphore.NewWeighted(seedsAtOnce), busy: map[string]uuid.UUID{},
+		takeStep: takeStep, rate: budget.NewRateLimiter[string](requestsPerSecond, requestBurst), slots: semaphore.NewWeighted(seedsAtOnce), busy: map[string]uuid.UUID{},
 	}
 }
 
@@ -57,9 +57,9 @@ func (s *seeds) replace(ctx context.Context, clusters []store.BackfillCluster) {
 
 func (s *seeds) work(ctx context.Context, seed string) {
 	for cluster, found := s.next(seed, nil); found && s.slots.Acquire(ctx, 1) == nil; {
-		result := s.backfillCluster(ctx, cluster)
+		result := s.takeStep(ctx, cluster)
 		s.slots.Release(1)
-		if result.Requested && s.rate.Wait(ctx, seed, 1) != nil {
+		if s.rate.Wait(ctx, seed, result.Requests) != nil {
 			return
 		}
 		if result.More {

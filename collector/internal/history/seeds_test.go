@@ -25,7 +25,7 @@ func TestEachSeedHasItsOwnPaceAndItsClustersTakeTurns(t *testing.T) {
 			mutex.Lock()
 			defer mutex.Unlock()
 			order[c.Seed], done[c.Seed] = order[c.Seed]+c.Name, time.Since(start)
-			return Result{Requested: true, More: c.Seed != "dark" && len(order[c.Seed]) < 60}
+			return Result{Requests: 1, More: c.Seed != "dark" && len(order[c.Seed]) < 60}
 		})
 		var clusters []store.BackfillCluster
 		for _, seed := range []string{"dark", "one", "two"} {

@@ -33,6 +33,8 @@ const (
 	Failed       Outcome = "failed"
 	// Skipped means that the cluster was deleted, or a newer attempt came first.
 	Skipped Outcome = "skipped"
+	// Unseen means that the catalog has a Shoot that this process does not see: its watch is behind, or its scope is another.
+	Unseen Outcome = "unseen"
 	// Interrupted means that we are shutting down, which is no failure of the shoot.
 	Interrupted Outcome = "interrupted"
 )
@@ -106,6 +108,8 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 	case errors.Is(err, shoots.ErrNotMonitored):
 		result.Outcome = NotMonitored
 		written, err = c.Store.RecordNotAsked(ctx, attempt)
+	case attempt.HasShoot && promresolver.KindOf(err) == promresolver.KindNoShoot:
+		return Result{Outcome: Unseen}
 	default:
 		result = failure(fleet.FailureKind(promresolver.KindOf(err)), err)
 		result.Advice = shoots.Advice(err)

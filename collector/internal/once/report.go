@@ -22,7 +22,9 @@ type Report struct {
 	Seconds        float64                   `json:"seconds"`
 	// CatalogError says why the sync failed. The round then went by the last catalog.
 	CatalogError string `json:"catalog_error,omitempty"`
-	// Reconcile is null in mock mode, and with the source gardener.
+	// NotSynced says why the catalog was left alone, which is no fault: this command has another scope.
+	NotSynced string `json:"not_synced,omitempty"`
+	// Reconcile is null then, in mock mode, and with the source gardener.
 	Reconcile *ReconcileReport `json:"reconcile"`
 	Clusters  []ClusterReport  `json:"clusters"`
 

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 )
 
 // Round is one round's setup.
@@ -39,11 +40,19 @@ type Round struct {
 func (r Round) Run(ctx context.Context) (Report, error) {
 	started := time.Now()
 	report := Report{heartbeat: r.Heartbeat}
-	if _, err := r.Catalog.Sync(ctx); err != nil {
+	_, err := r.Catalog.Sync(ctx)
+	switch {
+	case gardenidentity.IsMismatch(err):
+		return Report{}, err
+	case errors.Is(err, catalog.ErrOtherScope):
+		report.NotSynced = err.Error()
+	case err != nil:
 		report.CatalogError = err.Error()
 	}
 	// Which clusters are scheduled depends on their Shoots, so this comes before the choice.
-	report.Reconcile = newReconcileReport(r.Reconciler.Pass(ctx))
+	if report.NotSynced == "" {
+		report.Reconcile = newReconcileReport(r.Reconciler.Pass(ctx))
+	}
 	clusters, err := r.selection(ctx)
 	if err != nil {
 		return Report{}, err
@@ -68,7 +77,7 @@ func (r Round) Run(ctx context.Context) (Report, error) {
 		return Report{}, errors.New("interrupted; the snapshots collected so far are stored")
 	}
 
-	if r.Cluster == "" && !r.Failing {
+	if r.Cluster == "" && !r.Failing && report.NotSynced == "" {
 		if err := r.beat(ctx); err != nil {
 			return Report{}, err
 		}

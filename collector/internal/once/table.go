@@ -41,6 +41,9 @@ func (r Report) WriteTable(out io.Writer) error {
 	if r.CatalogError != "" {
 		fmt.Fprintln(table, "The sync failed, so this round went by the last catalog:", text.Line(r.CatalogError, 500))
 	}
+	if r.NotSynced != "" {
+		fmt.Fprintln(table, "This round left the catalog as it is, and collected only the clusters in its own scope:", text.Line(r.NotSynced, 500))
+	}
 	switch {
 	case r.heartbeat.Mock:
 		fmt.Fprintln(table, "Mock mode: these numbers are invented, and reconcile did not run.")
@@ -53,6 +56,9 @@ func (r Report) WriteTable(out io.Writer) error {
 		fmt.Fprintf(table, "Reconcile: %d Shoots, %d open drift findings.\n", r.Reconcile.Shoots, r.Reconcile.OpenFindings)
 		if r.Reconcile.Unjudged > 0 {
 			fmt.Fprintf(table, "Differences that cannot be judged yet: %d. The drift page lists them.\n", r.Reconcile.Unjudged)
+		}
+		if r.Reconcile.Hint != "" {
+			fmt.Fprintln(table, r.Reconcile.Hint)
 		}
 	}
 	fmt.Fprintf(table, "Clusters: %d collected, %d hibernated, %d skipped, %d failed, in %.1f s.\n",
@@ -83,6 +89,8 @@ func (c ClusterReport) writeRow(table io.Writer) {
 		note = "(not monitored)"
 	case inventory.Skipped:
 		note = "(skipped: deleted, or collected by another process meanwhile)"
+	case inventory.Unseen:
+		note = "(skipped: this command does not see its Shoot)"
 	default:
 		return
 	}

@@ -65,6 +65,10 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 		return river.JobSnooze(0)
 	}
 
+	if result.Outcome == inventory.Unseen {
+		return river.JobSnooze(unseenPause)
+	}
+
 	w.metrics.observeCollection(result, time.Since(started))
 	if result.Outcome == inventory.Failed {
 		w.logger.Warn("a collection failed", "cluster_id", job.Args.ClusterID, "kind", result.Kind, "error", result.Message, "advice", result.Advice)
@@ -76,6 +80,9 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	}
 	return nil
 }
+
+// unseenPause gives a watch or the catalog time to catch up.
+const unseenPause = 5 * time.Second
 
 // unrecorded is what a job keeps in its metadata of the attempts that the snapshots know nothing of.
 type unrecorded struct {

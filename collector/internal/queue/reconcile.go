@@ -38,6 +38,9 @@ func (w *reconcileWorker) Work(ctx context.Context, _ *river.Job[reconcileArgs])
 	case summary != nil:
 		w.metrics.reconciles.WithLabelValues("completed").Inc()
 		w.logger.Info("reconciled", "shoots", summary.Shoots, "open_findings", summary.OpenFindings, "unjudged_differences", summary.Unjudged)
+		if summary.Hint != "" {
+			w.logger.Warn("the source may be the wrong one", "advice", summary.Hint)
+		}
 	case err != nil && !shuttingDown(ctx):
 		w.metrics.reconciles.WithLabelValues("failed").Inc()
 		w.logger.Error("a reconcile pass failed, and recorded nothing", "error", err)

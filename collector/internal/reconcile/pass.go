@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -48,6 +49,24 @@ type Summary struct {
 	Unjudged     int64 `json:"unjudged_differences,omitempty"`
 	// Unconfirmed, if not 0, is how many known Shoots the list lacked. The pass then recorded nothing.
 	Unconfirmed int64 `json:"unconfirmed_missing_shoots,omitempty"`
+	// Hint is set if the garden looks like one that Fundament does not run.
+	Hint string `json:"hint,omitempty"`
+}
+
+// SourceHint returns advice if there are Shoots, and none has Fundament's label.
+func SourceHint(lists ...[]garden.Shoot) string {
+	shoots := 0
+	for _, list := range lists {
+		if slices.ContainsFunc(list, func(shoot garden.Shoot) bool { return shoot.Labelled }) {
+			return ""
+		}
+		shoots += len(list)
+	}
+	if shoots == 0 {
+		return ""
+	}
+	return fmt.Sprintf("None of the garden's %d Shoots has the label %s. If Fundament does not run this garden, set FLEET_SOURCE=gardener, with a new database.",
+		shoots, garden.ClusterIDLabel)
 }
 
 // Timeout bounds one pass. Listing 5,000 Shoots takes seconds.
@@ -64,7 +83,7 @@ func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 
-	summary := &Summary{Shoots: len(listing.Ours)}
+	summary := &Summary{Shoots: len(listing.Ours), Hint: SourceHint(listing.Ours, listing.Foreign)}
 	if summary.Unconfirmed, err = r.suddenLoss(ctx, listing); err == nil && summary.Unconfirmed == 0 {
 		err = r.Store.Transact(ctx, func(tx *store.Store) error { return r.record(ctx, tx, listing) })
 	}

@@ -50,6 +50,8 @@ type Attempt struct {
 	Started, Previous time.Time
 	// Failing is how the attempt before failed, if it did.
 	Failing fleet.FailureKind
+	// HasShoot means that the catalog knows of one.
+	HasShoot bool
 	// Names has only the ids and the names on the cluster, and no ambiguous namespace.
 	Names fleet.Contents
 }
@@ -85,7 +87,8 @@ func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
 		names.Namespaces[i] = fleet.Namespace{ID: id, NameOnCluster: row.NamesOnCluster[i], HashedName: row.HashedNames[i]}
 	}
 	return &Attempt{
-		Cluster: row.ID, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), Names: names,
+		Cluster: row.ID, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)),
+		HasShoot: row.HasShoot, Names: names,
 	}
 }
 

@@ -14,13 +14,15 @@ import (
 // Seeds returns them by name.
 func (s *Store) Seeds(ctx context.Context) (map[string]fleet.Seed, error) { return s.shared.Seeds(ctx) }
 
-// PutSeeds replaces them all, if one has changed. A landscape has few.
+// HasSeeds reports whether just these are stored.
+func (s *Store) HasSeeds(ctx context.Context, seeds map[string]fleet.Seed) (bool, error) {
+	stored, err := s.Seeds(ctx)
+	return jsonText(stored) == jsonText(seeds), err
+}
+
+// PutSeeds replaces them all. A landscape has few.
 func (s *Store) PutSeeds(ctx context.Context, seeds map[string]fleet.Seed) error {
-	before, err := s.Seeds(ctx)
-	if err != nil || jsonText(before) == jsonText(seeds) {
-		return err
-	}
-	err = s.queries.SeedDeleteAll(ctx)
+	err := s.queries.SeedDeleteAll(ctx)
 	for _, seed := range seeds {
 		err = cmp.Or(err, s.queries.SeedAdd(ctx, db.SeedAddParams{Name: seed.Name, Provider: seed.Provider, Region: seed.Region, Conditions: jsonText(seed.Conditions)}))
 	}

@@ -15,6 +15,7 @@ import (
 // StoredShoot is what a sync must know to tell whether a Shoot has changed.
 type StoredShoot struct {
 	Digest, Revision int64
+	Namespace        string
 	LastSeen         time.Time
 	// Claims means that it names a cluster.
 	Claims bool
@@ -25,9 +26,27 @@ func (s *Store) StoredShoots(ctx context.Context) (map[string]StoredShoot, error
 	rows, err := s.queries.ShootListDigests(ctx)
 	stored := make(map[string]StoredShoot, len(rows))
 	for _, row := range rows {
-		stored[row.UID] = StoredShoot{Digest: row.Digest, Revision: row.Revision, LastSeen: row.LastSeen, Claims: row.Claims}
+		stored[row.UID] = StoredShoot{Digest: row.Digest, Revision: row.Revision, Namespace: row.Namespace, LastSeen: row.LastSeen, Claims: row.Claims}
 	}
 	return stored, failed("read the Shoots", err)
+}
+
+// DeletedShoots returns the namespaces of those among these Shoots that are stored as deleted, by UID.
+func (s *Store) DeletedShoots(ctx context.Context, uids []string) (map[string]string, error) {
+	if len(uids) == 0 {
+		return nil, nil
+	}
+	rows, err := s.queries.ShootListDeleted(ctx, uids)
+	namespaces := make(map[string]string, len(rows))
+	for _, row := range rows {
+		namespaces[row.UID] = row.Namespace
+	}
+	return namespaces, failed("read the deleted Shoots", err)
+}
+
+// ForgetRevisions lets any revision of these Shoots count as newer than the stored one.
+func (s *Store) ForgetRevisions(ctx context.Context, uids []string) error {
+	return failed("forget the Shoots' revisions", s.queries.ShootForgetRevisions(ctx, uids))
 }
 
 // ShootsBefore returns the fields that events are made from, of those among these Shoots that are stored.

@@ -72,3 +72,9 @@ func (s *Store) putSnapshots(ctx context.Context, all []collected) (written []bo
 	}
 	return written, err
 }
+
+// HasRealSnapshots reports whether any was measured, and not invented.
+func (s *Store) HasRealSnapshots(ctx context.Context) (bool, error) {
+	found, err := s.queries.SnapshotAnyReal(ctx)
+	return found, failed("look for real numbers", err)
+}

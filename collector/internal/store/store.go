@@ -22,6 +22,7 @@ import (
 // Store is the database, or one transaction on it.
 type Store struct {
 	pool    *pgxpool.Pool
+	db      db.DBTX
 	queries *db.Queries
 	// shared has the reads that the staff API makes too.
 	shared fleetstore.Garden
@@ -36,7 +37,7 @@ const startWindow, snapshotWindow = 3 * time.Millisecond, 20 * time.Millisecond
 
 // New returns a Store whose calls each commit by themselves.
 func New(pool *pgxpool.Pool) *Store {
-	s := &Store{pool: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
+	s := &Store{pool: pool, db: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
 	s.starts = &coalesce.Group[uuid.UUID, *Attempt]{Run: s.startAttempts, Window: startWindow}
 	s.snapshots = &coalesce.Group[collected, bool]{Run: s.putSnapshots, Window: snapshotWindow}
 	return s
@@ -45,7 +46,7 @@ func New(pool *pgxpool.Pool) *Store {
 // Transact calls do with a Store whose writes commit together, or not at all.
 func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
-		return do(&Store{pool: s.pool, queries: db.New(tx), shared: fleetstore.NewGarden(tx)})
+		return do(&Store{pool: s.pool, db: tx, queries: db.New(tx), shared: fleetstore.NewGarden(tx)})
 	})
 }
 

@@ -76,7 +76,9 @@ func call[In, Out any](
 	}
 }
 
-func (d *deployment) page(path string) operation {
+func (d *deployment) page(path string) operation { return d.get(path, "<tbody>") }
+
+func (d *deployment) get(path, expected string) operation {
 	return func(ctx context.Context) error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.process.URL+"/platform"+path, nil)
 		if err != nil {
@@ -88,8 +90,8 @@ func (d *deployment) page(path string) operation {
 		}
 		defer response.Body.Close()
 		body, err := io.ReadAll(response.Body)
-		if err == nil && (response.StatusCode != http.StatusOK || !bytes.Contains(body, []byte("<tbody>"))) {
-			err = fmt.Errorf("the page has status %d, or no table", response.StatusCode)
+		if err == nil && (response.StatusCode != http.StatusOK || !bytes.Contains(body, []byte(expected))) {
+			err = fmt.Errorf("%s has status %d, or lacks %q", path, response.StatusCode, expected)
 		}
 		return err
 	}

@@ -61,7 +61,7 @@ func hoursSince(start, now time.Time) (hours []fleet.Period) {
 			Unit: fleet.Hour, Start: start, Life: 60, Measured: 60, Capacity: fleet.Amounts{Millicores: 76_000, Mebibytes: 76 * 4096},
 			Figures: fleet.Figures{
 				Machines: []fleet.Machines{machines("g4dn.4xlarge", 2, 16), machines("m6i.xlarge", 5, 4), machines("r6i.2xlarge", 3, 8)},
-				Use:      gauge, Requests: gauge, Pods: fleet.PodGauge{Minutes: 60, Sum: 60 * 280, Peak: 301, Source: fleet.PodsFromTenantMetrics},
+				Details:  fleet.Details{Use: gauge, Requests: gauge, Pods: fleet.PodGauge{Minutes: 60, Sum: 60 * 280, Peak: 301, Source: fleet.PodsFromTenantMetrics}},
 			},
 		})
 	}

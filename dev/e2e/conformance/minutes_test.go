@@ -3,6 +3,8 @@
 package conformance
 
 import (
+	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -10,9 +12,62 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/scene"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
+
+// readAll reads a span as the collector does, from a shoot that seems some times as large as it is.
+func readAll(t *testing.T, l loaded, read fleet.Span, factor int) fleet.Period {
+	past := shootmetrics.Past{Target: l.target}
+	past.Target.Client = landscape.Inflated(l.target.Client, factor)
+	sumOf := func(newest func(context.Context, fleet.Span) (shootmetrics.Minutes, error)) fleet.Period {
+		var measured []fleet.Minute
+		for left := read; !left.Empty(); {
+			minutes, err := newest(t.Context(), left)
+			require.NoError(t, err)
+			measured = append(minutes.Measured, measured...)
+			left.End = minutes.Since
+		}
+		var hours []fleet.Period
+		for start := fleet.Hour.Floor(read.Start); start.Before(read.End); start = start.Add(time.Hour) {
+			hours = append(hours, fleet.NewHour(start, read, nil, measured))
+		}
+		return fleet.Fold(fleet.Day, read.Start, read, hours)
+	}
+	sum := sumOf(past.NodeTime)
+	sum.Details = sumOf(past.Details).Details
+	return sum
+}
+
+// A larger shoot is cut into more requests, then sampled each 5 minutes, then its pods each 15, and last its cores are shared out.
+func TestALargeShootKeepsItsBillAndAMemoryPeakOfOneScrape(t *testing.T) {
+	var scenes []scene.Scene
+	for i := range 5 {
+		s := small()
+		s.Length = 130 * minute
+		s.Seed = uint64(i)
+		spike := time.Duration(60+i) * minute
+		s.Nodes[0].Spike = span{Since: spike + minute, Until: spike}
+		scenes = append(scenes, s)
+	}
+	onEachStore(t, scenes, func(t *testing.T, all []loaded) {
+		for _, l := range all {
+			end := l.end.Truncate(time.Minute)
+			for _, factor := range []int{1, 200, 1000, 20_000} {
+				what := fmt.Sprintf("seed %d, %d times as large", l.Seed, factor)
+				sum := readAll(t, l, fleet.Span{Start: end.Add(-2 * time.Hour), End: end}, factor)
+				assert.Equal(t, []int64{120, 240}, []int64{sum.Measured, fleet.AllMachines(sum.Machines).Nodes}, what)
+				assert.Equal(t, int64(3*scene.NodeMemoryUsed>>20), sum.Use.Peak.Mebibytes, what)
+				// The first step and the last may be cut off before their sample.
+				require.InDelta(t, 120, sum.Use.Minutes, 8, what)
+				require.InDelta(t, 120, sum.Pods.Minutes, 28, what)
+				assert.InDelta(t, 2000, sum.Use.Sum.Millicores/sum.Use.Minutes, 20, what)
+				assert.Equal(t, []int64{2 * sum.Pods.Minutes, 250 * sum.Pods.Minutes}, []int64{sum.Pods.Sum, sum.Requests.Sum.Millicores}, what)
+			}
+		}
+	})
+}
 
 // Each scene has its two steady nodes, and one of another type that lives for 90 of the 120 minutes that are read.
 func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
@@ -53,13 +108,7 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 		for i, l := range all {
 			c, end := cases[i/seeds], l.end.Truncate(time.Minute)
 			read := fleet.Span{Start: end.Add(-2 * time.Hour), End: end}
-			minutes, err := shootmetrics.ReadMinutes(t.Context(), l.target, read.Start, read.End)
-			require.NoError(t, err, c.name)
-			var hours []fleet.Period
-			for start := fleet.Hour.Floor(read.Start); start.Before(end); start = start.Add(time.Hour) {
-				hours = append(hours, fleet.NewHour(start, read, nil, minutes))
-			}
-			sum := fleet.Fold(fleet.Day, read.Start, read, hours)
+			sum := readAll(t, l, read, 1)
 
 			unknown := 120 - sum.Measured
 			assert.True(t, c.unknown[0] <= unknown && unknown <= c.unknown[1], "%s, seed %d: %d minutes are unknown", c.name, l.Seed, unknown)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
@@ -42,7 +43,7 @@ func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
 	t.Parallel()
 	provider, db := issuer.Start(t), pgtest.Empty(t)
 	secret := provider.Env("https://fleet.example.com", process.Env{"DATABASE_URL": db.URL(database.LoginStaffAPI)})
-	values := append([]string{"source=gardener", "issuerCAConfigMap=our-ca", "staffApi.env.OIDC_ALLOWED_GROUPS={auditors," + issuer.Group + "}"}, requiredValues...)
+	values := append([]string{"source=gardener", "issuerCAConfigMap=our-ca", "staffApi.env.OIDC_ALLOWED_GROUPS={auditors,2024,cn=ops\\,ou=groups}"}, requiredValues...)
 	for _, name := range []string{"OIDC_ISSUER_URL", "OIDC_CLIENT_ID", "OIDC_REDIRECT_URL"} {
 		values = append(values, "staffApi.env."+name+"="+secret[name])
 	}
@@ -56,13 +57,16 @@ func TestChartInstallsWithTheSourceGardenerAndOpenIDConnect(t *testing.T) {
 	staff := pod.Containers[0]
 	assert.Equal(t, "our-ca", pod.Volumes[0].ConfigMap.Name)
 	assert.Equal(t, staff.VolumeMounts[0].MountPath+"/ca.crt", containerEnv(t, staff, secret)["SSL_CERT_FILE"])
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, process.Serve(t, "platform-admin-api", containerEnv(t, staff, secret)).URL+"/platform", nil)
-	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer "+provider.Token(nil))
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	assert.Equal(t, http.StatusOK, response.StatusCode)
+	service := process.Serve(t, "platform-admin-api", containerEnv(t, staff, secret))
+	for group, status := range map[string]int{"auditors": http.StatusOK, "2024": http.StatusOK, "cn=ops,ou=groups": http.StatusOK, "ou=groups": http.StatusForbidden} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, service.URL+"/platform", nil)
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+provider.Token(jwt.MapClaims{"groups": []string{group}}))
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		assert.Equal(t, status, response.StatusCode, group)
+	}
 
 	assert.True(t, slices.ContainsFunc(byName[networkingv1.NetworkPolicy](t, objects, "NetworkPolicy")["staff-api"].Spec.Egress,
 		func(rule networkingv1.NetworkPolicyEgressRule) bool { return rule.Ports[0].Port.IntValue() == 443 }), "the staff API may reach the issuer")

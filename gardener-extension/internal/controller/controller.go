@@ -103,8 +103,9 @@ func newManager(options Options) (manager.Manager, error) {
 			},
 		},
 		// Read by name, so that the extension needs no right to list them, and no memory for a whole seed's.
+		// Each Cluster holds a copy of its CloudProfile, which can have a megabyte.
 		Client: client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{
-			&corev1.Secret{}, &corev1.Namespace{}, &coordinationv1.Lease{}, &resourcesv1alpha1.ManagedResource{},
+			&corev1.Secret{}, &corev1.Namespace{}, &coordinationv1.Lease{}, &resourcesv1alpha1.ManagedResource{}, &extensionsv1alpha1.Cluster{},
 		}}},
 	})
 }

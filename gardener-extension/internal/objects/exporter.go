@@ -129,8 +129,9 @@ func autoscaler(namespace string, memoryLimit resource.Quantity) *vpav1.Vertical
 	return &vpav1.VerticalPodAutoscaler{
 		ObjectMeta: exporterMeta(namespace),
 		Spec: vpav1.VerticalPodAutoscalerSpec{
-			TargetRef:    &autoscalingv1.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: Name},
-			UpdatePolicy: &vpav1.PodUpdatePolicy{UpdateMode: new(vpav1.UpdateModeInPlaceOrRecreate)},
+			TargetRef: &autoscalingv1.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: Name},
+			// A seed before Gardener v1.148 may refuse InPlaceOrRecreate.
+			UpdatePolicy: &vpav1.PodUpdatePolicy{UpdateMode: new(vpav1.UpdateModeRecreate)},
 			ResourcePolicy: &vpav1.PodResourcePolicy{ContainerPolicies: []vpav1.ContainerResourcePolicy{{
 				ContainerName:    containerName,
 				ControlledValues: new(vpav1.ContainerControlledValuesRequestsOnly),

@@ -12,20 +12,80 @@ import (
 	"github.com/google/uuid"
 )
 
-const backfillGet = `-- name: BackfillGet :one
-SELECT now()::timestamptz AS now, fleetview.history_backfill_hours()::integer AS backfill_hours
+const billedLifeList = `-- name: BilledLifeList :many
+SELECT id, organization_id, name, organization_name, born, ended, last_read, settled, deleted FROM fleetview.billed_lives
+WHERE born < $1::timestamptz AND (ended IS NULL OR ended > $2::timestamptz)
+  AND ($3::uuid IS NULL OR organization_id = $3::uuid)
 `
 
-type BackfillGetRow struct {
-	Now           time.Time
-	BackfillHours int32
+type BilledLifeListParams struct {
+	Until          time.Time
+	Since          time.Time
+	OrganizationID *uuid.UUID
 }
 
-func (q *Queries) BackfillGet(ctx context.Context) (BackfillGetRow, error) {
-	row := q.db.QueryRow(ctx, backfillGet)
-	var i BackfillGetRow
-	err := row.Scan(&i.Now, &i.BackfillHours)
-	return i, err
+func (q *Queries) BilledLifeList(ctx context.Context, arg BilledLifeListParams) ([]FleetviewBilledLife, error) {
+	rows, err := q.db.Query(ctx, billedLifeList, arg.Until, arg.Since, arg.OrganizationID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FleetviewBilledLife
+	for rows.Next() {
+		var i FleetviewBilledLife
+		if err := rows.Scan(
+			&i.ID,
+			&i.OrganizationID,
+			&i.Name,
+			&i.OrganizationName,
+			&i.Born,
+			&i.Ended,
+			&i.LastRead,
+			&i.Settled,
+			&i.Deleted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const billedLifeListOfTenant = `-- name: BilledLifeListOfTenant :many
+SELECT id, organization_id, name, organization_name, born, ended, last_read, settled, deleted FROM fleetview.tenant_billed_lives()
+`
+
+func (q *Queries) BilledLifeListOfTenant(ctx context.Context) ([]FleetviewBilledLife, error) {
+	rows, err := q.db.Query(ctx, billedLifeListOfTenant)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FleetviewBilledLife
+	for rows.Next() {
+		var i FleetviewBilledLife
+		if err := rows.Scan(
+			&i.ID,
+			&i.OrganizationID,
+			&i.Name,
+			&i.OrganizationName,
+			&i.Born,
+			&i.Ended,
+			&i.LastRead,
+			&i.Settled,
+			&i.Deleted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const lifeCountChanges = `-- name: LifeCountChanges :many
@@ -131,58 +191,32 @@ func (q *Queries) LifeList(ctx context.Context, arg LifeListParams) ([]Fleetview
 	return items, nil
 }
 
-const lifeListOfTenant = `-- name: LifeListOfTenant :many
-SELECT id, organization_id, name, organization_name, born, ended, last_read, settled, monitored FROM fleetview.tenant_lives()
-`
-
-func (q *Queries) LifeListOfTenant(ctx context.Context) ([]FleetviewClusterLife, error) {
-	rows, err := q.db.Query(ctx, lifeListOfTenant)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []FleetviewClusterLife
-	for rows.Next() {
-		var i FleetviewClusterLife
-		if err := rows.Scan(
-			&i.ID,
-			&i.OrganizationID,
-			&i.Name,
-			&i.OrganizationName,
-			&i.Born,
-			&i.Ended,
-			&i.LastRead,
-			&i.Settled,
-			&i.Monitored,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const statusGet = `-- name: StatusGet :one
 SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hours, blocked_hours,
-       (fleetview.fleet_source() = 'gardener')::boolean AS forgets
-FROM fleetview.history_status
+       (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
+       greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = $1::uuid))::timestamptz AS final_before,
+       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
+       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
+       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+FROM fleetview.history_status s
 `
 
 type StatusGetRow struct {
-	Now           time.Time
-	Installed     time.Time
-	Passed        *time.Time
-	BackfillHours int32
-	WaitingHours  int64
-	BlockedHours  int64
-	Forgets       bool
+	Now             time.Time
+	Installed       time.Time
+	Passed          *time.Time
+	BackfillHours   int32
+	WaitingHours    int64
+	BlockedHours    int64
+	Forgets         bool
+	FinalBefore     time.Time
+	Synced          time.Time
+	UnwatchedStarts []time.Time
+	UnwatchedEnds   []time.Time
 }
 
-func (q *Queries) StatusGet(ctx context.Context) (StatusGetRow, error) {
-	row := q.db.QueryRow(ctx, statusGet)
+func (q *Queries) StatusGet(ctx context.Context, organizationID *uuid.UUID) (StatusGetRow, error) {
+	row := q.db.QueryRow(ctx, statusGet, organizationID)
 	var i StatusGetRow
 	err := row.Scan(
 		&i.Now,
@@ -192,6 +226,26 @@ func (q *Queries) StatusGet(ctx context.Context) (StatusGetRow, error) {
 		&i.WaitingHours,
 		&i.BlockedHours,
 		&i.Forgets,
+		&i.FinalBefore,
+		&i.Synced,
+		&i.UnwatchedStarts,
+		&i.UnwatchedEnds,
 	)
+	return i, err
+}
+
+const statusGetOfTenant = `-- name: StatusGetOfTenant :one
+SELECT now()::timestamptz AS now, fleetview.tenant_final_before()::timestamptz AS final_before
+`
+
+type StatusGetOfTenantRow struct {
+	Now         time.Time
+	FinalBefore time.Time
+}
+
+func (q *Queries) StatusGetOfTenant(ctx context.Context) (StatusGetOfTenantRow, error) {
+	row := q.db.QueryRow(ctx, statusGetOfTenant)
+	var i StatusGetOfTenantRow
+	err := row.Scan(&i.Now, &i.FinalBefore)
 	return i, err
 }

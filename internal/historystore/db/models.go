@@ -10,6 +10,18 @@ import (
 	"github.com/google/uuid"
 )
 
+type FleetviewBilledLife struct {
+	ID               uuid.UUID
+	OrganizationID   uuid.UUID
+	Name             string
+	OrganizationName string
+	Born             time.Time
+	Ended            *time.Time
+	LastRead         *time.Time
+	Settled          time.Time
+	Deleted          bool
+}
+
 type FleetviewClusterLife struct {
 	ID               uuid.UUID
 	OrganizationID   uuid.UUID

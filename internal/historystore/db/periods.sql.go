@@ -13,9 +13,11 @@ import (
 )
 
 const clusterLock = `-- name: ClusterLock :exec
-SELECT pg_advisory_xact_lock(hashtextextended('fleetview history ' || $1::uuid::text, 0))
+SELECT pg_advisory_xact_lock_shared(hashtextextended('fleetview final months', 0)),
+       pg_advisory_xact_lock(hashtextextended('fleetview history ' || $1::uuid::text, 0))
 `
 
+// The shared lock keeps finalize_months waiting.
 func (q *Queries) ClusterLock(ctx context.Context, clusterID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, clusterLock, clusterID)
 	return err

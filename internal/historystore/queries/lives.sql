@@ -4,8 +4,13 @@ WHERE born < @until::timestamptz AND (ended IS NULL OR ended > @since::timestamp
   AND (sqlc.narg(organizations)::uuid[] IS NULL OR organization_id = ANY (sqlc.narg(organizations)::uuid[]))
   AND (sqlc.narg(cluster_id)::uuid IS NULL OR id = sqlc.narg(cluster_id)::uuid);
 
--- name: LifeListOfTenant :many
-SELECT * FROM fleetview.tenant_lives();
+-- name: BilledLifeList :many
+SELECT * FROM fleetview.billed_lives
+WHERE born < @until::timestamptz AND (ended IS NULL OR ended > @since::timestamptz)
+  AND (sqlc.narg(organization_id)::uuid IS NULL OR organization_id = sqlc.narg(organization_id)::uuid);
+
+-- name: BilledLifeListOfTenant :many
+SELECT * FROM fleetview.tenant_billed_lives();
 
 -- name: LifeCountChanges :many
 -- For each step, by how many the clusters grew in it, and the seconds that those changes came after its start. What happened earlier is put at the first.
@@ -23,10 +28,14 @@ SELECT start::timestamptz, monitored::boolean, sum(change)::bigint AS clusters, 
 FROM (SELECT at, change, monitored, date_bin(make_interval(secs => sqlc.arg(step_seconds)::integer), at, 'epoch') AS start FROM changes) AS binned
 GROUP BY start, monitored;
 
--- name: BackfillGet :one
-SELECT now()::timestamptz AS now, fleetview.history_backfill_hours()::integer AS backfill_hours;
+-- name: StatusGetOfTenant :one
+SELECT now()::timestamptz AS now, fleetview.tenant_final_before()::timestamptz AS final_before;
 
 -- name: StatusGet :one
 SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hours, blocked_hours,
-       (fleetview.fleet_source() = 'gardener')::boolean AS forgets
-FROM fleetview.history_status;
+       (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
+       greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = sqlc.narg(organization_id)::uuid))::timestamptz AS final_before,
+       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
+       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
+       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+FROM fleetview.history_status s;

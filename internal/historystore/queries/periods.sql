@@ -40,7 +40,9 @@ WHERE gone.unit = @unit AND (gone.cluster_id, gone.start) IN (
     SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = @unit AND p.start < @cutoff ORDER BY p.start LIMIT 5000);
 
 -- name: ClusterLock :exec
-SELECT pg_advisory_xact_lock(hashtextextended('fleetview history ' || sqlc.arg(cluster_id)::uuid::text, 0));
+-- The shared lock keeps finalize_months waiting.
+SELECT pg_advisory_xact_lock_shared(hashtextextended('fleetview final months', 0)),
+       pg_advisory_xact_lock(hashtextextended('fleetview history ' || sqlc.arg(cluster_id)::uuid::text, 0));
 
 -- name: FleetLevelAdd :batchexec
 INSERT INTO fleetview.fleet_levels AS kept (unit, start, numbers) VALUES ($1, $2, $3)

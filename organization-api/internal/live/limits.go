@@ -36,8 +36,8 @@ const (
 	// An organization may start ranges of this cost a second, after a burst. That is a little less than the resolver
 	// reads of one project, so that a range is refused at once and does not time out halfway.
 	costPerSecond, costBurst = 25_000, 1_900_000
-	// rangesPerCluster leaves most of a Prometheus's 20 query slots to its rules and to the collector.
-	rangesPerCluster = 4
+	// rangesPerCluster bounds what all viewers together add to the memory of one Prometheus.
+	rangesPerCluster = 2
 	// namespacesPerAnswer bounds an organization's answer, of which each takes a kilobyte.
 	namespacesPerAnswer = 20_000
 )

@@ -54,7 +54,9 @@ type Contribution struct {
 	// Jobs is their state at the last moment.
 	Jobs        shootmetrics.Jobs
 	HostTraffic bool
-	Lines       [Lines]LineContribution
+	// CutShort means that there was time for its newest moments only.
+	CutShort bool
+	Lines    [Lines]LineContribution
 }
 
 // LineContribution is one line of a Contribution. Each field is about any of its moments.
@@ -132,6 +134,14 @@ func (s *Sum) Add(cluster int, moments []shootmetrics.Moment) {
 		}
 		s.addMoment(cluster, index, m)
 	}
+}
+
+// AddCutShort is Add for a history that lacks its older moments.
+func (s *Sum) AddCutShort(cluster int, moments []shootmetrics.Moment) {
+	s.mutex.Lock()
+	s.contributions[cluster].CutShort = true
+	s.mutex.Unlock()
+	s.Add(cluster, moments)
 }
 
 func (s *Sum) addMoment(cluster, index int, m *shootmetrics.Moment) {

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -164,10 +165,13 @@ func (r *Reader) fill(ctx context.Context, scope Scope, sum *Sum) {
 		asked[i] = true
 		running.Go(func() {
 			moments, err := r.history(ctx, scope, scope.Clusters[i], sum.Range)
-			if err != nil {
-				sum.Fail(i, r.reasonFor(ctx, scope.Clusters[i], err))
-			} else {
+			switch {
+			case err == nil:
 				sum.Add(i, moments)
+			case errors.Is(err, shootmetrics.ErrCutShort):
+				sum.AddCutShort(i, moments)
+			default:
+				sum.Fail(i, r.reasonFor(ctx, scope.Clusters[i], err))
 			}
 			done(err == nil)
 		})

@@ -46,11 +46,17 @@ func lacking(contribution live.Contribution, forProject bool) []*organizationv1.
 		if forProject {
 			job = lines[l].projectJob
 		}
+		if contribution.CutShort {
+			c.cutShort(measure)
+			if !own.Known {
+				continue
+			}
+		}
 		c.check(need{measure, job, own.Known || own.Young, own.Worst})
 		if own.Young {
 			c.young(shootmetrics.Coverage{}, nil, measure)
 		}
-		if own.LeftOut && own.Known {
+		if own.LeftOut && own.Known && !contribution.CutShort {
 			c.add(partial("", shootmetrics.Coverage{}, "The cluster has no data for a part of the range, so the sums there are lower bounds."), measure)
 		}
 	}

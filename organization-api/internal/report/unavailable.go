@@ -123,3 +123,10 @@ func (c *causes) hostTraffic() {
 		Message: new("The job tenant-metrics does not tell which pods are on the host's network, so a namespace's traffic may include its nodes'."),
 	}, measureNetwork)
 }
+
+func (c *causes) cutShort(m measure) {
+	c.add(&organizationv1.Unavailable{
+		Reason:  new(live.TooLarge),
+		Message: new("The cluster is too large for this range, so its older samples are missing. Ask for a shorter range, or a larger step."),
+	}, m)
+}

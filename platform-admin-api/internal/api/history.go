@@ -21,15 +21,16 @@ func (s Service) GetUsageReport(
 		if err != nil {
 			return nil, err
 		}
-		of := store.Subject{Organization: optionalID(request.Msg.GetOrganizationId())}
-		report, err := r.Usage(ctx, of, within)
+		organization := optionalID(request.Msg.GetOrganizationId())
+		report, err := r.Usage(ctx, organization, within)
 		if err != nil {
 			return nil, err
 		}
-		clusters, next, err := usageapi.Clusters(report, of.Organization, request.Msg)
+		clusters, next, err := usageapi.Clusters(report, organization, request.Msg)
 		return &fleetv1.GetUsageReportResponse{
 			Totals: usageapi.Row(report.Totals), Organizations: each(report.Organizations, organizationUsage), Clusters: clusters, NextPageToken: next,
 			Start: timestamp(&within.Start), End: timestamp(&within.End), CanChange: &report.CanChange, ClustersKnownSince: timestamp(report.KnownSince),
+			MissingClustersReason: fleet.OrNil(report.MissingClusters),
 		}, err
 	})
 }

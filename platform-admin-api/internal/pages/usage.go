@@ -30,8 +30,10 @@ func (u usageFigures) write(amount func(fleet.Machines) float64) template.HTML {
 	switch total := u.Total(); {
 	case total == nil:
 		return figure(dash, "", "Unknown: none of this time was measured.")
-	case u.AtLeast():
+	case u.Unknown > 0:
 		return figure("≥"+webui.Decimal(amount(*total)), "", "At least: "+hours(u.Unknown)+" cluster-hours are unknown.")
+	case u.AtLeast():
+		return figure("≥"+webui.Decimal(amount(*total)), "", "At least: whole clusters may be missing.")
 	default:
 		return figure(webui.Decimal(amount(*total)), "", "")
 	}
@@ -44,7 +46,9 @@ func (u usageFigures) Memory() template.HTML { return u.write(fleet.Machines.Mem
 // ByType returns each machine type's part, which is a lower bound if the whole is.
 func (u usageFigures) ByType() (rows []usageRow) {
 	for _, m := range u.Machines {
-		rows = append(rows, usageRow{Name: m.Type, This: usageFigures{fleet.Usage{Measured: u.Measured, Unknown: u.Unknown, Machines: []fleet.Machines{m}}}})
+		part := u
+		part.Machines = []fleet.Machines{m}
+		rows = append(rows, usageRow{Name: m.Type, This: part})
 	}
 	return rows
 }
@@ -100,7 +104,6 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if err != nil {
 		return view{}, err
 	}
-	of := store.Subject{Organization: organization}
 	month, err := usageRangeOf(at, r.Now)
 	if err != nil {
 		return view{}, err
@@ -116,8 +119,8 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if !month.End.After(r.Now) {
 		body.Later = at.With("month", month.End.Format(fleet.MonthLayout)).String()
 	}
-	if of.Organization != nil {
-		if body.Organization, err = r.OrganizationName(ctx, *of.Organization); err != nil {
+	if organization != nil {
+		if body.Organization, err = r.OrganizationName(ctx, *organization); err != nil {
 			return view{}, err
 		}
 	}
@@ -125,13 +128,13 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	var before fleet.UsageReport
-	if before, body.Report, err = r.UsageOfTwoMonths(ctx, of, earlier, month); err != nil {
+	if before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month); err != nil {
 		return view{}, err
 	}
-	all := joinMonths(usageRows(body.Report, of.Organization), usageRows(before, of.Organization))
+	all := joinMonths(usageRows(body.Report, organization), usageRows(before, organization))
 	rows, position, err := pageOfUsage(all, at, page)
 	for i, row := range rows {
-		if of.Organization == nil {
+		if organization == nil {
 			rows[i].Href = at.With("organization_id", row.key.OrganizationID.String()).String()
 		} else {
 			rows[i].Href = allClusters.path + "/" + row.key.ID.String()
@@ -151,7 +154,7 @@ func usageRows(report fleet.UsageReport, organization *uuid.UUID) (rows []usageR
 		return rows
 	}
 	for _, c := range report.Clusters {
-		rows = append(rows, usageRow{key: c.Key(), Name: c.Of.ClusterName, Deleted: c.Of.Ended != nil, This: usageFigures{c.Usage}})
+		rows = append(rows, usageRow{key: c.Key(), Name: c.Of.ClusterName, Deleted: c.Of.Deleted, This: usageFigures{c.Usage}})
 	}
 	return rows
 }

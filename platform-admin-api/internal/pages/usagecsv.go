@@ -73,7 +73,7 @@ func billingOf(at link) (billing, error) {
 
 func billedOrganizations(report fleet.UsageReport) (rows []billed) {
 	for _, o := range report.Organizations {
-		rows = append(rows, billed{Of: fleet.Life{OrganizationID: o.ID, OrganizationName: o.Name}, Usage: o.Usage})
+		rows = append(rows, billed{Of: fleet.BilledLife{Life: fleet.Life{OrganizationID: o.ID, OrganizationName: o.Name}}, Usage: o.Usage})
 	}
 	return rows
 }
@@ -130,7 +130,6 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 		return usageFile{}, err
 	}
 	isMonth := at.Get("start") == ""
-	of := store.Subject{Organization: organization}
 
 	// The page links to the file in its own order, which may be by a column of the month before.
 	var before fleet.UsageReport
@@ -138,12 +137,12 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 		if !isMonth {
 			return usageFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
 		}
-		before, err = r.Usage(ctx, of, monthBefore(within))
+		before, err = r.Usage(ctx, organization, monthBefore(within))
 		if err != nil {
 			return usageFile{}, err
 		}
 	}
-	report, err := r.Usage(ctx, of, within)
+	report, err := r.Usage(ctx, organization, within)
 	if err != nil {
 		return usageFile{}, err
 	}
@@ -151,11 +150,16 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 	if by.byType {
 		rows = splitByType(rows)
 	}
+	// The file has no row of totals, so each row says what holds for their sum.
+	for i := range rows {
+		rows[i].MayLackClusters = report.Totals.MayLackClusters
+	}
 
 	name, when := describeRange(within, isMonth)
 	finality := []column[billed]{
 		constant("can_change", strconv.FormatBool(report.CanChange)),
 		constant("clusters_known_since", instant(report.KnownSince)),
+		constant("missing_clusters_reason", report.MissingClusters),
 	}
 	return usageFile{name: "usage-" + name, columns: slices.Concat(when, by.columns, finality), rows: rows}, err
 }

@@ -29,78 +29,59 @@ func (r *Reader) scope(ctx context.Context, of Subject) (scope historystore.Scop
 }
 
 // History says how far the collector has got.
-func (r *Reader) History(ctx context.Context) (fleet.History, error) { return r.history.Status(ctx) }
+func (r *Reader) History(ctx context.Context) (fleet.History, error) {
+	return r.history.Status(ctx, nil)
+}
 
-// Usage returns a subject's report.
-func (r *Reader) Usage(ctx context.Context, of Subject, within fleet.Span) (report fleet.UsageReport, _ error) {
-	if err := r.Heavy(); err != nil {
-		return report, err
-	}
-	if of == (Subject{}) && within == fleet.Month.Around(within.Start) {
-		var stored historystore.Stored
-		lives, status, err := r.livesBeside(ctx, within, func(r *Reader) (err error) {
-			stored, err = r.history.Month(ctx, within)
-			return err
-		})
-		return lives.Report(within, stored, status), err
-	}
-	lives, status, err := r.lives(ctx, of, within)
+// Usage returns the report of an organization, or with nil the fleet's.
+func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within fleet.Span) (report fleet.UsageReport, _ error) {
+	lives, status, err := r.billedLives(ctx, organization, within)
 	if err != nil {
 		return report, err
 	}
-	return r.history.Report(ctx, lives, within, status)
+	if organization != nil || within != fleet.Month.Around(within.Start) {
+		return r.history.Report(ctx, lives, within, status)
+	}
+	stored, err := r.history.Month(ctx, within)
+	return fleet.NewUsageReport(lives, within, stored, status), err
 }
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
-func (r *Reader) UsageOfTwoMonths(ctx context.Context, of Subject, earlier, month fleet.Span) (first, second fleet.UsageReport, err error) {
-	if err := r.Heavy(); err != nil {
-		return first, second, err
-	}
-	if of != (Subject{}) {
-		if first, err = r.Usage(ctx, of, earlier); err == nil {
-			second, err = r.Usage(ctx, of, month)
-		}
-		return first, second, err
-	}
-	var types []fleet.Machines
-	lives, status, err := r.livesBeside(ctx, fleet.Span{Start: earlier.Start, End: month.End}, func(r *Reader) (err error) {
-		types, err = r.history.MachineTypes(ctx, month)
-		return err
-	})
+func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
+	lives, status, err := r.billedLives(ctx, organization, fleet.Span{Start: earlier.Start, End: month.End})
 	if err != nil {
 		return first, second, err
 	}
-	read := func(month fleet.Span, into *fleet.UsageReport) func(*Reader) error {
-		return func(r *Reader) error {
-			stored, err := r.history.UntypedMonth(ctx, month)
-			*into = lives.Report(month, stored, status)
-			return err
+	read := func(month fleet.Span) (fleet.UsageReport, error) {
+		if organization != nil {
+			return r.history.Report(ctx, lives, month, status)
 		}
+		stored, err := r.history.UntypedMonth(ctx, month)
+		return fleet.NewUsageReport(lives, month, stored, status), err
 	}
-	err = r.Both(ctx, read(earlier, &first), read(month, &second))
-	second.Totals.Machines = types
+	if first, err = read(earlier); err != nil {
+		return first, second, err
+	}
+	if second, err = read(month); err != nil || organization != nil {
+		return first, second, err
+	}
+	second.Totals.Machines, err = r.history.MachineTypes(ctx, month)
 	return first, second, err
 }
 
-// livesBeside reads those of the whole fleet, while another read runs.
-func (r *Reader) livesBeside(ctx context.Context, within fleet.Span, other func(*Reader) error) (roster fleet.Roster, status fleet.History, err error) {
-	err = r.Both(ctx, func(r *Reader) (err error) {
-		var lives []fleet.Life
-		lives, status, err = r.lives(ctx, Subject{}, within)
-		roster = fleet.NewRoster(lives)
-		return err
-	}, other)
-	return roster, status, err
-}
-
-func (r *Reader) lives(ctx context.Context, of Subject, within fleet.Span) (lives []fleet.Life, status fleet.History, _ error) {
-	scope, err := r.scope(ctx, of)
+// billedLives is the start of each report, and so waits for its turn.
+func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within fleet.Span) (lives []fleet.BilledLife, status fleet.History, _ error) {
+	if err := r.Heavy(); err != nil {
+		return nil, status, err
+	}
+	if _, err := r.scope(ctx, Subject{Organization: organization}); err != nil {
+		return nil, status, err
+	}
+	status, err := r.history.Status(ctx, organization)
 	if err != nil {
 		return nil, status, err
 	}
-	if status, err = r.History(ctx); err == nil {
-		lives, err = r.history.Lives(ctx, scope, within)
-	}
+	lives, err = r.history.BilledLives(ctx, organization, within)
 	return lives, status, err
 }
 

@@ -1593,13 +1593,15 @@ type GetUsageReportResponse struct {
 	NextPageToken *string                `protobuf:"bytes,40,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
 	Start         *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
 	End           *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
-	// The range is not over, or has unknown time that may still be read.
+	// False for a month once it is final. For another range, false once it is over and no hour of it is left to read.
 	CanChange *bool `protobuf:"varint,70,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
 	// Set if the range begins before Fleetview was installed, with the source gardener.
 	// Clusters that were deleted before this time are missing, since the garden forgets them.
 	ClustersKnownSince *timestamppb.Timestamp `protobuf:"bytes,80,opt,name=clusters_known_since,json=clustersKnownSince" json:"clusters_known_since,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Set if whole clusters may be missing, and says why. The totals and the organizations are then at_least.
+	MissingClustersReason *string `protobuf:"bytes,90,opt,name=missing_clusters_reason,json=missingClustersReason" json:"missing_clusters_reason,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *GetUsageReportResponse) Reset() {
@@ -1686,6 +1688,13 @@ func (x *GetUsageReportResponse) GetClustersKnownSince() *timestamppb.Timestamp 
 		return x.ClustersKnownSince
 	}
 	return nil
+}
+
+func (x *GetUsageReportResponse) GetMissingClustersReason() string {
+	if x != nil && x.MissingClustersReason != nil {
+		return *x.MissingClustersReason
+	}
+	return ""
 }
 
 type GetTrendRequest struct {
@@ -1945,7 +1954,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
 	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x129\n" +
-	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\x9a\x03\n" +
+	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\xd2\x03\n" +
 	"\x16GetUsageReportResponse\x12'\n" +
 	"\x06totals\x18\n" +
 	" \x01(\v2\x0f.usage.v1.UsageR\x06totals\x125\n" +
@@ -1956,7 +1965,8 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
 	"\n" +
 	"can_change\x18F \x01(\bR\tcanChange\x12L\n" +
-	"\x14clusters_known_since\x18P \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince\"\xdd\x01\n" +
+	"\x14clusters_known_since\x18P \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince\x126\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\"\xdd\x01\n" +
 	"\x0fGetTrendRequest\x129\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12/\n" +

@@ -113,7 +113,7 @@ type GetUsageReportResponse struct {
 	NextPageToken *string                `protobuf:"bytes,40,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
 	Start         *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
 	End           *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
-	// The range is not over, or has unknown time that may still be read.
+	// False for a month once it is final. For another range, false once it is over and no hour of it is left to read.
 	CanChange     *bool `protobuf:"varint,70,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

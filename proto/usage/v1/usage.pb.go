@@ -35,7 +35,7 @@ type Usage struct {
 	NodeHours      *float64 `protobuf:"fixed64,50,opt,name=node_hours,json=nodeHours" json:"node_hours,omitempty"`
 	CoreHours      *float64 `protobuf:"fixed64,60,opt,name=core_hours,json=coreHours" json:"core_hours,omitempty"`
 	MemoryGibHours *float64 `protobuf:"fixed64,70,opt,name=memory_gib_hours,json=memoryGibHours" json:"memory_gib_hours,omitempty"`
-	// Some time is unknown, so those three and machine_types are lower bounds.
+	// Some time is unknown, or a sum may lack whole clusters, so those three and machine_types are lower bounds.
 	AtLeast *bool `protobuf:"varint,80,opt,name=at_least,json=atLeast" json:"at_least,omitempty"`
 	// These add up to the time that the clusters lived within the range. The running
 	// hour is left out, except for a cluster that is being deleted in it.

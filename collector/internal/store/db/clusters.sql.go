@@ -14,6 +14,7 @@ import (
 
 const clusterListForCollection = `-- name: ClusterListForCollection :many
 SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
+       EXISTS (SELECT FROM fleetview.gardener_shoots g WHERE g.cluster_id = c.id AND g.deleted IS NULL)::boolean AS has_shoot,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
@@ -35,6 +36,7 @@ type ClusterListForCollectionRow struct {
 	Attempted        *time.Time
 	LastErrorKind    *string
 	NamespaceProject *uuid.UUID
+	HasShoot         bool
 	PoolIds          []uuid.UUID
 	Workers          []string
 	NamespaceIds     []uuid.UUID
@@ -59,6 +61,7 @@ func (q *Queries) ClusterListForCollection(ctx context.Context, ids []uuid.UUID)
 			&i.Attempted,
 			&i.LastErrorKind,
 			&i.NamespaceProject,
+			&i.HasShoot,
 			&i.PoolIds,
 			&i.Workers,
 			&i.NamespaceIds,

@@ -23,18 +23,32 @@ func (q *Queries) CatalogIsOverdue(ctx context.Context) (bool, error) {
 	return overdue, err
 }
 
+const historyBackfillGet = `-- name: HistoryBackfillGet :one
+SELECT backfill_hours FROM fleetview.history_status
+`
+
+func (q *Queries) HistoryBackfillGet(ctx context.Context) (int32, error) {
+	row := q.db.QueryRow(ctx, historyBackfillGet)
+	var backfill_hours int32
+	err := row.Scan(&backfill_hours)
+	return backfill_hours, err
+}
+
 const historyGetCluster = `-- name: HistoryGetCluster :one
-SELECT now()::timestamptz AS now, l.born, l.ended, m.marked
-FROM fleetview.cluster_lives l
+SELECT now()::timestamptz AS now, l.born, l.ended, l.final_before, m.marked, c.up_since
+FROM fleetview.cluster_pasts l
+JOIN fleetview.clusters c ON c.id = l.id
 JOIN fleetview.cluster_marks m ON m.id = l.id
 WHERE l.id = $1
 `
 
 type HistoryGetClusterRow struct {
-	Now    time.Time
-	Born   time.Time
-	Ended  *time.Time
-	Marked bool
+	Now         time.Time
+	Born        time.Time
+	Ended       *time.Time
+	FinalBefore time.Time
+	Marked      bool
+	UpSince     time.Time
 }
 
 func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryGetClusterRow, error) {
@@ -44,14 +58,16 @@ func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryG
 		&i.Now,
 		&i.Born,
 		&i.Ended,
+		&i.FinalBefore,
 		&i.Marked,
+		&i.UpSince,
 	)
 	return i, err
 }
 
 const historyListDue = `-- name: HistoryListDue :many
 SELECT l.id, coalesce(c.seed, '')::text AS seed, l.name, l.organization_name,
-       coalesce(t.cluster_id IS NULL OR t.due <= now() OR (t.born, t.ended) IS DISTINCT FROM (l.born, l.ended) OR c.up_since BETWEEN t.attempted AND now()
+       coalesce(t.cluster_id IS NULL OR t.due <= now() OR t.attempted > now() OR (t.born, t.ended) IS DISTINCT FROM (l.born, l.ended) OR c.up_since BETWEEN t.attempted AND now()
         OR t.marked <> m.marked, false)::boolean AS due,
        coalesce(t.unread_hours, greatest(0, ceil(date_part('epoch', coalesce(l.ended, date_bin('1 hour', now(), 'epoch')) - greatest(l.born, $1::timestamptz)) / 3600)))::bigint AS unread_hours,
        coalesce(t.obstacle <> '', false)::boolean AS blocked
@@ -60,7 +76,7 @@ JOIN fleetview.clusters c ON c.id = l.id
 JOIN fleetview.cluster_marks m ON m.id = l.id
 LEFT JOIN fleetview.history_turns t ON t.cluster_id = l.id
 WHERE l.ended IS NULL OR l.ended > $1::timestamptz OR t.due IS NOT NULL OR (t.cluster_id IS NOT NULL AND t.ended IS DISTINCT FROM l.ended)
-ORDER BY m.marked AND t.marked IS NOT TRUE DESC, (t.failures > 0) IS TRUE, t.attempted NULLS FIRST
+ORDER BY m.marked AND t.marked IS NOT TRUE DESC, (t.obstacle <> '') IS TRUE, t.attempted NULLS FIRST
 `
 
 type HistoryListDueRow struct {
@@ -102,26 +118,6 @@ func (q *Queries) HistoryListDue(ctx context.Context, reach time.Time) ([]Histor
 	return items, nil
 }
 
-const historyRetentionGet = `-- name: HistoryRetentionGet :one
-SELECT retention_hours FROM fleetview.history_status
-`
-
-func (q *Queries) HistoryRetentionGet(ctx context.Context) (int32, error) {
-	row := q.db.QueryRow(ctx, historyRetentionGet)
-	var retention_hours int32
-	err := row.Scan(&retention_hours)
-	return retention_hours, err
-}
-
-const historyRetentionUpdate = `-- name: HistoryRetentionUpdate :exec
-UPDATE fleetview.history_status SET retention_hours = $1
-`
-
-func (q *Queries) HistoryRetentionUpdate(ctx context.Context, retentionHours int32) error {
-	_, err := q.db.Exec(ctx, historyRetentionUpdate, retentionHours)
-	return err
-}
-
 const historyStatusUpdate = `-- name: HistoryStatusUpdate :exec
 UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, waiting_hours = $2, blocked_hours = $3
 `
@@ -138,43 +134,55 @@ func (q *Queries) HistoryStatusUpdate(ctx context.Context, arg HistoryStatusUpda
 }
 
 const historyTurnGet = `-- name: HistoryTurnGet :one
-SELECT cluster_id, attempted, due, born, ended, marked, last_read, settled, technical_id, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle FROM fleetview.history_turns WHERE cluster_id = $1
+SELECT attempted, due, born, ended, marked, technical_id, planned_start, planned_end, unread, undetailed, gaps, paces
+FROM fleetview.history_turns WHERE cluster_id = $1
 `
 
-func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (FleetviewHistoryTurn, error) {
+type HistoryTurnGetRow struct {
+	Attempted    time.Time
+	Due          *time.Time
+	Born         time.Time
+	Ended        *time.Time
+	Marked       bool
+	TechnicalID  string
+	PlannedStart time.Time
+	PlannedEnd   time.Time
+	Unread       []time.Time
+	Undetailed   []time.Time
+	Gaps         []time.Time
+	Paces        []byte
+}
+
+func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (HistoryTurnGetRow, error) {
 	row := q.db.QueryRow(ctx, historyTurnGet, clusterID)
-	var i FleetviewHistoryTurn
+	var i HistoryTurnGetRow
 	err := row.Scan(
-		&i.ClusterID,
 		&i.Attempted,
 		&i.Due,
 		&i.Born,
 		&i.Ended,
 		&i.Marked,
-		&i.LastRead,
-		&i.Settled,
 		&i.TechnicalID,
 		&i.PlannedStart,
 		&i.PlannedEnd,
 		&i.Unread,
-		&i.UnreadHours,
+		&i.Undetailed,
 		&i.Gaps,
-		&i.Stride,
-		&i.Failures,
-		&i.Obstacle,
+		&i.Paces,
 	)
 	return i, err
 }
 
 const historyTurnUpsert = `-- name: HistoryTurnUpsert :exec
 INSERT INTO fleetview.history_turns AS t (
-    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, unread_hours, gaps, stride, failures, obstacle,
-    settled, technical_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+    cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, undetailed, unread_hours, gaps, obstacle,
+    settled, technical_id, paces)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+        $15, $16, $17::text::jsonb)
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, due = excluded.due, born = excluded.born, ended = excluded.ended, marked = excluded.marked,
     last_read = greatest(t.last_read, excluded.last_read), planned_start = excluded.planned_start, planned_end = excluded.planned_end,
-    unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, stride = excluded.stride, failures = excluded.failures,
+    unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, undetailed = excluded.undetailed, paces = excluded.paces,
     obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id
 `
 
@@ -189,13 +197,13 @@ type HistoryTurnUpsertParams struct {
 	PlannedStart time.Time
 	PlannedEnd   time.Time
 	Unread       []time.Time
+	Undetailed   []time.Time
 	UnreadHours  int32
 	Gaps         []time.Time
-	Stride       int32
-	Failures     int32
 	Obstacle     string
 	Settled      time.Time
 	TechnicalID  string
+	Paces        string
 }
 
 func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertParams) error {
@@ -210,13 +218,13 @@ func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertPa
 		arg.PlannedStart,
 		arg.PlannedEnd,
 		arg.Unread,
+		arg.Undetailed,
 		arg.UnreadHours,
 		arg.Gaps,
-		arg.Stride,
-		arg.Failures,
 		arg.Obstacle,
 		arg.Settled,
 		arg.TechnicalID,
+		arg.Paces,
 	)
 	return err
 }

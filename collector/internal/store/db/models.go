@@ -3,29 +3,3 @@
 //   sqlc v1.31.1
 
 package db
-
-import (
-	"time"
-
-	"github.com/google/uuid"
-)
-
-type FleetviewHistoryTurn struct {
-	ClusterID    uuid.UUID
-	Attempted    time.Time
-	Due          *time.Time
-	Born         time.Time
-	Ended        *time.Time
-	Marked       bool
-	LastRead     *time.Time
-	Settled      time.Time
-	TechnicalID  string
-	PlannedStart time.Time
-	PlannedEnd   time.Time
-	Unread       []time.Time
-	UnreadHours  int32
-	Gaps         []time.Time
-	Stride       int32
-	Failures     int32
-	Obstacle     string
-}

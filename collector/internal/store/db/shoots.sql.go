@@ -38,6 +38,15 @@ func (q *Queries) ShootCountLost(ctx context.Context, arg ShootCountLostParams) 
 	return i, err
 }
 
+const shootForgetRevisions = `-- name: ShootForgetRevisions :exec
+UPDATE fleetview.gardener_shoots SET revision = NULL WHERE uid = ANY ($1::text[])
+`
+
+func (q *Queries) ShootForgetRevisions(ctx context.Context, uids []string) error {
+	_, err := q.db.Exec(ctx, shootForgetRevisions, uids)
+	return err
+}
+
 const shootListByUIDs = `-- name: ShootListByUIDs :many
 SELECT uid, kubernetes_version, seed, hibernated, report FROM fleetview.gardener_shoots WHERE uid = ANY ($1::text[]) AND deleted IS NULL
 `
@@ -138,17 +147,47 @@ func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, er
 	return items, nil
 }
 
+const shootListDeleted = `-- name: ShootListDeleted :many
+SELECT uid, namespace FROM fleetview.gardener_shoots WHERE uid IN (SELECT unnest($1::text[])) AND deleted IS NOT NULL
+`
+
+type ShootListDeletedRow struct {
+	UID       string
+	Namespace string
+}
+
+func (q *Queries) ShootListDeleted(ctx context.Context, uids []string) ([]ShootListDeletedRow, error) {
+	rows, err := q.db.Query(ctx, shootListDeleted, uids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ShootListDeletedRow
+	for rows.Next() {
+		var i ShootListDeletedRow
+		if err := rows.Scan(&i.UID, &i.Namespace); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const shootListDigests = `-- name: ShootListDigests :many
-SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, last_seen, (cluster_id IS NOT NULL)::boolean AS claims
+SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, namespace, last_seen, (cluster_id IS NOT NULL)::boolean AS claims
 FROM fleetview.gardener_shoots WHERE deleted IS NULL
 `
 
 type ShootListDigestsRow struct {
-	UID      string
-	Digest   int64
-	Revision int64
-	LastSeen time.Time
-	Claims   bool
+	UID       string
+	Digest    int64
+	Revision  int64
+	Namespace string
+	LastSeen  time.Time
+	Claims    bool
 }
 
 func (q *Queries) ShootListDigests(ctx context.Context) ([]ShootListDigestsRow, error) {
@@ -164,6 +203,7 @@ func (q *Queries) ShootListDigests(ctx context.Context) ([]ShootListDigestsRow, 
 			&i.UID,
 			&i.Digest,
 			&i.Revision,
+			&i.Namespace,
 			&i.LastSeen,
 			&i.Claims,
 		); err != nil {

@@ -12,6 +12,17 @@ import (
 	"github.com/google/uuid"
 )
 
+const snapshotAnyReal = `-- name: SnapshotAnyReal :one
+SELECT EXISTS (SELECT FROM fleetview.cluster_snapshots WHERE observed IS NOT NULL AND pods_source IS DISTINCT FROM 'mock')::boolean
+`
+
+func (q *Queries) SnapshotAnyReal(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, snapshotAnyReal)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const snapshotGetOldestAge = `-- name: SnapshotGetOldestAge :one
 SELECT extract(epoch FROM now() - min(observed))::double precision
 FROM fleetview.cluster_states
@@ -103,6 +114,8 @@ WITH stored AS (
         node_facts = excluded.node_facts, kubelet_versions = excluded.kubelet_versions,
         last_error = NULL, last_error_kind = NULL, last_error_at = NULL, failures = 0, failing_since = NULL
     WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE
+      -- Invented numbers never replace real ones.
+      AND (excluded.pods_source IS DISTINCT FROM 'mock' OR s.pods_source = 'mock' OR s.observed IS NULL)
     RETURNING s.cluster_id, s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)

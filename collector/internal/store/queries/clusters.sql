@@ -9,6 +9,7 @@ ORDER BY o.name, c.name, c.id;
 -- name: ClusterListForCollection :many
 -- All that an attempt needs, in one round trip. The arrays of a group run in parallel.
 SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
+       EXISTS (SELECT FROM fleetview.gardener_shoots g WHERE g.cluster_id = c.id AND g.deleted IS NULL)::boolean AS has_shoot,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c

@@ -27,8 +27,14 @@ ON CONFLICT (uid) DO UPDATE SET
     healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL, missed = NULL;
 
 -- name: ShootListDigests :many
-SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, last_seen, (cluster_id IS NOT NULL)::boolean AS claims
+SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, namespace, last_seen, (cluster_id IS NOT NULL)::boolean AS claims
 FROM fleetview.gardener_shoots WHERE deleted IS NULL;
+
+-- name: ShootListDeleted :many
+SELECT uid, namespace FROM fleetview.gardener_shoots WHERE uid IN (SELECT unnest(@uids::text[])) AND deleted IS NOT NULL;
+
+-- name: ShootForgetRevisions :exec
+UPDATE fleetview.gardener_shoots SET revision = NULL WHERE uid = ANY (@uids::text[]);
 
 -- name: ShootListByUIDs :many
 SELECT uid, kubernetes_version, seed, hibernated, report FROM fleetview.gardener_shoots WHERE uid = ANY (@uids::text[]) AND deleted IS NULL;

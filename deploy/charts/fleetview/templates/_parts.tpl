@@ -72,6 +72,10 @@ settings, mounts and network policy.
   {{- if has $name (list "DATABASE_URL" "JWT_SECRET" "SESSION_SECRET" "OIDC_CLIENT_SECRET" "FLEET_SOURCE" "PROMETHEUS_ALLOWED_HOSTS" "LISTEN_ADDR" "METRICS_ADDR") -}}
     {{- fail (printf "env cannot set %s: it comes from the part's Secret or from the chart" $name) -}}
   {{- end -}}
+  {{- if and (eq $name "OIDC_ALLOWED_GROUPS") (kindIs "slice" $value) -}}
+    {{- /* A group's name may hold commas. */ -}}
+    {{- $value = toJson (toStrings $value) -}}
+  {{- end -}}
   {{- $_ := set $env $name (ternary (join "," $value) $value (kindIs "slice" $value)) -}}
 {{- end -}}
 {{- toYaml $env -}}

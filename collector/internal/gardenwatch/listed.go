@@ -1,0 +1,74 @@
+package gardenwatch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// A watch can stall without any sign. These lists are for a sync that is about to undo what another has seen.
+
+// Listed is the Shoots of some namespaces, as the garden has them now.
+type Listed struct {
+	shoots map[string]garden.Shoot
+	ours   map[string]bool
+	// readable is empty if all namespaces are.
+	readable []string
+}
+
+// Ours returns the Shoot with a UID, if it exists within our scope.
+func (l Listed) Ours(uid string) (garden.Shoot, bool) {
+	shoot, found := l.shoots[uid]
+	return shoot, found && l.ours[shoot.Namespace]
+}
+
+// Outside reports whether a Shoot exists outside of our scope, or may.
+func (l Listed) Outside(uid, namespace string) bool {
+	_, found := l.shoots[uid]
+	return found && !l.ours[namespace] || len(l.readable) > 0 && !slices.Contains(l.readable, namespace)
+}
+
+// ListShoots asks the garden.
+func (w *Watcher) ListShoots(ctx context.Context, namespaces []string) (Listed, error) {
+	client := w.source.Garden
+	listed := Listed{shoots: map[string]garden.Shoot{}, ours: map[string]bool{}, readable: client.Scope().Namespaces}
+	projects, err := client.ListProjects(ctx)
+	if err != nil {
+		return listed, err
+	}
+	for _, project := range projects {
+		listed.ours[project.Namespace] = true
+	}
+	for _, namespace := range w.source.Projects.Static() {
+		listed.ours[namespace] = true
+	}
+	shoots, err := client.ListFollowedShoots(ctx, namespaces)
+	for _, shoot := range shoots {
+		listed.shoots[shoot.UID] = shoot
+	}
+	return listed, err
+}
+
+// ListProjects asks the garden for the UIDs of those that are ours.
+func (w *Watcher) ListProjects(ctx context.Context) (map[string]bool, error) {
+	projects, err := w.source.Garden.ListProjects(ctx)
+	uids := make(map[string]bool, len(projects))
+	for _, project := range projects {
+		uids[project.UID] = true
+	}
+	return uids, err
+}
+
+// ListSeeds asks the garden.
+func (w *Watcher) ListSeeds(ctx context.Context) (map[string]fleet.Seed, error) {
+	ctx, cancel := context.WithTimeout(ctx, viewWait)
+	defer cancel()
+	seeds, err := w.source.Garden.ListSeeds(ctx)
+	byName := make(map[string]fleet.Seed, len(seeds))
+	for _, seed := range seeds {
+		byName[seed.Name] = seed
+	}
+	return byName, err
+}

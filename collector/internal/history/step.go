@@ -1,0 +1,234 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/shoots"
+	"github.com/fleetview-dev/fleetview/internal/text"
+)
+
+// byHand is one cluster's part of a catch-up that a person has asked for. That takes no rest.
+type byHand struct {
+	// again reads all hours, also those of final months.
+	again bool
+	// last is its own last step. What `collector run` stores meanwhile may lack hours that are out of that one's reach.
+	last *store.HistoryProgress
+}
+
+// Result describes one step.
+type Result struct {
+	Requests int
+	// Hours counts those that left the backlog, and Left those still in it.
+	Hours, Left int
+	// More means that the next step is due at once.
+	More bool
+	// Obstacle says why nothing could be read. Kind is set if that is a failure.
+	Obstacle, Advice string
+	Kind             fleet.FailureKind
+}
+
+// step is a plan that is being carried out.
+type step struct {
+	*plan
+	Result
+	sleeps []fleet.Span
+	learnt map[time.Time]fleet.Period
+	// unseen means that the cluster lives, while this process knows of no Shoot for it.
+	unseen bool
+}
+
+// takeStep fails only if the database does, or ctx ends. hand is nil for `collector run`.
+func (b *Backfiller) takeStep(ctx context.Context, cluster uuid.UUID, hand *byHand) (Result, error) {
+	last, facts, err := b.Store.LoadHistoryProgress(ctx, cluster)
+	if err != nil {
+		return Result{}, err
+	}
+	s := &step{plan: b.planStep(last, facts, hand), learnt: map[time.Time]fleet.Period{}}
+	if s.sleeps, err = b.Store.Sleeps(ctx, cluster); err != nil {
+		return Result{}, err
+	}
+	before := s.UnreadHours()
+	s.learnSleeps()
+	if turn := s.turn(facts.Now); turn != nil {
+		busy := b.read(ctx, s, turn)
+		if hand == nil {
+			s.rest(turn, busy)
+		}
+	}
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	}
+	s.schedule()
+	s.Left = s.UnreadHours()
+	s.Hours = max(0, before-s.Left)
+	s.More = s.turn(facts.Now) != nil
+
+	update := historystore.Update{
+		Life: s.Life, Now: facts.Now, LifeChanged: !last.Attempted.IsZero() && last.Life.Whole() != s.Life.Whole(),
+		Hours: slices.SortedFunc(maps.Values(s.learnt), func(a, b fleet.Period) int { return a.Start.Compare(b.Start) }),
+	}
+	if hand == nil {
+		return s.Result, b.Store.SaveHistoryProgress(ctx, s.HistoryProgress, update)
+	}
+	if s.unseen { // it may merely be outside of this command's scope
+		s.More = false
+		return s.Result, nil
+	}
+	if hand.again {
+		update.ReopenSince = fleet.Month.Floor(b.backfillStart(facts.Now))
+	}
+	hand.last = nil
+	if s.More {
+		hand.last = &s.HistoryProgress
+		s.Due = new(s.hourly()) // so that `collector run` does not ask the shoot too
+	}
+	return s.Result, b.Store.SaveHistoryProgress(ctx, s.HistoryProgress, update)
+}
+
+func (b *Backfiller) planStep(last store.HistoryProgress, facts store.HistoryFacts, hand *byHand) *plan {
+	window := fleet.Span{Start: b.backfillStart(facts.Now), End: fleet.Hour.Floor(facts.Now)}
+	if hand == nil {
+		window.End = fleet.Hour.Floor(facts.Now.Add(-settle))
+		return newPlan(last, facts, window)
+	}
+	if hand.again {
+		facts.FinalBefore = time.Time{}
+		last.Planned = fleet.Span{}
+	}
+	if hand.last != nil {
+		return newPlan(*hand.last, facts, window)
+	}
+	p := newPlan(last, facts, window)
+	p.hurry()
+	p.retryGaps()
+	return p
+}
+
+// learnSleeps learns the unread hours in which the cluster was seen asleep. Those that it slept through need no request.
+func (s *step) learnSleeps() {
+	for _, start := range slices.Clone(s.NodeTime.Unread) {
+		hour := fleet.NewHour(start, s.Life.Whole(), s.sleeps, nil)
+		if hour.Hibernated == 0 {
+			continue
+		}
+		s.learnNodeTime(hour)
+		if hour.Hibernated == hour.Life {
+			s.storedNodeTime(hour, false)
+		}
+	}
+}
+
+// learnNodeTime lets a report account for the running hour, if it is that one.
+func (s *step) learnNodeTime(hour fleet.Period) {
+	s.learnt[hour.Start] = hour
+	if hour.Span().Contains(s.Attempted) {
+		s.Life.LastRead = s.Attempted.Truncate(time.Minute)
+	}
+}
+
+// read asks for a backlog's next hours, and returns how long that kept the Prometheus busy.
+func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Duration {
+	span := s.next(turn)
+	target, until, err := b.target(ctx, s.plan)
+	past := shootmetrics.Past{Target: target.InBackground(), Timeout: b.Timeout, Longest: turn.Longest, Nodes: s.Nodes}
+	read := past.Details
+	if turn == s.nodeTime() {
+		read = past.NodeTime
+	}
+	var minutes shootmetrics.Minutes
+	lived := span.Within(s.Life.Whole()).Within(fleet.Span{End: until})
+	if err == nil && !lived.Empty() {
+		minutes, err = read(ctx, lived)
+		err = shoots.FailureOf(target, err)
+	}
+	s.Requests = past.Requests
+	s.Nodes = past.Nodes
+	if err != nil {
+		s.meet(err, turn, past)
+	} else {
+		s.learn(turn, span, minutes, target.Shoot.Workerless)
+	}
+	return past.Busy
+}
+
+// learn takes the answer for a span, which may cover only its newest hours. hasDetails means that node time has come with them.
+func (s *step) learn(turn *backlog, span fleet.Span, minutes shootmetrics.Minutes, hasDetails bool) {
+	span = span.Within(fleet.Span{Start: fleet.Hour.Floor(minutes.Since), End: span.End})
+	for _, start := range hoursIn(span) {
+		hour := fleet.NewHour(start, s.Life.Whole(), s.sleeps, minutes.Measured)
+		if turn == s.details() {
+			s.learnt[start] = hour.OnlyDetails()
+			continue
+		}
+		s.learnNodeTime(hour)
+		s.storedNodeTime(hour, hasDetails)
+	}
+	turn.succeeded(span)
+}
+
+// meet deals with whatever has kept a backlog from being read.
+func (s *step) meet(obstacle error, turn *backlog, past shootmetrics.Past) {
+	shoot := past.Target.Shoot
+	kind := fleet.FailureKind(promresolver.KindOf(obstacle))
+	switch {
+	case kind == fleet.FailureNoShoot && s.Life.Ended != nil:
+		s.giveUp()
+		return
+	// Even if it gets a Prometheus later, that will not have these hours.
+	case errors.Is(obstacle, shoots.ErrNotMonitored):
+		s.forget()
+		return
+	// The cluster is read again when it wakes or becomes ready.
+	case errors.Is(obstacle, shoots.ErrHibernated), kind == fleet.FailureNoShoot, shoot.Creating, shoot.Hibernating && !past.Target.Central:
+		s.unseen = kind == fleet.FailureNoShoot
+		turn.Failures = 0
+		s.wait(turn, time.Hour)
+	default:
+		s.Kind = kind
+		s.Advice = shoots.Advice(obstacle)
+		s.Nodes = 0
+		s.wait(turn, turn.failed(kind, past.Effort))
+	}
+	turn.Obstacle = text.Line(obstacle.Error(), 500)
+	if turn == s.details() {
+		turn.Obstacle = "node time is read, but not use, pods and requests: " + turn.Obstacle
+	}
+	s.Obstacle = turn.Obstacle
+}
+
+// target returns where the cluster's past is, and up to when the series there are its own.
+func (b *Backfiller) target(ctx context.Context, p *plan) (target promresolver.Target, until time.Time, err error) {
+	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
+	defer cancel()
+	until = p.Attempted.Truncate(time.Minute)
+	target, err = b.Resolver.Resolve(ctx, p.Life.ClusterID)
+	if promresolver.KindOf(err) == promresolver.KindNoShoot && p.Life.Ended != nil {
+		if gone, successor, found := b.Resolver.ResolveGone(p.TechnicalID); found {
+			return gone, cmp.Or(successor.Truncate(time.Minute), until), nil
+		}
+	}
+	if err != nil || target.Shoot.Workerless {
+		return target, until, err
+	}
+	p.TechnicalID = target.Shoot.TechnicalID
+	switch {
+	case target.Shoot.Testing:
+		err = shoots.ErrNotMonitored
+	// A shoot's own Prometheus is the last to fall asleep. A central store has its past even then.
+	case target.Shoot.Hibernated && !target.Central:
+		err = shoots.ErrHibernated
+	}
+	return target, until, err
+}
