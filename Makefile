@@ -80,7 +80,7 @@ DIST := fleetview-$(VERSION)-$(PLATFORM)
 dist: ## Build an archive of static binaries in bin/
 	rm -rf bin/$(DIST)
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/$(DIST)/ $(addprefix ./,$(DEPLOYABLES))
-	cp -R README.md docs deploy bin/$(DIST)/
+	cp -R README.md CHANGELOG.md docs deploy bin/$(DIST)/
 	tar -C bin -czf bin/$(DIST).tar.gz $(DIST)
 	rm -rf bin/$(DIST)
 	@echo bin/$(DIST).tar.gz

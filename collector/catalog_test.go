@@ -74,7 +74,7 @@ func TestEveryCommandNamesAColumnThatFundamentHasDropped(t *testing.T) {
 	const missing = "node_pools.autoscale_max does not exist"
 	assert.Contains(t, run(t, 1, process.Env{"DATABASE_URL": f.Database.AdminURL()}, "migrate"), missing)
 	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), missing)
-	output := run(t, 3, f.CollectorEnv(process.Env{"PROMETHEUS_URL": "mock"}), "once")
+	output := run(t, 3, f.CollectorEnv(nil), "once")
 	assert.Contains(t, output, missing)
 	assert.Contains(t, output, "2 collected", "by the last catalog")
 }

@@ -117,7 +117,7 @@ func TestNoRequestOpensMoreSeriesThanItsStepsAllow(t *testing.T) {
 	}
 
 	for name, read := range readings {
-		for _, factor := range []int{40, 150, 600} {
+		for _, factor := range []int{60, 200, 600} {
 			target := plain
 			var most float64
 			target.Client = observed{landscape.Inflated(plain.Client, factor), func(form url.Values) {

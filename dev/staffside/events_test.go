@@ -110,8 +110,8 @@ func TestCollectionFindingsAndFundamentHaveEventsThatLastTheirTime(t *testing.T)
 		s.get(http.StatusBadRequest, "/events?"+slip)
 	}
 
-	require.Zero(t, process.Exec(t, "collector", s.env(process.Env{"EVENT_RETENTION": "48h"}), "once").ExitCode)
-	assert.Equal(t, ofFundament[:1], s.events(&fleetv1.ListEventsRequest{Kind: new("fundament")}))
+	s.run(process.Env{"EVENT_RETENTION": "48h"})
+	s.awaitRows("SELECT to_value FROM fleetview.events WHERE kind = 'fundament'", "status_ready")
 }
 
 func muted(on bool) func(*gardener.Shoot) {

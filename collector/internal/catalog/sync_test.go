@@ -153,7 +153,8 @@ func TestTheCatalogEqualsFundamentsRowsAfterAnyChanges(t *testing.T) {
 func TestWhatTheSourceHasNoTraceOfIsMarkedAndStays(t *testing.T) {
 	w := newWorld(t)
 	w.exec(`CREATE TABLE kept AS SELECT * FROM tenant.clusters; CREATE TABLE kept_too AS SELECT * FROM tenant.organizations;
-		TRUNCATE tenant.organizations CASCADE`)
+		TRUNCATE tenant.organizations CASCADE;
+		UPDATE fleetview.keeper SET loss_seen = now() - interval '2 minutes'`)
 	assert.Equal(t, catalog.Summary{Changed: 7}, w.sync())
 	const states = "SELECT DISTINCT status, live, scheduled, counted, deleted IS NOT NULL, count(*) OVER () FROM fleetview.clusters"
 	assert.Equal(t, []string{"(deleted,f,f,f,t,4)"}, w.rows(states))

@@ -33,7 +33,7 @@ const (
 	Failed       Outcome = "failed"
 	// Skipped means that the cluster was deleted, or a newer attempt came first.
 	Skipped Outcome = "skipped"
-	// Unseen means that the catalog has a Shoot that this process does not see: its watch is behind, or its scope is another.
+	// Unseen means that this process and the catalog disagree on whether the Shoot exists: its watch is behind, or its scope is another.
 	Unseen Outcome = "unseen"
 	// Interrupted means that we are shutting down, which is no failure of the shoot.
 	Interrupted Outcome = "interrupted"
@@ -97,7 +97,10 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 		return contents, nil
 	}})
 	var written bool
+	kind := promresolver.KindOf(err)
 	switch {
+	case attempt.HasShoot && kind == promresolver.KindNoShoot, attempt.ShootGone && kind != promresolver.KindNoShoot && kind != promresolver.KindGarden:
+		return Result{Outcome: Unseen}
 	case err == nil:
 		collection := Map(attempt.Names, found)
 		result = Result{Outcome: Collected, Snapshot: collection.Snapshot}
@@ -108,10 +111,8 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 	case errors.Is(err, shoots.ErrNotMonitored):
 		result.Outcome = NotMonitored
 		written, err = c.Store.RecordNotAsked(ctx, attempt)
-	case attempt.HasShoot && promresolver.KindOf(err) == promresolver.KindNoShoot:
-		return Result{Outcome: Unseen}
 	default:
-		result = failure(fleet.FailureKind(promresolver.KindOf(err)), err)
+		result = failure(fleet.FailureKind(kind), err)
 		result.Advice = shoots.Advice(err)
 		return result
 	}

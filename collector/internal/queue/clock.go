@@ -36,8 +36,8 @@ func (c *clock) Now() time.Time {
 	return last.database.Add(time.Since(last.taken))
 }
 
-// NowOrNil has River use now() in SQL wherever it can.
-func (*clock) NowOrNil() *time.Time { return nil }
+// NowOrNil implements rivertype.TimeGenerator. For nil, River would date new jobs by the process's clock.
+func (c *clock) NowOrNil() *time.Time { return new(c.Now()) }
 
 // set must not be called while River runs: its timers would wait for the time that was taken back.
 func (c *clock) set(ctx context.Context) error {

@@ -51,7 +51,7 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	release, admitted := pool.admit(ctx, share)
 	if !admitted {
 		// The longer a seed has been stuck, the less often its jobs come back to look.
-		return river.JobSnooze(min(max(w.clock.Now().Sub(job.CreatedAt)/4, time.Second), 5*time.Second))
+		return river.JobSnooze(w.growingPause(job, time.Second, 5*time.Second))
 	}
 	defer release()
 
@@ -66,7 +66,8 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	}
 
 	if result.Outcome == inventory.Unseen {
-		return river.JobSnooze(unseenPause)
+		// Its watch or the catalog must catch up first.
+		return river.JobSnooze(w.growingPause(job, schedule.FirstRetry, maxBackOff))
 	}
 
 	w.metrics.observeCollection(result, time.Since(started))
@@ -81,8 +82,10 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	return nil
 }
 
-// unseenPause gives a watch or the catalog time to catch up.
-const unseenPause = 5 * time.Second
+// growingPause is a quarter of the job's age, within limits.
+func (w *collectWorker) growingPause(job *river.Job[collectArgs], least, most time.Duration) time.Duration {
+	return min(max(w.clock.Now().Sub(job.CreatedAt)/4, least), most)
+}
 
 // unrecorded is what a job keeps in its metadata of the attempts that the snapshots know nothing of.
 type unrecorded struct {

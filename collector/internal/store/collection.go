@@ -50,8 +50,8 @@ type Attempt struct {
 	Started, Previous time.Time
 	// Failing is how the attempt before failed, if it did.
 	Failing fleet.FailureKind
-	// HasShoot means that the catalog knows of one.
-	HasShoot bool
+	// HasShoot means that the catalog knows of one, and ShootGone that it knows only of deleted ones.
+	HasShoot, ShootGone bool
 	// Names has only the ids and the names on the cluster, and no ambiguous namespace.
 	Names fleet.Contents
 }
@@ -88,7 +88,7 @@ func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
 	}
 	return &Attempt{
 		Cluster: row.ID, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)),
-		HasShoot: row.HasShoot, Names: names,
+		HasShoot: row.HasShoot, ShootGone: row.ShootGone, Names: names,
 	}
 }
 

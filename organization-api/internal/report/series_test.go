@@ -46,6 +46,20 @@ func TestAGapInOneClusterIsNoDipInTheOrganization(t *testing.T) {
 	assert.Len(t, cause.GetMeasures(), 4)
 }
 
+func TestAClusterThatIsCutShortSaysOnlyThat(t *testing.T) {
+	now := time.Now().Truncate(time.Hour)
+	one := new(1.0)
+	newest := shootmetrics.Moment{At: now, Resources: shootmetrics.Resources{Cores: one, MemoryBytes: one, Pods: one}, ReceiveBytesPerSecond: one, TransmitBytesPerSecond: one}
+	for _, moments := range [][]shootmetrics.Moment{nil, {newest}} {
+		sum := live.NewSum(shootmetrics.Range{Start: now.Add(-time.Hour), End: now, Step: time.Hour}, make([]live.Cluster, 1))
+		sum.AddCutShort(0, moments)
+		series := report.TimeSeries(live.Scope{}, sum.Series())
+		assert.Len(t, series.GetCpuCores(), len(moments))
+		require.Len(t, series.GetUnavailable(), 1)
+		assert.Equal(t, live.TooLarge, series.GetUnavailable()[0].GetReason())
+	}
+}
+
 func TestAnAbridgedClusterKeepsItsTotalsAndSaysWhatItLacks(t *testing.T) {
 	all := shootmetrics.Resources{Cores: new(1.0), MemoryBytes: new(1.0), Pods: new(7.0)}
 	current := live.Current{Abridged: true, Usage: shootmetrics.Usage{Used: all, Capacity: all}}

@@ -61,7 +61,7 @@ func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
 	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	counts := map[string]int{}
-	for _, relation := range append(relations, "fleetview.tenant_clusters()", "fleetview.tenant_lives()") {
+	for _, relation := range append(relations, "fleetview.tenant_clusters()", "fleetview.tenant_lives()", "fleetview.tenant_billed_lives()") {
 		var count int
 		require.NoError(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM "+relation).Scan(&count))
 		counts[relation] = count
@@ -76,7 +76,7 @@ func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
 	}
 	const own = "tenant.organizations tenant.organizations_users tenant.clusters tenant.node_pools tenant.projects tenant.project_members " +
-		"tenant.namespaces fleetview.tenant_clusters() fleetview.tenant_lives() fleetview.periods"
+		"tenant.namespaces fleetview.tenant_clusters() fleetview.tenant_lives() fleetview.tenant_billed_lives() fleetview.periods"
 	// One user is in both, so that only the organization can tell the rows apart.
 	user := uuid.New()
 	acme := insertTenant(t, host, "acme", user, "admin")
@@ -86,7 +86,7 @@ func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 		database.RoleTenantAPI:  own + " tenant.fleet_clusters tenant.fleet_tenant_syncs tenant.gardener_shoots fleetview.gardener_shoots",
 	} {
 		each := func(count int) map[string]int {
-			counts := map[string]int{}
+			counts := map[string]int{"fleetview.garden": 0} // which has nothing of any tenant
 			for relation := range strings.FieldsSeq(readable) {
 				counts[relation] = count
 			}

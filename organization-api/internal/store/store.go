@@ -25,11 +25,14 @@ type Store struct {
 	pool *pgxpool.Pool
 	// connections gives each organization up to a quarter of the pool, so that its calls queue behind its own.
 	connections *budget.Budget[uuid.UUID]
+	// reports leaves most of the pool to other calls, and gives each organization one report at a time.
+	reports *budget.Budget[uuid.UUID]
 }
 
 // New returns a Store.
 func New(pool *pgxpool.Pool) *Store {
-	return &Store{pool: pool, connections: budget.Each[uuid.UUID](int64(max(1, pool.Config().MaxConns/4)))}
+	quarter := int64(max(1, pool.Config().MaxConns/4))
+	return &Store{pool: pool, connections: budget.Each[uuid.UUID](quarter), reports: budget.New[uuid.UUID](quarter, 1)}
 }
 
 // member is a transaction of an accepted member of the organization.

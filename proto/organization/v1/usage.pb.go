@@ -119,6 +119,7 @@ const (
 	// A stream did not wait for the cluster, which is still being asked. A later push has it.
 	UnavailableReason_UNAVAILABLE_REASON_PENDING UnavailableReason = 10
 	// The cluster's nodes and namespaces are left out, because the answer has no room for them. Its totals are whole.
+	// In a time series, its older samples are missing, because there was no time to read them.
 	UnavailableReason_UNAVAILABLE_REASON_TOO_LARGE UnavailableReason = 11
 )
 

@@ -14,11 +14,12 @@ import (
 
 const clusterListForCollection = `-- name: ClusterListForCollection :many
 SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
-       EXISTS (SELECT FROM fleetview.gardener_shoots g WHERE g.cluster_id = c.id AND g.deleted IS NULL)::boolean AS has_shoot,
+       (shoots.live IS TRUE)::boolean AS has_shoot, (shoots.live IS FALSE)::boolean AS shoot_gone,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
        spaces.ids::uuid[] AS namespace_ids, spaces.names::text[] AS names_on_cluster, spaces.hashed::text[] AS hashed_names
 FROM fleetview.clusters c
 LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
+CROSS JOIN LATERAL (SELECT bool_or(g.deleted IS NULL) AS live FROM fleetview.gardener_shoots g WHERE g.cluster_id = c.id) shoots
 CROSS JOIN LATERAL (
     SELECT array_agg(p.id) AS ids, array_agg(p.worker) AS workers
     FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.deleted IS NULL
@@ -37,6 +38,7 @@ type ClusterListForCollectionRow struct {
 	LastErrorKind    *string
 	NamespaceProject *uuid.UUID
 	HasShoot         bool
+	ShootGone        bool
 	PoolIds          []uuid.UUID
 	Workers          []string
 	NamespaceIds     []uuid.UUID
@@ -62,6 +64,7 @@ func (q *Queries) ClusterListForCollection(ctx context.Context, ids []uuid.UUID)
 			&i.LastErrorKind,
 			&i.NamespaceProject,
 			&i.HasShoot,
+			&i.ShootGone,
 			&i.PoolIds,
 			&i.Workers,
 			&i.NamespaceIds,

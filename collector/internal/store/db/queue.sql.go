@@ -91,7 +91,7 @@ const jobDeleteLost = `-- name: JobDeleteLost :exec
 DELETE FROM fleetview_river.river_job WHERE id IN (
     SELECT id FROM fleetview_river.river_job
     WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => $1::double precision))
-       OR greatest(created_at, attempted_at) > clock_timestamp()
+       OR greatest(created_at, attempted_at) > clock_timestamp() + interval '10 seconds'
        OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE $2::double precision END)
     FOR UPDATE SKIP LOCKED)
 `

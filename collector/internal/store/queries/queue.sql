@@ -18,7 +18,7 @@ WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 DELETE FROM fleetview_river.river_job WHERE id IN (
     SELECT id FROM fleetview_river.river_job
     WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => @run_seconds::double precision))
-       OR greatest(created_at, attempted_at) > clock_timestamp()
+       OR greatest(created_at, attempted_at) > clock_timestamp() + interval '10 seconds'
        OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE @snooze_seconds::double precision END)
     FOR UPDATE SKIP LOCKED);
 
