@@ -79,7 +79,7 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	if api.Client, err = client.New(api.Config, client.Options{Scheme: scheme}); err != nil {
 		return nil, err
 	}
-	err = api.Apply(ctx, clusterIdentity()...)
+	err = api.Apply(ctx, identityReaders()...)
 	if err != nil {
 		return nil, err
 	}

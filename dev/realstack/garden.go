@@ -126,11 +126,10 @@ func (i *ingress) published(shoot Shoot) []client.Object {
 	}
 }
 
-// clusterIdentity is the garden's name, with the right to read it that Gardener gives to everybody who is signed in.
-func clusterIdentity() []client.Object {
+// identityReaders lets everybody who is signed in read the garden's name, as Gardener does. Its API server has written that.
+func identityReaders() []client.Object {
 	named := metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: constants.ClusterIdentity}
 	return []client.Object{
-		&corev1.ConfigMap{ObjectMeta: named, Data: map[string]string{constants.ClusterIdentity: "real-garden"}},
 		&rbacv1.Role{ObjectMeta: named, Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"}, ResourceNames: []string{named.Name}, Verbs: []string{"get"}},
 		}},

@@ -22,10 +22,16 @@ var commit string
 // Binary returns the path of a deployable as it was released. It needs the checkout's history.
 func Binary(t testing.TB, deployable string) string {
 	t.Helper()
+	return BinaryOf(t, strings.TrimSpace(commit), deployable)
+}
+
+// BinaryOf is Binary for any release.
+func BinaryOf(t testing.TB, commit, deployable string) string {
+	t.Helper()
 	root, err := process.Root()
 	require.NoError(t, err)
 	// The underscore keeps the copy out of ./...
-	dir := filepath.Join(root, "bin", "_release-"+strings.TrimSpace(commit))
+	dir := filepath.Join(root, "bin", "_release-"+commit)
 	binary := filepath.Join(dir, "bin", deployable)
 	require.NoError(t, os.MkdirAll(dir, 0o755))
 	run := func(in, program string, args ...string) error {
@@ -40,7 +46,7 @@ func Binary(t testing.TB, deployable string) string {
 		if _, err := os.Stat(binary); err == nil {
 			return nil
 		}
-		if err := run(root, "git", "archive", "--output", dir+".tar", strings.TrimSpace(commit)); err != nil {
+		if err := run(root, "git", "archive", "--output", dir+".tar", commit); err != nil {
 			return fmt.Errorf("in a shallow clone, run `git fetch --unshallow` first: %w", err)
 		}
 		if err := run(dir, "tar", "-xf", dir+".tar"); err != nil {

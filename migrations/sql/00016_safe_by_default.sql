@@ -5,6 +5,9 @@ ALTER TABLE fleetview.history_turns
     ALTER COLUMN stride SET DEFAULT 0,
     ALTER COLUMN failures SET DEFAULT 0;
 
+-- A collection asks whether its cluster has a Shoot, or only deleted ones.
+CREATE INDEX gardener_shoots_idx_claims ON fleetview.gardener_shoots (cluster_id);
+
 -- The garden that this database belongs to. A collector may add the row, and only the owner may change it.
 CREATE TABLE fleetview.garden (
     single boolean NOT NULL DEFAULT true CONSTRAINT garden_pk PRIMARY KEY CONSTRAINT garden_ck_single CHECK (single),

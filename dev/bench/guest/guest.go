@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/dev/postgres"
@@ -39,9 +37,6 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	results := map[string]float64{}
 	raise := func(key string, value float64) { results[key] = max(results[key], value) }
 	for i, shape := range shapes {
-		if !regexp.MustCompile(os.Getenv("SHAPE")).MatchString(shape.Name) { //TEMP
-			continue //TEMP
-		} //TEMP
 		database, err := server.NewDatabase(ctx, fmt.Sprint("guest_", i))
 		if err != nil {
 			return nil, err
