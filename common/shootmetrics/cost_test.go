@@ -77,9 +77,9 @@ func mixedShoot() *landscape.Shoot {
 	return shoot
 }
 
-func lastHours(hours time.Duration) fleet.Span {
+func lastHours(hours int) fleet.Span {
 	end := fleet.Hour.Floor(time.Now())
-	return fleet.Span{Start: end.Add(-hours * time.Hour), End: end}
+	return fleet.Span{Start: end.Add(-time.Duration(hours) * time.Hour), End: end}
 }
 
 // The series of a request are counted by Prometheus's parser and engine. What each costs there is the benchmark's to show.

@@ -79,8 +79,8 @@ func (p *Past) Details(ctx context.Context, span fleet.Span) (Minutes, error) {
 
 // sampling has one moment in each step of a span. Its place there moves on each hour, so that no CronJob is always missed.
 func sampling(span fleet.Span, step time.Duration) Range {
-	hours := time.Duration(span.Start.Unix() / 3600)
-	first := span.Start.Truncate(step).Add(time.Minute + hours*time.Minute%step)
+	hours := span.Start.Unix() / 3600
+	first := span.Start.Truncate(step).Add(time.Minute + time.Duration(hours)*time.Minute%step)
 	if !first.After(span.Start) {
 		first = first.Add(step)
 	}

@@ -101,7 +101,7 @@ func TestAOneOffCommandLetsGoOfNothingOutsideItsScope(t *testing.T) {
 			byHand()
 
 			// Only a command that keeps running narrows the scope, and then no other widens it.
-			owner = process.Serve(t, "collector", s.env(collector, quickSyncs, narrow), "run")
+			process.Serve(t, "collector", s.env(collector, quickSyncs, narrow), "run")
 			s.await(liveClusters, "acme/web")
 			s.once()
 			assert.Equal(t, []string{"acme/web"}, s.rows(liveClusters))

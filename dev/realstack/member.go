@@ -66,5 +66,11 @@ func (a *APIServer) applyGardenRoles(ctx context.Context) error {
 			return err
 		}
 	}
+	// One of these lets everybody who is signed in read Seeds.
+	for _, binding := range OfType[*rbacv1.ClusterRoleBinding](objects) {
+		if err := a.Apply(ctx, binding); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -26,8 +26,8 @@ var twoMonths = process.Env{"HISTORY_BACKFILL": "1500h"}
 func lastMonth() fleet.Span { return fleet.Month.Around(fleet.Month.Floor(time.Now()).Add(-time.Hour)) }
 
 // withoutNodes makes a cluster one that is read with no request, from some hours before the end of last month on.
-func (s *site) withoutNodes(name string, hours time.Duration) {
-	s.createdAt(name, lastMonth().End.Add(-hours*time.Hour))
+func (s *site) withoutNodes(name string, hours int) {
+	s.createdAt(name, lastMonth().End.Add(-time.Duration(hours)*time.Hour))
 	s.change(name, func(shoot *landscape.Shoot) {
 		shoot.Hibernated = false
 		shoot.Workerless = true
