@@ -84,21 +84,21 @@ func TestAOneOffCommandLetsGoOfNothingOutsideItsScope(t *testing.T) {
 			s.PutProject("acme", "garden-of-acme", map[string]string{"team": "a"})
 			const zoo = `SELECT (c, s, (SELECT count(*) FROM fleetview.events), (SELECT count(*) FROM fleetview.history_turns t WHERE t.cluster_id = c.id))
 				FROM fleetview.clusters c JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id WHERE name = 'cage'`
-			byHand := func() {
+			byHand := func(status int) {
 				t.Helper()
 				before := s.rows(zoo)
-				assert.Regexp(t, `(?s)left the catalog as it is.*1 collected, 0 hibernated, 1 skipped`, run(t, 0, s.env(collector, narrow), "once"))
+				assert.Regexp(t, `(?s)left the catalog as it is.*1 collected, 0 hibernated, 1 skipped`, run(t, status, s.env(collector, narrow), "once"))
 				assert.Contains(t, run(t, 0, s.env(collector, narrow, process.Env{"HISTORY_BACKFILL": "1h"}), "history"), "leaves the catalog as it is")
 				run(t, 0, s.env(administrator, narrow), "migrate")
 				assert.Equal(t, before, s.rows(zoo))
 			}
 			s.once()
-			byHand()
+			byHand(3) // nobody else syncs
 
 			owner := process.Serve(t, "collector", s.env(collector, quickSyncs), "sync")
 			s.awaitSyncs()
 			require.NoError(t, owner.Stop())
-			byHand()
+			byHand(0)
 
 			// Only a command that keeps running narrows the scope, and then no other widens it.
 			process.Serve(t, "collector", s.env(collector, quickSyncs, narrow), "run")

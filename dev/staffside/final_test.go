@@ -164,3 +164,67 @@ func TestAReportThatMayLackClustersIsAtLeastAndSaysWhy(t *testing.T) {
 func (s *site) installedLongAgo() {
 	require.NoError(s.t, s.db.Exec(s.t.Context(), "UPDATE fleetview.history_status SET installed = now() - interval '1 year'"))
 }
+
+func TestACatchUpByHandWithOtherSettingsCostsTheRunningCollectorNoHour(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	s.change("e", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
+	collector := s.run(twoMonths)
+	s.awaitRows("SELECT count(*) FROM fleetview.history_turns WHERE unread_hours = 0", "4")
+	s.awaitRows("SELECT count(*) FROM fleetview.history_turns", "5")
+	require.NoError(t, collector.Stop())
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
+	const left = "SELECT count(*) FROM fleetview.history_turns, unnest(unread || undetailed) AS hour WHERE hour < '%s'"
+	query := fmt.Sprintf(left, p.end.Format(time.RFC3339))
+	require.Equal(t, []string{"4"}, s.rows(query))
+
+	for _, args := range [][]string{nil, {"--again"}} {
+		s.history(0, process.Env{"HISTORY_BACKFILL": "1h"}, args...)
+		s.history(0, process.Env{"PROMETHEUS_URL": landscape.New(t).CentralURL}, args...)
+		s.history(0, nil, args...)
+		assert.Equal(t, []string{"4"}, s.rows(query), "e's hours stay, and no other comes back")
+	}
+	s.change("e", func(shoot *landscape.Shoot) { shoot.Hibernated = false })
+	s.run(twoMonths)
+	s.awaitRows(query, "0")
+	assert.Equal(t, "480 240/0/0", p.usage()["e"])
+}
+
+func TestATrialByHandLeavesLastMonthToTheFirstRunningCollector(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.withoutNodes("a", 10)
+	s.history(0, process.Env{"HISTORY_BACKFILL": "1h"})
+	assert.True(t, s.report(lastMonth().Start, lastMonth().End).GetCanChange())
+	s.run(twoMonths)
+	s.awaitRows("SELECT final_before = date_trunc('month', now(), 'UTC') FROM fleetview.history_status", "true")
+	assert.InDelta(t, 10, s.report(lastMonth().Start, lastMonth().End).GetTotals().GetMeasuredHours(), 0)
+}
+
+func TestMonthsBecomeFinalByHandWhereTheRunningCollectorReadsNone(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.withoutNodes("a", 10)
+	collector := s.run()
+	s.awaitRows("SELECT backfill_hours FROM fleetview.history_status", "0")
+	require.NoError(t, collector.Stop())
+	s.history(0, twoMonths)
+	assert.False(t, s.report(lastMonth().Start, lastMonth().End).GetCanChange())
+}
+
+func TestAnOrganizationThatComesIntoScopeLateIsToldWhatItsFinalMonthLacks(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.withoutNodes("a", 10)
+	s.withoutNodes("e", 5)
+	s.history(0, process.Env{"HISTORY_BACKFILL": "1500h", "GARDEN_NAMESPACES": "garden-acme"})
+	s.installedLongAgo()
+	s.history(0, twoMonths)
+	ofZeta := func() *fleetv1.GetUsageReportResponse {
+		request := &fleetv1.GetUsageReportRequest{Month: new(lastMonth().Start.Format(fleet.MonthLayout)), OrganizationId: s.owners["zeta"].String()}
+		response, err := s.api.GetUsageReport(t.Context(), connect.NewRequest(request))
+		require.NoError(t, err)
+		return response.Msg
+	}
+	assert.Equal(t, "≥0 0/0/0", inMinutes(ofZeta().GetTotals()))
+	assert.Contains(t, ofZeta().GetMissingClustersReason(), "--again")
+	s.history(0, twoMonths, "--again")
+	assert.Equal(t, "0 300/0/0", inMinutes(ofZeta().GetTotals()))
+}

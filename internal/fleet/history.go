@@ -16,6 +16,8 @@ type History struct {
 	Backlog
 	// FinalBefore is the start of the first month that is not final, for the fleet or for the organization that was asked about.
 	FinalBefore time.Time
+	// Unbilled is the months in which that organization had clusters, and that were final before any of them was in scope.
+	Unbilled Span
 	// Installed is set if the source forgets deleted clusters, so that only we know those deleted since.
 	Installed *time.Time
 	// Unwatched has the later times in which a cluster could come and go unseen.
@@ -48,6 +50,9 @@ func (h History) WhyClustersMayBeMissing(within Span) string {
 	if installed := h.KnownSince(within); installed != nil {
 		return fmt.Sprintf("Clusters that were deleted before Fleetview was installed, on %s UTC, are missing: the garden keeps no record of them.",
 			installed.UTC().Format(layout))
+	}
+	if !h.Unbilled.Within(within).Empty() {
+		return "This time was final before the organization's clusters came into scope, so they are missing. `collector history --again` adds them."
 	}
 	for _, span := range h.Unwatched {
 		if !span.Within(within).Empty() {

@@ -7,9 +7,9 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/historystore/db"
 )
 
-// FinalizeMonths makes each organization's months final that are over, and have no hour left to read.
-func (s Store) FinalizeMonths(ctx context.Context) error {
-	return failed("make months final", s.queries.MonthsFinalize(ctx))
+// FinalizeMonths makes each organization's months final that are over, and have no hour left to read. The SQL function explains trial.
+func (s Store) FinalizeMonths(ctx context.Context, trial bool) error {
+	return failed("make months final", s.queries.MonthsFinalize(ctx, trial))
 }
 
 // reopen returns the time before which an update must leave the bill as it is. Where it may change a final month, that takes the cluster's present life.

@@ -27,6 +27,7 @@ func (s Store) Status(ctx context.Context, organization *uuid.UUID) (fleet.Histo
 		Now: row.Now, Passed: row.Passed, Backfill: time.Duration(row.BackfillHours) * time.Hour, FinalBefore: row.FinalBefore,
 		Backlog: fleet.Backlog{Waiting: row.WaitingHours, Blocked: row.BlockedHours},
 	}
+	status.Unbilled = fleet.Span{Start: row.FirstBorn, End: fleet.Month.Floor(row.BilledSince)}.Within(fleet.Span{End: row.FinalBefore})
 	if row.Forgets {
 		status.Installed = &row.Installed
 	}

@@ -259,7 +259,7 @@ func TestAFinalMonthTakesOnlyDetails(t *testing.T) {
 	_, err := w.admin.Exec(w.ctx, `INSERT INTO fleetview.worker_heartbeats (name, beat, interval_seconds) VALUES ('catalog', '2025-11-02Z', 10);
 		UPDATE fleetview.history_status SET passed = now()`)
 	require.NoError(t, err)
-	require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx) }))
+	require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx, false) }))
 	october := fleet.Month.Around(days.Start)
 
 	late := historystore.Update{Life: life, Hours: []fleet.Period{reading(life, hour(0), 60, 1), reading(life, hour(1), 60, 1), reading(life, hour(48), 60, 1)}}
@@ -295,4 +295,24 @@ func TestGrowthIsTheSameWhetherItIsKeptOrNot(t *testing.T) {
 			return err
 		}))
 	}
+}
+
+func TestAMonthThatAFastClockMadeFinalOpensAgain(t *testing.T) {
+	t.Parallel()
+	db := pgtest.WithClock(t)
+	w := world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), uuid.New()}
+	w.reset(t, fleet.Life{ClusterID: uuid.New(), Born: days.Start})
+	finalBefore := func(clock time.Duration) (status, lives time.Time) {
+		db.SetClock(t, clock)
+		_, err := w.admin.Exec(w.ctx, `INSERT INTO fleetview.worker_heartbeats (name, beat, interval_seconds) VALUES ('catalog', now(), 10)
+			ON CONFLICT (name) DO UPDATE SET beat = now(); UPDATE fleetview.history_status SET passed = now()`)
+		require.NoError(t, err)
+		require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx, false) }))
+		require.NoError(t, w.admin.QueryRow(w.ctx, "SELECT max(final_before), max(f.ended) FROM fleetview.cluster_pasts, fleetview.final_lives f").Scan(&status, &lives))
+		return status.UTC(), lives.UTC()
+	}
+	ahead, _ := finalBefore(365 * 24 * time.Hour)
+	require.True(t, ahead.After(time.Now()))
+	status, lives := finalBefore(0)
+	assert.Equal(t, []time.Time{fleet.Month.Floor(time.Now()), fleet.Month.Floor(time.Now())}, []time.Time{status, lives})
 }

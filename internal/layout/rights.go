@@ -60,7 +60,7 @@ func (l Layout) Needs(role string) []Right {
 			tables("INSERT UPDATE", "fleetview", "history_turns"),
 			tables("UPDATE", "fleetview", "history_status sleep_watch keeper"),
 			tables("SELECT", "fleetview", "installation sleeps sleep_watch cluster_marks garden keeper"),
-			functions("fleetview", "analyze_catalog() finalize_months()"),
+			functions("fleetview", "analyze_catalog() finalize_months(boolean)"),
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))

@@ -35,7 +35,7 @@ CREATE TABLE fleetview.unwatched_spans (
     CONSTRAINT unwatched_spans_pk PRIMARY KEY (ended, began)
 );
 
--- The months before these times are final: for all organizations, and for one. Neither ever goes back.
+-- The months before these times are final: for all organizations, and for one.
 ALTER TABLE fleetview.history_status ADD COLUMN final_before timestamptz NOT NULL DEFAULT 'epoch';
 ALTER TABLE fleetview.organizations ADD COLUMN final_before timestamptz NOT NULL DEFAULT 'epoch';
 
@@ -65,9 +65,9 @@ JOIN fleetview.organizations o ON o.id = c.organization_id
 LEFT JOIN fleetview.history_turns t ON t.cluster_id = c.id
 CROSS JOIN fleetview.history_status s
 CROSS JOIN LATERAL (SELECT date_bin('1 minute', c.created, 'epoch') AS born, date_bin('1 minute', least(c.deleted, o.deleted), 'epoch') AS ended) AS life
--- The backfill is not known until a collector has said.
+-- The backfill is not known until a collector has said. If that one reads none, `collector history` may.
 CROSS JOIN LATERAL (SELECT greatest(s.final_before, o.final_before,
-    CASE WHEN s.passed IS NOT NULL THEN date_bin('1 hour', now() - make_interval(hours => s.backfill_hours), 'epoch') END) AS closed) AS past
+    CASE WHEN s.passed IS NOT NULL THEN date_bin('1 hour', now() - make_interval(hours => coalesce(nullif(s.backfill_hours, 0), 720)), 'epoch') END) AS closed) AS past
 WHERE NOT c.system;
 
 -- What a usage report accounts for: a row for each final part of a life, and one for the rest.
@@ -80,21 +80,30 @@ SELECT f.cluster_id, f.organization_id, f.name, f.organization_name, f.began, f.
 FROM fleetview.final_lives f JOIN fleetview.clusters c ON c.id = f.cluster_id;
 
 -- Makes each organization's months final that are over, and have no hour left to read.
-CREATE FUNCTION fleetview.finalize_months() RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off
+-- A trial leaves open what is from before the install and out of reach, since a first `collector run` may reach further.
+CREATE FUNCTION fleetview.finalize_months(trial boolean) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off
     AS $$
 -- Whoever stores hours holds this lock too, shared.
 SELECT pg_advisory_xact_lock(hashtextextended('fleetview final months', 0));
+-- A month that is not over is not final. Only a clock that was ahead can have made it so.
+DELETE FROM fleetview.final_lives WHERE ended > date_trunc('month', now(), 'UTC') AND began >= date_trunc('month', now(), 'UTC');
+UPDATE fleetview.final_lives SET ended = date_trunc('month', now(), 'UTC') WHERE ended > date_trunc('month', now(), 'UTC');
+UPDATE fleetview.organizations SET final_before = date_trunc('month', now(), 'UTC') WHERE final_before > now();
+UPDATE fleetview.history_status SET final_before = date_trunc('month', now(), 'UTC') WHERE final_before > now();
+
 WITH known AS (
     -- A cluster that was created just before the last sync may not be in the catalog yet.
-    SELECT least(now(), h.beat) - interval '1 minute' AS until
+    SELECT least(now(), h.beat) - interval '1 minute' AS until,
+           CASE WHEN trial THEN least(s.installed, now() - make_interval(hours => s.backfill_hours)) END AS open_until
     FROM fleetview.worker_heartbeats h, fleetview.history_status s
-    WHERE h.name = 'catalog' AND s.passed IS NOT NULL AND s.backfill_hours > 0
-), marks AS (
-    SELECT organization_id, final_before AS was,
-           greatest(final_before, date_trunc('month', least(until,
-               min(greatest(settled, born)) FILTER (WHERE ended IS NULL OR ended > greatest(settled, born))), 'UTC')) AS becomes
+    WHERE h.name = 'catalog' AND s.passed IS NOT NULL
+), ready AS (
+    SELECT organization_id, final_before AS was, open_until,
+           date_trunc('month', least(until, min(greatest(settled, born)) FILTER (WHERE ended IS NULL OR ended > greatest(settled, born))), 'UTC') AS before
     FROM fleetview.cluster_pasts, known
-    GROUP BY organization_id, final_before, until
+    GROUP BY organization_id, final_before, until, open_until
+), marks AS (
+    SELECT organization_id, was, CASE WHEN before <= open_until THEN was ELSE greatest(was, before) END AS becomes FROM ready
 ), frozen AS (
     INSERT INTO fleetview.final_lives (cluster_id, organization_id, name, organization_name, began, ended)
     SELECT id, organization_id, name, organization_name, greatest(born, was), least(ended, becomes)
@@ -105,10 +114,10 @@ WITH known AS (
 )
 UPDATE fleetview.history_status SET final_before = (SELECT min(becomes) FROM marks) WHERE final_before < (SELECT min(becomes) FROM marks);
 $$;
-REVOKE ALL ON FUNCTION fleetview.finalize_months() FROM PUBLIC;
+REVOKE ALL ON FUNCTION fleetview.finalize_months(boolean) FROM PUBLIC;
 
 -- What the release before has shown as final stays so.
-SELECT fleetview.finalize_months();
+SELECT fleetview.finalize_months(false) FROM fleetview.history_status WHERE backfill_hours > 0;
 
 -- Only the source fundament has tenants, and the tables that these need.
 SET LOCAL check_function_bodies = off;

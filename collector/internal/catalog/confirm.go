@@ -71,7 +71,11 @@ func (t *syncTx) confirmShoots(ctx context.Context, watched []garden.Shoot, stor
 	}
 	for uid, namespace := range d.gone {
 		if t.narrowingForbidden && listed.Outside(uid, namespace) {
-			return nil, fmt.Errorf("%w: it has clusters in %s, which this command does not follow", ErrOtherScope, namespace)
+			err = fmt.Errorf("%w: it has clusters in %s, which this command does not follow", ErrOtherScope, namespace)
+			if t.keeper.Command == "" {
+				err = fmt.Errorf("%w; %w", err, ErrNobodySyncs)
+			}
+			return nil, err
 		}
 	}
 	// The garden itself has older revisions, so it was restored.

@@ -19,6 +19,9 @@ import (
 // ErrOtherScope ends a sync that would change which clusters the catalog has, and may not.
 var ErrOtherScope = errors.New("the catalog has another scope, which only `collector run` or `collector sync` may change")
 
+// ErrNobodySyncs comes with ErrOtherScope where no such command runs, so that the catalog falls behind.
+var ErrNobodySyncs = errors.New("to narrow the scope for good, run `collector sync` with these settings for a moment")
+
 // takeOverAfter is how long a replica leaves the catalog to a newer one with another scope, once that has stopped syncing.
 const takeOverAfter = 3 * time.Minute
 

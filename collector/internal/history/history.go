@@ -25,8 +25,9 @@ type Backfiller struct {
 	Timeout time.Duration
 }
 
-func (b *Backfiller) backfillStart(now time.Time) time.Time {
-	return fleet.Hour.Floor(now.Add(-b.Backfill))
+// windowOf returns the finished hours that a backfill reaches.
+func windowOf(now time.Time, backfill time.Duration) fleet.Span {
+	return fleet.Span{Start: fleet.Hour.Floor(now.Add(-backfill)), End: fleet.Hour.Floor(now)}
 }
 
 // listClusters also says how far behind history is.
@@ -35,7 +36,7 @@ func (b *Backfiller) listClusters(ctx context.Context) (clusters []store.Backfil
 	if err != nil || b.Backfill == 0 {
 		return nil, backlog, err
 	}
-	clusters, err = b.Store.BackfillClusters(ctx, b.backfillStart(now))
+	clusters, err = b.Store.BackfillClusters(ctx, windowOf(now, b.Backfill).Start)
 	for _, cluster := range clusters {
 		if cluster.Blocked {
 			backlog.Blocked += cluster.UnreadHours

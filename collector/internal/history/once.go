@@ -55,31 +55,35 @@ type Unread struct {
 // Run gives each cluster steps until it is caught up or cannot be read. It deletes nothing, and fails only if the database does.
 func (o Once) Run(ctx context.Context) (report Report, _ error) {
 	started := time.Now()
-	clusters, err := o.takeStock(ctx)
+	owner, err := o.Store.HistoryOwner(ctx, o.Backfill)
+	if err != nil {
+		return report, err
+	}
+	clusters, err := o.takeStock(ctx, owner)
 	if err != nil {
 		return report, err
 	}
 	clusters = slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return o.Cluster != nil && c.ID != *o.Cluster })
-	if report, err = o.catchUp(ctx, clusters); err != nil {
+	if report, err = o.catchUp(ctx, clusters, owner); err != nil {
 		return report, err
 	}
-	if _, err = o.takeStock(ctx); err != nil {
+	if _, err = o.takeStock(ctx, owner); err != nil {
 		return report, err
 	}
 	report.Seconds = time.Since(started).Seconds()
-	return report, o.Store.FinalizeMonths(ctx)
+	return report, o.Store.FinalizeMonths(ctx, !owner.Running)
 }
 
 // takeStock lists the clusters, and stores how far behind they are.
-func (o Once) takeStock(ctx context.Context) ([]store.BackfillCluster, error) {
+func (o Once) takeStock(ctx context.Context, owner store.HistoryOwner) ([]store.BackfillCluster, error) {
 	clusters, backlog, err := o.listClusters(ctx)
-	if err != nil {
+	if err != nil || o.Backfill == 0 {
 		return nil, err
 	}
-	return clusters, o.Store.PutHistoryStatusByHand(ctx, o.Backfill, backlog)
+	return clusters, o.Store.PutHistoryStatus(ctx, owner.Backfill, backlog)
 }
 
-func (o Once) catchUp(ctx context.Context, clusters []store.BackfillCluster) (Report, error) {
+func (o Once) catchUp(ctx context.Context, clusters []store.BackfillCluster, owner store.HistoryOwner) (Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var mutex sync.Mutex
@@ -89,7 +93,7 @@ func (o Once) catchUp(ctx context.Context, clusters []store.BackfillCluster) (Re
 	left := map[uuid.UUID]int{}
 	total := 0
 	for _, cluster := range clusters {
-		hands[cluster.ID] = &byHand{again: o.Again}
+		hands[cluster.ID] = &byHand{HistoryOwner: owner, again: o.Again}
 		left[cluster.ID] = int(cluster.UnreadHours)
 		total += int(cluster.UnreadHours)
 	}

@@ -150,10 +150,11 @@ func (p *plan) next(b *backlog) fleet.Span {
 	return span
 }
 
-// storedNodeTime takes an hour out of the plan. If it was wanted and has nodes' time, its details are wanted next.
-func (p *plan) storedNodeTime(hour fleet.Period, hasDetails bool) {
+// storedNodeTime takes an hour out of the plan. If it was wanted and is measured, its details are wanted next.
+// Only a workerless shoot's come with it.
+func (p *plan) storedNodeTime(hour fleet.Period) {
 	wanted := p.nodeTime().has(hour.Start) || slices.ContainsFunc(p.Gaps, hour.Start.Equal)
-	if wanted && hour.Measured > 0 && !hasDetails {
+	if wanted && hour.Measured > 0 && hour.Details == (fleet.Details{}) {
 		p.details().add(hour.Start)
 	}
 	p.NodeTime.Unread = slices.DeleteFunc(p.NodeTime.Unread, hour.Start.Equal)

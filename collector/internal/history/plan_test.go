@@ -84,7 +84,7 @@ func (s *shoot) answer(next *step, turn *backlog) asked {
 			minutes.Measured = append(minutes.Measured, fleet.Minute{Start: start})
 		}
 	}
-	next.learn(turn, span, minutes, false)
+	next.learn(turn, span, minutes)
 	return a
 }
 

@@ -68,9 +68,9 @@ func (w Worker) Run(ctx context.Context) error {
 		due, working, err := w.due(ctx, unread)
 		queues.replace(ctx, due)
 		w.report(ctx, "history could not be planned", err)
-		if working && time.Since(finalized) > passesPerFinalizing*interval {
+		if working && w.Backfill > 0 && time.Since(finalized) > passesPerFinalizing*interval {
 			finalized = time.Now()
-			w.report(ctx, "months could not be made final", w.Store.FinalizeMonths(ctx))
+			w.report(ctx, "months could not be made final", w.Store.FinalizeMonths(ctx, false))
 		}
 		if working && time.Since(pruned) > time.Hour {
 			pruned = time.Now()

@@ -19,14 +19,6 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
-// byHand is one cluster's part of a catch-up that a person has asked for. That takes no rest.
-type byHand struct {
-	// again reads all hours, also those of final months.
-	again bool
-	// last is its own last step. What `collector run` stores meanwhile may lack hours that are out of that one's reach.
-	last *store.HistoryProgress
-}
-
 // Result describes one step.
 type Result struct {
 	Requests int
@@ -45,6 +37,11 @@ type step struct {
 	Result
 	sleeps []fleet.Span
 	learnt map[time.Time]fleet.Period
+	// timed has the hours whose node time it has read, and detailed those whose details.
+	timed    []fleet.Period
+	detailed fleet.Span
+	// abandon is set if the rest can never be read, and drops that from a plan.
+	abandon func(*plan)
 	// unseen means that the cluster lives, while this process knows of no Shoot for it.
 	unseen bool
 }
@@ -87,33 +84,18 @@ func (b *Backfiller) takeStep(ctx context.Context, cluster uuid.UUID, hand *byHa
 		return s.Result, nil
 	}
 	if hand.again {
-		update.ReopenSince = fleet.Month.Floor(b.backfillStart(facts.Now))
+		update.ReopenSince = fleet.Month.Floor(windowOf(facts.Now, b.Backfill).Start)
 	}
-	hand.last = nil
-	if s.More {
-		hand.last = &s.HistoryProgress
-		s.Due = new(s.hourly()) // so that `collector run` does not ask the shoot too
-	}
-	return s.Result, b.Store.SaveHistoryProgress(ctx, s.HistoryProgress, update)
+	return s.Result, b.Store.SaveHistoryProgress(ctx, hand.share(s, last, facts), update)
 }
 
 func (b *Backfiller) planStep(last store.HistoryProgress, facts store.HistoryFacts, hand *byHand) *plan {
-	window := fleet.Span{Start: b.backfillStart(facts.Now), End: fleet.Hour.Floor(facts.Now)}
-	if hand == nil {
-		window.End = fleet.Hour.Floor(facts.Now.Add(-settle))
-		return newPlan(last, facts, window)
+	if hand != nil {
+		return hand.plan(last, facts, b.Backfill)
 	}
-	if hand.again {
-		facts.FinalBefore = time.Time{}
-		last.Planned = fleet.Span{}
-	}
-	if hand.last != nil {
-		return newPlan(*hand.last, facts, window)
-	}
-	p := newPlan(last, facts, window)
-	p.hurry()
-	p.retryGaps()
-	return p
+	window := windowOf(facts.Now, b.Backfill)
+	window.End = fleet.Hour.Floor(facts.Now.Add(-settle))
+	return newPlan(last, facts, window)
 }
 
 // learnSleeps learns the unread hours in which the cluster was seen asleep. Those that it slept through need no request.
@@ -125,7 +107,8 @@ func (s *step) learnSleeps() {
 		}
 		s.learnNodeTime(hour)
 		if hour.Hibernated == hour.Life {
-			s.storedNodeTime(hour, false)
+			s.timed = append(s.timed, hour)
+			s.storedNodeTime(hour)
 		}
 	}
 }
@@ -158,22 +141,24 @@ func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Dura
 	if err != nil {
 		s.meet(err, turn, past)
 	} else {
-		s.learn(turn, span, minutes, target.Shoot.Workerless)
+		s.learn(turn, span, minutes)
 	}
 	return past.Busy
 }
 
-// learn takes the answer for a span, which may cover only its newest hours. hasDetails means that node time has come with them.
-func (s *step) learn(turn *backlog, span fleet.Span, minutes shootmetrics.Minutes, hasDetails bool) {
+// learn takes the answer for a span, which may cover only its newest hours.
+func (s *step) learn(turn *backlog, span fleet.Span, minutes shootmetrics.Minutes) {
 	span = span.Within(fleet.Span{Start: fleet.Hour.Floor(minutes.Since), End: span.End})
 	for _, start := range hoursIn(span) {
 		hour := fleet.NewHour(start, s.Life.Whole(), s.sleeps, minutes.Measured)
 		if turn == s.details() {
 			s.learnt[start] = hour.OnlyDetails()
+			s.detailed = span
 			continue
 		}
 		s.learnNodeTime(hour)
-		s.storedNodeTime(hour, hasDetails)
+		s.timed = append(s.timed, hour)
+		s.storedNodeTime(hour)
 	}
 	turn.succeeded(span)
 }
@@ -184,11 +169,13 @@ func (s *step) meet(obstacle error, turn *backlog, past shootmetrics.Past) {
 	kind := fleet.FailureKind(promresolver.KindOf(obstacle))
 	switch {
 	case kind == fleet.FailureNoShoot && s.Life.Ended != nil:
-		s.giveUp()
+		s.abandon = (*plan).giveUp
+		s.abandon(s.plan)
 		return
 	// Even if it gets a Prometheus later, that will not have these hours.
 	case errors.Is(obstacle, shoots.ErrNotMonitored):
-		s.forget()
+		s.abandon = (*plan).forget
+		s.abandon(s.plan)
 		return
 	// The cluster is read again when it wakes or becomes ready.
 	case errors.Is(obstacle, shoots.ErrHibernated), kind == fleet.FailureNoShoot, shoot.Creating, shoot.Hibernating && !past.Target.Central:

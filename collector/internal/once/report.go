@@ -22,13 +22,15 @@ type Report struct {
 	Seconds        float64                   `json:"seconds"`
 	// CatalogError says why the sync failed. The round then went by the last catalog.
 	CatalogError string `json:"catalog_error,omitempty"`
-	// NotSynced says why the catalog was left alone, which is no fault: this command has another scope.
+	// NotSynced says why the catalog was left alone: this command has another scope.
 	NotSynced string `json:"not_synced,omitempty"`
 	// Reconcile is null then, in mock mode, and with the source gardener.
 	Reconcile *ReconcileReport `json:"reconcile"`
 	Clusters  []ClusterReport  `json:"clusters"`
 
 	heartbeat fleet.Heartbeat
+	// nobodySyncs makes NotSynced a fault.
+	nobodySyncs bool
 }
 
 // ReconcileReport has either the summary or the error.
@@ -55,7 +57,7 @@ type ClusterReport struct {
 
 // Clean reports whether nothing in the round failed.
 func (r Report) Clean() bool {
-	return r.Failed == 0 && r.CatalogError == "" && (r.Reconcile == nil || r.Reconcile.Error == "")
+	return r.Failed == 0 && r.CatalogError == "" && !r.nobodySyncs && (r.Reconcile == nil || r.Reconcile.Error == "")
 }
 
 func newReconcileReport(summary *reconcile.Summary, err error) *ReconcileReport {

@@ -46,6 +46,7 @@ func (r Round) Run(ctx context.Context) (Report, error) {
 		return Report{}, err
 	case errors.Is(err, catalog.ErrOtherScope):
 		report.NotSynced = err.Error()
+		report.nobodySyncs = errors.Is(err, catalog.ErrNobodySyncs)
 	case err != nil:
 		report.CatalogError = err.Error()
 	}

@@ -31,33 +31,37 @@ func (s *Store) BackfillClusters(ctx context.Context, reach time.Time) ([]Backfi
 	return clusters, failed("list the clusters for history", err)
 }
 
-// PutHistoryStatus notes that `collector run` keeps history, and how far behind it is.
+// PutHistoryStatus notes that history is being kept, and how far behind it is.
 func (s *Store) PutHistoryStatus(ctx context.Context, backfill time.Duration, backlog fleet.Backlog) error {
 	return failed("store the status of history", s.queries.HistoryStatusUpdate(ctx, db.HistoryStatusUpdateParams{
 		BackfillHours: int32(backfill / time.Hour), WaitingHours: backlog.Waiting, BlockedHours: backlog.Blocked,
 	}))
 }
 
-// PutHistoryStatusByHand is PutHistoryStatus for a one-off command. The backfill decides when a month
-// is final, so this only raises it, and only where no `collector run` has its own.
-func (s *Store) PutHistoryStatusByHand(ctx context.Context, backfill time.Duration, backlog fleet.Backlog) error {
-	keeper, err := s.Keeper(ctx)
-	if err != nil {
-		return err
-	}
-	stored, err := s.queries.HistoryBackfillGet(ctx)
-	if err != nil {
-		return failed("read the status of history", err)
-	}
-	if keeper.Command == CommandRun {
-		backfill = 0
-	}
-	return s.PutHistoryStatus(ctx, max(backfill, time.Duration(stored)*time.Hour), backlog)
+// HistoryOwner is who decides how far back an installation reads, and so when its months are final.
+type HistoryOwner struct {
+	// Running means that a `collector run` keeps history.
+	Running  bool
+	Backfill time.Duration
 }
 
-// FinalizeMonths makes each organization's months final that are over, and have no hour left to read.
-func (s *Store) FinalizeMonths(ctx context.Context) error {
-	return s.transact(ctx, func(tx pgx.Tx) error { return historystore.New(tx).FinalizeMonths(ctx) })
+// HistoryOwner is for a one-off command. Where no `collector run` keeps history, one with the default backfill may yet come.
+func (s *Store) HistoryOwner(ctx context.Context, own time.Duration) (HistoryOwner, error) {
+	const defaultBackfill = 720 * time.Hour
+	keeper, err := s.Keeper(ctx)
+	if err != nil {
+		return HistoryOwner{}, err
+	}
+	hours, err := s.queries.HistoryBackfillGet(ctx)
+	if keeper.Command == CommandRun && hours > 0 {
+		return HistoryOwner{Running: true, Backfill: time.Duration(hours) * time.Hour}, nil
+	}
+	return HistoryOwner{Backfill: max(own, defaultBackfill)}, failed("read the status of history", err)
+}
+
+// FinalizeMonths is that of historystore, in a transaction of its own.
+func (s *Store) FinalizeMonths(ctx context.Context, trial bool) error {
+	return s.transact(ctx, func(tx pgx.Tx) error { return historystore.New(tx).FinalizeMonths(ctx, trial) })
 }
 
 // CatalogOverdue reports whether the catalog's heartbeat is.

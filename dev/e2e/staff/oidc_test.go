@@ -182,10 +182,11 @@ func roundTrip(t *testing.T, v visitor) {
 
 	v.signOut()
 	inEveryLook(t, v.Tab, "signed-out")
+	assert.Empty(t, v.Complaints())
 	v.signIn("/platform", jwt.MapClaims{"email": sample.MarkupName, "exp": time.Now().AddDate(1, 0, 0).Unix()})
 	assert.Equal(t, sample.MarkupName, browser.Eval[string](v.Tab, "document.querySelector('.user bdi').textContent"))
 	assert.LessOrEqual(t, v.site.session.Load().MaxAge, 8*60*60)
-	assert.Empty(t, v.Complaints())
+	assert.Regexp(t, `^\[[^,\]]* 401 [^,\]]*\]$`, fmt.Sprint(v.Complaints()), "only the page that asked her to sign in again")
 }
 
 func backAfterSignOut(t *testing.T, v visitor) {

@@ -58,10 +58,10 @@ func (q *Queries) FinalLifeCut(ctx context.Context, arg FinalLifeCutParams) erro
 }
 
 const monthsFinalize = `-- name: MonthsFinalize :exec
-SELECT fleetview.finalize_months()
+SELECT fleetview.finalize_months($1::boolean)
 `
 
-func (q *Queries) MonthsFinalize(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, monthsFinalize)
+func (q *Queries) MonthsFinalize(ctx context.Context, trial bool) error {
+	_, err := q.db.Exec(ctx, monthsFinalize, trial)
 	return err
 }

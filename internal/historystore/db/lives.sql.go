@@ -196,6 +196,8 @@ SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hou
        (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
        greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = $1::uuid))::timestamptz AS final_before,
        coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
+       coalesce((SELECT min(began) FROM fleetview.final_lives WHERE organization_id = $1::uuid), s.final_before)::timestamptz AS billed_since,
+       coalesce((SELECT min(born) FROM fleetview.cluster_lives WHERE organization_id = $1::uuid), s.final_before)::timestamptz AS first_born,
        ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
        ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
 FROM fleetview.history_status s
@@ -211,6 +213,8 @@ type StatusGetRow struct {
 	Forgets         bool
 	FinalBefore     time.Time
 	Synced          time.Time
+	BilledSince     time.Time
+	FirstBorn       time.Time
 	UnwatchedStarts []time.Time
 	UnwatchedEnds   []time.Time
 }
@@ -228,6 +232,8 @@ func (q *Queries) StatusGet(ctx context.Context, organizationID *uuid.UUID) (Sta
 		&i.Forgets,
 		&i.FinalBefore,
 		&i.Synced,
+		&i.BilledSince,
+		&i.FirstBorn,
 		&i.UnwatchedStarts,
 		&i.UnwatchedEnds,
 	)

@@ -1,5 +1,5 @@
 -- name: MonthsFinalize :exec
-SELECT fleetview.finalize_months();
+SELECT fleetview.finalize_months(@trial::boolean);
 
 -- name: FinalBeforeGet :one
 SELECT coalesce(max(final_before), 'epoch')::timestamptz FROM fleetview.cluster_pasts WHERE id = @cluster_id;

@@ -150,6 +150,10 @@ func cutTerm(text string) (t term, rest string, err error) {
 	if _, known := fieldNamed(t.field); known && rest == text {
 		return t, "", fmt.Errorf("%s: needs a value, with no space after the colon", t.field)
 	}
+	// A script's unset variable must not widen its search. Only a cluster's region and seed can be empty.
+	if _, known := fieldNamed(t.field); t.value == "" && (known || t.field == "") && t.field != regionField && t.field != seedField {
+		return t, "", errors.New("a value in quotes is empty")
+	}
 	if t.prefix = strings.HasSuffix(text[:len(text)-len(rest)], "*"); t.prefix {
 		t.value, t.unquoted = strings.TrimSuffix(t.value, "*"), strings.TrimSuffix(t.unquoted, "*")
 	}

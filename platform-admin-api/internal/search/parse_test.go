@@ -46,6 +46,7 @@ func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
 		"image:gardenlinux<1592.2": "search for image:gardenlinux,", "image:gardenlinux:<1592.2": "search for image:gardenlinux,", "pool:m5!=x": "search for pool:m5,",
 		"org:acme&version:1.33": "a space in place of the &", "region:eu;-Version:1.33": "a space in place of the ;",
 		"1.33.x": "write version:1.33,", "v1.33.*": "write version:1.33,",
+		`org:""`: "is empty", `""`: "is empty", `-namespace:“”`: "is empty",
 		"(a b)": "leave out the brackets", "*prod*": "write prod,", "region:*-west": "may only end", "org:'big shop'": "single quotes",
 	} {
 		_, err := Parse(typed)
