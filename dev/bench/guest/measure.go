@@ -131,13 +131,15 @@ func (s *site) collect(ctx context.Context, hours int, args ...string) (Cost, er
 func (s *site) checkHours(ctx context.Context) error {
 	type figures struct{ measured, nodeMinutes, usedMiB, pods, requestedMillicores int }
 	var got figures
-	err := s.Admin.QueryRow(ctx, `SELECT sum(measured) OVER (), sum(all_node_minutes) OVER (), used[5], pod_peak, requested[4]
-		FROM fleetview.hours ORDER BY start DESC LIMIT 1`).Scan(&got.measured, &got.nodeMinutes, &got.usedMiB, &got.pods, &got.requestedMillicores)
+	var hours int
+	err := s.Admin.QueryRow(ctx, `SELECT count(*) OVER (), sum(measured) OVER (), sum(all_node_minutes) OVER (), used[5], pod_peak, requested[4]
+		FROM fleetview.hours ORDER BY start DESC LIMIT 1`).Scan(&hours, &got.measured, &got.nodeMinutes, &got.usedMiB, &got.pods, &got.requestedMillicores)
 	if err != nil {
 		return err
 	}
 	shape := s.shape
-	want := figures{measured: 60 * shape.Hours, nodeMinutes: 60 * shape.Hours * shape.Nodes, usedMiB: shape.Nodes * nodeMemory / 2 >> 20, pods: shape.Pods}
+	hours = max(hours, shape.Hours) // another may have ended meanwhile
+	want := figures{measured: 60 * hours, nodeMinutes: 60 * hours * shape.Nodes, usedMiB: shape.Nodes * nodeMemory / 2 >> 20, pods: shape.Pods}
 	if shape.QuietFor == 0 {
 		want.pods += shape.ShortPods * int(shortLife.Minutes())
 	}
