@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -14,7 +15,33 @@ import (
 // batchWriteTimeout is how long a visitor may take to receive one batch of rows.
 const batchWriteTimeout = time.Minute
 
-func sendCSV[Row any](s site, w http.ResponseWriter, r *http.Request, name string, columns []column[Row], batches iter.Seq2[[]Row, error]) {
+func encodeHeading[Row any](columns []column[Row]) []byte {
+	heading := make([]string, len(columns))
+	for i, column := range columns {
+		heading[i] = column.name
+	}
+	var encoded bytes.Buffer
+	_ = csv.NewWriter(&encoded).WriteAll([][]string{heading}) // a buffer never fails
+	return encoded.Bytes()
+}
+
+// encodeRows belongs in a heavy read's turn, since it costs as much as the read.
+func encodeRows[Row any](columns []column[Row], rows []Row) []byte {
+	var encoded bytes.Buffer
+	file := csv.NewWriter(&encoded)
+	record := make([]string, len(columns))
+	for _, row := range rows {
+		for i, column := range columns {
+			record[i] = column.value(row)
+		}
+		_ = file.Write(record) // a buffer never fails
+	}
+	file.Flush()
+	return encoded.Bytes()
+}
+
+// sendCSV sends batches that are encoded already.
+func (s site) sendCSV(w http.ResponseWriter, r *http.Request, name string, batches iter.Seq2[[]byte, error]) {
 	excel, err := flagIn(here(r), "excel")
 	if err != nil {
 		s.fail(w, r, err)
@@ -26,42 +53,26 @@ func sendCSV[Row any](s site, w http.ResponseWriter, r *http.Request, name strin
 		// Without a byte order mark, Excel reads UTF-8 in the system's code page.
 		_, _ = io.WriteString(w, "\ufeff") // the next write reports any error
 	}
-	if err := streamCSV(w, columns, batches); err != nil {
+	if err := sendBatches(w, batches); err != nil {
 		_ = rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
 		// Cutting the connection is the only way left to say that the file is not whole.
 		panic(http.ErrAbortHandler)
 	}
 }
 
-func streamCSV[Row any](w http.ResponseWriter, columns []column[Row], batches iter.Seq2[[]Row, error]) error {
-	file, connection := csv.NewWriter(w), http.NewResponseController(w)
-	send := func(records [][]string) error {
-		if err := connection.SetWriteDeadline(time.Now().Add(batchWriteTimeout)); err != nil {
-			return err
-		}
-		if err := file.WriteAll(records); err != nil {
-			return err
-		}
-		return connection.Flush()
-	}
-	heading := make([]string, len(columns))
-	for i, column := range columns {
-		heading[i] = column.name
-	}
-	if err := send([][]string{heading}); err != nil {
-		return err
-	}
-	for rows, err := range batches {
+func sendBatches(w http.ResponseWriter, batches iter.Seq2[[]byte, error]) error {
+	connection := http.NewResponseController(w)
+	for batch, err := range batches {
 		if err != nil {
 			return err
 		}
-		records := make([][]string, len(rows))
-		for i, row := range rows {
-			for _, column := range columns {
-				records[i] = append(records[i], column.value(row))
-			}
+		if err := connection.SetWriteDeadline(time.Now().Add(batchWriteTimeout)); err != nil {
+			return err
 		}
-		if err := send(records); err != nil {
+		if _, err := w.Write(batch); err != nil {
+			return err
+		}
+		if err := connection.Flush(); err != nil {
 			return err
 		}
 	}

@@ -123,7 +123,10 @@ func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request)
 		s.fail(w, r, err)
 		return
 	}
-	sendCSV(s, w, r, d.name, datedColumns(d.columns), func(yield func([]dated[Row], error) bool) {
+	s.sendCSV(w, r, d.name, func(yield func([]byte, error) bool) {
+		if !yield(encodeHeading(datedColumns(d.columns)), nil) {
+			return
+		}
 		for batch := range slices.Chunk(ids, paging.MaxSize) {
 			if !yield(d.read(r.Context(), s, batch)) {
 				return
@@ -132,8 +135,8 @@ func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request)
 	})
 }
 
-func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]dated[Row], error) {
-	return store.Read(ctx, s.Database, func(ctx context.Context, reader *store.Reader) ([]dated[Row], error) {
+func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]byte, error) {
+	return store.Read(ctx, s.Database, func(ctx context.Context, reader *store.Reader) ([]byte, error) {
 		if err := reader.Heavy(); err != nil {
 			return nil, err
 		}
@@ -147,6 +150,6 @@ func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]dated[
 				batch[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
 			}
 		}
-		return batch, err
+		return encodeRows(datedColumns(d.columns), batch), err
 	})
 }

@@ -94,8 +94,7 @@ func splitByType(clusters []billed) (rows []billed) {
 
 type usageFile struct {
 	name    string
-	columns []column[billed]
-	rows    []billed
+	batches [][]byte
 }
 
 func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
@@ -106,8 +105,8 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	sendCSV(s, w, r, file.name, file.columns, func(yield func([]billed, error) bool) {
-		for batch := range slices.Chunk(file.rows, paging.MaxSize) {
+	s.sendCSV(w, r, file.name, func(yield func([]byte, error) bool) {
+		for _, batch := range file.batches {
 			if !yield(batch, nil) {
 				return
 			}
@@ -161,7 +160,12 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 		constant("clusters_known_since", instant(report.KnownSince)),
 		constant("missing_clusters_reason", report.MissingClusters),
 	}
-	return usageFile{name: "usage-" + name, columns: slices.Concat(when, by.columns, finality), rows: rows}, err
+	columns := slices.Concat(when, by.columns, finality)
+	file := usageFile{name: "usage-" + name, batches: [][]byte{encodeHeading(columns)}}
+	for batch := range slices.Chunk(rows, paging.MaxSize) {
+		file.batches = append(file.batches, encodeRows(columns, batch))
+	}
+	return file, err
 }
 
 // describeRange returns a part of the file's name, and its first columns. A range has no column month, so that it cannot pass for one.
