@@ -48,13 +48,14 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 		fmt.Fprintf(log, "%s\n  snapshot %v\n  history of %d h %v\n  history of the last hour %v\n  a cluster's time series %v\n  a project's %v\n",
 			shape.Name, cost.Snapshot, shape.Hours, cost.History, cost.LastHour, cost.ClusterSeries, cost.ProjectSeries)
 
+		history := max(cost.History.HeapMiB, cost.LastHour.HeapMiB)
 		series := max(cost.ClusterSeries.HeapMiB, cost.ProjectSeries.HeapMiB)
 		if shape.Nodes > 300 {
-			raise("history_over_snapshot_heap", cost.History.HeapMiB/cost.Snapshot.HeapMiB)
+			raise("history_over_snapshot_heap", history/cost.Snapshot.HeapMiB)
 			raise("time_series_over_snapshot_heap", series/cost.Snapshot.HeapMiB)
 			continue
 		}
-		raise("history_prometheus_added_mib", cost.History.HeapMiB)
+		raise("history_prometheus_added_mib", history)
 		raise("time_series_prometheus_added_mib", series)
 		if shape.Nodes <= 100 {
 			raise("history_requests_per_shoot_hour", float64(cost.LastHour.Requests))
