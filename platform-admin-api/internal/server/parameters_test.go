@@ -80,6 +80,7 @@ func TestAScriptGetsOneLineAndTheRightStatus(t *testing.T) {
 		"/upgrades?organization_id=":                          "organization_id is empty",
 		"/clusters.csv?query=":                                "query is empty",
 		"/clusters.csv?query=%20":                             "query is empty",
+		"/clusters.csv?query=org:%22%22":                      "is empty",
 		"/clusters.csv?query=org:":                            "query: ",
 		"/clusters.csv?query=prod&query=org:acme":             "query is given 2 times",
 		"/clusters.csv?page_size=all":                         "page_size: it takes",
@@ -95,7 +96,6 @@ func TestAScriptGetsOneLineAndTheRightStatus(t *testing.T) {
 	} {
 		assertOneLine(t, s.asScript(s.client, "/platform"+path), http.StatusBadRequest, reason, path)
 	}
-	assert.Empty(t, s.table("/platform/clusters.csv?query=org:%22%22"), "an unset variable in quotes finds nobody")
 	for _, path := range []string{"/platform/usage.csv", "/platform/usage"} {
 		got := s.asScript(s.server.Client(), path)
 		assertOneLine(t, got, http.StatusUnauthorized, "Authorization: Bearer", path)
