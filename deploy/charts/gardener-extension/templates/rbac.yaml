@@ -17,7 +17,7 @@ rules:
     verbs: [patch, update]
   - apiGroups: [extensions.gardener.cloud]
     resources: [clusters]
-    verbs: [get]
+    verbs: [get, list, watch]
   - apiGroups: [monitoring.coreos.com]
     resources: [scrapeconfigs]
     resourceNames: [shoot-cadvisor]
