@@ -59,10 +59,14 @@ func (t *syncTx) doubts(ctx context.Context, watched []garden.Shoot, stored map[
 // confirmShoots returns the stored Shoots that are gone. It fails with errBehind unless the garden agrees with the watch.
 func (t *syncTx) confirmShoots(ctx context.Context, watched []garden.Shoot, stored map[string]store.StoredShoot) (gone []string, _ error) {
 	d, err := t.doubts(ctx, watched, stored)
-	if err != nil || len(d.namespaces()) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	listed, err := t.Garden.ListShoots(ctx, d.namespaces())
+	namespaces := d.namespaces()
+	if len(namespaces) == 0 {
+		return nil, nil
+	}
+	listed, err := t.Garden.ListShoots(ctx, namespaces)
 	if err != nil {
 		return nil, fmt.Errorf("%w, or that cannot be told: %w", errBehind, err)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
@@ -28,10 +27,6 @@ const (
 
 // Bystander returns how much slower a cluster's page is while 30 usage reports are under way.
 func Bystander(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
-	binary, err := process.Build(ctx, "platform-admin-api")
-	if err != nil {
-		return nil, err
-	}
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
 		return nil, err
@@ -39,7 +34,7 @@ func Bystander(ctx context.Context, log io.Writer) (_ map[string]float64, err er
 	defer func() { err = errors.Join(err, server.Close()) }()
 
 	fmt.Fprintf(log, "Bystander: writing a fleet of %d clusters\n", smallFleet)
-	d, err := deploy(ctx, server, binary, "bystander", smallFleet, past{days: 62 * day, hours: day})
+	d, err := deploy(ctx, server, "bystander", smallFleet, past{days: 62 * day, hours: day})
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,11 @@ type deployment struct {
 	organization, cluster string
 }
 
-func deploy(ctx context.Context, server *postgres.Server, binary, name string, clusters int, history past) (*deployment, error) {
+func deploy(ctx context.Context, server *postgres.Server, name string, clusters int, history past) (*deployment, error) {
+	binary, err := process.Build(ctx, "platform-admin-api")
+	if err != nil {
+		return nil, err
+	}
 	db, err := server.NewDatabase(ctx, "fleet_"+name)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
@@ -20,10 +19,6 @@ import (
 
 // History returns what 13 months of 5,000 clusters take on disk, and how a trend and a report grow with them.
 func History(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
-	binary, err := process.Build(ctx, "platform-admin-api")
-	if err != nil {
-		return nil, err
-	}
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
 		return nil, err
@@ -36,7 +31,7 @@ func History(ctx context.Context, log io.Writer) (_ map[string]float64, err erro
 		clusters int
 		past
 	}{"whole": {smallFleet, long}, "few": {smallFleet / 10, long}, "young": {smallFleet, past{days: 40 * day}}} {
-		if fleets[name], err = deploy(ctx, server, binary, name, size.clusters, size.past); err != nil {
+		if fleets[name], err = deploy(ctx, server, name, size.clusters, size.past); err != nil {
 			return nil, err
 		}
 		defer fleets[name].process.Kill()

@@ -16,7 +16,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
 const (
@@ -32,10 +31,6 @@ const (
 // Run returns three ratios of medians, p95_ms_<operation> for each call and
 // page with the number that miss their target, and the cost of a sync at both sizes.
 func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
-	binary, err := process.Build(ctx, "platform-admin-api")
-	if err != nil {
-		return nil, err
-	}
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
 		return nil, err
@@ -43,12 +38,12 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	defer func() { err = errors.Join(err, server.Close()) }()
 
 	fmt.Fprintf(log, "Staff view: writing fleets of %d and %d clusters\n", smallFleet, largeFleet)
-	small, err := deploy(ctx, server, binary, "small", smallFleet, past{days: 62 * day, hours: day})
+	small, err := deploy(ctx, server, "small", smallFleet, past{days: 62 * day, hours: day})
 	if err != nil {
 		return nil, err
 	}
 	defer small.process.Kill()
-	large, err := deploy(ctx, server, binary, "large", largeFleet, past{days: 30 * day})
+	large, err := deploy(ctx, server, "large", largeFleet, past{days: 30 * day})
 	if err != nil {
 		return nil, err
 	}
