@@ -56,18 +56,42 @@ type Profile struct {
 
 // ProfileInformer watches all CloudProfiles. Read its objects with ProfileOf.
 func (c *Client) ProfileInformer() cache.SharedIndexInformer {
-	return c.follow(profileResource, []string{metav1.NamespaceAll}, func(object runtime.Object) *cached {
-		full := object.(*gardener.CloudProfile)
-		return trimProfile(full.ObjectMeta, full.Spec)
-	})
+	return c.follow(profileResource, []string{metav1.NamespaceAll}, trimCloudProfile)
 }
 
 // NamespacedProfileInformer watches the NamespacedCloudProfiles wherever the client watches Shoots. Read its objects with ProfileOf.
 func (c *Client) NamespacedProfileInformer() cache.SharedIndexInformer {
-	return c.follow(namespacedProfileResource, c.shootNamespaces(), func(object runtime.Object) *cached {
-		full := object.(*gardener.NamespacedCloudProfile)
-		return trimProfile(full.ObjectMeta, full.Status.CloudProfileSpec)
-	})
+	return c.follow(namespacedProfileResource, c.shootNamespaces(), trimNamespacedProfile)
+}
+
+// ListProfiles returns those that a ProfileInformer would hold now.
+func (c *Client) ListProfiles(ctx context.Context) ([]*Profile, error) {
+	return c.listProfiles(ctx, profileResource, []string{metav1.NamespaceAll}, trimCloudProfile)
+}
+
+// ListNamespacedProfiles returns those that a NamespacedProfileInformer would hold now.
+func (c *Client) ListNamespacedProfiles(ctx context.Context) ([]*Profile, error) {
+	return c.listProfiles(ctx, namespacedProfileResource, c.shootNamespaces(), trimNamespacedProfile)
+}
+
+func (c *Client) listProfiles(ctx context.Context, of resource, namespaces []string, trim func(runtime.Object) *cached) (profiles []*Profile, _ error) {
+	for _, namespace := range namespaces {
+		_, err := c.listAll(ctx, of, namespace, "", func(item runtime.Object) { profiles = append(profiles, trim(item).profile) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	return profiles, nil
+}
+
+func trimCloudProfile(object runtime.Object) *cached {
+	full := object.(*gardener.CloudProfile)
+	return trimProfile(full.ObjectMeta, full.Spec)
+}
+
+func trimNamespacedProfile(object runtime.Object) *cached {
+	full := object.(*gardener.NamespacedCloudProfile)
+	return trimProfile(full.ObjectMeta, full.Status.CloudProfileSpec)
 }
 
 // ProfileOf reads an object from either informer. It returns the same pointer until the profile changes.

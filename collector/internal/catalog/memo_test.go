@@ -22,12 +22,17 @@ func (w world) watchShoot(edit func(*gardener.Shoot)) (*landscape.Landscape, *la
 	}}
 	require.NoError(w, w.db.Admin.QueryRow(w.Context(), "SELECT id::text FROM tenant.clusters LIMIT 1").Scan(&shoot.ClusterID))
 	l := landscape.New(w, shoot)
-	source, err := promsource.Open(promsource.Settings{Kubeconfig: l.Kubeconfig, Mode: promsource.PerShoot}, slog.New(slog.DiscardHandler), nil)
+	w.syncer.Garden = w.watcher(l.Kubeconfig)
+	return l, shoot
+}
+
+func (w world) watcher(kubeconfig string) *gardenwatch.Watcher {
+	source, err := promsource.Open(promsource.Settings{Kubeconfig: kubeconfig, Mode: promsource.PerShoot}, slog.New(slog.DiscardHandler), nil)
 	require.NoError(w, err)
 	go func() { _ = source.Run(w.Context()) }()
-	w.syncer.Garden, err = gardenwatch.New(w.Context(), source)
+	watcher, err := gardenwatch.New(w.Context(), source)
 	require.NoError(w, err)
-	return l, shoot
+	return watcher
 }
 
 // settlesOn syncs until the query has these rows, and once more, so that the next change meets a sync that remembers them.

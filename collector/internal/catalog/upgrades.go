@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -41,6 +42,18 @@ func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, cluster
 		denied:   view.Readings[fleet.ResourceProfiles].Denied, namespacedDenied: view.Readings[fleet.ResourceNamespacedProfiles].Denied,
 	}
 	changed := map[uuid.UUID][]fleet.ForcedUpgrade{}
+	// A stalled watch of the profiles would undo what another replica has predicted since.
+	confirmed := sync.OnceValue(func() bool { return t.Garden.ConfirmsProfiles(ctx, view) })
+	write := func() error {
+		if len(changed) == 0 {
+			return nil
+		}
+		if confirmed() {
+			return t.tx.PutUpgrades(ctx, changed, digest)
+		}
+		_, err := t.tx.PutReadings(ctx, view.Readings) // which say so if a list failed
+		return err
+	}
 	for _, shoot := range view.Shoots {
 		id, ours := owners[shoot.UID]
 		delete(owners, shoot.UID)
@@ -64,7 +77,7 @@ func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, cluster
 			changed[id] = upgrades
 		}
 		if delete(kept, id); len(changed) == batchSize {
-			if err := t.tx.PutUpgrades(ctx, changed, digest); err != nil {
+			if err := write(); err != nil {
 				return err
 			}
 			clear(changed)
@@ -77,7 +90,7 @@ func (t *syncTx) putUpgrades(ctx context.Context, view gardenwatch.View, cluster
 	for id := range kept {
 		changed[id] = nil
 	}
-	return t.tx.PutUpgrades(ctx, changed, digest)
+	return write()
 }
 
 // upgradesDigest is 0 for none, since a cluster then has no row to keep a digest in.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -71,4 +73,29 @@ func (w *Watcher) ListSeeds(ctx context.Context) (map[string]fleet.Seed, error) 
 		byName[seed.Name] = seed
 	}
 	return byName, err
+}
+
+// ConfirmsProfiles reports whether the garden has just the profiles of a view. A list that fails gets its reading in the view.
+func (w *Watcher) ConfirmsProfiles(ctx context.Context, view View) bool {
+	ctx, cancel := context.WithTimeout(ctx, viewWait)
+	defer cancel()
+	lists := map[fleet.Resource]func(context.Context) ([]*garden.Profile, error){
+		fleet.ResourceProfiles:           w.source.Garden.ListProfiles,
+		fleet.ResourceNamespacedProfiles: w.source.Garden.ListNamespacedProfiles,
+	}
+	listed := map[string]*garden.Profile{}
+	for resource, list := range lists {
+		if view.Readings[resource].Denied {
+			continue
+		}
+		profiles, err := list(ctx)
+		if err != nil {
+			view.Readings[resource] = ReadingOf(err)
+			return false
+		}
+		for _, profile := range profiles {
+			listed[profile.Name] = profile
+		}
+	}
+	return equality.Semantic.DeepEqual(listed, view.Profiles)
 }
