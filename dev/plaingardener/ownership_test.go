@@ -110,11 +110,16 @@ func TestAOneOffCommandLetsGoOfNothingOutsideItsScope(t *testing.T) {
 	}
 }
 
-func TestAOneOffCommandMayWidenTheScopeWhereNoCollectorRuns(t *testing.T) {
+func TestAWiderCommandByHandDoesNotShutOutTheScheduledOne(t *testing.T) {
 	s := newSite(t, shoot("acme", "web"), shoot("zoo", "cage"))
-	run(t, 0, s.env(collector, process.Env{"GARDEN_NAMESPACES": "garden-of-acme"}), "once")
-	s.once()
-	assert.Equal(t, []string{"acme/web", "zoo/cage"}, s.rows(liveClusters))
+	scheduled := s.env(collector, process.Env{"GARDEN_NAMESPACES": "garden-of-acme"})
+	run(t, 0, scheduled, "once")
+	assert.Contains(t, run(t, 3, s.env(collector), "once"), "run `collector sync`")
+	run(t, 0, scheduled, "once")
+	assert.Equal(t, []string{"acme/web"}, s.rows(liveClusters))
+
+	process.Serve(t, "collector", s.env(collector, quickSyncs), "sync")
+	s.await(liveClusters, "acme/web", "zoo/cage")
 }
 
 func TestDuringARollingUpdateTheNewerReplicasScopeHolds(t *testing.T) {

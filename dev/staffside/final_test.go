@@ -77,7 +77,15 @@ func TestAFinalMonthChangesOnlyByAgain(t *testing.T) {
 		assert.Equal(t, []string{"10", "5"}, s.column(ofAcme, "measured_hours"))
 		assert.Equal(t, []string{"false", "false"}, s.column(ofAcme, "can_change"), "another organization's unread hours hold up only that one")
 		assert.Equal(t, []string{"true", "true", "true"}, s.column(ofFleet, "can_change"))
-		final := s.csv(ofAcme)
+		withoutCaveat := func() (columns [][]string) {
+			for _, heading := range s.csv(ofAcme)[0] {
+				if heading != "at_least" && heading != "missing_clusters_reason" {
+					columns = append(columns, s.column(ofAcme, heading))
+				}
+			}
+			return columns
+		}
+		final := withoutCaveat()
 
 		// One life begins earlier, one later, and one is new to us.
 		s.withoutNodes("a", 20)
@@ -89,7 +97,8 @@ func TestAFinalMonthChangesOnlyByAgain(t *testing.T) {
 			s.exec("UPDATE tenant.clusters SET name = 'renamed' WHERE id = $1", "a")
 		}
 		s.history(0, twoMonths)
-		assert.Equal(t, final, s.csv(ofAcme))
+		assert.Equal(t, final, withoutCaveat())
+		assert.NotContains(t, s.column(ofAcme, "missing_clusters_reason"), "")
 		assert.Equal(t, []string{"10", "5", "1"}, s.column(ofFleet, "measured_hours"))
 		assert.Equal(t, []string{"false", "false", "false"}, s.column(ofFleet, "can_change"))
 		if s.fundament() {
@@ -210,13 +219,20 @@ func TestMonthsBecomeFinalByHandWhereTheRunningCollectorReadsNone(t *testing.T) 
 	assert.False(t, s.report(lastMonth().Start, lastMonth().End).GetCanChange())
 }
 
-func TestAnOrganizationThatComesIntoScopeLateIsToldWhatItsFinalMonthLacks(t *testing.T) {
+func TestAFinalMonthSaysThatItLacksClustersThatCameIntoScopeLate(t *testing.T) {
 	s := newSite(t, "gardener")
 	s.withoutNodes("a", 10)
 	s.withoutNodes("e", 5)
 	s.history(0, process.Env{"HISTORY_BACKFILL": "1500h", "GARDEN_NAMESPACES": "garden-acme"})
 	s.installedLongAgo()
+	ofFleet := func() *fleetv1.GetUsageReportResponse { return s.report(lastMonth().Start, lastMonth().End) }
+	assert.Empty(t, ofFleet().GetMissingClustersReason())
+	widening := process.Serve(t, "collector", s.env(nil), "sync")
+	s.await("", "abcde")
+	require.NoError(t, widening.Stop())
 	s.history(0, twoMonths)
+	assert.True(t, ofFleet().GetTotals().GetAtLeast())
+	assert.Contains(t, ofFleet().GetMissingClustersReason(), "--again")
 	ofZeta := func() *fleetv1.GetUsageReportResponse {
 		request := &fleetv1.GetUsageReportRequest{Month: new(lastMonth().Start.Format(fleet.MonthLayout)), OrganizationId: s.owners["zeta"].String()}
 		response, err := s.api.GetUsageReport(t.Context(), connect.NewRequest(request))
@@ -227,4 +243,5 @@ func TestAnOrganizationThatComesIntoScopeLateIsToldWhatItsFinalMonthLacks(t *tes
 	assert.Contains(t, ofZeta().GetMissingClustersReason(), "--again")
 	s.history(0, twoMonths, "--again")
 	assert.Equal(t, "0 300/0/0", inMinutes(ofZeta().GetTotals()))
+	assert.Empty(t, ofFleet().GetMissingClustersReason())
 }

@@ -74,6 +74,19 @@ func TestAReplicaWhoseWatchesStallUndoesNothing(t *testing.T) {
 	}
 }
 
+func TestAStalledWatchDoesNotMakeANewClusterFail(t *testing.T) {
+	s := newSite(t, "fundament")
+	line := s.Stalling(t)
+	stalled := s.run(process.Env{"GARDENER_KUBECONFIG": line.Kubeconfig, "INVENTORY_INTERVAL": "1s"})
+	s.await("-source:uncollected", "abcde")
+	line.Stalled.Store(true)
+	s.add("acme", "f")
+	s.awaitRows("SELECT count(*) FROM fleetview_river.river_job WHERE metadata ? 'snoozes' AND args ->> 'cluster_id' = '"+s.id("f")+"'", "1")
+	line.Stalled.Store(false)
+	s.await("-source:uncollected", "abcdfe")
+	assert.NotContains(t, stalled.Output(), "no_shoot")
+}
+
 func TestAGardenThatWasRestoredIsFollowedBack(t *testing.T) {
 	withBothSources(t, func(_ *testing.T, s *site) {
 		s.once()

@@ -16,8 +16,8 @@ type History struct {
 	Backlog
 	// FinalBefore is the start of the first month that is not final, for the fleet or for the organization that was asked about.
 	FinalBefore time.Time
-	// Unbilled is the months in which that organization had clusters, and that were final before any of them was in scope.
-	Unbilled Span
+	// Latecomers means that the final part of a report's range lacks clusters that came into scope after it was final.
+	Latecomers bool
 	// Installed is set if the source forgets deleted clusters, so that only we know those deleted since.
 	Installed *time.Time
 	// Unwatched has the later times in which a cluster could come and go unseen.
@@ -51,8 +51,8 @@ func (h History) WhyClustersMayBeMissing(within Span) string {
 		return fmt.Sprintf("Clusters that were deleted before Fleetview was installed, on %s UTC, are missing: the garden keeps no record of them.",
 			installed.UTC().Format(layout))
 	}
-	if !h.Unbilled.Within(within).Empty() {
-		return "This time was final before the organization's clusters came into scope, so they are missing. `collector history --again` adds them."
+	if h.Latecomers {
+		return "This time was final before some clusters came into scope, so they are missing. `collector history --again` adds them."
 	}
 	for _, span := range h.Unwatched {
 		if !span.Within(within).Empty() {

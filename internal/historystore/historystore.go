@@ -27,7 +27,6 @@ func (s Store) Status(ctx context.Context, organization *uuid.UUID) (fleet.Histo
 		Now: row.Now, Passed: row.Passed, Backfill: time.Duration(row.BackfillHours) * time.Hour, FinalBefore: row.FinalBefore,
 		Backlog: fleet.Backlog{Waiting: row.WaitingHours, Blocked: row.BlockedHours},
 	}
-	status.Unbilled = fleet.Span{Start: row.FirstBorn, End: fleet.Month.Floor(row.BilledSince)}.Within(fleet.Span{End: row.FinalBefore})
 	if row.Forgets {
 		status.Installed = &row.Installed
 	}
@@ -38,6 +37,16 @@ func (s Store) Status(ctx context.Context, organization *uuid.UUID) (fleet.Histo
 		status.Unwatched = append(status.Unwatched, fleet.Span{Start: row.Synced, End: row.Now})
 	}
 	return status, failed("read the status of history", err)
+}
+
+// ReportStatus is Status for a usage report on a range.
+func (s Store) ReportStatus(ctx context.Context, organization *uuid.UUID, within fleet.Span) (fleet.History, error) {
+	status, err := s.Status(ctx, organization)
+	if err != nil || !within.Start.Before(status.FinalBefore) {
+		return status, err
+	}
+	status.Latecomers, err = s.queries.LatecomersExist(ctx, db.LatecomersExistParams{Since: within.Start, Until: within.End, OrganizationID: organization})
+	return status, failed("look for clusters that a final month lacks", err)
 }
 
 // TenantStatus is the part of Status that a tenant may read, and that a report needs.

@@ -20,7 +20,7 @@ import (
 var ErrOtherScope = errors.New("the catalog has another scope, which only `collector run` or `collector sync` may change")
 
 // ErrNobodySyncs comes with ErrOtherScope where no such command runs, so that the catalog falls behind.
-var ErrNobodySyncs = errors.New("to narrow the scope for good, run `collector sync` with these settings for a moment")
+var ErrNobodySyncs = errors.New("to change the scope for good, run `collector sync` with these settings for a moment")
 
 // takeOverAfter is how long a replica leaves the catalog to a newer one with another scope, once that has stopped syncing.
 const takeOverAfter = 3 * time.Minute
@@ -30,7 +30,7 @@ type authority struct {
 	// keeps means that this process owns the scope and the retention.
 	keeps        bool
 	scopeChanged bool
-	// narrowingForbidden means that it may sync only if it lets go of no cluster that is merely outside of its scope.
+	// narrowingForbidden means that no scope is on record, and it may sync only if it lets go of no cluster that is merely outside of its scope.
 	narrowingForbidden bool
 }
 
@@ -43,10 +43,15 @@ func (s *Syncer) authorityOver(keeper store.Keeper, now time.Time) (authority, e
 	}
 	// During a rolling update, the replica that started last has the settings that are meant.
 	superseded := s.hasSynced.Load() && now.Sub(keeper.Seen).Abs() < takeOverAfter
-	if keeper.Command != "" && keeper.Scope != "" && (!keeps || superseded) {
+	switch {
+	case keeper.Scope == "":
+		return authority{keeps: keeps, narrowingForbidden: !keeps}, nil
+	case keeper.Command == "" && !keeps:
+		return authority{}, fmt.Errorf("%w: it has %s, and this process has %s; %w", ErrOtherScope, keeper.Scope, s.Scope, ErrNobodySyncs)
+	case keeper.Command != "" && (!keeps || superseded):
 		return authority{}, fmt.Errorf("%w: `collector %s` has %s, and this process has %s", ErrOtherScope, keeper.Command, keeper.Scope, s.Scope)
 	}
-	return authority{keeps: keeps, scopeChanged: keeper.Scope != "", narrowingForbidden: !keeps}, nil
+	return authority{keeps: true, scopeChanged: true}, nil
 }
 
 // putKeeper records who has synced, and the time in which clusters may have come and gone unseen.

@@ -86,6 +86,9 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 	return from.withSyncer(ctx, p.pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
 		p.garden, p.syncer, p.mode = from.garden, syncer, newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
+		if syncer.Labelled && syncer.Garden != nil {
+			p.collector.HasClaim = syncer.Garden.HasClaim
+		}
 		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock(), Central: config.Mode.Central()}
 		return use(p)
 	})

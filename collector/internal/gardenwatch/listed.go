@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/uuid"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
@@ -35,17 +36,11 @@ func (l Listed) Outside(uid, namespace string) bool {
 // ListShoots asks the garden.
 func (w *Watcher) ListShoots(ctx context.Context, namespaces []string) (Listed, error) {
 	client := w.source.Garden
-	listed := Listed{shoots: map[string]garden.Shoot{}, ours: map[string]bool{}, readable: client.Scope().Namespaces}
-	projects, err := client.ListProjects(ctx)
+	ours, err := w.listNamespaces(ctx)
 	if err != nil {
-		return listed, err
+		return Listed{}, err
 	}
-	for _, project := range projects {
-		listed.ours[project.Namespace] = true
-	}
-	for _, namespace := range w.source.Projects.Static() {
-		listed.ours[namespace] = true
-	}
+	listed := Listed{shoots: map[string]garden.Shoot{}, ours: ours, readable: client.Scope().Namespaces}
 	shoots, err := client.ListFollowedShoots(ctx, namespaces)
 	for _, shoot := range shoots {
 		listed.shoots[shoot.UID] = shoot
@@ -98,4 +93,30 @@ func (w *Watcher) ConfirmsProfiles(ctx context.Context, view View) bool {
 		}
 	}
 	return equality.Semantic.DeepEqual(listed, view.Profiles)
+}
+
+// HasClaim asks the garden whether a Shoot within our scope carries a cluster's id.
+func (w *Watcher) HasClaim(ctx context.Context, cluster uuid.UUID) (bool, error) {
+	claims, err := w.source.Garden.ListShoots(ctx, garden.ClusterIDLabel+"="+cluster.String())
+	if err != nil || len(claims) == 0 {
+		return false, err
+	}
+	ours, err := w.listNamespaces(ctx)
+	return slices.ContainsFunc(claims, func(shoot garden.Shoot) bool { return ours[shoot.Namespace] }), err
+}
+
+// listNamespaces asks the garden for those that are ours.
+func (w *Watcher) listNamespaces(ctx context.Context) (map[string]bool, error) {
+	projects, err := w.source.Garden.ListProjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ours := map[string]bool{}
+	for _, project := range projects {
+		ours[project.Namespace] = true
+	}
+	for _, namespace := range w.source.Projects.Static() {
+		ours[namespace] = true
+	}
+	return ours, nil
 }

@@ -55,6 +55,8 @@ type Result struct {
 type Collector struct {
 	Store  *store.Store
 	Shoots shoots.Reader
+	// HasClaim asks the garden itself for a cluster's Shoot. It is nil where a cluster cannot be in the catalog before its Shoot.
+	HasClaim func(context.Context, uuid.UUID) (bool, error)
 	// Timeout covers the query and the store.
 	Timeout time.Duration
 }
@@ -96,10 +98,13 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 		}
 		return contents, nil
 	}})
-	var written bool
 	kind := promresolver.KindOf(err)
+	unseen, gardenErr := c.watchIsBehind(ctx, attempt, kind)
+	var written bool
 	switch {
-	case attempt.HasShoot && kind == promresolver.KindNoShoot, attempt.ShootGone && kind != promresolver.KindNoShoot && kind != promresolver.KindGarden:
+	case gardenErr != nil:
+		return failure(fleet.FailureGarden, gardenErr)
+	case unseen:
 		return Result{Outcome: Unseen}
 	case err == nil:
 		collection := Map(attempt.Names, found)
@@ -124,6 +129,20 @@ func (c *Collector) askAndStore(ctx context.Context, attempt store.Attempt) (res
 		return failure(fleet.FailureStore, err)
 	}
 	return ifWritten(written, result)
+}
+
+// watchIsBehind reports whether the catalog or the garden contradicts what our watch says of the Shoot's existence.
+func (c *Collector) watchIsBehind(ctx context.Context, attempt store.Attempt, kind promresolver.Kind) (bool, error) {
+	switch {
+	case kind != promresolver.KindNoShoot:
+		return attempt.ShootGone && kind != promresolver.KindGarden, nil
+	case attempt.HasShoot:
+		return true, nil
+	case c.HasClaim == nil || attempt.Failing == fleet.FailureNoShoot:
+		// The garden scans all Shoots for an answer, so it is asked only before the first such failure.
+		return false, nil
+	}
+	return c.HasClaim(ctx, attempt.Cluster)
 }
 
 func (c *Collector) recordFailure(ctx context.Context, attempt store.Attempt, result Result) Result {

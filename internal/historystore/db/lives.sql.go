@@ -88,6 +88,29 @@ func (q *Queries) BilledLifeListOfTenant(ctx context.Context) ([]FleetviewBilled
 	return items, nil
 }
 
+const latecomersExist = `-- name: LatecomersExist :one
+SELECT EXISTS (
+    SELECT FROM fleetview.cluster_pasts p
+    LEFT JOIN (SELECT cluster_id, sum(least(ended, $1::timestamptz) - greatest(began, $2::timestamptz)) AS billed
+               FROM fleetview.final_lives WHERE began < $1::timestamptz AND ended > $2::timestamptz GROUP BY 1) f ON f.cluster_id = p.id
+    WHERE least(p.ended, p.final_before, $1::timestamptz) - greatest(p.born, $2::timestamptz) > coalesce(f.billed, '0')
+      AND ($3::uuid IS NULL OR p.organization_id = $3::uuid))
+`
+
+type LatecomersExistParams struct {
+	Until          time.Time
+	Since          time.Time
+	OrganizationID *uuid.UUID
+}
+
+// Such a cluster has lived longer in the final part of the range than that part has on record.
+func (q *Queries) LatecomersExist(ctx context.Context, arg LatecomersExistParams) (bool, error) {
+	row := q.db.QueryRow(ctx, latecomersExist, arg.Until, arg.Since, arg.OrganizationID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const lifeCountChanges = `-- name: LifeCountChanges :many
 WITH lives AS MATERIALIZED (
     SELECT greatest(l.born, $2::timestamptz) AS born, l.ended, l.monitored FROM fleetview.cluster_lives l
@@ -196,8 +219,6 @@ SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hou
        (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
        greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = $1::uuid))::timestamptz AS final_before,
        coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
-       coalesce((SELECT min(began) FROM fleetview.final_lives WHERE organization_id = $1::uuid), s.final_before)::timestamptz AS billed_since,
-       coalesce((SELECT min(born) FROM fleetview.cluster_lives WHERE organization_id = $1::uuid), s.final_before)::timestamptz AS first_born,
        ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
        ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
 FROM fleetview.history_status s
@@ -213,8 +234,6 @@ type StatusGetRow struct {
 	Forgets         bool
 	FinalBefore     time.Time
 	Synced          time.Time
-	BilledSince     time.Time
-	FirstBorn       time.Time
 	UnwatchedStarts []time.Time
 	UnwatchedEnds   []time.Time
 }
@@ -232,8 +251,6 @@ func (q *Queries) StatusGet(ctx context.Context, organizationID *uuid.UUID) (Sta
 		&i.Forgets,
 		&i.FinalBefore,
 		&i.Synced,
-		&i.BilledSince,
-		&i.FirstBorn,
 		&i.UnwatchedStarts,
 		&i.UnwatchedEnds,
 	)

@@ -36,8 +36,15 @@ SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hou
        (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
        greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = sqlc.narg(organization_id)::uuid))::timestamptz AS final_before,
        coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
-       coalesce((SELECT min(began) FROM fleetview.final_lives WHERE organization_id = sqlc.narg(organization_id)::uuid), s.final_before)::timestamptz AS billed_since,
-       coalesce((SELECT min(born) FROM fleetview.cluster_lives WHERE organization_id = sqlc.narg(organization_id)::uuid), s.final_before)::timestamptz AS first_born,
        ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
        ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
 FROM fleetview.history_status s;
+
+-- name: LatecomersExist :one
+-- Such a cluster has lived longer in the final part of the range than that part has on record.
+SELECT EXISTS (
+    SELECT FROM fleetview.cluster_pasts p
+    LEFT JOIN (SELECT cluster_id, sum(least(ended, @until::timestamptz) - greatest(began, @since::timestamptz)) AS billed
+               FROM fleetview.final_lives WHERE began < @until::timestamptz AND ended > @since::timestamptz GROUP BY 1) f ON f.cluster_id = p.id
+    WHERE least(p.ended, p.final_before, @until::timestamptz) - greatest(p.born, @since::timestamptz) > coalesce(f.billed, '0')
+      AND (sqlc.narg(organization_id)::uuid IS NULL OR p.organization_id = sqlc.narg(organization_id)::uuid));

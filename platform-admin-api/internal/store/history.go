@@ -35,7 +35,7 @@ func (r *Reader) History(ctx context.Context) (fleet.History, error) {
 
 // Usage returns the report of an organization, or with nil the fleet's.
 func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within fleet.Span) (report fleet.UsageReport, _ error) {
-	lives, status, err := r.billedLives(ctx, organization, within)
+	lives, status, err := r.billedLives(ctx, organization, within, within)
 	if err != nil {
 		return report, err
 	}
@@ -48,7 +48,7 @@ func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within flee
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
 func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
-	lives, status, err := r.billedLives(ctx, organization, fleet.Span{Start: earlier.Start, End: month.End})
+	lives, status, err := r.billedLives(ctx, organization, fleet.Span{Start: earlier.Start, End: month.End}, month)
 	if err != nil {
 		return first, second, err
 	}
@@ -69,15 +69,15 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, 
 	return first, second, err
 }
 
-// billedLives is the start of each report, and so waits for its turn.
-func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within fleet.Span) (lives []fleet.BilledLife, status fleet.History, _ error) {
+// billedLives is the start of each report, and so waits for its turn. The status is for the range that is reported.
+func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within, reported fleet.Span) (lives []fleet.BilledLife, status fleet.History, _ error) {
 	if err := r.Heavy(); err != nil {
 		return nil, status, err
 	}
 	if _, err := r.scope(ctx, Subject{Organization: organization}); err != nil {
 		return nil, status, err
 	}
-	status, err := r.history.Status(ctx, organization)
+	status, err := r.history.ReportStatus(ctx, organization, reported)
 	if err != nil {
 		return nil, status, err
 	}
