@@ -18,8 +18,8 @@ sql:
         - migrations/sql/00001_*.sql
         - migrations/sql/00009_*.sql
         - migrations/sql/000[1-9]*.sql
-  - queries: internal/historystore/queries
-    gen: {go: {<<: *go, out: internal/historystore/db}}
+  - queries: internal/history/store/queries
+    gen: {go: {<<: *go, out: internal/history/store/db}}
     <<: *schema
   - queries: collector/internal/store/queries
     gen: {go: {<<: *go, out: collector/internal/store/db}}

@@ -8,16 +8,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestEachCommandSyncs(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 2)
+	f := testfleet.NewTest(t, pgtest.New(t), 2)
 	rename := func(name string) {
 		require.NoError(t, f.Database.Exec(t.Context(), "UPDATE tenant.organizations SET alias = '"+name+"'"))
 	}
@@ -49,7 +49,7 @@ func TestEachCommandSyncs(t *testing.T) {
 
 func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 2)
+	f := testfleet.NewTest(t, pgtest.New(t), 2)
 	running := process.Serve(t, "collector", f.CollectorEnv(process.Env{"CATALOG_INTERVAL": "1s"}), "sync")
 	f.Await("SELECT count(*) = 2 FROM fleetview.clusters")
 	run(t, 0, process.Env{"DATABASE_URL": f.Database.AdminURL()}, "migrate")
@@ -57,7 +57,9 @@ func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.clusters RENAME shoot_status TO state"))
 	f.Await("SELECT overdue FROM fleetview.worker_states WHERE name = 'catalog'")
-	require.Eventually(t, func() bool { return fleet.Metrics(t, running)[`fleetview_catalog_syncs_total{outcome="failed"}`] > 0 }, fleet.WaitTimeout, 50*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return testfleet.Metrics(t, running)[`fleetview_catalog_syncs_total{outcome="failed"}`] > 0
+	}, testfleet.WaitTimeout, 50*time.Millisecond)
 	assert.Contains(t, running.Output(), "clusters.shoot_status does not exist")
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.clusters RENAME state TO shoot_status"))
 	f.Await("SELECT NOT overdue FROM fleetview.worker_states WHERE name = 'catalog'")
@@ -68,7 +70,7 @@ func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 
 func TestEveryCommandNamesAColumnThatFundamentHasDropped(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.IsolatedHost(t), 2)
+	f := testfleet.NewTest(t, pgtest.IsolatedHost(t), 2)
 	run(t, 0, f.CollectorEnv(nil), "once")
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.node_pools DROP autoscale_max"))
 	const missing = "node_pools.autoscale_max does not exist"
@@ -81,7 +83,7 @@ func TestEveryCommandNamesAColumnThatFundamentHasDropped(t *testing.T) {
 
 func TestARoundGoesByTheShoots(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 5)
+	f := testfleet.NewTest(t, pgtest.New(t), 5)
 	require.NoError(t, f.Database.Exec(t.Context(), "UPDATE tenant.clusters SET shoot_status = 'error' WHERE name <> 'cluster-4'"))
 	f.Landscape.Update(f.Shoots[1], func(s *landscape.Shoot) { s.Creating = true })
 	f.Landscape.Update(f.Shoots[2], func(s *landscape.Shoot) { s.Testing, s.NoSecret = true, true })
@@ -102,5 +104,5 @@ func TestARoundGoesByTheShoots(t *testing.T) {
 
 	f.Count("DELETE FROM fleetview.cluster_snapshots WHERE observed IS NOT NULL RETURNING 1")
 	process.Serve(t, "collector", f.CollectorEnv(nil), "run")
-	f.Await("SELECT coalesce(sum(nodes), 0) = $1 FROM fleetview.cluster_states WHERE status = 'error'", fleet.NodesPerCluster)
+	f.Await("SELECT coalesce(sum(nodes), 0) = $1 FROM fleetview.cluster_states WHERE status = 'error'", testfleet.NodesPerCluster)
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -39,8 +39,8 @@ func TestFromAnEmptyDatabaseToMockNumbers(t *testing.T) {
 	assert.Contains(t, run(t, 1, mock, "migrate"), "lacks membership in fun_owner")
 
 	assert.Contains(t, run(t, 0, admin, "migrate"), "will collide with a Fundament that brings its own FUN-23")
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{
-		{Name: "web\x1b[2J", Pools: []*hostdb.Pool{{Name: "general", Min: 4}}},
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{
+		{Name: "web\x1b[2J", Pools: []*fundamentdb.Pool{{Name: "general", Min: 4}}},
 	}}))
 	output := run(t, 0, mock, "once")
 	assert.Regexp(t, `acme/web.*4/4 +0 +mock`, output)
@@ -52,12 +52,12 @@ func TestFromAnEmptyDatabaseToMockNumbers(t *testing.T) {
 
 func TestOnce(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 3)
+	f := testfleet.NewTest(t, pgtest.New(t), 3)
 	env := f.CollectorEnv(nil)
-	leftOut := &hostdb.Cluster{Name: "new", Status: "progressing"}
-	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, leftOut, &hostdb.Cluster{Name: "old", Deleted: true}))
-	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, uuid.MustParse("019b4000-0000-7000-8000-000000000000"), &hostdb.Cluster{Name: "own"}))
-	require.NoError(t, hostdb.Insert(t.Context(), f.Admin, &hostdb.Organization{Name: "gone", Deleted: true, Clusters: []*hostdb.Cluster{{Name: "web"}}}))
+	leftOut := &fundamentdb.Cluster{Name: "new", Status: "progressing"}
+	require.NoError(t, fundamentdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, leftOut, &fundamentdb.Cluster{Name: "old", Deleted: true}))
+	require.NoError(t, fundamentdb.InsertClusters(t.Context(), f.Admin, uuid.MustParse("019b4000-0000-7000-8000-000000000000"), &fundamentdb.Cluster{Name: "own"}))
+	require.NoError(t, fundamentdb.Insert(t.Context(), f.Admin, &fundamentdb.Organization{Name: "gone", Deleted: true, Clusters: []*fundamentdb.Cluster{{Name: "web"}}}))
 	const inventoryBeats = "SELECT count(*) FROM fleetview.worker_heartbeats WHERE name = 'inventory'"
 
 	f.Break(1, landscape.Unavailable)
@@ -102,7 +102,7 @@ func TestProbeNamesTheFailingStepAndStoresNothing(t *testing.T) {
 		"Answer":  func(s *landscape.Shoot) { s.Fault = landscape.HTML },
 		"Jobs":    func(s *landscape.Shoot) { s.KubeState = landscape.Down },
 	}
-	f := fleet.NewTest(t, pgtest.New(t), len(breakages)+1)
+	f := testfleet.NewTest(t, pgtest.New(t), len(breakages)+1)
 	i := 0
 	for step, breakage := range breakages {
 		i++
@@ -125,7 +125,7 @@ func TestProbeNamesTheFailingStepAndStoresNothing(t *testing.T) {
 
 func TestListing(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.ReleasedHost(t), 11)
+	f := testfleet.NewTest(t, pgtest.ReleasedHost(t), 11)
 	admin := process.Env{"DATABASE_URL": f.Database.AdminURL()}
 	assert.Contains(t, run(t, 0, admin, "listing"), "0 of 2 organizations")
 	run(t, 0, admin, "listing", "org-1", "on")
@@ -140,7 +140,7 @@ func TestListing(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 0)
+	f := testfleet.NewTest(t, pgtest.New(t), 0)
 	for name, value := range map[string]string{
 		"DATABASE_URL":             "postgres://me:hunter2@127.0.0.1:port/db",
 		"INVENTORY_INTERVAL":       "15",
@@ -168,7 +168,7 @@ func TestBadInputIsNamed(t *testing.T) {
 
 func TestByDefaultOnlyTheSeedsIngressDomainsAreAsked(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 1)
+	f := testfleet.NewTest(t, pgtest.New(t), 1)
 	shoot, env := f.Shoots[0], f.CollectorEnv(nil)
 	require.NotContains(t, env, "PROMETHEUS_ALLOWED_HOSTS")
 	f.Landscape.SetIngressDomain(shoot.Seed, "ingress.seed.example.com")

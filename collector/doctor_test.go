@@ -9,19 +9,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 // This also holds the list of rights to what the released migrations grant.
 func TestDoctorPassesASoundInstallation(t *testing.T) {
 	t.Parallel()
 	for db, released := range map[*pgtest.DB]bool{pgtest.New(t): false, pgtest.ReleasedHost(t): true} {
-		f := fleet.NewTest(t, db, 3)
+		f := testfleet.NewTest(t, db, 3)
 		f.Landscape.Update(f.Shoots[0], func(s *landscape.Shoot) { s.TenantMetrics = landscape.Absent })
 		run(t, 0, f.CollectorEnv(nil), "once")
 		output := run(t, 0, f.CollectorEnv(nil), "doctor")
@@ -84,7 +84,7 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 
 func TestDoctorSeesAHostUpgradeAndGardenRights(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.ReleasedHost(t), 3)
+	f := testfleet.NewTest(t, pgtest.ReleasedHost(t), 3)
 	require.NoError(t, f.Database.Exec(t.Context(), pgtest.Health.SQL()))
 	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), "node_pool_outbox_trigger() through PUBLIC")
 	require.NoError(t, f.Database.Migrate(t.Context()))

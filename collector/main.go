@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/cli"
-	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 func main() {

@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/dev/fleet"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
 )
 
 // In a test's lifetime, no cluster's slot in this interval comes up.
@@ -19,7 +19,7 @@ const year = "8760h"
 
 func TestRunTakesWhatIsDueFromTheDatabase(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 4)
+	f := testfleet.NewTest(t, pgtest.New(t), 4)
 	env := f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": year})
 	first := process.Serve(t, "collector", env, "run")
 	f.Await("SELECT count(observed) = 4 FROM fleetview.cluster_snapshots")
@@ -27,8 +27,8 @@ func TestRunTakesWhatIsDueFromTheDatabase(t *testing.T) {
 
 	f.Count("UPDATE fleetview.cluster_snapshots SET (attempted, observed) = (now() - interval '2 years', NULL) WHERE cluster_id = $1 RETURNING 1", f.Clusters[0].ID)
 	second := process.Serve(t, "collector", env, "run")
-	added := &hostdb.Cluster{Name: "added"}
-	require.NoError(t, hostdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, added))
+	added := &fundamentdb.Cluster{Name: "added"}
+	require.NoError(t, fundamentdb.InsertClusters(t.Context(), f.Admin, f.Organizations[0].ID, added))
 	require.NoError(t, f.Landscape.Add(&landscape.Shoot{Namespace: "garden-new", ClusterID: added.ID.String()}))
 	f.Await("SELECT count(observed) = 5 FROM fleetview.cluster_snapshots")
 
@@ -38,7 +38,7 @@ func TestRunTakesWhatIsDueFromTheDatabase(t *testing.T) {
 	for i, want := range []int64{2, 1, 1, 1} {
 		assert.Equal(t, want, f.Shoots[i].Queries(), "a restart collects only what is overdue")
 	}
-	metrics := fleet.Metrics(t, second)
+	metrics := testfleet.Metrics(t, second)
 	assert.InDelta(t, 2, metrics[`fleetview_collections_total{outcome="collected"}`], 0)
 	assert.InDelta(t, 2, metrics["fleetview_resolver_cache_entries"], 0)
 	assert.Positive(t, metrics["fleetview_oldest_snapshot_age_seconds"])
@@ -50,7 +50,7 @@ func TestRunTakesWhatIsDueFromTheDatabase(t *testing.T) {
 
 func TestRunRetriesOnlyWhatMayPass(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 2)
+	f := testfleet.NewTest(t, pgtest.New(t), 2)
 	f.Break(0, landscape.Unavailable)
 	f.Break(1, landscape.HTML)
 	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": year}), "run")
@@ -62,7 +62,7 @@ func TestRunRetriesOnlyWhatMayPass(t *testing.T) {
 
 func TestRunHealsRotationsWithoutAFailure(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 2)
+	f := testfleet.NewTest(t, pgtest.New(t), 2)
 	collector := process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "1s"}), "run")
 	f.AwaitRound(2)
 	f.AwaitRound(2)
@@ -76,10 +76,10 @@ func TestRunHealsRotationsWithoutAFailure(t *testing.T) {
 
 func TestRunStopsWithoutBlamingAShootThatHangs(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 1)
+	f := testfleet.NewTest(t, pgtest.New(t), 1)
 	f.Break(0, landscape.Hang)
 	collector := process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_TIMEOUT": "1h"}), "run")
-	require.Eventually(t, func() bool { return f.Shoots[0].Queries() > 0 }, fleet.WaitTimeout, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return f.Shoots[0].Queries() > 0 }, testfleet.WaitTimeout, 10*time.Millisecond)
 	require.NoError(t, collector.Stop())
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots"))
 	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE state = 'running'"), "nothing is left to wait for a rescue")
@@ -87,7 +87,7 @@ func TestRunStopsWithoutBlamingAShootThatHangs(t *testing.T) {
 
 func TestSchedulingPassesDoNotPileUpBehindASlowOne(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 0)
+	f := testfleet.NewTest(t, pgtest.New(t), 0)
 	// Each pass now takes as long as four are apart.
 	require.NoError(t, f.Database.Exec(t.Context(), `
 		CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN NEW; END';
@@ -98,7 +98,7 @@ func TestSchedulingPassesDoNotPileUpBehindASlowOne(t *testing.T) {
 
 func TestABigRoundRefreshesTheQueuesStatistics(t *testing.T) {
 	t.Parallel()
-	f := fleet.NewTest(t, pgtest.New(t), 1)
+	f := testfleet.NewTest(t, pgtest.New(t), 1)
 	require.NoError(t, f.Database.Exec(t.Context(), `
 		INSERT INTO tenant.clusters (organization_id, name, region, kubernetes_version, shoot_status)
 		SELECT organization_id, n, region, kubernetes_version, 'ready' FROM tenant.clusters, generate_series(1, 500) n;

@@ -12,7 +12,7 @@ ARG TARGETARCH
 RUN test -f "./$BINARY/main.go" || { echo "BINARY must name a deployable, as in --build-arg BINARY=collector" >&2; exit 1; }
 RUN --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-    -ldflags "-s -w -X github.com/fleetview-dev/fleetview/common/service.version=$VERSION" -o /fleetview "./$BINARY"
+    -ldflags "-s -w -X github.com/fleetview-dev/fleetview/internal/service.version=$VERSION" -o /fleetview "./$BINARY"
 
 FROM gcr.io/distroless/static-debian12:nonroot
 COPY --from=build /fleetview /fleetview

@@ -11,10 +11,10 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/projectwatch"
-	"github.com/fleetview-dev/fleetview/common/service"
-	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/garden-access/internal/access"
 	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/service"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // Settings are garden-access's environment variables.

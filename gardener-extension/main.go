@@ -5,8 +5,8 @@ package main
 import (
 	"context"
 
-	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/gardener-extension/internal/controller"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 func main() {

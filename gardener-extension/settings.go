@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/gardener-extension/internal/objects"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // Settings are the extension's environment variables.

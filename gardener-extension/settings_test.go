@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 func TestASampleLimitCannotBeSwitchedOff(t *testing.T) {

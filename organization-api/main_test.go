@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
 )
@@ -23,14 +23,14 @@ const secret = "a secret for tests"
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // insertAcme writes an organization with one admin and the clusters.
-func insertAcme(t *testing.T, db *pgtest.DB, clusters ...*hostdb.Cluster) *hostdb.Organization {
+func insertAcme(t *testing.T, db *pgtest.DB, clusters ...*fundamentdb.Cluster) *fundamentdb.Organization {
 	t.Helper()
-	acme := &hostdb.Organization{Name: "acme", Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: clusters}
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
+	acme := &fundamentdb.Organization{Name: "acme", Members: []fundamentdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: clusters}
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, acme))
 	return acme
 }
 
-func asAdmin[T any](organization *hostdb.Organization, message *T) *connect.Request[T] {
+func asAdmin[T any](organization *fundamentdb.Organization, message *T) *connect.Request[T] {
 	request := connect.NewRequest(message)
 	request.Header().Set("Authorization", "Bearer "+tokens.Tenant(secret, organization.Members[0].User, organization.ID))
 	request.Header().Set("Fun-Organization", organization.ID.String())
@@ -40,7 +40,7 @@ func asAdmin[T any](organization *hostdb.Organization, message *T) *connect.Requ
 func TestShutdownEndsStreamsAndDoesNotWaitForThem(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
-	acme := insertAcme(t, db, &hostdb.Cluster{Name: "web"})
+	acme := insertAcme(t, db, &fundamentdb.Cluster{Name: "web"})
 	service := process.Serve(t, name, process.Env{
 		"DATABASE_URL": db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock", "SHUTDOWN_TIMEOUT": "1h",
 	})

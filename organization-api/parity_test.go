@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
@@ -25,7 +25,7 @@ import (
 )
 
 // bothViews runs the real collector once, and then the real staff and tenant APIs, each under its own role.
-func bothViews(t *testing.T, db *pgtest.DB, source process.Env) (tenantURL string, staffView func(*hostdb.Cluster) *fleetv1.GetClusterResponse) {
+func bothViews(t *testing.T, db *pgtest.DB, source process.Env) (tenantURL string, staffView func(*fundamentdb.Cluster) *fleetv1.GetClusterResponse) {
 	t.Helper()
 	as := func(role string) process.Env {
 		env := process.Env{"DATABASE_URL": db.URL(role), "JWT_SECRET": secret}
@@ -37,7 +37,7 @@ func bothViews(t *testing.T, db *pgtest.DB, source process.Env) (tenantURL strin
 	require.Contains(t, []int{0, someClustersFailed}, round.ExitCode, round.Stderr)
 
 	staff := fleetv1connect.NewFleetServiceClient(http.DefaultClient, process.Serve(t, "platform-admin-api", as(database.LoginStaffAPI)).URL)
-	return process.Serve(t, name, as(database.LoginTenantAPI)).URL, func(cluster *hostdb.Cluster) *fleetv1.GetClusterResponse {
+	return process.Serve(t, name, as(database.LoginTenantAPI)).URL, func(cluster *fundamentdb.Cluster) *fleetv1.GetClusterResponse {
 		request := connect.NewRequest(&fleetv1.GetClusterRequest{ClusterId: new(cluster.ID.String())})
 		request.Header().Set("Authorization", "Bearer "+tokens.Staff(secret))
 		response, err := staff.GetCluster(t.Context(), request)
@@ -49,44 +49,44 @@ func bothViews(t *testing.T, db *pgtest.DB, source process.Env) (tenantURL strin
 func TestStaffAndTenantSeeTheSameStatusInEveryCase(t *testing.T) {
 	t.Parallel()
 	type (
-		row    = hostdb.Cluster
+		row    = fundamentdb.Cluster
 		shoots = []*landscape.Shoot
 	)
-	syncs := func(statuses ...string) (rows []hostdb.Sync) {
+	syncs := func(statuses ...string) (rows []fundamentdb.Sync) {
 		for _, status := range statuses {
-			rows = append(rows, hostdb.Sync{Event: "updated", Status: status})
+			rows = append(rows, fundamentdb.Sync{Event: "updated", Status: status})
 		}
-		return append(rows, hostdb.Sync{Event: "ready", Status: "completed"}) // which is no sync
+		return append(rows, fundamentdb.Sync{Event: "ready", Status: "completed"}) // which is no sync
 	}
 	cases := []struct {
-		want   clusterstatus.Status
+		want   fleet.Status
 		row    row
 		shoots shoots
 	}{
-		{clusterstatus.Deleting, row{Name: "row deleted", Deleted: true}, shoots{{Hibernated: true}}},
-		{clusterstatus.Provisioning, row{Name: "never synced", Status: hostdb.NoStatus}, nil},
-		{clusterstatus.Error, row{Name: "first sync failed", Status: hostdb.NoStatus, Syncs: syncs("failed")}, nil},
-		{clusterstatus.Provisioning, row{Name: "later sync failed", Status: hostdb.NoStatus, Syncs: syncs("completed", "failed")}, nil},
-		{clusterstatus.Error, row{Name: "pending, sync failed", Status: "pending", Syncs: syncs("completed", "failed")}, nil},
-		{clusterstatus.Provisioning, row{Name: "pending, retrying", Status: "pending", Syncs: syncs("failed", "retrying")}, nil},
-		{clusterstatus.Provisioning, row{Name: "progressing", Status: "progressing", Syncs: syncs("failed")}, nil},
-		{clusterstatus.Hibernated, row{Name: "hibernated", Health: "unhealthy"}, shoots{{Hibernated: true}}},
-		{clusterstatus.Starting, row{Name: "starting", Health: "unhealthy", StatusMessage: clusterstatus.WaitingForHealthChecks}, nil},
-		{clusterstatus.Unhealthy, row{Name: "unhealthy row", Health: "unhealthy", Updating: true}, shoots{{}}},
-		{clusterstatus.Unhealthy, row{Name: "unhealthy shoot"}, shoots{{Health: "unknown"}}},
-		{clusterstatus.Running, row{Name: "the row's health wins", Health: "healthy"}, shoots{{Health: "unhealthy"}}},
-		{clusterstatus.Running, row{Name: "contested"}, shoots{{Hibernated: true}, {Health: "unhealthy"}}},
-		{clusterstatus.Upgrading, row{Name: "upgrading", Updating: true}, shoots{{}}},
-		{clusterstatus.Running, row{Name: "running", Syncs: syncs("failed")}, shoots{{}}},
-		{clusterstatus.Error, row{Name: "error", Status: "error"}, shoots{{Hibernated: true}}},
-		{clusterstatus.Deleting, row{Name: "deleting", Status: "deleting"}, nil},
-		{clusterstatus.Stopped, row{Name: "deleted", Status: "deleted"}, nil},
-		{clusterstatus.Lost, row{Name: "lost", Status: "lost"}, nil},
-		{clusterstatus.Unspecified, row{Name: "from a newer host", Status: "migrating"}, nil},
+		{fleet.Deleting, row{Name: "row deleted", Deleted: true}, shoots{{Hibernated: true}}},
+		{fleet.Provisioning, row{Name: "never synced", Status: fundamentdb.NoStatus}, nil},
+		{fleet.Error, row{Name: "first sync failed", Status: fundamentdb.NoStatus, Syncs: syncs("failed")}, nil},
+		{fleet.Provisioning, row{Name: "later sync failed", Status: fundamentdb.NoStatus, Syncs: syncs("completed", "failed")}, nil},
+		{fleet.Error, row{Name: "pending, sync failed", Status: "pending", Syncs: syncs("completed", "failed")}, nil},
+		{fleet.Provisioning, row{Name: "pending, retrying", Status: "pending", Syncs: syncs("failed", "retrying")}, nil},
+		{fleet.Provisioning, row{Name: "progressing", Status: "progressing", Syncs: syncs("failed")}, nil},
+		{fleet.Hibernated, row{Name: "hibernated", Health: "unhealthy"}, shoots{{Hibernated: true}}},
+		{fleet.Starting, row{Name: "starting", Health: "unhealthy", StatusMessage: fleet.WaitingForHealthChecks}, nil},
+		{fleet.Unhealthy, row{Name: "unhealthy row", Health: "unhealthy", Updating: true}, shoots{{}}},
+		{fleet.Unhealthy, row{Name: "unhealthy shoot"}, shoots{{Health: "unknown"}}},
+		{fleet.Running, row{Name: "the row's health wins", Health: "healthy"}, shoots{{Health: "unhealthy"}}},
+		{fleet.Running, row{Name: "contested"}, shoots{{Hibernated: true}, {Health: "unhealthy"}}},
+		{fleet.Upgrading, row{Name: "upgrading", Updating: true}, shoots{{}}},
+		{fleet.Running, row{Name: "running", Syncs: syncs("failed")}, shoots{{}}},
+		{fleet.Error, row{Name: "error", Status: "error"}, shoots{{Hibernated: true}}},
+		{fleet.Deleting, row{Name: "deleting", Status: "deleting"}, nil},
+		{fleet.Stopped, row{Name: "deleted", Status: "deleted"}, nil},
+		{fleet.Lost, row{Name: "lost", Status: "lost"}, nil},
+		{fleet.Unspecified, row{Name: "from a newer host", Status: "migrating"}, nil},
 	}
 	db, garden := pgtest.New(t), landscape.New(t)
-	var clusters []*hostdb.Cluster
-	covered := map[clusterstatus.Status]bool{}
+	var clusters []*fundamentdb.Cluster
+	covered := map[fleet.Status]bool{}
 	for i := range cases {
 		c := &cases[i]
 		c.row.ID, covered[c.want], clusters = uuid.New(), true, append(clusters, &c.row)
@@ -95,7 +95,7 @@ func TestStaffAndTenantSeeTheSameStatusInEveryCase(t *testing.T) {
 			require.NoError(t, garden.Add(shoot))
 		}
 	}
-	require.Len(t, covered, len(clusterstatus.All()))
+	require.Len(t, covered, len(fleet.LiveStatuses()))
 	acme := insertAcme(t, db, clusters...)
 	tenantURL, staffView := bothViews(t, db, process.Env{"GARDENER_KUBECONFIG": garden.Kubeconfig})
 
@@ -120,9 +120,9 @@ func TestStaffAndTenantSeeTheSameStatusInEveryCase(t *testing.T) {
 
 func TestWithoutTheLegacyColumnsBothGoOnWithTheShoots(t *testing.T) {
 	t.Parallel()
-	db, cluster := pgtest.IsolatedHost(t), &hostdb.Cluster{
-		ID: uuid.New(), Name: "web", Region: "old", Version: "1.20", Pools: []*hostdb.Pool{{Name: "general", MachineType: "old"}},
-		Syncs: []hostdb.Sync{{Event: "created", Status: "completed"}},
+	db, cluster := pgtest.IsolatedHost(t), &fundamentdb.Cluster{
+		ID: uuid.New(), Name: "web", Region: "old", Version: "1.20", Pools: []*fundamentdb.Pool{{Name: "general", MachineType: "old"}},
+		Syncs: []fundamentdb.Sync{{Event: "created", Status: "completed"}},
 	}
 	acme := insertAcme(t, db, cluster)
 	garden := landscape.New(t, &landscape.Shoot{
@@ -159,15 +159,15 @@ func TestATenantsPodCountEqualsTheStaffsInEveryMode(t *testing.T) {
 				"half down":    func(s *landscape.Shoot) { s.TenantMetrics = landscape.HalfDown },
 				"workerless":   func(s *landscape.Shoot) { s.Workerless = true },
 			} {
-				cluster := &hostdb.Cluster{
+				cluster := &fundamentdb.Cluster{
 					ID: uuid.NewSHA1(uuid.Nil, []byte(clusterName)), Name: clusterName, // the id seeds the shoot
-					Pools: []*hostdb.Pool{{Name: "general", Min: 2, Max: 4}},
-					Projects: []*hostdb.Project{
-						{Name: "shop", Namespaces: []*hostdb.Namespace{{Name: "web"}, {Name: "db"}, {Name: "jobs"}}},
-						{Name: "blog", Namespaces: []*hostdb.Namespace{{Name: "web"}}},
+					Pools: []*fundamentdb.Pool{{Name: "general", Min: 2, Max: 4}},
+					Projects: []*fundamentdb.Project{
+						{Name: "shop", Namespaces: []*fundamentdb.Namespace{{Name: "web"}, {Name: "db"}, {Name: "jobs"}}},
+						{Name: "blog", Namespaces: []*fundamentdb.Namespace{{Name: "web"}}},
 					},
 				}
-				require.NoError(t, hostdb.InsertClusters(t.Context(), db.Admin, acme.ID, cluster))
+				require.NoError(t, fundamentdb.InsertClusters(t.Context(), db.Admin, acme.ID, cluster))
 				shoot := landscape.ShootFor(acme, cluster, 30)
 				change(shoot)
 				require.NoError(t, garden.Add(shoot))
@@ -184,7 +184,7 @@ func TestATenantsPodCountEqualsTheStaffsInEveryMode(t *testing.T) {
 	}
 }
 
-func comparePods(t *testing.T, tenant organizationv1connect.MetricsServiceClient, acme *hostdb.Organization, staff *fleetv1.GetClusterResponse) {
+func comparePods(t *testing.T, tenant organizationv1connect.MetricsServiceClient, acme *fundamentdb.Organization, staff *fleetv1.GetClusterResponse) {
 	cluster := staff.GetCluster()
 	require.NotEmpty(t, cluster.GetSnapshot().GetPodsSource(), cluster.GetName())
 	now, err := tenant.GetClusterWorkloadMetrics(t.Context(), asAdmin(acme, &pb.GetClusterWorkloadMetricsRequest{ClusterId: cluster.Id}))

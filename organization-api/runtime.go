@@ -4,7 +4,7 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 // leastThreads covers one tenant's decoder and encoder, the garbage collector, and one that is free for the other tenants.

@@ -6,11 +6,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/service"
-	"github.com/fleetview-dev/fleetview/common/settings"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+	"github.com/fleetview-dev/fleetview/internal/service"
+	"github.com/fleetview-dev/fleetview/internal/settings"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 )
@@ -54,7 +54,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,
-			LoginURL: string(c.LoginURL), Dashboard: fleet.Dashboard(c.DashboardURL), AllowedOrigins: c.AllowedOrigins,
+			LoginURL: string(c.LoginURL), Dashboard: dashboard.Address(c.DashboardURL), AllowedOrigins: c.AllowedOrigins,
 		}),
 	})
 }

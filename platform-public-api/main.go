@@ -5,10 +5,10 @@ package main
 import (
 	"context"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/service"
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+	"github.com/fleetview-dev/fleetview/internal/service"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/server"
 )

@@ -16,14 +16,14 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/service"
 	"github.com/fleetview-dev/fleetview/dev/bench/guest"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing"
 	"github.com/fleetview-dev/fleetview/dev/bench/public"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
 	"github.com/fleetview-dev/fleetview/dev/bench/staff"
-	"github.com/fleetview-dev/fleetview/dev/hostile"
+	"github.com/fleetview-dev/fleetview/dev/hostileload"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 const timeLimit = time.Hour
@@ -40,7 +40,7 @@ var parts = []struct {
 	{"history-cost", guest.Run},
 	{"history-size", staff.History},
 	{"public", public.Run},
-	{"hostile", hostile.Bench},
+	{"hostile", hostileload.Bench},
 	{onRequest, rounds.Large},
 }
 

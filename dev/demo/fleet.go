@@ -9,11 +9,11 @@ import (
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 )
 
 // These organizations are made up.
@@ -89,14 +89,14 @@ func (d *demo) populate(ctx context.Context) error {
 		ALTER TABLE tenant.cluster_outbox ADD node_pool_id uuid, ALTER cluster_id DROP NOT NULL`); err != nil {
 		return err
 	}
-	if err := hostdb.Insert(ctx, admin, d.fleet...); err != nil {
+	if err := fundamentdb.Insert(ctx, admin, d.fleet...); err != nil {
 		return err
 	}
 	return d.landscape.Add(append(shoots, strayShoots()...)...)
 }
 
 // nameMachineTypes goes by the size of each pool's nodes.
-func nameMachineTypes(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
+func nameMachineTypes(cluster *fundamentdb.Cluster, shoot *landscape.Shoot) {
 	for i, node := range shoot.Nodes {
 		name := map[int64]string{3: "m5.xlarge", 7: "m5.2xlarge", 15: "m5.4xlarge"}[node.CPUMillis/1000]
 		pool := slices.IndexFunc(shoot.Workers, func(w landscape.Worker) bool { return w.Name == node.Pool })
@@ -104,12 +104,12 @@ func nameMachineTypes(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
 	}
 }
 
-func newFleet(random *rand.Rand) []*hostdb.Organization {
-	var all []*hostdb.Organization
+func newFleet(random *rand.Rand) []*fundamentdb.Organization {
+	var all []*fundamentdb.Organization
 	for _, o := range organizations {
-		organization := &hostdb.Organization{
+		organization := &fundamentdb.Organization{
 			ID: idOf(o.name), Name: o.name, Alias: o.alias,
-			Members: []hostdb.Member{{User: idOf("admin of " + o.name), Role: "admin"}},
+			Members: []fundamentdb.Member{{User: idOf("admin of " + o.name), Role: "admin"}},
 		}
 		for _, name := range clusterNames[:o.clusters] {
 			organization.Clusters = append(organization.Clusters, newCluster(random, o.name+"/"+name, name))
@@ -119,24 +119,24 @@ func newFleet(random *rand.Rand) []*hostdb.Organization {
 	return all
 }
 
-func newCluster(random *rand.Rand, path, name string) *hostdb.Cluster {
-	cluster := &hostdb.Cluster{
+func newCluster(random *rand.Rand, path, name string) *fundamentdb.Cluster {
+	cluster := &fundamentdb.Cluster{
 		ID: idOf(path), Name: name, Region: regions[random.IntN(len(regions))], Version: versions[random.IntN(len(versions))],
 		Created: ago(time.Duration(20+random.IntN(400)) * 24 * time.Hour),
-		Syncs:   []hostdb.Sync{{Event: "created", Status: "completed"}},
+		Syncs:   []fundamentdb.Sync{{Event: "created", Status: "completed"}},
 	}
-	cluster.Events = []hostdb.Event{{Type: "status_ready", At: cluster.Created.Add(9 * time.Minute), Message: "Cluster is ready"}}
+	cluster.Events = []fundamentdb.Event{{Type: "status_ready", At: cluster.Created.Add(9 * time.Minute), Message: "Cluster is ready"}}
 	size := 1 + random.IntN(3)
 	if name == "production" {
 		size = 4
 	}
 	for i, pool := range poolNames[:1+random.IntN(min(size, len(poolNames)))] {
-		cluster.Pools = append(cluster.Pools, &hostdb.Pool{Name: pool, Min: max(0, size+1-2*i), Max: 3*size - i})
+		cluster.Pools = append(cluster.Pools, &fundamentdb.Pool{Name: pool, Min: max(0, size+1-2*i), Max: 3*size - i})
 	}
 	for _, p := range random.Perm(len(projectNames))[:size] {
-		project := &hostdb.Project{ID: idOf(path + "/" + projectNames[p]), Name: projectNames[p]}
+		project := &fundamentdb.Project{ID: idOf(path + "/" + projectNames[p]), Name: projectNames[p]}
 		for _, namespace := range namespaceNames[:2+random.IntN(len(namespaceNames)-1)] {
-			project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: namespace})
+			project.Namespaces = append(project.Namespaces, &fundamentdb.Namespace{Name: namespace})
 		}
 		cluster.Projects = append(cluster.Projects, project)
 	}

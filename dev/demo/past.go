@@ -11,7 +11,8 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 const day = 24 * time.Hour
@@ -35,18 +36,18 @@ func (d *demo) writePast(ctx context.Context) error {
 	}
 	defer admin.Close(ctx)
 	now := time.Now()
-	months := fleet.Span{Start: fleet.Month.Floor(now.AddDate(0, 0, -31)), End: fleet.Hour.Floor(now)}
+	months := history.Span{Start: history.Month.Floor(now.AddDate(0, 0, -31)), End: history.Hour.Floor(now)}
 	return pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
-		history := historystore.New(tx)
-		lives, err := history.Lives(ctx, historystore.Scope{}, months)
+		store := historystore.New(tx)
+		lives, err := store.Lives(ctx, historystore.Scope{}, months)
 		if err != nil {
 			return err
 		}
 		for _, life := range lives {
 			path := life.OrganizationName + "/" + life.ClusterName
 			if shoot := d.shoots[path]; shoot != nil && !shoot.NoSecret && shoot.Fault == landscape.NoFault {
-				hours := past{path, *shoot, now}.hours(fleet.Hour.Covering(months.Within(life.Whole())), life.Whole())
-				if err := history.Put(ctx, historystore.Update{Life: life, Hours: hours, Now: now}); err != nil {
+				hours := past{path, *shoot, now}.hours(history.Hour.Covering(months.Within(life.Whole())), life.Whole())
+				if err := store.Put(ctx, historystore.Update{Life: life, Hours: hours, Now: now}); err != nil {
 					return err
 				}
 			}
@@ -56,14 +57,14 @@ func (d *demo) writePast(ctx context.Context) error {
 	})
 }
 
-func (p past) hours(within, life fleet.Span) (hours []fleet.Period) {
+func (p past) hours(within, life history.Span) (hours []history.Period) {
 	random := rand.New(rand.NewPCG(uint64(idOf(p.path).ID()), 0))
 	for start := within.Start; start.Before(within.End); start = start.Add(time.Hour) {
-		var sleeps []fleet.Span
-		var minutes []fleet.Minute
+		var sleeps []history.Span
+		var minutes []history.Minute
 		switch age := p.now.Sub(start); {
 		case p.shoot.Hibernated && (age < 3*time.Hour || start.Hour() < 7 || start.Hour() >= 18 || start.Weekday()%6 == 0):
-			sleeps = []fleet.Span{fleet.Hour.Around(start)}
+			sleeps = []history.Span{history.Hour.Around(start)}
 		// One Prometheus lost its disk for three days, and one organization's were away for an afternoon.
 		case p.path == "weather/production" && age > 17*day && age < 20*day, strings.HasPrefix(p.path, "customs/") && age > 3*day && age < 3*day+6*time.Hour:
 		case age < 2*time.Hour && !p.shoot.Hibernated:
@@ -71,15 +72,15 @@ func (p past) hours(within, life fleet.Span) (hours []fleet.Period) {
 		default:
 			figures := p.figures(start, random)
 			for minute := range 60 {
-				minutes = append(minutes, fleet.Minute{Start: start.Add(time.Duration(minute) * time.Minute), Figures: figures})
+				minutes = append(minutes, history.Minute{Start: start.Add(time.Duration(minute) * time.Minute), Figures: figures})
 			}
 		}
-		hours = append(hours, fleet.NewHour(start, life, sleeps, minutes))
+		hours = append(hours, history.NewHour(start, life, sleeps, minutes))
 	}
 	return hours
 }
 
-func (p past) figures(at time.Time, random *rand.Rand) (f fleet.Figures) {
+func (p past) figures(at time.Time, random *rand.Rand) (f history.Figures) {
 	organization, _, _ := strings.Cut(p.path, "/")
 	then, known := sizeAMonthAgo[organization]
 	if !known {
@@ -91,17 +92,17 @@ func (p past) figures(at time.Time, random *rand.Rand) (f fleet.Figures) {
 		busy *= 0.75
 	}
 
-	var used fleet.Amounts
+	var used history.Amounts
 	for i := range int(math.Ceil(size * float64(len(p.shoot.Nodes)))) {
 		node := p.shoot.Nodes[i%len(p.shoot.Nodes)]
-		f.Machines = append(f.Machines, fleet.Machines{Type: node.MachineType, Nodes: 1, Amounts: fleet.Amounts{Millicores: node.CPUMillis, Mebibytes: node.MemoryBytes >> 20}})
+		f.Machines = append(f.Machines, history.Machines{Type: node.MachineType, Nodes: 1, Amounts: history.Amounts{Millicores: node.CPUMillis, Mebibytes: node.MemoryBytes >> 20}})
 		used.Millicores += int64(1000 * node.CPUUsed * busy)
 		used.Mebibytes += int64(float64(node.MemoryUsedBytes>>20) * (0.8 + 0.2*busy))
 	}
 	pods := int64(size * float64(len(p.shoot.Pods)) * (0.82 + 0.1*busy))
-	f.Use, f.Pods = fleet.GaugeOf(used, true), fleet.PodGauge{Minutes: 1, Sum: pods, Peak: pods, Source: fleet.PodsFromKubelet}
+	f.Use, f.Pods = history.GaugeOf(used, true), history.PodGauge{Minutes: 1, Sum: pods, Peak: pods, Source: fleet.PodsFromKubelet}
 	if p.shoot.TenantMetrics == landscape.Up {
-		f.Requests, f.Pods.Source = fleet.GaugeOf(fleet.Amounts{Millicores: 250 * pods, Mebibytes: 256 * pods}, true), fleet.PodsFromTenantMetrics
+		f.Requests, f.Pods.Source = history.GaugeOf(history.Amounts{Millicores: 250 * pods, Mebibytes: 256 * pods}, true), fleet.PodsFromTenantMetrics
 	}
 	return f
 }

@@ -10,12 +10,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -31,7 +31,7 @@ type demo struct {
 	binaries  map[string]string
 	database  postgres.Database
 	landscape *landscape.Landscape
-	fleet     []*hostdb.Organization
+	fleet     []*fundamentdb.Organization
 	// shoots has the one of each cluster that has any, by ORG/NAME.
 	shoots map[string]*landscape.Shoot
 	// breakages happen after the first round, so that their clusters have a snapshot that then ages.

@@ -6,7 +6,7 @@ import (
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -14,7 +14,7 @@ import (
 // scene is one cluster before it is written to the database and the garden.
 type scene struct {
 	demo    *demo
-	cluster *hostdb.Cluster
+	cluster *fundamentdb.Cluster
 	shoot   *landscape.Shoot
 	// shoots is what the garden gets: at first just shoot.
 	shoots []*landscape.Shoot
@@ -49,7 +49,7 @@ var stories = map[string]func(*scene){
 	"statistics/edge": func(s *scene) { s.cluster.Status, s.shoot.Deleting = "deleting", ago(4*time.Minute) },
 	"weather/edge": func(s *scene) {
 		s.cluster.Status, s.shoots = "deleted", nil
-		s.cluster.Syncs = append(s.cluster.Syncs, hostdb.Sync{Event: "updated", Status: "pending"})
+		s.cluster.Syncs = append(s.cluster.Syncs, fundamentdb.Sync{Event: "updated", Status: "pending"})
 	},
 	"university/development": func(s *scene) { s.cluster.Status = "migrating" }, // from a newer host than we know
 
@@ -61,7 +61,7 @@ var stories = map[string]func(*scene){
 	"transit/batch":       (*scene).stalls,
 	"land-registry/batch": (*scene).isMuted,
 	"libraries/analytics": func(s *scene) {
-		s.cluster.Pools[0].Syncs = []hostdb.Sync{{Event: "updated", Status: "failed", Info: "machine type x9.huge is not offered in eu-west", Retries: 5}}
+		s.cluster.Pools[0].Syncs = []fundamentdb.Sync{{Event: "updated", Status: "failed", Info: "machine type x9.huge is not offered in eu-west", Retries: 5}}
 	},
 	"harbour/production": (*scene).hasOldNodes,
 
@@ -85,7 +85,7 @@ var stories = map[string]func(*scene){
 	"archives/staging": func(s *scene) { s.cluster.Version, s.shoot.Version = "1.33", "1.32.5" },
 	"waterworks/batch": func(s *scene) {
 		s.cluster.Deleted, s.cluster.Status, s.shoot.Deleting = true, "deleting", ago(31*time.Hour)
-		s.cluster.Syncs = append(s.cluster.Syncs, hostdb.Sync{Event: "deleted", Status: "completed"})
+		s.cluster.Syncs = append(s.cluster.Syncs, fundamentdb.Sync{Event: "deleted", Status: "completed"})
 	},
 	"land-registry/development": func(s *scene) {
 		twin := *s.shoot
@@ -139,7 +139,7 @@ func (s *scene) justCreated(status, message string) {
 func (s *scene) failed(status, message string, age time.Duration) {
 	s.cluster.Status, s.cluster.StatusMessage = status, message
 	s.shoot.Failure, s.shoot.UnhealthySince = message, ago(age)
-	s.cluster.Events = append(s.cluster.Events, hostdb.Event{Type: "status_error", At: ago(age), Message: message})
+	s.cluster.Events = append(s.cluster.Events, fundamentdb.Event{Type: "status_error", At: ago(age), Message: message})
 }
 
 func (s *scene) loseNode(age time.Duration) {

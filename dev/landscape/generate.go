@@ -10,14 +10,14 @@ import (
 	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 )
 
 // ShootFor makes a believable shoot for rows that hostdb has inserted: nodes
 // within each pool's bounds, system pods on each, and up to maxPods pods in each
 // namespace, under either naming scheme. The cluster's id is the seed.
-func ShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPods int) *Shoot {
+func ShootFor(organization *fundamentdb.Organization, cluster *fundamentdb.Cluster, maxPods int) *Shoot {
 	seed := fnv.New64a()
 	_, _ = seed.Write(cluster.ID[:]) // never fails
 	random := rand.New(rand.NewPCG(seed.Sum64(), 0))
@@ -56,7 +56,7 @@ func ShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPod
 }
 
 // PlainShootFor is ShootFor on a Gardener without Fundament, where everything has its own name and no label.
-func PlainShootFor(organization *hostdb.Organization, cluster *hostdb.Cluster, maxPods int) *Shoot {
+func PlainShootFor(organization *fundamentdb.Organization, cluster *fundamentdb.Cluster, maxPods int) *Shoot {
 	shoot, plain := ShootFor(organization, cluster, maxPods), map[string]string{}
 	shoot.Project, shoot.Name, shoot.ClusterID = organization.Name, cluster.Name, ""
 	for _, pool := range cluster.Pools {

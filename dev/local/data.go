@@ -10,9 +10,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/install"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 // data is one target's lasting database.

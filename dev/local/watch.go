@@ -11,9 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/process"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
@@ -94,7 +93,7 @@ func (w *watch) reportRound(ctx context.Context) (done bool, _ error) {
 	if printChanged(&w.progress, fmt.Sprintf("First round: %d of %d clusters", attempted, all)); attempted < all {
 		return false, nil
 	}
-	summary, err := fleetstore.Read(ctx, w.pool, func(r *fleetstore.Reader) (fleet.Summary, error) { return r.Summary(ctx) })
+	summary, err := fleetstore.Read(ctx, w.pool, func(r *fleetstore.Reader) (fleetstore.Summary, error) { return r.Summary(ctx) })
 	if err != nil {
 		return false, err
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/token"
+	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
 // Refusal is a token that must be refused, and words that the refusal must hold.

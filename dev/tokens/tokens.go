@@ -8,7 +8,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/token"
+	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
 const lifetime = 24 * time.Hour

@@ -165,3 +165,9 @@ func (c Contents) ProjectNames() map[uuid.UUID]string {
 	}
 	return names
 }
+
+// The reasons why a cluster has no turn, or no answer.
+const (
+	WhyNotCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
+	WhyNotMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
+)

@@ -176,36 +176,3 @@ type FailedSync struct {
 	// At is nil if it is unknown.
 	At *time.Time
 }
-
-// Problem is the clusters that need attention for one cause.
-type Problem struct {
-	Cause Cause
-	// Seed is set for CauseSeed, so that each seed is a problem of its own.
-	Seed            string
-	Clusters, Muted int64
-	Since           *time.Time
-	Example         string
-}
-
-// problems returns the widest first. Muted clusters do not move one up.
-func problems(groups []*Group) []Problem {
-	byCause := map[Problem]Problem{}
-	for _, g := range groups {
-		if g.Cause == "" {
-			continue
-		}
-		key := Problem{Cause: g.Cause}
-		if g.Cause == CauseSeed {
-			key.Seed = g.Seed
-		}
-		sum := cmp.Or(byCause[key], key)
-		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, Earliest(sum.Since, g.TroubleSince), max(sum.Example, g.Detail)
-		if g.Muted {
-			sum.Muted += g.Clusters
-		}
-		byCause[key] = sum
-	}
-	return slices.SortedFunc(maps.Values(byCause), func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(b.Clusters-b.Muted, a.Clusters-a.Muted), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Seed, b.Seed))
-	})
-}

@@ -29,34 +29,3 @@ type Heartbeat struct {
 
 // Expected is false for a worker that this source does not have: gardener has no reconcile.
 func (h Heartbeat) Expected() bool { return h.Worker != "" }
-
-// Freshness says how far the numbers can be trusted.
-type Freshness struct {
-	// Now is the database's clock, from which every age is measured.
-	Now                           time.Time
-	Catalog, Inventory, Reconcile Heartbeat
-	// Readings has an entry for each of the garden's resources that a sync has tried to read.
-	Readings map[Resource]Reading
-}
-
-// NoCollector reports whether no `collector run` is up. One that is reports every few seconds. The catalog's
-// allowance is the shorter one, so if both workers have been silent for that long, it need not take three rounds to tell.
-func (f Freshness) NoCollector() bool {
-	return f.Inventory.Overdue || (f.Catalog.Overdue && f.Catalog.Beat != nil && f.Now.Sub(OrZero(f.Inventory.Beat)) > 3*f.Catalog.Interval)
-}
-
-// GardenRead returns when all Shoots were last read, or nil.
-func (f Freshness) GardenRead() *time.Time {
-	if f.Reconcile.Expected() {
-		return f.Reconcile.Beat
-	}
-	return f.Catalog.Beat
-}
-
-// OpenFindings returns a count of open findings, or nil if it is 0 only because nobody has looked.
-func (f Freshness) OpenFindings(count int64) *int64 {
-	if count == 0 && f.Reconcile.Beat == nil {
-		return nil
-	}
-	return &count
-}

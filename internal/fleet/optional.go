@@ -1,6 +1,8 @@
 package fleet
 
-// What is unknown is nil throughout this package. These two convert.
+import "time"
+
+// What is unknown is nil throughout this package.
 
 // OrZero returns what the pointer points to, or the zero value.
 func OrZero[T any](pointer *T) (value T) {
@@ -17,4 +19,12 @@ func OrNil[T comparable](value T) *T {
 		return nil
 	}
 	return &value
+}
+
+// Earliest returns the earlier of two times, of which either may be unknown.
+func Earliest(a, b *time.Time) *time.Time {
+	if a == nil || (b != nil && b.Before(*a)) {
+		return b
+	}
+	return a
 }

@@ -3,8 +3,6 @@ package fleet
 import (
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
 )
 
 // Seed is a cluster that runs the shoots' control planes.
@@ -39,19 +37,4 @@ func (s Seed) Fault() string {
 		faults = append(faults, c.Type+" is "+c.Status)
 	}
 	return "On seed " + s.Name + ", " + strings.Join(faults, ", and ") + "."
-}
-
-// SeedSummary is a seed with the summary of its live clusters.
-type SeedSummary struct {
-	Seed
-	Summary
-	// Touched has the organizations whose clusters here need attention or fail to be collected. On an unhealthy seed it has all.
-	Touched []TouchedOrganization
-}
-
-// TouchedOrganization counts the clusters of one organization that a seed's trouble touches.
-type TouchedOrganization struct {
-	ID       uuid.UUID
-	Name     string
-	Clusters int64
 }

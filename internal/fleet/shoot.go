@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"net/url"
 	"time"
 
 	"github.com/google/uuid"
@@ -60,16 +59,4 @@ type Shoots struct {
 	Listed time.Time
 	// Claims holds the Shoots by the cluster that they claim.
 	Claims map[uuid.UUID][]Shoot
-}
-
-// Dashboard is the address of a Gardener dashboard, or empty.
-type Dashboard string
-
-// URL returns that of a Shoot's page, and is empty without a dashboard.
-func (d Dashboard) URL(shoot Shoot) string {
-	base, err := url.Parse(string(d))
-	if d == "" || err != nil {
-		return ""
-	}
-	return base.JoinPath("namespace", url.PathEscape(shoot.Namespace), "shoots", url.PathEscape(shoot.Name)).String()
 }

@@ -2,8 +2,6 @@ package fleet
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -72,70 +70,3 @@ type Attempts struct {
 	LastErrorAt, FailingSince *time.Time
 	Failures                  int32
 }
-
-// ClusterState is a cluster with all that a list shows of it. Its snapshot is
-// the last known, and part of a total only if it is Measured.
-type ClusterState struct {
-	Cluster
-	OrganizationName string
-	OrganizationLive bool
-	Size
-	Snapshot
-	Attempts
-	// Stale means that a snapshot is expected, and there is none within the allowance.
-	Stale bool
-	// Outdated means that the snapshot is left out, because it is from before the cluster last slept.
-	Outdated bool
-	// Central is as in the inventory's Heartbeat, and NoCollector as in Freshness.
-	Central, NoCollector bool
-	// ShootSeen is when its Shoot was last read, and nil if it has none.
-	ShootSeen *time.Time
-	// Report is its Shoot's, and zero if there is none.
-	Report Report
-	// NextExpiry is when the first of its versions is due to be forced, if one is.
-	NextExpiry *time.Time
-	// Unpredictable means that nothing can be said of that.
-	Unpredictable bool
-	// Load is nil unless the cluster is counted, and history has a recent hour of it.
-	Load *Load
-	// PoolsAtMinimum counts those that have no more nodes than their autoscaler's minimum. It is nil if a pool's nodes are unknown.
-	PoolsAtMinimum *int32
-}
-
-// KnownStale is Stale, or nil if that is false while no collector runs.
-func (c ClusterState) KnownStale() *bool {
-	if c.NoCollector && !c.Stale {
-		return nil
-	}
-	return &c.Stale
-}
-
-// AllPoolsAtMinimum is nil if that is unknown.
-func (c ClusterState) AllPoolsAtMinimum() *bool {
-	if c.PoolsAtMinimum == nil {
-		return nil
-	}
-	return new(*c.PoolsAtMinimum == c.NodePools)
-}
-
-// OtherKubelets returns the nodes whose Kubernetes version is not the Shoot's.
-func (c ClusterState) OtherKubelets() []Tally {
-	if !c.Measured() || c.ShootVersion == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(OrZero(c.NodeFacts).Kubelets), func(t Tally) bool {
-		plain, _, _ := strings.Cut(strings.ReplaceAll(t.Value, "+", "-"), "-")
-		return plain == strings.TrimPrefix(*c.ShootVersion, "v")
-	})
-}
-
-// FailureKind is why the cluster's collection is failing, and empty if it is not.
-func (c ClusterState) FailureKind() FailureKind {
-	if !c.Measured() {
-		return ""
-	}
-	return c.LastErrorKind
-}
-
-// FailureAdvice says what to do about FailureKind.
-func (c ClusterState) FailureAdvice() string { return c.FailureKind().Advice(c.Central) }

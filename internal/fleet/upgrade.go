@@ -82,11 +82,3 @@ const (
 	SoonUpgradeDays    = 30
 	NearUpgradeDays    = 14
 )
-
-// UpgradeCount counts the clusters with a forced upgrade.
-type UpgradeCount struct {
-	// Minor counts those that cross a minor version of Kubernetes. It and Obstructed look at the later steps too.
-	Clusters, Minor, Obstructed int64
-	// Unpredictable clusters are not among the others.
-	Unpredictable int64
-}

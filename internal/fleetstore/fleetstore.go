@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore/db"
 )
@@ -28,7 +28,7 @@ SET LOCAL work_mem = '32MB'`
 
 // Reader sees the database at one instant, so all that it returns fits together.
 type Reader struct {
-	fleet.Freshness
+	Freshness
 	// Tx is for a store that adds reads of its own.
 	Tx     pgx.Tx
 	Garden Garden

@@ -31,12 +31,12 @@ func (g Garden) Seeds(ctx context.Context) (map[string]fleet.Seed, error) {
 }
 
 // Readings returns how the last read of each resource went.
-func (g Garden) Readings(ctx context.Context) (map[fleet.Resource]fleet.Reading, error) {
+func (g Garden) Readings(ctx context.Context) (fleet.Readings, error) {
 	rows, err := g.queries.ReadingList(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read how the garden was read: %w", err)
 	}
-	readings := make(map[fleet.Resource]fleet.Reading, len(rows))
+	readings := make(fleet.Readings, len(rows))
 	for _, row := range rows {
 		readings[fleet.Resource(row.Resource)] = fleet.Reading{Error: row.Error, Denied: row.Denied}
 	}
@@ -48,7 +48,7 @@ func (r *Reader) InDays(days int32) time.Time { return r.Now.UTC().AddDate(0, 0,
 
 // CountUpgrades counts those of the fleet, or of one organization, that are due within some days.
 // Without a current forecast it gives the last one, or nil if that has none: an old zero is no all-clear.
-func (r *Reader) CountUpgrades(ctx context.Context, days int32, organization *uuid.UUID) (*fleet.UpgradeCount, error) {
+func (r *Reader) CountUpgrades(ctx context.Context, days int32, organization *uuid.UUID) (*UpgradeCount, error) {
 	row, err := r.queries.UpgradeCount(ctx, db.UpgradeCountParams{Until: r.InDays(days), Kubernetes: string(fleet.Kubernetes), OrganizationID: organization})
 	if err != nil {
 		return nil, fmt.Errorf("count the forced upgrades: %w", err)
@@ -56,5 +56,5 @@ func (r *Reader) CountUpgrades(ctx context.Context, days int32, organization *uu
 	if row == (db.UpgradeCountRow{}) && !r.Forecast() {
 		return nil, nil
 	}
-	return new(fleet.UpgradeCount(row)), nil
+	return new(UpgradeCount(row)), nil
 }

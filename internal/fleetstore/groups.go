@@ -17,7 +17,7 @@ type Grouping struct {
 	// Where is a condition on the view cluster_states, aliased c.
 	Where  string
 	Params []any
-	// Breakdowns keeps apart all that a fleet.Summary has besides its totals.
+	// Breakdowns keeps apart all that a Summary has besides its totals.
 	Breakdowns bool
 	// Seeds keeps those apart for all clusters, and not only for those in trouble.
 	Seeds bool
@@ -27,7 +27,7 @@ type Grouping struct {
 
 // sums is a row of the statement.
 type sums struct {
-	fleet.Group
+	Group
 	// PostgreSQL's time goes by the number of keys. So these two stand for several, and trouble is nil for most clusters.
 	// stage is 0 if they are not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
 	stage   int32
@@ -86,14 +86,14 @@ func (s *sums) aggregates(by Grouping) []column {
 	return all
 }
 
-func (s *sums) group() *fleet.Group {
+func (s *sums) group() *Group {
 	g := s.Group
 	g.Counted, g.Monitored, g.Stale = s.stage > 0, s.stage > 1, s.stage > 2
 	if t := s.trouble; t != nil {
 		g.Cause, g.FailureKind, g.Seed, g.Muted = fleet.Cause(t[0]), fleet.FailureKind(t[1]), t[2], t[3] == "true"
 	}
-	sum := func(p partial) fleet.Sum { return fleet.NewSum(p.total, p.clusters, g.Clusters) }
-	g.Namespaces, g.Measurements = sum(s.namespaces), fleet.Measurements{
+	sum := func(p partial) Sum { return NewSum(p.total, p.clusters, g.Clusters) }
+	g.Namespaces, g.Measurements = sum(s.namespaces), Measurements{
 		Nodes: sum(s.nodes), NodesReady: sum(partial{s.nodesReady, s.nodes.clusters}), Pods: sum(s.pods), PodsAllocatable: sum(s.podsAllocatable),
 		CPUMillicores: sum(s.cpu), MemoryMebibytes: sum(s.memory),
 	}
@@ -101,8 +101,8 @@ func (s *sums) group() *fleet.Group {
 }
 
 // Groups sums up live clusters in one pass, which serves all breakdowns.
-func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error) {
-	row := &sums{Group: fleet.Group{Central: r.Inventory.Central, NoCollector: r.NoCollector()}}
+func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*Group, error) {
+	row := &sums{Group: Group{Central: r.Inventory.Central, NoCollector: r.NoCollector()}}
 	keys := row.keys(by)
 	var selected, positions []string
 	var targets []any
@@ -115,7 +115,7 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*fleet.Group, error
 		strings.Join(selected, ", "), cmp.Or(by.Where, "true"), strings.Join(positions, ", "))
 
 	// The planner expects a group for each cluster and would sort them. Hashing is linear.
-	groups, err := With(ctx, r, "enable_sort = off", "enable_sort TO DEFAULT", func() (groups []*fleet.Group, _ error) {
+	groups, err := With(ctx, r, "enable_sort = off", "enable_sort TO DEFAULT", func() (groups []*Group, _ error) {
 		_, err := pgx.ForEachRow(r.Query(ctx, statement, by.Params), targets, func() error {
 			groups = append(groups, row.group())
 			return nil

@@ -1,73 +1,184 @@
 package fleetstore
 
 import (
-	"context"
-	"fmt"
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
-// Summary sums up the whole fleet.
-func (r *Reader) Summary(ctx context.Context) (fleet.Summary, error) {
-	groups, err := r.Groups(ctx, Grouping{Breakdowns: true})
-	if err != nil {
-		return fleet.Summary{}, err
-	}
-	summary := fleet.Summarize(groups)
-	if summary.Organizations, err = r.CountOrganizations(ctx); err != nil {
-		return summary, err
-	}
-	if summary.UnownedFindings, err = r.CountUnownedFindings(ctx); err != nil {
-		return summary, err
-	}
-	if summary.Unjudged, err = r.CountUnjudged(ctx); err != nil {
-		return summary, err
-	}
-	byKind, err := r.CountOpenFindings(ctx)
-	var open int64
-	for _, findings := range byKind {
-		open += findings
-	}
-	summary.OpenFindings = r.OpenFindings(open)
-	return summary, err
+// Summary describes the fleet, or one organization's part of it.
+type Summary struct {
+	Totals
+	// Organizations is set for the whole fleet only.
+	Organizations int64
+	// These are nil until reconcile has run. Unjudged counts each UnjudgedDifference.
+	OpenFindings, Unjudged *int64
+	// UnownedFindings is the part of the open ones that belongs to no live organization.
+	UnownedFindings int64
+
+	// The key of a slice is empty where the property is unknown.
+	ByStatus            []Slice[fleet.Status]
+	ByVersion, ByRegion []Slice[string]
+	ByPodSource         []Slice[fleet.PodSource]
+	Failures            []Failure
+	Problems            []Problem
 }
 
-// CountOrganizations counts the live ones.
-func (r *Reader) CountOrganizations(ctx context.Context) (int64, error) {
-	count, err := r.queries.OrganizationCountLive(ctx)
-	if err != nil {
-		return 0, fmt.Errorf("count the organizations: %w", err)
-	}
-	return count, nil
+// OrganizationSummary is a live organization with the summary of its clusters.
+type OrganizationSummary struct {
+	fleet.Organization
+	Summary
+	Growth history.Growth
+	// These add up the counted clusters' Load.
+	UsedMillicores, UsedMebibytes Sum
 }
 
-// CountOpenFindings has an entry for each kind that has any.
-func (r *Reader) CountOpenFindings(ctx context.Context) (map[fleet.DriftKind]int64, error) {
-	rows, err := r.queries.FindingCountOpenByKind(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("count the open findings: %w", err)
-	}
-	counts := make(map[fleet.DriftKind]int64, len(rows))
-	for _, row := range rows {
-		counts[fleet.DriftKind(row.Kind)] = row.Findings
-	}
-	return counts, nil
+// Slice is the totals of the clusters that share a property.
+type Slice[K comparable] struct {
+	Key K
+	Totals
 }
 
-// CountUnownedFindings counts the open ones that belong to no live organization.
-func (r *Reader) CountUnownedFindings(ctx context.Context) (int64, error) {
-	count, err := r.queries.FindingCountUnowned(ctx)
-	if err != nil {
-		return 0, fmt.Errorf("count the findings that are nobody's: %w", err)
-	}
-	return count, nil
+// Failure is the clusters on one seed whose collection fails in the same way.
+type Failure struct {
+	Kind            fleet.FailureKind
+	Seed            string
+	Clusters        int64
+	Since           *time.Time
+	Example, Advice string
 }
 
-// CountUnjudged counts the differences that the latest pass could not judge. It is nil until one has run.
-func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
-	count, err := r.queries.UnjudgedCount(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("count the unjudged differences: %w", err)
+// Summarize adds the groups up. The caller fills in Organizations and the findings.
+func Summarize(groups []*Group) Summary {
+	s := Summary{
+		ByStatus:    SliceBy(groups, func(g *Group) (fleet.Status, bool) { return g.Status, true }),
+		ByVersion:   SliceBy(groups, func(g *Group) (string, bool) { return strings.TrimLeft(g.Version, "v"), true }),
+		ByPodSource: SliceBy(groups, func(g *Group) (fleet.PodSource, bool) { return g.PodsSource, g.Counted }),
+		// A search ignores letter case, and each slice must be what its search finds.
+		ByRegion: SliceBy(groups, func(g *Group) (string, bool) { return strings.ToLower(g.Region), true }),
+		Failures: failuresByCause(groups), Problems: problems(groups),
 	}
-	return r.OpenFindings(count), nil
+	for _, g := range groups {
+		s.add(g)
+	}
+	statuses := fleet.LiveStatuses()
+	slices.SortFunc(s.ByStatus, func(a, b Slice[fleet.Status]) int {
+		return slices.Index(statuses, a.Key) - slices.Index(statuses, b.Key)
+	})
+	slices.SortStableFunc(s.ByVersion, func(a, b Slice[string]) int { return slices.Compare(numbers(b.Key), numbers(a.Key)) })
+	slices.SortStableFunc(s.ByPodSource, func(a, b Slice[fleet.PodSource]) int { return cmp.Compare(b.Pods.total, a.Pods.total) })
+	slices.SortStableFunc(s.ByRegion, func(a, b Slice[string]) int { return cmp.Compare(b.CPUMillicores.total, a.CPUMillicores.total) })
+	return s
+}
+
+// SliceBy sums the groups by a key, in the order of the keys.
+func SliceBy[K cmp.Ordered](groups []*Group, keyOf func(*Group) (key K, included bool)) []Slice[K] {
+	var sliced []Slice[K]
+	for _, g := range groups {
+		key, included := keyOf(g)
+		if !included {
+			continue
+		}
+		i := sort.Search(len(sliced), func(i int) bool { return sliced[i].Key >= key })
+		if i == len(sliced) || sliced[i].Key != key {
+			sliced = slices.Insert(sliced, i, Slice[K]{Key: key})
+		}
+		sliced[i].add(g)
+	}
+	return sliced
+}
+
+// numbers returns the numbers that a version starts with.
+func numbers(version string) []int {
+	parsed := make([]int, 0, 3)
+	for part := range strings.SplitSeq(version, ".") {
+		number, err := strconv.Atoi(part)
+		if err != nil {
+			break
+		}
+		parsed = append(parsed, number)
+	}
+	return parsed
+}
+
+// failuresByCause returns the widest first.
+func failuresByCause(groups []*Group) []Failure {
+	byCause := map[Failure]Failure{}
+	for _, g := range groups {
+		if g.FailureKind == "" {
+			continue
+		}
+		cause := Failure{Kind: g.FailureKind, Seed: g.Seed, Advice: g.FailureKind.Advice(g.Central)}
+		sum := cmp.Or(byCause[cause], cause)
+		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, fleet.Earliest(sum.Since, g.FailingSince), max(sum.Example, g.Failure)
+		byCause[cause] = sum
+	}
+	return slices.SortedFunc(maps.Values(byCause), func(a, b Failure) int {
+		return cmp.Or(cmp.Compare(b.Clusters, a.Clusters), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Seed, b.Seed))
+	})
+}
+
+// Problem is the clusters that need attention for one cause.
+type Problem struct {
+	Cause fleet.Cause
+	// Seed is set for CauseSeed, so that each seed is a problem of its own.
+	Seed            string
+	Clusters, Muted int64
+	Since           *time.Time
+	Example         string
+}
+
+// problems returns the widest first. Muted clusters do not move one up.
+func problems(groups []*Group) []Problem {
+	byCause := map[Problem]Problem{}
+	for _, g := range groups {
+		if g.Cause == "" {
+			continue
+		}
+		key := Problem{Cause: g.Cause}
+		if g.Cause == fleet.CauseSeed {
+			key.Seed = g.Seed
+		}
+		sum := cmp.Or(byCause[key], key)
+		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, fleet.Earliest(sum.Since, g.TroubleSince), max(sum.Example, g.Detail)
+		if g.Muted {
+			sum.Muted += g.Clusters
+		}
+		byCause[key] = sum
+	}
+	return slices.SortedFunc(maps.Values(byCause), func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(b.Clusters-b.Muted, a.Clusters-a.Muted), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Seed, b.Seed))
+	})
+}
+
+// SeedSummary is a seed with the summary of its live clusters.
+type SeedSummary struct {
+	fleet.Seed
+	Summary
+	// Touched has the organizations whose clusters here need attention or fail to be collected. On an unhealthy seed it has all.
+	Touched []TouchedOrganization
+}
+
+// TouchedOrganization counts the clusters of one organization that a seed's trouble touches.
+type TouchedOrganization struct {
+	ID       uuid.UUID
+	Name     string
+	Clusters int64
+}
+
+// UpgradeCount counts the clusters with a forced upgrade.
+type UpgradeCount struct {
+	// Minor counts those that cross a minor version of Kubernetes. It and Obstructed look at the later steps too.
+	Clusters, Minor, Obstructed int64
+	// Unpredictable clusters are not among the others.
+	Unpredictable int64
 }

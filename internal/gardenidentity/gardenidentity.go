@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 // MismatchError reports a process whose garden is not its database's.

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // Settings are the source and its selector. Embed it.

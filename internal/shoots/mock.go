@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/common/mockmetrics"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
+	"github.com/fleetview-dev/fleetview/internal/mockmetrics"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // Mock is the Reader that makes a cluster's numbers up from its contents.
@@ -15,15 +15,8 @@ type Mock struct{}
 
 // Inventory implements Reader.
 func (Mock) Inventory(ctx context.Context, cluster Cluster) (shootmetrics.Inventory, error) {
-	contents, err := cluster.Contents(ctx)
-	found := mockmetrics.Inventory(rowsIn(contents))
-	// mockmetrics names the workers as Fundament does, and not every source does.
-	byWorker := make(map[string]shootmetrics.NodeCount, len(contents.Pools))
-	for _, pool := range contents.Pools {
-		byWorker[pool.Worker] = found.Pools[kubename.Worker(pool.Name)]
-	}
-	found.Pools = byWorker
-	return found, err
+	pools, namespaces, err := rowsOf(ctx, cluster)
+	return mockmetrics.Inventory(pools, namespaces), err
 }
 
 // Usage implements Reader.
@@ -41,19 +34,11 @@ func (Mock) History(ctx context.Context, cluster Cluster, names []string, over s
 	return mockmetrics.NamespaceHistory(namespaces, names, over), err
 }
 
-func rowsOf(ctx context.Context, cluster Cluster) (pools []mockmetrics.Pool, namespaces []kubename.Namespace, err error) {
+func rowsOf(ctx context.Context, cluster Cluster) (pools []fleet.Pool, namespaces []kubename.Namespace, err error) {
 	contents, err := cluster.Contents(ctx)
-	pools, namespaces = rowsIn(contents)
-	return pools, namespaces, err
-}
-
-func rowsIn(contents fleet.Contents) (pools []mockmetrics.Pool, namespaces []kubename.Namespace) {
-	for _, pool := range contents.Pools {
-		pools = append(pools, mockmetrics.Pool{Name: pool.Name, AutoscaleMin: pool.AutoscaleMin})
-	}
 	projects := contents.ProjectNames()
 	for _, n := range contents.Namespaces {
 		namespaces = append(namespaces, kubename.Namespace{ID: n.ID, Name: n.Name, ProjectID: n.ProjectID, Project: projects[n.ProjectID]})
 	}
-	return pools, namespaces
+	return contents.Pools, namespaces, err
 }

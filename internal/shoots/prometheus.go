@@ -6,8 +6,8 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // Prometheus is the Reader that asks each shoot's Prometheus, or a central store.

@@ -9,8 +9,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // The reasons why a shoot is not asked. Neither is a failure.

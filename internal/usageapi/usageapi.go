@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	usagev1 "github.com/fleetview-dev/fleetview/proto/usage/v1"
 )
@@ -25,12 +26,12 @@ type Request interface {
 }
 
 // Range returns what a request asks for, or an error for its caller.
-func Range(request Request, now time.Time) (fleet.Span, error) {
+func Range(request Request, now time.Time) (history.Span, error) {
 	start, end, err := Times(request.GetStart(), request.GetEnd())
 	if err != nil {
-		return fleet.Span{}, err
+		return history.Span{}, err
 	}
-	within, err := fleet.UsageRange(request.GetMonth(), start, end, now)
+	within, err := history.UsageRange(request.GetMonth(), start, end, now)
 	if err != nil {
 		return within, connect.NewError(connect.CodeInvalidArgument, err)
 	}
@@ -53,16 +54,16 @@ func Times(start, end *timestamppb.Timestamp) (from, to *time.Time, err error) {
 }
 
 // Clusters returns the requested page of a report's clusters, and the next page's token. organization may be nil.
-func Clusters(report fleet.UsageReport, organization *uuid.UUID, request Request) ([]*usagev1.Usage, *string, error) {
+func Clusters(report history.UsageReport, organization *uuid.UUID, request Request) ([]*usagev1.Usage, *string, error) {
 	query := struct {
-		Range        fleet.Span
+		Range        history.Span
 		Organization *uuid.UUID
 	}{report.Range, organization}
-	pager, err := paging.NewKeyset[fleet.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
+	pager, err := paging.NewKeyset[history.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
 	if err != nil {
 		return nil, nil, connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("page_token: %w", err))
 	}
-	clusters, at, err := paging.CutSorted(pager, report.Clusters, fleet.ClusterUsage.Key)
+	clusters, at, err := paging.CutSorted(pager, report.Clusters, history.ClusterUsage.Key)
 	rows := make([]*usagev1.Usage, len(clusters))
 	for i, c := range clusters {
 		rows[i] = Row(c.Usage)
@@ -73,9 +74,9 @@ func Clusters(report fleet.UsageReport, organization *uuid.UUID, request Request
 }
 
 // Row returns the figures, without saying whose they are.
-func Row(u fleet.Usage) *usagev1.Usage {
+func Row(u history.Usage) *usagev1.Usage {
 	row := &usagev1.Usage{
-		MeasuredHours: new(fleet.Hours(u.Measured)), HibernatedHours: new(fleet.Hours(u.Hibernated)), UnknownHours: new(fleet.Hours(u.Unknown)),
+		MeasuredHours: new(history.Hours(u.Measured)), HibernatedHours: new(history.Hours(u.Hibernated)), UnknownHours: new(history.Hours(u.Unknown)),
 		AtLeast: new(u.AtLeast()),
 	}
 	if total := u.Total(); total != nil {

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func containsLine(output, start string) bool { return strings.Contains("\n"+output, "\n"+start) }
@@ -71,8 +71,8 @@ func TestFundamentCanRetypeAndThenDropEveryColumnThatIsNoKey(t *testing.T) {
 func TestWhoIsListed(t *testing.T) {
 	t.Parallel()
 	db := pgtest.ReleasedHost(t)
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, &hostdb.Organization{Name: "stays", Listed: true},
-		&hostdb.Organization{Name: "leaves"}, &hostdb.Organization{Name: "never"}))
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, &fundamentdb.Organization{Name: "stays", Listed: true},
+		&fundamentdb.Organization{Name: "leaves"}, &fundamentdb.Organization{Name: "never"}))
 	set := func(name, state string) {
 		t.Helper()
 		result := process.Exec(t, "collector", process.Env{"DATABASE_URL": db.AdminURL()}, "listing", name, state)

@@ -10,25 +10,25 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 // acme has one failed sync, which a later row that is no sync must not hide.
-func insertAcme(t *testing.T, db *pgtest.DB) *hostdb.Organization {
+func insertAcme(t *testing.T, db *pgtest.DB) *fundamentdb.Organization {
 	t.Helper()
-	acme := &hostdb.Organization{Name: "acme", Listed: true, Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*hostdb.Cluster{{
-		Name: "web", Status: "pending", Syncs: []hostdb.Sync{{Event: "created", Status: "failed"}, {Event: "api_available", Status: "completed"}},
-		Pools: []*hostdb.Pool{{Name: "general", Min: 1, Max: 2}}, Projects: []*hostdb.Project{{Name: "shop", Namespaces: []*hostdb.Namespace{{Name: "api"}}}},
+	acme := &fundamentdb.Organization{Name: "acme", Listed: true, Members: []fundamentdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*fundamentdb.Cluster{{
+		Name: "web", Status: "pending", Syncs: []fundamentdb.Sync{{Event: "created", Status: "failed"}, {Event: "api_available", Status: "completed"}},
+		Pools: []*fundamentdb.Pool{{Name: "general", Min: 1, Max: 2}}, Projects: []*fundamentdb.Project{{Name: "shop", Namespaces: []*fundamentdb.Namespace{{Name: "api"}}}},
 	}}}
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, acme))
 	return acme
 }
 
 // asTenant runs a query under the tenant role, on behalf of the organization's first member.
-func asTenant[T any](t *testing.T, db *pgtest.DB, o *hostdb.Organization, query string) (value T) {
+func asTenant[T any](t *testing.T, db *pgtest.DB, o *fundamentdb.Organization, query string) (value T) {
 	t.Helper()
 	require.NoError(t, pgx.BeginFunc(t.Context(), db.Pool(t, database.LoginTenantAPI), func(tx pgx.Tx) error {
 		_, err := tx.Exec(t.Context(), fmt.Sprintf("SET LOCAL app.current_organization_id = '%s'; SET LOCAL app.current_user_id = '%s'", o.ID, o.Members[0].User))
@@ -39,7 +39,7 @@ func asTenant[T any](t *testing.T, db *pgtest.DB, o *hostdb.Organization, query 
 }
 
 // assertAllFourWork has each service's role read acme, after a real sync.
-func assertAllFourWork(t *testing.T, db *pgtest.DB, acme *hostdb.Organization) {
+func assertAllFourWork(t *testing.T, db *pgtest.DB, acme *fundamentdb.Organization) {
 	t.Helper()
 	mock := process.Env{"DATABASE_URL": db.URL(database.LoginCollector), "PROMETHEUS_URL": "mock"}
 	require.Zero(t, process.Exec(t, "collector", mock, "once").ExitCode)

@@ -12,8 +12,8 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // ErrOtherScope ends a sync that would change which clusters the catalog has, and may not.
@@ -70,15 +70,15 @@ func (t *syncTx) putKeeper(ctx context.Context) error {
 	}
 
 	if t.scopeChanged {
-		if err := t.tx.AddUnwatched(ctx, fleet.Span{Start: fleet.Month.Floor(t.now), End: t.now}); err != nil {
+		if err := t.tx.AddUnwatched(ctx, history.Span{Start: history.Month.Floor(t.now), End: t.now}); err != nil {
 			return err
 		}
 	}
 	since := cmp.Or(t.last, t.keeper.Installed)
-	if t.now.Sub(since) <= fleet.ShortestLife {
+	if t.now.Sub(since) <= history.ShortestLife {
 		return nil
 	}
-	return t.tx.AddUnwatched(ctx, fleet.Span{Start: since, End: t.now})
+	return t.tx.AddUnwatched(ctx, history.Span{Start: since, End: t.now})
 }
 
 // checkGarden refuses another garden than the database's. The first sync that reads one binds the database to it.

@@ -177,7 +177,7 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 			return nil, err
 		}
 	}
-	if (fleet.Freshness{Readings: view.Readings}).Forecast() {
+	if view.Readings.AllowForecast() {
 		if err := t.putUpgrades(ctx, view, clusters); err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -43,14 +43,14 @@ func newWorld(t *testing.T) world {
 	w := world{T: t, db: pgtest.IsolatedHost(t)}
 	w.syncer = catalogtest.Syncer(t, w.db)
 	for _, name := range []string{"acme", "globex"} {
-		organization := &hostdb.Organization{Name: name}
+		organization := &fundamentdb.Organization{Name: name}
 		for _, cluster := range []string{"web", "batch"} {
-			organization.Clusters = append(organization.Clusters, &hostdb.Cluster{
-				Name: cluster, Pools: []*hostdb.Pool{{Name: "general", Min: 1, Max: 3}, {Name: "gpu"}},
-				Projects: []*hostdb.Project{{Name: "shop", Namespaces: []*hostdb.Namespace{{Name: "api"}, {Name: "web"}}}, {Name: "blog"}},
+			organization.Clusters = append(organization.Clusters, &fundamentdb.Cluster{
+				Name: cluster, Pools: []*fundamentdb.Pool{{Name: "general", Min: 1, Max: 3}, {Name: "gpu"}},
+				Projects: []*fundamentdb.Project{{Name: "shop", Namespaces: []*fundamentdb.Namespace{{Name: "api"}, {Name: "web"}}}, {Name: "blog"}},
 			})
 		}
-		require.NoError(t, hostdb.Insert(t.Context(), w.db.Admin, organization))
+		require.NoError(t, fundamentdb.Insert(t.Context(), w.db.Admin, organization))
 	}
 	require.Equal(t, catalog.Summary{Organizations: 2, Clusters: 4, Changed: 7}, w.sync())
 	return w

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetview-dev/fleetview/common/service"
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/service"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // errFoundFaults ends a command that ran, and has reported what failed, with exit status 3.

@@ -9,15 +9,15 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/backfill"
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
-	"github.com/fleetview-dev/fleetview/collector/internal/history"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 )
 
 func prepareHistory(flags *flag.FlagSet) action {
 	var only string
-	once := history.Once{Progress: progress("Catching up: %d of %d hours done")}
+	once := backfill.Once{Progress: progress("Catching up: %d of %d hours done")}
 	clusterFlag(flags, "read", &only)
 	flags.BoolVar(&once.Again, "again", false, "read all hours within HISTORY_BACKFILL again, also those of final months, as after a store has got old samples")
 	output := outputFlag(flags)
@@ -58,8 +58,8 @@ func prepareHistory(flags *flag.FlagSet) action {
 }
 
 // backfiller reads nothing in mock mode, whose numbers must never reach a bill.
-func (p parts) backfiller(pool *pgxpool.Pool) *history.Backfiller {
-	backfiller := &history.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Timeout: p.settings.Timeout.Duration}
+func (p parts) backfiller(pool *pgxpool.Pool) *backfill.Backfiller {
+	backfiller := &backfill.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Timeout: p.settings.Timeout.Duration}
 	if !p.garden.Mock() {
 		backfiller.Backfill = min(p.settings.Backfill.Duration, p.settings.Retention.Duration)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/listing"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/gardener"
-	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 func prepareListing(*flag.FlagSet) action {

@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
-	"github.com/fleetview-dev/fleetview/common/settings"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 

@@ -10,14 +10,14 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/common/service"
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
 	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/service"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // poolSize does not grow with the workers, which spend their time waiting for shoots.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"flag"
 
+	"github.com/fleetview-dev/fleetview/collector/internal/backfill"
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
-	"github.com/fleetview-dev/fleetview/collector/internal/history"
 	"github.com/fleetview-dev/fleetview/collector/internal/queue"
 	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/service"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 // memoryTarget leaves room for the binary itself within 256 MiB, up to 5,000 Shoots. A larger fleet's
@@ -63,7 +63,7 @@ func run(ctx context.Context, p parts) error {
 		return err
 	}
 	defer apart.Close()
-	past := history.Worker{
+	past := backfill.Worker{
 		Backfiller: p.backfiller(apart), Leading: work.Leading, Retention: p.settings.Retention.Duration, Interval: p.settings.CatalogInterval.Duration,
 		Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/common/settings"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // CatalogSettings are those of the commands that keep the catalog synced.
@@ -27,15 +27,15 @@ type Settings struct {
 	Timeout           settings.Duration `env:"INVENTORY_TIMEOUT" envDefault:"30s" help:"how long one cluster's query and store may take, such as 30s"`
 	Workers           workerCount       `env:"INVENTORY_WORKERS" envDefault:"64" help:"how many clusters one process collects at once, from 1 to 1000"`
 	ReconcileInterval settings.Duration `env:"RECONCILE_INTERVAL" envDefault:"5m" help:"how often Shoots are compared with the database, such as 5m"`
-	Backfill          backfill          `env:"HISTORY_BACKFILL" envDefault:"720h" help:"how far back history is read, in whole hours, such as 720h for 30 days; 0 reads none"`
+	Backfill          wholeHours        `env:"HISTORY_BACKFILL" envDefault:"720h" help:"how far back history is read, in whole hours, such as 720h for 30 days; 0 reads none"`
 	Retention         retention         `env:"HISTORY_RETENTION" envDefault:"18288h" help:"how long run keeps daily history, such as 18288h for 25 months; at least 840h. Months are kept for good"`
 	settings.Process
 }
 
-type backfill struct{ time.Duration }
+type wholeHours struct{ time.Duration }
 
-func (b *backfill) UnmarshalText(text []byte) (err error) {
-	if b.Duration, err = time.ParseDuration(string(text)); err != nil || b.Duration < 0 || b.Duration%time.Hour != 0 {
+func (w *wholeHours) UnmarshalText(text []byte) (err error) {
+	if w.Duration, err = time.ParseDuration(string(text)); err != nil || w.Duration < 0 || w.Duration%time.Hour != 0 {
 		return fmt.Errorf("%q is not a whole number of hours", text)
 	}
 	return nil
@@ -44,7 +44,7 @@ func (b *backfill) UnmarshalText(text []byte) (err error) {
 type retention struct{ time.Duration }
 
 func (r *retention) UnmarshalText(text []byte) (err error) {
-	r.Duration, err = parseRetention(text, fleet.HoursKept)
+	r.Duration, err = parseRetention(text, history.HoursKept)
 	return err
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
-	"github.com/fleetview-dev/fleetview/common/database"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -98,7 +98,7 @@ func (d *Doctor) checkSource(ctx context.Context) {
 
 func (d *Doctor) checkCatalog(ctx context.Context) {
 	var heartbeat fleet.Heartbeat
-	summary, err := fleetstore.Read(ctx, d.Pool, func(r *fleetstore.Reader) (fleet.Summary, error) {
+	summary, err := fleetstore.Read(ctx, d.Pool, func(r *fleetstore.Reader) (fleetstore.Summary, error) {
 		heartbeat = r.Catalog
 		return r.Summary(ctx)
 	})
@@ -114,7 +114,7 @@ func (d *Doctor) checkCatalog(ctx context.Context) {
 	d.checkPodSources(summary)
 }
 
-func (d *Doctor) checkPodSources(summary fleet.Summary) {
+func (d *Doctor) checkPodSources(summary fleetstore.Summary) {
 	clusters := map[fleet.PodSource]int64{}
 	for _, slice := range summary.ByPodSource {
 		clusters[slice.Key] = slice.Clusters - slice.NotMonitored

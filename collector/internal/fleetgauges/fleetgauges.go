@@ -61,12 +61,12 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 
 // reading is the database at one instant.
 type reading struct {
-	fleet.Freshness
-	groups        []*fleet.Group
+	fleetstore.Freshness
+	groups        []*fleetstore.Group
 	organizations int64
 	findings      map[fleet.DriftKind]int64
 	unjudged      *int64
-	upgrades      *fleet.UpgradeCount
+	upgrades      *fleetstore.UpgradeCount
 }
 
 func (g gauges) read(ctx context.Context) (reading, error) {

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/fleetgauges"
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -76,7 +76,7 @@ func TestTheGaugesAreTheStaffsTotals(t *testing.T) {
 
 func TestWhatIsUnknownIsAbsent(t *testing.T) {
 	db, fleet := pgtest.New(t), &sample.Fleet{}
-	fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "never collected"}, nil, nil)
+	fleet.Cluster(fleet.Organization("acme", ""), &fundamentdb.Cluster{Name: "never collected"}, nil, nil)
 	leader := newLeader(t, db, fleet)
 	measured := []string{"nodes", "ready_nodes", "pods", "exact_pods", "allocatable_pods", "allocatable_cpu_cores", "allocatable_memory_bytes"}
 
@@ -96,7 +96,7 @@ func TestWhatIsUnknownIsAbsent(t *testing.T) {
 
 func TestATestingShootMovesNoGaugeThatAnAlertReads(t *testing.T) {
 	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
-	fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "trial"}, &sample.Shoot{Testing: true, Seed: "one"}, &sample.Snapshot{ErrorKind: "no_monitoring"})
+	fleet.Cluster(fleet.Organization("acme", ""), &fundamentdb.Cluster{Name: "trial"}, &sample.Shoot{Testing: true, Seed: "one"}, &sample.Snapshot{ErrorKind: "no_monitoring"})
 	got := newLeader(t, pgtest.New(t), fleet).scrape(t)
 	assert.Subset(t, got, map[string]float64{"not_monitored_clusters": 1, "unmeasured_clusters": 1, "stale_clusters": 0, "failing_clusters/no_monitoring": 0})
 	assert.NotContains(t, got, "seed_failing_clusters/one")

@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
 // unknown is the label of clusters without a seed or a version.
@@ -26,7 +27,7 @@ func (s samples) add(description *prometheus.Desc, label string, value int64) {
 }
 
 func (r reading) samples() samples {
-	s, summary := samples{}, fleet.Summarize(r.groups)
+	s, summary := samples{}, fleetstore.Summarize(r.groups)
 	for description, value := range map[*prometheus.Desc]*int64{
 		organizations: &r.organizations, projects: &summary.Projects,
 		namespaces: summary.Namespaces.Value(), unknownNamespaces: new(summary.Namespaces.Missing()),
@@ -61,7 +62,7 @@ func (r reading) samples() samples {
 	return s
 }
 
-func (s samples) addBreakdowns(summary fleet.Summary, groups []*fleet.Group) {
+func (s samples) addBreakdowns(summary fleetstore.Summary, groups []*fleetstore.Group) {
 	for _, status := range fleet.LiveStatuses() {
 		s.add(clusters, string(status), 0)
 	}
@@ -78,7 +79,7 @@ func (s samples) addBreakdowns(summary fleet.Summary, groups []*fleet.Group) {
 		s.add(failing, string(failure.Kind), failure.Clusters)
 	}
 	// A cluster that is not monitored cannot fail, and would only dilute its seed's share of failures.
-	for _, seed := range fleet.SliceBy(groups, func(g *fleet.Group) (string, bool) { return g.Seed, g.Counted && g.Monitored }) {
+	for _, seed := range fleetstore.SliceBy(groups, func(g *fleetstore.Group) (string, bool) { return g.Seed, g.Counted && g.Monitored }) {
 		s.add(seedCounted, cmp.Or(seed.Key, unknown), seed.Counted)
 		s.add(seedFailing, cmp.Or(seed.Key, unknown), seed.Failing)
 	}
@@ -95,7 +96,7 @@ func (s samples) addFindings(r reading) {
 	}
 }
 
-func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleet.Freshness) {
+func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleetstore.Freshness) {
 	worker := string(heartbeat.Worker)
 	if s.add(heartbeatOverdue, worker, 0); heartbeat.Overdue {
 		s.add(heartbeatOverdue, worker, 1)

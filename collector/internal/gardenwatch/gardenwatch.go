@@ -30,7 +30,7 @@ type View struct {
 	Shoots   []garden.Shoot
 	Seeds    map[string]fleet.Seed
 	Profiles map[string]*garden.Profile
-	Readings map[fleet.Resource]fleet.Reading
+	Readings fleet.Readings
 }
 
 // Watcher follows one garden.
@@ -86,7 +86,7 @@ func (w *Watcher) View(ctx context.Context) View {
 	if err == nil {
 		w.identity.Store(&identity)
 	}
-	view := View{Identity: w.identity.Load(), Profiles: map[string]*garden.Profile{}, Readings: map[fleet.Resource]fleet.Reading{}}
+	view := View{Identity: w.identity.Load(), Profiles: map[string]*garden.Profile{}, Readings: fleet.Readings{}}
 	if view.Identity == nil {
 		view.Readings[fleet.ResourceShoots] = ReadingOf(err)
 		for resource := range w.watches {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
@@ -28,7 +28,7 @@ func withoutNodes(want *numbers) {
 func TestCounts(t *testing.T) {
 	t.Parallel()
 	type (
-		cluster = hostdb.Cluster
+		cluster = fundamentdb.Cluster
 		shoot   = landscape.Shoot
 	)
 	for name, change := range map[string]func(*cluster, *shoot, *numbers){
@@ -84,7 +84,7 @@ func TestCounts(t *testing.T) {
 			want.Pools["general"], want.PoolsReady["general"] = 0, 0
 		},
 		"a pool scaled to zero, and a deleted one": func(c *cluster, _ *shoot, want *numbers) {
-			c.Pools = append(c.Pools, &hostdb.Pool{Name: "spare"}, &hostdb.Pool{Name: "gpu", Deleted: true})
+			c.Pools = append(c.Pools, &fundamentdb.Pool{Name: "spare"}, &fundamentdb.Pool{Name: "gpu", Deleted: true})
 			want.Pools["spare"], want.PoolsReady["spare"] = 0, 0
 		},
 		"no pool rows": func(c *cluster, _ *shoot, want *numbers) {
@@ -114,12 +114,12 @@ func TestCounts(t *testing.T) {
 		},
 		"a name that fits two namespaces": func(c *cluster, _ *shoot, _ *numbers) {
 			c.Projects = append(c.Projects,
-				&hostdb.Project{Name: "a--b", Namespaces: []*hostdb.Namespace{{Name: "c"}}},
-				&hostdb.Project{Name: "a", Namespaces: []*hostdb.Namespace{{Name: "b--c"}}})
+				&fundamentdb.Project{Name: "a--b", Namespaces: []*fundamentdb.Namespace{{Name: "c"}}},
+				&fundamentdb.Project{Name: "a", Namespaces: []*fundamentdb.Namespace{{Name: "b--c"}}})
 		},
 		"deleted rows with live names": func(c *cluster, _ *shoot, _ *numbers) {
-			c.Projects[0].Namespaces = append(c.Projects[0].Namespaces, &hostdb.Namespace{Name: "api", Deleted: true})
-			c.Projects = append(c.Projects, &hostdb.Project{Name: "webshop", Deleted: true, Namespaces: []*hostdb.Namespace{{Name: "api"}}})
+			c.Projects[0].Namespaces = append(c.Projects[0].Namespaces, &fundamentdb.Namespace{Name: "api", Deleted: true})
+			c.Projects = append(c.Projects, &fundamentdb.Project{Name: "webshop", Deleted: true, Namespaces: []*fundamentdb.Namespace{{Name: "api"}}})
 		},
 		"capacity is rounded to the nearest": func(_ *cluster, s *shoot, want *numbers) {
 			s.Nodes[0].CPUMillis, s.Nodes[0].MemoryBytes = 3919, 16<<30+600<<10

@@ -11,9 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 )
 
 func TestTheSnapshotEqualsTheSimulatorsTruth(t *testing.T) {
@@ -71,19 +71,19 @@ func expectedSource(shoot *landscape.Shoot, truth landscape.Truth) string {
 	return ""
 }
 
-func drawRows(t *rapid.T) (*hostdb.Cluster, []kubename.Namespace) {
+func drawRows(t *rapid.T) (*fundamentdb.Cluster, []kubename.Namespace) {
 	distinct := func(label string, most int, names ...string) []string {
 		return rapid.SliceOfNDistinct(rapid.SampledFrom(names), 0, most, rapid.ID[string]).Draw(t, label)
 	}
-	cluster := &hostdb.Cluster{Name: "random"}
+	cluster := &fundamentdb.Cluster{Name: "random"}
 	for _, name := range distinct("pools", 4, "general", "general-2", "High Memory", "8xlarge", "---", "Größe") {
-		cluster.Pools = append(cluster.Pools, &hostdb.Pool{Name: name})
+		cluster.Pools = append(cluster.Pools, &fundamentdb.Pool{Name: name})
 	}
 	var namespaces []kubename.Namespace
 	for _, name := range distinct("projects", 3, "webshop", "customer-portal", "ml", "2fa") {
-		project := &hostdb.Project{ID: uuid.New(), Name: name}
+		project := &fundamentdb.Project{ID: uuid.New(), Name: name}
 		for _, namespace := range distinct("namespaces", 3, "api", "prod", "kube-system", "training-jobs") {
-			project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: namespace})
+			project.Namespaces = append(project.Namespaces, &fundamentdb.Namespace{Name: namespace})
 			namespaces = append(namespaces, kubename.Namespace{Name: namespace, Project: name, ProjectID: project.ID})
 		}
 		cluster.Projects = append(cluster.Projects, project)
@@ -91,7 +91,7 @@ func drawRows(t *rapid.T) (*hostdb.Cluster, []kubename.Namespace) {
 	return cluster, namespaces
 }
 
-func drawShoot(t *rapid.T, cluster *hostdb.Cluster, namespaces []kubename.Namespace) *landscape.Shoot {
+func drawShoot(t *rapid.T, cluster *fundamentdb.Cluster, namespaces []kubename.Namespace) *landscape.Shoot {
 	shoot := &landscape.Shoot{
 		Unrestricted: rapid.Bool().Draw(t, "unrestricted"), TwoReplicas: rapid.Bool().Draw(t, "two replicas"),
 		TenantMetrics: rapid.SampledFrom([]landscape.Job{landscape.Absent, landscape.Up, landscape.Down, landscape.Stale}).Draw(t, "tenant job"),

@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // Map puts a shoot's answer onto the cluster's contents by name. A pool or namespace
@@ -18,7 +18,7 @@ import (
 func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection {
 	c := fleet.Collection{
 		Snapshot: fleet.Snapshot{
-			Nodes: new(found.Nodes.Total), NodesReady: new(found.Nodes.Ready), PodsSource: fleet.PodSource(found.Pods.Source),
+			Nodes: new(found.Nodes.Total), NodesReady: new(found.Nodes.Ready), PodsSource: found.Pods.Source,
 			PodsAllocatable: found.PodsAllocatable, CPUAllocatableM: found.CPUAllocatableMillis, MemoryAllocatableMi: found.MemoryAllocatableMiB,
 			NodeFacts: found.NodeFacts,
 		},
@@ -76,7 +76,7 @@ func mapPools(pools []fleet.Pool, found shootmetrics.Inventory) (known map[uuid.
 	known = make(map[uuid.UUID]fleet.NodeCount, len(pools))
 	for _, pool := range pools {
 		if nodes := found.Pools[pool.Worker]; poolsNamed[pool.Worker] == 1 && (nodes.Total > 0 || unmatched <= 0) {
-			known[pool.ID] = fleet.NodeCount(nodes)
+			known[pool.ID] = nodes
 		}
 	}
 	return known, max(0, unmatched)

@@ -14,7 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
@@ -44,9 +44,9 @@ func newWorld(t *testing.T) world {
 }
 
 // add inserts the cluster, and waits until the resolver has seen its shoot.
-func (w world) add(cluster *hostdb.Cluster, shoot *landscape.Shoot) {
+func (w world) add(cluster *fundamentdb.Cluster, shoot *landscape.Shoot) {
 	w.Helper()
-	require.NoError(w, hostdb.Insert(w.Context(), w.db.Admin, &hostdb.Organization{Name: uuid.NewString(), Clusters: []*hostdb.Cluster{cluster}}))
+	require.NoError(w, fundamentdb.Insert(w.Context(), w.db.Admin, &fundamentdb.Organization{Name: uuid.NewString(), Clusters: []*fundamentdb.Cluster{cluster}}))
 	w.sync()
 	shoot.ClusterID = cluster.ID.String()
 	require.NoError(w, w.landscape.Add(shoot))
@@ -58,7 +58,7 @@ func (w world) sync() {
 	assert.NoError(w, err)
 }
 
-func (w world) awaitShoot(cluster *hostdb.Cluster, seen func(promresolver.Target) bool) {
+func (w world) awaitShoot(cluster *fundamentdb.Cluster, seen func(promresolver.Target) bool) {
 	w.Helper()
 	require.Eventually(w, func() bool {
 		target, err := w.resolver.Resolve(w.Context(), cluster.ID)
@@ -66,7 +66,7 @@ func (w world) awaitShoot(cluster *hostdb.Cluster, seen func(promresolver.Target
 	}, time.Minute, time.Millisecond)
 }
 
-func (w world) collect(cluster *hostdb.Cluster) inventory.Result {
+func (w world) collect(cluster *fundamentdb.Cluster) inventory.Result {
 	return w.collector.Collect(w.Context(), cluster.ID, nil)
 }
 
@@ -87,7 +87,7 @@ type failure struct {
 	At, Since     *time.Time
 }
 
-func (w world) numbers(cluster *hostdb.Cluster) numbers {
+func (w world) numbers(cluster *fundamentdb.Cluster) numbers {
 	w.Helper()
 	return one[numbers](w, cluster, `
 		SELECT s.nodes, s.nodes_ready, s.pods, coalesce(pods_source, ''), cpu_allocatable_m, memory_allocatable_mi, pods_allocatable,
@@ -102,13 +102,13 @@ func (w world) numbers(cluster *hostdb.Cluster) numbers {
 		WHERE s.cluster_id = $1`)
 }
 
-func (w world) failure(cluster *hostdb.Cluster) failure {
+func (w world) failure(cluster *fundamentdb.Cluster) failure {
 	w.Helper()
 	return one[failure](w, cluster, `SELECT coalesce(last_error_kind, ''), coalesce(last_error, ''), failures, attempted, last_error_at, failing_since
 		FROM fleetview.cluster_snapshots WHERE cluster_id = $1`)
 }
 
-func one[Row any](w world, cluster *hostdb.Cluster, query string) Row {
+func one[Row any](w world, cluster *fundamentdb.Cluster, query string) Row {
 	w.Helper()
 	rows, _ := w.db.Admin.Query(w.Context(), query, cluster.ID)
 	row, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Row])
@@ -124,13 +124,13 @@ const (
 
 // webshop is a cluster with tenant metrics: three nodes in two pools, and six
 // pods in two namespaces that follow different naming schemes.
-func webshop() (*hostdb.Cluster, *landscape.Shoot) {
-	return &hostdb.Cluster{
+func webshop() (*fundamentdb.Cluster, *landscape.Shoot) {
+	return &fundamentdb.Cluster{
 			Name:  "web",
-			Pools: []*hostdb.Pool{{Name: "general", Min: 2}, {Name: "gpu", Min: 1}},
-			Projects: []*hostdb.Project{{
+			Pools: []*fundamentdb.Pool{{Name: "general", Min: 2}, {Name: "gpu", Min: 1}},
+			Projects: []*fundamentdb.Project{{
 				ID: uuid.MustParse("019b4000-9000-7000-8000-000000000001"), Name: "webshop",
-				Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}},
+				Namespaces: []*fundamentdb.Namespace{{Name: "frontend"}, {Name: "api"}},
 			}},
 		}, &landscape.Shoot{
 			TenantMetrics: landscape.Up,

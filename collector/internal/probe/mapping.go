@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // mapping shows what a collection would store, by way of the very same snapshot.

@@ -14,7 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 )
@@ -34,12 +34,12 @@ type world struct {
 	db           *pgtest.DB
 	landscape    *landscape.Landscape
 	reconciler   *reconcile.Reconciler
-	organization *hostdb.Organization
+	organization *fundamentdb.Organization
 	shoot        *landscape.Shoot
 }
 
-func syncedCluster(name string) *hostdb.Cluster {
-	return &hostdb.Cluster{ID: uuid.New(), Name: name, Syncs: []hostdb.Sync{
+func syncedCluster(name string) *fundamentdb.Cluster {
+	return &fundamentdb.Cluster{ID: uuid.New(), Name: name, Syncs: []fundamentdb.Sync{
 		{Event: "created", Status: "failed"}, {Event: "updated", Status: "completed"}, {Event: "ready", Status: "pending"}, {Event: "api_available", Status: "pending"},
 	}}
 }
@@ -47,8 +47,8 @@ func syncedCluster(name string) *hostdb.Cluster {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	t.Parallel()
-	w := world{T: t, db: pgtest.ReleasedHost(t), organization: &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{syncedCluster("web")}}}
-	require.NoError(t, hostdb.Insert(t.Context(), w.db.Admin, w.organization))
+	w := world{T: t, db: pgtest.ReleasedHost(t), organization: &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{syncedCluster("web")}}}
+	require.NoError(t, fundamentdb.Insert(t.Context(), w.db.Admin, w.organization))
 	w.shoot = &landscape.Shoot{Name: "web", ClusterID: w.organization.Clusters[0].ID.String()}
 	w.landscape = landscape.New(t, w.shoot)
 	syncer := catalogtest.Syncer(t, w.db)
@@ -165,7 +165,7 @@ func TestAClusterCreatedWhileTheListRanIsNoFinding(t *testing.T) {
 	w.landscape.Garden.OnList(sync.OnceFunc(func() {
 		cluster := syncedCluster("new")
 		cluster.Syncs[1].At = time.Now()
-		assert.NoError(t, hostdb.InsertClusters(t.Context(), w.db.Admin, w.organization.ID, cluster))
+		assert.NoError(t, fundamentdb.InsertClusters(t.Context(), w.db.Admin, w.organization.ID, cluster))
 	}))
 	w.pass()
 	assert.Empty(t, w.findings())

@@ -30,7 +30,7 @@ func (s *Store) PutSeeds(ctx context.Context, seeds map[string]fleet.Seed) error
 }
 
 // PutReadings replaces them all, if one has changed, and reports whether there were any.
-func (s *Store) PutReadings(ctx context.Context, readings map[fleet.Resource]fleet.Reading) (hadAny bool, _ error) {
+func (s *Store) PutReadings(ctx context.Context, readings fleet.Readings) (hadAny bool, _ error) {
 	before, err := s.shared.Readings(ctx)
 	if err != nil || maps.Equal(before, readings) {
 		return len(before) > 0, err

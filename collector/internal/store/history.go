@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 // BackfillCluster is a cluster that has lived within history's reach.
@@ -32,7 +32,7 @@ func (s *Store) BackfillClusters(ctx context.Context, reach time.Time) ([]Backfi
 }
 
 // PutHistoryStatus notes that history is being kept, and how far behind it is.
-func (s *Store) PutHistoryStatus(ctx context.Context, backfill time.Duration, backlog fleet.Backlog) error {
+func (s *Store) PutHistoryStatus(ctx context.Context, backfill time.Duration, backlog history.Backlog) error {
 	return failed("store the status of history", s.queries.HistoryStatusUpdate(ctx, db.HistoryStatusUpdateParams{
 		BackfillHours: int32(backfill / time.Hour), WaitingHours: backlog.Waiting, BlockedHours: backlog.Blocked,
 	}))
@@ -73,7 +73,7 @@ func (s *Store) CatalogOverdue(ctx context.Context) (bool, error) {
 // DeleteHistory deletes the hours before one time, and the days before another, in short transactions.
 // Months stay for good, because they are the only copy of a bill.
 func (s *Store) DeleteHistory(ctx context.Context, hoursBefore, daysBefore time.Time) error {
-	for unit, before := range map[fleet.Unit]time.Time{fleet.Hour: hoursBefore, fleet.Day: daysBefore} {
+	for unit, before := range map[history.Unit]time.Time{history.Hour: hoursBefore, history.Day: daysBefore} {
 		for more := true; more; {
 			err := s.transact(ctx, func(tx pgx.Tx) (err error) {
 				more, err = historystore.New(tx).DeleteSome(ctx, unit, before)

@@ -13,13 +13,14 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 // HistoryFacts is what a step of history goes by.
 type HistoryFacts struct {
 	Now  time.Time
-	Life fleet.Life
+	Life history.Life
 	// Marked means that the cluster is about to lose its Prometheus, by deletion or sleep.
 	Marked bool
 	// UpSince is when it last woke or became ready, or zero.
@@ -34,13 +35,13 @@ type HistoryProgress struct {
 	// Due is nil if nothing is left to do.
 	Due *time.Time
 	// Life and Marked are as the step saw them.
-	Life   fleet.Life
+	Life   history.Life
 	Marked bool
 	// TechnicalID finds its series in a central store after its Shoot has gone.
 	TechnicalID string
 
 	// Planned is the hours that have been put into the backlog of node time.
-	Planned fleet.Span
+	Planned history.Span
 	// Gaps are the recent hours that were read, and have unknown minutes.
 	Gaps []time.Time
 	// Settled is the time before which no node time is left to read.
@@ -77,8 +78,8 @@ func (b Backlogs) UnreadHours() int {
 
 // LoadHistoryProgress returns the cluster's last step, which is zero if it has had none, and the facts for the next.
 func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (last HistoryProgress, facts HistoryFacts, _ error) {
-	life := func(born time.Time, ended *time.Time) fleet.Life {
-		return fleet.Life{ClusterID: cluster, Born: born.UTC(), Ended: fleet.OrNil(fleet.OrZero(ended).UTC())}
+	life := func(born time.Time, ended *time.Time) history.Life {
+		return history.Life{ClusterID: cluster, Born: born.UTC(), Ended: fleet.OrNil(fleet.OrZero(ended).UTC())}
 	}
 	now, err := s.queries.HistoryGetCluster(ctx, cluster)
 	if err != nil {
@@ -95,7 +96,7 @@ func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (las
 	}
 	last = HistoryProgress{
 		Attempted: row.Attempted, Due: row.Due, Life: life(row.Born, row.Ended), Marked: row.Marked, TechnicalID: row.TechnicalID,
-		Planned: fleet.Span{Start: row.PlannedStart.UTC(), End: row.PlannedEnd.UTC()}, Gaps: inUTC(row.Gaps),
+		Planned: history.Span{Start: row.PlannedStart.UTC(), End: row.PlannedEnd.UTC()}, Gaps: inUTC(row.Gaps),
 	}
 	last.NodeTime.Unread = inUTC(row.Unread)
 	last.Details.Unread = inUTC(row.Undetailed)

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // Command is one that keeps running. It is empty for a one-off command.
@@ -48,7 +48,7 @@ func (s *Store) NoteLoss(ctx context.Context) error {
 }
 
 // AddUnwatched records a time in which clusters may have come and gone unseen.
-func (s *Store) AddUnwatched(ctx context.Context, span fleet.Span) error {
+func (s *Store) AddUnwatched(ctx context.Context, span history.Span) error {
 	return failed("record a time without syncs", s.queries.UnwatchedSpanAdd(ctx, db.UnwatchedSpanAddParams{Began: span.Start, Ended: span.End}))
 }
 

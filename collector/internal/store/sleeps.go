@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // HibernatedShoots has the generation of each Shoot that is asleep, by its cluster.
@@ -36,11 +36,11 @@ func (s *Store) PutHibernatedShoots(ctx context.Context, ended []uuid.UUID, chan
 }
 
 // Sleeps returns when a cluster was seen asleep.
-func (s *Store) Sleeps(ctx context.Context, cluster uuid.UUID) ([]fleet.Span, error) {
+func (s *Store) Sleeps(ctx context.Context, cluster uuid.UUID) ([]history.Span, error) {
 	rows, err := s.queries.SleepListByCluster(ctx, cluster)
-	sleeps := make([]fleet.Span, len(rows))
+	sleeps := make([]history.Span, len(rows))
 	for i, row := range rows {
-		sleeps[i] = fleet.Span{Start: row.Began, End: row.Ended}
+		sleeps[i] = history.Span{Start: row.Began, End: row.Ended}
 	}
 	return sleeps, failed("read when the cluster slept", err)
 }

@@ -20,21 +20,21 @@ import (
 	"github.com/prometheus/prometheus/tsdb/chunks"
 	"github.com/prometheus/prometheus/tsdb/index"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // writeBlocks stores a shape's past in two blocks. They meet where its last whole hour begins, so a request for that hour opens both.
 func writeBlocks(ctx context.Context, dir string, shape Shape, now time.Time) error {
 	// The margin is for the lookback, and for the time that the measurements take.
 	const margin = 10 * time.Minute
-	hour := fleet.Hour.Floor(now)
-	whole := fleet.Span{Start: hour.Add(-time.Duration(shape.Hours)*time.Hour - margin), End: now.Truncate(time.Minute).Add(margin)}
+	hour := history.Hour.Floor(now)
+	whole := history.Span{Start: hour.Add(-time.Duration(shape.Hours)*time.Hour - margin), End: now.Truncate(time.Minute).Add(margin)}
 	var all []series
 	shape.scrape(target{add: func(s series) { all = append(all, s) }, life: whole}, now)
 	slices.SortFunc(all, func(a, b series) int { return labels.Compare(a.labels, b.labels) })
 
 	border := hour.Add(-time.Hour)
-	for i, block := range []fleet.Span{{Start: whole.Start, End: border}, {Start: border, End: whole.End}} {
+	for i, block := range []history.Span{{Start: whole.Start, End: border}, {Start: border, End: whole.End}} {
 		if err := writeBlock(ctx, filepath.Join(dir, fmt.Sprintf("%026d", i)), block, all); err != nil {
 			return fmt.Errorf("write a block: %w", err)
 		}
@@ -43,7 +43,7 @@ func writeBlocks(ctx context.Context, dir string, shape Shape, now time.Time) er
 }
 
 // writeBlock does without package tsdb, which would add three clouds' clients to our module.
-func writeBlock(ctx context.Context, dir string, block fleet.Span, sorted []series) (err error) {
+func writeBlock(ctx context.Context, dir string, block history.Span, sorted []series) (err error) {
 	chunkFile, err := chunks.NewWriter(filepath.Join(dir, "chunks"))
 	if err != nil {
 		return err
@@ -88,10 +88,10 @@ func symbolsOf(all []series) []string {
 }
 
 // chunks has a sample in the middle of each minute, and ends the series with a staleness marker.
-func (s series) chunks(block fleet.Span) (metas []chunks.Meta) {
+func (s series) chunks(block history.Span) (metas []chunks.Meta) {
 	const samplesOfChunk = 120
 	var appender chunkenc.Appender
-	scraped := fleet.Span{Start: s.life.Start, End: s.life.End.Add(time.Minute)}.Within(block)
+	scraped := history.Span{Start: s.life.Start, End: s.life.End.Add(time.Minute)}.Within(block)
 	for i := range scraped.Minutes() {
 		minute := scraped.Start.Add(time.Duration(i) * time.Minute)
 		at := minute.Add(30 * time.Second).UnixMilli()

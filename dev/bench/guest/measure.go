@@ -14,13 +14,13 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
 )
@@ -46,7 +46,7 @@ type Costs struct{ Snapshot, History, LastHour, ClusterSeries, ProjectSeries Cos
 
 // site is one cluster with a real Prometheus.
 type site struct {
-	fleet.Fleet
+	testfleet.Fleet
 	shape      Shape
 	prometheus *realstack.Store
 }
@@ -61,7 +61,7 @@ func Measure(ctx context.Context, db postgres.Database, shape Shape) (costs Cost
 	if err := writeBlocks(ctx, dir, shape, time.Now()); err != nil {
 		return costs, err
 	}
-	s := &site{Fleet: fleet.Fleet{Database: db}, shape: shape}
+	s := &site{Fleet: testfleet.Fleet{Database: db}, shape: shape}
 	if s.prometheus, err = realstack.StartStore(ctx, realstack.Prometheus3, dir); err != nil {
 		return costs, err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // Shape is a shoot whose past is costly to read in one way or another.
@@ -39,7 +39,7 @@ const (
 // series has a sample in each minute of its life. A counter grows by its value each second.
 type series struct {
 	labels  labels.Labels
-	life    fleet.Span
+	life    history.Span
 	value   float64
 	counter bool
 }
@@ -48,7 +48,7 @@ type series struct {
 type target struct {
 	add    func(series)
 	labels []string
-	life   fleet.Span
+	life   history.Span
 }
 
 func (t target) with(labels ...string) target {
@@ -56,7 +56,7 @@ func (t target) with(labels ...string) target {
 	return t
 }
 
-func (t target) during(life fleet.Span) target {
+func (t target) during(life history.Span) target {
 	t.life = t.life.Within(life)
 	return t
 }
@@ -98,13 +98,13 @@ func (s Shape) scrape(all target, now time.Time) {
 	for i := range s.Pods {
 		s.scrapePod(all, tenant, i, fmt.Sprintf("tnt-project-%d--namespace-%d", i%4, i%5))
 	}
-	busy := all.life.Within(fleet.Span{End: now.Add(-s.QuietFor)})
+	busy := all.life.Within(history.Span{End: now.Add(-s.QuietFor)})
 	if s.QuietFor == 0 {
 		busy = all.life
 	}
 	number := s.Pods
 	for start := busy.Start; start.Before(busy.End); start = start.Add(time.Minute) {
-		life := fleet.Span{Start: start, End: start.Add(shortLife)}
+		life := history.Span{Start: start, End: start.Add(shortLife)}
 		for range s.ShortPods {
 			s.scrapePod(all.during(life), tenant.during(life), number, "tnt-project-0--namespace-0")
 			number++
@@ -114,12 +114,12 @@ func (s Shape) scrape(all target, now time.Time) {
 	tenant.during(busy).gauge("scrape_series_added", float64(seriesOfPod*s.ShortPods))
 }
 
-func (s Shape) nodeLives(slot int, whole fleet.Span) (lives []fleet.Span) {
+func (s Shape) nodeLives(slot int, whole history.Span) (lives []history.Span) {
 	if s.NodesLive == 0 {
-		return []fleet.Span{whole}
+		return []history.Span{whole}
 	}
 	for start := whole.Start.Add(-time.Duration(slot) * time.Minute); start.Before(whole.End); start = start.Add(s.NodesLive) {
-		lives = append(lives, fleet.Span{Start: start, End: start.Add(s.NodesLive)})
+		lives = append(lives, history.Span{Start: start, End: start.Add(s.NodesLive)})
 	}
 	return lives
 }

@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/proto/platform/v1/platformv1connect"
 )
 
@@ -90,22 +90,22 @@ func populate(ctx context.Context, server *postgres.Server) (postgres.Database, 
 	}
 	defer admin.Close()
 
-	listed := make([]*hostdb.Organization, organizations)
+	listed := make([]*fundamentdb.Organization, organizations)
 	for o := range listed {
-		listed[o] = &hostdb.Organization{Name: fmt.Sprint("organization-", o), Alias: fmt.Sprint("Organization ", o), Listed: true}
+		listed[o] = &fundamentdb.Organization{Name: fmt.Sprint("organization-", o), Alias: fmt.Sprint("Organization ", o), Listed: true}
 		for c := range 1 + o%19 {
-			cluster := &hostdb.Cluster{Name: fmt.Sprint("cluster-", c)}
+			cluster := &fundamentdb.Cluster{Name: fmt.Sprint("cluster-", c)}
 			for p := range 1 + o%7 {
-				project := &hostdb.Project{Name: fmt.Sprint("project-", p)}
+				project := &fundamentdb.Project{Name: fmt.Sprint("project-", p)}
 				for n := range 1 + o%9 {
-					project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: fmt.Sprint("namespace-", n)})
+					project.Namespaces = append(project.Namespaces, &fundamentdb.Namespace{Name: fmt.Sprint("namespace-", n)})
 				}
 				cluster.Projects = append(cluster.Projects, project)
 			}
 			listed[o].Clusters = append(listed[o].Clusters, cluster)
 		}
 	}
-	if err := hostdb.Insert(ctx, admin, listed...); err != nil {
+	if err := fundamentdb.Insert(ctx, admin, listed...); err != nil {
 		return "", err
 	}
 	return db, db.Exec(ctx, "VACUUM ANALYZE")

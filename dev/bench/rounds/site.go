@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 const (
@@ -25,7 +25,7 @@ var settings = process.Env{"INVENTORY_INTERVAL": "8760h"}
 
 // site is a fleet with its collector.
 type site struct {
-	fleet.Fleet
+	testfleet.Fleet
 	collector *process.Process
 }
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 const (
@@ -72,7 +72,7 @@ func pause(context.Context) error {
 
 // allReports asks for them at once, each for the whole fleet. A range is the costliest kind, because it is read by the day.
 func (d *deployment) allReports(ctx context.Context) error {
-	end := fleet.Day.Floor(time.Now())
+	end := history.Day.Floor(time.Now())
 	start := end.Add(-27 * day)
 	ofRange := &fleetv1.GetUsageReportRequest{Start: timestamppb.New(start), End: timestamppb.New(end)}
 	kinds := []operation{

@@ -12,9 +12,9 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 // History returns what 13 months of 5,000 clusters take on disk, and how a trend and a report grow with them.
@@ -26,7 +26,7 @@ func History(ctx context.Context, log io.Writer) (_ map[string]float64, err erro
 	defer func() { err = errors.Join(err, server.Close()) }()
 
 	fmt.Fprintf(log, "History: writing 13 months of %d and %d clusters, and 1.3 months of %[1]d\n", smallFleet, smallFleet/10)
-	long, fleets := past{396 * day, fleet.HoursKept}, map[string]*deployment{}
+	long, fleets := past{396 * day, history.HoursKept}, map[string]*deployment{}
 	for name, size := range map[string]struct {
 		clusters int
 		past
@@ -59,7 +59,7 @@ func (d *deployment) yearTrend() operation {
 }
 
 func (d *deployment) lastMonth() operation {
-	request := &fleetv1.GetUsageReportRequest{Month: new(fleet.Month.Floor(time.Now()).Add(-time.Hour).Format(fleet.MonthLayout))}
+	request := &fleetv1.GetUsageReportRequest{Month: new(history.Month.Floor(time.Now()).Add(-time.Hour).Format(history.MonthLayout))}
 	return call(fleetv1connect.NewFleetServiceClient(d, d.process.URL).GetUsageReport, request, func(r *fleetv1.GetUsageReportResponse) bool {
 		return len(r.GetClusters()) == fullPage && r.GetTotals().GetMeasuredHours() >= float64(7*24*d.clusters)
 	})

@@ -9,8 +9,8 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 const fullPage = 100

@@ -9,7 +9,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 const day = 24 * time.Hour
@@ -23,12 +24,12 @@ func (p past) write(ctx context.Context, admin *pgxpool.Pool) error {
 	if _, err := admin.Exec(ctx, "UPDATE fleetview.clusters SET created = now() - interval '400 days' - random() * interval '300 days'"); err != nil {
 		return err
 	}
-	life := fleet.Life{Born: fleet.Day.Floor(now.Add(-400 * day))}
+	life := history.Life{Born: history.Day.Floor(now.Add(-400 * day))}
 	if err := admin.QueryRow(ctx, "SELECT id FROM fleetview.cluster_lives LIMIT 1").Scan(&life.ClusterID); err != nil {
 		return err
 	}
 	err := pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error {
-		return historystore.New(tx).Put(ctx, historystore.Update{Life: life, Hours: hoursSince(fleet.Day.Floor(now.Add(-p.days)), now), Now: now})
+		return historystore.New(tx).Put(ctx, historystore.Update{Life: life, Hours: hoursSince(history.Day.Floor(now.Add(-p.days)), now), Now: now})
 	})
 	if err != nil {
 		return err
@@ -51,17 +52,17 @@ func (p past) write(ctx context.Context, admin *pgxpool.Pool) error {
 }
 
 // hoursSince returns the measured hours of ten nodes of three machine types, with the extension.
-func hoursSince(start, now time.Time) (hours []fleet.Period) {
-	machines := func(name string, nodes, cores int64) fleet.Machines {
-		return fleet.Machines{Type: name, Nodes: 60 * nodes, Amounts: fleet.Amounts{Millicores: 60_000 * nodes * cores, Mebibytes: 60 * 4096 * nodes * cores}}
+func hoursSince(start, now time.Time) (hours []history.Period) {
+	machines := func(name string, nodes, cores int64) history.Machines {
+		return history.Machines{Type: name, Nodes: 60 * nodes, Amounts: history.Amounts{Millicores: 60_000 * nodes * cores, Mebibytes: 60 * 4096 * nodes * cores}}
 	}
-	gauge := fleet.Gauge{Minutes: 60, Sum: fleet.Amounts{Millicores: 60 * 31_337, Mebibytes: 60 * 151_000}, Peak: fleet.Amounts{Millicores: 42_424, Mebibytes: 163_000}}
-	for ; start.Before(fleet.Hour.Floor(now)); start = start.Add(time.Hour) {
-		hours = append(hours, fleet.Period{
-			Unit: fleet.Hour, Start: start, Life: 60, Measured: 60, Capacity: fleet.Amounts{Millicores: 76_000, Mebibytes: 76 * 4096},
-			Figures: fleet.Figures{
-				Machines: []fleet.Machines{machines("g4dn.4xlarge", 2, 16), machines("m6i.xlarge", 5, 4), machines("r6i.2xlarge", 3, 8)},
-				Details:  fleet.Details{Use: gauge, Requests: gauge, Pods: fleet.PodGauge{Minutes: 60, Sum: 60 * 280, Peak: 301, Source: fleet.PodsFromTenantMetrics}},
+	gauge := history.Gauge{Minutes: 60, Sum: history.Amounts{Millicores: 60 * 31_337, Mebibytes: 60 * 151_000}, Peak: history.Amounts{Millicores: 42_424, Mebibytes: 163_000}}
+	for ; start.Before(history.Hour.Floor(now)); start = start.Add(time.Hour) {
+		hours = append(hours, history.Period{
+			Unit: history.Hour, Start: start, Life: 60, Measured: 60, Capacity: history.Amounts{Millicores: 76_000, Mebibytes: 76 * 4096},
+			Figures: history.Figures{
+				Machines: []history.Machines{machines("g4dn.4xlarge", 2, 16), machines("m6i.xlarge", 5, 4), machines("r6i.2xlarge", 3, 8)},
+				Details:  history.Details{Use: gauge, Requests: gauge, Pods: history.PodGauge{Minutes: 60, Sum: 60 * 280, Peak: 301, Source: fleet.PodsFromTenantMetrics}},
 			},
 		})
 	}

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
 )
 
 const (
@@ -18,38 +18,38 @@ const (
 )
 
 type (
-	span  = scene.Span
-	spans = map[string]scene.Span
+	span  = shootseries.Span
+	spans = map[string]shootseries.Span
 )
 
 func since(ago time.Duration) span { return span{Since: ago} }
 
-func until(ago time.Duration) span { return span{Since: scene.Always.Since, Until: ago} }
+func until(ago time.Duration) span { return span{Since: shootseries.Always.Since, Until: ago} }
 
 // small has two nodes, a system pod on the first one's network, and a web pod on the second.
-func small() scene.Scene {
-	s := scene.Scene{}
-	addNode(&s, scene.Always)
-	addNode(&s, scene.Always)
-	addDaemon(&s, "node-0", scene.Always)
-	addPods(&s, 1, "node-1", scene.Always)
+func small() shootseries.Scene {
+	s := shootseries.Scene{}
+	addNode(&s, shootseries.Always)
+	addNode(&s, shootseries.Always)
+	addDaemon(&s, "node-0", shootseries.Always)
+	addPods(&s, 1, "node-1", shootseries.Always)
 	return s
 }
 
-func addNode(s *scene.Scene, life span) string {
+func addNode(s *shootseries.Scene, life span) string {
 	name := fmt.Sprint("node-", len(s.Nodes))
-	s.Nodes = append(s.Nodes, scene.Node{Name: name, Pool: "a", Life: life})
+	s.Nodes = append(s.Nodes, shootseries.Node{Name: name, Pool: "a", Life: life})
 	return name
 }
 
-func addDaemon(s *scene.Scene, node string, life span) {
-	s.Pods = append(s.Pods, scene.Pod{Namespace: "kube-system", Name: "proxy-" + node, Node: node, Life: life, Spec: corev1.PodSpec{HostNetwork: true}})
+func addDaemon(s *shootseries.Scene, node string, life span) {
+	s.Pods = append(s.Pods, shootseries.Pod{Namespace: "kube-system", Name: "proxy-" + node, Node: node, Life: life, Spec: corev1.PodSpec{HostNetwork: true}})
 }
 
 // addPods adds web pods that each use 0.5 cores, 1 GiB and 10 MB/s, and request 0.25 cores. It returns the last.
-func addPods(s *scene.Scene, count int, node string, life span) *scene.Pod {
+func addPods(s *shootseries.Scene, count int, node string, life span) *shootseries.Pod {
 	for range count {
-		s.Pods = append(s.Pods, scene.Pod{
+		s.Pods = append(s.Pods, shootseries.Pod{
 			Namespace: "web", Name: fmt.Sprint("pod-", len(s.Pods)), Node: node, Life: life,
 			Cores: 0.5, MemoryBytes: gib, ReceiveBytesPerSecond: 10e6, Spec: corev1.PodSpec{Containers: []corev1.Container{container("app", 250)}},
 		})

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 type values = map[string]float64
@@ -20,7 +20,7 @@ type values = map[string]float64
 // testCase changes the small scene. All its numbers must be true or flagged, now and in its history.
 type testCase struct {
 	name   string
-	change func(*scene.Scene)
+	change func(*shootseries.Scene)
 	// want has values at the scene's end, to within 10% for rates. One that is flagged is the lower bound.
 	want values
 	// flagged lists all numbers that are flagged at the end.
@@ -45,106 +45,106 @@ var (
 	bothFrozen     = spans{"kube-state-metrics": since(12 * minute), "tenant-metrics": since(12 * minute)}
 )
 
-func withInit(containers ...corev1.Container) func(*scene.Scene) {
-	return func(s *scene.Scene) { s.Pods[1].Spec.InitContainers = containers }
+func withInit(containers ...corev1.Container) func(*shootseries.Scene) {
+	return func(s *shootseries.Scene) { s.Pods[1].Spec.InitContainers = containers }
 }
 
 var cases = []testCase{
-	{name: "nothing is wrong", change: func(*scene.Scene) {},
+	{name: "nothing is wrong", change: func(*shootseries.Scene) {},
 		want:   values{"nodes": 2, "ready nodes": 2, "a nodes": 2, "allocatable": 8, "capacity": 8, "pods": 2, "web requests": 0.25, "web limits": 0.5},
 		steady: values{"cores": 2, "memory": 8 * gib, "pods": 2, "receive": 10e6, "transmit": 5e6, "web cores": 0.5, "web memory": gib, "web pods": 1, "web receive": 10e6}},
-	{name: "every exporter runs twice", change: func(s *scene.Scene) { s.Doubled = true },
+	{name: "every exporter runs twice", change: func(s *shootseries.Scene) { s.Doubled = true },
 		want: values{"nodes": 2, "allocatable": 8, "pods": 2, "web requests": 0.25}, steady: values{"cores": 2, "memory": 8 * gib, "web pods": 1}},
-	{name: "stock Gardener", change: func(s *scene.Scene) { s.Lacks = []string{"tenant-metrics", "tenant-cadvisor"} }, ours: "absent",
+	{name: "stock Gardener", change: func(s *shootseries.Scene) { s.Lacks = []string{"tenant-metrics", "tenant-cadvisor"} }, ours: "absent",
 		want: values{"pods": 2}, steady: values{"cores": 2, "receive": 10e6},
 		flagged: "pods, web cores, web limits, web memory, web memory requests, web pods, web receive, web requests, web transmit"},
-	{name: "the last node has gone", change: func(s *scene.Scene) {
+	{name: "the last node has gone", change: func(s *shootseries.Scene) {
 		s.Nodes[0].Life, s.Nodes[1].Life, s.Pods[0].Life, s.Pods[1].Life = until(9*minute), until(9*minute), until(9*minute), until(9*minute)
 	}, want: values{"nodes": 0, "pods": 0, "cores": 0, "web cores": 0}},
 
 	// A sum that lacks a part.
 	{name: "a project's only pod is on a node whose cAdvisor is down", flagged: webUse,
-		change: func(s *scene.Scene) { s.Nodes[1].Down = spans{"tenant-cadvisor": since(10 * minute)} }},
-	{name: "that cAdvisor is up and shows nothing", change: func(s *scene.Scene) { s.Nodes[1].Blind = since(10 * minute) }, flagged: webUse},
+		change: func(s *shootseries.Scene) { s.Nodes[1].Down = spans{"tenant-cadvisor": since(10 * minute)} }},
+	{name: "that cAdvisor is up and shows nothing", change: func(s *shootseries.Scene) { s.Nodes[1].Blind = since(10 * minute) }, flagged: webUse},
 	{name: "it does so in a store without kubelets", flagged: webUse,
-		change: func(s *scene.Scene) { s.Nodes[1].Blind, s.Lacks = since(10*minute), []string{"kube-kubelet"} }},
-	{name: "only cAdvisor knows a new node, and another's is down", change: func(s *scene.Scene) {
+		change: func(s *shootseries.Scene) { s.Nodes[1].Blind, s.Lacks = since(10*minute), []string{"kube-kubelet"} }},
+	{name: "only cAdvisor knows a new node, and another's is down", change: func(s *shootseries.Scene) {
 		s.Lacks, s.Frozen = []string{"kube-kubelet"}, spans{"kube-state-metrics": since(4 * minute)}
 		s.Nodes[1].Down = spans{"cadvisor": since(10 * minute)}
 		addDaemon(s, addNode(s, since(3*minute)), since(3*minute))
 	}},
-	{name: "a node runs no pod", change: func(s *scene.Scene) { addNode(s, scene.Always) }, steady: values{"web cores": 0.5}},
-	{name: "the store drops the nodes' conditions", change: func(s *scene.Scene) { s.Lacks = []string{"kube_node_status_condition"} },
+	{name: "a node runs no pod", change: func(s *shootseries.Scene) { addNode(s, shootseries.Always) }, steady: values{"web cores": 0.5}},
+	{name: "the store drops the nodes' conditions", change: func(s *shootseries.Scene) { s.Lacks = []string{"kube_node_status_condition"} },
 		flagged: "a nodes, allocatable, nodes, ready nodes"},
-	{name: "one of two node-exporters is down", change: func(s *scene.Scene) { s.Nodes[1].Down = spans{"node-exporter": since(10 * minute)} },
+	{name: "one of two node-exporters is down", change: func(s *shootseries.Scene) { s.Nodes[1].Down = spans{"node-exporter": since(10 * minute)} },
 		want: values{"cores": 1, "memory": 4 * gib, "capacity": 8}, flagged: "cores, memory"},
-	{name: "so is kube-state-metrics", stock: "down", flagged: "a nodes, allocatable, capacity, cores, memory, nodes, ready nodes", change: func(s *scene.Scene) {
+	{name: "so is kube-state-metrics", stock: "down", flagged: "a nodes, allocatable, capacity, cores, memory, nodes, ready nodes", change: func(s *shootseries.Scene) {
 		s.Nodes[1].Down, s.Down = spans{"node-exporter": since(10 * minute)}, spans{"kube-state-metrics": since(10 * minute)}
 	}},
-	{name: "a node's own traffic is missing", change: func(s *scene.Scene) { s.Nodes[1].Down = spans{"cadvisor": since(10 * minute)} }},
-	{name: "a node has no capacity yet", change: func(s *scene.Scene) { s.Nodes[1].NoStatus = true }, want: values{"nodes": 2}, flagged: "allocatable, capacity"},
+	{name: "a node's own traffic is missing", change: func(s *shootseries.Scene) { s.Nodes[1].Down = spans{"cadvisor": since(10 * minute)} }},
+	{name: "a node has no capacity yet", change: func(s *shootseries.Scene) { s.Nodes[1].NoStatus = true }, want: values{"nodes": 2}, flagged: "allocatable, capacity"},
 
 	// A source that is up but blind.
-	{name: "both are frozen, and 2 nodes and 10 pods came", stock: frozen, ours: frozen, want: values{"pods": 12}, flagged: neither, change: func(s *scene.Scene) {
+	{name: "both are frozen, and 2 nodes and 10 pods came", stock: frozen, ours: frozen, want: values{"pods": 12}, flagged: neither, change: func(s *shootseries.Scene) {
 		s.Frozen = bothFrozen
 		addPods(s, 5, addNode(s, since(10*minute)), since(9*minute))
 		addPods(s, 5, addNode(s, since(10*minute)), since(9*minute))
 	}},
-	{name: "the stock one is frozen, and a node went", stock: frozen, flagged: "a nodes, allocatable, capacity, cores, memory, nodes, ready nodes, " + webUse, change: func(s *scene.Scene) {
+	{name: "the stock one is frozen, and a node went", stock: frozen, flagged: "a nodes, allocatable, capacity, cores, memory, nodes, ready nodes, " + webUse, change: func(s *shootseries.Scene) {
 		s.Frozen = spans{"kube-state-metrics": since(12 * minute)}
 		addNode(s, until(10*minute))
 	}},
-	{name: "the stock one is frozen, and a node was replaced", stock: frozen, flagged: noStock, change: func(s *scene.Scene) {
+	{name: "the stock one is frozen, and a node was replaced", stock: frozen, flagged: noStock, change: func(s *shootseries.Scene) {
 		s.Frozen = spans{"kube-state-metrics": since(12 * minute)}
 		addNode(s, until(10*minute))
 		addNode(s, since(10*minute))
 	}},
-	{name: "the stock one is frozen, and the last node went", stock: frozen, change: func(s *scene.Scene) {
+	{name: "the stock one is frozen, and the last node went", stock: frozen, change: func(s *shootseries.Scene) {
 		s.Frozen = spans{"kube-state-metrics": since(12 * minute)}
 		s.Nodes[0].Life, s.Nodes[1].Life, s.Pods[0].Life, s.Pods[1].Life = until(9*minute), until(9*minute), until(9*minute), until(9*minute)
 	}, flagged: "a nodes, allocatable, capacity, cores, memory, nodes, ready nodes, web cores, web limits, web memory, web memory requests, web receive, web requests, web transmit"},
-	{name: "it has never seen a node, and no kubelet answers", stock: frozen, change: func(s *scene.Scene) {
+	{name: "it has never seen a node, and no kubelet answers", stock: frozen, change: func(s *shootseries.Scene) {
 		s.Frozen, s.Nodes[0].Life, s.Nodes[1].Life = spans{"kube-state-metrics": since(12 * minute)}, since(10*minute), since(10*minute)
 		s.Pods[0].Life, s.Pods[1].Life = since(10*minute), since(10*minute)
-		s.Nodes[0].Down, s.Nodes[1].Down = spans{"kube-kubelet": scene.Always}, spans{"kube-kubelet": scene.Always}
+		s.Nodes[0].Down, s.Nodes[1].Down = spans{"kube-kubelet": shootseries.Always}, spans{"kube-kubelet": shootseries.Always}
 	}, flagged: noStock},
-	{name: "an unrestricted one is frozen, and pods came", stock: frozen, want: values{"pods": 12}, flagged: noStock, change: func(s *scene.Scene) {
+	{name: "an unrestricted one is frozen, and pods came", stock: frozen, want: values{"pods": 12}, flagged: noStock, change: func(s *shootseries.Scene) {
 		s.Frozen, s.Unrestricted = spans{"kube-state-metrics": since(12 * minute)}, true
 		addPods(s, 10, "node-0", since(9*minute))
 	}},
-	{name: "ours is frozen, and pods came", ours: frozen, want: values{"pods": 12}, flagged: noOurs, change: func(s *scene.Scene) {
+	{name: "ours is frozen, and pods came", ours: frozen, want: values{"pods": 12}, flagged: noOurs, change: func(s *shootseries.Scene) {
 		s.Frozen = spans{"tenant-metrics": since(12 * minute)}
 		addPods(s, 10, "node-0", since(9*minute))
 	}},
-	{name: "ours is frozen, and pods went", ours: frozen, want: values{"pods": 2}, flagged: noOurs, change: func(s *scene.Scene) {
+	{name: "ours is frozen, and pods went", ours: frozen, want: values{"pods": 2}, flagged: noOurs, change: func(s *shootseries.Scene) {
 		s.Frozen = spans{"tenant-metrics": since(12 * minute)}
 		addPods(s, 10, "node-0", until(9*minute))
 	}},
-	{name: "the API server is down", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *scene.Scene) { s.APIServerDown = since(5 * minute) }},
-	{name: "its probe fails", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *scene.Scene) { s.ProbeFails = since(5 * minute) }},
-	{name: "its probe has failed twice", change: func(s *scene.Scene) { s.ProbeFails = since(2 * minute) }},
-	{name: "a node and 8 pods come each minute", want: values{"nodes": 14, "pods": 98}, change: func(s *scene.Scene) {
+	{name: "the API server is down", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *shootseries.Scene) { s.APIServerDown = since(5 * minute) }},
+	{name: "its probe fails", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *shootseries.Scene) { s.ProbeFails = since(5 * minute) }},
+	{name: "its probe has failed twice", change: func(s *shootseries.Scene) { s.ProbeFails = since(2 * minute) }},
+	{name: "a node and 8 pods come each minute", want: values{"nodes": 14, "pods": 98}, change: func(s *shootseries.Scene) {
 		s.Seed = 1
 		for ago := 3 * minute; ago < 15*minute; ago += minute {
 			addPods(s, 8, addNode(s, since(ago)), since(ago))
 		}
 	}},
 	{name: "a node with 10 pods is dead", want: values{"nodes": 3, "ready nodes": 2, "pods": 12}, steady: values{"pods": 12}, flagged: "cores, memory, " + webUse,
-		change: func(s *scene.Scene) {
-			addPods(s, 10, addNode(s, scene.Always), scene.Always)
+		change: func(s *shootseries.Scene) {
+			addPods(s, 10, addNode(s, shootseries.Always), shootseries.Always)
 			s.Nodes[2].Dead = since(15 * minute)
 		}},
-	{name: "10 pods wait for a node", change: func(s *scene.Scene) { addPods(s, 10, "", scene.Always) }, steady: values{"pods": 12}},
+	{name: "10 pods wait for a node", change: func(s *shootseries.Scene) { addPods(s, 10, "", shootseries.Always) }, steady: values{"pods": 12}},
 	{name: "the store has no kubelets and no probes", want: values{"nodes": 2}, steady: values{"pods": 2, "cores": 2, "web cores": 0.5},
-		change: func(s *scene.Scene) { s.Lacks = []string{"kube-kubelet", "kube-apiserver", "blackbox-apiserver"} }},
+		change: func(s *shootseries.Scene) { s.Lacks = []string{"kube-kubelet", "kube-apiserver", "blackbox-apiserver"} }},
 
 	// Samples that outlive their object.
 	{name: "a node and a pod ended without a marker 215 s ago", want: values{"nodes": 2, "a nodes": 2, "allocatable": 8, "pods": 2, "cores": 2, "web memory": gib, "web requests": 0.25},
 		change: endedInRestart},
 	{name: "so did their kubelet", ours: "absent", want: values{"pods": 2}, flagged: noOurs,
-		change: func(s *scene.Scene) { endedInRestart(s); s.Lacks = []string{"tenant-metrics"} }},
-	{name: "three nodes became two 100 s ago", want: values{"nodes": 2, "a nodes": 2, "cores": 2}, change: func(s *scene.Scene) { addNode(s, until(100*second)) }},
-	{name: "nothing has been scraped for 4 minutes", change: func(s *scene.Scene) { s.Restart = since(4 * minute) },
+		change: func(s *shootseries.Scene) { endedInRestart(s); s.Lacks = []string{"tenant-metrics"} }},
+	{name: "three nodes became two 100 s ago", want: values{"nodes": 2, "a nodes": 2, "cores": 2}, change: func(s *shootseries.Scene) { addNode(s, until(100*second)) }},
+	{name: "nothing has been scraped for 4 minutes", change: func(s *shootseries.Scene) { s.Restart = since(4 * minute) },
 		stock: shootmetrics.JobTooOld.String(), ours: shootmetrics.JobTooOld.String(), flagged: "a nodes, allocatable, capacity, cores, memory, nodes, pods, ready nodes, " +
 			"web cores, web limits, web memory, web memory requests, web pods, web receive, web requests, web transmit"},
 
@@ -153,64 +153,67 @@ var cases = []testCase{
 	{name: "a large init container", change: withInit(container("small", 100), container("migrate", 2000)), want: values{"web requests": 2}},
 	{name: "a small one beside a sidecar", change: withInit(sidecar("proxy", 1000), container("setup", 250)), want: values{"web requests": 1.25}},
 	{name: "a large one after a sidecar", change: withInit(sidecar("proxy", 1000), container("migrate", 2000)), want: values{"web requests": 2}, flagged: webReserved},
-	{name: "a sidecar that no kubelet has seen", change: func(s *scene.Scene) { withInit(sidecar("proxy", 1000))(s); s.Pods[1].Node = "" }, flagged: webReserved},
-	{name: "overhead", change: func(s *scene.Scene) { s.Pods[1].Spec.Overhead = amounts(100) }, want: values{"web requests": 0.35, "web limits": 0.6}},
+	{name: "a sidecar that no kubelet has seen", change: func(s *shootseries.Scene) { withInit(sidecar("proxy", 1000))(s); s.Pods[1].Node = "" }, flagged: webReserved},
+	{name: "overhead", change: func(s *shootseries.Scene) { s.Pods[1].Spec.Overhead = amounts(100) }, want: values{"web requests": 0.35, "web limits": 0.6}},
 	{name: "overhead without a limit", want: values{"web requests": 0.35, "web limits": 0},
-		change: func(s *scene.Scene) {
+		change: func(s *shootseries.Scene) {
 			s.Pods[1].Spec.Overhead, s.Pods[1].Spec.Containers[0].Resources.Limits = amounts(100), nil
 		}},
-	{name: "a finished pod", change: func(s *scene.Scene) { addPods(s, 1, "node-0", scene.Always).Finished = 5 * minute }, want: values{"pods": 2, "web requests": 0.25}},
-	{name: "the first release's extension", change: func(s *scene.Scene) { withInit(sidecar("proxy", 1000))(s); s.OldExtension = true },
+	{name: "a finished pod", change: func(s *shootseries.Scene) { addPods(s, 1, "node-0", shootseries.Always).Finished = 5 * minute }, want: values{"pods": 2, "web requests": 0.25}},
+	{name: "the first release's extension", change: func(s *shootseries.Scene) { withInit(sidecar("proxy", 1000))(s); s.OldExtension = true },
 		want: values{"web requests": 0.25, "web receive": 10e6}, steady: values{"pods": 2, "web cores": 0.5},
 		flagged: "web limits, web memory requests, web receive, web requests, web transmit"},
-	{name: "that, while the stock job is down", stock: "down", change: func(s *scene.Scene) {
+	{name: "that, while the stock job is down", stock: "down", change: func(s *shootseries.Scene) {
 		s.OldExtension, s.Down = true, spans{"kube-state-metrics": since(10 * minute)}
 	}, flagged: noStock + ", web limits, web memory requests, web receive, web requests, web transmit"},
-	{name: "a pod comes back under its name with another container", want: values{"web requests": 0.25}, change: func(s *scene.Scene) {
+	{name: "a pod comes back under its name with another container", want: values{"web requests": 0.25}, change: func(s *shootseries.Scene) {
 		s.Pods[1].Life = until(150 * second)
 		pod := addPods(s, 1, "node-0", since(150*second))
 		pod.Name, pod.Spec.Containers[0].Name = s.Pods[1].Name, "renamed"
 	}},
 
 	// Traffic and rates.
-	{name: "eth0 has a virtual function", change: func(s *scene.Scene) { s.Nodes[1].Interfaces = []string{"eth0", "enP7s1"} }, steady: values{"receive": 10e6}},
-	{name: "such a name is the only one", change: func(s *scene.Scene) { s.Nodes[1].Interfaces = []string{"enP7s1"} }, steady: values{"receive": 10e6}},
-	{name: "pods come onto the host's network", steady: values{"web receive": 10e6}, change: func(s *scene.Scene) {
+	{name: "eth0 has a virtual function", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = []string{"eth0", "enP7s1"} }, steady: values{"receive": 10e6}},
+	{name: "such a name is the only one", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = []string{"enP7s1"} }, steady: values{"receive": 10e6}},
+	{name: "pods come onto the host's network", steady: values{"web receive": 10e6}, change: func(s *shootseries.Scene) {
 		s.Seed = 2
 		for ago := 4 * minute; ago < 20*minute; ago += 70 * second {
 			pod := addPods(s, 1, "node-1", since(ago))
 			pod.Spec.HostNetwork, pod.ReceiveBytesPerSecond = true, 0
 		}
 	}},
-	{name: "the load doubled 6 minutes ago", change: func(s *scene.Scene) { s.Pods[1].Busy = since(6 * minute) }, want: values{"web cores": 1}},
-	{name: "three idle pods on the host's network", want: values{"web receive": 10e6}, steady: values{"receive": 10e6, "web receive": 10e6}, change: func(s *scene.Scene) {
+	{name: "the load doubled 6 minutes ago", change: func(s *shootseries.Scene) { s.Pods[1].Busy = since(6 * minute) }, want: values{"web cores": 1}},
+	{name: "three idle pods on the host's network", want: values{"web receive": 10e6}, steady: values{"receive": 10e6, "web receive": 10e6}, change: func(s *shootseries.Scene) {
 		for range 3 {
-			pod := addPods(s, 1, "node-1", scene.Always)
+			pod := addPods(s, 1, "node-1", shootseries.Always)
 			pod.Spec.HostNetwork, pod.ReceiveBytesPerSecond = true, 0
 		}
 	}},
-	{name: "only pods on the host's network", change: func(s *scene.Scene) { s.Pods[1].Spec.HostNetwork = true }, steady: values{"receive": 10e6, "web receive": 0}},
-	{name: "a counter is served 14 s late, and then on time", want: values{"web cores": 0.5}, steady: values{"web cores": 0.5}, change: func(s *scene.Scene) {
+	{name: "only pods on the host's network", change: func(s *shootseries.Scene) { s.Pods[1].Spec.HostNetwork = true }, steady: values{"receive": 10e6, "web receive": 0}},
+	{name: "a counter is served 14 s late, and then on time", want: values{"web cores": 0.5}, steady: values{"web cores": 0.5}, change: func(s *shootseries.Scene) {
 		s.CacheAge = func(ago time.Duration) time.Duration {
 			return map[time.Duration]time.Duration{90 * second: 14 * second}[ago]
 		}
 	}},
-	{name: "a pod has been scraped once", change: func(s *scene.Scene) { s.Pods[1].Life = since(50 * second) }, want: values{"web memory": gib}, flagged: webRates},
-	{name: "a pod has been scraped twice", change: func(s *scene.Scene) { s.Pods[1].Life = since(110 * second) }, want: values{"web cores": 0.5}},
+	{name: "a pod has been scraped once", change: func(s *shootseries.Scene) { s.Pods[1].Life = since(50 * second) }, want: values{"web memory": gib}, flagged: webRates},
+	{name: "a pod has been scraped twice", change: func(s *shootseries.Scene) { s.Pods[1].Life = since(110 * second) }, want: values{"web cores": 0.5}},
 	{name: "a pod is replaced by another", steady: values{"web cores": 0.5, "web receive": 10e6, "web pods": 1},
-		change: func(s *scene.Scene) { s.Pods[1].Life = until(10 * minute); addPods(s, 1, "node-1", since(10*minute)) }},
-	{name: "a container restarts", change: func(s *scene.Scene) { s.Pods[1].Restarted = 10 * minute }, steady: values{"web cores": 0.5, "web memory": gib}},
-	{name: "a counter goes back to 0", change: func(s *scene.Scene) { s.Pods[1].Restarted, s.Pods[1].SameSeries = 3*minute, true }, want: values{"web cores": 0.5}},
-	{name: "a node reboots", change: func(s *scene.Scene) { s.Nodes[0].Rebooted = 3 * minute }, want: values{"cores": 1}, flagged: "cores"},
+		change: func(s *shootseries.Scene) {
+			s.Pods[1].Life = until(10 * minute)
+			addPods(s, 1, "node-1", since(10*minute))
+		}},
+	{name: "a container restarts", change: func(s *shootseries.Scene) { s.Pods[1].Restarted = 10 * minute }, steady: values{"web cores": 0.5, "web memory": gib}},
+	{name: "a counter goes back to 0", change: func(s *shootseries.Scene) { s.Pods[1].Restarted, s.Pods[1].SameSeries = 3*minute, true }, want: values{"web cores": 0.5}},
+	{name: "a node reboots", change: func(s *shootseries.Scene) { s.Nodes[0].Rebooted = 3 * minute }, want: values{"cores": 1}, flagged: "cores"},
 }
 
-func endedInRestart(s *scene.Scene) {
+func endedInRestart(s *shootseries.Scene) {
 	s.Restart = span{Since: 205 * second, Until: 160 * second}
 	addPods(s, 1, addNode(s, until(200*second)), until(200*second))
 }
 
 func TestCases(t *testing.T) {
-	scenes := make([]scene.Scene, len(cases))
+	scenes := make([]shootseries.Scene, len(cases))
 	for i, c := range cases {
 		scenes[i] = small()
 		c.change(&scenes[i])

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 func TestTheStoresOwnLimits(t *testing.T) {
@@ -19,10 +19,10 @@ func TestTheStoresOwnLimits(t *testing.T) {
 	name := func(scheme string, i int) string { return fmt.Sprintf("%snamespace-no-%05d", scheme, i) }
 	s := small()
 	for i := range namespaces + 1 {
-		addPods(&s, 1, "node-0", scene.Always).Namespace = name([]string{"tnt-webshop--", "webshopedbea-"}[i%2], i)
+		addPods(&s, 1, "node-0", shootseries.Always).Namespace = name([]string{"tnt-webshop--", "webshopedbea-"}[i%2], i)
 	}
 
-	onEachStore(t, []scene.Scene{s}, func(t *testing.T, all []loaded) {
+	onEachStore(t, []shootseries.Scene{s}, func(t *testing.T, all []loaded) {
 		l := all[0]
 		over := shootmetrics.Range{Start: l.end.Add(-historyLength), End: l.end, Step: 5 * minute}
 		for _, count := range []int{43, namespaces} {

@@ -11,29 +11,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // readAll reads a span as the collector does, from a shoot that seems some times as large as it is.
-func readAll(t *testing.T, l loaded, read fleet.Span, factor int) fleet.Period {
+func readAll(t *testing.T, l loaded, read history.Span, factor int) history.Period {
 	past := shootmetrics.Past{Target: l.target}
 	past.Target.Client = landscape.Inflated(l.target.Client, factor)
-	sumOf := func(newest func(context.Context, fleet.Span) (shootmetrics.Minutes, error)) fleet.Period {
-		var measured []fleet.Minute
+	sumOf := func(newest func(context.Context, history.Span) (shootmetrics.Minutes, error)) history.Period {
+		var measured []history.Minute
 		for left := read; !left.Empty(); {
 			minutes, err := newest(t.Context(), left)
 			require.NoError(t, err)
 			measured = append(minutes.Measured, measured...)
 			left.End = minutes.Since
 		}
-		var hours []fleet.Period
-		for start := fleet.Hour.Floor(read.Start); start.Before(read.End); start = start.Add(time.Hour) {
-			hours = append(hours, fleet.NewHour(start, read, nil, measured))
+		var hours []history.Period
+		for start := history.Hour.Floor(read.Start); start.Before(read.End); start = start.Add(time.Hour) {
+			hours = append(hours, history.NewHour(start, read, nil, measured))
 		}
-		return fleet.Fold(fleet.Day, read.Start, read, hours)
+		return history.Fold(history.Day, read.Start, read, hours)
 	}
 	sum := sumOf(past.NodeTime)
 	sum.Details = sumOf(past.Details).Details
@@ -42,7 +43,7 @@ func readAll(t *testing.T, l loaded, read fleet.Span, factor int) fleet.Period {
 
 // A larger shoot is cut into more requests, then sampled each 5 minutes, then its pods each 15, and last its cores are shared out.
 func TestALargeShootKeepsItsBillAndAMemoryPeakOfOneScrape(t *testing.T) {
-	var scenes []scene.Scene
+	var scenes []shootseries.Scene
 	for i := range 5 {
 		s := small()
 		s.Length = 130 * minute
@@ -56,9 +57,9 @@ func TestALargeShootKeepsItsBillAndAMemoryPeakOfOneScrape(t *testing.T) {
 			end := l.end.Truncate(time.Minute)
 			for _, factor := range []int{1, 200, 1000, 20_000} {
 				what := fmt.Sprintf("seed %d, %d times as large", l.Seed, factor)
-				sum := readAll(t, l, fleet.Span{Start: end.Add(-2 * time.Hour), End: end}, factor)
-				assert.Equal(t, []int64{120, 240}, []int64{sum.Measured, fleet.AllMachines(sum.Machines).Nodes}, what)
-				assert.Equal(t, int64(3*scene.NodeMemoryUsed>>20), sum.Use.Peak.Mebibytes, what)
+				sum := readAll(t, l, history.Span{Start: end.Add(-2 * time.Hour), End: end}, factor)
+				assert.Equal(t, []int64{120, 240}, []int64{sum.Measured, history.AllMachines(sum.Machines).Nodes}, what)
+				assert.Equal(t, int64(3*shootseries.NodeMemoryUsed>>20), sum.Use.Peak.Mebibytes, what)
 				// The first step and the last may be cut off before their sample.
 				require.InDelta(t, 120, sum.Use.Minutes, 8, what)
 				require.InDelta(t, 120, sum.Pods.Minutes, 28, what)
@@ -75,24 +76,26 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 	outage := span{Since: 70 * minute, Until: 50 * minute}
 	cases := []struct {
 		name   string
-		change func(*scene.Scene)
+		change func(*shootseries.Scene)
 		// unknown is how many minutes must be, at least and at most. They are all within the third node's life.
 		unknown [2]int64
 	}{
-		{"alone", func(*scene.Scene) {}, [2]int64{}},
-		{"with doubled exporters", func(s *scene.Scene) { s.Doubled = true }, [2]int64{}},
-		{"without a staleness marker", func(s *scene.Scene) { s.Restart = span{Since: 15*minute + 20*second, Until: 14*minute + 40*second} }, [2]int64{}},
-		{"on a store with no other job", func(s *scene.Scene) {
+		{"alone", func(*shootseries.Scene) {}, [2]int64{}},
+		{"with doubled exporters", func(s *shootseries.Scene) { s.Doubled = true }, [2]int64{}},
+		{"without a staleness marker", func(s *shootseries.Scene) {
+			s.Restart = span{Since: 15*minute + 20*second, Until: 14*minute + 40*second}
+		}, [2]int64{}},
+		{"on a store with no other job", func(s *shootseries.Scene) {
 			s.Lacks = []string{"kube-kubelet", "node-exporter", "cadvisor", "tenant-metrics", "tenant-cadvisor", "kube-apiserver", "blackbox-apiserver"}
 		}, [2]int64{}},
-		{"with one scrape that failed", func(s *scene.Scene) { s.Down = spans{ksm: {Since: 61 * minute, Until: 60 * minute}} }, [2]int64{}},
-		{"with a gap shorter than the lookback", func(s *scene.Scene) { s.Restart = span{Since: 64 * minute, Until: 60 * minute} }, [2]int64{3, 3}},
-		{"with Prometheus down", func(s *scene.Scene) { s.Restart = outage }, [2]int64{19, 19}},
-		{"with doubled exporters down", func(s *scene.Scene) { s.Doubled, s.Down = true, spans{ksm: outage} }, [2]int64{19, 20}},
-		{"with the API server down", func(s *scene.Scene) { s.APIServerDown, s.Frozen = outage, spans{ksm: outage} }, [2]int64{16, 19}},
+		{"with one scrape that failed", func(s *shootseries.Scene) { s.Down = spans{ksm: {Since: 61 * minute, Until: 60 * minute}} }, [2]int64{}},
+		{"with a gap shorter than the lookback", func(s *shootseries.Scene) { s.Restart = span{Since: 64 * minute, Until: 60 * minute} }, [2]int64{3, 3}},
+		{"with Prometheus down", func(s *shootseries.Scene) { s.Restart = outage }, [2]int64{19, 19}},
+		{"with doubled exporters down", func(s *shootseries.Scene) { s.Doubled, s.Down = true, spans{ksm: outage} }, [2]int64{19, 20}},
+		{"with the API server down", func(s *shootseries.Scene) { s.APIServerDown, s.Frozen = outage, spans{ksm: outage} }, [2]int64{16, 19}},
 	}
 	const seeds = 3
-	var scenes []scene.Scene
+	var scenes []shootseries.Scene
 	for _, c := range cases {
 		for seed := range uint64(seeds) {
 			s := small()
@@ -107,7 +110,7 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 	onEachStore(t, scenes, func(t *testing.T, all []loaded) {
 		for i, l := range all {
 			c, end := cases[i/seeds], l.end.Truncate(time.Minute)
-			read := fleet.Span{Start: end.Add(-2 * time.Hour), End: end}
+			read := history.Span{Start: end.Add(-2 * time.Hour), End: end}
 			sum := readAll(t, l, read, 1)
 
 			unknown := 120 - sum.Measured
@@ -116,15 +119,15 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 			burst, steady := sum.Machines[0], sum.Machines[1]
 			assert.InDelta(t, 90-unknown, burst.Nodes, 1, "%s, seed %d", c.name, l.Seed)
 			assert.Equal(t, 2*sum.Measured, steady.Nodes, c.name)
-			assert.Equal(t, fleet.Amounts{Millicores: burst.Nodes * scene.NodeCores * 1000, Mebibytes: burst.Nodes * scene.NodeMemory >> 20}, burst.Amounts, c.name)
+			assert.Equal(t, history.Amounts{Millicores: burst.Nodes * shootseries.NodeCores * 1000, Mebibytes: burst.Nodes * shootseries.NodeMemory >> 20}, burst.Amounts, c.name)
 			if l.Lacks != nil {
-				assert.Equal(t, fleet.Figures{Machines: sum.Machines}, sum.Figures, "all else is unknown")
+				assert.Equal(t, history.Figures{Machines: sum.Machines}, sum.Figures, "all else is unknown")
 				continue
 			}
 			assert.InDelta(t, 3000, sum.Use.Peak.Millicores, 30, c.name)
 			assert.InDelta(t, 2750, sum.Use.Sum.Millicores/sum.Use.Minutes, 100, c.name)
 			assert.InDelta(t, sum.Measured, sum.Use.Minutes, 6, c.name)
-			assert.Equal(t, []int64{3 * scene.NodeMemoryUsed >> 20, 250, 2}, []int64{sum.Use.Peak.Mebibytes, sum.Requests.Peak.Millicores, sum.Pods.Peak}, c.name)
+			assert.Equal(t, []int64{3 * shootseries.NodeMemoryUsed >> 20, 250, 2}, []int64{sum.Use.Peak.Mebibytes, sum.Requests.Peak.Millicores, sum.Pods.Peak}, c.name)
 			assert.Equal(t, fleet.PodsFromTenantMetrics, sum.Pods.Source, c.name)
 		}
 	})

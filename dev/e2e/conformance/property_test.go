@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 const randomScenes = 60
@@ -46,7 +46,7 @@ func (d dice) outage(in span) span {
 }
 
 // randomScene has churn in any case. Those with an even seed have faults too.
-func randomScene(seed uint64) scene.Scene {
+func randomScene(seed uint64) shootseries.Scene {
 	d, s := dice{rand.New(rand.NewPCG(seed, 0))}, small()
 	s.Seed, s.Doubled, s.Unrestricted = seed, d.oneIn(3), d.oneIn(4)
 	if d.oneIn(2) {
@@ -56,7 +56,7 @@ func randomScene(seed uint64) scene.Scene {
 	}
 	for range d.IntN(4) {
 		// As on Gardener, each node runs a system pod.
-		life := d.life(scene.Always)
+		life := d.life(shootseries.Always)
 		addDaemon(&s, addNode(&s, life), life)
 	}
 	for range d.IntN(5) {
@@ -87,12 +87,12 @@ func randomScene(seed uint64) scene.Scene {
 	return s
 }
 
-func (d dice) addFaults(s *scene.Scene) {
+func (d dice) addFaults(s *shootseries.Scene) {
 	if d.oneIn(2) {
-		s.Restart = d.outage(scene.Always)
+		s.Restart = d.outage(shootseries.Always)
 	}
 	if d.oneIn(3) {
-		s.Down = spans{[]string{"kube-state-metrics", "tenant-metrics"}[d.IntN(2)]: d.outage(scene.Always)}
+		s.Down = spans{[]string{"kube-state-metrics", "tenant-metrics"}[d.IntN(2)]: d.outage(shootseries.Always)}
 	}
 	for i, node := range s.Nodes {
 		if job := []string{"node-exporter", "kube-kubelet", "cadvisor", "tenant-cadvisor"}[d.IntN(4)]; d.oneIn(2) {
@@ -104,14 +104,14 @@ func (d dice) addFaults(s *scene.Scene) {
 }
 
 // settling reports whether something is so new, or so short-lived, that it may lack the two scrapes that a rate needs.
-func settling(s scene.Scene, ago time.Duration) bool {
+func settling(s shootseries.Scene, ago time.Duration) bool {
 	lately := func(event time.Duration) bool { return event > 0 && event >= ago && event <= ago+2*minute }
-	return slices.ContainsFunc(s.Nodes, func(n scene.Node) bool { return lately(n.Life.Since) || lately(n.Life.Until) }) ||
-		slices.ContainsFunc(s.Pods, func(p scene.Pod) bool { return lately(p.Life.Since) || lately(p.Restarted) })
+	return slices.ContainsFunc(s.Nodes, func(n shootseries.Node) bool { return lately(n.Life.Since) || lately(n.Life.Until) }) ||
+		slices.ContainsFunc(s.Pods, func(p shootseries.Pod) bool { return lately(p.Life.Since) || lately(p.Restarted) })
 }
 
 func TestRandomScenesAreTrueOrFlagged(t *testing.T) {
-	scenes := make([]scene.Scene, randomScenes)
+	scenes := make([]shootseries.Scene, randomScenes)
 	for i := range scenes {
 		scenes[i] = randomScene(uint64(i + 1))
 	}

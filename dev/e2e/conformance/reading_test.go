@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // A history covers the last 20 minutes of a scene. Its 61 steps are enough for VictoriaMetrics to use its cache.
@@ -37,7 +37,7 @@ type number struct {
 
 func (n number) flagged() bool { return n.value == nil || n.lowerBound || n.inexact }
 
-// reading has the names of scene.Truth. Only the namespace web and the pool a are read.
+// reading has the names of shootseries.Truth. Only the namespace web and the pool a are read.
 type reading map[string]number
 
 func (r reading) flagged() string {
@@ -99,7 +99,7 @@ func (r reading) addUse(prefix string, m shootmetrics.Moment) {
 	gaps := m.Gaps
 	r[prefix+"cores"] = number{value: m.Cores, lowerBound: gaps.Cores.Partial() || gaps.Young}
 	r[prefix+"memory"] = number{value: m.MemoryBytes, lowerBound: gaps.MemoryBytes.Partial()}
-	r[prefix+"pods"] = number{value: m.Pods, lowerBound: m.PodSource == shootmetrics.SourceKubelet}
+	r[prefix+"pods"] = number{value: m.Pods, lowerBound: m.PodSource == fleet.PodsFromKubelet}
 	r[prefix+"receive"] = number{m.ReceiveBytesPerSecond, gaps.Network.Partial() || gaps.Young, gaps.HostTraffic}
 	r[prefix+"transmit"] = number{m.TransmitBytesPerSecond, gaps.Network.Partial() || gaps.Young, gaps.HostTraffic}
 }
@@ -135,7 +135,7 @@ func (l loaded) assertTrueOrFlagged(t *testing.T, r reading, ago time.Duration, 
 	if l.store == realstack.VictoriaMetrics && what == inHistory && ago < time.Minute {
 		lag += time.Minute
 	}
-	if l.Restart != (scene.Span{}) {
+	if l.Restart != (shootseries.Span{}) {
 		lag = 3 * time.Minute
 	}
 	if l.Frozen != nil {
@@ -163,8 +163,8 @@ func (l loaded) rateTolerance(ago time.Duration) float64 {
 	}
 	lately := func(event time.Duration) bool { return event > 0 && event >= ago && event < ago+5*time.Minute }
 	young := lately(l.Restart.Until) ||
-		slices.ContainsFunc(l.Pods, func(p scene.Pod) bool { return lately(p.Life.Since) || lately(p.Restarted) }) ||
-		slices.ContainsFunc(l.Nodes, func(n scene.Node) bool {
+		slices.ContainsFunc(l.Pods, func(p shootseries.Pod) bool { return lately(p.Life.Since) || lately(p.Restarted) }) ||
+		slices.ContainsFunc(l.Nodes, func(n shootseries.Node) bool {
 			return lately(n.Rebooted) || lately(n.Dead.Until) || lately(n.Down["cadvisor"].Until) || lately(n.Down["tenant-cadvisor"].Until)
 		})
 	if young {

@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package conformance loads scenes into real stores, and compares what common/shootmetrics reads there with the truth.
+// Package conformance loads scenes into real stores, and compares what internal/shootmetrics reads there with the truth.
 package conformance
 
 import (
@@ -20,19 +20,19 @@ import (
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
-	"github.com/fleetview-dev/fleetview/dev/scene"
+	"github.com/fleetview-dev/fleetview/dev/shootseries"
 )
 
 // loaded is a scene in a store.
 type loaded struct {
-	scene.Scene
+	shootseries.Scene
 	store  string
 	end    time.Time
 	target promresolver.Target
 }
 
 // onEachStore loads the scenes as the shoots of one central store, so each has the others as neighbours.
-func onEachStore(t *testing.T, scenes []scene.Scene, test func(*testing.T, []loaded)) {
+func onEachStore(t *testing.T, scenes []shootseries.Scene, test func(*testing.T, []loaded)) {
 	t.Helper()
 	// VictoriaMetrics does not evaluate the last half minute. The end is no multiple of a step, to which it might move a range.
 	end := time.Now().Add(-time.Minute).Truncate(step).Add(-7 * time.Second)

@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
-	"github.com/fleetview-dev/fleetview/dev/hostile"
+	"github.com/fleetview-dev/fleetview/dev/hostileload"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // These are end-to-end tests because the race detector would slow the simulator down more than the load can bear.
@@ -24,14 +24,14 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func TestTheWorstAnswersLeaveTheCollectorSmallAndWorking(t *testing.T) {
-	peak, err := hostile.Collector(t.Context(), fleet.NewTest(t, pgtest.New(t), hostile.BadShoots+50).Fleet)
+	peak, err := hostileload.Collector(t.Context(), testfleet.NewTest(t, pgtest.New(t), hostileload.BadShoots+50).Fleet)
 	require.NoError(t, err)
 	t.Logf("%.0f MiB", peak)
 	assert.Less(t, peak, 256.0)
 }
 
 func TestATenantAtEveryLimitLeavesTheAPISmallAndWorking(t *testing.T) {
-	result, err := hostile.Tenant(t.Context(), fleet.NewTest(t, pgtest.New(t), 0).Fleet, 20*time.Second)
+	result, err := hostileload.Tenant(t.Context(), testfleet.NewTest(t, pgtest.New(t), 0).Fleet, 20*time.Second)
 	require.NoError(t, err)
 	t.Logf("%+v", result)
 	assert.Less(t, result.PeakMiB, 384.0)

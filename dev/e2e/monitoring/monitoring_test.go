@@ -19,9 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -54,7 +54,7 @@ func TestAlertRules(t *testing.T) {
 
 func TestQueriesNameOnlyMetricsThatExist(t *testing.T) {
 	const clusters = 3
-	f := fleet.NewTest(t, pgtest.New(t), clusters)
+	f := testfleet.NewTest(t, pgtest.New(t), clusters)
 	replicas := []*process.Process{
 		process.Serve(t, "collector", f.CollectorEnv(nil), "run"), process.Serve(t, "collector", f.CollectorEnv(nil), "run"),
 	}
@@ -68,7 +68,7 @@ func TestQueriesNameOnlyMetricsThatExist(t *testing.T) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		var counted float64
 		for _, replica := range replicas {
-			samples := fleet.Metrics(c, replica)
+			samples := testfleet.Metrics(c, replica)
 			counted += samples["fleetview_fleet_counted_clusters"]
 			for series := range samples {
 				labels, err := promQL.ParseMetric(series)
@@ -83,7 +83,7 @@ func TestQueriesNameOnlyMetricsThatExist(t *testing.T) {
 		for _, q := range queries {
 			q.check(c, labelsOf)
 		}
-	}, fleet.WaitTimeout, 200*time.Millisecond)
+	}, testfleet.WaitTimeout, 200*time.Millisecond)
 
 	manual := string(read(t, "docs/monitoring.md"))
 	for name := range labelsOf {

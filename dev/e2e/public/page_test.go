@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/browser"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -40,14 +40,14 @@ func checkEachLook(t *testing.T, tab *browser.Tab, state string) {
 }
 
 // listed returns an organization with so many clusters, projects in each, and namespaces in each of those.
-func listed(name, alias string, clusters, projects, namespaces int) *hostdb.Organization {
-	organization := &hostdb.Organization{Name: name, Alias: alias, Listed: true}
+func listed(name, alias string, clusters, projects, namespaces int) *fundamentdb.Organization {
+	organization := &fundamentdb.Organization{Name: name, Alias: alias, Listed: true}
 	for c := range clusters {
-		cluster := &hostdb.Cluster{Name: fmt.Sprint("cluster-", c)}
+		cluster := &fundamentdb.Cluster{Name: fmt.Sprint("cluster-", c)}
 		for p := range projects {
-			project := &hostdb.Project{Name: fmt.Sprint("project-", p)}
+			project := &fundamentdb.Project{Name: fmt.Sprint("project-", p)}
 			for n := range namespaces {
-				project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: fmt.Sprint("namespace-", n)})
+				project.Namespaces = append(project.Namespaces, &fundamentdb.Namespace{Name: fmt.Sprint("namespace-", n)})
 			}
 			cluster.Projects = append(cluster.Projects, project)
 		}
@@ -59,7 +59,7 @@ func listed(name, alias string, clusters, projects, namespaces int) *hostdb.Orga
 func TestPublicPageComparesOrganizationsAndKeepsMarkupAsText(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='x'"></th><script>document.title='x'</script>`
 	db := pgtest.New(t)
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin,
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin,
 		listed("harbour", "Harbour Authority", 24, 9, 6), listed("library", "National Library", 6, 4, 3),
 		listed("water", "Regional Water Board of the Northern Lakes", 12, 13, 2), listed("newcomer", "newcomer", 0, 0, 0),
 		listed("markup", markup, 2, 3, 4)))

@@ -17,12 +17,12 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/browser"
 	"github.com/fleetview-dev/fleetview/dev/local/localtest"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {

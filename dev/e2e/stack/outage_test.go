@@ -19,7 +19,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
-	"github.com/fleetview-dev/fleetview/dev/relay"
+	"github.com/fleetview-dev/fleetview/dev/tcprelay"
 )
 
 // rewrite returns a changed copy of a kubeconfig.
@@ -34,14 +34,14 @@ func rewrite(t *testing.T, kubeconfig string, change func(*clientcmdapi.Cluster,
 
 // line is one identity's way to an API server, which a test can cut.
 type line struct {
-	*relay.Relay
+	*tcprelay.Relay
 	kubeconfig, server string
 }
 
 func newLine(t *testing.T, identity realstack.Identity) line {
 	server, err := url.Parse(identity.Config.Host)
 	require.NoError(t, err)
-	l := line{Relay: relay.New(t, server.Host), server: server.Host}
+	l := line{Relay: tcprelay.New(t, server.Host), server: server.Host}
 	l.kubeconfig = rewrite(t, identity.Kubeconfig, func(cluster *clientcmdapi.Cluster, _ *clientcmdapi.AuthInfo) { cluster.Server = "https://" + l.Address })
 	return l
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 )
 
 const gardenNamespace = "garden-acme"
@@ -21,8 +21,8 @@ const gardenNamespace = "garden-acme"
 // shop is one cluster, as the host's database has it and as it runs.
 type shop struct {
 	db           *pgtest.DB
-	organization *hostdb.Organization
-	cluster      *hostdb.Cluster
+	organization *fundamentdb.Organization
+	cluster      *fundamentdb.Cluster
 	workload     realstack.Workload
 	// onCluster gives each namespace's name on the cluster, by its name in the database.
 	onCluster map[string]string
@@ -33,16 +33,16 @@ func newShop(t *testing.T) *shop { return newShopIn(t, pgtest.New(t)) }
 // newShopIn has nodes in every state and pods in every phase, under both naming schemes.
 func newShopIn(t *testing.T, db *pgtest.DB) *shop {
 	t.Helper()
-	project := &hostdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*hostdb.Namespace{
+	project := &fundamentdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*fundamentdb.Namespace{
 		{Name: "frontend"}, {Name: "api"}, {Name: "finished"}, {Name: "empty"},
 	}}
-	s := &shop{db: db, onCluster: map[string]string{}, cluster: &hostdb.Cluster{
+	s := &shop{db: db, onCluster: map[string]string{}, cluster: &fundamentdb.Cluster{
 		Name:     "shop",
-		Pools:    []*hostdb.Pool{{Name: "general", Max: 3}, {Name: "High Memory", Max: 3}, {Name: "gpu", Max: 3}},
-		Projects: []*hostdb.Project{project},
+		Pools:    []*fundamentdb.Pool{{Name: "general", Max: 3}, {Name: "High Memory", Max: 3}, {Name: "gpu", Max: 3}},
+		Projects: []*fundamentdb.Project{project},
 	}}
-	s.organization = &hostdb.Organization{Name: "acme", Clusters: []*hostdb.Cluster{s.cluster}}
-	require.NoError(t, hostdb.Insert(t.Context(), s.db.Admin, s.organization))
+	s.organization = &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{s.cluster}}
+	require.NoError(t, fundamentdb.Insert(t.Context(), s.db.Admin, s.organization))
 	for _, namespace := range project.Namespaces {
 		s.onCluster[namespace.Name] = kubename.Namespace{Name: namespace.Name, Project: project.Name}.Readable()
 	}

@@ -24,10 +24,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/fleet"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func TestAGardenTokenRotatesUnderARunningCollector(t *testing.T) {
@@ -73,7 +73,7 @@ func TestAGardenTokenRotatesUnderARunningCollector(t *testing.T) {
 
 	// Deleting the account ends its tokens, as time would. The requestor then makes a new one.
 	require.NoError(t, g.Client.Delete(t.Context(), &corev1.ServiceAccount{ObjectMeta: named("fleetview", "fleetview-collector")}))
-	require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "Unauthorized") }, fleet.WaitTimeout, time.Second)
+	require.Eventually(t, func() bool { return strings.Contains(collector.Output(), "Unauthorized") }, testfleet.WaitTimeout, time.Second)
 	require.NotEqual(t, first, renew())
 	awaitReconcile()
 }

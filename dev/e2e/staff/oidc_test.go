@@ -19,13 +19,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/browser"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/issuer"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 const sessionCookie = "fleetview_session"

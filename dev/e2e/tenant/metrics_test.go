@@ -16,13 +16,13 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/kubename"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
 )
@@ -38,14 +38,14 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // shop is a project with three running pods and a pending one, on a cluster with two live nodes and a dead one.
 type shop struct {
-	acme                 *hostdb.Organization
+	acme                 *fundamentdb.Organization
 	clusterID, projectID *string
 	census               realstack.Census
 	metrics              organizationv1connect.MetricsServiceClient
 }
 
 func startShop(t *testing.T, visibility realstack.PodVisibility) shop {
-	project := &hostdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: `odd"\.*`}}}
+	project := &fundamentdb.Project{ID: uuid.New(), Name: "webshop", Namespaces: []*fundamentdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: `odd"\.*`}}}
 	readable := kubename.Namespace{Name: "frontend", Project: project.Name}.Readable()
 	hashed := kubename.Namespace{Name: "api", Project: project.Name, ProjectID: project.ID}.Hashed()
 	return start(t, startAPIServer(t), project, realstack.MonitoringOptions{Pods: visibility}, realstack.Workload{
@@ -65,11 +65,11 @@ func startAPIServer(t *testing.T) *realstack.APIServer {
 	return api
 }
 
-func start(t *testing.T, api *realstack.APIServer, project *hostdb.Project, options realstack.MonitoringOptions, workload realstack.Workload) shop {
-	cluster := &hostdb.Cluster{Name: "web", Projects: []*hostdb.Project{project}}
-	acme := &hostdb.Organization{Name: "acme", Members: []hostdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*hostdb.Cluster{cluster}}
+func start(t *testing.T, api *realstack.APIServer, project *fundamentdb.Project, options realstack.MonitoringOptions, workload realstack.Workload) shop {
+	cluster := &fundamentdb.Cluster{Name: "web", Projects: []*fundamentdb.Project{project}}
+	acme := &fundamentdb.Organization{Name: "acme", Members: []fundamentdb.Member{{User: uuid.New(), Role: "admin"}}, Clusters: []*fundamentdb.Cluster{cluster}}
 	db := pgtest.New(t)
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, acme))
 
 	for i := range workload.Pods {
 		workload.Pods[i].Name = fmt.Sprint("pod-", i)

@@ -16,7 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	scheduler "k8s.io/component-helpers/resource"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
 	"github.com/fleetview-dev/fleetview/dev/release"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
@@ -77,7 +77,7 @@ func startShapes(t *testing.T, extension string) (answer *pb.GetClusterWorkloadM
 	for namespace, shape := range shapes() {
 		workload.Pods = append(workload.Pods, realstack.Pod{Namespace: namespace, Node: "a", Shape: shape})
 	}
-	s := start(t, api, &hostdb.Project{Name: "unused"}, realstack.MonitoringOptions{Pods: realstack.TenantMetrics, ExtensionBinary: extension}, workload)
+	s := start(t, api, &fundamentdb.Project{Name: "unused"}, realstack.MonitoringOptions{Pods: realstack.TenantMetrics, ExtensionBinary: extension}, workload)
 
 	onceScrapedTwice(t, func(c *assert.CollectT) {
 		now, err := s.metrics.GetClusterWorkloadMetrics(t.Context(), request(s, &pb.GetClusterWorkloadMetricsRequest{ClusterId: s.clusterID}))

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/common/token"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/token"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
 )
@@ -22,13 +22,13 @@ func TestEveryMethodRefusesThoseWhoDoNotBelong(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	// Each is still on the project, and has a token that names the organization.
-	former := map[string]hostdb.Member{
+	former := map[string]fundamentdb.Member{
 		"revoked": {Status: "revoked"}, "pending": {Status: "pending"}, "declined": {Status: "declined"}, "removed": {Deleted: true},
 	}
 	for name, member := range former {
 		member.User, member.Role = uuid.New(), "admin"
 		former[name], w.acme.Members = member, append(w.acme.Members, member)
-		w.shop.Members = append(w.shop.Members, hostdb.Member{User: member.User, Role: "admin"})
+		w.shop.Members = append(w.shop.Members, fundamentdb.Member{User: member.User, Role: "admin"})
 	}
 	w.start(promsource.PerShoot)
 	acme, other, system := w.acme.ID.String(), w.other.ID.String(), uuid.MustParse("019b4000-0000-7000-8000-000000000000")
@@ -107,8 +107,8 @@ func TestAnotherOrganizationsIDsAreAsIfTheyDidNotExist(t *testing.T) {
 func TestAViewerSeesClustersAndOnlyTheirOwnProjects(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.blog.Members = []hostdb.Member{{User: w.viewer, Role: "viewer"}}
-	w.shop.Members = []hostdb.Member{{User: w.viewer, Role: "admin", Deleted: true}, {User: w.admin, Role: "viewer"}}
+	w.blog.Members = []fundamentdb.Member{{User: w.viewer, Role: "viewer"}}
+	w.shop.Members = []fundamentdb.Member{{User: w.viewer, Role: "admin", Deleted: true}, {User: w.admin, Role: "viewer"}}
 	w.start(promsource.Mock)
 
 	for method := range methods() {

@@ -8,7 +8,7 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
+	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
@@ -36,18 +36,18 @@ type Options struct {
 
 // New returns all of the service's routes.
 func New(o Options) http.Handler {
-	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpc.HandlerOptions(o.Logger, callTimeout),
+	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpcserver.HandlerOptions(o.Logger, callTimeout),
 		connect.WithInterceptors(refusals{}))
 	mux, limiter := http.NewServeMux(), newResponseLimiter()
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, limiter}, options))
 	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), limiter, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
 	mux.Handle(organizationv1connect.NewUsageServiceHandler(usageService{o.Store}, options))
-	rpc.Reflect(mux, []string{
+	rpcserver.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
 		organizationv1connect.UsageServiceName,
 	})
-	return rpc.LimitBody(limitWrites(writeTimeout, rpc.CredentialedCORS(o.AllowedOrigins, noStore(trackDelivery(mux)), caller.OrganizationHeader)))
+	return rpcserver.LimitBody(limitWrites(writeTimeout, rpcserver.CredentialedCORS(o.AllowedOrigins, noStore(trackDelivery(mux)), caller.OrganizationHeader)))
 }
 
 // noStore matters for reads over GET, whose URL is the same for every organization.

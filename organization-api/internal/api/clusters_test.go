@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
 
@@ -17,17 +17,17 @@ func TestClustersComeNewestFirstWithTheirLatestSyncAndStayUntilTheirShootIsGone(
 	t.Parallel()
 	w := newWorld(t)
 	w.web.Created, w.web.StatusMessage = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), "fine"
-	w.web.Pools = append(w.web.Pools, &hostdb.Pool{Name: "gone", Deleted: true})
-	w.web.Projects = append(w.web.Projects, &hostdb.Project{Name: "gone", Deleted: true})
-	w.web.Syncs = []hostdb.Sync{
+	w.web.Pools = append(w.web.Pools, &fundamentdb.Pool{Name: "gone", Deleted: true})
+	w.web.Projects = append(w.web.Projects, &fundamentdb.Project{Name: "gone", Deleted: true})
+	w.web.Syncs = []fundamentdb.Sync{
 		{Event: "created", Status: "completed"},
 		{Event: "updated", Status: "retrying", Retries: 2, Info: "quota"},
 		{Event: "ready", Status: "completed"},
 		{Event: "api_available", Status: "completed"},
 	}
-	gone := &hostdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}
+	gone := &fundamentdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}
 	w.acme.Clusters = append(w.acme.Clusters, gone,
-		&hostdb.Cluster{Name: "leaving", Deleted: true}, &hostdb.Cluster{Name: "new", Status: hostdb.NoStatus, Created: time.Now()})
+		&fundamentdb.Cluster{Name: "leaving", Deleted: true}, &fundamentdb.Cluster{Name: "new", Status: fundamentdb.NoStatus, Created: time.Now()})
 	w.start(promsource.Mock)
 
 	list := w.get("ListClusters", `{}`)
@@ -49,8 +49,8 @@ func TestClustersComeNewestFirstWithTheirLatestSyncAndStayUntilTheirShootIsGone(
 func TestAPoolsFailedSyncShowsOnItsCluster(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.web.Syncs = []hostdb.Sync{{Event: "created", Status: "completed"}, {Event: "reconcile", Status: "completed", At: time.Now()}}
-	w.web.Pools[0].Syncs = []hostdb.Sync{{Event: "created", Status: "failed", Retries: 5, Info: "quota"}}
+	w.web.Syncs = []fundamentdb.Sync{{Event: "created", Status: "completed"}, {Event: "reconcile", Status: "completed", At: time.Now()}}
+	w.web.Pools[0].Syncs = []fundamentdb.Sync{{Event: "created", Status: "failed", Retries: 5, Info: "quota"}}
 	w.start(promsource.Mock)
 	assert.Regexp(t, `^RUNNING \{outboxStatus:failed,outboxRetries:5,outboxError:quota,`, w.get("ListClusters", `{}`).rows("clusters", "status", "syncState")[0])
 }
@@ -58,7 +58,7 @@ func TestAPoolsFailedSyncShowsOnItsCluster(t *testing.T) {
 func TestAShootWithNoPrometheusToAskIsNotAsked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	reasons := map[*hostdb.Cluster]string{
+	reasons := map[*fundamentdb.Cluster]string{
 		w.addCluster("trial", func(s *landscape.Shoot) { s.Testing = true }):      "NOT_MONITORED",
 		w.addCluster("drowsy", func(s *landscape.Shoot) { s.Hibernating = true }): "HIBERNATED",
 	}

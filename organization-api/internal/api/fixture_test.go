@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
@@ -40,10 +40,10 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 type world struct {
 	t             *testing.T
 	admin, viewer uuid.UUID
-	acme, other   *hostdb.Organization
-	web           *hostdb.Cluster
+	acme, other   *fundamentdb.Organization
+	web           *fundamentdb.Cluster
 	// shop has a namespace under each naming scheme, and bare has none.
-	shop, blog, bare *hostdb.Project
+	shop, blog, bare *fundamentdb.Project
 	shoots           []*landscape.Shoot
 	selfService      bool
 
@@ -57,24 +57,24 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, admin: uuid.New(), viewer: uuid.New()}
-	w.shop = &hostdb.Project{ID: uuid.MustParse("019b4000-9000-7000-8000-000000000001"), Name: "webshop",
-		Namespaces: []*hostdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: "idle"}, {Name: "gone", Deleted: true}}}
-	w.blog = &hostdb.Project{Name: "blog", Namespaces: []*hostdb.Namespace{{Name: "api"}}}
-	w.bare = &hostdb.Project{Name: "bare"}
-	w.acme = &hostdb.Organization{Name: "acme", Members: []hostdb.Member{{User: w.admin, Role: "admin"}, {User: w.viewer, Role: "viewer"}}}
-	w.other = &hostdb.Organization{Name: "other", Clusters: []*hostdb.Cluster{{
-		ID: uuid.New(), Name: "theirs", Projects: []*hostdb.Project{{Name: "theirs", Namespaces: []*hostdb.Namespace{{Name: "api"}}}},
+	w.shop = &fundamentdb.Project{ID: uuid.MustParse("019b4000-9000-7000-8000-000000000001"), Name: "webshop",
+		Namespaces: []*fundamentdb.Namespace{{Name: "frontend"}, {Name: "api"}, {Name: "idle"}, {Name: "gone", Deleted: true}}}
+	w.blog = &fundamentdb.Project{Name: "blog", Namespaces: []*fundamentdb.Namespace{{Name: "api"}}}
+	w.bare = &fundamentdb.Project{Name: "bare"}
+	w.acme = &fundamentdb.Organization{Name: "acme", Members: []fundamentdb.Member{{User: w.admin, Role: "admin"}, {User: w.viewer, Role: "viewer"}}}
+	w.other = &fundamentdb.Organization{Name: "other", Clusters: []*fundamentdb.Cluster{{
+		ID: uuid.New(), Name: "theirs", Projects: []*fundamentdb.Project{{Name: "theirs", Namespaces: []*fundamentdb.Namespace{{Name: "api"}}}},
 	}}}
 
 	w.addCluster("web", func(*landscape.Shoot) {})
 	w.web = w.acme.Clusters[0]
-	w.web.Projects = []*hostdb.Project{w.shop, w.blog, w.bare}
+	w.web.Projects = []*fundamentdb.Project{w.shop, w.blog, w.bare}
 	w.shoots = append(w.shoots, newShoot(w.other.Clusters[0].ID))
 	return w
 }
 
-func (w *world) addCluster(name string, change func(*landscape.Shoot)) *hostdb.Cluster {
-	cluster := &hostdb.Cluster{ID: uuid.New(), Name: name, Pools: []*hostdb.Pool{{Name: "general", Min: 2, Max: 3}}}
+func (w *world) addCluster(name string, change func(*landscape.Shoot)) *fundamentdb.Cluster {
+	cluster := &fundamentdb.Cluster{ID: uuid.New(), Name: name, Pools: []*fundamentdb.Pool{{Name: "general", Min: 2, Max: 3}}}
 	shoot := newShoot(cluster.ID)
 	change(shoot)
 	w.acme.Clusters, w.shoots = append(w.acme.Clusters, cluster), append(w.shoots, shoot)
@@ -107,7 +107,7 @@ func stock(s *landscape.Shoot) {
 func (w *world) start(mode promsource.Mode) *world {
 	t := w.t
 	w.db, w.landscape, w.logFile = pgtest.IsolatedHost(t, pgtest.Health), landscape.New(t, w.shoots...), filepath.Join(t.TempDir(), "log")
-	require.NoError(t, hostdb.Insert(t.Context(), w.db.Admin, w.acme, w.other))
+	require.NoError(t, fundamentdb.Insert(t.Context(), w.db.Admin, w.acme, w.other))
 	log, err := os.Create(w.logFile)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, log.Close()) })

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/common/promsource"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 func (w *world) publiclyListed() (names []string) {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
 
@@ -42,12 +42,12 @@ func TestAProjectWithoutNamespacesGetsAnEmptyAnswer(t *testing.T) {
 func TestANameThatFitsTwoNamespacesBelongsToNeither(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.blog.Namespaces = append(w.blog.Namespaces, &hostdb.Namespace{Name: "x--y"})
-	w.bare.Name, w.bare.Namespaces = "blog--x", []*hostdb.Namespace{{Name: "y"}}
+	w.blog.Namespaces = append(w.blog.Namespaces, &fundamentdb.Namespace{Name: "x--y"})
+	w.bare.Name, w.bare.Namespaces = "blog--x", []*fundamentdb.Namespace{{Name: "y"}}
 	w.shoots[0].Pods = append(w.shoots[0].Pods, landscape.NewPod("tnt-blog--x--y", "whose", "a"))
 	w.start(promsource.PerShoot)
 
-	for project, known := range map[*hostdb.Project][]string{w.blog: {"tnt-blog--api"}, w.bare: nil} {
+	for project, known := range map[*fundamentdb.Project][]string{w.blog: {"tnt-blog--api"}, w.bare: nil} {
 		now := w.get("GetProjectWorkloadMetrics", ids(w.web.ID, project.ID))
 		assert.Equal(t, known, now.rows("namespaces", "namespace"))
 		assert.Empty(t, now.field("totals"))

@@ -7,7 +7,7 @@ import (
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/usageapi"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
@@ -20,7 +20,7 @@ func (s usageService) GetUsageReport(
 	ctx context.Context, request *connect.Request[pb.GetUsageReportRequest],
 ) (*connect.Response[pb.GetUsageReportResponse], error) {
 	who := caller.From(ctx)
-	report, err := s.store.Usage(ctx, who, func(now time.Time) (fleet.Span, error) { return usageapi.Range(request.Msg, now) })
+	report, err := s.store.Usage(ctx, who, func(now time.Time) (history.Span, error) { return usageapi.Range(request.Msg, now) })
 	if err != nil {
 		return nil, err
 	}

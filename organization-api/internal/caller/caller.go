@@ -12,7 +12,7 @@ import (
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/token"
+	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
 // OrganizationHeader picks one of the organizations in a token.

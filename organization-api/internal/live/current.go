@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // shareFor lets streams share an answer although each keeps its own beat. Gardener scrapes once a minute.

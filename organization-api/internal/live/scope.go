@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )

@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // Line is one measure of a time series.
@@ -71,7 +72,7 @@ type LineContribution struct {
 type Series struct {
 	// Points has no entry for a moment at which no cluster knew the measure.
 	Points        [Lines][]Point
-	PodSources    []shootmetrics.PodSource
+	PodSources    []fleet.PodSource
 	Contributions []Contribution
 }
 
@@ -87,7 +88,7 @@ type Sum struct {
 	contributions []Contribution
 	// known has, for each cluster and line, a bit for each step.
 	known      [][Lines]big.Int
-	podSources map[shootmetrics.PodSource]bool
+	podSources map[fleet.PodSource]bool
 }
 
 type step struct {
@@ -100,7 +101,7 @@ type step struct {
 func NewSum(over shootmetrics.Range, clusters []Cluster) *Sum {
 	s := &Sum{
 		Range: over, begun: time.Now(), steps: make([]step, over.Points()+2), known: make([][Lines]big.Int, len(clusters)),
-		contributions: make([]Contribution, len(clusters)), podSources: map[shootmetrics.PodSource]bool{},
+		contributions: make([]Contribution, len(clusters)), podSources: map[fleet.PodSource]bool{},
 	}
 	for i, cluster := range clusters {
 		s.contributions[i] = Contribution{Cluster: cluster, Reason: Pending}

@@ -6,7 +6,7 @@ package report
 import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )

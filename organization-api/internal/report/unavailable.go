@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )

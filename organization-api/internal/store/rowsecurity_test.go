@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
@@ -24,12 +24,12 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // insertTenant gives an organization one row in every table. Its one member has the role.
 func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role string) caller.Caller {
 	t.Helper()
-	members := []hostdb.Member{{User: user, Role: role}}
-	organization := &hostdb.Organization{Name: name, Members: members, Clusters: []*hostdb.Cluster{{
-		Name: name, Pools: []*hostdb.Pool{{Name: name}}, Syncs: []hostdb.Sync{{Event: "created", Status: "failed", Info: name}},
-		Projects: []*hostdb.Project{{Name: name, Members: members, Namespaces: []*hostdb.Namespace{{Name: name}}}},
+	members := []fundamentdb.Member{{User: user, Role: role}}
+	organization := &fundamentdb.Organization{Name: name, Members: members, Clusters: []*fundamentdb.Cluster{{
+		Name: name, Pools: []*fundamentdb.Pool{{Name: name}}, Syncs: []fundamentdb.Sync{{Event: "created", Status: "failed", Info: name}},
+		Projects: []*fundamentdb.Project{{Name: name, Members: members, Namespaces: []*fundamentdb.Namespace{{Name: name}}}},
 	}}}
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, organization))
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, organization))
 	_, err := db.Admin.Exec(t.Context(), `INSERT INTO fleetview.gardener_shoots
 		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
 		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)

@@ -9,8 +9,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/common/kubename"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/kubename"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
@@ -103,7 +103,7 @@ func (s *Store) contents(ctx context.Context, who caller.Caller, cluster uuid.UU
 			return fmt.Errorf("list the node pools of cluster %s: %w", cluster, err)
 		}
 		for _, pool := range pools {
-			contents.Pools = append(contents.Pools, fleet.Pool{ID: pool.ID, Name: pool.Name, AutoscaleMin: pool.AutoscaleMin})
+			contents.Pools = append(contents.Pools, fleet.Pool{ID: pool.ID, Name: pool.Name, Worker: kubename.Worker(pool.Name), AutoscaleMin: pool.AutoscaleMin})
 		}
 		namespaces, err := m.namespaces(ctx, cluster)
 		projects := map[uuid.UUID]string{}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 )
 
@@ -16,7 +16,7 @@ import (
 const reportWait = 15 * time.Second
 
 // Usage gives one of its admins the organization's report. within gets the database's clock.
-func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now time.Time) (fleet.Span, error)) (report fleet.UsageReport, err error) {
+func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now time.Time) (history.Span, error)) (report history.UsageReport, err error) {
 	waiting, cancel := context.WithTimeout(ctx, reportWait)
 	defer cancel()
 	release, err := s.reports.Take(waiting, who.Organization, 1)
@@ -28,8 +28,8 @@ func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now ti
 		if !m.admin {
 			return DeniedError("only the organization's admins may see its usage")
 		}
-		history := historystore.New(m.tx)
-		status, err := history.TenantStatus(ctx)
+		past := historystore.New(m.tx)
+		status, err := past.TenantStatus(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,9 +37,9 @@ func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now ti
 		if err != nil {
 			return err
 		}
-		lives, err := history.TenantLives(ctx)
+		lives, err := past.TenantLives(ctx)
 		if err == nil {
-			report, err = history.Report(ctx, lives, span, status)
+			report, err = past.Report(ctx, lives, span, status)
 		}
 		return err
 	})

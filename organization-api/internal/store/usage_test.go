@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
@@ -38,10 +38,10 @@ func TestOnlyReportsWaitForReports(t *testing.T) {
 	defer resume()
 	for i := range cap(begun) {
 		reports.Go(func() {
-			_, err := s.Usage(t.Context(), admins[i%len(admins)], func(now time.Time) (fleet.Span, error) {
+			_, err := s.Usage(t.Context(), admins[i%len(admins)], func(now time.Time) (history.Span, error) {
 				begun <- struct{}{}
 				<-stalled.Done()
-				return fleet.Month.Around(now), nil
+				return history.Month.Around(now), nil
 			})
 			assert.NoError(t, err)
 		})

@@ -10,6 +10,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -40,7 +41,7 @@ func (s Service) ListClusters(
 		page, err := selection.List(ctx, pageOf(request.Msg), nil)
 		unsearched, empty := page.Unsearched, page.Empty
 		return &fleetv1.ListClustersResponse{
-			Clusters:      each(page.Clusters, func(c fleet.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
+			Clusters:      each(page.Clusters, func(c fleetstore.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
 			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),
 			ClustersVersionUnknown: narrow(&unsearched.Versions), EmptyReason: fleet.OrNil(empty.Reason), SuggestedQuery: fleet.OrNil(empty.Suggestion),
 		}, err
@@ -51,7 +52,7 @@ func status(s fleet.Status) *fleetv1.ClusterStatus {
 	return new(fleetv1.ClusterStatus(fleetv1.ClusterStatus_value["CLUSTER_STATUS_"+strings.ToUpper(string(s))]))
 }
 
-func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
+func cluster(c fleetstore.ClusterState, now time.Time) *fleetv1.Cluster {
 	message := &fleetv1.Cluster{
 		Id: idText(&c.ID), Name: &c.Name, OrganizationId: idText(&c.OrganizationID), OrganizationName: &c.OrganizationName,
 		Region: c.Region, KubernetesVersion: c.ShootVersion, RequestedKubernetesVersion: c.RequestedVersion, Seed: c.Seed,
@@ -72,7 +73,7 @@ func cluster(c fleet.ClusterState, now time.Time) *fleetv1.Cluster {
 	return message
 }
 
-func snapshot(c fleet.ClusterState, now time.Time) *fleetv1.ClusterSnapshot {
+func snapshot(c fleetstore.ClusterState, now time.Time) *fleetv1.ClusterSnapshot {
 	if c.Attempted == nil {
 		return nil
 	}

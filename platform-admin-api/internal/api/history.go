@@ -6,6 +6,8 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/usageapi"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
@@ -35,7 +37,7 @@ func (s Service) GetUsageReport(
 	})
 }
 
-func organizationUsage(o fleet.OrganizationUsage) *usagev1.Usage {
+func organizationUsage(o history.OrganizationUsage) *usagev1.Usage {
 	row := usageapi.Row(o.Usage)
 	row.OrganizationId, row.OrganizationName = idText(&o.ID), &o.Name
 	return row
@@ -48,7 +50,7 @@ func (s Service) GetTrend(ctx context.Context, request *connect.Request[fleetv1.
 		return nil, err
 	}
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetTrendResponse, error) {
-		over, err := fleet.TrendRange(start, end, r.Now)
+		over, err := history.TrendRange(start, end, r.Now)
 		if err != nil {
 			return nil, connect.NewError(connect.CodeInvalidArgument, err)
 		}
@@ -59,7 +61,7 @@ func (s Service) GetTrend(ctx context.Context, request *connect.Request[fleetv1.
 	})
 }
 
-func trendPoint(p fleet.Point) *fleetv1.TrendPoint {
+func trendPoint(p history.Point) *fleetv1.TrendPoint {
 	nodes, use, pods := p.MeanNodes(), p.MeanCoresUsed(), p.MeanPods()
 	return &fleetv1.TrendPoint{
 		Start: timestamp(&p.Start), Clusters: new(float64(p.Life) / float64(p.Minutes())),
@@ -69,7 +71,7 @@ func trendPoint(p fleet.Point) *fleetv1.TrendPoint {
 	}
 }
 
-func load(c fleet.ClusterState) *fleetv1.ClusterLoad {
+func load(c fleetstore.ClusterState) *fleetv1.ClusterLoad {
 	l := c.Load
 	if l == nil {
 		return nil
@@ -87,7 +89,7 @@ func load(c fleet.ClusterState) *fleetv1.ClusterLoad {
 	return message
 }
 
-func growth(g fleet.Growth) *fleetv1.Growth {
+func growth(g history.Growth) *fleetv1.Growth {
 	message := &fleetv1.Growth{Cores: g.Cores(), ClustersLeftOut: narrow(&g.LeftOut)}
 	if message.Cores != nil {
 		message.CoresBefore, message.CoresAfter = &g.Before, &g.After

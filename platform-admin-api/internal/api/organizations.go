@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -43,7 +44,7 @@ func (s Service) GetOrganization(
 	})
 }
 
-func organization(o fleet.OrganizationSummary) *fleetv1.Organization {
+func organization(o fleetstore.OrganizationSummary) *fleetv1.Organization {
 	s := summary(o.Summary)
 	return &fleetv1.Organization{
 		Id: idText(&o.ID), Name: &o.Name, Alias: &o.Alias, ListedPublicly: &o.ListedPublicly, Created: timestamp(&o.Created),

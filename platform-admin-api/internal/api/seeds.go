@@ -6,6 +6,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -18,14 +19,14 @@ func (s Service) ListSeeds(ctx context.Context, _ *connect.Request[fleetv1.ListS
 	})
 }
 
-func seed(s fleet.SeedSummary) *fleetv1.Seed {
+func seed(s fleetstore.SeedSummary) *fleetv1.Seed {
 	sum := summary(s.Summary)
 	return &fleetv1.Seed{
 		Name: &s.Name, Provider: fleet.OrNil(s.Provider), Region: fleet.OrNil(s.Region), Healthy: s.Healthy(), Conditions: each(s.Conditions, condition),
 		Clusters: sum.Clusters, ClustersNeedingAttention: sum.ClustersNeedingAttention, ClustersCollectionFailing: sum.ClustersCollectionFailing,
 		ClustersStale: sum.ClustersStale, ClustersUnmeasured: sum.ClustersUnmeasured, Nodes: sum.Nodes, NodesReady: sum.NodesReady,
 		Causes: sum.Causes, CollectionFailures: sum.CollectionFailures,
-		Organizations: each(s.Touched, func(o fleet.TouchedOrganization) *fleetv1.TouchedOrganization {
+		Organizations: each(s.Touched, func(o fleetstore.TouchedOrganization) *fleetv1.TouchedOrganization {
 			return &fleetv1.TouchedOrganization{Id: idText(&o.ID), Name: &o.Name, Clusters: narrow(&o.Clusters)}
 		}),
 	}

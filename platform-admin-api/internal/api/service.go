@@ -12,15 +12,15 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // Service implements fleetv1connect.FleetServiceHandler.
 type Service struct {
 	Database  *store.Database
-	Dashboard fleet.Dashboard
+	Dashboard dashboard.Address
 }
 
 // answer builds a response from one view of the database.

@@ -6,6 +6,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -36,7 +37,7 @@ func (s Service) GetFleetSummary(
 }
 
 // summary fills the fields that an organization has too.
-func summary(s fleet.Summary) *fleetv1.FleetSummary {
+func summary(s fleetstore.Summary) *fleetv1.FleetSummary {
 	return &fleetv1.FleetSummary{
 		Clusters:                  narrow(&s.Clusters),
 		ClustersNeedingAttention:  narrow(&s.NeedingAttention),
@@ -68,17 +69,17 @@ func summary(s fleet.Summary) *fleetv1.FleetSummary {
 	}
 }
 
-func statusCount(s fleet.Slice[fleet.Status]) *fleetv1.StatusCount {
+func statusCount(s fleetstore.Slice[fleet.Status]) *fleetv1.StatusCount {
 	return &fleetv1.StatusCount{
 		Status: status(s.Key), Clusters: narrow(&s.Clusters), ClustersStale: narrow(s.KnownStale()), ClustersCollectionFailing: narrow(&s.Failing),
 	}
 }
 
-func versionCount(s fleet.Slice[string]) *fleetv1.VersionCount {
+func versionCount(s fleetstore.Slice[string]) *fleetv1.VersionCount {
 	return &fleetv1.VersionCount{KubernetesVersion: fleet.OrNil(s.Key), Clusters: narrow(&s.Clusters)}
 }
 
-func podSourceCount(s fleet.Slice[fleet.PodSource]) *fleetv1.PodSourceCount {
+func podSourceCount(s fleetstore.Slice[fleet.PodSource]) *fleetv1.PodSourceCount {
 	count := &fleetv1.PodSourceCount{
 		PodsSource: fleet.OrNil(string(s.Key)), Exact: new(s.Key.Exact()),
 		Clusters: narrow(&s.Clusters), ClustersStale: narrow(s.KnownStale()), Pods: narrow(s.Pods.Value()),
@@ -89,7 +90,7 @@ func podSourceCount(s fleet.Slice[fleet.PodSource]) *fleetv1.PodSourceCount {
 	return count
 }
 
-func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
+func regionCapacity(s fleetstore.Slice[string]) *fleetv1.RegionCapacity {
 	return &fleetv1.RegionCapacity{
 		Region: &s.Key, Clusters: narrow(&s.Clusters), Nodes: narrow(s.Nodes.Value()), NodesReady: narrow(s.NodesReady.Value()),
 		Pods: narrow(s.Pods.Value()), PodsAllocatable: narrow(s.PodsAllocatable.Value()),
@@ -98,13 +99,13 @@ func regionCapacity(s fleet.Slice[string]) *fleetv1.RegionCapacity {
 	}
 }
 
-func collectionFailure(f fleet.Failure) *fleetv1.CollectionFailure {
+func collectionFailure(f fleetstore.Failure) *fleetv1.CollectionFailure {
 	return &fleetv1.CollectionFailure{
 		Kind: new(string(f.Kind)), Seed: fleet.OrNil(f.Seed), Clusters: narrow(&f.Clusters), Since: timestamp(f.Since), Example: fleet.OrNil(f.Example),
 	}
 }
 
-func causeCount(p fleet.Problem) *fleetv1.CauseCount {
+func causeCount(p fleetstore.Problem) *fleetv1.CauseCount {
 	return &fleetv1.CauseCount{
 		Cause: new(string(p.Cause)), Owner: new(string(p.Cause.Owner())), Seed: fleet.OrNil(p.Seed),
 		Clusters: narrow(&p.Clusters), ClustersMuted: narrow(&p.Muted), Since: timestamp(p.Since), Example: fleet.OrNil(p.Example),

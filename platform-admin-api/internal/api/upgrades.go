@@ -6,6 +6,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -48,7 +49,7 @@ func upgradeStep(s fleet.UpgradeStep) *fleetv1.ForcedUpgrade {
 	return message
 }
 
-func upgradeCount(c *fleet.UpgradeCount) *fleetv1.UpgradeCount {
+func upgradeCount(c *fleetstore.UpgradeCount) *fleetv1.UpgradeCount {
 	if c == nil {
 		return nil
 	}

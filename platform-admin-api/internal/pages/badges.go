@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 // badge is a status as shown. Tone picks its color and its symbol.

@@ -5,8 +5,9 @@ import (
 	"html/template"
 	"net/http"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -27,7 +28,7 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Oversized       string
 		Found, Unjudged int64
 		File            link
-		History         fleet.History
+		History         history.Status
 	}{Oversized: search.Term("is", "oversized")}
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
@@ -47,7 +48,7 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 type amountFigures struct{ CPU, Memory template.HTML }
 
 // writeAmounts puts a sign such as ≥ before those that have a caveat.
-func writeAmounts(amounts *fleet.Amounts, whyUnknown, sign, caveat string) amountFigures {
+func writeAmounts(amounts *history.Amounts, whyUnknown, sign, caveat string) amountFigures {
 	if amounts == nil {
 		return amountFigures{figure(dash, "", whyUnknown), figure(dash, "", whyUnknown)}
 	}
@@ -62,7 +63,7 @@ func (c *clusterRow) Used() amountFigures {
 	return writeAmounts(fleet.OrZero(c.Load).Used, noLoad, "", "")
 }
 
-// loadFigures is a fleet.Load as the pages show it.
+// loadFigures is a history.Load as the pages show it.
 type loadFigures struct {
 	Capacity, Peak, Idle, Requests amountFigures
 	// These are the peaks as shares of the capacity.

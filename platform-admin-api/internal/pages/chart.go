@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 // chart is a line chart. Its paths are in a box that is one unit wide for each step, and 100 high.
@@ -32,7 +33,7 @@ type tick struct{ At, Label, Anchor string }
 // measure is a line before it is drawn.
 type measure struct {
 	name, class string
-	of          func(fleet.Point) fleet.Mean
+	of          func(history.Point) history.Mean
 }
 
 const (
@@ -44,8 +45,8 @@ const (
 
 // onLine says which points may be drawn. One that misses more clusters than the best is lower for that reason alone, and must
 // not look like a smaller fleet. A large fleet always misses a few, so a point may miss some more, unless it dips as well.
-func onLine(points []fleet.Point, m measure) []bool {
-	means, drawn := make([]fleet.Mean, len(points)), make([]bool, len(points))
+func onLine(points []history.Point, m measure) []bool {
+	means, drawn := make([]history.Mean, len(points)), make([]bool, len(points))
 	best, share := 0, func(i int) float64 { return means[i].Missing / max(means[i].Monitored, math.SmallestNonzeroFloat64) }
 	for i, point := range points {
 		if means[i] = m.of(point); means[i].Value != nil && (means[best].Value == nil || share(i) < share(best)) {
@@ -64,7 +65,7 @@ func onLine(points []fleet.Point, m measure) []bool {
 	return drawn
 }
 
-func newChart(title string, trend fleet.Trend, perUnit float64, measures ...measure) chart {
+func newChart(title string, trend history.Trend, perUnit float64, measures ...measure) chart {
 	step := trend.Unit.Around(trend.Start).End.Sub(trend.Start)
 	c := chart{Title: title, Steps: int(trend.End.Sub(trend.Start) / step), Across: timeTicks(trend.Piece)}
 	top := axisTop(highest(trend.Points, measures) / perUnit)
@@ -99,7 +100,7 @@ func newChart(title string, trend fleet.Trend, perUnit float64, measures ...meas
 	return c
 }
 
-func highest(points []fleet.Point, measures []measure) (value float64) {
+func highest(points []history.Point, measures []measure) (value float64) {
 	for _, point := range points {
 		for _, m := range measures {
 			value = max(value, fleet.OrZero(m.of(point).Value))
@@ -119,7 +120,7 @@ func axisTop(value float64) float64 {
 	return value
 }
 
-func timeTicks(over fleet.Piece) []tick {
+func timeTicks(over history.Piece) []tick {
 	length, layout := over.End.Sub(over.Start), "2 Jan"
 	if length > 100*24*time.Hour {
 		layout = "Jan 2006"

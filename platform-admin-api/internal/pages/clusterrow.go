@@ -6,13 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 // clusterRow is a cluster as a list shows it.
 type clusterRow struct {
-	fleet.ClusterState
+	fleetstore.ClusterState
 	Now   time.Time
 	Badge badge
 	// Adds is what the cluster adds to the totals, so that each column sums to its total.
@@ -24,7 +25,7 @@ type measurements struct {
 	Nodes, NodesReady, Pods, PodsAllocatable, CPU, Memory template.HTML
 }
 
-func clusterRows(clusters []fleet.ClusterState, now time.Time) []*clusterRow {
+func clusterRows(clusters []fleetstore.ClusterState, now time.Time) []*clusterRow {
 	rows := make([]*clusterRow, len(clusters))
 	for i, cluster := range clusters {
 		rows[i] = newClusterRow(cluster, now)
@@ -32,7 +33,7 @@ func clusterRows(clusters []fleet.ClusterState, now time.Time) []*clusterRow {
 	return rows
 }
 
-func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
+func newClusterRow(c fleetstore.ClusterState, now time.Time) *clusterRow {
 	row := &clusterRow{ClusterState: c, Now: now, Badge: statusBadge(c.Status, c.Stale, c.FailureKind() != "")}
 	if c.NeedsAttention() && !c.Status.NeedsAttention() {
 		row.Badge = badge{Text: capital(string(c.Status)) + ", needs attention", Tone: "bad"}
@@ -51,7 +52,7 @@ func newClusterRow(c fleet.ClusterState, now time.Time) *clusterRow {
 
 const namespacesUnknown = "Unknown: namespaces come from the exact pod count of an awake cluster, which needs the tenant-metrics extension."
 
-func lastMeasured(c fleet.ClusterState) measurements {
+func lastMeasured(c fleetstore.ClusterState) measurements {
 	noSnapshot, noCapacity, number := c.WhyNoSnapshot(), c.WhyCapacityUnknown(), webui.Number[int32]
 	m := measurements{
 		Nodes: measurement(c.Nodes, number, noSnapshot), NodesReady: measurement(c.NodesReady, number, noSnapshot),

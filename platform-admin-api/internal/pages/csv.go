@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
+	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 )
 
 // batchWriteTimeout is how long a visitor may take to receive one batch of rows.
@@ -54,7 +54,7 @@ func (s site) sendCSV(w http.ResponseWriter, r *http.Request, name string, batch
 		_, _ = io.WriteString(w, "\ufeff") // the next write reports any error
 	}
 	if err := sendBatches(w, batches); err != nil {
-		_ = rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
+		_ = rpcserver.SanitizeError(r.Context(), s.Logger, r.URL.Path, err) // for its log entry
 		// Cutting the connection is the only way left to say that the file is not whole.
 		panic(http.ErrAbortHandler)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -45,8 +45,8 @@ func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
 }
 
 func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.ClusterState, uuid.UUID]{
-		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID, seen: func(c fleet.ClusterState) *time.Time { return c.ShootSeen },
+	download[fleetstore.ClusterState, uuid.UUID]{
+		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID, seen: func(c fleetstore.ClusterState) *time.Time { return c.ShootSeen },
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
 			_, query, err := clusterQueryOf(r)
 			if err != nil {
@@ -91,9 +91,9 @@ func writeWhyEmpty(header http.Header, why store.EmptyReason) {
 }
 
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
-	download[fleet.OrganizationSummary, uuid.UUID]{
+	download[fleetstore.OrganizationSummary, uuid.UUID]{
 		name: "organizations", columns: organizationColumns,
-		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
+		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleetstore.OrganizationSummary, error) {
 			return reader.OrganizationsByID(ctx, ids, false)
 		},
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {

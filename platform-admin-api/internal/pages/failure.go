@@ -6,9 +6,9 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/internal/pagerequest"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -54,7 +54,7 @@ func (s site) explain(r *http.Request, err error) failure {
 	if errors.Is(err, store.ErrBusy) {
 		return failure{http.StatusTooManyRequests, "This report did not get its turn", sentence(err.Error()), "Try again", r.URL.RequestURI()}
 	}
-	shown := rpc.SanitizeError(r.Context(), s.Logger, r.URL.Path, err)
+	shown := rpcserver.SanitizeError(r.Context(), s.Logger, r.URL.Path, err)
 	if shown.Code() == connect.CodeInternal {
 		return failure{http.StatusInternalServerError, "Something went wrong", sentence(shown.Message()), "Try again", r.URL.RequestURI()}
 	}

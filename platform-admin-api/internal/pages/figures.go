@@ -4,8 +4,8 @@ import (
 	"html/template"
 	"strings"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -41,7 +41,7 @@ func measurement[T int32 | int64](value *T, format func(T) string, whyUnknown st
 
 // totals writes the numbers of a set of clusters, each linked to the list of that set.
 type totals struct {
-	fleet.Totals
+	fleetstore.Totals
 	List link
 }
 

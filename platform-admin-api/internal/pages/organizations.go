@@ -8,9 +8,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -18,11 +20,11 @@ import (
 const clustersShown = 25
 
 type organizationRow struct {
-	Organization fleet.OrganizationSummary
+	Organization fleetstore.OrganizationSummary
 	Summary      summary
 }
 
-func newOrganizationRow(r *store.Reader, o fleet.OrganizationSummary) organizationRow {
+func newOrganizationRow(r *store.Reader, o fleetstore.OrganizationSummary) organizationRow {
 	return organizationRow{Organization: o, Summary: newSummary(o.Summary, o.ID.String(), r.Now)}
 }
 
@@ -57,7 +59,7 @@ func (o organizationRow) Used() amountFigures {
 	if cpu.Missing() > 0 {
 		caveat = "Leaves out " + webui.Count(cpu.Missing(), "cluster") + " for which it is unknown."
 	}
-	return writeAmounts(&fleet.Amounts{Millicores: *cpu.Value(), Mebibytes: *memory.Value()}, "", "≥", caveat)
+	return writeAmounts(&history.Amounts{Millicores: *cpu.Value(), Mebibytes: *memory.Value()}, "", "≥", caveat)
 }
 
 func organizationQueryOf(request *http.Request) (link, store.OrganizationQuery, error) {
@@ -75,9 +77,9 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	if err != nil {
 		return view{}, err
 	}
-	var organizations []fleet.OrganizationSummary
+	var organizations []fleetstore.OrganizationSummary
 	var position paging.Position
-	var all fleet.Summary
+	var all fleetstore.Summary
 	err = r.Both(ctx, func(r *store.Reader) (err error) {
 		var ids []uuid.UUID
 		if ids, position, err = r.OrganizationPage(ctx, query, page); err == nil {

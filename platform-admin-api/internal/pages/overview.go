@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -19,16 +20,16 @@ import (
 // troubledShown is how many of the clusters that need attention a summary names.
 const troubledShown = 7
 
-// summary is a fleet.Summary with a link behind each number.
+// summary is a fleetstore.Summary with a link behind each number.
 type summary struct {
-	fleet.Summary
+	fleetstore.Summary
 	All   totals
 	Drift link
 	Now   time.Time
 	// Troubled are the clusters that have needed attention the longest.
 	Troubled []*clusterRow
 	// Upgrades is nil if they are unknown.
-	Upgrades *fleet.UpgradeCount
+	Upgrades *fleetstore.UpgradeCount
 	Trend    trendSection
 }
 
@@ -41,7 +42,7 @@ type bar[K comparable] struct {
 }
 
 func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	body := newSummary(fleet.Summary{}, "", r.Now)
+	body := newSummary(fleetstore.Summary{}, "", r.Now)
 	err := r.Both(ctx, func(r *store.Reader) (err error) {
 		body.Summary, err = r.Summary(ctx)
 		body.All.Totals = body.Totals
@@ -58,7 +59,7 @@ func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	return view{Template: "overview", Title: "Overview", Section: "overview", Garden: true, Body: body}, err
 }
 
-func newSummary(sum fleet.Summary, organizationID string, now time.Time) summary {
+func newSummary(sum fleetstore.Summary, organizationID string, now time.Time) summary {
 	return summary{
 		Summary: sum, Now: now,
 		All:   totals{Totals: sum.Totals, List: allClusters.With("organization_id", organizationID)},
@@ -98,7 +99,7 @@ func (s summary) Forced() template.HTML {
 }
 
 // Sharing writes the number of clusters that share a cause.
-func (s summary) Sharing(p fleet.Problem) template.HTML {
+func (s summary) Sharing(p fleetstore.Problem) template.HTML {
 	query := search.Term("cause", string(p.Cause))
 	if p.Seed != "" {
 		query += " " + search.Term("seed", p.Seed)
@@ -113,7 +114,7 @@ func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored
 func (s summary) Drifting() bool { return fleet.OrZero(s.OpenFindings) > 0 }
 
 // Affected writes the number of clusters that share a failure.
-func (s summary) Affected(f fleet.Failure) template.HTML {
+func (s summary) Affected(f fleetstore.Failure) template.HTML {
 	return s.All.Part(f.Clusters, search.Term("error", string(f.Kind))+" "+search.Term("seed", f.Seed), "")
 }
 
@@ -134,7 +135,7 @@ func (s summary) Sources() []bar[fleet.PodSource] {
 
 func (s summary) Regions() []bar[string] {
 	return bars(s.ByRegion, s.All.List, func(key string) string { return search.Term("region", key) },
-		func(t fleet.Totals) int64 { return fleet.OrZero(t.CPUMillicores.Value()) })
+		func(t fleetstore.Totals) int64 { return fleet.OrZero(t.CPUMillicores.Value()) })
 }
 
 // Width is the bar's length, and SoundWidth that of the clusters in it that are
@@ -150,9 +151,9 @@ func percentage(part, whole int64) string {
 	return fmt.Sprintf("%.1f%%", max(1, 100*float64(part)/float64(whole)))
 }
 
-func clusterCount(t fleet.Totals) int64 { return t.Clusters }
+func clusterCount(t fleetstore.Totals) int64 { return t.Clusters }
 
-func bars[K comparable](slices []fleet.Slice[K], all link, term func(K) string, length func(fleet.Totals) int64) []bar[K] {
+func bars[K comparable](slices []fleetstore.Slice[K], all link, term func(K) string, length func(fleetstore.Totals) int64) []bar[K] {
 	longest := int64(1)
 	for _, slice := range slices {
 		longest = max(longest, length(slice.Totals))

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 var (
@@ -51,7 +52,7 @@ type view struct {
 	// Status is 200 if unset.
 	Status int
 	// Freshness is nil on a page that did not read the database.
-	Freshness *fleet.Freshness
+	Freshness *fleetstore.Freshness
 	// Garden means that the page shows something of the garden that the collector may be unable to read.
 	Garden bool
 	// User is who has signed in through OpenID Connect.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -17,28 +17,28 @@ import (
 const organizationsShown = 12
 
 type seedRow struct {
-	fleet.SeedSummary
+	fleetstore.SeedSummary
 	All totals
 	// Named are the first of Touched, and Unnamed counts the rest.
-	Named   []fleet.TouchedOrganization
+	Named   []fleetstore.TouchedOrganization
 	Unnamed int
 }
 
-var seedOrders = map[store.Order]func(fleet.SeedSummary) *int64{
-	"clusters":                    func(s fleet.SeedSummary) *int64 { return &s.Clusters },
-	"nodes":                       func(s fleet.SeedSummary) *int64 { return s.Nodes.Value() },
-	"clusters_needing_attention":  func(s fleet.SeedSummary) *int64 { return &s.NeedingAttention },
-	"clusters_collection_failing": func(s fleet.SeedSummary) *int64 { return &s.Failing },
+var seedOrders = map[store.Order]func(fleetstore.SeedSummary) *int64{
+	"clusters":                    func(s fleetstore.SeedSummary) *int64 { return &s.Clusters },
+	"nodes":                       func(s fleetstore.SeedSummary) *int64 { return s.Nodes.Value() },
+	"clusters_needing_attention":  func(s fleetstore.SeedSummary) *int64 { return &s.NeedingAttention },
+	"clusters_collection_failing": func(s fleetstore.SeedSummary) *int64 { return &s.Failing },
 }
 
 // sortSeeds takes them with those in trouble first, which is the default.
-func sortSeeds(seeds []fleet.SeedSummary, at link) error {
+func sortSeeds(seeds []fleetstore.SeedSummary, at link) error {
 	reverse, err := flagIn(at, "reverse")
 	switch order := store.Order(at.Get("order_by")); {
 	case seedOrders[order] != nil:
 		store.SortBy(seeds, reverse, seedOrders[order])
 	case order == byName:
-		store.SortBy(seeds, !reverse, func(s fleet.SeedSummary) *string { return &s.Name })
+		store.SortBy(seeds, !reverse, func(s fleetstore.SeedSummary) *string { return &s.Name })
 	case order != "":
 		return store.UnknownOrder(append(slices.Collect(maps.Keys(seedOrders)), byName))
 	case reverse:

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/fleetview-dev/fleetview/common/token"
 	"github.com/fleetview-dev/fleetview/internal/pagerequest"
+	"github.com/fleetview-dev/fleetview/internal/token"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 )
 

@@ -7,8 +7,9 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -21,7 +22,7 @@ type Config struct {
 	Gate     *signin.Gate
 	// LoginURL may be empty.
 	LoginURL  string
-	Dashboard fleet.Dashboard
+	Dashboard dashboard.Address
 }
 
 type site struct {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -19,14 +19,14 @@ var trendRanges = []choice{{"7", "7 days"}, {"30", "30 days"}, {"365", "1 year"}
 
 // trendSection is the charts of a page, with a table of the same numbers.
 type trendSection struct {
-	fleet.Trend
+	history.Trend
 	Here   link
 	Ranges []choice
 	// Charts is empty if nothing at all is known.
 	Charts []chart
 	// Rows are newest first, each with its time and then its cells.
 	Rows    [][]string
-	History fleet.History
+	History history.Status
 	// Chosen means that the visitor has picked a range.
 	Chosen bool
 }
@@ -34,7 +34,7 @@ type trendSection struct {
 func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
 	section.Here, section.Ranges = here(request), trendRanges
 	section.Chosen = section.Here.Get("days") != ""
-	length := fleet.DefaultTrend
+	length := history.DefaultTrend
 	switch text := section.Here.Get("days"); text {
 	case "", "30":
 		section.Here = section.Here.With("days", "30")
@@ -44,39 +44,39 @@ func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request
 	default:
 		return section, store.Invalid("days", errors.New("it takes 7, 30 or 365"))
 	}
-	over, err := fleet.TrendRange(new(r.Now.Add(-length)), nil, r.Now)
+	over, err := history.TrendRange(new(r.Now.Add(-length)), nil, r.Now)
 	if err != nil {
 		return section, err
 	}
 	if section.History, err = r.History(ctx); err != nil {
 		return section, err
 	}
-	if section.Trend, err = r.Trend(ctx, of, over); slices.ContainsFunc(section.Points, func(p fleet.Point) bool { return p.MeanNodes().Value != nil }) {
+	if section.Trend, err = r.Trend(ctx, of, over); slices.ContainsFunc(section.Points, func(p history.Point) bool { return p.MeanNodes().Value != nil }) {
 		section.Charts, section.Rows = chartsOf(section.Trend), rowsOf(section.Trend)
 	}
 	return section, err
 }
 
-func chartsOf(trend fleet.Trend) []chart {
-	memory := []measure{{"capacity", "first", fleet.Point.MeanMemory}, {"in use", "second", fleet.Point.MeanMemoryUsed}}
+func chartsOf(trend history.Trend) []chart {
+	memory := []measure{{"capacity", "first", history.Point.MeanMemory}, {"in use", "second", history.Point.MeanMemoryUsed}}
 	memoryTitle, perUnit, podsTitle := "Memory, GiB", 1.0, "Pods"
 	if highest(trend.Points, memory) >= 2048 {
 		memoryTitle, perUnit = "Memory, TiB", 1024
 	}
-	if slices.ContainsFunc(trend.Points, func(p fleet.Point) bool { return p.Approximate > 0 }) {
+	if slices.ContainsFunc(trend.Points, func(p history.Point) bool { return p.Approximate > 0 }) {
 		podsTitle = "Pods, approximate"
 	}
 	return []chart{
-		newChart("Nodes", trend, 1, measure{"", "first", fleet.Point.MeanNodes}),
-		newChart("Cores", trend, 1, measure{"capacity", "first", fleet.Point.MeanCores}, measure{"in use", "second", fleet.Point.MeanCoresUsed}),
+		newChart("Nodes", trend, 1, measure{"", "first", history.Point.MeanNodes}),
+		newChart("Cores", trend, 1, measure{"capacity", "first", history.Point.MeanCores}, measure{"in use", "second", history.Point.MeanCoresUsed}),
 		newChart(memoryTitle, trend, perUnit, memory...),
-		newChart(podsTitle, trend, 1, measure{"", "first", fleet.Point.MeanPods}),
+		newChart(podsTitle, trend, 1, measure{"", "first", history.Point.MeanPods}),
 	}
 }
 
-func rowsOf(trend fleet.Trend) (rows [][]string) {
+func rowsOf(trend history.Trend) (rows [][]string) {
 	layout := "Mon 2 Jan 2006"
-	if trend.Unit == fleet.Hour {
+	if trend.Unit == history.Hour {
 		layout = "Mon 2 Jan, 15:04"
 	}
 	for _, p := range slices.Backward(trend.Points) {
@@ -93,7 +93,7 @@ func rowsOf(trend fleet.Trend) (rows [][]string) {
 	return rows
 }
 
-func meanText(m fleet.Mean) string {
+func meanText(m history.Mean) string {
 	switch {
 	case m.Value == nil:
 		return dash

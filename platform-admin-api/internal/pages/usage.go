@@ -9,24 +9,24 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // usageRow is an organization, a cluster or the totals, in a month and the month before.
 type usageRow struct {
-	key          fleet.UsageKey
+	key          history.UsageKey
 	number       int32
 	Name, Href   string
 	Deleted      bool
 	This, Before usageFigures
 }
 
-// usageFigures writes a fleet.Usage.
-type usageFigures struct{ fleet.Usage }
+// usageFigures writes a history.Usage.
+type usageFigures struct{ history.Usage }
 
-func (u usageFigures) write(amount func(fleet.Machines) float64) template.HTML {
+func (u usageFigures) write(amount func(history.Machines) float64) template.HTML {
 	switch total := u.Total(); {
 	case total == nil:
 		return figure(dash, "", "Unknown: none of this time was measured.")
@@ -39,15 +39,15 @@ func (u usageFigures) write(amount func(fleet.Machines) float64) template.HTML {
 	}
 }
 
-func (u usageFigures) Nodes() template.HTML  { return u.write(fleet.Machines.NodeHours) }
-func (u usageFigures) Cores() template.HTML  { return u.write(fleet.Machines.CoreHours) }
-func (u usageFigures) Memory() template.HTML { return u.write(fleet.Machines.MemoryGiBHours) }
+func (u usageFigures) Nodes() template.HTML  { return u.write(history.Machines.NodeHours) }
+func (u usageFigures) Cores() template.HTML  { return u.write(history.Machines.CoreHours) }
+func (u usageFigures) Memory() template.HTML { return u.write(history.Machines.MemoryGiBHours) }
 
 // ByType returns each machine type's part, which is a lower bound if the whole is.
 func (u usageFigures) ByType() (rows []usageRow) {
 	for _, m := range u.Machines {
 		part := u
-		part.Machines = []fleet.Machines{m}
+		part.Machines = []history.Machines{m}
 		rows = append(rows, usageRow{Name: m.Type, This: part})
 	}
 	return rows
@@ -58,20 +58,20 @@ func hours(minutes int64) string {
 	if minutes > 0 && minutes < 6 {
 		return "<0.1"
 	}
-	return webui.Decimal(fleet.Hours(minutes))
+	return webui.Decimal(history.Hours(minutes))
 }
 
 // usageRangeOf returns a month, or the range from start to end, which only the file takes.
-func usageRangeOf(at link, now time.Time) (fleet.Span, error) {
+func usageRangeOf(at link, now time.Time) (history.Span, error) {
 	start, err := timeIn(at, "start")
 	if err != nil {
-		return fleet.Span{}, err
+		return history.Span{}, err
 	}
 	end, err := timeIn(at, "end")
 	if err != nil {
-		return fleet.Span{}, err
+		return history.Span{}, err
 	}
-	within, err := fleet.UsageRange(at.Get("month"), start, end, now)
+	within, err := history.UsageRange(at.Get("month"), start, end, now)
 	switch {
 	case err == nil:
 		return within, nil
@@ -82,7 +82,9 @@ func usageRangeOf(at link, now time.Time) (fleet.Span, error) {
 	}
 }
 
-func monthBefore(month fleet.Span) fleet.Span { return fleet.Month.Around(month.Start.Add(-time.Hour)) }
+func monthBefore(month history.Span) history.Span {
+	return history.Month.Around(month.Start.Add(-time.Hour))
+}
 
 type usageBody struct {
 	List               list
@@ -90,10 +92,10 @@ type usageBody struct {
 	// Later is empty for the running month.
 	Earlier, Later string
 	Organization   string
-	Report         fleet.UsageReport
+	Report         history.UsageReport
 	Totals         usageRow
 	Rows           []usageRow
-	History        fleet.History
+	History        history.Status
 	// Settles is when the month's last hour goes out of reach.
 	Settles time.Time
 }
@@ -109,15 +111,15 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	// A link must still lead to this month after it has ended.
-	at = at.With("month", month.Start.Format(fleet.MonthLayout))
+	at = at.With("month", month.Start.Format(history.MonthLayout))
 	page, err := pageOf(request)
 	if err != nil {
 		return view{}, err
 	}
 	earlier := monthBefore(month)
-	body := usageBody{Month: month.Start, MonthBefore: earlier.Start, Earlier: at.With("month", earlier.Start.Format(fleet.MonthLayout)).String()}
+	body := usageBody{Month: month.Start, MonthBefore: earlier.Start, Earlier: at.With("month", earlier.Start.Format(history.MonthLayout)).String()}
 	if !month.End.After(r.Now) {
-		body.Later = at.With("month", month.End.Format(fleet.MonthLayout)).String()
+		body.Later = at.With("month", month.End.Format(history.MonthLayout)).String()
 	}
 	if organization != nil {
 		if body.Organization, err = r.OrganizationName(ctx, *organization); err != nil {
@@ -127,7 +129,7 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if body.History, err = r.History(ctx); err != nil {
 		return view{}, err
 	}
-	var before fleet.UsageReport
+	var before history.UsageReport
 	if before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month); err != nil {
 		return view{}, err
 	}
@@ -146,7 +148,7 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 }
 
 // usageRows returns the organizations or, within one, the clusters.
-func usageRows(report fleet.UsageReport, organization *uuid.UUID) (rows []usageRow) {
+func usageRows(report history.UsageReport, organization *uuid.UUID) (rows []usageRow) {
 	if organization == nil {
 		for _, o := range report.Organizations {
 			rows = append(rows, usageRow{key: o.Key(), Name: o.Name, This: usageFigures{o.Usage}})

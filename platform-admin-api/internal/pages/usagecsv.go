@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // billed is a row of a usage file. For a machine type, its Machines has that one alone.
-type billed = fleet.ClusterUsage
+type billed = history.ClusterUsage
 
 var (
 	billedOrganization = []column[billed]{
@@ -26,21 +26,21 @@ var (
 		{"cluster_id", func(b billed) string { return b.Of.ClusterID.String() }},
 		{"cluster_name", func(b billed) string { return text(b.Of.ClusterName) }},
 	}
-	billedType    = []column[billed]{{"machine_type", func(b billed) string { return joined(b.Machines, func(m fleet.Machines) string { return m.Type }) }}}
+	billedType    = []column[billed]{{"machine_type", func(b billed) string { return joined(b.Machines, func(m history.Machines) string { return m.Type }) }}}
 	billedAmounts = []column[billed]{
-		{"node_hours", billedAmount(fleet.Machines.NodeHours)},
-		{"core_hours", billedAmount(fleet.Machines.CoreHours)},
-		{"memory_gib_hours", billedAmount(fleet.Machines.MemoryGiBHours)},
+		{"node_hours", billedAmount(history.Machines.NodeHours)},
+		{"core_hours", billedAmount(history.Machines.CoreHours)},
+		{"memory_gib_hours", billedAmount(history.Machines.MemoryGiBHours)},
 		{"at_least", func(b billed) string { return strconv.FormatBool(b.AtLeast()) }},
 	}
 	billedTime = []column[billed]{
-		{"measured_hours", func(b billed) string { return decimal(fleet.Hours(b.Measured)) }},
-		{"hibernated_hours", func(b billed) string { return decimal(fleet.Hours(b.Hibernated)) }},
-		{"unknown_hours", func(b billed) string { return decimal(fleet.Hours(b.Unknown)) }},
+		{"measured_hours", func(b billed) string { return decimal(history.Hours(b.Measured)) }},
+		{"hibernated_hours", func(b billed) string { return decimal(history.Hours(b.Hibernated)) }},
+		{"unknown_hours", func(b billed) string { return decimal(history.Hours(b.Unknown)) }},
 	}
 )
 
-func billedAmount(of func(fleet.Machines) float64) func(billed) string {
+func billedAmount(of func(history.Machines) float64) func(billed) string {
 	return func(b billed) string {
 		if b.Total() == nil {
 			return ""
@@ -53,13 +53,13 @@ func billedAmount(of func(fleet.Machines) float64) func(billed) string {
 type billing struct {
 	columns []column[billed]
 	// rows are in the order of their names.
-	rows func(fleet.UsageReport) []billed
+	rows func(history.UsageReport) []billed
 	// byType splits each of those by machine type.
 	byType bool
 }
 
 func billingOf(at link) (billing, error) {
-	clusters := func(report fleet.UsageReport) []billed { return report.Clusters }
+	clusters := func(report history.UsageReport) []billed { return report.Clusters }
 	switch at.Get("by") {
 	case "", "organization":
 		return billing{columns: slices.Concat(billedOrganization, billedAmounts, billedTime), rows: billedOrganizations}, nil
@@ -71,9 +71,9 @@ func billingOf(at link) (billing, error) {
 	return billing{}, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
 }
 
-func billedOrganizations(report fleet.UsageReport) (rows []billed) {
+func billedOrganizations(report history.UsageReport) (rows []billed) {
 	for _, o := range report.Organizations {
-		rows = append(rows, billed{Of: fleet.BilledLife{Life: fleet.Life{OrganizationID: o.ID, OrganizationName: o.Name}}, Usage: o.Usage})
+		rows = append(rows, billed{Of: history.BilledLife{Life: history.Life{OrganizationID: o.ID, OrganizationName: o.Name}}, Usage: o.Usage})
 	}
 	return rows
 }
@@ -131,7 +131,7 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 	isMonth := at.Get("start") == ""
 
 	// The page links to the file in its own order, which may be by a column of the month before.
-	var before fleet.UsageReport
+	var before history.UsageReport
 	if strings.HasSuffix(at.Get("order_by"), "_before") {
 		if !isMonth {
 			return usageFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
@@ -169,9 +169,9 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 }
 
 // describeRange returns a part of the file's name, and its first columns. A range has no column month, so that it cannot pass for one.
-func describeRange(within fleet.Span, isMonth bool) (string, []column[billed]) {
+func describeRange(within history.Span, isMonth bool) (string, []column[billed]) {
 	if isMonth {
-		month := within.Start.Format(fleet.MonthLayout)
+		month := within.Start.Format(history.MonthLayout)
 		return month, []column[billed]{constant("month", month)}
 	}
 	const toTheHour = time.DateOnly + "T15"

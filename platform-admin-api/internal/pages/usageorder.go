@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -24,11 +24,11 @@ var usageOrders = map[store.Order]func(usageRow) *int64{
 	store.ByName:              func(u usageRow) *int64 { return new(-int64(u.number)) },
 }
 
-func nodeMinutes(m fleet.Machines) int64   { return m.Nodes }
-func coreMinutes(m fleet.Machines) int64   { return m.Millicores }
-func memoryMinutes(m fleet.Machines) int64 { return m.Mebibytes }
+func nodeMinutes(m history.Machines) int64   { return m.Nodes }
+func coreMinutes(m history.Machines) int64   { return m.Millicores }
+func memoryMinutes(m history.Machines) int64 { return m.Mebibytes }
 
-func (u usageFigures) sum(of func(fleet.Machines) int64) *int64 {
+func (u usageFigures) sum(of func(history.Machines) int64) *int64 {
 	if total := u.Total(); total != nil {
 		return new(of(*total))
 	}
@@ -66,7 +66,7 @@ func pageOfUsage(rows []usageRow, at link, page paging.Page) ([]usageRow, paging
 
 // sortBilled puts a file's rows in the order that the page would give them.
 func sortBilled(this, before []billed, at link) ([]billed, error) {
-	earlier := make(map[fleet.UsageKey]fleet.Usage, len(before))
+	earlier := make(map[history.UsageKey]history.Usage, len(before))
 	for _, row := range before {
 		earlier[row.Key()] = row.Usage
 	}

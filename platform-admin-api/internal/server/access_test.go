@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/common/token"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
+	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/token"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 // everyPath returns each page, each file, and each method as a GET.

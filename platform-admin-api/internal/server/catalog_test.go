@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -34,8 +34,8 @@ func TestClustersInErrorAddToTheTotalsWhileTheyRun(t *testing.T) {
 	t.Parallel()
 	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
 	acme, measured := fleet.Organization("acme", ""), &sample.Snapshot{Observed: time.Now(), Nodes: 3, Pods: 20, Source: "tenant-metrics"}
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "runs", Status: "error"}, &sample.Shoot{}, measured)
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "never created", Status: "error"}, &sample.Shoot{Creating: true}, nil)
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "runs", Status: "error"}, &sample.Shoot{}, measured)
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "never created", Status: "error"}, &sample.Shoot{Creating: true}, nil)
 	s := serve(t, fleet)
 	row := s.table("/platform/organizations.csv")[0]
 	assert.Equal(t, []string{"3", "20", "20", "0"}, []string{row["nodes"], row["pods"], row["pods_exact"], row["clusters_unmeasured"]})
@@ -49,7 +49,7 @@ func TestATestingShootIsUnmeasuredButNeitherFailingNorStale(t *testing.T) {
 	t.Parallel()
 	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
 	// The last release recorded a failure for such a Shoot.
-	cluster := fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "trial"}, &sample.Shoot{Testing: true},
+	cluster := fleet.Cluster(fleet.Organization("acme", ""), &fundamentdb.Cluster{Name: "trial"}, &sample.Shoot{Testing: true},
 		&sample.Snapshot{ErrorKind: "no_monitoring", Error: "no secret"})
 	s := serve(t, fleet)
 	summary, got := s.summary(), s.cluster(cluster.ID).GetCluster()
@@ -68,9 +68,9 @@ func TestATestingShootIsUnmeasuredButNeitherFailingNorStale(t *testing.T) {
 func TestWhatReadsDeleted(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
-	gone := fleet.Cluster(fleet.Organizations[0], &hostdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}, &sample.Shoot{Deleted: true}, nil)
+	gone := fleet.Cluster(fleet.Organizations[0], &fundamentdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}, &sample.Shoot{Deleted: true}, nil)
 	s := serve(t, fleet)
-	for cluster, want := range map[*hostdb.Cluster]string{gone: "Deleted", fleet.Find("orphaned"): "Deleted", fleet.Find("decommissioned"): "Deleting"} {
+	for cluster, want := range map[*fundamentdb.Cluster]string{gone: "Deleted", fleet.Find("orphaned"): "Deleted", fleet.Find("decommissioned"): "Deleting"} {
 		assert.Contains(t, s.get("/platform/clusters/"+cluster.ID.String()), `">`+want+"</span>", cluster.Name)
 		assert.Equal(t, want == "Deleted", s.cluster(cluster.ID).GetCluster().GetStatus() == fleetv1.ClusterStatus_CLUSTER_STATUS_DELETED, cluster.Name)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -17,24 +17,24 @@ func TestWhichClustersAreStale(t *testing.T) {
 	t.Parallel()
 	within, beyond := sample.Ago(150*time.Minute), sample.Ago(190*time.Minute)
 	old := func() *sample.Snapshot { return &sample.Snapshot{Observed: beyond} }
-	readyAt := func(at time.Time) []hostdb.Event {
-		return []hostdb.Event{{Type: "status_ready", At: sample.Ago(20 * time.Hour)}, {Type: "status_ready", At: at}, {Type: "status_error", At: within}}
+	readyAt := func(at time.Time) []fundamentdb.Event {
+		return []fundamentdb.Event{{Type: "status_ready", At: sample.Ago(20 * time.Hour)}, {Type: "status_ready", At: at}, {Type: "status_error", At: within}}
 	}
 	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
 	acme := fleet.Organization("acme", "")
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "fresh"}, nil, &sample.Snapshot{Observed: within})
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "just created", Created: within}, nil, nil)
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "just ready", Events: readyAt(within)}, nil, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "just woke"}, &sample.Shoot{Woke: within}, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "hibernated"}, &sample.Shoot{Hibernated: true}, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "not ready", Status: "error"}, nil, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "going to sleep"}, &sample.Shoot{Hibernating: true}, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: old"}, nil, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: never tried"}, nil, nil)
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: only failed"}, nil, &sample.Snapshot{ErrorKind: "tls"})
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: ready long ago", Events: readyAt(beyond)}, nil, nil)
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: woke long ago"}, &sample.Shoot{Woke: beyond}, old())
-	fleet.Cluster(acme, &hostdb.Cluster{Name: "stale: contested"}, &sample.Shoot{Contested: true, Hibernated: true, Woke: within}, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "fresh"}, nil, &sample.Snapshot{Observed: within})
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "just created", Created: within}, nil, nil)
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "just ready", Events: readyAt(within)}, nil, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "just woke"}, &sample.Shoot{Woke: within}, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "hibernated"}, &sample.Shoot{Hibernated: true}, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "not ready", Status: "error"}, nil, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "going to sleep"}, &sample.Shoot{Hibernating: true}, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: old"}, nil, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: never tried"}, nil, nil)
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: only failed"}, nil, &sample.Snapshot{ErrorKind: "tls"})
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: ready long ago", Events: readyAt(beyond)}, nil, nil)
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: woke long ago"}, &sample.Shoot{Woke: beyond}, old())
+	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: contested"}, &sample.Shoot{Contested: true, Hibernated: true, Woke: within}, old())
 	s := serve(t, fleet)
 	stale := func() []string {
 		return names(s.clusters(&fleetv1.ListClustersRequest{Filter: fleetv1.ClusterFilter_CLUSTER_FILTER_STALE.Enum()}))

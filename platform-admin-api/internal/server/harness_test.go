@@ -13,14 +13,14 @@ import (
 	"connectrpc.com/connect"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 func (s *service) document(path string) *html.Node {
@@ -105,9 +105,9 @@ func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
 	// Values that a careless search would mistake for one another.
-	fleet.Cluster(fleet.Organizations[1], &hostdb.Cluster{Name: "shouting", Region: "US-EAST"}, &sample.Shoot{Version: "1.33", Seed: "gcp-us11"},
+	fleet.Cluster(fleet.Organizations[1], &fundamentdb.Cluster{Name: "shouting", Region: "US-EAST"}, &sample.Shoot{Version: "1.33", Seed: "gcp-us11"},
 		&sample.Snapshot{ErrorKind: "unreachable", Error: "tls"})
-	fleet.Cluster(fleet.Organizations[1], &hostdb.Cluster{Name: "wild", Region: "us*"}, &sample.Shoot{Version: "v1.33.5"}, nil)
+	fleet.Cluster(fleet.Organizations[1], &fundamentdb.Cluster{Name: "wild", Region: "us*"}, &sample.Shoot{Version: "v1.33.5"}, nil)
 	s := serve(t, fleet)
 
 	checked := map[string]bool{}

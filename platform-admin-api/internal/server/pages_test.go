@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 )
 
 // table returns the rows of a CSV file by the names of their columns.

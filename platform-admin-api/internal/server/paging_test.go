@@ -14,7 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -28,7 +28,7 @@ func TestPagingSkipsAndRepeatsNothingWhileRowsAreAdded(t *testing.T) {
 	for range 2 {
 		twin := fleet.Organization("twin", "")
 		for _, name := range []string{"", "same", "same", "same"} {
-			fleet.Cluster(twin, &hostdb.Cluster{Name: name}, nil, nil)
+			fleet.Cluster(twin, &fundamentdb.Cluster{Name: name}, nil, nil)
 		}
 	}
 	s := serveFrom(t, pgtest.ReleasedHost(t), fleet, waitTimeout)
@@ -169,7 +169,7 @@ func TestPageSizes(t *testing.T) {
 	t.Parallel()
 	fleet := &sample.Fleet{}
 	for i := range 501 {
-		fleet.Cluster(fleet.Organization(fmt.Sprintf("org-%03d", i), ""), &hostdb.Cluster{Name: "one"}, nil, nil)
+		fleet.Cluster(fleet.Organization(fmt.Sprintf("org-%03d", i), ""), &fundamentdb.Cluster{Name: "one"}, nil, nil)
 	}
 	s := serve(t, fleet)
 	for asked, want := range map[int32]int{0: 100, 1: 1, 500: 500, 1 << 30: 500} {

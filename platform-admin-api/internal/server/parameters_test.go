@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"golang.org/x/net/html"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
+	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
 // asScript sends what curl does.

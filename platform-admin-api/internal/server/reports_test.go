@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 // backdateClusters makes every cluster as old as 2020.
@@ -24,16 +24,16 @@ func (s *service) backdateClusters() {
 }
 
 // ran stores that a cluster had some nodes for some days.
-func (s *service) ran(cluster *hostdb.Cluster, nodes int64, first time.Time, days int) {
+func (s *service) ran(cluster *fundamentdb.Cluster, nodes int64, first time.Time, days int) {
 	s.t.Helper()
-	var hours []fleet.Period
+	var hours []history.Period
 	for hour := range 24 * days {
-		hours = append(hours, fleet.Period{
-			Unit: fleet.Hour, Start: first.Add(time.Duration(hour) * time.Hour), Life: 60, Measured: 60,
-			Figures: fleet.Figures{Machines: []fleet.Machines{{Type: "small", Nodes: 60 * nodes}}},
+		hours = append(hours, history.Period{
+			Unit: history.Hour, Start: first.Add(time.Duration(hour) * time.Hour), Life: 60, Measured: 60,
+			Figures: history.Figures{Machines: []history.Machines{{Type: "small", Nodes: 60 * nodes}}},
 		})
 	}
-	life := fleet.Life{ClusterID: cluster.ID, Born: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)}
+	life := history.Life{ClusterID: cluster.ID, Born: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)}
 	require.NoError(s.t, pgx.BeginFunc(s.t.Context(), s.db.Admin, func(tx pgx.Tx) error {
 		return historystore.New(tx).Put(s.t.Context(), historystore.Update{Life: life, Hours: hours, Now: first.AddDate(0, 0, days)})
 	}))

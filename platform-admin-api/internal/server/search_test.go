@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -212,7 +212,7 @@ func TestANamespaceIsFoundByItsNamesOnTheCluster(t *testing.T) {
 	fleet := &sample.Fleet{}
 	acme := fleet.Organization("acme", "")
 	for i, project := range []string{"webshop", "customer-portal", "ml", "2fa", "a--b", "Größe", "---"} {
-		fleet.Cluster(acme, &hostdb.Cluster{Name: fmt.Sprint(i), Projects: []*hostdb.Project{sample.Project(project, "web", "x--y-z")}}, nil, nil)
+		fleet.Cluster(acme, &fundamentdb.Cluster{Name: fmt.Sprint(i), Projects: []*fundamentdb.Project{sample.Project(project, "web", "x--y-z")}}, nil, nil)
 	}
 	s := serve(t, fleet)
 	for _, cluster := range acme.Clusters {
@@ -229,7 +229,7 @@ func TestAnOddVersionBreaksNoSearch(t *testing.T) {
 	fleet := &sample.Fleet{}
 	acme := fleet.Organization("acme", "")
 	for _, version := range []string{"v1.33.2", "1.34.0-rc.1", "latest", "1..2", "99999999999.1"} {
-		fleet.Cluster(acme, &hostdb.Cluster{Name: version}, &sample.Shoot{Version: version}, nil)
+		fleet.Cluster(acme, &fundamentdb.Cluster{Name: version}, &sample.Shoot{Version: version}, nil)
 	}
 	assert.Equal(t, []string{"1.34.0-rc.1", "v1.33.2"}, serve(t, fleet).search("version:>=1.33 version:<2"))
 }

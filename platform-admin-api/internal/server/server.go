@@ -11,13 +11,14 @@ import (
 	"connectrpc.com/connect"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/rpc/fleet/v1/fleetv1connect"
+	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/api"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/pages"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
 // Config is what the handler is built from.
@@ -29,7 +30,7 @@ type Config struct {
 	Source         fleet.Source
 	SignIn         signin.Settings
 	LoginURL       string
-	Dashboard      fleet.Dashboard
+	Dashboard      dashboard.Address
 	AllowedOrigins []string
 }
 
@@ -51,22 +52,22 @@ func New(config Config) http.Handler {
 	database := store.NewDatabase(config.Pool, config.Timeout)
 	calls := http.NewServeMux()
 	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Database: database, Dashboard: config.Dashboard},
-		staffOnly, rpc.StrictJSON(), rpc.HandlerOptions(config.Logger, database.LongestRead())))
-	rpc.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
+		staffOnly, rpcserver.StrictJSON(), rpcserver.HandlerOptions(config.Logger, database.LongestRead())))
+	rpcserver.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
 
 	site := pages.New(pages.Config{
 		Database: database, Logger: config.Logger, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
 	})
 	calls.Handle("/", site)
 	mux := http.NewServeMux()
-	mux.Handle("/", rpc.CredentialedCORS(config.AllowedOrigins, calls))
+	mux.Handle("/", rpcserver.CredentialedCORS(config.AllowedOrigins, calls))
 	mux.Handle("/platform", site)
 	mux.Handle("/platform/", site)
 	if gate.OIDC != nil {
 		mux.Handle(gate.OIDC.CallbackPath(), site)
 	}
 	mux.Handle("GET /{$}", http.RedirectHandler("/platform", http.StatusFound))
-	return rpc.LimitBody(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return rpcserver.LimitBody(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Calls may come as GET with a cookie, which a shared cache would otherwise keep.
 		w.Header().Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)

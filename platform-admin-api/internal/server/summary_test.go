@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -31,8 +31,8 @@ func TestTheSummaryOnBothKindsOfHost(t *testing.T) {
 	t.Parallel()
 	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
 		s := serveFrom(t, db, sample.Showcase(), waitTimeout)
-		own := &hostdb.Cluster{Name: "the platform's own", Status: "error", Projects: []*hostdb.Project{sample.Project("infra", "dns")}}
-		require.NoError(t, hostdb.InsertClusters(t.Context(), db.Admin, systemOrganization, own))
+		own := &fundamentdb.Cluster{Name: "the platform's own", Status: "error", Projects: []*fundamentdb.Project{sample.Project("infra", "dns")}}
+		require.NoError(t, fundamentdb.InsertClusters(t.Context(), db.Admin, systemOrganization, own))
 
 		got := s.summary()
 		const nodes = 12 + 3 + 8 + 6 + 6 + 4 + 1
@@ -108,7 +108,7 @@ func TestOrganizationsAddUpToTheFleet(t *testing.T) {
 func TestUnknownIsNeverZero(t *testing.T) {
 	t.Parallel()
 	fleet := &sample.Fleet{Heartbeats: sample.Beating()}
-	waiting := fleet.Cluster(fleet.Organization("acme", ""), &hostdb.Cluster{Name: "waiting", Created: time.Now()}, nil, nil)
+	waiting := fleet.Cluster(fleet.Organization("acme", ""), &fundamentdb.Cluster{Name: "waiting", Created: time.Now()}, nil, nil)
 	s := serve(t, fleet)
 	got := s.summary()
 	assert.Equal(t, []*int32{nil, nil, nil, nil}, []*int32{got.Nodes, got.NodesReady, got.Pods, got.PodsAllocatable})

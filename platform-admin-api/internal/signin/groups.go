@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // groupNames is written as a comma-separated list, or as a JSON array, whose names may hold commas.

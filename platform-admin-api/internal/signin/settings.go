@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"regexp"
 
-	"github.com/fleetview-dev/fleetview/common/settings"
+	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 // minSecretLength is against guessing: whoever has one cookie can try secrets offline.

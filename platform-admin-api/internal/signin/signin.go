@@ -12,7 +12,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/fleetview-dev/fleetview/common/token"
+	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
 // Any other error means that the caller is not signed in, and token.ErrMissing that a sign-in may mend that.

@@ -9,12 +9,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
 // ClusterDetail is one cluster with everything in it.
 type ClusterDetail struct {
-	Cluster fleet.ClusterState
+	Cluster fleetstore.ClusterState
 	// Shoot is nil if the garden has none for the cluster, or several.
 	Shoot    *fleet.Shoot
 	Pools    []Pool
@@ -75,15 +76,15 @@ func (r *Reader) ClusterName(ctx context.Context, id uuid.UUID) (string, error) 
 	return found.Name, err
 }
 
-func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleet.ClusterState, error) {
+func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleetstore.ClusterState, error) {
 	found, err := r.lookUp(ctx, []uuid.UUID{id})
 	if err != nil || len(found) == 0 {
-		return fleet.ClusterState{}, cmp.Or(err, notFound("cluster"))
+		return fleetstore.ClusterState{}, cmp.Or(err, notFound("cluster"))
 	}
 	return found[0], nil
 }
 
-func (r *Reader) shoot(ctx context.Context, cluster fleet.ClusterState) (*fleet.Shoot, error) {
+func (r *Reader) shoot(ctx context.Context, cluster fleetstore.ClusterState) (*fleet.Shoot, error) {
 	if cluster.ShootUID == nil {
 		return nil, nil
 	}
@@ -95,7 +96,7 @@ func (r *Reader) shoot(ctx context.Context, cluster fleet.ClusterState) (*fleet.
 	}, err
 }
 
-func (r *Reader) pools(ctx context.Context, cluster fleet.ClusterState, live []fleet.Pool) ([]Pool, error) {
+func (r *Reader) pools(ctx context.Context, cluster fleetstore.ClusterState, live []fleet.Pool) ([]Pool, error) {
 	ids, named := make([]uuid.UUID, len(live)), map[string]int{}
 	for i, pool := range live {
 		ids[i] = pool.ID
@@ -118,7 +119,7 @@ func (r *Reader) pools(ctx context.Context, cluster fleet.ClusterState, live []f
 	return pools, err
 }
 
-func (r *Reader) projects(ctx context.Context, cluster fleet.ClusterState, contents fleet.Contents) ([]Project, error) {
+func (r *Reader) projects(ctx context.Context, cluster fleetstore.ClusterState, contents fleet.Contents) ([]Project, error) {
 	ids := make([]uuid.UUID, len(contents.Namespaces))
 	for i, namespace := range contents.Namespaces {
 		ids[i] = namespace.ID

@@ -14,13 +14,13 @@ import (
 )
 
 // lookUp reuses one plan, which suits any ids and takes as long to make as to run.
-func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterState, error) {
+func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleetstore.ClusterState, error) {
 	rows, err := fleetstore.With(ctx, r.Reader, "plan_cache_mode = force_generic_plan", "plan_cache_mode = force_custom_plan",
 		func() ([]db.ClusterListByIDsRow, error) { return r.queries.ClusterListByIDs(ctx, ids) })
 	if err != nil {
 		return nil, fmt.Errorf("read clusters: %w", err)
 	}
-	clusters := make([]fleet.ClusterState, len(rows))
+	clusters := make([]fleetstore.ClusterState, len(rows))
 	for i, row := range rows {
 		clusters[i] = stateOf(row)
 		clusters[i].Central, clusters[i].Unpredictable = r.Inventory.Central, row.Unpredictable || !r.Forecast()
@@ -33,7 +33,7 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterSt
 	return clusters, r.addLoads(ctx, ids, clusters)
 }
 
-func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleet.ClusterState) error {
+func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleetstore.ClusterState) error {
 	loads, err := r.history.Loads(ctx, ids)
 	if err != nil || len(loads) == 0 {
 		return err
@@ -57,12 +57,12 @@ func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleet
 	return nil
 }
 
-func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
+func stateOf(row db.ClusterListByIDsRow) fleetstore.ClusterState {
 	c := row.FleetviewCluster
 	if !row.NamespacesKnown {
 		c.Namespaces = nil
 	}
-	state := fleet.ClusterState{
+	state := fleetstore.ClusterState{
 		Cluster: fleet.Cluster{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			Live: c.Live, Created: c.Created, Deleted: c.Deleted,
@@ -97,7 +97,7 @@ func stateOf(row db.ClusterListByIDsRow) fleet.ClusterState {
 }
 
 // ClustersByID returns those of the clusters that are live, in the order of ids.
-func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]fleet.ClusterState, error) {
+func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]fleetstore.ClusterState, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -106,8 +106,8 @@ func (r *Reader) ClustersByID(ctx context.Context, ids []uuid.UUID) ([]fleet.Clu
 		return nil, err
 	}
 	place := places(ids)
-	slices.SortFunc(clusters, func(a, b fleet.ClusterState) int { return place[a.ID] - place[b.ID] })
-	return slices.DeleteFunc(clusters, func(c fleet.ClusterState) bool { return !c.Live }), nil
+	slices.SortFunc(clusters, func(a, b fleetstore.ClusterState) int { return place[a.ID] - place[b.ID] })
+	return slices.DeleteFunc(clusters, func(c fleetstore.ClusterState) bool { return !c.Live }), nil
 }
 
 func places(ids []uuid.UUID) map[uuid.UUID]int {

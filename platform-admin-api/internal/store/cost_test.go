@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 )
 
@@ -27,7 +27,7 @@ func TestAPageInDefaultOrderReadsOnlyItsOwnRows(t *testing.T) {
 			fleet.Organization(fmt.Sprint("org-", i), "")
 		}
 		for i := range clusters {
-			fleet.Cluster(fleet.Organizations[i%organizations], &hostdb.Cluster{Name: fmt.Sprint("cluster-", i)}, &sample.Shoot{}, &sample.Snapshot{})
+			fleet.Cluster(fleet.Organizations[i%organizations], &fundamentdb.Cluster{Name: fmt.Sprint("cluster-", i)}, &sample.Shoot{}, &sample.Snapshot{})
 		}
 		db := pgtest.New(t)
 		require.NoError(t, fleet.Insert(t.Context(), db.Admin))

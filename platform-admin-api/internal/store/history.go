@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 )
 
 // Subject is an organization or a cluster, live or deleted. With neither, it is the fleet.
@@ -29,35 +29,35 @@ func (r *Reader) scope(ctx context.Context, of Subject) (scope historystore.Scop
 }
 
 // History says how far the collector has got.
-func (r *Reader) History(ctx context.Context) (fleet.History, error) {
+func (r *Reader) History(ctx context.Context) (history.Status, error) {
 	return r.history.Status(ctx, nil)
 }
 
 // Usage returns the report of an organization, or with nil the fleet's.
-func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within fleet.Span) (report fleet.UsageReport, _ error) {
+func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within history.Span) (report history.UsageReport, _ error) {
 	lives, status, err := r.billedLives(ctx, organization, within, within)
 	if err != nil {
 		return report, err
 	}
-	if organization != nil || within != fleet.Month.Around(within.Start) {
+	if organization != nil || within != history.Month.Around(within.Start) {
 		return r.history.Report(ctx, lives, within, status)
 	}
 	stored, err := r.history.Month(ctx, within)
-	return fleet.NewUsageReport(lives, within, stored, status), err
+	return history.NewUsageReport(lives, within, stored, status), err
 }
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
-func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, earlier, month fleet.Span) (first, second fleet.UsageReport, _ error) {
-	lives, status, err := r.billedLives(ctx, organization, fleet.Span{Start: earlier.Start, End: month.End}, month)
+func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, earlier, month history.Span) (first, second history.UsageReport, _ error) {
+	lives, status, err := r.billedLives(ctx, organization, history.Span{Start: earlier.Start, End: month.End}, month)
 	if err != nil {
 		return first, second, err
 	}
-	read := func(month fleet.Span) (fleet.UsageReport, error) {
+	read := func(month history.Span) (history.UsageReport, error) {
 		if organization != nil {
 			return r.history.Report(ctx, lives, month, status)
 		}
 		stored, err := r.history.UntypedMonth(ctx, month)
-		return fleet.NewUsageReport(lives, month, stored, status), err
+		return history.NewUsageReport(lives, month, stored, status), err
 	}
 	if first, err = read(earlier); err != nil {
 		return first, second, err
@@ -70,7 +70,7 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, 
 }
 
 // billedLives is the start of each report, and so waits for its turn. The status is for the range that is reported.
-func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within, reported fleet.Span) (lives []fleet.BilledLife, status fleet.History, _ error) {
+func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within, reported history.Span) (lives []history.BilledLife, status history.Status, _ error) {
 	if err := r.Heavy(); err != nil {
 		return nil, status, err
 	}
@@ -86,7 +86,7 @@ func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, withi
 }
 
 // Trend returns a subject's.
-func (r *Reader) Trend(ctx context.Context, of Subject, over fleet.Piece) (trend fleet.Trend, _ error) {
+func (r *Reader) Trend(ctx context.Context, of Subject, over history.Piece) (trend history.Trend, _ error) {
 	scope, err := r.scope(ctx, of)
 	if err != nil {
 		return trend, err
@@ -107,7 +107,7 @@ func (r *Reader) Trend(ctx context.Context, of Subject, over fleet.Piece) (trend
 const mostLightPeriods = 10_000
 
 // weighTrend is for an organization's, which reads a period for each cluster and point. The fleet's is stored as sums.
-func (r *Reader) weighTrend(ctx context.Context, scope historystore.Scope, over fleet.Piece) error {
+func (r *Reader) weighTrend(ctx context.Context, scope historystore.Scope, over history.Piece) error {
 	lives, err := r.history.Lives(ctx, scope, over.Span)
 	if err != nil {
 		return err

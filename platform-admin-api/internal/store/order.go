@@ -126,7 +126,7 @@ var clusterOrderings = map[Order]ordering{
 	"oversized":             byPeak("l.oversized"),
 }
 
-// byTotal orders by what fleet.Totals would show: 0 without a counted cluster, and unknown without a measured one.
+// byTotal orders by what fleetstore.Totals would show: 0 without a counted cluster, and unknown without a measured one.
 func byTotal(column string) ordering {
 	return most("CASE WHEN bool_or(c.counted) THEN sum(c." + column + ") ELSE 0 END")
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
@@ -53,7 +52,7 @@ func (r *Reader) OrganizationIDs(ctx context.Context, query OrganizationQuery) (
 }
 
 // OrganizationTotals counts the whole list, and adds up its clusters.
-func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery) (sum fleet.Summary, _ error) {
+func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery) (sum fleetstore.Summary, _ error) {
 	ids, err := r.OrganizationIDs(ctx, OrganizationQuery{Text: query.Text})
 	if err != nil {
 		return sum, err
@@ -63,7 +62,7 @@ func (r *Reader) OrganizationTotals(ctx context.Context, query OrganizationQuery
 		all = ofOrganizations(ids)
 	}
 	groups, err := r.Groups(ctx, all)
-	sum = fleet.Summarize(groups)
+	sum = fleetstore.Summarize(groups)
 	sum.Organizations = int64(len(ids))
 	return sum, err
 }

@@ -10,19 +10,20 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
 // OrganizationsByID returns those of the organizations that are live, in the order of ids.
 // Unless breakdowns is set, their summaries have only the totals.
-func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdowns bool) ([]fleet.OrganizationSummary, error) {
+func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdowns bool) ([]fleetstore.OrganizationSummary, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
 	grouping := ofOrganizations(ids)
 	grouping.Organizations, grouping.Breakdowns = true, breakdowns
-	var groups []*fleet.Group
-	var organizations []fleet.OrganizationSummary
+	var groups []*fleetstore.Group
+	var organizations []fleetstore.OrganizationSummary
 	err := r.Both(ctx, func(r *Reader) (err error) {
 		organizations, err = r.organizationsWithHistory(ctx, ids)
 		return err
@@ -33,12 +34,12 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	if err != nil {
 		return nil, err
 	}
-	groupsOf := map[uuid.UUID][]*fleet.Group{}
+	groupsOf := map[uuid.UUID][]*fleetstore.Group{}
 	for _, g := range groups {
 		groupsOf[g.OrganizationID] = append(groupsOf[g.OrganizationID], g)
 	}
 	for i, o := range organizations {
-		sum := fleet.Summarize(groupsOf[o.ID])
+		sum := fleetstore.Summarize(groupsOf[o.ID])
 		sum.OpenFindings, sum.Unjudged = o.OpenFindings, o.Unjudged
 		organizations[i].Summary = sum
 	}
@@ -46,24 +47,24 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 }
 
 // organizationsWithHistory leaves out all of each Summary but its findings.
-func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) ([]fleet.OrganizationSummary, error) {
+func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) ([]fleetstore.OrganizationSummary, error) {
 	rows, err := r.queries.OrganizationListByIDs(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read organizations: %w", err)
 	}
-	organizations := make([]fleet.OrganizationSummary, len(rows))
+	organizations := make([]fleetstore.OrganizationSummary, len(rows))
 	for i, row := range rows {
-		organizations[i] = fleet.OrganizationSummary{
+		organizations[i] = fleetstore.OrganizationSummary{
 			Organization: fleet.Organization{ID: row.ID, Name: row.Name, Alias: row.Alias, ListedPublicly: row.ListedPublicly, Created: row.Created},
 		}
 		organizations[i].OpenFindings, organizations[i].Unjudged = r.OpenFindings(row.OpenFindings), r.OpenFindings(row.Unjudged)
 	}
 	place := places(ids)
-	slices.SortFunc(organizations, func(a, b fleet.OrganizationSummary) int { return place[a.ID] - place[b.ID] })
+	slices.SortFunc(organizations, func(a, b fleetstore.OrganizationSummary) int { return place[a.ID] - place[b.ID] })
 	return organizations, r.addHistory(ctx, ids, organizations)
 }
 
-func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleet.OrganizationSummary) (err error) {
+func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleetstore.OrganizationSummary) (err error) {
 	growths := r.growths
 	if growths == nil {
 		if growths, err = r.history.Growth(ctx, ids, r.Now); err != nil {
@@ -82,19 +83,19 @@ func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations 
 		o := &organizations[i]
 		load := loads[o.ID]
 		o.Growth = growths[o.ID]
-		o.UsedMillicores, o.UsedMebibytes = fleet.NewSum(load.Millicores, load.Measured, load.Clusters), fleet.NewSum(load.Mebibytes, load.Measured, load.Clusters)
+		o.UsedMillicores, o.UsedMebibytes = fleetstore.NewSum(load.Millicores, load.Measured, load.Clusters), fleetstore.NewSum(load.Mebibytes, load.Measured, load.Clusters)
 	}
 	return nil
 }
 
 // Organization returns one live organization.
-func (r *Reader) Organization(ctx context.Context, id uuid.UUID) (fleet.OrganizationSummary, error) {
+func (r *Reader) Organization(ctx context.Context, id uuid.UUID) (fleetstore.OrganizationSummary, error) {
 	found, err := r.OrganizationsByID(ctx, []uuid.UUID{id}, true)
 	if err != nil {
-		return fleet.OrganizationSummary{}, err
+		return fleetstore.OrganizationSummary{}, err
 	}
 	if len(found) == 0 {
-		return fleet.OrganizationSummary{}, notFound("live organization")
+		return fleetstore.OrganizationSummary{}, notFound("live organization")
 	}
 	return found[0], nil
 }

@@ -12,9 +12,9 @@ import (
 
 // SeedList has those that the garden has or that a live cluster names, the ones in trouble first.
 type SeedList struct {
-	Seeds []fleet.SeedSummary
+	Seeds []fleetstore.SeedSummary
 	// Unscheduled adds up the clusters that name none, and Total all clusters.
-	Unscheduled, Total fleet.Totals
+	Unscheduled, Total fleetstore.Totals
 }
 
 // Seeds returns them all.
@@ -27,7 +27,7 @@ func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
 	if err != nil {
 		return list, err
 	}
-	bySeed := map[string][]*fleet.Group{}
+	bySeed := map[string][]*fleetstore.Group{}
 	for _, group := range groups {
 		bySeed[group.Seed] = append(bySeed[group.Seed], group)
 		if _, read := seeds[group.Seed]; !read && group.Seed != "" {
@@ -40,17 +40,17 @@ func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
 	}
 
 	for name, seed := range seeds {
-		list.Seeds = append(list.Seeds, fleet.SeedSummary{Seed: seed, Summary: fleet.Summarize(bySeed[name]), Touched: touched[name]})
+		list.Seeds = append(list.Seeds, fleetstore.SeedSummary{Seed: seed, Summary: fleetstore.Summarize(bySeed[name]), Touched: touched[name]})
 	}
 	rank := map[bool]int{true: 0, false: 1}
-	slices.SortFunc(list.Seeds, func(a, b fleet.SeedSummary) int {
+	slices.SortFunc(list.Seeds, func(a, b fleetstore.SeedSummary) int {
 		return cmp.Or(rank[a.Unhealthy()]-rank[b.Unhealthy()], cmp.Compare(b.NeedingAttention+b.Failing, a.NeedingAttention+a.Failing), cmp.Compare(a.Name, b.Name))
 	})
-	list.Unscheduled, list.Total = fleet.Summarize(bySeed[""]).Totals, fleet.Summarize(groups).Totals
+	list.Unscheduled, list.Total = fleetstore.Summarize(bySeed[""]).Totals, fleetstore.Summarize(groups).Totals
 	return list, nil
 }
 
-func (r *Reader) touched(ctx context.Context, seeds map[string]fleet.Seed) (map[string][]fleet.TouchedOrganization, error) {
+func (r *Reader) touched(ctx context.Context, seeds map[string]fleet.Seed) (map[string][]fleetstore.TouchedOrganization, error) {
 	var unhealthy []string
 	for name, seed := range seeds {
 		if seed.Unhealthy() {
@@ -61,9 +61,9 @@ func (r *Reader) touched(ctx context.Context, seeds map[string]fleet.Seed) (map[
 	if err != nil {
 		return nil, fmt.Errorf("list the organizations on seeds in trouble: %w", err)
 	}
-	touched := map[string][]fleet.TouchedOrganization{}
+	touched := map[string][]fleetstore.TouchedOrganization{}
 	for _, row := range rows {
-		touched[row.Seed] = append(touched[row.Seed], fleet.TouchedOrganization{ID: row.OrganizationID, Name: row.OrganizationName, Clusters: row.Clusters})
+		touched[row.Seed] = append(touched[row.Seed], fleetstore.TouchedOrganization{ID: row.OrganizationID, Name: row.OrganizationName, Clusters: row.Clusters})
 	}
 	return touched, nil
 }

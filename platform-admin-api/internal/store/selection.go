@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
@@ -101,7 +101,7 @@ func (s Selection) where(searched []string, params *search.Params) string {
 
 // ClusterPage is a page of a list of clusters.
 type ClusterPage struct {
-	Clusters []fleet.ClusterState
+	Clusters []fleetstore.ClusterState
 	paging.Position
 }
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/internal/historystore"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -19,7 +19,7 @@ type Reader struct {
 	history historystore.Store
 	turn    *turn
 	// growths has those of all organizations, once a sorting has needed them.
-	growths map[uuid.UUID]fleet.Growth
+	growths map[uuid.UUID]history.Growth
 }
 
 func newReader(r *fleetstore.Reader, own *turn) *Reader {

@@ -6,14 +6,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
 // Sums is the total row of a list of clusters.
 type Sums struct {
-	Totals fleet.Totals
+	Totals fleetstore.Totals
 	Loads  LoadSums
 }
 
@@ -21,7 +21,7 @@ type Sums struct {
 type LoadSums struct {
 	// Thin counts those of the Clusters whose idle capacity is only an upper bound.
 	Clusters, Thin, Oversized int64
-	Capacity, Idle            fleet.Amounts
+	Capacity, Idle            history.Amounts
 }
 
 // Totals adds up the whole list, by the same rules as a summary.
@@ -29,7 +29,7 @@ func (s Selection) Totals(ctx context.Context) (Sums, error) {
 	var params search.Params
 	where := s.where(s.search.Conditions(&params), &params)
 	groups, err := s.r.Groups(ctx, fleetstore.Grouping{Where: where, Params: params})
-	return Sums{Totals: fleet.Summarize(groups).Totals}, err
+	return Sums{Totals: fleetstore.Summarize(groups).Totals}, err
 }
 
 // Loads adds up those of the whole list. Of the Totals, it has only the number of clusters.

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
@@ -159,7 +160,7 @@ type UpgradeGroup struct {
 	OrganizationID   uuid.UUID
 	OrganizationName string
 	Upgrades         int64
-	fleet.UpgradeCount
+	fleetstore.UpgradeCount
 }
 
 // Add adds the counts of other clusters.
@@ -176,7 +177,7 @@ func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, 
 		return nil, nil, fmt.Errorf("count forced upgrades: %w", err)
 	}
 	for _, w := range weekRows {
-		weeks = append(weeks, UpgradeGroup{Start: &w.Week, UpgradeCount: fleet.UpgradeCount{Clusters: w.Clusters, Minor: w.Minor, Obstructed: w.Obstructed}})
+		weeks = append(weeks, UpgradeGroup{Start: &w.Week, UpgradeCount: fleetstore.UpgradeCount{Clusters: w.Clusters, Minor: w.Minor, Obstructed: w.Obstructed}})
 	}
 	rows, err := r.queries.UpgradeCountByOrganization(ctx, db.UpgradeCountByOrganizationParams{Until: until, Kubernetes: kubernetes, OrganizationID: query.Organization})
 	if err != nil {
@@ -185,7 +186,7 @@ func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, 
 	for _, o := range rows {
 		organizations = append(organizations, UpgradeGroup{
 			Start: fleet.OrNil(o.FirstWindow.UTC()), OrganizationID: o.ID, OrganizationName: o.Name, Upgrades: o.Upgrades,
-			UpgradeCount: fleet.UpgradeCount{Clusters: o.Clusters, Minor: o.Minor, Obstructed: o.Obstructed, Unpredictable: o.Unpredictable},
+			UpgradeCount: fleetstore.UpgradeCount{Clusters: o.Clusters, Minor: o.Minor, Obstructed: o.Obstructed, Unpredictable: o.Unpredictable},
 		})
 	}
 	return weeks, organizations, nil

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 )
 
@@ -45,25 +45,25 @@ func column(t *testing.T, pool *pgxpool.Pool, query string) []string {
 
 func TestOnlyWhatIsLiveAndListedCounts(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *pgtest.DB) {
-		projects := func() []*hostdb.Project {
-			return []*hostdb.Project{
-				{Name: "shop", Namespaces: []*hostdb.Namespace{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "gone", Deleted: true}}},
+		projects := func() []*fundamentdb.Project {
+			return []*fundamentdb.Project{
+				{Name: "shop", Namespaces: []*fundamentdb.Namespace{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "gone", Deleted: true}}},
 				{Name: "bare"},
-				{Name: "gone", Deleted: true, Namespaces: []*hostdb.Namespace{{Name: "orphan"}}},
+				{Name: "gone", Deleted: true, Namespaces: []*fundamentdb.Namespace{{Name: "orphan"}}},
 			}
 		}
-		clusters := func() []*hostdb.Cluster {
-			return []*hostdb.Cluster{
+		clusters := func() []*fundamentdb.Cluster {
+			return []*fundamentdb.Cluster{
 				{Name: "one", Projects: projects()}, {Name: "two", Projects: projects()},
 				{Name: "bare", Status: "pending"}, {Name: "gone", Deleted: true, Projects: projects()},
 			}
 		}
-		require.NoError(t, hostdb.Insert(t.Context(), db.Admin,
-			&hostdb.Organization{Name: "acme", Alias: "Zeta", Listed: true, Clusters: clusters()},
-			&hostdb.Organization{Name: "twin-b", Alias: "Twin", Listed: true},
-			&hostdb.Organization{Name: "twin-a", Alias: "Twin", Listed: true},
-			&hostdb.Organization{Name: "private", Clusters: clusters()},
-			&hostdb.Organization{Name: "left", Listed: true, Deleted: true, Clusters: clusters()},
+		require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin,
+			&fundamentdb.Organization{Name: "acme", Alias: "Zeta", Listed: true, Clusters: clusters()},
+			&fundamentdb.Organization{Name: "twin-b", Alias: "Twin", Listed: true},
+			&fundamentdb.Organization{Name: "twin-a", Alias: "Twin", Listed: true},
+			&fundamentdb.Organization{Name: "private", Clusters: clusters()},
+			&fundamentdb.Organization{Name: "left", Listed: true, Deleted: true, Clusters: clusters()},
 		))
 		require.NoError(t, db.Exec(t.Context(), `SELECT fleetview.set_listed(fleetview.system_organization_id(), true);
 			INSERT INTO tenant.organizations (name) VALUES ('unlisted-by-default')`))
@@ -113,8 +113,8 @@ func TestNoOtherRoleMayCallTheFunction(t *testing.T) {
 
 func TestTemporaryObjectsShadowNothing(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *pgtest.DB) {
-		require.NoError(t, hostdb.Insert(t.Context(), db.Admin,
-			&hostdb.Organization{Name: "acme", Alias: "Acme", Listed: true}, &hostdb.Organization{Name: "private"}))
+		require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin,
+			&fundamentdb.Organization{Name: "acme", Alias: "Acme", Listed: true}, &fundamentdb.Organization{Name: "private"}))
 		// One connection, since temporary objects belong to it.
 		public, err := database.Connect(t.Context(), db.URL(database.LoginPublicAPI), database.Options{MaxConns: 1})
 		require.NoError(t, err)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/database"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/server"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
@@ -34,10 +34,10 @@ type site struct {
 	queries atomic.Int32
 }
 
-func newSite(t *testing.T, organizations ...*hostdb.Organization) *site {
+func newSite(t *testing.T, organizations ...*fundamentdb.Organization) *site {
 	t.Helper()
 	s := &site{db: pgtest.New(t)}
-	require.NoError(t, hostdb.Insert(t.Context(), s.db.Admin, organizations...))
+	require.NoError(t, fundamentdb.Insert(t.Context(), s.db.Admin, organizations...))
 	query, logger := overview.FromDatabase(s.db.Pool(t, database.LoginPublicAPI)), slog.New(slog.DiscardHandler)
 	cache := overview.NewCache(func(ctx context.Context) ([]*platformv1.ListedOrganization, error) {
 		s.queries.Add(1)
@@ -73,10 +73,10 @@ func (s *site) call(t *testing.T, method, path string, headers ...string) reply 
 }
 
 // many returns enough organizations for an answer to be worth compressing.
-func many() []*hostdb.Organization {
-	organizations := make([]*hostdb.Organization, 100)
+func many() []*fundamentdb.Organization {
+	organizations := make([]*fundamentdb.Organization, 100)
 	for i := range organizations {
-		organizations[i] = &hostdb.Organization{Name: fmt.Sprintf("organization-%03d", i), Listed: true}
+		organizations[i] = &fundamentdb.Organization{Name: fmt.Sprintf("organization-%03d", i), Listed: true}
 	}
 	return organizations
 }

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/fleetview-dev/fleetview/common/webui"
 	"github.com/fleetview-dev/fleetview/internal/pagerequest"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 )
 

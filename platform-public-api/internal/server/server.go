@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/fleetview-dev/fleetview/common/rpc"
-	"github.com/fleetview-dev/fleetview/common/webui"
+	"github.com/fleetview-dev/fleetview/internal/rpcserver"
+	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/encodeonce"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	"github.com/fleetview-dev/fleetview/proto/platform/v1/platformv1connect"
@@ -19,15 +19,15 @@ func New(cache *overview.Cache, origins []string, logger *slog.Logger) http.Hand
 	mux := http.NewServeMux()
 
 	// The query's own deadline comes first, so a stalled database is reported as unavailable.
-	options := rpc.HandlerOptions(logger, 2*overview.QueryTimeout)
+	options := rpcserver.HandlerOptions(logger, 2*overview.QueryTimeout)
 	path, handler := platformv1connect.NewOverviewServiceHandler(api{cache}, options, encodeonce.HandlerOption())
-	mux.Handle(path, rpc.AnonymousCORS(origins, handler))
-	rpc.Reflect(mux, []string{platformv1connect.OverviewServiceName})
+	mux.Handle(path, rpcserver.AnonymousCORS(origins, handler))
+	rpcserver.Reflect(mux, []string{platformv1connect.OverviewServiceName})
 
 	mux.Handle("GET "+pagePath, newPage(cache, logger))
 	mux.Handle("GET "+stylesheet.Path, stylesheet)
 	mux.Handle("GET /{$}", http.RedirectHandler(pagePath, http.StatusFound))
 	mux.Handle("/", webui.NoSuchPage(http.HandlerFunc(notFound)))
 
-	return rpc.LimitBody(noStoreByDefault(webui.Secure(mux)))
+	return rpcserver.LimitBody(noStoreByDefault(webui.Secure(mux)))
 }

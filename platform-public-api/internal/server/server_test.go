@@ -13,23 +13,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 	"github.com/fleetview-dev/fleetview/proto/platform/v1/platformv1connect"
 )
 
 func TestTheAnswerHoldsListedCountsAndNothingElse(t *testing.T) {
 	t.Parallel()
-	clusters := func() []*hostdb.Cluster {
-		return []*hostdb.Cluster{{Name: "secret", Projects: []*hostdb.Project{
-			{Name: "secret", Namespaces: []*hostdb.Namespace{{Name: "secret-1"}, {Name: "secret-2"}}},
+	clusters := func() []*fundamentdb.Cluster {
+		return []*fundamentdb.Cluster{{Name: "secret", Projects: []*fundamentdb.Project{
+			{Name: "secret", Namespaces: []*fundamentdb.Namespace{{Name: "secret-1"}, {Name: "secret-2"}}},
 		}}}
 	}
 	s := newSite(t,
-		&hostdb.Organization{Name: "acme", Alias: "Acme <b>", Listed: true, Clusters: clusters()},
-		&hostdb.Organization{Name: "beta", Alias: "Beta", Listed: true, Clusters: clusters()},
-		&hostdb.Organization{Name: "idle", Alias: "Idle", Listed: true},
-		&hostdb.Organization{Name: "secret", Clusters: clusters()})
+		&fundamentdb.Organization{Name: "acme", Alias: "Acme <b>", Listed: true, Clusters: clusters()},
+		&fundamentdb.Organization{Name: "beta", Alias: "Beta", Listed: true, Clusters: clusters()},
+		&fundamentdb.Organization{Name: "idle", Alias: "Idle", Listed: true},
+		&fundamentdb.Organization{Name: "secret", Clusters: clusters()})
 
 	answer := s.call(t, http.MethodGet, apiPath)
 	assert.JSONEq(t, fmt.Sprintf(`{
@@ -151,9 +151,9 @@ func TestOnlyAllowedOriginsMayCallAndNeverWithCredentials(t *testing.T) {
 func TestThePageIsInTheOrderOfTheNamesThatItShows(t *testing.T) {
 	t.Parallel()
 	s := newSite(t,
-		&hostdb.Organization{Name: "a", Alias: "Zebra", Listed: true}, &hostdb.Organization{Name: "b", Alias: "Team 10", Listed: true},
-		&hostdb.Organization{Name: "c", Alias: "team 9", Listed: true}, &hostdb.Organization{Name: "d", Alias: "Élan", Listed: true},
-		&hostdb.Organization{Name: "fjord", Alias: " ", Listed: true}, &hostdb.Organization{Name: "g", Alias: "eagle", Listed: true})
+		&fundamentdb.Organization{Name: "a", Alias: "Zebra", Listed: true}, &fundamentdb.Organization{Name: "b", Alias: "Team 10", Listed: true},
+		&fundamentdb.Organization{Name: "c", Alias: "team 9", Listed: true}, &fundamentdb.Organization{Name: "d", Alias: "Élan", Listed: true},
+		&fundamentdb.Organization{Name: "fjord", Alias: " ", Listed: true}, &fundamentdb.Organization{Name: "g", Alias: "eagle", Listed: true})
 	var shown []string
 	for _, match := range regexp.MustCompile(`class="name" dir="auto">([^<]*)`).FindAllStringSubmatch(s.call(t, http.MethodGet, "/platform").body, -1) {
 		shown = append(shown, match[1])

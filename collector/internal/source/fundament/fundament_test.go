@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -21,9 +21,9 @@ var now = time.Now().UTC().Truncate(time.Second)
 func hoursAgo(hours int) time.Time { return now.Add(-time.Duration(hours) * time.Hour) }
 
 type (
-	row    = hostdb.Cluster
-	syncs  = []hostdb.Sync
-	events = []hostdb.Event
+	row    = fundamentdb.Cluster
+	syncs  = []fundamentdb.Sync
+	events = []fundamentdb.Event
 	shoots = []fleet.Shoot
 )
 
@@ -37,13 +37,13 @@ type example[T any] struct {
 // check reads the examples through the real functions, after a list of the garden at listed.
 func check[T any](t *testing.T, listed time.Time, examples map[string]example[T], got func(fleet.Cluster) T) {
 	t.Helper()
-	db, acme := pgtest.IsolatedHost(t, pgtest.Health, pgtest.Lifecycle), &hostdb.Organization{Name: "acme"}
+	db, acme := pgtest.IsolatedHost(t, pgtest.Health, pgtest.Lifecycle), &fundamentdb.Organization{Name: "acme"}
 	garden := fleet.Shoots{Listed: listed, Claims: map[uuid.UUID][]fleet.Shoot{}}
 	for name, e := range examples {
 		e.row.ID, e.row.Name = uuid.New(), name
 		acme.Clusters, garden.Claims[e.row.ID] = append(acme.Clusters, &e.row), e.shoots
 	}
-	require.NoError(t, hostdb.Insert(t.Context(), db.Admin, acme))
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, acme))
 	_, clusters, err := catalogtest.Syncer(t, db).Source.Read(t.Context(), garden)
 	require.NoError(t, err)
 	require.Len(t, clusters, len(examples))
@@ -56,15 +56,17 @@ func statusOf(c fleet.Cluster) fleet.Status { return c.Status }
 
 func TestOnlyFourEventsAreSyncsAndAPoolsFailureShows(t *testing.T) {
 	t.Parallel()
-	failed, completed := hostdb.Sync{Event: "created", Status: "failed"}, hostdb.Sync{Event: "updated", Status: "completed"}
-	pending := func(own syncs, pools ...*hostdb.Pool) row { return row{Status: "pending", Syncs: own, Pools: pools} }
+	failed, completed := fundamentdb.Sync{Event: "created", Status: "failed"}, fundamentdb.Sync{Event: "updated", Status: "completed"}
+	pending := func(own syncs, pools ...*fundamentdb.Pool) row {
+		return row{Status: "pending", Syncs: own, Pools: pools}
+	}
 	examples := map[string]example[fleet.Status]{
-		"a pool's has failed":       {row: pending(syncs{completed}, &hostdb.Pool{Syncs: syncs{completed, failed}}), want: fleet.Error},
-		"one pool of two":           {row: pending(nil, &hostdb.Pool{Syncs: syncs{failed}}, &hostdb.Pool{Syncs: syncs{completed, completed}}), want: fleet.Error},
-		"a pool's has been mended":  {row: pending(nil, &hostdb.Pool{Syncs: syncs{failed, completed}}), want: fleet.Provisioning},
-		"a deleted pool's":          {row: pending(nil, &hostdb.Pool{Deleted: true, Syncs: syncs{failed}}), want: fleet.Provisioning},
-		"a pool's hides no failure": {row: pending(syncs{failed}, &hostdb.Pool{Syncs: syncs{completed, completed}}), want: fleet.Error},
-		"a ready cluster's pool":    {row: row{Pools: []*hostdb.Pool{{Syncs: syncs{failed}}}}, want: fleet.Running},
+		"a pool's has failed":       {row: pending(syncs{completed}, &fundamentdb.Pool{Syncs: syncs{completed, failed}}), want: fleet.Error},
+		"one pool of two":           {row: pending(nil, &fundamentdb.Pool{Syncs: syncs{failed}}, &fundamentdb.Pool{Syncs: syncs{completed, completed}}), want: fleet.Error},
+		"a pool's has been mended":  {row: pending(nil, &fundamentdb.Pool{Syncs: syncs{failed, completed}}), want: fleet.Provisioning},
+		"a deleted pool's":          {row: pending(nil, &fundamentdb.Pool{Deleted: true, Syncs: syncs{failed}}), want: fleet.Provisioning},
+		"a pool's hides no failure": {row: pending(syncs{failed}, &fundamentdb.Pool{Syncs: syncs{completed, completed}}), want: fleet.Error},
+		"a ready cluster's pool":    {row: row{Pools: []*fundamentdb.Pool{{Syncs: syncs{failed}}}}, want: fleet.Running},
 	}
 	for event, isSync := range map[string]bool{
 		"created": true, "updated": true, "deleted": true, "reconcile": true, "ready": false, "api_available": false, "yet_to_come": false,
@@ -74,16 +76,16 @@ func TestOnlyFourEventsAreSyncsAndAPoolsFailureShows(t *testing.T) {
 			want = fleet.Provisioning
 		}
 		examples[event] = example[fleet.Status]{row: pending(after), want: want}
-		examples[event+", with no status"] = example[fleet.Status]{row: row{Status: hostdb.NoStatus, Syncs: after}, want: want}
-		examples[event+", of a pool"] = example[fleet.Status]{row: pending(nil, &hostdb.Pool{Syncs: after}), want: want}
+		examples[event+", with no status"] = example[fleet.Status]{row: row{Status: fundamentdb.NoStatus, Syncs: after}, want: want}
+		examples[event+", of a pool"] = example[fleet.Status]{row: pending(nil, &fundamentdb.Pool{Syncs: after}), want: want}
 	}
 	check(t, now, examples, statusOf)
 }
 
 func TestSinceWhenAClusterNeedsAttention(t *testing.T) {
 	t.Parallel()
-	at := func(kind string, hours int) hostdb.Event {
-		return hostdb.Event{Type: "status_" + kind, At: hoursAgo(hours)}
+	at := func(kind string, hours int) fundamentdb.Event {
+		return fundamentdb.Event{Type: "status_" + kind, At: hoursAgo(hours)}
 	}
 	unhealthy := shoots{{Healthy: new(false), UnhealthySince: new(hoursAgo(2))}}
 	check(t, now, map[string]example[time.Time]{
@@ -115,7 +117,7 @@ func TestWhichClustersAreCollectedAndCounted(t *testing.T) {
 		"in error, with two Shoots":  {row{Status: "error"}, shoots{{Hibernated: true}, {}}, measured},
 		"deleted, with a live Shoot": {row{Deleted: true}, shoots{{}}, leftOut},
 	}
-	for _, status := range []string{hostdb.NoStatus, "pending", "progressing", "error", "deleting", "deleted", "lost", "new"} {
+	for _, status := range []string{fundamentdb.NoStatus, "pending", "progressing", "error", "deleting", "deleted", "lost", "new"} {
 		examples[status] = example[string]{row{Status: status}, shoots{{}}, measured}
 	}
 	check(t, now, examples, func(c fleet.Cluster) string {

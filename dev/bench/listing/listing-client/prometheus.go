@@ -9,8 +9,8 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/shootmetrics"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing/report"
+	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
 // fromPrometheus reads a shoot as the collector does.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 )
 
 // Generate returns a fleet of any size. There is an organization for every ten
@@ -13,7 +13,7 @@ import (
 // namespaces and ten outbox rows. A few in a hundred are in some kind of trouble.
 func Generate(clusters int) *Fleet {
 	f, random := &Fleet{Heartbeats: Beating()}, rand.New(rand.NewPCG(1, 2))
-	var organization *hostdb.Organization
+	var organization *fundamentdb.Organization
 	for i := range clusters {
 		if i%10 == 0 {
 			organization = f.Organization(fmt.Sprintf("org-%04x-%d", random.IntN(1<<16), i/10), fmt.Sprintf("Customer %d", i/10))
@@ -23,20 +23,20 @@ func Generate(clusters int) *Fleet {
 	return f
 }
 
-func (f *Fleet) generateCluster(organization *hostdb.Organization, i int, random *rand.Rand) {
+func (f *Fleet) generateCluster(organization *fundamentdb.Organization, i int, random *rand.Rand) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	cluster := &hostdb.Cluster{
+	cluster := &fundamentdb.Cluster{
 		Name:    fmt.Sprintf("%s-%d", pick("production", "staging", "test", "batch"), i),
 		Region:  pick("eu-west", "eu-central", "eu-north", "us-east", "us-west", "ap-south"),
 		Version: pick("1.32", "1.33", "1.34"), Created: Ago(90 * 24 * time.Hour),
-		Pools:  []*hostdb.Pool{{Name: "general", Min: 2, Max: 20}, {Name: "batch", Max: 10}},
-		Events: []hostdb.Event{{Type: "status_ready", At: Ago(89 * 24 * time.Hour)}},
+		Pools:  []*fundamentdb.Pool{{Name: "general", Min: 2, Max: 20}, {Name: "batch", Max: 10}},
+		Events: []fundamentdb.Event{{Type: "status_ready", At: Ago(89 * 24 * time.Hour)}},
 	}
 	for _, project := range []string{"shop", "portal", "data", "tools"} {
 		cluster.Projects = append(cluster.Projects, Project(project, "web", "api", "jobs", "cache", fmt.Sprintf("%s-%d", project, i)))
 	}
 	for range 10 {
-		cluster.Syncs = append(cluster.Syncs, hostdb.Sync{Event: "updated", Status: "completed"})
+		cluster.Syncs = append(cluster.Syncs, fundamentdb.Sync{Event: "updated", Status: "completed"})
 	}
 	shoot := healthy(cluster.Version+"."+pick("1", "4", "5", "10"), cluster.Region+pick("-a", "-b", "-c"))
 	nodes := 1 + random.IntN(19)
@@ -50,9 +50,9 @@ func (f *Fleet) generateCluster(organization *hostdb.Organization, i int, random
 		shoot.Healthy, shoot.UnhealthySince, snapshot.NotReady = new(false), Ago(time.Duration(1+random.IntN(5000))*time.Minute), 1
 	case luck < 8:
 		cluster.Status = "error"
-		cluster.Events = append(cluster.Events, hostdb.Event{Type: "status_error", At: Ago(time.Duration(1+random.IntN(5000)) * time.Minute)})
+		cluster.Events = append(cluster.Events, fundamentdb.Event{Type: "status_error", At: Ago(time.Duration(1+random.IntN(5000)) * time.Minute)})
 	case luck < 10:
-		cluster.Status, shoot.Creating = pick("pending", "progressing", hostdb.NoStatus), true
+		cluster.Status, shoot.Creating = pick("pending", "progressing", fundamentdb.NoStatus), true
 	case luck < 13:
 		snapshot.Observed, snapshot.FailingSince = Ago(6*time.Hour), Ago(5*time.Hour)
 		snapshot.ErrorKind, snapshot.Error = pick("unreachable", "timeout"), "query Prometheus: no answer"

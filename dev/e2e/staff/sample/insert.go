@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/process"
 )
 
@@ -31,7 +31,7 @@ func (r rows) add(table string, values ...any) { r[table] = append(r[table], val
 
 // Insert writes the fleet over an administrator's connection, and syncs the catalog.
 func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
-	if err := hostdb.Insert(ctx, admin, f.Organizations...); err != nil {
+	if err := fundamentdb.Insert(ctx, admin, f.Organizations...); err != nil {
 		return err
 	}
 	r, recently, longAgo := rows{}, Ago(2*time.Minute), Ago(24*time.Hour)
@@ -94,7 +94,7 @@ func (r rows) spread(s *Snapshot) {
 	if s.Source == "" || s.Source == "kubelet" {
 		return
 	}
-	var namespaces []*hostdb.Namespace
+	var namespaces []*fundamentdb.Namespace
 	for _, project := range s.cluster.Projects {
 		namespaces = append(namespaces, project.Namespaces...)
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 )
 
 // Fleet is a set of rows. Fill it, then call Insert.
 type Fleet struct {
-	Organizations []*hostdb.Organization
+	Organizations []*fundamentdb.Organization
 	Shoots        []*Shoot
 	Snapshots     []*Snapshot
 	Findings      []Finding
@@ -42,7 +42,7 @@ type Snapshot struct {
 	ErrorKind, Error      string
 	FailingSince          time.Time
 
-	cluster *hostdb.Cluster
+	cluster *fundamentdb.Cluster
 }
 
 // What each node offers.
@@ -84,14 +84,14 @@ func Beating() []Heartbeat {
 }
 
 // Organization adds an organization.
-func (f *Fleet) Organization(name, alias string) *hostdb.Organization {
-	organization := &hostdb.Organization{ID: uuid.New(), Name: name, Alias: alias}
+func (f *Fleet) Organization(name, alias string) *fundamentdb.Organization {
+	organization := &fundamentdb.Organization{ID: uuid.New(), Name: name, Alias: alias}
 	f.Organizations = append(f.Organizations, organization)
 	return organization
 }
 
 // Cluster adds a cluster, with its Shoot and snapshot unless they are nil.
-func (f *Fleet) Cluster(organization *hostdb.Organization, cluster *hostdb.Cluster, shoot *Shoot, snapshot *Snapshot) *hostdb.Cluster {
+func (f *Fleet) Cluster(organization *fundamentdb.Organization, cluster *fundamentdb.Cluster, shoot *Shoot, snapshot *Snapshot) *fundamentdb.Cluster {
 	cluster.ID = cmp.Or(cluster.ID, uuid.New())
 	organization.Clusters = append(organization.Clusters, cluster)
 	if shoot != nil {
@@ -114,7 +114,7 @@ func (f *Fleet) Shoot(shoot *Shoot) *Shoot {
 }
 
 // Find returns the first cluster with the name, or nil.
-func (f *Fleet) Find(name string) *hostdb.Cluster {
+func (f *Fleet) Find(name string) *fundamentdb.Cluster {
 	for _, organization := range f.Organizations {
 		for _, cluster := range organization.Clusters {
 			if cluster.Name == name {
@@ -126,10 +126,10 @@ func (f *Fleet) Find(name string) *hostdb.Cluster {
 }
 
 // Project returns a project with the namespaces.
-func Project(name string, namespaces ...string) *hostdb.Project {
-	project := &hostdb.Project{Name: name}
+func Project(name string, namespaces ...string) *fundamentdb.Project {
+	project := &fundamentdb.Project{Name: name}
 	for _, namespace := range namespaces {
-		project.Namespaces = append(project.Namespaces, &hostdb.Namespace{Name: namespace})
+		project.Namespaces = append(project.Namespaces, &fundamentdb.Namespace{Name: namespace})
 	}
 	return project
 }

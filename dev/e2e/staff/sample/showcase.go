@@ -5,8 +5,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/clusterstatus"
-	"github.com/fleetview-dev/fleetview/dev/hostdb"
+	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Names in the Showcase that must stay text wherever they go.
@@ -38,36 +38,36 @@ func healthy(version, seed string) *Shoot {
 	return &Shoot{Version: version, Seed: seed, Healthy: new(true)}
 }
 
-func general() []*hostdb.Pool { return []*hostdb.Pool{{Name: "general", Min: 2, Max: 10}} }
+func general() []*fundamentdb.Pool { return []*fundamentdb.Pool{{Name: "general", Min: 2, Max: 10}} }
 
 func (f *Fleet) addAcme() {
 	acme := f.Organization("acme", "Acme Corporation")
 	acme.Listed = true
 	shop := Project("webshop", "frontend", "checkout")
-	shop.Alias, shop.Namespaces = "Web shop", append(shop.Namespaces, &hostdb.Namespace{Name: "removed", Deleted: true})
+	shop.Alias, shop.Namespaces = "Web shop", append(shop.Namespaces, &fundamentdb.Namespace{Name: "removed", Deleted: true})
 	retired := Project("retired", "leftover")
 	retired.Deleted = true
-	f.Cluster(acme, &hostdb.Cluster{
-		Name: "production", Projects: []*hostdb.Project{shop, Project("ml", "training-jobs"), Project("sandbox"), retired},
-		Pools: []*hostdb.Pool{{Name: "general", Min: 3, Max: 20}, {Name: "High Memory", MachineType: "r5.2xlarge", Max: 8}},
+	f.Cluster(acme, &fundamentdb.Cluster{
+		Name: "production", Projects: []*fundamentdb.Project{shop, Project("ml", "training-jobs"), Project("sandbox"), retired},
+		Pools: []*fundamentdb.Pool{{Name: "general", Min: 3, Max: 20}, {Name: "High Memory", MachineType: "r5.2xlarge", Max: 8}},
 	}, healthy("1.33.5", "aws-eu1"), fresh(12, 300, "tenant-metrics"))
-	f.Cluster(acme, &hostdb.Cluster{Name: "staging", Pools: general(), Projects: []*hostdb.Project{Project("webshop", "frontend")}},
+	f.Cluster(acme, &fundamentdb.Cluster{Name: "staging", Pools: general(), Projects: []*fundamentdb.Project{Project("webshop", "frontend")}},
 		healthy("1.33.10", "aws-eu1"), fresh(3, 40, "kubelet"))
-	f.Cluster(acme, &hostdb.Cluster{Name: "weekend", Pools: general(), Projects: []*hostdb.Project{Project("lab", "notebooks")}},
+	f.Cluster(acme, &fundamentdb.Cluster{Name: "weekend", Pools: general(), Projects: []*fundamentdb.Project{Project("lab", "notebooks")}},
 		&Shoot{Version: "1.32.9", Seed: "aws-eu1", Hibernated: true, Healthy: new(true)},
 		&Snapshot{Observed: Ago(50 * time.Hour), Nodes: 5, Pods: 70, Source: "tenant-metrics"})
-	f.Cluster(acme, &hostdb.Cluster{Name: "analytics", Region: "eu-west-2", Pools: general()},
+	f.Cluster(acme, &fundamentdb.Cluster{Name: "analytics", Region: "eu-west-2", Pools: general()},
 		&Shoot{Version: "1.33.1", Seed: "aws-eu1", Healthy: new(false), UnhealthySince: Ago(3 * time.Hour)},
 		&Snapshot{Observed: Ago(9 * time.Minute), Nodes: 8, NotReady: 2, Pods: 100, Source: "kube-state-metrics"})
-	f.Cluster(acme, &hostdb.Cluster{Name: "preview", Status: "progressing", Pools: general()}, nil, nil)
-	f.Cluster(acme, &hostdb.Cluster{Name: "decommissioned", Deleted: true, Projects: []*hostdb.Project{Project("old", "frontend")}},
+	f.Cluster(acme, &fundamentdb.Cluster{Name: "preview", Status: "progressing", Pools: general()}, nil, nil)
+	f.Cluster(acme, &fundamentdb.Cluster{Name: "decommissioned", Deleted: true, Projects: []*fundamentdb.Project{Project("old", "frontend")}},
 		healthy("1.31.2", "aws-eu1"), fresh(50, 500, "tenant-metrics"))
 }
 
 func (f *Fleet) addGlobex() {
 	globex := f.Organization("globex", "Globex Logistics")
 	for _, name := range []string{"routing", "tracking"} {
-		f.Cluster(globex, &hostdb.Cluster{Name: name, Region: "us-east", Version: "1.32", Pools: general()}, healthy("1.32.9", "gcp-us1"),
+		f.Cluster(globex, &fundamentdb.Cluster{Name: name, Region: "us-east", Version: "1.32", Pools: general()}, healthy("1.32.9", "gcp-us1"),
 			&Snapshot{
 				Observed: Ago(5 * time.Hour), Nodes: 6, Pods: 90, Source: "kubelet", FailingSince: Ago(4 * time.Hour),
 				ErrorKind: "unreachable", Error: "query Prometheus: the ingress answered 503 Service Unavailable",
@@ -75,34 +75,34 @@ func (f *Fleet) addGlobex() {
 	}
 	blip := fresh(4, 60, "tenant-metrics")
 	blip.ErrorKind, blip.Error, blip.FailingSince = "tls", "x509: certificate signed by unknown authority", Ago(3*time.Minute)
-	f.Cluster(globex, &hostdb.Cluster{Name: "billing", Region: "us-east", Pools: general()}, healthy("1.34.1", "gcp-us2"), blip)
-	f.Cluster(globex, &hostdb.Cluster{
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "billing", Region: "us-east", Pools: general()}, healthy("1.34.1", "gcp-us2"), blip)
+	f.Cluster(globex, &fundamentdb.Cluster{
 		Name: "warehouse", Region: "us-east", Status: "error", StatusMessage: "Quota exceeded for vCPUs in us-east", Pools: general(),
 		Created: Ago(30 * 24 * time.Hour),
-		Events:  []hostdb.Event{{Type: "status_ready", At: Ago(20 * 24 * time.Hour)}, {Type: "status_error", At: Ago(72 * time.Hour)}},
+		Events:  []fundamentdb.Event{{Type: "status_ready", At: Ago(20 * 24 * time.Hour)}, {Type: "status_error", At: Ago(72 * time.Hour)}},
 	}, &Shoot{Seed: "gcp-us2", Hibernating: true}, &Snapshot{Observed: Ago(72 * time.Hour), Nodes: 9, Pods: 80, Source: "kubelet", ErrorKind: "timeout", Error: "no answer"})
-	f.Cluster(globex, &hostdb.Cluster{Name: "edge", Status: "lost"}, nil, nil)
-	f.Cluster(globex, &hostdb.Cluster{Name: "launch", Created: Ago(time.Minute), StatusMessage: clusterstatus.WaitingForHealthChecks},
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "edge", Status: "lost"}, nil, nil)
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "launch", Created: Ago(time.Minute), StatusMessage: fleet.WaitingForHealthChecks},
 		&Shoot{Seed: "aws-eu1", Healthy: new(false)}, nil)
-	f.Cluster(globex, &hostdb.Cluster{Name: "sunset", Status: "deleting"}, nil, nil)
-	f.Cluster(globex, &hostdb.Cluster{Name: "archive", Status: "deleted"}, nil, nil)
-	f.Cluster(globex, &hostdb.Cluster{Name: "nomad", Status: "migrating"}, nil, nil)
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "sunset", Status: "deleting"}, nil, nil)
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "archive", Status: "deleted"}, nil, nil)
+	f.Cluster(globex, &fundamentdb.Cluster{Name: "nomad", Status: "migrating"}, nil, nil)
 }
 
 func (f *Fleet) addOddities() {
 	odd := f.Organization(FormulaName, MarkupName)
-	f.Cluster(odd, &hostdb.Cluster{
+	f.Cluster(odd, &fundamentdb.Cluster{
 		Name: MarkupName, Region: `far "north" *`, StatusMessage: MarkupName,
-		Pools: []*hostdb.Pool{{Name: MarkupName, Min: 1, Max: 2}}, Projects: []*hostdb.Project{Project(MarkupName, MarkupName)},
+		Pools: []*fundamentdb.Pool{{Name: MarkupName, Min: 1, Max: 2}}, Projects: []*fundamentdb.Project{Project(MarkupName, MarkupName)},
 	}, healthy("1.33.5", MarkupName), fresh(1, 0, ""))
-	twice := f.Cluster(odd, &hostdb.Cluster{Name: "100%_Größe"}, &Shoot{Contested: true, Hibernated: true, Seed: "aws-eu1"},
+	twice := f.Cluster(odd, &fundamentdb.Cluster{Name: "100%_Größe"}, &Shoot{Contested: true, Hibernated: true, Seed: "aws-eu1"},
 		&Snapshot{ErrorKind: "ambiguous_shoot", Error: "2 Shoots carry this cluster's id", FailingSince: Ago(20 * time.Hour)})
 	f.Shoot(&Shoot{Cluster: twice.ID, Contested: true, Healthy: new(false)})
 
 	f.Organization("initech", "Initech")
 	gone := f.Organization("gone", "Gone Ltd")
 	gone.Deleted = true
-	f.Cluster(gone, &hostdb.Cluster{Name: "orphaned", Projects: []*hostdb.Project{Project("old", "frontend")}},
+	f.Cluster(gone, &fundamentdb.Cluster{Name: "orphaned", Projects: []*fundamentdb.Project{Project("old", "frontend")}},
 		healthy("1.30.1", "aws-eu1"), fresh(70, 700, "kubelet"))
 }
 

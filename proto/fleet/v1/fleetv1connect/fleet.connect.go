@@ -50,6 +50,18 @@ const (
 	// FleetServiceListDriftFindingsProcedure is the fully-qualified name of the FleetService's
 	// ListDriftFindings RPC.
 	FleetServiceListDriftFindingsProcedure = "/fleet.v1.FleetService/ListDriftFindings"
+	// FleetServiceListSeedsProcedure is the fully-qualified name of the FleetService's ListSeeds RPC.
+	FleetServiceListSeedsProcedure = "/fleet.v1.FleetService/ListSeeds"
+	// FleetServiceListEventsProcedure is the fully-qualified name of the FleetService's ListEvents RPC.
+	FleetServiceListEventsProcedure = "/fleet.v1.FleetService/ListEvents"
+	// FleetServiceListForcedUpgradesProcedure is the fully-qualified name of the FleetService's
+	// ListForcedUpgrades RPC.
+	FleetServiceListForcedUpgradesProcedure = "/fleet.v1.FleetService/ListForcedUpgrades"
+	// FleetServiceGetUsageReportProcedure is the fully-qualified name of the FleetService's
+	// GetUsageReport RPC.
+	FleetServiceGetUsageReportProcedure = "/fleet.v1.FleetService/GetUsageReport"
+	// FleetServiceGetTrendProcedure is the fully-qualified name of the FleetService's GetTrend RPC.
+	FleetServiceGetTrendProcedure = "/fleet.v1.FleetService/GetTrend"
 )
 
 // FleetServiceClient is a client for the fleet.v1.FleetService service.
@@ -66,6 +78,16 @@ type FleetServiceClient interface {
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
 	ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error)
+	// All seeds, the unhealthy ones first.
+	ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error)
+	// What has changed, newest first.
+	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
+	// What Gardener will force, soonest first. Those that cannot be predicted come last.
+	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
+	// Every minute of the clusters, live or deleted, within a range.
+	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
+	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
 
 // NewFleetServiceClient constructs a client for the fleet.v1.FleetService service. By default, it
@@ -121,17 +143,57 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		listSeeds: connect.NewClient[v1.ListSeedsRequest, v1.ListSeedsResponse](
+			httpClient,
+			baseURL+FleetServiceListSeedsProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("ListSeeds")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listEvents: connect.NewClient[v1.ListEventsRequest, v1.ListEventsResponse](
+			httpClient,
+			baseURL+FleetServiceListEventsProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("ListEvents")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listForcedUpgrades: connect.NewClient[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse](
+			httpClient,
+			baseURL+FleetServiceListForcedUpgradesProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("ListForcedUpgrades")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getUsageReport: connect.NewClient[v1.GetUsageReportRequest, v1.GetUsageReportResponse](
+			httpClient,
+			baseURL+FleetServiceGetUsageReportProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GetUsageReport")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getTrend: connect.NewClient[v1.GetTrendRequest, v1.GetTrendResponse](
+			httpClient,
+			baseURL+FleetServiceGetTrendProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GetTrend")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // fleetServiceClient implements FleetServiceClient.
 type fleetServiceClient struct {
-	getFleetSummary   *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
-	listOrganizations *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
-	getOrganization   *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
-	listClusters      *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
-	getCluster        *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
-	listDriftFindings *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
+	getFleetSummary    *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
+	listOrganizations  *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
+	getOrganization    *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
+	listClusters       *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	getCluster         *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
+	listDriftFindings  *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
+	listSeeds          *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
+	listEvents         *connect.Client[v1.ListEventsRequest, v1.ListEventsResponse]
+	listForcedUpgrades *connect.Client[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse]
+	getUsageReport     *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
+	getTrend           *connect.Client[v1.GetTrendRequest, v1.GetTrendResponse]
 }
 
 // GetFleetSummary calls fleet.v1.FleetService.GetFleetSummary.
@@ -164,6 +226,31 @@ func (c *fleetServiceClient) ListDriftFindings(ctx context.Context, req *connect
 	return c.listDriftFindings.CallUnary(ctx, req)
 }
 
+// ListSeeds calls fleet.v1.FleetService.ListSeeds.
+func (c *fleetServiceClient) ListSeeds(ctx context.Context, req *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error) {
+	return c.listSeeds.CallUnary(ctx, req)
+}
+
+// ListEvents calls fleet.v1.FleetService.ListEvents.
+func (c *fleetServiceClient) ListEvents(ctx context.Context, req *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error) {
+	return c.listEvents.CallUnary(ctx, req)
+}
+
+// ListForcedUpgrades calls fleet.v1.FleetService.ListForcedUpgrades.
+func (c *fleetServiceClient) ListForcedUpgrades(ctx context.Context, req *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error) {
+	return c.listForcedUpgrades.CallUnary(ctx, req)
+}
+
+// GetUsageReport calls fleet.v1.FleetService.GetUsageReport.
+func (c *fleetServiceClient) GetUsageReport(ctx context.Context, req *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
+	return c.getUsageReport.CallUnary(ctx, req)
+}
+
+// GetTrend calls fleet.v1.FleetService.GetTrend.
+func (c *fleetServiceClient) GetTrend(ctx context.Context, req *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {
+	return c.getTrend.CallUnary(ctx, req)
+}
+
 // FleetServiceHandler is an implementation of the fleet.v1.FleetService service.
 type FleetServiceHandler interface {
 	// Totals over all live clusters.
@@ -178,6 +265,16 @@ type FleetServiceHandler interface {
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
 	ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error)
+	// All seeds, the unhealthy ones first.
+	ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error)
+	// What has changed, newest first.
+	ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error)
+	// What Gardener will force, soonest first. Those that cannot be predicted come last.
+	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
+	// Every minute of the clusters, live or deleted, within a range.
+	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
+	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
 
 // NewFleetServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -229,6 +326,41 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	fleetServiceListSeedsHandler := connect.NewUnaryHandler(
+		FleetServiceListSeedsProcedure,
+		svc.ListSeeds,
+		connect.WithSchema(fleetServiceMethods.ByName("ListSeeds")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceListEventsHandler := connect.NewUnaryHandler(
+		FleetServiceListEventsProcedure,
+		svc.ListEvents,
+		connect.WithSchema(fleetServiceMethods.ByName("ListEvents")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceListForcedUpgradesHandler := connect.NewUnaryHandler(
+		FleetServiceListForcedUpgradesProcedure,
+		svc.ListForcedUpgrades,
+		connect.WithSchema(fleetServiceMethods.ByName("ListForcedUpgrades")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceGetUsageReportHandler := connect.NewUnaryHandler(
+		FleetServiceGetUsageReportProcedure,
+		svc.GetUsageReport,
+		connect.WithSchema(fleetServiceMethods.ByName("GetUsageReport")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceGetTrendHandler := connect.NewUnaryHandler(
+		FleetServiceGetTrendProcedure,
+		svc.GetTrend,
+		connect.WithSchema(fleetServiceMethods.ByName("GetTrend")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/fleet.v1.FleetService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case FleetServiceGetFleetSummaryProcedure:
@@ -243,6 +375,16 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 			fleetServiceGetClusterHandler.ServeHTTP(w, r)
 		case FleetServiceListDriftFindingsProcedure:
 			fleetServiceListDriftFindingsHandler.ServeHTTP(w, r)
+		case FleetServiceListSeedsProcedure:
+			fleetServiceListSeedsHandler.ServeHTTP(w, r)
+		case FleetServiceListEventsProcedure:
+			fleetServiceListEventsHandler.ServeHTTP(w, r)
+		case FleetServiceListForcedUpgradesProcedure:
+			fleetServiceListForcedUpgradesHandler.ServeHTTP(w, r)
+		case FleetServiceGetUsageReportProcedure:
+			fleetServiceGetUsageReportHandler.ServeHTTP(w, r)
+		case FleetServiceGetTrendProcedure:
+			fleetServiceGetTrendHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -274,4 +416,24 @@ func (UnimplementedFleetServiceHandler) GetCluster(context.Context, *connect.Req
 
 func (UnimplementedFleetServiceHandler) ListDriftFindings(context.Context, *connect.Request[v1.ListDriftFindingsRequest]) (*connect.Response[v1.ListDriftFindingsResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListDriftFindings is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) ListSeeds(context.Context, *connect.Request[v1.ListSeedsRequest]) (*connect.Response[v1.ListSeedsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListSeeds is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) ListEvents(context.Context, *connect.Request[v1.ListEventsRequest]) (*connect.Response[v1.ListEventsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListEvents is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListForcedUpgrades is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetUsageReport is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetTrend is not implemented"))
 }

@@ -1,2 +1,0 @@
-// Package plaingardener tests the source gardener, with the real binaries on a simulated landscape.
-package plaingardener

@@ -1,2 +1,0 @@
-// Package staffside tests causes, events, forced upgrades and history through the real collector and APIs, with both sources.
-package staffside

@@ -1,0 +1,2 @@
+// Package bothsources tests causes, events, forced upgrades and history through the real collector and APIs, with both sources.
+package bothsources

@@ -1,0 +1,2 @@
+// Package gardenersource tests the source gardener, with the real binaries on a simulated landscape.
+package gardenersource

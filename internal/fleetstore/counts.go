@@ -1,0 +1,73 @@
+package fleetstore
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Summary sums up the whole fleet.
+func (r *Reader) Summary(ctx context.Context) (Summary, error) {
+	groups, err := r.Groups(ctx, Grouping{Breakdowns: true})
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summarize(groups)
+	if summary.Organizations, err = r.CountOrganizations(ctx); err != nil {
+		return summary, err
+	}
+	if summary.UnownedFindings, err = r.CountUnownedFindings(ctx); err != nil {
+		return summary, err
+	}
+	if summary.Unjudged, err = r.CountUnjudged(ctx); err != nil {
+		return summary, err
+	}
+	byKind, err := r.CountOpenFindings(ctx)
+	var open int64
+	for _, findings := range byKind {
+		open += findings
+	}
+	summary.OpenFindings = r.OpenFindings(open)
+	return summary, err
+}
+
+// CountOrganizations counts the live ones.
+func (r *Reader) CountOrganizations(ctx context.Context) (int64, error) {
+	count, err := r.queries.OrganizationCountLive(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("count the organizations: %w", err)
+	}
+	return count, nil
+}
+
+// CountOpenFindings has an entry for each kind that has any.
+func (r *Reader) CountOpenFindings(ctx context.Context) (map[fleet.DriftKind]int64, error) {
+	rows, err := r.queries.FindingCountOpenByKind(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count the open findings: %w", err)
+	}
+	counts := make(map[fleet.DriftKind]int64, len(rows))
+	for _, row := range rows {
+		counts[fleet.DriftKind(row.Kind)] = row.Findings
+	}
+	return counts, nil
+}
+
+// CountUnownedFindings counts the open ones that belong to no live organization.
+func (r *Reader) CountUnownedFindings(ctx context.Context) (int64, error) {
+	count, err := r.queries.FindingCountUnowned(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("count the findings that are nobody's: %w", err)
+	}
+	return count, nil
+}
+
+// CountUnjudged counts the differences that the latest pass could not judge. It is nil until one has run.
+func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
+	count, err := r.queries.UnjudgedCount(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count the unjudged differences: %w", err)
+	}
+	return r.OpenFindings(count), nil
+}

@@ -1,0 +1,147 @@
+package fleetstore
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Group is a set of live clusters that are alike in all that a summary tells apart.
+type Group struct {
+	// OrganizationID is zero in a summary of the whole fleet.
+	OrganizationID            uuid.UUID
+	Region, Version, Seed     string
+	Status                    fleet.Status
+	Counted, Monitored, Stale bool
+	PodsSource                fleet.PodSource
+	FailureKind               fleet.FailureKind
+	// Its Detail is that of one of the clusters, and Muted is set only with a cause.
+	fleet.Trouble
+
+	Clusters, Projects int64
+	Namespaces         Sum
+	Measurements
+	OldestObserved, FailingSince, TroubleSince *time.Time
+	// Failure is the error of one of the clusters.
+	Failure string
+	// Central is as in the inventory's Heartbeat, and NoCollector as in Freshness.
+	Central, NoCollector bool
+}
+
+// Sum adds up a measurement that some clusters may lack.
+type Sum struct {
+	total, measured, missing int64
+}
+
+// NewSum returns the sum over a number of clusters, of which some have the measurement.
+func NewSum(total, measured, clusters int64) Sum {
+	return Sum{total: total, measured: measured, missing: clusters - measured}
+}
+
+// Value is nil if there are clusters that should add to the sum, and none has been measured.
+func (s Sum) Value() *int64 {
+	if s.measured == 0 && s.missing > 0 {
+		return nil
+	}
+	return &s.total
+}
+
+// Missing counts the clusters that should add to the sum, and lack the measurement.
+func (s Sum) Missing() int64 { return s.missing }
+
+func (s *Sum) add(other Sum) {
+	s.total += other.total
+	s.measured += other.measured
+	s.missing += other.missing
+}
+
+// Measurements is the sums of some clusters' snapshots.
+type Measurements struct {
+	Nodes, NodesReady, Pods, PodsAllocatable, CPUMillicores, MemoryMebibytes Sum
+}
+
+// CapacityMissing counts the clusters that are missing from the least complete sum of what is allocatable.
+func (m Measurements) CapacityMissing() int64 {
+	return max(m.PodsAllocatable.missing, m.CPUMillicores.missing, m.MemoryMebibytes.missing)
+}
+
+// Totals is what a set of live clusters adds up to.
+type Totals struct {
+	Clusters, NeedingAttention, Projects int64
+	// Muted is a part of NeedingAttention.
+	Muted      int64
+	Namespaces Sum
+	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
+	Counted, NotMonitored, Stale, Failing, Doubtful int64
+	Measurements
+	// StalePods is a part of Pods, and StaleApproximate of Approximate.
+	StalePods, StaleApproximate int64
+	// Approximate counts the clusters whose pods come from a source that is not exact.
+	Approximate    int64
+	OldestObserved *time.Time
+
+	exactPods   int64
+	noCollector bool
+}
+
+// KnownStale is Stale, or nil if that is 0 while no collector runs.
+func (t Totals) KnownStale() *int64 {
+	if t.noCollector && t.Stale == 0 {
+		return nil
+	}
+	return &t.Stale
+}
+
+// ExactPods is the part of Pods that comes from an exact source, and unknown if Pods is.
+func (t Totals) ExactPods() *int64 {
+	if t.Pods.Value() == nil {
+		return nil
+	}
+	return &t.exactPods
+}
+
+func (t *Totals) add(g *Group) {
+	t.noCollector = g.NoCollector
+	t.Clusters += g.Clusters
+	t.Projects += g.Projects
+	t.Namespaces.add(g.Namespaces)
+	if g.Cause != "" {
+		t.NeedingAttention += g.Clusters
+	}
+	if g.Muted {
+		t.Muted += g.Clusters
+	}
+	if !g.Counted {
+		return
+	}
+	t.Counted += g.Clusters
+	if !g.Monitored {
+		t.NotMonitored += g.Clusters
+	}
+	if g.Stale {
+		t.Stale += g.Clusters
+		t.StalePods += g.Pods.total
+	}
+	if g.FailureKind != "" {
+		t.Failing += g.Clusters
+	}
+	if g.Stale || g.FailureKind != "" {
+		t.Doubtful += g.Clusters
+	}
+	if g.PodsSource.Exact() {
+		t.exactPods += g.Pods.total
+	} else {
+		if t.Approximate += g.Pods.measured; g.Stale {
+			t.StaleApproximate += g.Pods.measured
+		}
+	}
+	t.Nodes.add(g.Nodes)
+	t.NodesReady.add(g.NodesReady)
+	t.Pods.add(g.Pods)
+	t.PodsAllocatable.add(g.PodsAllocatable)
+	t.CPUMillicores.add(g.CPUMillicores)
+	t.MemoryMebibytes.add(g.MemoryMebibytes)
+	t.OldestObserved = fleet.Earliest(t.OldestObserved, g.OldestObserved)
+}

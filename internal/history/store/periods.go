@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/history/store/db"
+)
+
+// Periods returns those of some clusters, oldest first.
+func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uuid.UUID) ([]history.Period, error) {
+	rows, err := s.queries.PeriodList(ctx, db.PeriodListParams{Unit: string(piece.Unit), Clusters: clusters, Since: piece.Start, Until: piece.End})
+	periods := make([]history.Period, len(rows))
+	for i, row := range rows {
+		periods[i] = history.Period{
+			Unit: piece.Unit, Start: row.Start.UTC(), Life: int64(row.Life), Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
+			Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
+			Figures: history.Figures{
+				Machines: machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
+				Details: history.Details{
+					Use: gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
+					Pods: history.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
+				},
+			},
+		}
+	}
+	return periods, failed("read the history", err)
+}
+
+func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
+	n, all := len(p.Machines), history.AllMachines(p.Machines)
+	row := db.PeriodUpsertParams{
+		ClusterID: cluster, Unit: string(p.Unit), Start: p.Start, Life: int32(p.Life), Measured: int32(p.Measured), Hibernated: int32(p.Hibernated),
+		CapacityMillicores: p.Capacity.Millicores, CapacityMebibytes: p.Capacity.Mebibytes,
+		AllNodeMinutes: all.Nodes, AllMillicoreMinutes: all.Millicores, AllMebibyteMinutes: all.Mebibytes,
+		MachineTypes: make([]string, n), NodeMinutes: make([]int64, n), MillicoreMinutes: make([]int64, n), MebibyteMinutes: make([]int64, n),
+		Used: numbersOf(p.Use), Requested: numbersOf(p.Requests),
+		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
+	}
+	for i, m := range p.Machines {
+		row.MachineTypes[i], row.NodeMinutes[i], row.MillicoreMinutes[i], row.MebibyteMinutes[i] = m.Type, m.Nodes, m.Millicores, m.Mebibytes
+	}
+	return row
+}
+
+func machinesOf(types []string, nodes, millicores, mebibytes []int64) (machines []history.Machines) {
+	machines = slices.Grow(machines, len(types))
+	for i, name := range types {
+		machines = append(machines, history.Machines{Type: name, Nodes: nodes[i], Amounts: history.Amounts{Millicores: millicores[i], Mebibytes: mebibytes[i]}})
+	}
+	return machines
+}
+
+func numbersOf(g history.Gauge) []int64 {
+	return []int64{g.Minutes, g.Sum.Millicores, g.Sum.Mebibytes, g.Peak.Millicores, g.Peak.Mebibytes}
+}
+
+func gaugeOf(n []int64) history.Gauge {
+	return history.Gauge{Minutes: n[0], Sum: history.Amounts{Millicores: n[1], Mebibytes: n[2]}, Peak: history.Amounts{Millicores: n[3], Mebibytes: n[4]}}
+}

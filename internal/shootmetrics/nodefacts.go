@@ -1,0 +1,86 @@
+package shootmetrics
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
+)
+
+// The shoot chooses these values, so only the most common ones are asked for.
+const maxTallies, maxAlerts = 20, 50
+
+const machineTypeLabel = "label_node_kubernetes_io_instance_type"
+
+func (s scope) nodeFactParts() []part {
+	// Every part gives its values under the labels kind and resource, so that the decoder needs no room for more.
+	as := func(label, from, series string) string {
+		return fmt.Sprintf(`label_replace(%s,%q,"$1",%q,"(.*)")`, series, label, from)
+	}
+	info, typed := newest(s.selector("kube_node_info", JobKubeState)), newest(s.selector("kube_node_labels", JobKubeState, machineTypeLabel+`!=""`))
+	pressure := "min by(node,condition)" + fresh(s.selector("kube_node_status_condition", JobKubeState, `condition=~".+Pressure"`, `status="true"`))
+	tally := func(series string) string {
+		return fmt.Sprintf("topk(%d,count by(kind,resource)(%s))", maxTallies, series)
+	}
+	// An alert has the job of what it is about, or none.
+	firing := `ALERTS{` + strings.TrimSuffix(`alertstate="firing",`+string(s), ",") + "}"
+
+	return []part{
+		{"software", tally(as("resource", "os_image", as("kind", "kubelet_version", info)))},
+		{"machine_types", tally(as("kind", machineTypeLabel, typed))},
+		{"pressures", tally(as("kind", "condition", pressure+"==1"))},
+		{"under_pressure", "sum(max by(node)(" + pressure + "))"},
+		{"cordoned", "sum(min by(node)" + fresh(s.selector("kube_node_spec_unschedulable", JobKubeState)) + ")"},
+		{"alerts", fmt.Sprintf("topk(%d,group by(kind,resource)(%s))", maxAlerts+1, as("resource", "severity", as("kind", "alertname", fresh(firing))))},
+	}
+}
+
+func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
+	facts := &fleet.NodeFacts{
+		Kubelets: a.tallies("software", "kind"), Systems: a.tallies("software", "resource"),
+		MachineTypes: a.tallies("machine_types", "kind"), Pressures: a.tallies("pressures", "kind"),
+	}
+	for i, kubelet := range facts.Kubelets {
+		facts.Kubelets[i].Value = strings.TrimPrefix(kubelet.Value, "v")
+	}
+	for name, into := range map[string]**int32{"under_pressure": &facts.UnderPressure, "cordoned": &facts.Cordoned} {
+		if count, found := a.count(name, maxNodes); found || nodes == 0 {
+			*into = new(min(count, nodes)) // a central store may have a new node's first series, and not yet the one that counts it
+		}
+	}
+	for _, firing := range a.part("alerts") {
+		facts.Alerts = append(facts.Alerts, fleet.Alert{Name: text.Name(firing.labels.get("kind")), Severity: text.Name(firing.labels.get("resource"))})
+	}
+	slices.SortFunc(facts.Alerts, func(a, b fleet.Alert) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Severity, b.Severity))
+	})
+	if facts.AlertsIncomplete = len(facts.Alerts) > maxAlerts; facts.AlertsIncomplete {
+		facts.Alerts = slices.Clone(facts.Alerts[:maxAlerts])
+	}
+	return facts
+}
+
+func (a *answer) tallies(name, label string) (tallies []fleet.Tally) {
+	if len(a.part(name)) > maxTallies {
+		a.reject("the answer has more series for %s than were asked for", name)
+		return nil
+	}
+	counts := map[string]int32{}
+	for _, sample := range a.part(name) {
+		if a.plausible(name, sample.value, maxNodes) {
+			counts[sample.labels.get(label)] += a.whole(name, sample.value)
+		}
+	}
+	for value, count := range counts {
+		if value != "" {
+			tallies = append(tallies, fleet.Tally{Value: text.Name(value), Nodes: count})
+		}
+	}
+	slices.SortFunc(tallies, func(a, b fleet.Tally) int {
+		return cmp.Or(cmp.Compare(b.Nodes, a.Nodes), cmp.Compare(a.Value, b.Value))
+	})
+	return tallies
+}
