@@ -12,12 +12,7 @@ sql:
     }}
     <<: &schema
       engine: postgresql
-      # Without the released layout's migrations, so that no query can rely on its names.
-      schema:
-        - migrations/sqlc_prelude.sql
-        - migrations/sql/00001_*.sql
-        - migrations/sql/00009_*.sql
-        - migrations/sql/000[1-9]*.sql
+      schema: [migrations/sqlc_prelude.sql, migrations/sql]
   - queries: internal/history/store/queries
     gen: {go: {<<: *go, out: internal/history/store/db}}
     <<: *schema
@@ -46,7 +41,8 @@ overrides:
       - {db_type: uuid, nullable: true, go_type: &uuid {import: github.com/google/uuid, type: UUID, pointer: true}}
       - {db_type: timestamptz, go_type: time.Time}
       - {db_type: timestamptz, nullable: true, go_type: &time {import: time, type: Time, pointer: true}}
-      - {column: fleetview.gardener_shoots.report, go_type: {import: &fleet github.com/fleetview-dev/fleetview/internal/fleet, type: Report, pointer: true}}
+      - {column: fleetview.gardener_shoots.facts, go_type: {import: &fleet github.com/fleetview-dev/fleetview/internal/fleet, type: ShootFacts}}
+      - {column: fleetview.gardener_shoots.memory, go_type: {import: *fleet, type: ShootMemory}}
       - {column: fleetview.cluster_snapshots.node_facts, go_type: {import: *fleet, type: NodeFacts, pointer: true}}
       - {column: fleetview.seeds.conditions, go_type: {import: *fleet, type: Condition, slice: true}}
       - {column: fleetview.forced_upgrades.later, go_type: {import: *fleet, type: UpgradeStep, slice: true}}

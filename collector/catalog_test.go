@@ -70,7 +70,7 @@ func TestSyncOnlySyncsAndOutlastsAFailure(t *testing.T) {
 
 func TestEveryCommandNamesAColumnThatFundamentHasDropped(t *testing.T) {
 	t.Parallel()
-	f := testfleet.NewTest(t, pgtest.IsolatedHost(t), 2)
+	f := testfleet.NewTest(t, pgtest.MigratedHost(t), 2)
 	run(t, 0, f.CollectorEnv(nil), "once")
 	require.NoError(t, f.Database.Exec(t.Context(), "ALTER TABLE tenant.node_pools DROP autoscale_max"))
 	const missing = "node_pools.autoscale_max does not exist"

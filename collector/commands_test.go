@@ -125,7 +125,7 @@ func TestProbeNamesTheFailingStepAndStoresNothing(t *testing.T) {
 
 func TestListing(t *testing.T) {
 	t.Parallel()
-	f := testfleet.NewTest(t, pgtest.ReleasedHost(t), 11)
+	f := testfleet.NewTest(t, pgtest.MigratedHost(t), 11)
 	admin := process.Env{"DATABASE_URL": f.Database.AdminURL()}
 	assert.Contains(t, run(t, 0, admin, "listing"), "0 of 2 organizations")
 	run(t, 0, admin, "listing", "org-1", "on")

@@ -3,7 +3,6 @@ package main_test
 import (
 	"errors"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,20 +14,16 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/testfleet"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// This also holds the list of rights to what the released migrations grant.
 func TestDoctorPassesASoundInstallation(t *testing.T) {
 	t.Parallel()
-	for db, released := range map[*pgtest.DB]bool{pgtest.New(t): false, pgtest.ReleasedHost(t): true} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
 		f := testfleet.NewTest(t, db, 3)
 		f.Landscape.Update(f.Shoots[0], func(s *landscape.Shoot) { s.TenantMetrics = landscape.Absent })
 		run(t, 0, f.CollectorEnv(nil), "once")
-		output := run(t, 0, f.CollectorEnv(nil), "doctor")
-		assert.Contains(t, output, "2 of 3 counted clusters have tenant metrics")
-		for _, ofReleased := range []string{"will collide with a Fundament that brings its own FUN-23", "collector migrate --isolated", database.RoleStaffAPI} {
-			assert.Equal(t, released, strings.Contains(output, ofReleased), output)
-		}
+		assert.Contains(t, run(t, 0, f.CollectorEnv(nil), "doctor"), "2 of 3 counted clusters have tenant metrics")
 	}
 }
 
@@ -42,29 +37,29 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
 	db, err := postgres.CreateDatabase(t.Context(), server.URL, "fleet", "")
 	require.NoError(t, err)
-	require.NoError(t, errors.Join(db.Migrate(t.Context()), db.SetPasswords(t.Context(), database.LoginCollector)))
+	require.NoError(t, errors.Join(db.Migrate(t.Context(), fleet.Fundament), db.SetPasswords(t.Context(), database.LoginCollector)))
 	env := process.Env{"DATABASE_URL": db.URL(database.LoginCollector), "PROMETHEUS_URL": "mock"}
 
 	for _, damage := range []string{
-		"REVOKE UPDATE ON fleetview.cluster_snapshots FROM fun_fleet_collector",
-		"REVOKE USAGE ON SCHEMA fleetview_river FROM fun_fleet_collector",
-		"REVOKE SELECT (alias) ON tenant.organizations FROM fun_platform_admin_api",
-		"REVOKE EXECUTE ON FUNCTION tenant.platform_overview() FROM fun_platform_public_api",
+		"REVOKE UPDATE ON fleetview.cluster_snapshots FROM fleetview_collector",
+		"REVOKE USAGE ON SCHEMA fleetview_river FROM fleetview_collector",
+		"REVOKE SELECT (id) ON tenant.organizations FROM fleetview_tenant_api",
+		"REVOKE EXECUTE ON FUNCTION fleetview.public_overview() FROM fleetview_public_api",
 		"REVOKE SELECT ON fleetview.namespaces FROM fleetview_staff_api",
 		"REVOKE EXECUTE ON FUNCTION fleetview.fundament_contents FROM fleetview_collector",
 		"REVOKE USAGE ON SCHEMA fleetview FROM fleetview_public_api",
 		"GRANT EXECUTE ON FUNCTION fleetview.fundament_clusters TO fleetview_tenant_api",
 		"GRANT UPDATE ON fleetview.listings TO fleetview_collector",
-		"GRANT DELETE ON fleetview.drift_findings TO fun_fleet_collector",
-		"GRANT SELECT ON tenant.users TO fun_platform_admin_api",
+		"GRANT DELETE ON fleetview.drift_findings TO fleetview_collector",
+		"GRANT SELECT ON tenant.users TO fleetview_staff_api",
 		"GRANT SELECT ON tenant.users TO PUBLIC",
-		"GRANT UPDATE (deleted) ON tenant.organizations TO fun_fleet_tenant_api",
-		"GRANT EXECUTE ON FUNCTION tenant.platform_overview() TO fun_fleet_tenant_api",
-		"GRANT CREATE ON SCHEMA public TO fun_platform_public_api",
+		"GRANT UPDATE (deleted) ON tenant.organizations TO fleetview_tenant_api",
+		"GRANT EXECUTE ON FUNCTION fleetview.public_overview() TO fleetview_tenant_api",
+		"GRANT CREATE ON SCHEMA public TO fleetview_public_api",
 		"CREATE FUNCTION public.back_door() RETURNS int SECURITY DEFINER RETURN 1",
-		"GRANT pg_read_all_data TO fun_platform_public_api",
-		"ALTER ROLE fun_fleet_tenant_api BYPASSRLS",
-		"ALTER ROLE fun_platform_admin_api NOLOGIN",
+		"GRANT pg_read_all_data TO fleetview_public_api",
+		"ALTER ROLE fleetview_tenant_api BYPASSRLS",
+		"ALTER ROLE fleetview_staff_api NOLOGIN",
 		"ALTER TABLE tenant.projects DISABLE ROW LEVEL SECURITY",
 	} {
 		require.NoError(t, db.Exec(t.Context(), damage))
@@ -75,7 +70,7 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 	}
 
 	for policy, table := range map[string]string{
-		"clusters_fleet_confine": "tenant.clusters", "projects_fleetview_confine": "tenant.projects", "drift_findings_fleetview": "fleetview.drift_findings",
+		"projects_fleetview_confine": "tenant.projects",
 	} {
 		require.NoError(t, db.Exec(t.Context(), "DROP POLICY "+policy+" ON "+table))
 		assert.Contains(t, run(t, 3, env, "doctor"), policy+" is missing")
@@ -84,10 +79,10 @@ func TestDoctorsStatementsMendWhatItFinds(t *testing.T) {
 
 func TestDoctorSeesAHostUpgradeAndGardenRights(t *testing.T) {
 	t.Parallel()
-	f := testfleet.NewTest(t, pgtest.ReleasedHost(t), 3)
+	f := testfleet.NewTest(t, pgtest.MigratedHost(t), 3)
 	require.NoError(t, f.Database.Exec(t.Context(), pgtest.Health.SQL()))
 	assert.Contains(t, run(t, 3, f.CollectorEnv(nil), "doctor"), "node_pool_outbox_trigger() through PUBLIC")
-	require.NoError(t, f.Database.Migrate(t.Context()))
+	require.NoError(t, f.Database.Migrate(t.Context(), fleet.Fundament))
 	run(t, 0, f.CollectorEnv(nil), "doctor")
 
 	for fault, want := range map[landscape.GardenFault]string{

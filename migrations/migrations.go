@@ -1,8 +1,7 @@
 // Package migrations embeds the database schema. Package migrator applies it.
 //
-// Each file in sql/ is plain SQL that runs in one transaction as fun_owner. It
-// is never edited once released. A new one only adds, so that the previous
-// release keeps running on the newer schema, and adds only to the schema fleetview.
+// Each file in sql/ is plain SQL that runs in one transaction as fun_owner. In
+// Fundament's schema tenant it may create only policies.
 package migrations
 
 import (
@@ -25,11 +24,6 @@ type Migration struct {
 // HostTables is the version of the migration that creates Fundament's tables.
 // It is recorded but not run on a database that has them.
 const HostTables = 1
-
-// MoveTables is the version of the migration that moves our tables to the schema
-// fleetview. It is the last of those that make the released layout, which follow
-// HostTables. They are recorded but not run on a database that starts out isolated.
-const MoveTables = 8
 
 // FundamentSource and GardenerSource are the versions of the migrations that only
 // a database with that source runs. The other kind of database records them.

@@ -6,13 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/service"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
@@ -21,11 +19,7 @@ import (
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
 )
 
-const (
-	name = "organization-api"
-	// memoryTarget leaves room for the binary itself within 384 MiB.
-	memoryTarget = 300 << 20
-)
+const name = "organization-api"
 
 type config struct {
 	settings.Process
@@ -33,7 +27,8 @@ type config struct {
 	Source fundamentOnly `env:"FLEET_SOURCE" envDefault:"fundament" help:"only fundament"`
 	settings.Tokens
 	settings.CORS
-	promsource.Settings
+	gardenconn.Access
+	gardenconn.Prometheus
 	SelfService bool `env:"PUBLIC_LISTING_SELF_SERVICE" envDefault:"false" help:"true or false: whether an organization's admins may opt in to the public overview; set it only after legal sign-off"`
 }
 
@@ -54,12 +49,12 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, config config) error {
-	tuneRuntime()
-	source, err := promsource.Open(config.Settings, process.Logger, process.Metrics)
+	fundament := fleetsource.Setting{Source: fleet.Fundament}
+	source, err := gardenconn.Open(gardenconn.Settings{Setting: fundament, Access: config.Access}, config.Prometheus, process.Logger, process.Metrics)
 	if err != nil {
 		return err
 	}
-	pool, err := fleetsource.Setting{Source: fleet.Fundament}.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 8})
+	pool, err := fundament.Open(ctx, string(config.DatabaseURL), database.Options{Application: name, MaxConns: 8})
 	if _, mismatch := errors.AsType[*fleetsource.MismatchError](err); mismatch {
 		return fmt.Errorf("DATABASE_URL names a database of the other source: %w", errNoTenants)
 	}
@@ -67,7 +62,7 @@ func run(ctx context.Context, process *service.Process, config config) error {
 		return err
 	}
 	defer pool.Close()
-	if err := gardenidentity.Refuse(ctx, pool, source.Garden); err != nil {
+	if err := source.RefuseOtherGarden(ctx, pool); err != nil {
 		return err
 	}
 	probe, err := database.Apart(ctx, pool)
@@ -76,17 +71,11 @@ func run(ctx context.Context, process *service.Process, config config) error {
 	}
 	defer probe.Close()
 
-	// The resolver outlives ctx, for the requests that are still running at shutdown.
-	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
-	var watch sync.WaitGroup
-	watch.Go(func() { _ = source.Run(watching) }) // it retries, and never fails
-	defer watch.Wait()
-	defer stopWatching()
+	defer source.Follow(ctx)()
 
 	return process.Serve(ctx, service.Parts{
-		Ready:        func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
-		Workers:      []func(context.Context) error{gardenidentity.Worker(probe, source.Garden)},
-		MemoryTarget: func() int64 { return memoryTarget },
+		Ready:   func(ctx context.Context) error { return errors.Join(probe.Ping(ctx), source.Listed(ctx)) },
+		Workers: []func(context.Context) error{source.IdentityGuard(probe)},
 		Handler: api.New(api.Options{
 			Store:          store.New(pool),
 			Reader:         live.NewReader(shoots.From(source), config.Mode.Central(), process.Logger),

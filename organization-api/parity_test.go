@@ -120,7 +120,7 @@ func TestStaffAndTenantSeeTheSameStatusInEveryCase(t *testing.T) {
 
 func TestWithoutTheLegacyColumnsBothGoOnWithTheShoots(t *testing.T) {
 	t.Parallel()
-	db, cluster := pgtest.IsolatedHost(t), &fundamentdb.Cluster{
+	db, cluster := pgtest.MigratedHost(t), &fundamentdb.Cluster{
 		ID: uuid.New(), Name: "web", Region: "old", Version: "1.20", Pools: []*fundamentdb.Pool{{Name: "general", MachineType: "old"}},
 		Syncs: []fundamentdb.Sync{{Event: "created", Status: "completed"}},
 	}

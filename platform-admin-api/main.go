@@ -19,7 +19,6 @@ const (
 	name           = "platform-admin-api"
 	maxConnections = 8
 	requestTimeout = 15 * time.Second
-	memoryTarget   = 64 << 20
 )
 
 type config struct {
@@ -37,8 +36,6 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, c config) error {
-	// A page makes megabytes of garbage, and almost nothing is kept. So collect only near the target.
-	service.SetDefaultGCPercent(1000)
 	pool, err := c.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
 	if err != nil {
 		return err
@@ -50,7 +47,7 @@ func run(ctx context.Context, process *service.Process, c config) error {
 	}
 	defer probe.Close()
 	return process.Serve(ctx, service.Parts{
-		Ready: probe.Ping, MemoryTarget: func() int64 { return memoryTarget },
+		Ready: probe.Ping,
 		Handler: server.New(server.Config{
 			Pool: pool, Logger: process.Logger, Timeout: requestTimeout,
 			Source: c.Source, SignIn: c.Settings,

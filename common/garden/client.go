@@ -1,5 +1,5 @@
-// Package garden reads Shoots, Projects, Seeds, cloud profiles, monitoring secrets and CAs
-// from Gardener's API. It never writes.
+// Package garden is the resolver's way to Gardener's API. It lists and
+// watches objects, reads monitoring secrets and CAs, and never writes.
 package garden
 
 import (

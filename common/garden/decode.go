@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // A newer Gardener may change the type of a field. With Gardener's own types, client-go would
@@ -77,7 +79,7 @@ func (s *shootObject) UnmarshalJSON(data []byte) error {
 	if s.UID == "" || s.Name == "" || s.Namespace == "" || slices.Contains(lost, "metadata.labels") {
 		return err
 	}
-	s.undecodable = shorten(err.Error())
+	s.undecodable = text.Line(err.Error(), 500)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -17,17 +18,17 @@ func TestAShootThatCannotBeDecodedSpoilsOnlyItself(t *testing.T) {
 	for field, section := range map[string]string{"minimum": "spec.provider", "version": "spec.kubernetes", "lastTransitionTime": "status.conditions"} {
 		listed, watched := &landscape.Shoot{Name: "listed", ClusterID: "a", Garbled: field}, &landscape.Shoot{Name: "watched", ClusterID: "b"}
 		l := landscape.New(t, listed, watched, &landscape.Shoot{Name: "sound", ClusterID: "c"})
-		informer := l.Client(t).ShootInformer()
-		go informer.RunWithContext(t.Context())
-		require.Eventually(t, informer.HasSynced, time.Minute, 10*time.Millisecond)
+		watch := garden.WatchShoots(l.Client(t), quiet, garden.NoDetails)
+		go watch.Run(t.Context())
+		require.NoError(t, watch.Wait(t.Context()))
 		l.Update(watched, func(s *landscape.Shoot) { s.Garbled = field })
 
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
-			objects := informer.GetStore().List()
-			assert.Len(c, objects, 3)
-			for _, object := range objects {
-				shoot := garden.ShootOf(object)
-				if assert.Equal(c, "shoot--garden-acme--"+shoot.Name, shoot.TechnicalID); shoot.Name == "sound" {
+			shoots := watch.Shoots()
+			assert.Len(c, shoots, 3)
+			for _, shoot := range shoots {
+				assert.Equal(c, "shoot--garden-acme--"+shoot.Name, shoot.TechnicalID)
+				if shoot.Name == "sound" {
 					assert.Empty(c, shoot.Undecodable)
 				} else {
 					assert.Contains(c, shoot.Undecodable, fmt.Sprintf("garden-acme/%s cannot be decoded: %s", shoot.Name, section))
@@ -39,23 +40,25 @@ func TestAShootThatCannotBeDecodedSpoilsOnlyItself(t *testing.T) {
 }
 
 func TestAProjectFailsByNameOnlyForAFieldThatWeRead(t *testing.T) {
-	list := func(spec string) ([]garden.Project, error) {
-		return serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/projects": `{"apiVersion":"core.gardener.cloud/v1beta1","kind":"ProjectList",
-			"items":[{"metadata":{"name":"acme"},"spec":` + spec + `}]}`}).ListProjects(t.Context())
+	list := func(spec string) ([]string, error) {
+		client := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/projects": `{"apiVersion":"core.gardener.cloud/v1beta1","kind":"ProjectList",
+			"items":[{"metadata":{"name":"acme"},"spec":` + spec + `}]}`})
+		return garden.Projects(client, func(p *gardener.Project) string { return p.Name + " " + *p.Spec.Namespace }).List(t.Context())
 	}
 	projects, err := list(`{"members":7,"namespace":"garden-acme"}`)
 	require.NoError(t, err)
-	assert.Equal(t, []garden.Project{{Name: "acme", Namespace: "garden-acme"}}, projects)
+	assert.Equal(t, []string{"acme garden-acme"}, projects)
+
 	_, err = list(`{"namespace":7}`)
 	assert.ErrorContains(t, err, "the Project acme cannot be decoded: spec.namespace")
 }
 
 func TestASeedKeepsItsDomainWhenAFieldThatWeDoNotReadChangesItsType(t *testing.T) {
-	informer := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/seeds": `{"kind":"SeedList",
-		"items":[{"metadata":{"name":"eu"},"spec":{"networks":7,"ingress":{"domain":"ingress.example.com"}}}]}`}).SeedInformer()
-	go informer.RunWithContext(t.Context())
-	require.Eventually(t, informer.HasSynced, time.Minute, 10*time.Millisecond)
-	assert.Equal(t, "ingress.example.com", garden.IngressDomainOf(informer.GetStore().List()[0]))
+	client := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/seeds": `{"kind":"SeedList",
+		"items":[{"metadata":{"name":"eu"},"spec":{"networks":7,"ingress":{"domain":"ingress.example.com"}}}]}`})
+	domains, err := garden.Seeds(client, func(s *gardener.Seed) string { return s.Spec.Ingress.Domain }).List(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ingress.example.com"}, domains)
 }
 
 func TestAnAnswerThatIsNoListIsNotAnEmptyOne(t *testing.T) {

@@ -9,36 +9,40 @@ import (
 	"testing"
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
+
+var quiet = slog.New(slog.DiscardHandler)
 
 // client-go answers an expired page by asking for the whole list, and takes whatever comes back as complete.
 func TestNoReaderTakesPartOfAListForTheWhole(t *testing.T) {
 	l := landscape.New(t, &landscape.Shoot{Namespace: "garden-a", ClusterID: "a"}, &landscape.Shoot{Namespace: "garden-b", ClusterID: "b"})
 	l.Garden.LimitPages(1)
 	client := l.Client(t)
-	for _, informer := range []cache.SharedIndexInformer{client.ShootInformer(), client.ProjectInformer()} {
+	for _, resource := range []garden.Resource[string]{
+		garden.Shoots(client, func(s garden.Shoot, _ *gardener.Shoot) string { return s.Namespace }),
+		garden.Projects(client, func(p *gardener.Project) string { return *p.Spec.Namespace }),
+	} {
 		l.Garden.SetFault(landscape.GardenExpired)
-		shoots, err := client.ListShoots(t.Context(), "")
+		listed, err := resource.List(t.Context())
 		require.Error(t, err)
-		assert.Empty(t, shoots)
+		assert.Empty(t, listed)
 
-		synced, err := garden.NewSyncWaiter(informer, slog.New(slog.DiscardHandler))
-		require.NoError(t, err)
+		watch := resource.Watch(quiet)
 		var running sync.WaitGroup
-		running.Go(func() { informer.RunWithContext(t.Context()) })
+		running.Go(func() { watch.Run(t.Context()) })
 		t.Cleanup(running.Wait)
-		require.Error(t, synced.Wait(t.Context()))
+		require.Error(t, watch.Wait(t.Context()))
 
 		l.Garden.SetFault(landscape.GardenWorks)
-		require.Eventually(t, func() bool { return synced.Wait(t.Context()) == nil }, time.Minute, 10*time.Millisecond)
-		assert.Len(t, informer.GetStore().List(), 2)
+		require.Eventually(t, func() bool { return watch.Wait(t.Context()) == nil }, time.Minute, 10*time.Millisecond)
+		assert.ElementsMatch(t, []string{"garden-a", "garden-b"}, watch.All())
 	}
 }
 
@@ -64,22 +68,15 @@ func serving(t *testing.T, answers map[string]string) *garden.Client {
 
 func TestShootFields(t *testing.T) {
 	shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
-		"metadata": {"uid": "u", "namespace": "n", "name": "web", "labels": {"shoot.gardener.cloud/status": "unknown"}},
+		"metadata": {"uid": "u", "namespace": "n", "name": "web"},
 		"spec": {"purpose": "testing", "seedName": "next", "hibernation": {"enabled": true}, "kubernetes": {"version": "1.33.1"}},
-		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"type": "Reconcile", "state": "Error"}, "conditions": [
-			{"status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"},
-			{"type": "B", "status": "False", "lastTransitionTime": "2026-03-01T00:00:00Z"},
-			{"type": "C", "status": "Unknown", "lastTransitionTime": "2026-02-01T00:00:00Z"}]}}]}`,
+		"status": {"seedName": "current", "hibernated": false, "lastOperation": {"type": "Reconcile", "state": "Error"}}}]}`,
 	}).ListShoots(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, shoots, 1)
-	shoot, since := shoots[0], time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
-	shoot.UnhealthySince, shoot.FailingSince = shoot.UnhealthySince.UTC(), shoot.FailingSince.UTC()
-	assert.EqualExportedValues(t, garden.Shoot{
-		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Updating: true,
-		Hibernating: true, Health: garden.Unhealthy, UnhealthySince: since, FailingSince: since, FailingConditions: "B, C",
-		Operation: garden.Operation{Type: "Reconcile", State: "Error", Failing: true},
-	}, shoot)
+	assert.Equal(t, garden.Shoot{
+		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Hibernating: true,
+	}, shoots[0])
 }
 
 func TestWhetherAShootHasOnceBeenCreated(t *testing.T) {
@@ -88,12 +85,9 @@ func TestWhetherAShootHasOnceBeenCreated(t *testing.T) {
 		`{"type": "Create", "state": "Failed"}`: true, `{"type": "Create", "state": "Succeeded"}`: false,
 		`{"type": "Reconcile", "state": "Failed"}`: false, `{"type": "Migrate", "state": "Processing"}`: false,
 	} {
-		shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{
-			"spec": {"provider": {"workers": [{"name": "a&b", "minimum": 1, "maximum": 3, "machine": {"type": "m=5 large"}}]}}, "status": {"lastOperation": ` + operation + `}}]}`,
-		}).ListShoots(t.Context(), "")
+		shoots, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": `{"items": [{"status": {"lastOperation": ` + operation + `}}]}`}).ListShoots(t.Context(), "")
 		require.NoError(t, err)
 		assert.Equal(t, creating, shoots[0].Creating, operation)
-		assert.Equal(t, []garden.Worker{{Name: "a&b", MachineType: "m=5 large", Minimum: 1, Maximum: 3}}, shoots[0].Workers())
 	}
 }
 

@@ -3,9 +3,9 @@ package garden
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,45 +25,23 @@ type list interface {
 	metav1.ListInterface
 }
 
-// resource is one of Gardener's.
-type resource struct {
+// kind is one of Gardener's resources.
+type kind struct {
 	name    string
 	newList func() list
 }
 
 var (
-	shootResource   = resource{"shoots", func() list { return &objectList[shootObject]{} }}
-	projectResource = resource{"projects", func() list { return &objectList[projectObject]{} }}
+	shootKind             = kind{"shoots", func() list { return &objectList[shootObject]{} }}
+	projectKind           = kind{"projects", func() list { return &objectList[projectObject]{} }}
+	seedKind              = kind{"seeds", func() list { return &objectList[seedObject]{} }}
+	profileKind           = kind{"cloudprofiles", func() list { return &gardener.CloudProfileList{} }}
+	namespacedProfileKind = kind{"namespacedcloudprofiles", func() list { return &gardener.NamespacedCloudProfileList{} }}
 )
 
-// ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a
-// label selector ("" for all). It returns every page or an error, never part of the list.
+// ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a label selector ("" for all).
 func (c *Client) ListShoots(ctx context.Context, selector string) ([]Shoot, error) {
-	return c.listShoots(ctx, c.shootNamespaces(), selector)
-}
-
-// ListFollowedShoots returns at least those that a ShootInformer would hold now in some namespaces.
-func (c *Client) ListFollowedShoots(ctx context.Context, namespaces []string) ([]Shoot, error) {
-	const cheaperAtOnce = 50
-	if only := c.Scope().Namespaces; len(only) > 0 {
-		namespaces = slices.DeleteFunc(only, func(namespace string) bool { return !slices.Contains(namespaces, namespace) })
-	} else if len(namespaces) > cheaperAtOnce {
-		namespaces = c.shootNamespaces()
-	}
-	return c.listShoots(ctx, namespaces, c.shootSelector())
-}
-
-func (c *Client) listShoots(ctx context.Context, namespaces []string, selector string) ([]Shoot, error) {
-	var shoots []Shoot
-	for _, namespace := range namespaces {
-		_, err := c.listAll(ctx, shootResource, namespace, selector, func(item runtime.Object) {
-			shoots = append(shoots, newShoot(item.(*shootObject)))
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return shoots, nil
+	return Shoots(c, func(shoot Shoot, _ *gardener.Shoot) Shoot { return shoot }).Matching(selector).List(ctx)
 }
 
 // Ping asks for a single Shoot. It fails if the garden is silent or we have lost
@@ -71,12 +49,12 @@ func (c *Client) listShoots(ctx context.Context, namespaces []string, selector s
 func (c *Client) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	_, err := c.page(ctx, shootResource, c.shootNamespaces()[0], metav1.ListOptions{Limit: 1})
+	_, err := c.page(ctx, shootKind, c.shootNamespaces()[0], metav1.ListOptions{Limit: 1})
 	return err
 }
 
 // listAll visits each item of the current state, page by page, and returns the version to watch from.
-func (c *Client) listAll(ctx context.Context, of resource, namespace, selector string, visit func(runtime.Object)) (string, error) {
+func (c *Client) listAll(ctx context.Context, of kind, namespace, selector string, visit func(runtime.Object)) (string, error) {
 	for options := (metav1.ListOptions{LabelSelector: selector, Limit: pageSize}); ; {
 		page, err := c.page(ctx, of, namespace, options)
 		if err == nil {
@@ -94,13 +72,13 @@ func (c *Client) listAll(ctx context.Context, of resource, namespace, selector s
 	}
 }
 
-func (c *Client) page(ctx context.Context, of resource, namespace string, options metav1.ListOptions) (list, error) {
+func (c *Client) page(ctx context.Context, of kind, namespace string, options metav1.ListOptions) (list, error) {
 	page := of.newList()
 	result := c.request(of, namespace, options).Timeout(requestTimeout).Do(ctx)
 	return page, c.failed("list", of, namespace, decodePage(result, page))
 }
 
-func (c *Client) request(of resource, namespace string, options metav1.ListOptions) *rest.Request {
+func (c *Client) request(of kind, namespace string, options metav1.ListOptions) *rest.Request {
 	return c.gardener.Get().NamespaceIfScoped(namespace, namespace != metav1.NamespaceAll).Resource(of.name).VersionedParams(&options, c.parameters)
 }
 
@@ -108,11 +86,11 @@ func (c *Client) request(of resource, namespace string, options metav1.ListOptio
 const refusedAdvice = "if that project is gone or no longer yours, take it out of GARDEN_NAMESPACES"
 
 // failed says which list or watch failed, if it did.
-func (c *Client) failed(verb string, of resource, namespace string, err error) error {
+func (c *Client) failed(verb string, of kind, namespace string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case of.name != shootResource.name && of.name != projectResource.name:
+	case of.name != shootKind.name && of.name != projectKind.name:
 	case namespace != metav1.NamespaceAll && apierrors.IsForbidden(err):
 		return fmt.Errorf("%s %s in %s (%s): %w", verb, of.name, namespace, refusedAdvice, err)
 	case namespace != metav1.NamespaceAll:

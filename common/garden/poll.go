@@ -10,6 +10,7 @@ import (
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
@@ -18,11 +19,12 @@ const pollInterval = 10 * time.Second
 // polledProjects is the feed of the Projects of a Scope's namespaces. A member may get a Project, but not watch it.
 type polledProjects struct {
 	client *Client
+	trim   func(runtime.Object) trimmed
 
 	mutex sync.Mutex
 	// names has the Project of each namespace. held is what the informer has, by name.
 	names map[string]string
-	held  map[string]*cached
+	held  map[string]trimmed
 }
 
 func (p *polledProjects) list(ctx context.Context) (*metainternal.List, error) {
@@ -67,7 +69,7 @@ func (p *polledProjects) sendChanges(ctx context.Context, send func(watch.Event)
 	gone := maps.Clone(p.held)
 	for name, project := range found {
 		// An informer takes a change to an object that it lacks as an addition.
-		if before := p.held[name]; before == nil || before.ResourceVersion != project.ResourceVersion {
+		if before := p.held[name]; before == nil || before.GetResourceVersion() != project.GetResourceVersion() {
 			send(watch.Event{Type: watch.Modified, Object: project})
 		}
 		delete(gone, name)
@@ -79,8 +81,9 @@ func (p *polledProjects) sendChanges(ctx context.Context, send func(watch.Event)
 	return nil
 }
 
-func (p *polledProjects) read(ctx context.Context) (map[string]*cached, error) {
-	found, names := map[string]*cached{}, map[string]string{}
+func (p *polledProjects) read(ctx context.Context) (map[string]trimmed, error) {
+	found := map[string]trimmed{}
+	names := map[string]string{}
 	for _, namespace := range p.client.scope.Namespaces {
 		project, err := p.client.projectOf(ctx, namespace, p.names[namespace])
 		if err != nil {
@@ -89,8 +92,9 @@ func (p *polledProjects) read(ctx context.Context) (map[string]*cached, error) {
 		if project == nil {
 			continue
 		}
-		if names[namespace] = project.Name; p.client.scope.Projects.Matches(labels.Set(project.Labels)) {
-			found[project.Name] = trimProject(project)
+		names[namespace] = project.Name
+		if p.client.scope.Projects.Matches(labels.Set(project.Labels)) {
+			found[project.Name] = p.trim(project)
 		}
 	}
 	p.names = names

@@ -5,45 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 )
-
-// Project is a Gardener Project.
-type Project struct {
-	Name string
-	// Namespace is empty until Gardener has assigned one.
-	Namespace string
-	UID       string
-	Created   time.Time
-	// OrganizationLabel is the value of OrganizationIDLabel, if it has that.
-	OrganizationLabel string
-}
-
-func newProject(full *projectObject) Project {
-	project := Project{Name: full.Name, UID: string(full.UID), Created: full.CreationTimestamp.Time, OrganizationLabel: full.Labels[OrganizationIDLabel]}
-	if full.Spec.Namespace != nil {
-		project.Namespace = *full.Spec.Namespace
-	}
-	return project
-}
-
-// ListProjects returns those that a ProjectInformer would hold now.
-func (c *Client) ListProjects(ctx context.Context) ([]Project, error) {
-	listed, err := c.projectFeed().list(ctx)
-	if err != nil {
-		return nil, err
-	}
-	projects := make([]Project, len(listed.Items))
-	for i, item := range listed.Items {
-		projects[i] = ProjectOf(item)
-	}
-	return projects, nil
-}
 
 // projectOf returns the Project that has a namespace, or nil if there is none. known is the name
 // that it had before, if any. A member may read a Project only by its name, and the
@@ -64,8 +32,8 @@ func (c *Client) projectOf(ctx context.Context, namespace, known string) (*proje
 		names, err := hint()
 		for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
 			var project projectObject
-			err = c.gardener.Get().Resource(projectResource.name).Name(name).Timeout(requestTimeout).Do(ctx).Into(&project)
-			if err == nil && newProject(&project).Namespace == namespace {
+			err = c.gardener.Get().Resource(projectKind.name).Name(name).Timeout(requestTimeout).Do(ctx).Into(&project)
+			if err == nil && ptr.Deref(project.Spec.Namespace, "") == namespace {
 				return &project, nil
 			}
 			if err != nil && !apierrors.IsNotFound(err) {
@@ -99,7 +67,7 @@ func (c *Client) readableProjects(ctx context.Context, namespace string) (names 
 		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace},
 	})
 	for _, rule := range rules.Status.ResourceRules {
-		if slices.Contains(rule.Resources, projectResource.name) && slices.Contains(rule.Verbs, "get") {
+		if slices.Contains(rule.Resources, projectKind.name) && slices.Contains(rule.Verbs, "get") {
 			names = append(names, rule.ResourceNames...)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -53,7 +52,7 @@ func CheckNamespaces(names []string) error {
 // shootNamespaces returns where Shoots are listed and watched.
 func (c *Client) shootNamespaces() []string {
 	if c.scope == nil || len(c.scope.Namespaces) == 0 {
-		return []string{metav1.NamespaceAll}
+		return everywhere
 	}
 	return c.scope.Namespaces
 }

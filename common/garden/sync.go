@@ -2,12 +2,12 @@ package garden
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -18,14 +18,15 @@ type SyncWaiter struct {
 }
 
 // NewSyncWaiter takes over the error handling of an informer that has not started.
-func NewSyncWaiter(informer cache.SharedIndexInformer, logger *slog.Logger) (*SyncWaiter, error) {
+func NewSyncWaiter(informer cache.SharedIndexInformer, logger *slog.Logger) *SyncWaiter {
 	w := &SyncWaiter{informer: informer}
-	return w, informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
+	runtime.Must(informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
 		if ctx.Err() == nil {
 			w.failure.Store(&err)
 			logger.Warn("watching the garden failed; keeping the last list and trying again", "error", err)
 		}
-	})
+	}))
+	return w
 }
 
 const poll = 10 * time.Millisecond
@@ -44,21 +45,4 @@ func (w *SyncWaiter) Wait(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Current is Wait for a caller that must not take the last list for the present state. For an
-// informer of this package, it also fails while the watch is down, and waits while that catches up.
-func (w *SyncWaiter) Current(ctx context.Context) error {
-	followed, ours := w.informer.(*informer)
-	if err := w.Wait(ctx); err != nil || !ours {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 5*catchUp)
-	defer cancel()
-	for {
-		if err := followed.current(); !errors.Is(err, errCatchingUp) || ctx.Err() != nil {
-			return err
-		}
-		time.Sleep(poll)
-	}
 }

@@ -2,109 +2,158 @@ package garden
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	runtimeutil "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
 )
 
-// A watch that has stalled looks like one with nothing to say, so each is renewed soon. client-go would keep it for up to ten minutes.
-const (
-	watchLasts = 30 * time.Second
-	watchGrace = 15 * time.Second
-)
+// Watch follows a Resource. While the garden is away, it keeps the last list. It is safe for concurrent use.
+type Watch[T any] struct {
+	*SyncWaiter
+	name string
+	feed feed
 
-// watched is the feed of a resource that we may list and watch, in some namespaces or in all.
-type watched struct {
-	client     *Client
-	resource   resource
-	selector   string
-	namespaces []string
-	trim       func(runtime.Object) *cached
-	// versions says where each namespace's watch goes on. client-go would remember only one for all.
-	versions []atomic.Pointer[string]
+	// These tell whether it is in touch with the garden, which client-go keeps to itself.
+	mutex sync.Mutex
+	// The first list ended at firstList, and the newest of the open watches began at opened.
+	firstList, opened time.Time
+	watches           int
+	failure           error
 }
 
-// list trims each page as it arrives. client-go would often ask for the
-// whole list at once, and transform it only when it is all in memory.
-func (w *watched) list(ctx context.Context) (*metainternal.List, error) {
-	trimmed, versions := &metainternal.List{}, make([]atomic.Pointer[string], len(w.namespaces))
-	for i, namespace := range w.namespaces {
-		version, err := w.client.listAll(ctx, w.resource, namespace, w.selector, func(item runtime.Object) {
-			trimmed.Items = append(trimmed.Items, w.trim(item))
-		})
-		if err != nil {
-			return nil, err
-		}
-		trimmed.ResourceVersion = version
-		versions[i].Store(&version)
-	}
-	w.versions = versions
-	return trimmed, nil
+// Watch returns one that does nothing until it runs. Its failures go to the logger.
+func (r Resource[T]) Watch(logger *slog.Logger) *Watch[T] {
+	w := &Watch[T]{name: r.feed.kind.name, feed: r.newFeed()}
+	lister := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{ListWithContextFunc: w.list, WatchFuncWithContext: w.watch}, pagedLists{})
+	options := cache.SharedIndexInformerOptions{ObjectDescription: w.name, Indexers: cache.Indexers{}}
+	w.SyncWaiter = NewSyncWaiter(cache.NewSharedIndexInformerWithOptions(lister, &kept[T]{}, options), logger)
+	return w
 }
 
-// watch joins the namespaces' watches into one, which ends with the first of them.
-// It adds the deadlines that client-go leaves to the server, which a silent garden would never enforce.
-func (w *watched) watch(ctx context.Context, options metav1.ListOptions) (func(func(watch.Event) bool), error) {
-	ctx, cancel := context.WithCancel(ctx)
-	deadline := time.AfterFunc(requestTimeout, cancel)
-	var open []watch.Interface
-	release := func() {
-		deadline.Stop()
-		cancel()
-		for _, events := range open {
-			events.Stop()
-		}
-	}
+// Run watches until ctx ends. Call it once.
+func (w *Watch[T]) Run(ctx context.Context) { w.informer.RunWithContext(ctx) }
 
-	options.TimeoutSeconds = new(int64(watchLasts.Seconds()))
-	versions := w.versions
-	for i, namespace := range w.namespaces {
-		options.Watch, options.LabelSelector, options.ResourceVersion = true, w.selector, *versions[i].Load()
-		events, err := w.client.request(w.resource, namespace, options).Watch(ctx)
-		if err != nil {
-			release()
-			return nil, w.client.failed("watch", w.resource, namespace, err)
-		}
-		open = append(open, events)
-	}
-	deadline.Reset(watchLasts + watchGrace)
+// All returns what it holds, in no order.
+func (w *Watch[T]) All() []T { return valuesOf[T](w.informer.GetStore().List()) }
 
-	return func(send func(watch.Event) bool) {
-		var forwarding sync.WaitGroup
-		for i, events := range open {
-			forwarding.Go(func() {
-				defer cancel()
-				w.forward(ctx, events, &versions[i], send)
-			})
-		}
-		forwarding.Wait()
-		release()
-	}, nil
+// Index returns what finds the objects with a key. Call it at most once, and before Run.
+func (w *Watch[T]) Index(keyOf func(T) string) (find func(key string) []T) {
+	const name = "key"
+	index := func(object any) ([]string, error) { return []string{keyOf(valueOf[T](object))}, nil }
+	runtimeutil.Must(w.informer.AddIndexers(cache.Indexers{name: index}))
+	return func(key string) []T {
+		objects, _ := w.informer.GetIndexer().ByIndex(name, key) // fails only for an unknown index
+		return valuesOf[T](objects)
+	}
 }
 
-func (w *watched) forward(ctx context.Context, events watch.Interface, version *atomic.Pointer[string], send func(watch.Event) bool) {
+// OnChange has handle called for each change, one at a time. Before a creation and after a deletion, the
+// object is the zero value. Call it before Run. The channel closes once the first list has been handled.
+func (w *Watch[T]) OnChange(handle func(before, after T)) (handled <-chan struct{}) {
+	var none T
+	registration, err := w.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    func(object any) { handle(none, valueOf[T](object)) },
+		UpdateFunc: func(before, after any) { handle(valueOf[T](before), valueOf[T](after)) },
+		DeleteFunc: func(object any) { handle(valueOf[T](object), none) },
+	})
+	runtimeutil.Must(err)
+	return registration.HasSyncedChecker().Done()
+}
+
+// Current is Wait for a caller that must not take the last list for the present
+// state. It also fails while the watch is down, and waits while that catches up.
+func (w *Watch[T]) Current(ctx context.Context) error {
+	if err := w.Wait(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*catchUp)
+	defer cancel()
 	for {
-		select {
-		case <-ctx.Done():
-			return
-		case event, open := <-events.ResultChan():
-			if !open || ctx.Err() != nil {
-				return
-			}
-			if event.Type == watch.Error {
-				send(event)
-				return
-			}
-			trimmed := w.trim(event.Object)
-			if !send(watch.Event{Type: event.Type, Object: trimmed}) {
-				return
-			}
-			version.Store(new(trimmed.ResourceVersion))
+		if err := w.current(); !errors.Is(err, errCatchingUp) || ctx.Err() != nil {
+			return err
 		}
+		time.Sleep(poll)
 	}
+}
+
+// pagedLists turns client-go's streaming lists off: a page has a deadline, and a stream has none.
+type pagedLists struct{}
+
+func (pagedLists) IsWatchListSemanticsUnSupported() bool { return true }
+
+func (w *Watch[T]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	listed, err := w.feed.list(ctx)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.failure = err
+	if err == nil && w.firstList.IsZero() {
+		w.firstList = time.Now()
+	}
+	return listed, err
+}
+
+func (w *Watch[T]) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	run, err := w.feed.watch(ctx, options)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.failure = err
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	w.opened = time.Now()
+	w.watches++
+
+	events := make(chan watch.Event)
+	proxy := watch.NewProxyWatcher(events)
+	go func() {
+		defer cancel()
+		select {
+		case <-proxy.StopChan():
+		case <-ctx.Done():
+		}
+	}()
+	go func() {
+		defer close(events)
+		defer cancel()
+		run(func(event watch.Event) bool {
+			select {
+			case events <- event:
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.watches--
+	}()
+	return proxy, nil
+}
+
+// catchUp is the time that a new watch gets to deliver what was missed, or to turn out to be too old.
+const catchUp = time.Second
+
+var errCatchingUp = errors.New("the watch has not caught up with the garden")
+
+// current returns nil if the objects are the garden's of this moment.
+func (w *Watch[T]) current() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	switch {
+	case time.Since(w.firstList) < 2*catchUp, w.watches > 0 && time.Since(w.opened) >= catchUp:
+		return nil
+	case w.failure != nil:
+		return w.failure
+	}
+	return fmt.Errorf("watch %s: %w", w.name, errCatchingUp)
 }

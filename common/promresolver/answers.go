@@ -21,17 +21,13 @@ const (
 	largeBytesPerSecond, largeBytesBurst = 8 << 20, 512 << 20
 	// usualLargeBytes is what one is taken to have until it has been read.
 	usualLargeBytes = 512 << 10
-	// Prometheus has the whole answer before it sends any. So a large one gets bodyTimeout to arrive, and a second more for each slowestBytes that do.
+	// Prometheus has the whole answer before it sends any. So a large one gets bodyTimeout to arrive, and a second more for each slowestBytes that it may have.
 	bodyTimeout, slowestBytes = 5 * time.Second, 1 << 20
-	// stallAfter is how long it may go without a byte before it counts as waiting.
-	stallAfter = 250 * time.Millisecond
-	// A reading that waits for its server gives up its place, if what it holds fits in this much.
-	idleBytes, idleBytesPerProject = 24 << 20, 16 << 20
 )
 
 // answerBudget bounds the answers in flight. Its owners are garden namespaces.
 type answerBudget struct {
-	places, idle *budget.Budget[string]
+	places *budget.Budget[string]
 	// decoders has one for each owner, so that a project's large answers keep one core busy and not all.
 	decoders *budget.Budget[string]
 	rate     *budget.RateLimiter[string]
@@ -41,7 +37,6 @@ type answerBudget struct {
 func newAnswerBudget(divisor int64) answerBudget {
 	return answerBudget{
 		places:   budget.New[string](largeAnswers/divisor, max(1, largeAnswersPerProject/divisor)),
-		idle:     budget.New[string](idleBytes/divisor, idleBytesPerProject/divisor),
 		decoders: budget.New[string](int64(max(2, runtime.GOMAXPROCS(0))), 1),
 		rate:     budget.NewRateLimiter[string](largeBytesPerSecond, largeBytesBurst),
 	}
@@ -61,13 +56,12 @@ func (t Target) Read(ctx context.Context, limit int, requests []*http.Request, d
 	defer a.close()
 	bodies := make([][]byte, len(requests))
 	for i, request := range requests {
-		a.releaseSlotWhileIdle(0)
 		var err error
 		if _, bodies[i], err = t.Client.Do(withAllowance(ctx, a), request); err != nil { //nolint:bodyclose // Do has read and closed it
 			return err
 		}
 	}
-	if a.large {
+	if a.release != nil {
 		done, err := t.answers.decoders.Take(ctx, a.owner, 1)
 		if err != nil {
 			return failure(KindTimeout, "the answer waited too long for others of its project to be decoded: %w", err)

@@ -40,7 +40,7 @@ func newCentralStore(central Central, guard *guard, extraRoots *x509.CertPool) (
 	withExtraRoots := func(ctx context.Context, settings *config.TLSConfig, options ...config.TLSConfigOption) (*tls.Config, error) {
 		configured, err := config.NewTLSConfigWithContext(ctx, settings, options...)
 		if err == nil && extraRoots != nil && !configured.InsecureSkipVerify {
-			own := new(trust).config(cmp.Or(configured.ServerName, address.Hostname()), func() *x509.CertPool { return configured.RootCAs }, extraRoots)
+			own := trusting(cmp.Or(configured.ServerName, address.Hostname()), configured.RootCAs, extraRoots)
 			configured.InsecureSkipVerify, configured.VerifyConnection = own.InsecureSkipVerify, own.VerifyConnection
 		}
 		return configured, err

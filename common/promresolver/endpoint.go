@@ -26,9 +26,8 @@ type endpoint struct {
 	login
 	// previous is the login before a rotation. The ingress gets the new one only after the shoot's workers have rolled.
 	previous atomic.Pointer[login]
-	// shootCA is PEM, and empty if the shoot has none. Parsed it would be five times the size, and few handshakes need it.
+	// shootCA is PEM, and empty if the shoot has none. Parsed it would be five times the size.
 	shootCA  string
-	trust    trust
 	released atomic.Bool
 }
 
@@ -82,7 +81,8 @@ func (s *endpointSource) read(ctx context.Context, name types.NamespacedName) (*
 		return nil, &Error{Kind: KindGarden, Err: err}
 	}
 	found := &endpoint{url: address, login: login{monitoring.Username, monitoring.Password}}
-	if found.shootCA = string(bundle[:min(len(bundle), maxKeptBytes)]); found.roots() == nil {
+	found.shootCA = string(bundle[:min(len(bundle), maxKeptBytes)])
+	if found.roots() == nil {
 		found.shootCA = ""
 	}
 	return found, nil

@@ -4,25 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// Kind is the cause of a failure. The values are those of the column last_error_kind.
+// Kind is the cause of a failure.
 type Kind string
 
 // The causes that this package tells apart.
 const (
-	KindNoShoot        = Kind(fleet.FailureNoShoot)        // no Shoot carries the cluster's id
-	KindAmbiguousShoot = Kind(fleet.FailureAmbiguousShoot) // several do
-	KindNoMonitoring   = Kind(fleet.FailureNoMonitoring)   // no monitoring secret, or an incomplete one
-	KindGarden         = Kind(fleet.FailureGarden)         // the garden API failed or refused
-	KindRefusedURL     = Kind(fleet.FailureRefusedURL)     // the guard refused the URL or its address
-	KindUnreachable    = Kind(fleet.FailureUnreachable)    // no connection, or 403, 429 or 5xx
-	KindTLS            = Kind(fleet.FailureTLS)            // an untrusted certificate
-	KindTimeout        = Kind(fleet.FailureTimeout)        // the caller's deadline passed
-	KindUnauthorized   = Kind(fleet.FailureUnauthorized)   // still 401 after reading the secret again
-	KindBadResponse    = Kind(fleet.FailureBadResponse)    // an answer that cannot be used
+	KindNoShoot        Kind = "no_shoot"        // no Shoot carries the cluster's id
+	KindAmbiguousShoot Kind = "ambiguous_shoot" // several do
+	KindNoMonitoring   Kind = "no_monitoring"   // no monitoring secret, or an incomplete one
+	KindGarden         Kind = "garden"          // the garden API failed or refused
+	KindRefusedURL     Kind = "refused_url"     // the guard refused the URL or its address
+	KindUnreachable    Kind = "unreachable"     // no connection, or 403, 429 or 5xx
+	KindTLS            Kind = "tls"             // an untrusted certificate
+	KindTimeout        Kind = "timeout"         // the caller's deadline passed
+	KindUnauthorized   Kind = "unauthorized"    // still 401 after reading the secret again
+	KindBadResponse    Kind = "bad_response"    // an answer that cannot be used
 )
 
 // Error is a failure with its cause. Its text may quote a URL or the start of

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/client-go/tools/cache"
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 )
@@ -29,7 +30,7 @@ type hostRule interface {
 func newHostRule(client *garden.Client, options Options) (hostRule, error) {
 	// A central store is the operator's choice, so no shoot's URL is ever read.
 	if len(options.AllowedHosts) == 0 && options.Central == nil {
-		return newSeedDomains(client)
+		return newSeedDomains(client), nil
 	}
 	var listed listedDomains
 	for _, entry := range options.AllowedHosts {
@@ -55,33 +56,25 @@ func (l listedDomains) admit(_ context.Context, host string) error {
 
 // seedDomains are the ingress domains of the garden's Seeds, which only its operators can set.
 type seedDomains struct {
-	seeds  cache.SharedIndexInformer
-	synced *garden.SyncWaiter
+	*garden.Watch[string]
+	withDomain func(string) []string
 }
 
-const byDomain = "domain"
-
-func newSeedDomains(client *garden.Client) (seedDomains, error) {
-	seeds := client.SeedInformer()
+func newSeedDomains(client *garden.Client) seedDomains {
+	domainOf := func(seed *gardener.Seed) string { return ptr.Deref(seed.Spec.Ingress, gardener.Ingress{}).Domain }
 	// A failure shows in each query that it stops, and matters to nothing else.
-	synced, err := garden.NewSyncWaiter(seeds, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return seedDomains{}, err
-	}
-	err = seeds.AddIndexers(cache.Indexers{byDomain: func(seed any) ([]string, error) {
-		return []string{garden.IngressDomainOf(seed)}, nil
-	}})
-	return seedDomains{seeds: seeds, synced: synced}, err
+	watch := garden.Seeds(client, domainOf).Watch(slog.New(slog.DiscardHandler))
+	return seedDomains{Watch: watch, withDomain: watch.Index(func(domain string) string { return domain })}
 }
 
-func (s seedDomains) run(ctx context.Context) { s.seeds.RunWithContext(ctx) }
+func (s seedDomains) run(ctx context.Context) { s.Run(ctx) }
 
 // admit lets the last list admit a host while the garden is away. Only a current one may refuse, since the Seed may be new.
 func (s seedDomains) admit(ctx context.Context, host string) error {
 	if inDomains(host, s.has) {
 		return nil
 	}
-	if err := s.synced.Current(ctx); err != nil {
+	if err := s.Current(ctx); err != nil {
 		return failure(KindGarden, "%w: %w", ErrSeedsUnreadable, err)
 	}
 	if !inDomains(host, s.has) {
@@ -90,10 +83,7 @@ func (s seedDomains) admit(ctx context.Context, host string) error {
 	return nil
 }
 
-func (s seedDomains) has(domain string) bool {
-	names, _ := s.seeds.GetIndexer().IndexKeys(byDomain, domain) // fails only for an unknown index
-	return len(names) > 0
-}
+func (s seedDomains) has(domain string) bool { return len(s.withDomain(domain)) > 0 }
 
 // domainName is ASCII only: in lower case, some other letters look like these, while DNS gets another name.
 var domainName = regexp.MustCompile(`^\.?[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*\.?$`)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/config"
+
+	"github.com/fleetview-dev/fleetview/common/garden"
 )
 
 // Options configures a Resolver. The zero value works.
@@ -26,6 +28,9 @@ type Options struct {
 	// Namespaces, if set, hides the Shoots in all other garden namespaces, so
 	// that a stranger in a shared garden cannot claim a cluster id.
 	Namespaces Namespaces
+	// Shoots, if set, takes the place of the Resolver's own watch. The Resolver runs it.
+	Shoots ShootWatch
+
 	// Central, if set, sends all queries to one store.
 	Central *Central
 
@@ -38,6 +43,16 @@ type Options struct {
 	Logger *slog.Logger
 	// Registerer, if set, gets the cache's metrics.
 	Registerer prometheus.Registerer
+}
+
+// ShootWatch is a garden.ShootWatch, whatever details it keeps.
+type ShootWatch interface {
+	Run(context.Context)
+	Wait(context.Context) error
+	Current(context.Context) error
+	Shoots() []garden.Shoot
+	IndexShoots(keyOf func(garden.Shoot) string) (find func(key string) []garden.Shoot)
+	OnShootChange(func(before, after garden.Shoot))
 }
 
 // Namespaces says which garden namespaces count.

@@ -36,7 +36,7 @@ func (p *connectionPool) use(e *endpoint) (transport *http.Transport, done func(
 	if !found {
 		transport = &http.Transport{
 			DialContext:            p.guard.dial,
-			TLSClientConfig:        e.trust.config(e.url.Hostname(), e.roots, p.extraRoots),
+			TLSClientConfig:        trusting(e.url.Hostname(), e.roots(), p.extraRoots),
 			TLSHandshakeTimeout:    connectTimeout,
 			MaxIdleConnsPerHost:    idlePerShoot,
 			IdleConnTimeout:        idleTimeout,

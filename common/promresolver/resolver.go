@@ -8,25 +8,21 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/api"
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 )
 
-const byClusterID = "cluster-id"
-
 // Resolver finds shoots and keeps their credentials. It is safe for concurrent use.
 type Resolver struct {
 	byUID      bool
-	shoots     cache.SharedIndexInformer
-	synced     *garden.SyncWaiter
+	shoots     ShootWatch
+	withID     func(id string) []garden.Shoot
 	namespaces Namespaces
 	central    *centralStore
 	source     *endpointSource
@@ -34,7 +30,6 @@ type Resolver struct {
 	answers    answerBudget
 	background answerBudget
 	metrics    *metrics
-	followed   atomic.Int64
 
 	mutex       sync.Mutex
 	credentials map[string]*credentials // by the Shoot's UID
@@ -79,9 +74,12 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 			return nil, err
 		}
 	}
+	if options.Shoots == nil {
+		options.Shoots = garden.WatchShoots(client, cmp.Or(options.Logger, slog.Default()), garden.NoDetails)
+	}
 	r := &Resolver{
 		byUID:       options.ByShootUID,
-		shoots:      client.ShootInformer(),
+		shoots:      options.Shoots,
 		namespaces:  options.Namespaces,
 		source:      &endpointSource{garden: client, guard: guard},
 		pool:        newConnectionPool(guard, options.ExtraRoots),
@@ -94,55 +92,40 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 			return nil, err
 		}
 	}
-	if r.synced, err = garden.NewSyncWaiter(r.shoots, cmp.Or(options.Logger, slog.Default())); err != nil {
-		return nil, err
-	}
 	if r.metrics, err = newMetrics(r, options.Registerer); err != nil {
 		return nil, err
 	}
-	return r, r.followShoots()
+	r.withID = r.shoots.IndexShoots(r.idOf)
+	r.shoots.OnShootChange(r.dropIfGone)
+	return r, nil
 }
 
-func (r *Resolver) followShoots() error {
-	err := r.shoots.AddIndexers(cache.Indexers{byClusterID: func(object any) ([]string, error) {
-		shoot := garden.ShootOf(object)
-		if r.byUID {
-			return []string{shoot.UID}, nil
-		}
-		if id, valid := shoot.ClusterID(); valid {
-			return []string{id.String()}, nil
-		}
-		return nil, nil
-	}})
-	if err != nil {
-		return err
+// idOf returns the id that Resolve takes, or "" if the Shoot has none.
+func (r *Resolver) idOf(shoot garden.Shoot) string {
+	if r.byUID {
+		return shoot.UID
 	}
-	gone := func(object any) {
+	id, err := uuid.Parse(shoot.ClusterLabel)
+	if err != nil {
+		return ""
+	}
+	return id.String()
+}
+
+// dropIfGone also meets a Shoot that was replaced while the watch was down, which arrives as an update.
+func (r *Resolver) dropIfGone(before, after garden.Shoot) {
+	if before.UID != after.UID {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		r.drop(garden.ShootOf(object).UID)
+		r.drop(before.UID)
 	}
-	_, err = r.shoots.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: func(any) { r.followed.Add(1) },
-		DeleteFunc: func(object any) {
-			r.followed.Add(-1)
-			gone(object)
-		},
-		UpdateFunc: func(before, after any) {
-			// A Shoot that was replaced while the watch was down arrives as an update.
-			if garden.ShootOf(before).UID != garden.ShootOf(after).UID {
-				gone(before)
-			}
-		},
-	})
-	return err
 }
 
 // Run watches the Shoots, and the Seeds if it needs their domains, until ctx ends. It then closes all
 // connections. While the garden is away, the last lists and the cached credentials stay in use.
 func (r *Resolver) Run(ctx context.Context) {
 	var watches sync.WaitGroup
-	watches.Go(func() { r.shoots.RunWithContext(ctx) })
+	watches.Go(func() { r.shoots.Run(ctx) })
 	watches.Go(func() { r.source.guard.hosts.run(ctx) })
 	watches.Wait()
 	r.dropWhere(func(string) bool { return true })
@@ -153,7 +136,7 @@ func (r *Resolver) Run(ctx context.Context) {
 
 // WaitForSync returns nil once the Shoots are known, or the reason why they are not.
 func (r *Resolver) WaitForSync(ctx context.Context) error {
-	err := r.synced.Wait(ctx)
+	err := r.shoots.Wait(ctx)
 	if err == nil && r.namespaces != nil {
 		err = r.namespaces.WaitForSync(ctx)
 	}
@@ -166,19 +149,11 @@ func (r *Resolver) WaitForSync(ctx context.Context) error {
 // Shoots returns all that the Resolver follows, also those outside Options.Namespaces, in no order.
 // Unlike Resolve, it fails while the watch is down.
 func (r *Resolver) Shoots(ctx context.Context) ([]garden.Shoot, error) {
-	if err := r.synced.Current(ctx); err != nil {
+	if err := r.shoots.Current(ctx); err != nil {
 		return nil, &Error{Kind: KindGarden, Err: err}
 	}
-	objects := r.shoots.GetStore().List()
-	shoots := make([]garden.Shoot, len(objects))
-	for i, object := range objects {
-		shoots[i] = garden.ShootOf(object)
-	}
-	return shoots, nil
+	return r.shoots.Shoots(), nil
 }
-
-// Len counts the Shoots that the Resolver follows. While the watch is down, it counts the last list.
-func (r *Resolver) Len() int { return int(r.followed.Load()) }
 
 // Resolve returns the Prometheus of the one Shoot that carries the cluster's id, or with Options.ByShootUID has it as its UID.
 func (r *Resolver) Resolve(ctx context.Context, clusterID uuid.UUID) (Target, error) {
@@ -205,8 +180,8 @@ func (r *Resolver) ResolveGone(technicalID string) (_ Target, successor time.Tim
 	if r.central == nil || technicalID == "" {
 		return Target{}, successor, false
 	}
-	for _, object := range r.shoots.GetStore().List() {
-		if shoot := garden.ShootOf(object); shoot.TechnicalID == technicalID {
+	for _, shoot := range r.shoots.Shoots() {
+		if shoot.TechnicalID == technicalID {
 			successor = shoot.Created
 		}
 	}
@@ -238,15 +213,13 @@ func (r *Resolver) ForgetNamespace(namespace string) {
 }
 
 func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
-	objects, err := r.shoots.GetIndexer().ByIndex(byClusterID, clusterID.String())
-	if err != nil {
-		return garden.Shoot{}, &Error{Kind: KindGarden, Err: err}
-	}
+	claims := r.withID(clusterID.String())
 	var found garden.Shoot
 	var names []string
-	for _, object := range objects {
-		if shoot := garden.ShootOf(object); r.namespaces == nil || r.namespaces.Contains(shoot.Namespace) {
-			found, names = shoot, append(names, shoot.String())
+	for _, shoot := range claims {
+		if r.namespaces == nil || r.namespaces.Contains(shoot.Namespace) {
+			found = shoot
+			names = append(names, shoot.String())
 		}
 	}
 	if len(names) == 1 {
@@ -260,8 +233,8 @@ func (r *Resolver) find(clusterID uuid.UUID) (garden.Shoot, error) {
 	case len(names) > 1:
 		slices.Sort(names)
 		return garden.Shoot{}, failure(KindAmbiguousShoot, "%d Shoots carry %s: %s", len(names), mark, strings.Join(names, ", "))
-	case len(objects) > 0:
-		return garden.Shoot{}, failure(KindNoShoot, "only a Shoot outside our garden namespaces carries %s: %s", mark, garden.ShootOf(objects[0]))
+	case len(claims) > 0:
+		return garden.Shoot{}, failure(KindNoShoot, "only a Shoot outside our garden namespaces carries %s: %s", mark, claims[0])
 	default:
 		return garden.Shoot{}, failure(KindNoShoot, "no Shoot carries %s", mark)
 	}

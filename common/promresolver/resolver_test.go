@@ -147,7 +147,6 @@ func TestFollowsShootsAsTheyComeAndGo(t *testing.T) {
 		return promresolver.KindOf(err) == promresolver.KindNoShoot
 	}, waitTimeout, poll)
 	require.NoError(t, query(t.Context(), resolver, replacement))
-	assert.Equal(t, 1, resolver.Len())
 }
 
 func TestTheGardenGoesAwayAndComesBack(t *testing.T) {

@@ -36,7 +36,7 @@ func issue(t *testing.T, name string, lifetime time.Duration, parent *issued) *i
 	return &issued{certificate, key}
 }
 
-func TestARememberedCertificateVouchesOnlyForItselfAndOnlyWhileItsChainIsValid(t *testing.T) {
+func TestACertificateIsGoodOnlyForItsHostAndWhileItsChainIsValid(t *testing.T) {
 	const host = "prometheus.example"
 	for name, lifetimes := range map[string]struct{ ca, leaf time.Duration }{
 		"the leaf expires first": {ca: 3 * time.Hour, leaf: time.Hour},
@@ -46,18 +46,15 @@ func TestARememberedCertificateVouchesOnlyForItselfAndOnlyWhileItsChainIsValid(t
 			synctest.Test(t, func(t *testing.T) {
 				ca, roots := issue(t, "ca", lifetimes.ca, nil), x509.NewCertPool()
 				roots.AddCert(ca.Certificate)
-				config := new(trust).config(host, func() *x509.CertPool { return roots }, nil)
+				config := trusting(host, roots, nil)
 				check := func(leaf *issued) error {
 					return config.VerifyConnection(tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf.Certificate}})
 				}
 				good := issue(t, host, lifetimes.leaf, ca)
 
 				assert.NoError(t, check(good))
-				for range 2 {
-					assert.Error(t, check(issue(t, host, time.Hour, issue(t, "ca", time.Hour, nil))), "another CA's")
-					assert.Error(t, check(issue(t, "other.example", time.Hour, ca)), "another host's")
-					assert.NoError(t, check(good))
-				}
+				assert.Error(t, check(issue(t, host, time.Hour, issue(t, "ca", time.Hour, nil))), "another CA's")
+				assert.Error(t, check(issue(t, "other.example", time.Hour, ca)), "another host's")
 				time.Sleep(2 * time.Hour)
 				assert.Error(t, check(good))
 			})

@@ -18,7 +18,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/guest"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing"
-	"github.com/fleetview-dev/fleetview/dev/bench/public"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
 	"github.com/fleetview-dev/fleetview/dev/bench/staff"
 	"github.com/fleetview-dev/fleetview/dev/hostileload"
@@ -39,7 +38,6 @@ var parts = []struct {
 	{"bystander", staff.Bystander},
 	{"history-cost", guest.Run},
 	{"history-size", staff.History},
-	{"public", public.Run},
 	{"hostile", hostileload.Bench},
 	{onRequest, rounds.Large},
 }
@@ -48,7 +46,7 @@ var parts = []struct {
 const onRequest = "large"
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, bystander, history-cost, history-size, public, hostile, large")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, bystander, history-cost, history-size, hostile, large")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/install"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // data is one target's lasting database.
@@ -54,7 +55,7 @@ func openData(ctx context.Context, t target) (_ *data, err error) {
 		return nil, fmt.Errorf("%w\nTo start afresh, remove %s", err, d.dir)
 	}
 	d.database = postgres.Database(d.server.URL)
-	if err := d.database.MigrateForGardener(ctx); err != nil {
+	if err := d.database.Migrate(ctx, fleet.Gardener); err != nil {
 		return nil, err
 	}
 	return d, d.database.SetPasswords(ctx, database.LoginCollector, database.LoginStaffAPI)

@@ -19,7 +19,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
@@ -49,7 +49,7 @@ func say(format string, args ...any) error {
 // findGarden tries the kubeconfig in the foreground, where an exec plugin can ask for a sign-in and keep the result.
 func findGarden(ctx context.Context) (target, error) {
 	klog.SetLogger(logr.Discard())
-	chosen, err := settings.Load[gardenscope.Garden]()
+	chosen, err := settings.Load[gardenconn.Access]()
 	if err != nil {
 		return target{}, err
 	}
@@ -108,7 +108,7 @@ func try(ctx context.Context, client *garden.Client, t target) (int, error) {
 	if err := scoped.Ping(ctx); err != nil {
 		return 0, err
 	}
-	projects, err := scoped.ListProjects(ctx)
+	projects, err := gardenconn.ListProjects(ctx, scoped)
 	return len(projects), err
 }
 

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 var clockFunctions = []string{"now", "statement_timestamp", "clock_timestamp"}
@@ -19,7 +21,7 @@ func WithClock(t testing.TB) *DB {
 		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER FUNCTION pg_catalog.%s() RENAME TO true_%[1]s", name)))
 	}
 	db.SetClock(t, 0)
-	require.NoError(t, db.Isolate(t.Context()))
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
 	return db
 }
 

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 //go:embed fundament/*.sql
@@ -50,18 +52,10 @@ func (db *DB) Upgrade(t testing.TB, releases ...Release) {
 	}
 }
 
-// ReleasedHost returns a Host after `collector migrate`, which makes the released layout.
-func ReleasedHost(t testing.TB, later ...Release) *DB {
+// MigratedHost returns a Host after `collector migrate`.
+func MigratedHost(t testing.TB, later ...Release) *DB {
 	t.Helper()
 	db := Host(t, later...)
-	require.NoError(t, db.Migrate(t.Context()))
-	return db
-}
-
-// IsolatedHost returns a Host after `collector migrate --isolated`.
-func IsolatedHost(t testing.TB, later ...Release) *DB {
-	t.Helper()
-	db := Host(t, later...)
-	require.NoError(t, db.Isolate(t.Context()))
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
 	return db
 }

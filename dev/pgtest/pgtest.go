@@ -21,6 +21,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 var (
@@ -58,24 +59,18 @@ func setUp() (server, error) {
 			teardown = nil
 			return s, err
 		}
-		s.url, teardown = private.URL, private.Close
+		s.url = private.URL
+		teardown = private.Close
 	}
 
 	template, err := postgres.CreateDatabase(ctx, s.url, s.template, "")
 	if err != nil {
 		return s, err
 	}
-	if err := template.Isolate(ctx); err != nil {
+	if err := template.Migrate(ctx, fleet.Fundament); err != nil {
 		return s, err
 	}
-	// Roles belong to the server, so the released layout's get their passwords here too.
-	for _, role := range database.ServiceRoles() {
-		create := "DO $$ BEGIN CREATE ROLE " + role + " LOGIN; EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$"
-		if err := template.Exec(ctx, create); err != nil {
-			return s, err
-		}
-	}
-	return s, postgres.Database(s.url).SetPasswords(ctx, append(database.Logins(), database.ServiceRoles()...)...)
+	return s, postgres.Database(s.url).SetPasswords(ctx, database.Logins()...)
 }
 
 // DB is one test's database.
@@ -85,7 +80,7 @@ type DB struct {
 	Admin *pgxpool.Pool
 }
 
-// New returns a migrated database, as `collector migrate --isolated` leaves an empty one.
+// New returns a migrated database, as `collector migrate` leaves an empty one.
 func New(t testing.TB) *DB {
 	t.Helper()
 	return create(t, true)
@@ -101,7 +96,7 @@ func Empty(t testing.TB) *DB {
 func Gardener(t testing.TB) *DB {
 	t.Helper()
 	db := Empty(t)
-	require.NoError(t, db.MigrateForGardener(t.Context()))
+	require.NoError(t, db.Migrate(t.Context(), fleet.Gardener))
 	return db
 }
 

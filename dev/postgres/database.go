@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 
@@ -77,26 +78,13 @@ func (d Database) Exec(ctx context.Context, statements string) error {
 }
 
 // Migrate does what `collector migrate` does, apart from its sync.
-func (d Database) Migrate(ctx context.Context) error { return d.migrate(ctx, migrator.Options{}) }
-
-// Isolate is Migrate with --isolated.
-func (d Database) Isolate(ctx context.Context) error {
-	return d.migrate(ctx, migrator.Options{Isolated: true})
-}
-
-// MigrateForGardener is Migrate with FLEET_SOURCE=gardener.
-func (d Database) MigrateForGardener(ctx context.Context) error {
-	return d.migrate(ctx, migrator.Options{Gardener: true})
-}
-
-func (d Database) migrate(ctx context.Context, options migrator.Options) error {
+func (d Database) Migrate(ctx context.Context, source fleet.Source) error {
 	pool, err := database.Connect(ctx, string(d), database.Options{Application: "fleetview-dev", MaxConns: 1})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	options.Output = io.Discard
-	return migrator.Run(ctx, pool, options)
+	return migrator.Run(ctx, pool, migrator.Options{Source: source, Output: io.Discard})
 }
 
 // SetPasswords gives roles the superuser's password, as an operator would set one.
@@ -123,13 +111,13 @@ func (d Database) SetPasswords(ctx context.Context, roles ...string) error {
 	return nil
 }
 
-// NewDatabase creates an isolated database that the four services can log in to.
+// NewDatabase creates a database for Fundament, that the four services can log in to.
 func (s *Server) NewDatabase(ctx context.Context, name string) (Database, error) {
 	created, err := CreateDatabase(ctx, s.URL, name, "")
 	if err != nil {
 		return "", err
 	}
-	if err := created.Isolate(ctx); err != nil {
+	if err := created.Migrate(ctx, fleet.Fundament); err != nil {
 		return "", err
 	}
 	return created, Database(s.URL).SetPasswords(ctx, database.Logins()...)

@@ -38,8 +38,6 @@ type MonitoringOptions struct {
 	ScrapeInterval time.Duration
 	// ExtensionSettings are further environment variables for the extension.
 	ExtensionSettings process.Env
-	// ExtensionBinary, if set, runs in place of this checkout's.
-	ExtensionBinary string
 }
 
 // Monitoring is a shoot's Prometheus with its targets and its ingress.

@@ -25,10 +25,6 @@ const ExtensionNamespace = "extension-tenant-metrics"
 // StartExtension makes the API server a seed, with Gardener's own CRDs, and runs
 // the real extension with the rights of its chart and any further settings.
 func (a *APIServer) StartExtension(ctx context.Context, settings process.Env) (*process.Process, error) {
-	return a.startExtension(ctx, "", settings)
-}
-
-func (a *APIServer) startExtension(ctx context.Context, binary string, settings process.Env) (*process.Process, error) {
 	if err := a.installSeedCRDs(ctx); err != nil {
 		return nil, fmt.Errorf("install Gardener's CRDs: %w", err)
 	}
@@ -39,10 +35,9 @@ func (a *APIServer) startExtension(ctx context.Context, binary string, settings 
 	if err != nil {
 		return nil, err
 	}
-	if binary == "" {
-		if binary, err = process.Build(ctx, "gardener-extension"); err != nil {
-			return nil, err
-		}
+	binary, err := process.Build(ctx, "gardener-extension")
+	if err != nil {
+		return nil, err
 	}
 	env := process.Env{"SEED_KUBECONFIG": identity.Kubeconfig, "EXTENSION_NAMESPACE": ExtensionNamespace}
 	maps.Copy(env, settings)
@@ -141,7 +136,7 @@ func NewExtension(namespace string) *extensionsv1alpha1.Extension {
 
 // tenantExporter has the real extension render its objects for a shoot.
 func (a *APIServer) tenantExporter(ctx context.Context, options MonitoringOptions) ([]client.Object, error) {
-	extension, err := a.startExtension(ctx, options.ExtensionBinary, options.ExtensionSettings)
+	extension, err := a.StartExtension(ctx, options.ExtensionSettings)
 	if err != nil {
 		return nil, err
 	}

@@ -53,14 +53,9 @@ func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, e
 	if err != nil {
 		return nil, fmt.Errorf("DATABASE_URL: %w", err)
 	}
-	pooled, err := behindPooler(ctx, pool)
-	if err != nil {
+	if err := pool.Ping(ctx); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("connect to the database in DATABASE_URL: %w", err)
-	}
-	if pooled && needsSession(config.ConnConfig.DefaultQueryExecMode) {
-		defer pool.Close()
-		return reopen(ctx, pool, func(c *pgxpool.Config) { c.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe })
 	}
 	return pool, nil
 }
@@ -80,6 +75,10 @@ func parse(url string, options Options) (*pgxpool.Config, error) {
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = options.MaxConns
+	}
+	// A pooler in transaction mode may hand each round trip to another server connection, which has not prepared our statements.
+	if !strings.Contains(url, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	config.AfterConnect = registerTypes
 	callTimeout := cmp.Or(options.CallTimeout, DefaultCallTimeout)

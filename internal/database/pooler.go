@@ -8,30 +8,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Pooled reports whether a pool from Connect may be without a session of its own, so that LISTEN would hear nothing.
-func Pooled(pool *pgxpool.Pool) bool {
-	return !needsSession(pool.Config().ConnConfig.DefaultQueryExecMode)
-}
-
-// behindPooler reports whether the connections end at a pooler such as PgBouncer, which gives its clients process ids of its own.
-func behindPooler(ctx context.Context, pool *pgxpool.Pool) (pooled bool, _ error) {
-	err := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		backend, err := backendOf(ctx, conn.Conn())
-		pooled = backend != conn.Conn().PgConn().PID()
-		return err
-	})
-	return pooled, err
-}
-
 func backendOf(ctx context.Context, conn *pgx.Conn) (pid uint32, _ error) {
 	err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
 	return pid, err
-}
-
-// needsSession is true for the modes that prepare a statement in one round trip and run it in
-// another. A pooler in transaction mode may have given us another server connection by then.
-func needsSession(mode pgx.QueryExecMode) bool {
-	return mode == pgx.QueryExecModeCacheStatement || mode == pgx.QueryExecModeDescribeExec
 }
 
 var errSharedSession = errors.New("DATABASE_URL leads to a pooler in transaction mode, and this command needs a session of its own: " +
@@ -40,9 +19,6 @@ var errSharedSession = errors.New("DATABASE_URL leads to a pooler in transaction
 // RequireSession fails behind a pooler in transaction mode, where a SET ROLE or an advisory lock would stay
 // with a server connection and reach its next client. There, two clients soon share a backend, or one changes its own.
 func RequireSession(ctx context.Context, pool *pgxpool.Pool) error {
-	if pooled, err := behindPooler(ctx, pool); !pooled || err != nil {
-		return err
-	}
 	backends := map[uint32]bool{}
 	for client := range 2 {
 		conn, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)

@@ -41,8 +41,6 @@ type Cluster struct {
 
 	// These are nil unless exactly one Shoot claims the cluster.
 	ShootUID, ShootVersion, Seed *string
-	// Shoot is set by a source that reads the garden itself, and is stored apart from the cluster.
-	Shoot *Shoot `json:"-"`
 
 	Coverage
 	Rollout
@@ -72,19 +70,25 @@ func (c Coverage) Measured() bool { return c.Counted && c.Monitored }
 func (c Coverage) NotMonitored() bool { return c.Counted && !c.Monitored }
 
 // Cover decides the coverage of a live cluster, from what its source says and the Shoots that claim it.
-func Cover(ready bool, readySince time.Time, shoots []Shoot) Coverage {
+func Cover(ready bool, readySince time.Time, shoots []*Shoot) Coverage {
 	c := Coverage{Scheduled: ready, Monitored: true, UpSince: readySince}
 	for _, shoot := range shoots {
-		c.Scheduled = c.Scheduled || (shoot.Awake() && !shoot.Creating)
+		c.Scheduled = c.Scheduled || (shoot.Awake() && !shoot.neverCreated())
 	}
 	c.Counted = c.Scheduled
 	if shoot, found := Sole(shoots); found {
-		c.Counted, c.Monitored = c.Scheduled && shoot.Awake(), !shoot.Testing
+		c.Counted = c.Scheduled && shoot.Awake()
+		c.Monitored = !shoot.Unmonitored
 		if woke := OrZero(shoot.Woke); woke.After(readySince) {
 			c.UpSince = woke
 		}
 	}
 	return c
+}
+
+// CoverShoot is Cover for a cluster that is its own Shoot.
+func CoverShoot(shoot Shoot) Coverage {
+	return Cover(!shoot.neverCreated(), shoot.Created, []*Shoot{&shoot})
 }
 
 // Rollout says how far the source has brought a cluster into Gardener, which drift takes into account.

@@ -113,7 +113,8 @@ func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
 		return
 	}
 	cause, detail := c.causeOf(report, seed, stalled)
-	c.Cause, c.Detail = cause, text.Line(detail, MaxDescription)
+	c.Cause = cause
+	c.Detail = text.Line(detail, MaxDescription)
 
 	if c.NeedsAttentionSince == nil {
 		c.NeedsAttentionSince = Earliest(shoot.FailingSince, OrZero(c.FailedSync).At)
@@ -125,7 +126,7 @@ func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
 
 // causeOf takes the first that applies, from the widest to the narrowest.
 func (c *Cluster) causeOf(report Report, seed Seed, stalled bool) (Cause, string) {
-	failing := slices.DeleteFunc(slices.Clone(report.Conditions), func(c Condition) bool { return !c.Failing() })
+	failing := report.FailingConditions()
 	var coded []ShootError
 	for _, condition := range failing {
 		coded = append(coded, ShootError{condition.Codes, condition.Message})

@@ -54,7 +54,7 @@ func TestDiagnose(t *testing.T) {
 		"nothing but the status":     {status: fleet.Unhealthy, want: "unexplained platform "},
 	} {
 		cluster := fleet.Cluster{Live: true, Status: c.status, FailedSync: c.sync}
-		cluster.Diagnose(fleet.Shoot{Report: &c.report}, c.seed, now)
+		cluster.Diagnose(fleet.Shoot{ShootFacts: fleet.ShootFacts{Report: &c.report}}, c.seed, now)
 		var got string
 		if cluster.NeedsAttention() {
 			got = string(cluster.Cause) + " " + string(cluster.Cause.Owner()) + " " + cluster.Detail

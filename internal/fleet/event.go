@@ -152,10 +152,10 @@ func ShootEvents(before, after Shoot) []Event {
 	}
 	c := changes{cluster: *after.ClusterID}
 	c.compare(EventVersion, before.KubernetesVersion, after.KubernetesVersion, "The Shoot's Kubernetes version was changed.")
-	c.compare(EventSeed, OrZero(before.Seed), OrZero(after.Seed), "The control plane has moved to another seed.")
+	c.compare(EventSeed, before.Seed, after.Seed, "The control plane has moved to another seed.")
 	sleep := map[bool]string{false: "awake", true: "hibernated"}
 	c.compare(EventHibernation, sleep[before.Hibernated], sleep[after.Hibernated], "The Shoot is now "+sleep[after.Hibernated]+".")
-	// An earlier release kept no report, and what it did not know is no change.
+	// What was not known before is no change.
 	if before.Report != nil {
 		c.compareReports(*before.Report, *after.Report)
 		c.compareWorkers(before, after)
@@ -186,16 +186,16 @@ func (c *changes) compareReports(before, after Report) {
 }
 
 func (c *changes) compareWorkers(before, after Shoot) {
-	for _, now := range after.Report.Pools {
-		i := slices.IndexFunc(before.Report.Pools, func(p PoolVersions) bool { return p.Worker == now.Worker })
+	for _, now := range after.Workers {
+		i := slices.IndexFunc(before.Workers, func(w WorkerPool) bool { return w.Name == now.Name })
 		if i < 0 {
 			continue
 		}
-		old := before.Report.Pools[i]
-		c.compare(EventPool, old.Image, now.Image, "The machine image of worker "+now.Worker+" was changed.")
+		old := before.Workers[i]
+		c.compare(EventPool, old.FullImage(), now.FullImage(), "The machine image of worker "+now.Name+" was changed.")
 		if old.Kubernetes != now.Kubernetes {
 			c.compare(EventPool, cmp.Or(old.Kubernetes, before.KubernetesVersion), cmp.Or(now.Kubernetes, after.KubernetesVersion),
-				"The Kubernetes version of worker "+now.Worker+" was changed.")
+				"The Kubernetes version of worker "+now.Name+" was changed.")
 		}
 	}
 }

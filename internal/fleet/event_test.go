@@ -21,20 +21,20 @@ func told(events []fleet.Event) string {
 
 func TestAShootsStoryIsToldOnce(t *testing.T) {
 	night := time.Date(2026, 3, 1, 22, 0, 0, 0, time.UTC)
-	operate := func(state string, failing bool) func(*fleet.Report) {
-		return func(r *fleet.Report) {
-			r.Operation = fleet.Operation{Type: "Reconcile", State: state, Failing: failing}
+	operate := func(state string, failing bool) func(*fleet.Shoot) {
+		return func(s *fleet.Shoot) {
+			s.Report.Operation = fleet.Operation{Type: "Reconcile", State: state, Failing: failing}
 		}
 	}
-	maintain := func(state, description, failure string) func(*fleet.Report) {
-		return func(r *fleet.Report) {
+	maintain := func(state, description, failure string) func(*fleet.Shoot) {
+		return func(s *fleet.Shoot) {
 			night = night.AddDate(0, 0, 1)
-			r.Maintenance = fleet.Maintenance{State: state, Description: description, FailureReason: failure, Triggered: night}
+			s.Report.Maintenance = fleet.Maintenance{State: state, Description: description, FailureReason: failure, Triggered: night}
 		}
 	}
-	before := fleet.Shoot{ClusterID: new(uuid.New()), KubernetesVersion: "1.33.0"}
+	before := fleet.Shoot{ClusterID: new(uuid.New()), ShootFacts: fleet.ShootFacts{KubernetesVersion: "1.33.0"}}
 	for i, step := range []struct {
-		change func(*fleet.Report)
+		change func(*fleet.Shoot)
 		want   string
 	}{
 		{operate("Failed", true), ""}, // the first report
@@ -48,18 +48,18 @@ func TestAShootsStoryIsToldOnce(t *testing.T) {
 		{maintain("Processing", "Updated", ""), ""},
 		{maintain("Succeeded", "Updated", ""), "maintenance >Succeeded"},
 		{maintain("Succeeded", "Updated", ""), ""},
-		{func(r *fleet.Report) { r.Maintenance.Updated = night }, "maintenance >Succeeded"},
+		{func(s *fleet.Shoot) { s.Report.Maintenance.Updated = night }, "maintenance >Succeeded"},
 		{maintain("Failed", "Not updated", "no version"), "maintenance >Failed"},
-		{func(*fleet.Report) {}, ""},
+		{func(*fleet.Shoot) {}, ""},
 		{maintain("Failed", "Not updated", "no version"), "maintenance >Failed"},
-		{func(r *fleet.Report) { r.Pools = []fleet.PoolVersions{{Worker: "a", Image: "linux:1"}} }, ""},
-		{func(r *fleet.Report) { r.Pools = []fleet.PoolVersions{{Worker: "a", Image: "linux:2"}} }, "pool linux:1>linux:2"},
-		{func(r *fleet.Report) { r.Pools = []fleet.PoolVersions{{Worker: "a", Kubernetes: "1.31.9"}} }, "pool 1.33.0>1.31.9"},
-		{func(r *fleet.Report) { r.Pools = []fleet.PoolVersions{{Worker: "a"}} }, "pool 1.31.9>1.33.0"},
+		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a", Image: "linux", ImageVersion: "1"}} }, ""},
+		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a", Image: "linux", ImageVersion: "2"}} }, "pool linux:1>linux:2"},
+		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a", Kubernetes: "1.31.9"}} }, "pool 1.33.0>1.31.9"},
+		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a"}} }, "pool 1.31.9>1.33.0"},
 	} {
 		after := before
 		after.Report = new(fleet.OrZero(before.Report))
-		step.change(after.Report)
+		step.change(&after)
 		assert.Equal(t, step.want, told(fleet.ShootEvents(before, after)), "step %d", i)
 		before = after
 	}

@@ -18,6 +18,8 @@ type Heartbeat struct {
 	// Beat is nil, and Interval zero, if the worker has never reported.
 	Beat     *time.Time
 	Interval time.Duration
+	// Cutoff is the time before which a beat is Overdue.
+	Cutoff time.Time
 	// Mock means that the collector makes its numbers up.
 	Mock bool
 	// Central means that it asks a central store, and not each shoot.

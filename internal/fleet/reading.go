@@ -11,6 +11,11 @@ const (
 	ResourceNamespacedProfiles Resource = "namespacedcloudprofiles"
 )
 
+// Resources returns them all.
+func Resources() []Resource {
+	return []Resource{ResourceShoots, ResourceSeeds, ResourceProfiles, ResourceNamespacedProfiles}
+}
+
 // Reading is how the last read of a resource went.
 type Reading struct {
 	// Error is empty if it went well.

@@ -20,8 +20,7 @@ type Report struct {
 	// Maintenance is the last one, or zero.
 	Maintenance Maintenance `json:"maintenance,omitzero"`
 	// Muted means that somebody has told the Gardener dashboard to ignore its issues.
-	Muted bool           `json:"muted,omitempty"`
-	Pools []PoolVersions `json:"pools,omitempty"`
+	Muted bool `json:"muted,omitempty"`
 }
 
 // Operation is a Shoot's last one, with Gardener's words for its type and state.
@@ -33,6 +32,9 @@ type Operation struct {
 	Updated     time.Time `json:"updated,omitzero"`
 	// Failing means that it has hit an error and not got past it, whether or not Gardener tries again.
 	Failing bool `json:"failing,omitempty"`
+	// Error is the start of that error's description, and FailedAt its time, if it has one.
+	Error    string    `json:"error,omitempty"`
+	FailedAt time.Time `json:"failed_at,omitzero"`
 }
 
 // StalledAfter is how long an operation may go without progress.
@@ -41,6 +43,15 @@ const StalledAfter = time.Hour
 // Stalled reports whether the operation is under way, and has not moved for StalledAfter.
 func (o Operation) Stalled(now time.Time) bool {
 	return (o.State == "Processing" || o.State == "Pending") && !o.Updated.IsZero() && now.Sub(o.Updated) >= StalledAfter
+}
+
+// Unfinished includes the state Error, after which Gardener tries again.
+func (o Operation) Unfinished() bool {
+	return o.State == "Pending" || o.State == "Processing" || o.State == "Error"
+}
+
+func (o Operation) movesControlPlane() bool {
+	return o.Unfinished() && (o.Type == "Migrate" || o.Type == "Restore" || o.Type == "LiveMigrate")
 }
 
 // GivenUp reports whether Gardener has stopped trying.
@@ -79,14 +90,6 @@ type Maintenance struct {
 	Updated time.Time `json:"updated,omitzero"`
 }
 
-// PoolVersions is what a worker's spec asks for.
-type PoolVersions struct {
-	Worker string `json:"worker"`
-	// Image is name:version. Kubernetes is empty if the pool follows the control plane.
-	Image      string `json:"image,omitempty"`
-	Kubernetes string `json:"kubernetes,omitempty"`
-}
-
 // Codes returns those of the errors and the conditions, each once.
 func (r Report) Codes() (codes []Cause) {
 	for _, e := range r.Errors {
@@ -97,4 +100,17 @@ func (r Report) Codes() (codes []Cause) {
 	}
 	slices.Sort(codes)
 	return slices.Compact(codes)
+}
+
+// FailingConditions returns those that are false or unknown.
+func (r Report) FailingConditions() []Condition {
+	return slices.DeleteFunc(slices.Clone(r.Conditions), func(c Condition) bool { return !c.Failing() })
+}
+
+// FailingSince returns the oldest change among the FailingConditions, or nil.
+func (r Report) FailingSince() (since *time.Time) {
+	for _, c := range r.FailingConditions() {
+		since = Earliest(since, OrNil(c.Since))
+	}
+	return since
 }

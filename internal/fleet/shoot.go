@@ -8,55 +8,99 @@ import (
 
 // Shoot is a Gardener Shoot as we last saw it.
 type Shoot struct {
-	UID, Name, Namespace string
-	// ClusterID is the cluster that it claims, if its label is a UUID.
+	ShootFacts
+	// ClusterID is the cluster that it claims, if any.
 	ClusterID *uuid.UUID
-	// Contested means that another Shoot claims it too.
-	Contested                 bool
-	KubernetesVersion, Region string
-	Seed                      *string
-	// MachineTypes is keyed by worker name.
-	MachineTypes map[string]string
-
-	// Hibernating means on its way into hibernation. Creating lasts until its first creation succeeds.
-	Hibernated, Hibernating, Creating bool
-	// Testing is the purpose for which Gardener runs no Prometheus.
-	Testing bool
-	// Deleting means that it has a deletion mark.
-	Deleting bool
-	// Healthy is nil while Gardener has not judged it.
-	Healthy        *bool
-	UnhealthySince *time.Time
-	// Woke is when we first saw it awake after hibernation.
-	Woke *time.Time
-	// The source gardener remembers these two, because a Shoot tells only of its latest operation.
-	Upgrading         bool
-	TroubleSince      *time.Time
-	Created, LastSeen time.Time
-
-	// Report is nil if the Shoot could not be decoded, or was stored by an earlier release.
-	Report *Report
-	// FailingSince is when its operation first failed, through all retries.
-	FailingSince *time.Time
-	// Revision grows with each change in the garden, also with those that we do not keep. It is 0 if unknown.
-	Revision int64 `json:"-"`
+	// Contested means that another Shoot claims that cluster too.
+	Contested bool
+	ShootMemory
 }
 
-// Awake is false from the start of the way into hibernation, because the nodes go first.
-func (s Shoot) Awake() bool { return !s.Hibernated && !s.Hibernating }
+// ShootMemory is what only those know who have followed a Shoot, because it tells only of its latest operation. It is stored as JSON.
+type ShootMemory struct {
+	// Woke is when we first saw it awake after hibernation.
+	Woke *time.Time `json:"woke,omitzero"`
+	// FailingSince is when its operation first failed, through all retries.
+	FailingSince *time.Time `json:"failing_since,omitzero"`
+	// TroubleSince is when its Status began to need attention.
+	TroubleSince *time.Time `json:"trouble_since,omitzero"`
+	// Upgrading means that its Kubernetes version has changed, and Gardener is still rolling that out.
+	Upgrading bool `json:"upgrading,omitzero"`
+	// Abandoned means that its deletion began before it had been created.
+	Abandoned bool `json:"abandoned,omitzero"`
+}
+
+// Remember sets the memory of a Shoot whose facts were seen to change at a time. before is zero for a new one.
+func (s *Shoot) Remember(before Shoot, seen time.Time) {
+	operation := s.Operation()
+	newVersion := before.UID != "" && before.KubernetesVersion != s.KubernetesVersion
+	s.ShootMemory = ShootMemory{
+		Woke:      before.Woke,
+		Upgrading: (before.Upgrading || newVersion) && (operation.Unfinished() || s.SpecPending),
+		Abandoned: s.Deleting() && before.neverCreated(),
+	}
+	if !before.Awake() && s.Awake() {
+		s.Woke = &seen
+	}
+	// Each retry renews the operation's time.
+	failedAt := OrNil(operation.FailedAt)
+	if operation.Failing {
+		s.FailingSince = Earliest(before.FailingSince, failedAt)
+	}
+	switch s.Status() {
+	case Error:
+		s.TroubleSince = Earliest(before.TroubleSince, failedAt)
+	case Unhealthy:
+		s.TroubleSince = Earliest(before.TroubleSince, s.UnhealthySince)
+	}
+}
+
+func (s Shoot) neverCreated() bool { return s.Creating || s.Abandoned }
+
+// Status is that of a plain Gardener's cluster. A routine reconcile does not change it.
+func (s Shoot) Status() Status {
+	operation := s.Operation()
+	switch {
+	case s.Undecodable != "":
+		return Unspecified
+	// A deletion replaces what has failed before it.
+	case operation.Failing && (!s.Deleting() || operation.Type == "Delete"):
+		return Error
+	case s.Deleting():
+		return Deleting
+	case s.Creating:
+		return Provisioning
+	case s.Waking:
+		return Starting
+	case !s.Awake():
+		return Hibernated
+	case s.Healthy != nil && !*s.Healthy:
+		return Unhealthy
+	case s.Upgrading || operation.movesControlPlane():
+		return Upgrading
+	}
+	return Running
+}
 
 // Sole returns the Shoot that speaks for a cluster, given those that claim it. Of several, none does.
-func Sole(claims []Shoot) (Shoot, bool) {
+func Sole(claims []*Shoot) (Shoot, bool) {
 	if len(claims) != 1 || claims[0].Contested {
 		return Shoot{}, false
 	}
-	return claims[0], true
+	return *claims[0], true
 }
 
-// Shoots is the result of the last complete list of the garden.
+// Shoots is all that claim a cluster.
 type Shoots struct {
-	// Listed is when that list began, and zero if there was none.
+	// Listed is when the last complete list of the garden began, and zero if there was none.
 	Listed time.Time
 	// Claims holds the Shoots by the cluster that they claim.
-	Claims map[uuid.UUID][]Shoot
+	Claims map[uuid.UUID][]*Shoot
+}
+
+// Add files a Shoot under its claim, if it has one.
+func (s Shoots) Add(shoot *Shoot) {
+	if id := shoot.ClusterID; id != nil {
+		s.Claims[*id] = append(s.Claims[*id], shoot)
+	}
 }

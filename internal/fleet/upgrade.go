@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/google/uuid"
@@ -29,14 +28,13 @@ type UpgradeStep struct {
 	// The window is nil if nothing can be predicted. Its end is the last moment at which maintenance can start.
 	WindowStart *time.Time `json:"window_start,omitempty"`
 	WindowEnd   *time.Time `json:"window_end,omitempty"`
+	// Due is from when it counts as within a range of days, and nil if nothing can be predicted.
+	Due *time.Time `json:"due,omitempty"`
 	// Minor means that it crosses a minor or a major version.
 	Minor bool `json:"minor,omitempty"`
 	// Obstacle says why it will fail or cannot be predicted, or is empty.
 	Obstacle string `json:"obstacle,omitempty"`
 }
-
-// Due is from when the step counts as within a range of days, and nil if it is unpredictable.
-func (s UpgradeStep) Due() *time.Time { return cmp.Or(s.Expires, s.WindowStart) }
 
 // ForcedUpgrade is the next one of a control plane's or a pool's component.
 type ForcedUpgrade struct {

@@ -26,8 +26,8 @@ type ClusterState struct {
 	Central, NoCollector bool
 	// ShootSeen is when its Shoot was last read, and nil if it has none.
 	ShootSeen *time.Time
-	// Report is its Shoot's, and zero if there is none.
-	Report fleet.Report
+	// Shoot is nil if the garden has none for the cluster, or several.
+	Shoot *fleet.Shoot
 	// NextExpiry is when the first of its versions is due to be forced, if one is.
 	NextExpiry *time.Time
 	// Unpredictable means that nothing can be said of that.
@@ -37,6 +37,9 @@ type ClusterState struct {
 	// PoolsAtMinimum counts those that have no more nodes than their autoscaler's minimum. It is nil if a pool's nodes are unknown.
 	PoolsAtMinimum *int32
 }
+
+// Report is its Shoot's, and zero if there is none.
+func (c ClusterState) Report() fleet.Report { return fleet.OrZero(fleet.OrZero(c.Shoot).Report) }
 
 // KnownStale is Stale, or nil if that is false while no collector runs.
 func (c ClusterState) KnownStale() *bool {

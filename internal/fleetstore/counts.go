@@ -3,8 +3,12 @@ package fleetstore
 import (
 	"context"
 	"fmt"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore/db"
 )
 
 // Summary sums up the whole fleet.
@@ -70,4 +74,20 @@ func (r *Reader) CountUnjudged(ctx context.Context) (*int64, error) {
 		return nil, fmt.Errorf("count the unjudged differences: %w", err)
 	}
 	return r.OpenFindings(count), nil
+}
+
+// InDays returns the end of a range that starts now.
+func (r *Reader) InDays(days int32) time.Time { return r.Now.UTC().AddDate(0, 0, int(days)) }
+
+// CountUpgrades counts those of the fleet, or of one organization, that are due within some days.
+// Without a current forecast it gives the last one, or nil if that has none: an old zero is no all-clear.
+func (r *Reader) CountUpgrades(ctx context.Context, days int32, organization *uuid.UUID) (*UpgradeCount, error) {
+	row, err := r.queries.UpgradeCount(ctx, db.UpgradeCountParams{Until: r.InDays(days), Kubernetes: string(fleet.Kubernetes), OrganizationID: organization})
+	if err != nil {
+		return nil, fmt.Errorf("count the forced upgrades: %w", err)
+	}
+	if row == (db.UpgradeCountRow{}) && !r.Forecast() {
+		return nil, nil
+	}
+	return new(UpgradeCount(row)), nil
 }

@@ -31,20 +31,19 @@ type Reader struct {
 	Freshness
 	// Tx is for a store that adds reads of its own.
 	Tx     pgx.Tx
-	Garden Garden
+	Synced Catalog
 
 	queries *db.Queries
-	pool    *pgxpool.Pool
 }
 
 // Read calls read with a Reader that is good until read returns.
 func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T, error)) (result T, err error) {
 	err = database.Transact(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		r := &Reader{Tx: tx, Garden: NewGarden(tx), queries: db.New(tx), pool: pool}
+		r := &Reader{Tx: tx, Synced: NewCatalog(tx), queries: db.New(tx)}
 		if err := r.readHeartbeats(ctx); err != nil {
 			return fmt.Errorf("read the heartbeats: %w", err)
 		}
-		if r.Readings, err = r.Garden.Readings(ctx); err != nil {
+		if r.Readings, err = r.Synced.Readings(ctx); err != nil {
 			return err
 		}
 		result, err = read(r)
@@ -58,9 +57,10 @@ func (r *Reader) readHeartbeats(ctx context.Context) error {
 	for _, row := range rows {
 		heartbeat := fleet.Heartbeat{
 			Worker: fleet.Worker(row.Name), Beat: row.Beat, Interval: time.Duration(row.IntervalSeconds) * time.Second,
-			Mock: row.Mock, Central: row.Central, Overdue: row.Overdue, Fault: fleet.OrZero(row.Fault),
+			Cutoff: row.Cutoff, Mock: row.Mock, Central: row.Central, Overdue: row.Overdue, Fault: fleet.OrZero(row.Fault),
 		}
-		switch r.Now = row.Now; heartbeat.Worker {
+		r.Now = row.Now
+		switch heartbeat.Worker {
 		case fleet.WorkerCatalog:
 			r.Catalog = heartbeat
 		case fleet.WorkerInventory:
@@ -70,16 +70,4 @@ func (r *Reader) readHeartbeats(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// With runs one query under another planner setting, and then restores ours.
-func With[T any](ctx context.Context, r *Reader, setting, restore string, query func() (T, error)) (result T, err error) {
-	if _, err = r.Tx.Exec(ctx, "SET LOCAL "+setting); err != nil {
-		return result, err
-	}
-	if result, err = query(); err != nil {
-		return result, err
-	}
-	_, err = r.Tx.Exec(ctx, "SET LOCAL "+restore)
-	return result, err
 }

@@ -18,7 +18,7 @@ type Freshness struct {
 // NoCollector reports whether no `collector run` is up. One that is reports every few seconds. The catalog's
 // allowance is the shorter one, so if both workers have been silent for that long, it need not take three rounds to tell.
 func (f Freshness) NoCollector() bool {
-	return f.Inventory.Overdue || (f.Catalog.Overdue && f.Catalog.Beat != nil && f.Now.Sub(fleet.OrZero(f.Inventory.Beat)) > 3*f.Catalog.Interval)
+	return f.Inventory.Overdue || (f.Catalog.Overdue && f.Catalog.Beat != nil && fleet.OrZero(f.Inventory.Beat).Before(f.Catalog.Cutoff))
 }
 
 // GardenRead returns when all Shoots were last read, or nil.

@@ -107,7 +107,9 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*Group, error) {
 	var selected, positions []string
 	var targets []any
 	for i, c := range append(keys, row.aggregates(by)...) {
-		if selected, targets = append(selected, c.sql), append(targets, c.into); i < len(keys) {
+		selected = append(selected, c.sql)
+		targets = append(targets, c.into)
+		if i < len(keys) {
 			positions = append(positions, strconv.Itoa(i+1))
 		}
 	}
@@ -115,22 +117,25 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*Group, error) {
 		strings.Join(selected, ", "), cmp.Or(by.Where, "true"), strings.Join(positions, ", "))
 
 	// The planner expects a group for each cluster and would sort them. Hashing is linear.
-	groups, err := With(ctx, r, "enable_sort = off", "enable_sort TO DEFAULT", func() (groups []*Group, _ error) {
-		_, err := pgx.ForEachRow(r.Query(ctx, statement, by.Params), targets, func() error {
-			groups = append(groups, row.group())
-			return nil
-		})
-		return groups, err
+	if _, err := r.Tx.Exec(ctx, "SET LOCAL enable_sort = off"); err != nil {
+		return nil, err
+	}
+	var groups []*Group
+	_, err := pgx.ForEachRow(r.Query(ctx, statement, by.Params), targets, func() error {
+		groups = append(groups, row.group())
+		return nil
 	})
+	if err == nil {
+		_, err = r.Tx.Exec(ctx, "SET LOCAL enable_sort TO DEFAULT")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("sum up the clusters: %w", err)
 	}
 	return groups, nil
 }
 
-// Query runs a statement that was put together for one request. It is not prepared, which keeps
-// the endless variety of searches out of the server's memory. Reading the rows reports any error.
+// Query runs a statement that was put together for one request. Reading the rows reports any error.
 func (r *Reader) Query(ctx context.Context, statement string, params []any) pgx.Rows {
-	rows, _ := r.Tx.Query(ctx, statement, append([]any{pgx.QueryExecModeCacheDescribe}, params...)...)
+	rows, _ := r.Tx.Query(ctx, statement, params...)
 	return rows
 }

@@ -133,7 +133,8 @@ func (t *Totals) add(g *Group) {
 	if g.PodsSource.Exact() {
 		t.exactPods += g.Pods.total
 	} else {
-		if t.Approximate += g.Pods.measured; g.Stale {
+		t.Approximate += g.Pods.measured
+		if g.Stale {
 			t.StaleApproximate += g.Pods.measured
 		}
 	}

@@ -31,8 +31,6 @@ type Parts struct {
 	Ready func(context.Context) error
 	// Workers run until their context ends. One that fails stops the process.
 	Workers []func(context.Context) error
-	// MemoryTarget returns the size in bytes at which Go collects garbage sooner, as long as most of that is garbage. It is asked each second.
-	MemoryTarget func() int64
 }
 
 // Serve listens and runs the workers until ctx ends, then gives running
@@ -59,9 +57,6 @@ func (p *Process) Serve(ctx context.Context, parts Parts) error {
 		group.Go(func() error { return p.serveHTTP(ctx, metricsListener, metrics) })
 	}
 	group.Go(func() error { return p.serveHTTP(ctx, listener, p.routes(parts)) })
-	if parts.MemoryTarget != nil {
-		go adjustMemoryLimit(ctx, parts.MemoryTarget)
-	}
 	for _, work := range parts.Workers {
 		group.Go(func() error { return work(ctx) })
 	}

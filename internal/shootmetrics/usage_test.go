@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
@@ -33,13 +33,13 @@ func usageShoot() *landscape.Shoot {
 func usageTarget(t *testing.T, shoot *landscape.Shoot, central bool) (*landscape.Landscape, promresolver.Target) {
 	t.Helper()
 	l := landscape.New(t, shoot, usageShoot())
-	settings := promsource.Settings{Kubeconfig: l.Kubeconfig, Mode: promsource.PerShoot}
+	settings := gardenconn.Prometheus{Mode: gardenconn.PerShoot}
 	if central {
-		settings.Mode = promsource.Mode(l.CentralURL)
+		settings.Mode = gardenconn.Mode(l.CentralURL)
 	}
-	source, err := promsource.Open(settings, slog.New(slog.DiscardHandler), nil)
+	source, err := gardenconn.Open(gardenconn.Settings{Access: gardenconn.Access{Kubeconfig: l.Kubeconfig}}, settings, slog.New(slog.DiscardHandler), nil)
 	require.NoError(t, err)
-	go func() { _ = source.Run(t.Context()) }()
+	t.Cleanup(source.Follow(t.Context()))
 	target, err := source.Resolver.Resolve(t.Context(), uuid.MustParse(shoot.ClusterID))
 	require.NoError(t, err)
 	return l, target

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 )
 
@@ -35,8 +35,8 @@ type Reader interface {
 }
 
 // From returns the Reader for the mode in PROMETHEUS_URL.
-func From(configured *promsource.Source) Reader {
-	if configured.Mock() {
+func From(configured *gardenconn.Connection) Reader {
+	if configured.Mock {
 		return Mock{}
 	}
 	return Prometheus{configured.Resolver}

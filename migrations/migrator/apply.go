@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
-	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -15,7 +13,6 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
-	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -23,12 +20,8 @@ import (
 func apply(ctx context.Context, owner *pgxpool.Pool, migration migrations.Migration) error {
 	db := stdlib.OpenDBFromPool(owner)
 	defer db.Close()
-	statements := migration.SQL
-	if migration.Version != migrations.MoveTables { // that one copies grants, which must stay
-		statements = withoutDefaultGrants(statements)
-	}
 	up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, statements)
+		_, err := tx.ExecContext(ctx, withoutDefaultGrants(migration.SQL))
 		return err
 	}}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, nil,
@@ -55,10 +48,10 @@ DECLARE stray record;
 BEGIN
     FOR stray IN
         SELECT DISTINCT created.object, coalesce(quote_ident(rolname), 'PUBLIC') AS grantee
-        FROM (SELECT 'TABLE ' || oid::regclass, oid, xmin, relowner, relnamespace, relacl FROM pg_class
+        FROM (SELECT 'TABLE ' || oid::regclass, oid, xmin, relowner, relacl FROM pg_class
               UNION ALL
-              SELECT 'FUNCTION ' || oid::regprocedure, oid, xmin, proowner, pronamespace, proacl FROM pg_proc
-             ) AS created (object, id, writer, owner, schema, acl)
+              SELECT 'FUNCTION ' || oid::regprocedure, oid, xmin, proowner, proacl FROM pg_proc
+             ) AS created (object, id, writer, owner, acl)
         CROSS JOIN aclexplode(created.acl) AS granted
         LEFT JOIN pg_roles ON pg_roles.oid = granted.grantee
         WHERE created.writer = pg_current_xact_id()::xid AND pg_get_userbyid(created.owner) = current_user
@@ -67,8 +60,6 @@ BEGIN
           AND granted.grantee IN (SELECT grantee FROM pg_default_acl, aclexplode(defaclacl) WHERE defaclrole = created.owner)
           -- PUBLIC gets each new function anyway, so our statements say themselves whether it keeps one.
           AND NOT (granted.grantee = 0 AND granted.privilege_type = 'EXECUTE')
-          -- Only the released layout creates anything in tenant, and it grants that to its logins itself.
-          AND NOT (created.schema::regnamespace::text = 'tenant' AND coalesce(rolname, '') = ANY ('{` + strings.Join(database.ServiceRoles(), ",") + `}'))
     LOOP
         EXECUTE format('REVOKE ALL ON %s FROM %s', stray.object, stray.grantee);
     END LOOP;
@@ -76,7 +67,7 @@ END $$`
 }
 
 // migrateQueue runs River's own migrations, and opens their tables to the collector.
-func migrateQueue(ctx context.Context, owner *pgxpool.Pool, l layout.Layout) error {
+func migrateQueue(ctx context.Context, owner *pgxpool.Pool) error {
 	queue, err := rivermigrate.New(riverpgxv5.New(owner), &rivermigrate.Config{
 		Schema: database.QueueSchema,
 		Logger: slog.New(slog.DiscardHandler),
@@ -87,7 +78,6 @@ func migrateQueue(ctx context.Context, owner *pgxpool.Pool, l layout.Layout) err
 	if _, err := queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return err
 	}
-	collectors := slices.DeleteFunc(l.Roles(), func(role string) bool { return !layout.RunsQueue(role) })
 	_, err = owner.Exec(ctx, withoutDefaultGrants(fmt.Sprintf(`
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[2]s;
 GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[2]s;
@@ -99,6 +89,6 @@ DROP INDEX IF EXISTS %[1]s.river_job_args_index, %[1]s.river_job_metadata_index;
 CREATE OR REPLACE FUNCTION %[1]s.analyze_jobs() RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS 'BEGIN ANALYZE (SKIP_LOCKED) %[1]s.river_job (id, state, queue, kind, priority, scheduled_at, finalized_at); END';
-REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC`, database.QueueSchema, strings.Join(collectors, ", "))))
+REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC`, database.QueueSchema, database.LoginCollector)))
 	return err
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
-	"github.com/fleetview-dev/fleetview/dev/release"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
@@ -41,32 +40,6 @@ func command(t *testing.T, db *pgtest.DB, flags ...string) string {
 	require.Zero(t, result.ExitCode, result.Stderr)
 	return result.Stdout
 }
-
-// installRelease runs the last release's own `collector migrate`.
-func installRelease(t *testing.T, db *pgtest.DB) *pgtest.DB {
-	t.Helper()
-	result, err := process.Run(t.Context(), release.Binary(t, "collector"), process.Env{"DATABASE_URL": db.AdminURL()}, "migrate")
-	require.NoError(t, err)
-	require.Zero(t, result.ExitCode, result.Stderr)
-	return db
-}
-
-// renamedHost is a Fundament with its own FUN-23, whose operator followed the last
-// release's advice and renamed what was in its way. The two roles are then shared.
-func renamedHost(t *testing.T) *pgtest.DB {
-	t.Helper()
-	db := pgtest.Host(t, pgtest.OwnFleetView)
-	statements := `ALTER TABLE tenant.organizations RENAME listed_publicly TO their_listing;
-		ALTER FUNCTION tenant.platform_overview RENAME TO their_overview;
-		ALTER FUNCTION tenant.system_organization_id RENAME TO their_system_id;`
-	for _, table := range sixTables {
-		statements += "ALTER TABLE tenant." + table + " RENAME TO their_" + table + ";"
-	}
-	require.NoError(t, db.Exec(t.Context(), statements))
-	return db
-}
-
-var sixTables = []string{"cluster_snapshots", "node_pool_snapshots", "namespace_snapshots", "gardener_shoots", "drift_findings", "worker_heartbeats"}
 
 func scalar[T any](t *testing.T, db *pgtest.DB, query string, args ...any) T {
 	t.Helper()

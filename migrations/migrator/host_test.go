@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const oneCluster = `
@@ -19,13 +20,12 @@ SELECT id, 'web', 'eu', '1.33' FROM tenant.organizations WHERE name = 'acme'`
 
 func TestTheHostsTriggersFireButCannotBeBorrowed(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
+	db := pgtest.MigratedHost(t)
 	assert.Equal(t, 17, scalar[int](t, db, "SELECT version FROM schema_migrations"))
-	for _, role := range append(database.ServiceRoles(), database.LoginTenantAPI) {
-		_, err := db.Pool(t, role).Exec(t.Context(), `CREATE TEMPORARY TABLE bait (id uuid);
-			CREATE TRIGGER bait AFTER INSERT ON bait FOR EACH ROW EXECUTE FUNCTION tenant.cluster_outbox_trigger()`)
-		require.ErrorContains(t, err, "permission denied for function", role)
-	}
+	// No other login of ours may use the schema.
+	_, err := db.Pool(t, database.LoginTenantAPI).Exec(t.Context(), `CREATE TEMPORARY TABLE bait (id uuid);
+		CREATE TRIGGER bait AFTER INSERT ON bait FOR EACH ROW EXECUTE FUNCTION tenant.cluster_outbox_trigger()`)
+	require.ErrorContains(t, err, "permission denied for function")
 
 	require.NoError(t, db.Exec(t.Context(), oneCluster+`;
 		REVOKE ALL ON FUNCTION tenant.cluster_outbox_trigger() FROM fun_fundament_api;
@@ -46,27 +46,7 @@ func TestAnUnfitHostIsLeftUntouched(t *testing.T) {
 		db := pgtest.Host(t)
 		require.NoError(t, db.Exec(t.Context(), change))
 		before := everything(t, db)
-		require.ErrorContains(t, db.Migrate(t.Context()), want)
-		assert.Equal(t, before, everything(t, db), change)
-	}
-}
-
-func TestAnyTakenNameChoosesTheIsolatedLayout(t *testing.T) {
-	t.Parallel()
-	for change, want := range map[string]string{
-		"CREATE TABLE tenant.drift_findings ()":                                          "table tenant.drift_findings",
-		"CREATE VIEW tenant.worker_heartbeats AS SELECT 1":                               "table tenant.worker_heartbeats",
-		"CREATE MATERIALIZED VIEW tenant.fleet_contents AS SELECT 1":                     "view tenant.fleet_contents",
-		"ALTER TABLE tenant.organizations ADD listed_publicly boolean":                   "column tenant.organizations.listed_publicly",
-		"CREATE FUNCTION tenant.system_organization_id() RETURNS int RETURN 1":           "function tenant.system_organization_id",
-		"CREATE INDEX projects_idx_fleet_cluster ON tenant.projects (name)":              "index tenant.projects_idx_fleet_cluster",
-		"CREATE POLICY clusters_fleet_read ON tenant.clusters TO fun_owner USING (true)": "policy tenant.clusters_fleet_read",
-	} {
-		db := pgtest.Host(t)
-		require.NoError(t, db.Exec(t.Context(), change))
-		before := everything(t, db)
-		assert.Contains(t, command(t, db), "Choosing the isolated layout: Fundament has the name of our "+want)
-		require.NoError(t, db.Exec(t.Context(), uninstallScript(t)))
+		require.ErrorContains(t, db.Migrate(t.Context(), fleet.Fundament), want)
 		assert.Equal(t, before, everything(t, db), change)
 	}
 }
@@ -83,59 +63,42 @@ func TestTheHostsDefaultPrivilegesReachNothingOfOurs(t *testing.T) {
 		})
 	}
 	before := theirs()
-	require.NoError(t, db.Migrate(t.Context()))
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
 	assert.Equal(t, before, theirs())
-}
-
-func TestTheHostsDefaultPrivilegesCostNobodyARight(t *testing.T) {
-	t.Parallel()
-	db := installRelease(t, pgtest.Host(t))
-	require.NoError(t, db.Exec(t.Context(), `ALTER DEFAULT PRIVILEGES FOR ROLE fun_owner GRANT EXECUTE ON FUNCTIONS TO fun_fundament_api;
-		GRANT SELECT ON tenant.drift_findings TO fun_fundament_api`))
-	require.NoError(t, db.Migrate(t.Context()))
-	require.NoError(t, db.Exec(t.Context(), "SET ROLE fun_fundament_api; SELECT kind FROM tenant.drift_findings"), "an operator's own grant")
-	assert.False(t, scalar[bool](t, db, "SELECT has_table_privilege('fun_fundament_api', 'tenant.drift_findings', 'DELETE')"))
-	for _, role := range []string{database.RoleCollector, database.RoleStaffAPI, database.RoleTenantAPI} {
-		_, err := db.Pool(t, role).Exec(t.Context(), "SELECT FROM tenant.fleet_clusters")
-		require.NoError(t, err, role)
-	}
 }
 
 func TestNobodyMayDeleteWhatNeitherExpiresNorIsWrittenAgain(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
+	db := pgtest.MigratedHost(t)
 	var allowed []string
 	for _, table := range []string{"unjudged_differences", "seeds", "forced_upgrades", "garden_readings", "events", "periods", "fleet_levels", "loads", "growths", "sleeps", "final_lives"} {
-		allowed = append(allowed, database.LoginCollector+" fleetview."+table, database.RoleCollector+" fleetview."+table)
+		allowed = append(allowed, database.LoginCollector+" fleetview."+table)
 	}
 	assert.ElementsMatch(t, allowed, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role
 		WHERE relnamespace::regnamespace::text IN ('fleetview', 'tenant') AND relkind IN ('r', 'p', 'v') AND has_table_privilege(role, c.oid, 'DELETE, TRUNCATE'))`,
-		append(database.Logins(), database.ServiceRoles()...)))
+		database.Logins()))
 }
 
 func TestTheCollectorCannotTouchTheHost(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
-	for _, role := range []string{database.LoginCollector, database.RoleCollector} {
-		collector := db.Pool(t, role)
-		for _, statement := range []string{
-			"UPDATE tenant.clusters SET shoot_status = 'ready'",
-			"UPDATE tenant.organizations SET listed_publicly = true",
-			"SELECT fleetview.set_listed(gen_random_uuid(), true)",
-			"SELECT fleetview.tenant_set_listed(true)",
-			"INSERT INTO fleetview.listings VALUES (gen_random_uuid(), true)",
-			"INSERT INTO tenant.cluster_outbox (event) VALUES ('updated')",
-			"SELECT billing_contact FROM tenant.organizations",
-			"SELECT FROM tenant.users",
-			"SELECT FROM tenant.organizations_users",
-			"SELECT FROM tenant.api_keys",
-			"SELECT FROM fleetview.schema_versions",
-			"UPDATE fleetview.installation SET isolated = true",
-			"CREATE TABLE tenant.mine ()",
-			"CREATE TABLE fleetview.mine ()",
-		} {
-			_, err := collector.Exec(t.Context(), statement)
-			require.ErrorContains(t, err, "permission denied", "%s: %s", role, statement)
-		}
+	db := pgtest.MigratedHost(t)
+	collector := db.Pool(t, database.LoginCollector)
+	for _, statement := range []string{
+		"UPDATE tenant.clusters SET shoot_status = 'ready'",
+		"UPDATE tenant.organizations SET alias = ''",
+		"SELECT fleetview.set_listed(gen_random_uuid(), true)",
+		"SELECT fleetview.tenant_set_listed(true)",
+		"INSERT INTO fleetview.listings VALUES (gen_random_uuid(), true)",
+		"INSERT INTO tenant.cluster_outbox (event) VALUES ('updated')",
+		"SELECT billing_contact FROM tenant.organizations",
+		"SELECT FROM tenant.users",
+		"SELECT FROM tenant.organizations_users",
+		"SELECT FROM tenant.api_keys",
+		"SELECT FROM fleetview.schema_versions",
+		"CREATE TABLE tenant.mine ()",
+		"CREATE TABLE fleetview.mine ()",
+	} {
+		_, err := collector.Exec(t.Context(), statement)
+		require.ErrorContains(t, err, "permission denied", statement)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -23,13 +23,12 @@ type facts struct {
 	shutOut                      []string // of the logins, those that may not connect, or may not once created
 	tenantOwner                  string
 	ownerCanCreate               bool // fun_owner, in the schema tenant
-	objects                      []migrations.Object
 	tables                       []table
+	policies                     []string // in the schema tenant
 	openFunctions                []function
 	version                      int64
-	hasInstallation, isolated    bool
+	oldLayout                    bool
 	source                       fleet.Source // empty until a run has recorded one
-	hostRoles                    bool         // as in layout.Layout
 }
 
 type table struct {
@@ -47,25 +46,17 @@ func (f facts) onHost() bool {
 	return slices.ContainsFunc(f.tables, func(t table) bool { return t.Name == "organizations" })
 }
 
-// released reports whether the database has the released layout, or a first part of it.
-func (f facts) released() bool { return !f.isolated && f.version > migrations.HostTables }
-
-func (f facts) lacks(object migrations.Object) bool { return !slices.Contains(f.objects, object) }
-
-func (f facts) missingRoles(l layout.Layout) []string {
-	return slices.DeleteFunc(append([]string{database.RoleOwner}, l.Roles()...),
-		func(role string) bool { return slices.Contains(f.roles, role) })
+func (f facts) missingRoles() []string {
+	exists := func(role string) bool { return slices.Contains(f.roles, role) }
+	return slices.DeleteFunc(append([]string{database.RoleOwner}, database.Logins()...), exists)
 }
 
-func (f facts) cannotConnect(l layout.Layout) []string {
-	return slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(f.shutOut, role) })
-}
-
-func (f facts) missingSchemas(l layout.Layout) []string {
-	return slices.DeleteFunc([]string{"tenant", versionSchema, database.QueueSchema},
-		func(schema string) bool {
-			return slices.Contains(f.schemas, schema) || (schema == "tenant" && l.Gardener)
-		})
+func (f facts) missingSchemas(source fleet.Source) []string {
+	needed := []string{versionSchema, database.QueueSchema}
+	if source == fleet.Fundament {
+		needed = slices.Insert(needed, 0, "tenant")
+	}
+	return slices.DeleteFunc(needed, func(schema string) bool { return slices.Contains(f.schemas, schema) })
 }
 
 // These read only the catalog, which needs no privilege.
@@ -84,26 +75,10 @@ SELECT server.major, current_user::text, current_database()::text,
        coalesce((SELECT pg_get_userbyid(nspowner)::text FROM pg_namespace WHERE nspname = 'tenant'), $2::text),
        coalesce((SELECT has_schema_privilege(r.oid, n.oid, 'CREATE') FROM pg_roles r, pg_namespace n
                  WHERE rolname = $2::text AND nspname = 'tenant'), false),
-       EXISTS (SELECT FROM pg_tables WHERE schemaname || '.' || tablename = '` + installationTable + `')
+       ARRAY(SELECT policyname::text FROM pg_policies WHERE schemaname = 'tenant')
 FROM (SELECT current_setting('server_version_num')::int / 10000 AS major) server`
 
-	objectsQuery = `
-WITH relations AS (
-    SELECT c.* FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = 'tenant')
-SELECT CASE relkind WHEN 'i' THEN 'index' WHEN 'v' THEN 'view' WHEN 'm' THEN 'view' ELSE 'table' END, relname::text, '' FROM relations
-UNION ALL
-SELECT 'column', attname::text, relname::text FROM relations JOIN pg_attribute ON attrelid = oid WHERE NOT attisdropped
-UNION ALL
-SELECT 'policy', polname::text, '' FROM relations JOIN pg_policy ON polrelid = relations.oid
-UNION ALL
-SELECT 'function', proname::text, '' FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace WHERE n.nspname = 'tenant'`
-
 	tablesQuery = `SELECT tablename::text, tableowner::text, rowsecurity FROM pg_tables WHERE schemaname = 'tenant'`
-
-	// Before our first grant, whatever the two roles hold here is Fundament's. A run that was cut short may have let them use the schema.
-	rolesInUseQuery = `
-SELECT EXISTS (SELECT FROM pg_shdepend d JOIN pg_roles r ON r.oid = d.refobjid JOIN pg_database db ON db.oid = d.dbid
-               WHERE r.rolname = ANY ($1::name[]) AND db.datname = current_database() AND d.classid <> 'pg_namespace'::regclass)`
 
 	openFunctionsQuery = `
 SELECT format('tenant.%I(%s)', proname, pg_get_function_identity_arguments(p.oid)),
@@ -115,13 +90,10 @@ ORDER BY 1`
 
 func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 	var f facts
-	err := conn.QueryRow(ctx, generalQuery, layout.Layout{}.Roles(), database.RoleOwner).Scan(
+	err := conn.QueryRow(ctx, generalQuery, database.Logins(), database.RoleOwner).Scan(
 		&f.serverMajor, &f.user, &f.database, &f.canCreateRole, &f.canCreateHere, &f.ownsDatabase,
-		&f.roles, &f.schemas, &f.actsAs, &f.shutOut, &f.tenantOwner, &f.ownerCanCreate, &f.hasInstallation)
+		&f.roles, &f.schemas, &f.actsAs, &f.shutOut, &f.tenantOwner, &f.ownerCanCreate, &f.policies)
 	if err != nil {
-		return f, err
-	}
-	if f.objects, err = collect[migrations.Object](ctx, conn, objectsQuery); err != nil {
 		return f, err
 	}
 	if f.tables, err = collect[table](ctx, conn, tablesQuery); err != nil {
@@ -135,29 +107,25 @@ func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 			return f, err
 		}
 	}
-	if f.released() {
-		f.hostRoles, err = layout.HostHasRoles(ctx, conn)
-	} else {
-		err = conn.QueryRow(ctx, rolesInUseQuery, layout.SharedNames()).Scan(&f.hostRoles)
+	// Such a name may be Fundament's own, until a migration of ours has run.
+	if f.version > migrations.HostTables {
+		err = conn.QueryRow(ctx, oldLayoutQuery).Scan(&f.oldLayout)
 	}
 	return f, err
 }
 
 func (f *facts) readProgress(ctx context.Context, conn *pgx.Conn) error {
-	err := actingAs(ctx, conn, database.RoleOwner, func(tx pgx.Tx) error {
-		if f.hasInstallation {
-			found, err := layout.Read(ctx, tx)
-			if err != nil {
-				return err
-			}
-			f.isolated, f.source = found.Isolated, found.Source()
+	return actingAs(ctx, conn, database.RoleOwner, func(tx pgx.Tx) error {
+		var hasSource, hasVersions bool
+		err := tx.QueryRow(ctx, "SELECT to_regproc('fleetview.fleet_source') IS NOT NULL, to_regclass($1) IS NOT NULL", versionTable).Scan(&hasSource, &hasVersions)
+		if err == nil && hasSource {
+			f.source, err = fleetsource.Read(ctx, tx)
 		}
-		return tx.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&f.version)
+		if err == nil && hasVersions {
+			err = tx.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&f.version)
+		}
+		return err
 	})
-	if noSuchTable := "42P01"; hasCode(err, noSuchTable) {
-		return nil
-	}
-	return err
 }
 
 func collect[Row any](ctx context.Context, conn *pgx.Conn, query string) ([]Row, error) {

@@ -19,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
-	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -35,13 +35,10 @@ const lockNotAvailable, deadlock = "55P03", "40P01"
 type Options struct {
 	// DryRun prints the plan and changes nothing.
 	DryRun bool
-	// Isolated leaves nothing of ours in the schema tenant but grants and policies, and no fun_*
-	// login working. A first run chooses that by itself if Fundament is in the way of the
-	// released layout. A database that is isolated stays so.
+	// Isolated is the operator's consent to convert a database in the old layout. It means nothing on any other.
 	Isolated bool
-	// Gardener sets an empty database up for the source gardener: isolated, and with no schema
-	// tenant. A database keeps its source, and a run with the other one is refused.
-	Gardener bool
+	// Source is fundament if empty. A database keeps its source, and a run with the other one is refused.
+	Source fleet.Source
 	// LockTimeout bounds the wait for each table lock; DefaultLockTimeout if zero.
 	LockTimeout time.Duration
 	// Output gets a line for each step.
@@ -51,6 +48,7 @@ type Options struct {
 // Run migrates the database behind admin. It is safe to repeat and to run twice at once.
 func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(options.Output, format+"\n", args...) }
+	options.Source = cmp.Or(options.Source, fleet.Fundament)
 	options.LockTimeout = cmp.Or(options.LockTimeout, DefaultLockTimeout)
 
 	// Closing this connection releases the lock, however the run ends.
@@ -75,21 +73,17 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 		say("The schema is at version %d, newer than this build's %d. Nothing to do.", found.version, migrations.Version())
 		return nil
 	}
-	chosen, reason := choose(found, options)
-	if reason != "" {
-		say("Choosing the isolated layout: %s.", reason)
-	}
-	if err := errors.Join(preflightErrors(found, built(found, chosen))...); err != nil {
+	if err := errors.Join(preflightErrors(found, options)...); err != nil {
 		return err
 	}
 
-	owner, err := layout.OwnerPool(ctx, admin, setLockTimeout)
+	owner, err := database.OwnerPool(ctx, admin, setLockTimeout)
 	if err != nil {
 		return err
 	}
 	defer owner.Close()
 
-	for _, next := range plan(found, chosen, conn, owner) {
+	for _, next := range plan(found, options.Source, conn, owner) {
 		if options.DryRun {
 			say("would %s", next.what)
 			continue
@@ -105,32 +99,28 @@ func Run(ctx context.Context, admin *pgxpool.Pool, options Options) error {
 				"since the host may rely on that: revoke EXECUTE from PUBLIC if it does not.", function.Signature)
 		}
 	}
-	for _, line := range adviceOn(found, chosen) {
-		say("%s", line)
-	}
+	say("The source is %s. The services log in as %s.", options.Source, strings.Join(loginsOf(options.Source), ", "))
 	if options.DryRun {
 		say("Dry run: nothing was changed. The schema is at version %d of %d.", found.version, migrations.Version())
-	} else {
-		say("The schema is at version %d.", migrations.Version())
+		return nil
 	}
+	if found.oldLayout {
+		spare, err := spareLogins(ctx, conn)
+		if err != nil {
+			return fmt.Errorf("look for the old logins: %w", err)
+		}
+		// Roles belong to the server: another database may use these, and something else may manage them.
+		if len(spare) > 0 {
+			say("Before Fundament creates roles of its own, drop the old logins: DROP ROLE %s;", strings.Join(spare, ", "))
+		}
+	}
+	say("The schema is at version %d.", migrations.Version())
 	return nil
 }
 
-func adviceOn(f facts, chosen layout.Layout) []string {
-	if risk, advice := chosen.Warning(); risk != "" {
-		return []string{"warning: " + risk + " " + advice}
-	}
-	if chosen.Gardener {
-		logins := []string{database.LoginCollector, database.LoginStaffAPI, database.LoginPublicAPI}
-		return []string{"The source is gardener. The services log in as " + strings.Join(logins, ", ") + "."}
-	}
-	lines := []string{"The layout is isolated. The services log in as " + strings.Join(database.Logins(), ", ") + "."}
-	if f.released() {
-		// Roles belong to the server: another database may use these, and something else may manage them.
-		ours := slices.DeleteFunc(database.ServiceRoles(), func(role string) bool { return !chosen.Owns(role) })
-		lines = append(lines, "Before Fundament creates roles of its own, drop the released logins: DROP ROLE "+strings.Join(ours, ", ")+";")
-	}
-	return lines
+// loginsOf leaves out the one that has no service with this source.
+func loginsOf(source fleet.Source) []string {
+	return slices.DeleteFunc(database.Logins(), func(login string) bool { return source == fleet.Gardener && login == database.LoginTenantAPI })
 }
 
 // retryDeadlocks is for an upgrade under load: the running services lock our tables in any order.

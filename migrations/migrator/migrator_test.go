@@ -16,7 +16,9 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/releases"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/migrations"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
@@ -26,7 +28,7 @@ func TestConcurrentAndRepeatedRuns(t *testing.T) {
 	db := pgtest.Empty(t)
 	var group errgroup.Group
 	for range 3 {
-		group.Go(func() error { return db.Migrate(t.Context()) })
+		group.Go(func() error { return db.Migrate(t.Context(), fleet.Fundament) })
 	}
 	require.NoError(t, group.Wait())
 
@@ -35,7 +37,7 @@ func TestConcurrentAndRepeatedRuns(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, output, "apply")
 	assert.Equal(t, before, everything(t, db))
-	assert.Equal(t, "system", scalar[string](t, db, "SELECT name FROM tenant.organizations WHERE id = tenant.system_organization_id()"))
+	assert.Equal(t, "system", scalar[string](t, db, "SELECT name FROM tenant.organizations WHERE id = fleetview.system_organization_id()"))
 	assert.Empty(t, scalar[[]string](t, db, `SELECT ARRAY(SELECT relname::text FROM pg_class WHERE relowner <> 'fun_owner'::regrole
 		AND relnamespace::regnamespace::text IN ('tenant', 'fleetview', 'fleetview_river'))`), "not owned by fun_owner")
 }
@@ -48,7 +50,8 @@ type cutAfter struct {
 
 func (c *cutAfter) Write(line []byte) (int, error) {
 	if strings.HasPrefix(string(line), "done: ") {
-		if c.steps--; c.steps == 0 {
+		c.steps--
+		if c.steps == 0 {
 			c.cut()
 		}
 	}
@@ -57,29 +60,23 @@ func (c *cutAfter) Write(line []byte) (int, error) {
 
 func TestARunThatIsCutShortAfterAnyStepCanBeRepeated(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		releases           []pgtest.Release
-		upgrade, isolating bool
-	}{
-		"the released layout":        {},
-		"the isolated layout":        {isolating: true},
-		"isolating by itself":        {releases: []pgtest.Release{pgtest.OwnFleetView}},
-		"an upgrade":                 {upgrade: true},
-		"an upgrade to the isolated": {upgrade: true, isolating: true},
+	host := func(t testing.TB) *pgtest.DB { return pgtest.Host(t) }
+	for name, start := range map[string]func(testing.TB) *pgtest.DB{
+		"an install": host,
+		"schema 7":   releases.Schema7.Load,
+		"schema 14":  releases.Schema14OldLayout.Load,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			whole, db, options := pgtest.Host(t, c.releases...), pgtest.Host(t, c.releases...), migrator.Options{Isolated: c.isolating}
-			if c.upgrade {
-				installRelease(t, whole)
-				installRelease(t, db)
-			}
+			whole := start(t)
+			db := start(t)
+			options := migrator.Options{Isolated: true}
 			_, err := migrate(t, whole.AdminURL(), options)
 			require.NoError(t, err)
 
 			// A plan repeats some steps, so each run goes one further than the last, or is allowed one more.
 			plan := func() string {
-				text, err := migrate(t, db.AdminURL(), migrator.Options{Isolated: c.isolating, DryRun: true})
+				text, err := migrate(t, db.AdminURL(), migrator.Options{Isolated: true, DryRun: true})
 				require.NoError(t, err)
 				return text
 			}
@@ -97,7 +94,7 @@ func TestARunThatIsCutShortAfterAnyStepCanBeRepeated(t *testing.T) {
 					steps++
 				}
 			}
-			assert.Greater(t, cuts, 7)
+			assert.Greater(t, cuts, 5)
 			assert.Equal(t, everything(t, whole), everything(t, db))
 		})
 	}
@@ -120,24 +117,19 @@ func TestDryRunChangesNothing(t *testing.T) {
 func TestServicesRefuseAnOlderSchemaAndAcceptANewerOne(t *testing.T) {
 	t.Parallel()
 	open := func(db *pgtest.DB, role string) error { return database.CheckSchema(t.Context(), db.Pool(t, role)) }
-	require.ErrorContains(t, open(pgtest.Empty(t), database.RoleCollector), "collector migrate")
-	require.ErrorContains(t, open(pgtest.Host(t), database.RoleCollector), "collector migrate")
-	tooOld, isTooOld := errors.AsType[*database.SchemaTooOldError](open(installRelease(t, pgtest.Host(t)), database.RoleCollector))
-	require.True(t, isTooOld)
-	assert.EqualValues(t, 7, tooOld.Found)
-
-	db := pgtest.ReleasedHost(t)
-	publish := "CREATE OR REPLACE FUNCTION tenant.fleetview_schema_version() RETURNS bigint LANGUAGE sql AS 'SELECT %d';"
-	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf(publish, migrations.Version()-1)))
-	for _, role := range database.ServiceRoles() {
-		require.ErrorContains(t, open(db, role), "collector migrate", role)
+	for _, db := range []*pgtest.DB{pgtest.Empty(t), pgtest.Host(t), releases.Schema7.Load(t), releases.Schema14OldLayout.Load(t)} {
+		require.ErrorContains(t, open(db, database.LoginCollector), "collector migrate")
 	}
+	tooOld, isTooOld := errors.AsType[*database.SchemaTooOldError](open(releases.Schema14Gardener.Load(t), database.LoginCollector))
+	require.True(t, isTooOld)
+	assert.EqualValues(t, 14, tooOld.Found)
 
-	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf(publish+
-		"INSERT INTO fleetview.schema_versions (version_id, is_applied) VALUES (%[1]d, true)", migrations.Version()+1)))
-	require.NoError(t, db.Migrate(t.Context()))
-	assert.Equal(t, migrations.Version()+1, scalar[int64](t, db, "SELECT tenant.fleetview_schema_version()"), "an older build must not downgrade")
-	for _, role := range database.ServiceRoles() {
+	db := pgtest.MigratedHost(t)
+	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf(`CREATE OR REPLACE FUNCTION fleetview.fleetview_schema_version() RETURNS bigint LANGUAGE sql AS 'SELECT %d';
+		INSERT INTO fleetview.schema_versions (version_id, is_applied) VALUES (%[1]d, true)`, migrations.Version()+1)))
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
+	assert.Equal(t, migrations.Version()+1, scalar[int64](t, db, "SELECT fleetview.fleetview_schema_version()"), "an older build must not downgrade")
+	for _, role := range database.Logins() {
 		require.NoError(t, open(db, role), role)
 	}
 }
@@ -153,7 +145,7 @@ func TestLockTimeout(t *testing.T) {
 	_, err = migrate(t, db.AdminURL(), migrator.Options{LockTimeout: 500 * time.Millisecond})
 	require.NoError(t, reader.Rollback(t.Context()))
 	require.ErrorContains(t, err, "--lock-timeout")
-	require.NoError(t, db.Migrate(t.Context()), "the next run carries on")
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament), "the next run carries on")
 }
 
 // Roles belong to the server, so this needs one where ours do not exist yet.
@@ -178,7 +170,7 @@ func TestAnAdministratorWhoIsNoSuperuser(t *testing.T) {
 		require.Zero(t, result.ExitCode, result.Stderr)
 	}
 	require.NoError(t, db.Exec(t.Context(), `DO $$ BEGIN
-		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin AND rolpassword IS NULL) = 8;
+		ASSERT (SELECT count(*) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin AND rolpassword IS NULL) = 4;
 		ASSERT ARRAY(SELECT left(rolname, 10) FROM pg_authid WHERE rolname ~ '^(fun|fleetview)_' AND rolcanlogin
 			AND has_database_privilege(oid, 'fleet', 'CONNECT')) = '{fleetview_,fleetview_,fleetview_,fleetview_}';
 		ASSERT NOT (SELECT rolcanlogin FROM pg_authid WHERE rolname = 'fun_owner');

@@ -3,14 +3,14 @@ package migrator
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
-	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/rights"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -22,35 +22,30 @@ type step struct {
 
 type planner struct {
 	facts
-	admin *pgx.Conn
-	owner *pgxpool.Pool
-	steps []step
+	wanted fleet.Source
+	admin  *pgx.Conn
+	owner  *pgxpool.Pool
+	steps  []step
 }
 
 // plan orders the steps. PUBLIC loses the trigger functions before our roles gain the
 // schema, and the version is published when all that the services need is in place.
-func plan(f facts, chosen layout.Layout, admin *pgx.Conn, owner *pgxpool.Pool) []step {
-	p := planner{facts: f, admin: admin, owner: owner}
-	building := built(f, chosen)
-	p.prepareServer(building)
-	p.applyMigrations(building)
+func plan(f facts, source fleet.Source, admin *pgx.Conn, owner *pgxpool.Pool) []step {
+	p := planner{facts: f, wanted: source, admin: admin, owner: owner}
+	p.prepareServer()
+	if f.oldLayout {
+		p.add("convert the old layout: carry over who is listed publicly, remove our names from the schema tenant, and shut out the fun_* logins",
+			database.RoleOwner, convertOldLayout)
+	}
+	p.applyMigrations()
 	p.steps = append(p.steps, step{"bring the job queue in " + database.QueueSchema + " up to date", func(ctx context.Context) error {
-		return migrateQueue(ctx, owner, chosen)
+		return migrateQueue(ctx, owner)
 	}})
-
-	publish := publishVersion(versionSchema) + grants(chosen)
-	if !chosen.Gardener {
+	publish := publishVersion() + grants(source)
+	if source == fleet.Fundament {
 		publish += forgetListings
 	}
-	if !chosen.Isolated {
-		p.add("adapt tenant.fleet_clusters to Fundament's columns", database.RoleOwner, layout.RebuildReleasedView)
-		publish += publishVersion("tenant") + grantReleasedVersion
-	}
 	p.add(fmt.Sprintf("grant each login what its service needs, and publish schema version %d", migrations.Version()), database.RoleOwner, publish)
-	if chosen.Isolated && !building.Isolated {
-		p.add("isolate: carry over who is listed publicly, remove our names from the schema tenant, and shut out the fun_* logins",
-			database.RoleOwner, carryListings+layout.RemoveReleased+forgetListings+markIsolated)
-	}
 	return p.steps
 }
 
@@ -63,15 +58,15 @@ func (p *planner) add(what, role, statements string) {
 	}})
 }
 
-func (p *planner) prepareServer(l layout.Layout) {
-	for _, role := range p.missingRoles(l) {
+func (p *planner) prepareServer() {
+	for _, role := range p.missingRoles() {
 		what := "create the role " + role + " (LOGIN, no password: set one with \\password in psql)"
 		if role == database.RoleOwner {
 			what = "create the role " + role + " (NOLOGIN)"
 		}
 		p.add(what, p.user, createRole(role))
 	}
-	for _, schema := range p.missingSchemas(l) {
+	for _, schema := range p.missingSchemas(p.wanted) {
 		p.add("create the schema "+schema, p.user, "CREATE SCHEMA "+schema+" AUTHORIZATION "+database.RoleOwner)
 	}
 	for _, open := range p.openFunctions {
@@ -80,35 +75,42 @@ func (p *planner) prepareServer(l layout.Layout) {
 				open.Owner, "REVOKE EXECUTE ON FUNCTION "+open.Signature+" FROM PUBLIC")
 		}
 	}
-	if shutOut := p.cannotConnect(l); len(shutOut) > 0 {
-		p.add("let our roles connect to the database", p.user, "GRANT CONNECT ON DATABASE "+quote(p.database)+" TO "+strings.Join(shutOut, ", "))
+	if len(p.shutOut) > 0 {
+		p.add("let our roles connect to the database", p.user, "GRANT CONNECT ON DATABASE "+quote(p.database)+" TO "+strings.Join(p.shutOut, ", "))
 	}
-	users := slices.DeleteFunc(l.Roles(), func(role string) bool { return !l.Owns(role) || !slices.Contains(l.Holds(role), useTenant) })
-	if len(users) > 0 {
-		p.add("let "+strings.Join(users, ", ")+" use the schema tenant", p.tenantOwner, "GRANT "+useTenant.String()+" TO "+strings.Join(users, ", "))
+	if p.wanted == fleet.Fundament {
+		p.add("let "+database.LoginTenantAPI+" use the schema tenant", p.tenantOwner, "GRANT "+rights.UseTenant.String()+" TO "+database.LoginTenantAPI)
 	}
-	if !p.hasInstallation {
-		p.add("create "+installationTable+", which remembers the layout, and record the source "+string(l.Source()), database.RoleOwner, createInstallation(l))
+	if p.source == "" {
+		p.add("record the source "+string(p.wanted), database.RoleOwner, recordSource(p.wanted))
 	}
 }
 
-func (p *planner) applyMigrations(l layout.Layout) {
+func (p *planner) applyMigrations() {
 	for _, migration := range migrations.All() {
+		if migration.Version <= p.version {
+			continue
+		}
 		what := "apply " + migration.Name
-		switch {
-		case migration.Version <= p.version, migration.Version <= migrations.MoveTables && l.Gardener:
-			continue
-		case migration.Version == migrations.MoveTables && l.Isolated:
-			p.add("record the isolated layout, and without running them the migrations of the released one",
-				database.RoleOwner, markIsolated+recordReleased)
-			continue
-		case !l.Runs(migration) && migration.Version > migrations.MoveTables:
-			what, migration.SQL = "record "+migration.Name+" without running it: it is for the other source", ""
-		case !l.Runs(migration):
-			continue
-		case migration.Version == migrations.HostTables && p.onHost():
-			what, migration.SQL = "record "+migration.Name+" without running it: Fundament's tables are there", ""
+		if reason := p.whyNotRun(migration.Version); reason != "" {
+			what = "record " + migration.Name + " without running it: " + reason
+			migration.SQL = ""
 		}
 		p.steps = append(p.steps, step{what, func(ctx context.Context) error { return apply(ctx, p.owner, migration) }})
 	}
+}
+
+func (p *planner) whyNotRun(version int64) string {
+	onlyFor := map[int64]fleet.Source{
+		migrations.HostTables:      fleet.Fundament,
+		migrations.FundamentSource: fleet.Fundament,
+		migrations.GardenerSource:  fleet.Gardener,
+	}
+	switch source, particular := onlyFor[version]; {
+	case particular && source != p.wanted:
+		return "it is for the other source"
+	case version == migrations.HostTables && p.onHost():
+		return "Fundament's tables are there"
+	}
+	return ""
 }

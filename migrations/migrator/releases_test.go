@@ -74,53 +74,87 @@ func eachRelease(t *testing.T, test func(t *testing.T, releases []pgtest.Release
 
 func TestFundamentCameFirst(t *testing.T) {
 	eachRelease(t, func(t *testing.T, releases []pgtest.Release) {
-		inOurWay := slices.Contains(releases, pgtest.OwnFleetView) || slices.Contains(releases, pgtest.Announced)
-		for _, flags := range [][]string{nil, {"--isolated"}} {
-			db := pgtest.Host(t, releases...)
-			theirs := describe(t, db, "tenant")
-			output := command(t, db, flags...)
-			isolated := inOurWay || flags != nil
-			assert.Equal(t, isolated, scalar[bool](t, db, "SELECT isolated FROM fleetview.installation"))
-			assert.Equal(t, inOurWay && flags == nil, containsLine(output, "Choosing the isolated layout"), output)
-			assert.Equal(t, !isolated, containsLine(output, "warning: the released layout"), output)
-			assert.Subset(t, describe(t, db, "tenant"), theirs, "nothing of Fundament's has changed")
-			assertAllFourWork(t, db, insertAcme(t, db))
+		db := pgtest.Host(t, releases...)
+		theirs := describe(t, db, "tenant")
+		command(t, db)
+		after := describe(t, db, "tenant")
+		assert.Subset(t, after, theirs, "nothing of Fundament's has changed")
+		added := slices.DeleteFunc(after, func(line string) bool { return slices.Contains(theirs, line) })
+		require.NotEmpty(t, added)
+		for _, line := range added {
+			assert.Regexp(t, `^grant .* to fleetview_tenant_api$|^policy \w*fleet\w* \w+ \{fleetview_tenant_api\}$`, line)
 		}
+		assertAllFourWork(t, db, insertAcme(t, db))
 	})
 }
 
 func TestWeCameFirst(t *testing.T) {
 	eachRelease(t, func(t *testing.T, releases []pgtest.Release) {
-		for _, isolated := range []bool{false, true} {
-			db := pgtest.ReleasedHost(t)
-			if isolated {
-				db = pgtest.IsolatedHost(t)
-			}
-			acme := insertAcme(t, db)
-			if !isolated && slices.Contains(releases, pgtest.OwnFleetView) {
-				require.ErrorContains(t, db.Exec(t.Context(), pgtest.OwnFleetView.SQL()), "already exists", "as migrate has warned")
-				command(t, db, "--isolated")
-			}
-			db.Upgrade(t, releases...)
-			assertAllFourWork(t, db, acme)
-		}
+		db := pgtest.MigratedHost(t)
+		acme := insertAcme(t, db)
+		db.Upgrade(t, releases...)
+		assertAllFourWork(t, db, acme)
 	})
 }
 
-func TestTheReleasedViewFollowsFundamentsColumns(t *testing.T) {
+// nonKeyColumns are those of Fundament's tables that are part of no primary or foreign key.
+func nonKeyColumns(t *testing.T, db *pgtest.DB) []struct{ Table, Name, Type string } {
+	t.Helper()
+	rows, _ := db.Admin.Query(t.Context(), `SELECT c.oid::regclass::text, attname::text, atttypid::regtype::text
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+		WHERE relnamespace = 'tenant'::regnamespace AND relkind = 'r'
+		  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype IN ('p', 'f') AND attnum = ANY (conkey))`)
+	columns, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Table, Name, Type string }])
+	require.NoError(t, err)
+	require.Greater(t, len(columns), 50)
+	return columns
+}
+
+func TestFundamentCanRetypeAndThenDropEveryColumnThatIsNoKey(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
-	insertAcme(t, db)
-	read := func() (row string) {
-		require.NoError(t, db.Pool(t, database.RoleStaffAPI).QueryRow(t.Context(),
-			"SELECT (region, shoot_health, shoot_updating)::text FROM tenant.fleet_clusters").Scan(&row))
-		return row
+	db := pgtest.MigratedHost(t, pgtest.Health, pgtest.Lifecycle, pgtest.OwnFleetView)
+	acme := insertAcme(t, db)
+	other := map[string]string{"text": "varchar(300)", "integer": "bigint", "timestamp with time zone": "timestamp(3)", "boolean": "text"}
+	for _, c := range nonKeyColumns(t, db) {
+		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s", c.Table, c.Name, other[c.Type])), c)
 	}
-	db.Upgrade(t, pgtest.Health)
-	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.clusters SET shoot_health = 'unhealthy', shoot_updating = true"))
-	assert.Equal(t, "(eu-west,,f)", read(), "its readers keep working until migrate runs again")
-	assert.Contains(t, command(t, db), "revoke EXECUTE on tenant.node_pool_outbox_trigger()")
-	assert.Equal(t, "(eu-west,unhealthy,t)", read())
-	db.Upgrade(t, pgtest.Announced)
-	assert.Equal(t, `("",unhealthy,t)`, read())
+	require.NoError(t, db.Exec(t.Context(), `CREATE TYPE tenant.state AS ENUM ('pending', 'ready');
+		ALTER TABLE tenant.clusters ALTER shoot_status TYPE tenant.state USING shoot_status::tenant.state`))
+	assertAllFourWork(t, db, acme)
+
+	for _, c := range nonKeyColumns(t, db) {
+		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s DROP %s", c.Table, c.Name)), c)
+	}
+}
+
+func TestWhoIsListed(t *testing.T) {
+	t.Parallel()
+	db := pgtest.MigratedHost(t)
+	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, &fundamentdb.Organization{Name: "stays", Listed: true},
+		&fundamentdb.Organization{Name: "leaves"}, &fundamentdb.Organization{Name: "never"}))
+	set := func(name, state string) {
+		t.Helper()
+		result := process.Exec(t, "collector", process.Env{"DATABASE_URL": db.AdminURL()}, "listing", name, state)
+		require.Zero(t, result.ExitCode, result.Stderr)
+	}
+	listed := func() []string {
+		return scalar[[]string](t, db, "SELECT ARRAY(SELECT name FROM fleetview.public_overview() ORDER BY 1)")
+	}
+	inColumn := func() []string {
+		return scalar[[]string](t, db, "SELECT ARRAY(SELECT name FROM tenant.organizations WHERE listed_publicly ORDER BY 1)")
+	}
+
+	set("leaves", "on")
+	assert.Equal(t, []string{"leaves", "stays"}, listed(), "our table is the truth")
+
+	db.Upgrade(t, pgtest.OwnFleetView)
+	command(t, db)
+	assert.Empty(t, listed(), "Fundament's column is the truth")
+	assert.Empty(t, inColumn())
+	set("stays", "on")
+	set("leaves", "off")
+	assert.Equal(t, []string{"stays"}, inColumn())
+	// Fundament's own console knows only its column.
+	require.NoError(t, db.Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = false; ALTER TABLE tenant.organizations DROP listed_publicly"))
+	assert.Empty(t, listed(), "an opt-out outlives Fundament's column, however it was made")
 }

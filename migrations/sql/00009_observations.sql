@@ -1,5 +1,5 @@
 -- What the collector observes. NULL always means "not known", never zero.
--- In the released layout these tables exist: the migration before this one moved them here.
+-- At schema 7 these tables exist. Migrations 2 to 8 made the old layout, which `collector migrate` converts before it goes on.
 -- A low fillfactor leaves room to overwrite a row in place, without touching an index.
 
 CREATE TABLE IF NOT EXISTS fleetview.worker_heartbeats (
@@ -161,15 +161,3 @@ CREATE TABLE IF NOT EXISTS fleetview.namespace_snapshots (
 -- nothing that the planner needs to know, so by default autovacuum would analyze them far too often.
 ALTER TABLE fleetview.node_pool_snapshots SET (fillfactor = 50, autovacuum_analyze_scale_factor = 4);
 ALTER TABLE fleetview.namespace_snapshots SET (fillfactor = 50, autovacuum_analyze_scale_factor = 4);
-
--- The released layout confines its tenant role by row security, so these tables have it.
--- The policies only let our two readers in: their grants say what each may do.
-DO $$
-DECLARE observed name;
-BEGIN
-    FOREACH observed IN ARRAY '{worker_heartbeats,gardener_shoots,drift_findings,cluster_snapshots,node_pool_snapshots,namespace_snapshots}'::name[] LOOP
-        EXECUTE format('ALTER TABLE fleetview.%I ENABLE ROW LEVEL SECURITY', observed);
-        EXECUTE format('CREATE POLICY %I ON fleetview.%I TO fleetview_collector, fleetview_staff_api USING (true)',
-                       observed || '_fleetview', observed);
-    END LOOP;
-END $$;

@@ -127,7 +127,7 @@ CREATE INDEX namespaces_idx_cluster ON fleetview.namespaces (cluster_id) WHERE d
 CREATE INDEX namespaces_idx_name ON fleetview.namespaces (lower(name) text_pattern_ops);
 
 -- Who agreed to the public overview, for a source that has no place for that choice.
-CREATE TABLE fleetview.listings (
+CREATE TABLE IF NOT EXISTS fleetview.listings (
     organization_id uuid NOT NULL,
     listed boolean NOT NULL,
     CONSTRAINT listings_pk PRIMARY KEY (organization_id)

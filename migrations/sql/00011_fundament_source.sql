@@ -79,7 +79,7 @@ CROSS JOIN LATERAL (
 ) AS host
 $$;
 
--- The isolated layout has no index of ours, so this joins whole sets and looks up nothing row by row.
+-- Fundament's tables have no index of ours, so this joins whole sets and looks up nothing row by row.
 CREATE FUNCTION fleetview.host_clusters(everyone boolean, organization uuid) RETURNS SETOF fleetview.cluster_row
     LANGUAGE sql STABLE AS $$
 WITH chosen AS NOT MATERIALIZED (

@@ -176,12 +176,3 @@ CREATE POLICY periods_fleetview ON fleetview.periods TO fleetview_collector, fle
 CREATE POLICY periods_fleetview_tenant ON fleetview.periods FOR SELECT TO fleetview_tenant_api
     USING (cluster_id IN (SELECT id FROM fleetview.tenant_lives()));
 
--- The released logins get policies of their own, which go when the layout is isolated.
-DO $$
-BEGIN
-    IF EXISTS (SELECT FROM pg_policies WHERE schemaname = 'fleetview' AND roles = '{fun_fleet_collector}') THEN
-        CREATE POLICY periods_fleet ON fleetview.periods TO fun_fleet_collector, fun_platform_admin_api USING (true);
-        CREATE POLICY periods_fleet_tenant ON fleetview.periods FOR SELECT TO fun_fleet_tenant_api
-            USING (cluster_id IN (SELECT id FROM fleetview.tenant_lives()));
-    END IF;
-END $$;

@@ -10,10 +10,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // A watch's silence is no evidence. So wherever a sync would undo what is stored, it asks the garden first.
@@ -34,9 +33,9 @@ func (d doubts) namespaces() []string {
 	return slices.Compact(all)
 }
 
-func (t *syncTx) doubts(ctx context.Context, watched []garden.Shoot, stored map[string]store.StoredShoot) (doubts, error) {
+func (t *syncTx) doubts(ctx context.Context, watched []fleet.ShootFacts) (doubts, error) {
 	d := doubts{gone: map[string]string{}, older: map[string]string{}}
-	for uid, shoot := range stored {
+	for uid, shoot := range t.stored {
 		if shoot.Claims {
 			d.gone[uid] = shoot.Namespace
 		}
@@ -44,7 +43,7 @@ func (t *syncTx) doubts(ctx context.Context, watched []garden.Shoot, stored map[
 	var unknown []string
 	for _, shoot := range watched {
 		delete(d.gone, shoot.UID)
-		kept, found := stored[shoot.UID]
+		kept, found := t.stored[shoot.UID]
 		if !found {
 			unknown = append(unknown, shoot.UID)
 		} else if shoot.Revision != 0 && shoot.Revision < kept.Revision {
@@ -57,8 +56,8 @@ func (t *syncTx) doubts(ctx context.Context, watched []garden.Shoot, stored map[
 }
 
 // confirmShoots returns the stored Shoots that are gone. It fails with errBehind unless the garden agrees with the watch.
-func (t *syncTx) confirmShoots(ctx context.Context, watched []garden.Shoot, stored map[string]store.StoredShoot) (gone []string, _ error) {
-	d, err := t.doubts(ctx, watched, stored)
+func (t *syncTx) confirmShoots(ctx context.Context, watched []fleet.ShootFacts) (gone []string, _ error) {
+	d, err := t.doubts(ctx, watched)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +69,7 @@ func (t *syncTx) confirmShoots(ctx context.Context, watched []garden.Shoot, stor
 	if err != nil {
 		return nil, fmt.Errorf("%w, or that cannot be told: %w", errBehind, err)
 	}
-	if d.refutedBy(listed, stored) {
+	if d.refutedBy(listed, t.stored) {
 		return nil, errBehind
 	}
 	for uid, namespace := range d.gone {
@@ -86,7 +85,7 @@ func (t *syncTx) confirmShoots(ctx context.Context, watched []garden.Shoot, stor
 	return slices.Collect(maps.Keys(d.gone)), t.tx.ForgetRevisions(ctx, slices.Collect(maps.Keys(d.older)))
 }
 
-func (d doubts) refutedBy(listed gardenwatch.Listed, stored map[string]store.StoredShoot) bool {
+func (d doubts) refutedBy(listed gardenconn.Listed, stored map[string]store.StoredShoot) bool {
 	for uid := range d.gone {
 		if _, exists := listed.Ours(uid); exists {
 			return true
@@ -122,7 +121,7 @@ func (t *syncTx) confirmProjects(ctx context.Context, changed []fleet.Organizati
 }
 
 // putSeeds takes the watch only as a sign that something has changed, and stores what a list says.
-func (t *syncTx) putSeeds(ctx context.Context, view gardenwatch.View) error {
+func (t *syncTx) putSeeds(ctx context.Context, view gardenconn.View) error {
 	stored, err := t.tx.HasSeeds(ctx, view.Seeds)
 	if stored || err != nil {
 		return err
@@ -132,7 +131,7 @@ func (t *syncTx) putSeeds(ctx context.Context, view gardenwatch.View) error {
 	}
 	seeds, err := t.Garden.ListSeeds(ctx)
 	if err != nil {
-		view.Readings[fleet.ResourceSeeds] = gardenwatch.ReadingOf(err)
+		view.Readings[fleet.ResourceSeeds] = gardenconn.ReadingOf(err)
 		return nil
 	}
 	return t.tx.PutSeeds(ctx, seeds)
@@ -148,7 +147,7 @@ func (t *syncTx) confirmLoss(ctx context.Context, gone []uuid.UUID, known int) e
 	if t.scopeChanged || !fleet.SuddenLoss(int64(len(gone)), int64(known)) {
 		return nil
 	}
-	before, _, err := t.tx.ClustersBefore(ctx, gone)
+	before, err := t.tx.Clusters(ctx, gone)
 	if err != nil {
 		return err
 	}

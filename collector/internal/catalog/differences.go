@@ -37,7 +37,8 @@ func (t *syncTx) writeDifferences(ctx context.Context, organizations []fleet.Org
 			return 0, err
 		}
 	}
-	if changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters); changed == 0 {
+	changed = len(organizations) + len(goneOrganizations) + len(clusters) + len(goneClusters)
+	if changed == 0 {
 		return 0, nil
 	}
 
@@ -56,7 +57,7 @@ func (t *syncTx) writeDifferences(ctx context.Context, organizations []fleet.Org
 }
 
 func (t *syncTx) markGone(ctx context.Context, organizations, clusters []uuid.UUID) error {
-	before, _, err := t.tx.ClustersBefore(ctx, clusters)
+	before, err := t.tx.Clusters(ctx, clusters)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (t *syncTx) writeClusters(ctx context.Context, clusters []fleet.Cluster, fi
 	for i, cluster := range clusters {
 		ids[i] = cluster.ID
 	}
-	contents, err := t.Source.Contents(ctx, ids)
+	contents, err := t.Source.Contents(ctx, t.shoots, ids)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,11 @@ func (t *syncTx) writeClusters(ctx context.Context, clusters []fleet.Cluster, fi
 		// The contents may have changed since Read, and the digest must stand for what is stored.
 		clusters[i].Revision = contents[clusters[i].ID].Revision
 	}
-	before, pools, err := t.tx.ClustersBefore(ctx, ids)
+	before, err := t.tx.Clusters(ctx, ids)
+	if err != nil {
+		return err
+	}
+	pools, err := t.tx.Pools(ctx, ids)
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
@@ -82,25 +81,25 @@ func (t *syncTx) putKeeper(ctx context.Context) error {
 }
 
 // checkGarden refuses another garden than the database's. The first sync that reads one binds the database to it.
-func (t *syncTx) checkGarden(ctx context.Context, view gardenwatch.View, stored map[string]store.StoredShoot) error {
+func (t *syncTx) checkGarden(ctx context.Context, view gardenconn.View) error {
 	bound, err := t.tx.GardenIdentity(ctx)
 	if err != nil {
 		return err
 	}
 	if bound != "" || *view.Identity == "" {
-		return gardenidentity.Compare(bound, *view.Identity)
+		return gardenconn.CompareIdentity(bound, *view.Identity)
 	}
 	if view.Shoots == nil {
 		return nil
 	}
 	// A database from before identities were recorded knows its garden by the Shoots.
-	known := func(shoot garden.Shoot) bool {
-		_, found := stored[shoot.UID]
+	known := func(shoot fleet.ShootFacts) bool {
+		_, found := t.stored[shoot.UID]
 		return found
 	}
 	claims := func(shoot store.StoredShoot) bool { return shoot.Claims }
-	if slices.ContainsFunc(slices.Collect(maps.Values(stored)), claims) && !slices.ContainsFunc(view.Shoots, known) {
-		return &gardenidentity.MismatchError{Process: *view.Identity}
+	if slices.ContainsFunc(slices.Collect(maps.Values(t.stored)), claims) && !slices.ContainsFunc(view.Shoots, known) {
+		return &gardenconn.OtherGardenError{Process: *view.Identity}
 	}
 	return t.tx.BindGarden(ctx, *view.Identity)
 }

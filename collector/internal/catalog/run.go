@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // checksPerInterval lets another replica step in soon when the one that has been syncing stops.
@@ -42,7 +42,7 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 			}
 			switch {
 			case ctx.Err() != nil:
-			case gardenidentity.IsMismatch(err):
+			case gardenconn.IsOtherGarden(err):
 				return err
 			case err != nil:
 				failed.Inc()

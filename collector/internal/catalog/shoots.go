@@ -2,107 +2,23 @@ package catalog
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // Listing is a complete list of the Shoots in our namespaces, which began At.
 type Listing struct {
-	Shoots []garden.Shoot
+	Shoots []fleet.ShootFacts
 	At     time.Time
 }
 
-// ShootOf returns what is stored of a Shoot with either source.
-func ShootOf(shoot garden.Shoot) fleet.Shoot {
-	kept := fleet.Shoot{
-		UID: shoot.UID, Name: shoot.Name, Namespace: shoot.Namespace,
-		KubernetesVersion: shoot.KubernetesVersion, Region: text.Name(shoot.Region), Seed: fleet.OrNil(shoot.Seed),
-		Hibernated: shoot.Hibernated, Hibernating: shoot.Hibernating, Creating: shoot.Creating, Testing: shoot.Testing,
-		Deleting: !shoot.Deleting.IsZero(), Created: shoot.Created.UTC(), Report: shoot.Report(), Revision: shoot.Revision,
-	}
-	if shoot.Operation.Failing {
-		kept.FailingSince = fleet.OrNil(shoot.Operation.FailedAt.UTC())
-	}
-	return kept
-}
-
-// claim is a Shoot that names its cluster by Fundament's label.
-type claim struct {
-	garden.Shoot
-	// contested means that another names the same cluster.
-	contested bool
-}
-
-// stored returns what is stored of it.
-func (c claim) stored() fleet.Shoot {
-	kept := ShootOf(c.Shoot)
-	kept.Contested, kept.MachineTypes, kept.UnhealthySince = c.contested, map[string]string{}, fleet.OrNil(c.UnhealthySince.UTC())
-	if id, valid := c.ClusterID(); valid {
-		kept.ClusterID = &id
-	}
-	if c.Health != garden.Unjudged {
-		kept.Healthy = new(c.Health == garden.Healthy)
-	}
-	for _, worker := range c.Workers() {
-		kept.MachineTypes[worker.Name] = text.Name(worker.MachineType)
-	}
-	return kept
-}
-
-// changedClaims yields what is to be stored of the Shoots, without those that are known to be stored so.
-func (t *syncTx) changedClaims(shoots []garden.Shoot, stored map[string]store.StoredShoot) iter.Seq[fleet.Shoot] {
-	claims := make(map[uuid.UUID]int, len(shoots))
-	for _, shoot := range shoots {
-		if id, valid := shoot.ClusterID(); valid {
-			claims[id]++
-		}
-	}
-	return func(yield func(fleet.Shoot) bool) {
-		for _, shoot := range shoots {
-			id, valid := shoot.ClusterID()
-			input := claim{withoutRevision(shoot), valid && claims[id] > 1}
-			if t.claims.confirms(input, stored[shoot.UID].Digest, t.now) {
-				continue
-			}
-			kept := claim{shoot, input.contested}.stored()
-			if t.claims.put(input, digest(kept), time.Time{}); !yield(kept) {
-				return
-			}
-		}
-	}
-}
-
-// withoutRevision is for a memo, because the revision also grows with changes that we do not read.
-func withoutRevision(shoot garden.Shoot) garden.Shoot {
-	shoot.Revision = 0
-	return shoot
-}
-
-func (t *syncTx) putListed(ctx context.Context, listing Listing, stored map[string]store.StoredShoot) error {
-	// The watch may have brought something newer while the list ran.
-	current := func(yield func(fleet.Shoot) bool) {
-		for shoot := range t.changedClaims(listing.Shoots, stored) {
-			if !stored[shoot.UID].LastSeen.After(listing.At) && !yield(shoot) {
-				return
-			}
-		}
-	}
-	if err := t.putChanged(ctx, current, stored, listing.At); err != nil {
-		return err
-	}
-	return t.tx.MarkShootsListed(ctx, UIDs(listing.Shoots), listing.At)
-}
-
-// UIDs returns those of the Shoots.
-func UIDs(shoots []garden.Shoot) []string {
+// UIDs returns the UID of each Shoot.
+func UIDs(shoots []fleet.ShootFacts) []string {
 	uids := make([]string, len(shoots))
 	for i, shoot := range shoots {
 		uids[i] = shoot.UID
@@ -110,66 +26,141 @@ func UIDs(shoots []garden.Shoot) []string {
 	return uids
 }
 
-// putWatched leaves a sudden loss to reconcile, which confirms it with two lists.
-func (t *syncTx) putWatched(ctx context.Context, watched []garden.Shoot, stored map[string]store.StoredShoot, gone []string) error {
-	if err := t.putChanged(ctx, t.changedClaims(watched, stored), stored, t.now); err != nil {
+// withClaims says which cluster each Shoot claims. The result has no memory yet.
+func (s *Syncer) withClaims(seen []fleet.ShootFacts) []fleet.Shoot {
+	shoots := make([]fleet.Shoot, len(seen))
+	claims := make(map[uuid.UUID]int, len(seen))
+	for i, facts := range seen {
+		id, valid := facts.LabelledCluster()
+		if !s.Labelled {
+			var err error
+			id, err = uuid.Parse(facts.UID)
+			valid = err == nil
+			facts = facts.JudgedByConditions()
+		}
+		shoots[i].ShootFacts = facts
+		if valid {
+			shoots[i].ClusterID = &id
+			claims[id]++
+		}
+	}
+	for i, shoot := range shoots {
+		shoots[i].Contested = shoot.ClusterID != nil && claims[*shoot.ClusterID] > 1
+	}
+	return shoots
+}
+
+// shootDigest leaves out the memory, which changes only when the rest does.
+func shootDigest(shoot fleet.Shoot) int64 {
+	shoot.ShootMemory = fleet.ShootMemory{}
+	return digest(shoot)
+}
+
+func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
+	// The watch may have brought something newer while the list ran.
+	outdated := func(shoot fleet.Shoot) bool { return t.stored[shoot.UID].LastSeen.After(listing.At) }
+	if err := t.putShoots(ctx, slices.DeleteFunc(t.withClaims(listing.Shoots), outdated), listing.At); err != nil {
 		return err
 	}
-	if len(gone) == 0 || fleet.SuddenLoss(int64(len(gone)), int64(len(stored))) {
+	if err := t.tx.MarkShootsListed(ctx, UIDs(listing.Shoots), listing.At); err != nil {
+		return err
+	}
+	var err error
+	t.stored, err = t.tx.StoredShoots(ctx)
+	return err
+}
+
+func (t *syncTx) putWatched(ctx context.Context, seen []fleet.ShootFacts) error {
+	gone, err := t.confirmShoots(ctx, seen)
+	if err != nil {
+		return err
+	}
+	t.watched = t.withClaims(seen)
+	if err := t.putShoots(ctx, t.watched, t.now); err != nil {
+		return err
+	}
+	// With Fundament, reconcile confirms a sudden loss with two lists. Without, confirmLoss does for the clusters.
+	if len(gone) == 0 || t.Labelled && fleet.SuddenLoss(int64(len(gone)), int64(len(t.stored))) {
 		return nil
+	}
+	for _, uid := range gone {
+		delete(t.stored, uid)
 	}
 	return t.tx.MarkShootsDeleted(ctx, gone)
 }
 
-// putOwn stores the Shoots that a source has read with its clusters.
-func (t *syncTx) putOwn(ctx context.Context, clusters []fleet.Cluster) error {
-	var shoots []fleet.Shoot
-	for _, cluster := range clusters {
-		if cluster.Shoot != nil {
-			shoots = append(shoots, *cluster.Shoot)
-		}
-	}
-	return t.putChanged(ctx, slices.Values(shoots), t.stored, t.now)
-}
-
-// putChanged writes those that differ from what is stored.
-func (t *syncTx) putChanged(ctx context.Context, shoots iter.Seq[fleet.Shoot], stored map[string]store.StoredShoot, seen time.Time) error {
-	var batch []fleet.Shoot
-	for shoot := range shoots {
-		if stored[shoot.UID].Digest == digest(shoot) {
-			continue
-		}
-		if batch = append(batch, shoot); len(batch) == batchSize {
-			if err := t.putShoots(ctx, batch, seen); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
-	}
-	return t.putShoots(ctx, batch, seen)
-}
-
-// putShoots writes each with its events.
+// putShoots gives each its memory, and writes those that have changed.
 func (t *syncTx) putShoots(ctx context.Context, shoots []fleet.Shoot, seen time.Time) error {
-	if len(shoots) == 0 {
-		return nil
-	}
-	uids := make([]string, len(shoots))
+	var changed []*fleet.Shoot
 	for i, shoot := range shoots {
-		uids[i] = shoot.UID
+		if stored := t.stored[shoot.UID]; stored.Digest == shootDigest(shoot) {
+			shoots[i].ShootMemory = stored.Memory
+		} else {
+			changed = append(changed, &shoots[i])
+		}
 	}
-	before, err := t.tx.ShootsBefore(ctx, uids)
+	for batch := range slices.Chunk(changed, batchSize) {
+		if err := t.putChanged(ctx, batch, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// putChanged writes each with its events.
+func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen time.Time) error {
+	var known []string
+	for _, shoot := range shoots {
+		if _, found := t.stored[shoot.UID]; found {
+			known = append(known, shoot.UID)
+		}
+	}
+	before, err := t.tx.Shoots(ctx, known)
 	if err != nil {
 		return err
 	}
 	var events []fleet.Event
-	for _, shoot := range shoots {
-		if old, known := before[shoot.UID]; known {
-			events = append(events, fleet.ShootEvents(old, shoot)...)
+	rows := make([]fleet.Shoot, len(shoots))
+	for i, shoot := range shoots {
+		old, found := before[shoot.UID]
+		shoot.Remember(old, seen)
+		rows[i] = *shoot
+		if found {
+			events = append(events, fleet.ShootEvents(old, *shoot)...)
 		}
 	}
-	if err := t.tx.PutShoots(ctx, shoots, seen, digest); err != nil {
+	if err := t.tx.PutShoots(ctx, rows, seen, shootDigest); err != nil {
 		return err
 	}
 	return t.tx.AddEvents(ctx, events...)
+}
+
+// allShoots returns those that claim a cluster. It takes from the database only what the watch does not have at hand.
+func allShoots(ctx context.Context, from *store.Store, stored map[string]store.StoredShoot, watched []fleet.Shoot) (fleet.Shoots, error) {
+	listed, err := from.LastBeat(ctx, fleet.WorkerReconcile)
+	if err != nil {
+		return fleet.Shoots{}, err
+	}
+	all := fleet.Shoots{Listed: listed, Claims: make(map[uuid.UUID][]*fleet.Shoot, len(stored))}
+	atHand := make(map[string]bool, len(watched))
+	for i, shoot := range watched {
+		atHand[shoot.UID] = true
+		all.Add(&watched[i])
+	}
+	var others []string
+	for uid, shoot := range stored {
+		if shoot.Claims && !atHand[uid] {
+			others = append(others, uid)
+		}
+	}
+	for batch := range slices.Chunk(others, batchSize) {
+		loaded, err := from.Shoots(ctx, batch)
+		if err != nil {
+			return all, err
+		}
+		for _, shoot := range loaded {
+			all.Add(&shoot)
+		}
+	}
+	return all, nil
 }

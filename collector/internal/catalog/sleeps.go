@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -16,9 +15,10 @@ import (
 const shortestWaking = 5 * time.Minute
 
 // putSleeps records who is asleep, for history. A Shoot that is falling asleep or waking may have nodes, and does not count.
-func (t *syncTx) putSleeps(ctx context.Context, shoots []garden.Shoot, clusters []fleet.Cluster) error {
-	generations, asleep := map[string]int64{}, store.HibernatedShoots{}
-	for _, shoot := range shoots {
+func (t *syncTx) putSleeps(ctx context.Context, clusters []fleet.Cluster) error {
+	generations := map[string]int64{}
+	asleep := store.HibernatedShoots{}
+	for _, shoot := range t.watched {
 		if shoot.Hibernated && !shoot.Waking && shoot.Undecodable == "" {
 			generations[shoot.UID] = shoot.Generation
 		}

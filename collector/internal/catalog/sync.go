@@ -2,7 +2,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/forecast"
-	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 const (
@@ -31,7 +30,7 @@ type Source interface {
 	// Read returns the organizations and clusters that exist now, and the deleted ones that it still knows.
 	Read(context.Context, fleet.Shoots) ([]fleet.Organization, []fleet.Cluster, error)
 	// Contents returns what is in these clusters. It is asked only for those that have changed.
-	Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error)
+	Contents(ctx context.Context, shoots fleet.Shoots, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error)
 	// Events returns events of its own, up to an age, that are not stored yet. It may leave older ones for the next call.
 	Events(ctx context.Context, within time.Duration) ([]fleet.Event, error)
 }
@@ -41,8 +40,8 @@ type Syncer struct {
 	Store  *store.Store
 	Source Source
 	// Garden is nil where there is none. What earlier syncs have kept of it then stays.
-	Garden *gardenwatch.Watcher
-	// Labelled means that the source does not read the Shoots, which name their clusters by a label.
+	Garden *gardenconn.Facts
+	// Labelled means that Shoots name their clusters by Fundament's label. Otherwise each Shoot is a cluster.
 	Labelled bool
 	// Command is empty for a one-off command, which deletes nothing.
 	Command store.Command
@@ -55,8 +54,6 @@ type Syncer struct {
 
 	hasSynced atomic.Bool
 	profiles  forecast.Profiles
-	claims    memo[claim]
-	forecasts memo[forecastInput]
 }
 
 // syncOptions is what the syncs of a Worker and of reconcile add to one that a person has asked for.
@@ -91,7 +88,7 @@ func (s *Syncer) syncWith(ctx context.Context, r syncOptions) (summary *Summary,
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	if s.Garden != nil {
-		s.Garden.Await()
+		s.Garden.Await(ctx)
 	}
 	if err := s.Source.Await(ctx); err != nil {
 		return nil, explain(err)
@@ -126,8 +123,10 @@ type syncTx struct {
 	authority
 	tx     *store.Store
 	keeper store.Keeper
-	// stored has the Shoots, if there is a garden.
 	stored map[string]store.StoredShoot
+	// watched is nil unless the watch's Shoots are confirmed and stored. shoots has those, and the other stored ones.
+	watched []fleet.Shoot
+	shoots  fleet.Shoots
 	// last is when the sync before began, or zero.
 	last, now time.Time
 	// watchedBefore means that an earlier sync had the garden too, as that of migrate on Fundament has not.
@@ -152,28 +151,23 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 	if t.authority, err = s.authorityOver(t.keeper, t.now); err != nil {
 		return nil, err
 	}
-	s.claims.begin()
-	s.forecasts.begin()
 	view, err := t.copyGarden(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if !t.Labelled && t.watched == nil {
+		return nil, fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
 	}
 	organizations, clusters, err := t.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !t.Labelled && view.Shoots == nil { // so nothing of what the source has read is confirmed
-		return nil, fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
-	}
 	summary := &Summary{
 		Organizations: count(organizations, fleet.Organization.Live),
 		Clusters:      count(clusters, func(c fleet.Cluster) bool { return c.Live }),
 	}
-	if err := t.putOwn(ctx, clusters); err != nil {
-		return nil, err
-	}
-	if view.Shoots != nil {
-		if err := t.putSleeps(ctx, view.Shoots, clusters); err != nil {
+	if t.watched != nil {
+		if err := t.putSleeps(ctx, clusters); err != nil {
 			return nil, err
 		}
 	}
@@ -192,13 +186,13 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 }
 
 // copyGarden stores what the clusters' statuses and causes are decided from.
-func (t *syncTx) copyGarden(ctx context.Context) (view gardenwatch.View, err error) {
+func (t *syncTx) copyGarden(ctx context.Context) (view gardenconn.View, err error) {
 	if t.Garden != nil {
 		view = t.Garden.View(ctx)
 	}
 	err = t.copyShoots(ctx, view)
 	if t.Labelled && errors.Is(err, errBehind) {
-		return gardenwatch.View{}, nil // Fundament's own rows can still be synced
+		return gardenconn.View{}, nil // Fundament's own rows can still be synced
 	}
 	if err == nil && view.Seeds != nil {
 		err = t.putSeeds(ctx, view)
@@ -209,42 +203,33 @@ func (t *syncTx) copyGarden(ctx context.Context) (view gardenwatch.View, err err
 	return view, err
 }
 
-func (t *syncTx) copyShoots(ctx context.Context, view gardenwatch.View) (err error) {
+func (t *syncTx) copyShoots(ctx context.Context, view gardenconn.View) (err error) {
 	if t.Garden != nil && view.Identity == nil && t.listing != nil {
 		return fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
-	}
-	if view.Identity == nil && t.listing == nil {
-		return nil
 	}
 	if t.stored, err = t.tx.StoredShoots(ctx); err != nil {
 		return err
 	}
 	if view.Identity != nil {
-		if err := t.checkGarden(ctx, view, t.stored); err != nil {
+		if err := t.checkGarden(ctx, view); err != nil {
 			return err
 		}
 	}
 	if t.listing != nil {
-		if err := t.putListed(ctx, *t.listing, t.stored); err != nil {
-			return err
-		}
-		if t.stored, err = t.tx.StoredShoots(ctx); err != nil {
+		if err := t.putListed(ctx, *t.listing); err != nil {
 			return err
 		}
 	}
 	if view.Shoots == nil {
 		return nil
 	}
-	gone, err := t.confirmShoots(ctx, view.Shoots, t.stored)
-	if err != nil || !t.Labelled {
-		return err
-	}
-	return t.putWatched(ctx, view.Shoots, t.stored, gone)
+	return t.putWatched(ctx, view.Shoots)
 }
 
 // read returns the source's organizations and clusters, each cluster with its cause.
 func (t *syncTx) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluster, error) {
-	shoots, err := t.tx.Shoots(ctx)
+	var err error
+	t.shoots, err = allShoots(ctx, t.tx, t.stored, t.watched)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -252,10 +237,10 @@ func (t *syncTx) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluste
 	if err != nil {
 		return nil, nil, err
 	}
-	organizations, clusters, err := t.Source.Read(ctx, shoots)
+	organizations, clusters, err := t.Source.Read(ctx, t.shoots)
 	for i, cluster := range clusters {
-		shoot, _ := fleet.Sole(shoots.Claims[cluster.ID])
-		clusters[i].Diagnose(*cmp.Or(cluster.Shoot, &shoot), seeds[fleet.OrZero(cluster.Seed)], t.now)
+		shoot, _ := fleet.Sole(t.shoots.Claims[cluster.ID])
+		clusters[i].Diagnose(shoot, seeds[fleet.OrZero(cluster.Seed)], t.now)
 	}
 	return organizations, clusters, err
 }

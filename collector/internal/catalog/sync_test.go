@@ -40,7 +40,7 @@ type world struct {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	t.Parallel()
-	w := world{T: t, db: pgtest.IsolatedHost(t)}
+	w := world{T: t, db: pgtest.MigratedHost(t)}
 	w.syncer = catalogtest.Syncer(t, w.db)
 	for _, name := range []string{"acme", "globex"} {
 		organization := &fundamentdb.Organization{Name: name}
@@ -171,11 +171,11 @@ type hooked struct {
 	between func() error
 }
 
-func (h hooked) Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
+func (h hooked) Contents(ctx context.Context, shoots fleet.Shoots, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
 	if err := h.between(); err != nil {
 		return nil, err
 	}
-	return h.Source.Contents(ctx, clusters)
+	return h.Source.Contents(ctx, shoots, clusters)
 }
 
 func TestAFailedOrPartialReadChangesNothing(t *testing.T) {

@@ -27,7 +27,7 @@ func prepareHistory(flags *flag.FlagSet) action {
 			return err
 		}
 		return withParts(ctx, checked, func(p parts) error {
-			if p.garden.Mock() {
+			if p.garden.Mock {
 				return errors.New("PROMETHEUS_URL=mock makes its numbers up, and history keeps only measured ones")
 			}
 			once.Backfiller = p.backfiller(p.pool)
@@ -60,7 +60,7 @@ func prepareHistory(flags *flag.FlagSet) action {
 // backfiller reads nothing in mock mode, whose numbers must never reach a bill.
 func (p parts) backfiller(pool *pgxpool.Pool) *backfill.Backfiller {
 	backfiller := &backfill.Backfiller{Store: store.New(pool), Resolver: p.garden.Resolver, Timeout: p.settings.Timeout.Duration}
-	if !p.garden.Mock() {
+	if !p.garden.Mock {
 		backfiller.Backfill = min(p.settings.Backfill.Duration, p.settings.Retention.Duration)
 	}
 	return backfiller

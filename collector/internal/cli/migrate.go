@@ -12,22 +12,20 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
-	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 
 type migrateSettings struct {
 	settings.Database
-	gardenscope.Settings
-	gardenscope.Garden
+	gardenconn.Settings
 }
 
 func prepareMigrate(flags *flag.FlagSet) action {
 	options := migrator.Options{Output: os.Stdout}
 	flags.BoolVar(&options.DryRun, "dry-run", false, "check the privileges and names, print the steps, and change nothing")
-	flags.BoolVar(&options.Isolated, "isolated", false, "leave nothing of ours in the schema tenant but grants and policies, and shut out the fun_* logins, for good")
+	flags.BoolVar(&options.Isolated, "isolated", false, "agree to convert a database in the old layout, which shuts out the fun_* logins for good")
 	flags.DurationVar(&options.LockTimeout, "lock-timeout", migrator.DefaultLockTimeout, "how long to wait for a lock on one of the host's tables")
 	return withoutArguments(func(ctx context.Context) error {
 		if options.LockTimeout <= 0 {
@@ -37,18 +35,19 @@ func prepareMigrate(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		options.Gardener = config.Source == fleet.Gardener
+		options.Source = config.Source
+		plain := config.Source == fleet.Gardener
 		return withAdmin(ctx, config.Database, func(admin *pgxpool.Pool) error {
 			if err := migrator.Run(ctx, admin, options); err != nil || options.DryRun {
 				return err
 			}
 			return asOwner(ctx, admin, config.Setting, func(owner *pgxpool.Pool) error {
-				if options.Gardener && config.Kubeconfig == "" {
+				if plain && config.Kubeconfig == "" {
 					fmt.Println("The catalog is not synced, because GARDENER_KUBECONFIG is not set. The collector fills it.")
 					return nil
 				}
 				err := syncAndReport(ctx, owner, config, options.LockTimeout)
-				if err != nil && options.Gardener && !gardenidentity.IsMismatch(err) {
+				if err != nil && plain && !gardenconn.IsOtherGarden(err) {
 					// A garden that is away must not hold up an upgrade of ours.
 					fmt.Printf("warning: the catalog is not synced, and the collector will try again: %v\n", err)
 					return ctx.Err()
@@ -60,7 +59,7 @@ func prepareMigrate(flags *flag.FlagSet) action {
 }
 
 func syncAndReport(ctx context.Context, owner *pgxpool.Pool, config migrateSettings, lockTimeout time.Duration) error {
-	from, err := openSource(config.Settings, noShoots(config.Garden), slog.New(slog.DiscardHandler), nil)
+	from, err := openSource(config.Settings, noShoots, slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		return err
 	}

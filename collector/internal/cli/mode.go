@@ -8,9 +8,9 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/doctor"
 	"github.com/fleetview-dev/fleetview/collector/internal/probe"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 )
@@ -23,18 +23,18 @@ type mode struct {
 	doctor.GardenChecker
 }
 
-func newMode(config Settings, source *promsource.Source, syncer *catalog.Syncer) mode {
+func newMode(config Settings, source *gardenconn.Connection, syncer *catalog.Syncer) mode {
 	m := mode{Reader: shoots.From(source), Runner: reconcile.None{}, Walker: mock{}, GardenChecker: mock{}}
-	if source.Garden != nil {
-		m.GardenChecker = doctor.Garden{Source: source, Settings: config.Settings, Plain: config.Source == fleet.Gardener}
+	if source.Client != nil {
+		m.GardenChecker = doctor.Garden{Connection: source, Settings: config.Settings, Prometheus: config.Prometheus}
 	}
-	if source.Mock() {
+	if source.Mock {
 		return m
 	}
 	m.Walker = probe.ShootWalker{Resolver: source.Resolver}
 	if config.Source == fleet.Fundament {
 		m.Runner = &reconcile.Reconciler{
-			Store: syncer.Store, Catalog: syncer, Garden: source.Garden, Namespaces: source.Projects, Interval: config.ReconcileInterval.Duration,
+			Store: syncer.Store, Catalog: syncer, Garden: source.Client, Namespaces: source.Projects, Interval: config.ReconcileInterval.Duration,
 		}
 	}
 	return m
@@ -60,7 +60,7 @@ func (mock) CheckIdentity(context.Context, database.Querier, *doctor.Report) {}
 
 // refuseMock keeps invented numbers out of a database that has real ones.
 func (p parts) refuseMock(ctx context.Context) error {
-	if !p.garden.Mock() {
+	if !p.garden.Mock {
 		return nil
 	}
 	measured, err := p.syncer.Store.HasRealSnapshots(ctx)

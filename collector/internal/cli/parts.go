@@ -10,12 +10,10 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
-	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/service"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 )
@@ -28,7 +26,7 @@ type parts struct {
 	settings  Settings
 	process   *service.Process
 	pool      *pgxpool.Pool
-	garden    *promsource.Source
+	garden    *gardenconn.Connection
 	syncer    *catalog.Syncer
 	mode      mode
 	collector *inventory.Collector
@@ -60,7 +58,7 @@ func checkedPrimary(ctx context.Context, config CatalogSettings, options databas
 // withParts refuses another garden than the database's.
 func withParts(ctx context.Context, open opener, use func(parts) error) error {
 	return withPartsOfAnyGarden(ctx, open, func(p parts) error {
-		if err := gardenidentity.Refuse(ctx, p.pool, p.garden.Garden); err != nil {
+		if err := p.garden.RefuseOtherGarden(ctx, p.pool); err != nil {
 			return err
 		}
 		return use(p)
@@ -74,7 +72,7 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 	}
 	p := parts{settings: config, process: service.NewProcess("collector", config.Process)}
 	slog.SetDefault(p.process.Logger)
-	from, err := openSource(config.CatalogSettings.Settings, config.Settings, p.process.Logger, p.process.Metrics)
+	from, err := openSource(config.Settings, config.Prometheus, p.process.Logger, p.process.Metrics)
 	if err != nil {
 		return err
 	}
@@ -89,7 +87,7 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 		if syncer.Labelled && syncer.Garden != nil {
 			p.collector.HasClaim = syncer.Garden.HasClaim
 		}
-		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock(), Central: config.Mode.Central()}
+		p.heartbeat = fleet.Heartbeat{Worker: fleet.WorkerInventory, Interval: config.Interval.Duration, Mock: from.garden.Mock, Central: config.Mode.Central()}
 		return use(p)
 	})
 }
@@ -118,7 +116,7 @@ type ownerSettings struct {
 
 // asOwner needs no more of an administrator than `collector migrate` does: membership in the owner's role.
 func asOwner(ctx context.Context, admin *pgxpool.Pool, source fleetsource.Setting, use func(*pgxpool.Pool) error) error {
-	owner, err := layout.OwnerPool(ctx, admin, "")
+	owner, err := database.OwnerPool(ctx, admin, "")
 	if err != nil {
 		return err
 	}

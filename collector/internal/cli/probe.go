@@ -42,13 +42,13 @@ func prepareProbe(*flag.FlagSet) action {
 
 // lookUp asks the source. The catalog may not have been synced, and probe must not write to it.
 func lookUp(ctx context.Context, syncer *catalog.Syncer, reference string) (cluster store.LiveCluster, _ fleet.Contents, err error) {
-	live, err := syncer.Preview(ctx)
+	preview, err := syncer.Preview(ctx)
 	if err == nil {
-		cluster, err = inventory.Find(live, reference)
+		cluster, err = inventory.Find(preview.Live(), reference)
 	}
 	if err != nil {
 		return cluster, fleet.Contents{}, err
 	}
-	contents, err := syncer.Source.Contents(ctx, []uuid.UUID{cluster.ID})
+	contents, err := syncer.Source.Contents(ctx, preview.Shoots, []uuid.UUID{cluster.ID})
 	return cluster, contents[cluster.ID], err
 }

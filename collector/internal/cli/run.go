@@ -13,20 +13,8 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
-// memoryTarget leaves room for the binary itself within 256 MiB, up to 5,000 Shoots. A larger fleet's
-// garbage needs more room too, because each collection of it visits all that is kept of every Shoot.
-func (p parts) memoryTarget() int64 {
-	const base, baseShoots, perShoot = 192 << 20, 5000, 11 << 10
-	if p.garden.Resolver == nil {
-		return base
-	}
-	return base + perShoot*int64(max(0, p.garden.Resolver.Len()-baseShoots))
-}
-
 func prepareRun(*flag.FlagSet) action {
 	return withoutArguments(func(ctx context.Context) error {
-		// A round makes much garbage and keeps little, so spend some memory on collecting it less often.
-		service.SetDefaultGCPercent(400)
 		return withParts(ctx, checkedPrimary, func(p parts) error { return run(ctx, p) })
 	})
 }
@@ -68,7 +56,7 @@ func run(ctx context.Context, p parts) error {
 		Logger: p.process.Logger, Metrics: p.process.Metrics,
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
-	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, MemoryTarget: p.memoryTarget, Workers: []func(context.Context) error{
+	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, Workers: []func(context.Context) error{
 		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics), past.Run, replica.Sweeper(p.process.Logger),
 	}})
 }

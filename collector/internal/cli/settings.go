@@ -5,8 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
-	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 )
@@ -14,7 +13,7 @@ import (
 // CatalogSettings are those of the commands that keep the catalog synced.
 type CatalogSettings struct {
 	settings.Database
-	gardenscope.Settings
+	gardenconn.Settings
 	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with its source, such as 10s"`
 	EventRetention  eventRetention    `env:"EVENT_RETENTION" envDefault:"2160h" help:"how long run and sync keep events, such as 2160h for 90 days; at least 24h"`
 }
@@ -22,7 +21,7 @@ type CatalogSettings struct {
 // Settings are those of the commands that read shoots.
 type Settings struct {
 	CatalogSettings
-	promsource.Settings
+	gardenconn.Prometheus
 	Interval          settings.Duration `env:"INVENTORY_INTERVAL" envDefault:"15m" help:"how often each cluster is collected, such as 15m"`
 	Timeout           settings.Duration `env:"INVENTORY_TIMEOUT" envDefault:"30s" help:"how long one cluster's query and store may take, such as 30s"`
 	Workers           workerCount       `env:"INVENTORY_WORKERS" envDefault:"64" help:"how many clusters one process collects at once, from 1 to 1000"`

@@ -10,59 +10,45 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
-	"github.com/fleetview-dev/fleetview/collector/internal/gardenwatch"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/fundament"
 	"github.com/fleetview-dev/fleetview/collector/internal/source/gardener"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/gardenscope"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // source is the fleet's source, with the way to the garden.
 type source struct {
-	kind   fleet.Source
-	garden *promsource.Source
-	scope  string
+	settings gardenconn.Settings
+	garden   *gardenconn.Connection
 	// lockTimeout, if set, replaces the default of the source fundament.
 	lockTimeout time.Duration
 }
 
-// openSource reads the files that the settings name, and makes no request.
-func openSource(scope gardenscope.Settings, s promsource.Settings, logger *slog.Logger, metrics prometheus.Registerer) (opened source, err error) {
-	opened.kind = scope.Source
-	opened.scope = scope.Describe(s.GardenNamespaces)
-	if within, scoped := scope.Scope(s.GardenNamespaces); scoped {
-		opened.garden, err = promsource.OpenWithin(s, within, logger, metrics)
-	} else {
-		opened.garden, err = promsource.Open(s, logger, metrics)
-	}
-	return opened, err
-}
-
 // noShoots is for a command that only syncs. With Fundament, that needs no garden either.
-func noShoots(garden gardenscope.Garden) promsource.Settings {
-	return promsource.Settings{Kubeconfig: garden.Kubeconfig, GardenNamespaces: garden.Namespaces, Mode: promsource.Mock}
+var noShoots = gardenconn.Prometheus{Mode: gardenconn.Mock}
+
+// openSource reads the files that the settings name, and makes no request.
+func openSource(s gardenconn.Settings, p gardenconn.Prometheus, logger *slog.Logger, metrics prometheus.Registerer) (source, error) {
+	garden, err := gardenconn.OpenWithFacts(s, p, logger, metrics)
+	return source{settings: s, garden: garden}, err
 }
 
 // withSyncer follows the garden for as long as use runs.
 func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, config CatalogSettings, use func(*catalog.Syncer) error) error {
-	// The resolver outlives ctx: if it stopped first, running attempts would record that as their shoot's failure.
-	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	go func() { _ = s.garden.Run(following) }() // never fails
+	defer s.garden.Follow(ctx)()
 
 	syncer := &catalog.Syncer{
-		Store: store.New(pool), Labelled: s.kind != fleet.Gardener, Interval: config.CatalogInterval.Duration, Retention: config.EventRetention.Duration,
+		Store:     store.New(pool),
+		Garden:    s.garden.Facts,
+		Labelled:  s.settings.Source == fleet.Fundament,
+		Interval:  config.CatalogInterval.Duration,
+		Retention: config.EventRetention.Duration,
 	}
-	if s.garden.Garden != nil {
-		syncer.Scope = s.scope
-		var err error
-		if syncer.Garden, err = gardenwatch.New(following, s.garden); err != nil {
-			return err
-		}
+	if syncer.Garden != nil {
+		syncer.Scope = s.settings.Scope()
 	}
-	if s.kind == fleet.Gardener {
+	if !syncer.Labelled {
 		syncer.Source = &gardener.Source{Garden: s.garden, Listings: gardener.NewListings(pool)}
 		return use(syncer)
 	}
@@ -71,6 +57,7 @@ func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, config Catal
 		return err
 	}
 	defer tables.Close()
-	tables.LockTimeout, syncer.Source = cmp.Or(s.lockTimeout, tables.LockTimeout), tables
+	tables.LockTimeout = cmp.Or(s.lockTimeout, tables.LockTimeout)
+	syncer.Source = tables
 	return use(syncer)
 }

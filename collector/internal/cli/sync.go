@@ -9,14 +9,12 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/readiness"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/database"
-	"github.com/fleetview-dev/fleetview/internal/gardenscope"
 	"github.com/fleetview-dev/fleetview/internal/service"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 )
 
 type syncSettings struct {
 	CatalogSettings
-	gardenscope.Garden
 	settings.Process
 }
 
@@ -28,7 +26,7 @@ func prepareSync(*flag.FlagSet) action {
 		}
 		process := service.NewProcess("collector", config.Process)
 		slog.SetDefault(process.Logger)
-		from, err := openSource(config.Settings, noShoots(config.Garden), process.Logger, process.Metrics)
+		from, err := openSource(config.Settings, noShoots, process.Logger, process.Metrics)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/internal/layout"
 	"github.com/fleetview-dev/fleetview/migrations"
 )
 
@@ -30,7 +29,7 @@ type GardenChecker interface {
 type Doctor struct {
 	Pool    *pgxpool.Pool
 	Setting fleetsource.Setting
-	Source  catalog.Source
+	Catalog *catalog.Syncer
 	Garden  GardenChecker
 	Report
 }
@@ -41,7 +40,7 @@ func (d *Doctor) Run(ctx context.Context) bool {
 	defer cancel()
 	migrated := d.checkSchema(ctx)
 	if migrated {
-		d.checkLayout(ctx)
+		d.checkGrants(ctx)
 		d.checkSource(ctx)
 	}
 	d.Garden.CheckGarden(ctx, &d.Report)
@@ -67,27 +66,13 @@ func (d *Doctor) checkSchema(ctx context.Context) bool {
 
 const asCollector = "Run this with the collector's DATABASE_URL. `collector migrate` restores that role's grants."
 
-func (d *Doctor) checkLayout(ctx context.Context) {
-	found, err := layout.Read(ctx, d.Pool)
-	if err != nil {
-		d.fault("Layout", "could not be read: "+err.Error(), asCollector)
-		return
-	}
-	if risk, advice := found.Warning(); risk != "" {
-		d.warn("Layout", risk, advice)
-	} else if !found.Gardener {
-		d.ok("Layout", "isolated, so none of our names is in Fundament's way")
-	}
-	d.checkGrants(ctx, found)
-}
-
 func (d *Doctor) checkSource(ctx context.Context) {
-	sound, fix := "Fundament's tables have all that a sync reads",
-		"If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog."
-	organizations, clusters, err := d.Source.Read(ctx, fleet.Shoots{})
+	preview, err := d.Catalog.Preview(ctx)
+	sound := "Fundament's tables have all that a sync reads"
+	fix := "If Fundament has dropped a column that we need, upgrade Fleetview. Until then the pages keep the last catalog."
 	if d.Setting.Source == fleet.Gardener {
-		sound, fix = fmt.Sprintf("gardener, with %d Projects and %d Shoots", len(organizations), len(clusters)),
-			"Check GARDENER_KUBECONFIG and GARDEN_NAMESPACES. Until then the pages keep the last catalog."
+		sound = fmt.Sprintf("gardener, with %d Projects and %d Shoots", len(preview.Organizations), len(preview.Clusters))
+		fix = "Check GARDENER_KUBECONFIG and GARDEN_NAMESPACES. Until then the pages keep the last catalog."
 	}
 	if err != nil {
 		d.fault("Source", err.Error(), fix)

@@ -10,10 +10,9 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 const reviewsAtOnce = 16
@@ -34,19 +33,20 @@ type expectation struct {
 
 // Garden is the GardenChecker for a real garden.
 type Garden struct {
-	Source   *promsource.Source
-	Settings promsource.Settings
-	// Plain means that the source is gardener.
-	Plain bool
+	Connection *gardenconn.Connection
+	Settings   gardenconn.Settings
+	Prometheus gardenconn.Prometheus
 }
 
+func (g Garden) plain() bool { return g.Settings.Source == fleet.Gardener }
+
 // member reports whether a project member's rights are enough. In their own namespaces a member has more than we need, which is no fault.
-func (g Garden) member() bool { return g.Plain && len(g.Settings.GardenNamespaces) > 0 }
+func (g Garden) member() bool { return g.plain() && len(g.Settings.Namespaces) > 0 }
 
 // CheckGarden implements GardenChecker.
 func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 	follows, selector := "Shoots and Projects", garden.ClusterIDLabel
-	if g.Plain {
+	if g.plain() {
 		selector = ""
 	}
 	if g.member() {
@@ -56,29 +56,29 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 		return
 	}
 	g.review(ctx, report, "Seeds and profiles", "may list and watch Seeds, CloudProfiles and NamespacedCloudProfiles", g.landscape())
-	shoots, err := g.Source.Garden.ListShoots(ctx, selector)
+	shoots, err := g.Connection.Client.ListShoots(ctx, selector)
 	if err == nil {
-		err = g.Source.Projects.WaitForSync(ctx)
+		err = g.Connection.Projects.WaitForSync(ctx)
 	}
 	if err != nil {
 		report.fault("Garden", err.Error(), checkGarden)
 		return
 	}
 
-	if !g.Plain && len(shoots) == 0 {
+	if !g.plain() && len(shoots) == 0 {
 		g.checkSource(ctx, report)
 	}
 	listed := len(shoots)
-	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Source.Projects.Contains(shoot.Namespace) })
+	shoots = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool { return !g.Connection.Projects.Contains(shoot.Namespace) })
 	g.checkIgnored(report, listed-len(shoots))
 	if g.member() {
 		g.checkNamespaces(ctx, report)
 	}
-	if g.Settings.Mode != promsource.PerShoot {
+	if g.Prometheus.Mode != gardenconn.PerShoot {
 		return // a central store needs no secrets
 	}
 	g.review(ctx, report, "Garden secrets", fmt.Sprintf("may read the secret and CA of all %d Shoots, and no other secret beside them", len(shoots)), perShoot(shoots))
-	if len(g.Settings.AllowedHosts) == 0 {
+	if len(g.Prometheus.AllowedHosts) == 0 {
 		seeds := expectWatch([]garden.Action{{Resource: string(fleet.ResourceSeeds)}},
 			"Upgrade our garden chart, which grants this, or name the seeds' ingress domains in PROMETHEUS_ALLOWED_HOSTS. Until then, no shoot is asked.")
 		g.review(ctx, report, "Allowed hosts", "the ingress domains of the garden's Seeds", seeds)
@@ -86,7 +86,7 @@ func (g Garden) CheckGarden(ctx context.Context, report *Report) {
 }
 
 func (g Garden) checkSource(ctx context.Context, report *Report) {
-	all, err := g.Source.Garden.ListShoots(ctx, "")
+	all, err := gardenconn.ListShoots(ctx, g.Connection.Client)
 	if err != nil {
 		report.fault("Garden", err.Error(), checkGarden)
 	} else if hint := reconcile.SourceHint(all); hint != "" {
@@ -96,12 +96,9 @@ func (g Garden) checkSource(ctx context.Context, report *Report) {
 
 // CheckIdentity implements GardenChecker.
 func (g Garden) CheckIdentity(ctx context.Context, db database.Querier, report *Report) {
-	stored, err := gardenidentity.Stored(ctx, db)
-	if err == nil {
-		err = gardenidentity.Check(ctx, db, g.Source.Garden)
-	}
+	stored, err := g.Connection.CheckIdentity(ctx, db)
 	switch {
-	case gardenidentity.IsMismatch(err):
+	case gardenconn.IsOtherGarden(err):
 		report.fault("Identity", err.Error(), "Run this with the collector's own settings.")
 	case err != nil:
 		report.fault("Identity", err.Error(), checkGarden)
@@ -115,7 +112,7 @@ func (g Garden) CheckIdentity(ctx context.Context, db database.Querier, report *
 func (g Garden) checkIgnored(report *Report, shoots int) {
 	const widen = "If they are ours, widen GARDEN_PROJECT_SELECTOR or label their Projects."
 	switch {
-	case shoots > 0 && g.Plain:
+	case shoots > 0 && g.plain():
 		report.Note("Garden", fmt.Sprintf("%d Shoots are in no Project that we follow, and ignored", shoots), widen)
 	case shoots > 0:
 		report.Note("Garden", fmt.Sprintf("%d Shoots with a cluster id are outside our namespaces, and ignored", shoots),
@@ -126,17 +123,17 @@ func (g Garden) checkIgnored(report *Report, shoots int) {
 // checkNamespaces leaves the selector aside: a Project that does not match now is no slip in the settings.
 func (g Garden) checkNamespaces(ctx context.Context, report *Report) {
 	const correct = "Correct GARDEN_NAMESPACES."
-	var projects []garden.Project
-	client, err := g.Source.Garden.Within(garden.Scope{Namespaces: g.Settings.GardenNamespaces})
+	var projects []gardenconn.Project
+	client, err := g.Connection.Client.Within(garden.Scope{Namespaces: g.Settings.Namespaces})
 	if err == nil {
-		projects, err = client.ListProjects(ctx)
+		projects, err = gardenconn.ListProjects(ctx, client)
 	}
 	if err != nil {
 		report.fault("Garden", err.Error(), correct)
 		return
 	}
 	for _, namespace := range client.Scope().Namespaces {
-		if !slices.ContainsFunc(projects, func(project garden.Project) bool { return project.Namespace == namespace }) {
+		if !slices.ContainsFunc(projects, func(project gardenconn.Project) bool { return project.Namespace == namespace }) {
 			report.fault("Garden", namespace+" is the namespace of no Project", correct)
 		}
 	}
@@ -153,10 +150,10 @@ func (g Garden) gardenWide() []expectation {
 	followed, grant := []garden.Action{{Resource: "shoots"}, {Resource: "projects"}}, "Install our garden chart, which grants it."
 	if g.member() {
 		followed, grant = nil, "Make this identity a member of the project, or correct GARDEN_NAMESPACES."
-		for _, namespace := range g.Settings.GardenNamespaces {
+		for _, namespace := range g.Settings.Namespaces {
 			followed = append(followed, garden.Action{Resource: "shoots", Namespace: namespace})
 		}
-	} else if g.Plain {
+	} else if g.plain() {
 		grant += " With a project member's rights, name your projects' namespaces in GARDEN_NAMESPACES."
 	}
 	return append(wide, expectWatch(followed, grant)...)
@@ -166,7 +163,7 @@ func (g Garden) landscape() (all []expectation) {
 	followed := []garden.Action{{Resource: string(fleet.ResourceSeeds)}, {Resource: string(fleet.ResourceProfiles)}}
 	namespaces := []string{""}
 	if g.member() {
-		namespaces = g.Settings.GardenNamespaces
+		namespaces = g.Settings.Namespaces
 	}
 	for _, namespace := range namespaces {
 		followed = append(followed, garden.Action{Resource: string(fleet.ResourceNamespacedProfiles), Namespace: namespace})
@@ -208,7 +205,7 @@ func (g Garden) review(ctx context.Context, report *Report, subject, allWell str
 	reviews.SetLimit(reviewsAtOnce)
 	for i, e := range expectations {
 		reviews.Go(func() error {
-			allowed, err := g.Source.Garden.May(ctx, e.Action)
+			allowed, err := g.Connection.Client.May(ctx, e.Action)
 			unmet[i] = allowed != e.allowed
 			return err
 		})

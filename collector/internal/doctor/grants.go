@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
-	"github.com/fleetview-dev/fleetview/internal/layout"
+	"github.com/fleetview-dev/fleetview/internal/rights"
 )
 
 // heldQuery lists what a role can do in effect, through PUBLIC and memberships
@@ -51,29 +51,26 @@ FROM pg_roles r WHERE rolname = $1`
 
 // grantState is whether a role holds a right on an object that exists.
 type grantState struct {
-	layout.Right
+	rights.Right
 	Held, Public bool
 }
 
-func (d *Doctor) checkGrants(ctx context.Context, l layout.Layout) {
-	for _, role := range l.Roles() {
-		if !l.Owns(role) {
-			continue
-		}
+func (d *Doctor) checkGrants(ctx context.Context) {
+	for _, role := range database.Logins() {
 		before := d.faults
-		if err := d.checkRole(ctx, role, l.Holds(role)); err != nil {
+		if err := d.checkRole(ctx, role, rights.Of(role, d.Setting.Source)); err != nil {
 			d.fault(role, "could not be checked: "+err.Error(), "Run `collector migrate`, which creates a missing role.")
 		}
 		if d.faults == before {
 			d.ok(role, "holds what it needs, and nothing more")
 		}
 	}
-	if err := d.checkRowSecurity(ctx, l); err != nil {
+	if err := d.checkRowSecurity(ctx); err != nil {
 		d.fault("Row security", "could not be checked: "+err.Error(), "Check the database's log.")
 	}
 }
 
-func (d *Doctor) checkRole(ctx context.Context, role string, wanted []layout.Right) error {
+func (d *Doctor) checkRole(ctx context.Context, role string, wanted []rights.Right) error {
 	var canLogin bool
 	var excess string
 	var memberships []string
@@ -112,13 +109,13 @@ func (d *Doctor) checkRole(ctx context.Context, role string, wanted []layout.Rig
 	return nil
 }
 
-func (d *Doctor) compare(role string, wanted []layout.Right, states []grantState) {
-	heldWhole := map[layout.Right]bool{}
+func (d *Doctor) compare(role string, wanted []rights.Right, states []grantState) {
+	heldWhole := map[rights.Right]bool{}
 	for _, s := range states {
 		heldWhole[s.Right] = s.Held && s.Column == ""
 	}
 	for _, s := range states {
-		whole := layout.Right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
+		whole := rights.Right{Privilege: s.Privilege, Kind: s.Kind, Object: s.Object}
 		switch isWanted := slices.Contains(wanted, s.Right); {
 		case isWanted && !s.Held:
 			d.fault(role, "lacks "+s.String(), fmt.Sprintf("GRANT %s TO %s;", s.Right, role))
@@ -138,14 +135,15 @@ func (d *Doctor) compare(role string, wanted []layout.Right, states []grantState
 	}
 }
 
-func tolerated(role string, held layout.Right) bool {
-	return layout.RunsQueue(role) && strings.HasPrefix(held.Object, database.QueueSchema+".")
+// tolerated gives the collector all of River's schema, which is River's to shape.
+func tolerated(role string, held rights.Right) bool {
+	return role == database.LoginCollector && strings.HasPrefix(held.Object, database.QueueSchema+".")
 }
 
 // checkRowSecurity looks for the policies that the migrations made, on tables that still enforce them.
-func (d *Doctor) checkRowSecurity(ctx context.Context, l layout.Layout) error {
+func (d *Doctor) checkRowSecurity(ctx context.Context) error {
 	before := d.faults
-	for _, policy := range l.Policies() {
+	for _, policy := range rights.Policies(d.Setting.Source) {
 		var table string
 		var enforced bool
 		err := d.Pool.QueryRow(ctx, `SELECT schemaname || '.' || tablename, rowsecurity FROM pg_policies JOIN pg_tables USING (schemaname, tablename)
@@ -155,7 +153,7 @@ func (d *Doctor) checkRowSecurity(ctx context.Context, l layout.Layout) error {
 			d.fault("Row security", "the policy "+policy.Name+" is missing", "Create it as migration "+policy.Migration+" does.")
 		case err != nil:
 			return err
-		case !enforced && strings.HasSuffix(policy.Name, "_confine"):
+		case !enforced && policy.Confines:
 			d.fault("Row security", "it is off on "+table+", so "+policy.Name+" does not keep the tenant role from every organization's rows",
 				"ALTER TABLE "+table+" ENABLE ROW LEVEL SECURITY;")
 		}

@@ -54,7 +54,7 @@ func (r *replica) scrape(t *testing.T) map[string]float64 {
 }
 
 func TestTheGaugesAreTheStaffsTotals(t *testing.T) {
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
 		leader := newLeader(t, db, sample.Showcase())
 		got := leader.scrape(t)
 		assert.Subset(t, got, map[string]float64{

@@ -9,7 +9,6 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -17,25 +16,25 @@ import (
 const horizonYears = 11
 
 // Unpredictable stands for all upgrades of a Shoot about which nothing can be said.
-func Unpredictable(shoot garden.Shoot, why string) []fleet.ForcedUpgrade {
+func Unpredictable(shoot fleet.ShootFacts, why string) []fleet.ForcedUpgrade {
 	return []fleet.ForcedUpgrade{{Component: fleet.Kubernetes, UpgradeStep: fleet.UpgradeStep{From: shoot.KubernetesVersion, Obstacle: why}}}
 }
 
 // Predict returns the next forced upgrade of the control plane and of each of the pools' components, where one is coming.
-func (p *Profile) Predict(shoot garden.Shoot, plan garden.Plan, now time.Time) []fleet.ForcedUpgrade {
-	if why := cmp.Or(p.fault, faultOf(shoot.KubernetesVersion, plan)); why != "" {
+func (p *Profile) Predict(shoot fleet.ShootFacts, now time.Time) []fleet.ForcedUpgrade {
+	if why := cmp.Or(p.fault, faultOf(shoot.KubernetesVersion, shoot.Workers)); why != "" {
 		return Unpredictable(shoot, why)
 	}
-	report := fleet.OrZero(shoot.Report())
-	m := maintenance{plan: plan, controlPlane: shoot.KubernetesVersion}
-	m.plan.Pools = slices.Clone(plan.Pools)
+	report := fleet.OrZero(shoot.Report)
+	m := maintenance{plan: shoot.Plan, controlPlane: shoot.KubernetesVersion, pools: slices.Clone(shoot.Workers)}
 
 	// Each maintenance either raises a version, or changes nothing until the profile's next date.
-	m.window = firstWindow(plan, report.Maintenance.Triggered, now)
+	m.window = firstWindow(shoot.Plan, report.Maintenance.Triggered, now)
 	for horizon := m.window.start.Year() + horizonYears; m.window.start.Year() <= horizon; {
 		rules, nextDate := p.at(m.window.end)
 		changed := m.run(rules)
-		if rules.forget(); changed {
+		rules.forget()
+		if changed {
 			m.window = m.window.endingAfter(m.window.end)
 		} else if nextDate != nil {
 			m.window = m.window.endingAfter(*nextDate)
@@ -49,9 +48,9 @@ func (p *Profile) Predict(shoot garden.Shoot, plan garden.Plan, now time.Time) [
 	return m.upgrades
 }
 
-func faultOf(controlPlane string, plan garden.Plan) string {
+func faultOf(controlPlane string, pools []fleet.WorkerPool) string {
 	versions := []string{controlPlane}
-	for _, pool := range plan.Pools {
+	for _, pool := range pools {
 		versions = append(versions, cmp.Or(pool.Kubernetes, controlPlane), cmp.Or(pool.ImageVersion, controlPlane))
 	}
 	return faultIn("The Shoot", versions)
@@ -75,8 +74,9 @@ func obstacleIn(report fleet.Report) string {
 
 // maintenance is a Shoot's versions as they will be in one window.
 type maintenance struct {
-	plan         garden.Plan
+	plan         fleet.Plan
 	controlPlane string
+	pools        []fleet.WorkerPool
 	window       window
 	upgrades     []fleet.ForcedUpgrade
 }
@@ -88,32 +88,37 @@ func (m *maintenance) run(r *rules) (changed bool) {
 			m.record(of, *version, d)
 		}
 		if d.to != "" && d.to != *version {
-			*version, changed = d.to, true
+			*version = d.to
+			changed = true
 		}
 	}
 	var stopped string
-	for i := range m.plan.Pools {
-		pool := &m.plan.Pools[i]
+	for i := range m.pools {
+		pool := &m.pools[i]
 		if m.plan.OwnMachines || pool.ImageVersion == "" {
 			continue
 		}
 		d := r.image(*pool, cmp.Or(pool.Kubernetes, m.controlPlane), m.plan.AutoImages)
-		if stopped = cmp.Or(stopped, d.stopsImages); stopped != "" {
-			d.to, d.obstacle = "", stopped
+		stopped = cmp.Or(stopped, d.stopsImages)
+		if stopped != "" {
+			d.to = ""
+			d.obstacle = stopped
 		}
 		apply(fleet.ForcedUpgrade{Component: fleet.MachineImage, Worker: pool.Name, Image: pool.Image}, &pool.ImageVersion, d)
 	}
 
 	apply(fleet.ForcedUpgrade{Component: fleet.Kubernetes}, &m.controlPlane, r.kubernetes(m.controlPlane, m.plan.AutoKubernetes))
-	for i := range m.plan.Pools {
-		pool := &m.plan.Pools[i]
+	for i := range m.pools {
+		pool := &m.pools[i]
 		if pool.Kubernetes == "" {
 			continue
 		}
 		d := r.kubernetes(pool.Kubernetes, m.plan.AutoKubernetes)
 		if d.to != "" && newer(d.to, m.controlPlane) {
-			if d.to = m.controlPlane; !newer(d.to, pool.Kubernetes) {
-				d.to, d.obstacle = "", "The pool cannot pass its control plane, which stays at "+m.controlPlane+"."
+			d.to = m.controlPlane
+			if !newer(d.to, pool.Kubernetes) {
+				d.to = ""
+				d.obstacle = "The pool cannot pass its control plane, which stays at " + m.controlPlane + "."
 			}
 		}
 		apply(fleet.ForcedUpgrade{Component: fleet.Kubernetes, Worker: pool.Name}, &pool.Kubernetes, d)
@@ -123,6 +128,7 @@ func (m *maintenance) run(r *rules) (changed bool) {
 
 func (m *maintenance) record(of fleet.ForcedUpgrade, from string, d decision) {
 	step := fleet.UpgradeStep{From: from, To: d.to, Expires: d.expires, WindowStart: new(m.window.start), WindowEnd: new(m.window.end), Obstacle: d.obstacle}
+	step.Due = cmp.Or(step.Expires, step.WindowStart)
 	if d.to != "" {
 		a, b := semver.MustParse(from), semver.MustParse(d.to)
 		step.Minor = a.Major() != b.Major() || a.Minor() != b.Minor()

@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/forecast"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // These are worked examples. dev/e2e/stack compares with Gardener's own reconciler.
@@ -37,12 +37,12 @@ func profile() *forecast.Profile {
 	}, []gardener.ExpirableVersion{version("1.0.0", march(10, 0, 0)), version("2.0.0", never)}))
 }
 
-func shootWith(t testing.TB, version string, edit func(*gardener.Shoot)) garden.Shoot {
+func shootWith(t testing.TB, version string, edit func(*gardener.Shoot)) fleet.ShootFacts {
 	l := landscape.New(t, &landscape.Shoot{Version: version, Edit: func(s *gardener.Shoot) {
 		landscape.UseProfile(s, "any", "2.0.0")
 		edit(s)
 	}})
-	shoots, err := l.Client(t).ListShoots(t.Context(), "")
+	shoots, err := gardenconn.ListShoots(t.Context(), l.Client(t))
 	require.NoError(t, err)
 	return shoots[0]
 }
@@ -107,7 +107,7 @@ func TestPredict(t *testing.T) {
 			"worker other 2.0.0> Mar 1 22:00-22:45 undated obstacle"},
 	} {
 		shoot := shootWith(t, c.version, c.edit)
-		assert.Equal(t, c.want, describe(profile().Predict(shoot, shoot.Plan(), now)), name)
+		assert.Equal(t, c.want, describe(profile().Predict(shoot, now)), name)
 	}
 }
 
@@ -117,12 +117,12 @@ func TestAProfileTooLargeToPlayThroughIsAnObstacle(t *testing.T) {
 		versions = append(versions, landscape.Version(fmt.Sprint("1.31.", i), now.Add(time.Duration(i)*time.Hour)))
 	}
 	shoot := shootWith(t, "1.31.0", func(*gardener.Shoot) {})
-	assert.Equal(t, "1.31.0> undated obstacle", describe(forecast.NewProfile(landscape.Profile(versions, nil)).Predict(shoot, shoot.Plan(), now)))
+	assert.Equal(t, "1.31.0> undated obstacle", describe(forecast.NewProfile(landscape.Profile(versions, nil)).Predict(shoot, now)))
 }
 
 func BenchmarkPredict(b *testing.B) {
 	shoot, p := shootWith(b, "1.31.1", func(*gardener.Shoot) {}), profile()
 	for b.Loop() {
-		p.Predict(shoot, shoot.Plan(), now)
+		p.Predict(shoot, now)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	maintenancehelper "github.com/gardener/gardener/pkg/controllermanager/controller/shoot/maintenance/helper"
 
-	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // rules is a profile between two of its dates.
@@ -24,11 +24,12 @@ type rules struct {
 // forget keeps the decisions, which are small.
 func (r *rules) forget() { r.profile = nil }
 
-// cacheKey has no pool if it is about Kubernetes.
+// cacheKey is all that a decision depends on. One about Kubernetes has only the last two.
 type cacheKey struct {
-	pool       garden.PoolPlan
-	kubernetes string
-	auto       bool
+	image, imageVersion, machineType, architecture, cri, runtimes string
+	inPlace                                                       bool
+	kubernetes                                                    string
+	auto                                                          bool
 }
 
 // decision is what one maintenance does to one version. to is empty if it stays.
@@ -80,9 +81,19 @@ func (r *rules) kubernetes(version string, auto bool) decision {
 	})
 }
 
-func (r *rules) image(pool garden.PoolPlan, kubelet string, auto bool) decision {
-	pool.Name, pool.Kubernetes = "", ""
-	return r.memoize(cacheKey{pool, kubelet, auto}, func() decision {
+func (r *rules) image(pool fleet.WorkerPool, kubelet string, auto bool) decision {
+	key := cacheKey{
+		image:        pool.Image,
+		imageVersion: pool.ImageVersion,
+		machineType:  pool.MachineType,
+		architecture: pool.Architecture,
+		cri:          pool.CRI,
+		runtimes:     strings.Join(pool.Runtimes, " "),
+		inPlace:      pool.InPlace,
+		kubernetes:   kubelet,
+		auto:         auto,
+	}
+	return r.memoize(key, func() decision {
 		worker := workerOf(pool)
 		image, err := maintenancehelper.DetermineMachineImage(r.profile, worker.Machine.Image)
 		if err != nil {
@@ -107,12 +118,12 @@ func (r *rules) image(pool garden.PoolPlan, kubelet string, auto bool) decision 
 	})
 }
 
-func workerOf(pool garden.PoolPlan) gardener.Worker {
+func workerOf(pool fleet.WorkerPool) gardener.Worker {
 	worker := gardener.Worker{
 		Machine: gardener.Machine{Type: pool.MachineType, Architecture: &pool.Architecture, Image: &gardener.ShootMachineImage{Name: pool.Image, Version: &pool.ImageVersion}},
 		CRI:     &gardener.CRI{Name: gardener.CRIName(pool.CRI)},
 	}
-	for runtime := range strings.FieldsSeq(pool.Runtimes) {
+	for _, runtime := range pool.Runtimes {
 		worker.CRI.ContainerRuntimes = append(worker.CRI.ContainerRuntimes, gardener.ContainerRuntime{Type: runtime})
 	}
 	if pool.InPlace {

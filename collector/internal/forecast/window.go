@@ -5,7 +5,7 @@ import (
 
 	"github.com/gardener/gardener/pkg/apis/utils/timewindow"
 
-	"github.com/fleetview-dev/fleetview/common/garden"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const day = 24 * time.Hour
@@ -14,7 +14,7 @@ const day = 24 * time.Hour
 type window struct{ start, end time.Time }
 
 // nextWindow is the one that is open now, or else the next.
-func nextWindow(plan garden.Plan, now time.Time) window {
+func nextWindow(plan fleet.Plan, now time.Time) window {
 	daily := timewindow.AlwaysTimeWindow
 	if parsed, err := timewindow.ParseMaintenanceTimeWindow(plan.WindowBegin, plan.WindowEnd); err == nil {
 		daily = parsed.WithEnd(parsed.End().Add(0, -15, 0))
@@ -24,16 +24,13 @@ func nextWindow(plan garden.Plan, now time.Time) window {
 }
 
 // firstWindow skips the next one if the Shoot has been maintained in it.
-func firstWindow(plan garden.Plan, maintained, now time.Time) window {
+func firstWindow(plan fleet.Plan, maintained, now time.Time) window {
 	w := nextWindow(plan, now)
 	if !maintained.Before(w.start) {
 		return w.endingAfter(w.end)
 	}
 	return w
 }
-
-// HoldsUntil returns when a prediction made now may change, although its Shoot and its profile have not.
-func HoldsUntil(plan garden.Plan, now time.Time) time.Time { return nextWindow(plan, now).end }
 
 // endingAfter returns the first day's window, from this one on, that ends after t.
 func (w window) endingAfter(t time.Time) window {

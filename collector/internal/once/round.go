@@ -16,7 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // Round is one round's setup.
@@ -42,7 +42,7 @@ func (r Round) Run(ctx context.Context) (Report, error) {
 	report := Report{heartbeat: r.Heartbeat}
 	_, err := r.Catalog.Sync(ctx)
 	switch {
-	case gardenidentity.IsMismatch(err):
+	case gardenconn.IsOtherGarden(err):
 		return Report{}, err
 	case errors.Is(err, catalog.ErrOtherScope):
 		report.NotSynced = err.Error()

@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
@@ -24,15 +27,9 @@ type collectArgs struct {
 
 func (collectArgs) Kind() string { return "collect" }
 
-func (collectArgs) KindAliases() []string { return []string{slowArgs{}.Kind()} }
-
-// slowArgs are the jobs of the slow queue. Release 24c99fb does not work that queue, and after a rollback it would wait for ever for a `collect` there.
-type slowArgs collectArgs
-
-func (slowArgs) Kind() string { return "collect_slow" }
-
 type collectWorker struct {
 	river.WorkerDefaults[collectArgs]
+	database  *pgxpool.Pool
 	collector *inventory.Collector
 	pools     map[string]*workerPool
 	clock     *clock
@@ -43,12 +40,8 @@ type collectWorker struct {
 
 // Work never fails: a failure is a result, which the snapshot records. It only puts a job off.
 func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) error {
-	pool, share := w.pools[job.Queue], job.Args.Seed
-	// Second chances have a share of their own, or they would crowd out a healthy shoot's retry on the same seed.
-	if share != "" && job.Queue == failingQueue && job.Priority == lowestPriority {
-		share += "/last"
-	}
-	release, admitted := pool.admit(ctx, share)
+	pool := w.pools[job.Queue]
+	release, admitted := pool.admit(ctx, job.Args.Seed)
 	if !admitted {
 		// The longer a seed has been stuck, the less often its jobs come back to look.
 		return river.JobSnooze(w.growingPause(job, time.Second, 5*time.Second))
@@ -59,10 +52,10 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 	var result inventory.Result
 	preempted := pool.run(ctx, func(ctx context.Context) { result = w.collector.Collect(ctx, job.Args.ClusterID, &job.Args.After) })
 	if preempted && result.Outcome == inventory.Interrupted {
-		if err := w.collector.Store.MoveJob(ctx, job.ID, slowQueue, slowArgs{}.Kind()); err != nil {
+		if err := w.handToSlowQueue(ctx, job); err != nil {
 			return w.backOff(ctx, job, err.Error())
 		}
-		return river.JobSnooze(0)
+		return nil
 	}
 
 	if result.Outcome == inventory.Unseen {
@@ -80,6 +73,17 @@ func (w *collectWorker) Work(ctx context.Context, job *river.Job[collectArgs]) e
 		return w.backOff(ctx, job, result.Message)
 	}
 	return nil
+}
+
+// handToSlowQueue ends the job and adds its successor at once, so that the cluster has exactly one job throughout.
+func (w *collectWorker) handToSlowQueue(ctx context.Context, job *river.Job[collectArgs]) error {
+	return pgx.BeginFunc(ctx, w.database, func(tx pgx.Tx) error {
+		if _, err := river.JobCompleteTx[*riverpgxv5.Driver](ctx, tx, job); err != nil {
+			return err
+		}
+		_, err := river.ClientFromContext[pgx.Tx](ctx).InsertTx(ctx, tx, job.Args, &river.InsertOpts{Queue: slowQueue, UniqueOpts: whileUnfinished})
+		return err
+	})
 }
 
 // growingPause is a quarter of the job's age, within limits.

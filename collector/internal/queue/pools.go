@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/fleetview-dev/fleetview/internal/budget"
@@ -26,14 +25,7 @@ const (
 	slowAfter = 2 * time.Second
 	// A seed is stuck if none of its attempts has made room for another within stuckAfter.
 	stuckAfter = 500 * time.Millisecond
-	// A job that gave way, and finds no room in the slow queue for this long, gets another short attempt.
-	// A healthy shoot may be slow once, and must not then wait behind all that hang.
-	secondChanceAfter = 15 * time.Second
 )
-
-// A fetch of jobs costs PostgreSQL as much as storing five snapshots. So the healthy queue fetches
-// jobsPerWorker times as many as it works at once, and less often. River's default cooldown is 100 ms.
-const jobsPerWorker, fetchCooldown, healthyCooldown = 4, 15 * time.Millisecond, 100 * time.Millisecond
 
 // queueAfter returns the queue for a cluster's next attempt.
 func queueAfter(last fleet.Attempts) string {
@@ -48,9 +40,7 @@ func queueAfter(last fleet.Attempts) string {
 
 // workerPool shares one queue's workers out.
 type workerPool struct {
-	// fetching is how River hands out its jobs, which then take turns at the workers.
-	fetching river.QueueConfig
-	workers  *semaphore.Weighted
+	size int
 	// seeds gives each seed up to half of the workers.
 	seeds *budget.Budget[string]
 	// slowAttempts bounds the slow attempts that may go on here. It is nil if all may.
@@ -65,41 +55,26 @@ func newWorkerPools(workers int, central bool) map[string]*workerPool {
 	failing, slow := max(1, workers/8), max(1, workers/4)
 	pools := map[string]*workerPool{}
 	for queue, size := range map[string]int{healthyQueue: max(1, workers-failing-slow), failingQueue: failing, slowQueue: slow} {
-		p := &workerPool{fetching: river.QueueConfig{MaxWorkers: size, FetchCooldown: fetchCooldown}, workers: semaphore.NewWeighted(int64(size))}
+		p := &workerPool{size: size}
 		share := max(1, size/2)
 		if central {
 			share = size
 		} else if queue != slowQueue {
 			p.slowAttempts = semaphore.NewWeighted(int64(size / 8))
 		}
-		// Elsewhere a fetched job could wait long for a worker, or get one before a job of higher priority.
-		if queue == healthyQueue && !central {
-			p.fetching = river.QueueConfig{MaxWorkers: jobsPerWorker * size, FetchCooldown: healthyCooldown}
-		}
-		p.seeds, pools[queue] = budget.Each[string](int64(share)), p
+		p.seeds = budget.Each[string](int64(share))
+		pools[queue] = p
 	}
 	return pools
 }
 
-// admit waits for a worker, which must also be within the seed's share.
+// admit takes a place in the seed's share. It waits only while the seed is not stuck, since waiting holds a worker too.
 func (p *workerPool) admit(ctx context.Context, seed string) (release func(), admitted bool) {
-	if p.workers.Acquire(ctx, 1) != nil {
-		return nil, false
-	}
-	releaseShare, admitted := p.takeShare(ctx, seed)
-	if !admitted {
-		p.workers.Release(1)
-		return nil, false
-	}
-	return func() { releaseShare(); p.workers.Release(1) }, true
-}
-
-// takeShare waits only while the seed is not stuck, since waiting holds a worker too.
-func (p *workerPool) takeShare(ctx context.Context, seed string) (release func(), admitted bool) {
 	if seed == "" {
 		return func() {}, true
 	}
-	if release, admitted = p.seeds.TryTake(seed, 1); !admitted {
+	release, admitted = p.seeds.TryTake(seed, 1)
+	if !admitted {
 		last, _ := p.admitted.LoadOrStore(seed, time.Now())
 		ctx, cancel := context.WithDeadline(ctx, last.(time.Time).Add(stuckAfter))
 		defer cancel()

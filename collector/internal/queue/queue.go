@@ -29,8 +29,8 @@ const (
 	reconcileQueue = "reconcile"
 )
 
-// pooledPollInterval is how often a queue looks for jobs behind a pooler, where LISTEN may hear nothing.
-const pooledPollInterval = 250 * time.Millisecond
+// The queues poll, because LISTEN hears nothing behind a pooler. River's default cooldown would let each worker start only ten jobs a second.
+const pollInterval, fetchCooldown = 250 * time.Millisecond, 15 * time.Millisecond
 
 // whileUnfinished leaves out `completed`, which River's default includes and which would block the next round.
 var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
@@ -69,18 +69,15 @@ type Queue struct {
 func New(config Config) (*Queue, error) {
 	metrics := newMetrics(config.Metrics, config.Collector.Store, config.Logger)
 	clock := newClock(config.Collector.Store)
-	workers, pools := river.NewWorkers(), newWorkerPools(config.Workers, config.Heartbeat.Central)
-	river.AddWorker(workers, &collectWorker{collector: config.Collector, pools: pools, clock: clock, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
+	workers := river.NewWorkers()
+	pools := newWorkerPools(config.Workers, config.Heartbeat.Central)
+	river.AddWorker(workers, &collectWorker{database: config.Pool, collector: config.Collector, pools: pools, clock: clock, interval: config.Heartbeat.Interval, metrics: metrics, logger: config.Logger})
 	river.AddWorker(workers, &scheduleWorker{store: config.Collector.Store, heartbeat: config.Heartbeat, logger: config.Logger})
 	river.AddWorker(workers, &reconcileWorker{reconciler: config.Reconciler, interval: config.ReconcileInterval, metrics: metrics, logger: config.Logger})
 
 	queues := map[string]river.QueueConfig{scheduleQueue: {MaxWorkers: 1}, reconcileQueue: {MaxWorkers: 1}}
 	for name, pool := range pools {
-		queues[name] = pool.fetching
-	}
-	pollInterval, pooled := river.FetchPollIntervalDefault, database.Pooled(config.Pool)
-	if pooled {
-		pollInterval = pooledPollInterval
+		queues[name] = river.QueueConfig{MaxWorkers: pool.size}
 	}
 	periodic := []*river.PeriodicJob{
 		every(min(time.Second, config.Heartbeat.Interval/4), scheduleArgs{}), every(config.ReconcileInterval, reconcileArgs{}),
@@ -94,7 +91,7 @@ func New(config Config) (*Queue, error) {
 		MaxAttempts:          1,
 		FetchCooldown:        fetchCooldown,
 		FetchPollInterval:    pollInterval,
-		PollOnly:             pooled,
+		PollOnly:             true,
 		FetchOnlyKnownKinds:  true, // during an upgrade, leave a newer release's jobs to it
 		JobTimeout:           config.jobTimeout(),
 		RescueStuckJobsAfter: config.lostAfter(),

@@ -58,9 +58,6 @@ func (w *scheduleWorker) pass(ctx context.Context) error {
 		return err
 	}
 	started := time.Now()
-	if err := w.store.RequeueMovedJobs(ctx, secondChanceAfter, failingQueue, collectArgs{}.Kind(), lowestPriority); err != nil {
-		return err
-	}
 	clusters, err := w.store.WaitingClusters(ctx)
 	if err != nil {
 		return err
@@ -111,18 +108,15 @@ func dueJobs(clusters []store.Waiting, now time.Time, interval time.Duration) []
 		}
 		if cluster.LastErrorKind != "" && cluster.LastErrorAt != nil {
 			if !cluster.LastErrorKind.Permanent() {
-				history.Failures, history.Failed = int(cluster.Failures), *cluster.LastErrorAt
+				history.Failures = int(cluster.Failures)
+				history.Failed = *cluster.LastErrorAt
 			}
-			// A cluster that has just had a blip goes before those that keep failing.
-			options.Priority = min(max(1, int(cluster.Failures)), lowestPriority)
+			// A cluster that has only been slow, or has had a blip, goes before those that keep failing.
+			options.Priority = min(1+int(cluster.Failures), lowestPriority)
 		}
 		if history.Attempted.After(now) || !schedule.Due(cluster.ID, history, interval).After(now) {
 			args := collectArgs{ClusterID: cluster.ID, After: history.Attempted, Seed: cluster.Seed}
-			job := river.InsertManyParams{Args: args, InsertOpts: new(options)}
-			if options.Queue == slowQueue {
-				job.Args = slowArgs(args)
-			}
-			jobs = append(jobs, job)
+			jobs = append(jobs, river.InsertManyParams{Args: args, InsertOpts: new(options)})
 		}
 	}
 	return jobs

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 const upkeepInterval = 5 * time.Second
@@ -11,12 +13,7 @@ const upkeepInterval = 5 * time.Second
 // keepUp runs beside River until ctx ends, or until River must start again because the clock has stepped.
 // It is no job, because what it clears away keeps jobs from running.
 func (q *Queue) keepUp(ctx context.Context) error {
-	for ticks := time.Tick(upkeepInterval); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticks:
-		}
+	return service.Every(ctx, upkeepInterval, func() error {
 		err := q.clock.check(ctx)
 		if errors.Is(err, errClockStepped) {
 			return err
@@ -27,7 +24,8 @@ func (q *Queue) keepUp(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			q.config.Logger.Warn("the queue's upkeep failed", "error", err)
 		}
-	}
+		return nil
+	})
 }
 
 // unblock clears away what a clock that stepped back, a killed replica or a lost answer has left.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 const sweepInterval = 5 * time.Second
@@ -25,13 +26,9 @@ func (r *Replica) Sweeper(logger *slog.Logger) func(context.Context) error {
 		}
 	}
 	return func(ctx context.Context) error {
-		for ticks := time.Tick(sweepInterval); ; {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-ticks:
-				sweep(ctx)
-			}
-		}
+		return service.Every(ctx, sweepInterval, func() error {
+			sweep(ctx)
+			return nil
+		})
 	}
 }

@@ -24,7 +24,7 @@ const namespaceLag = 10 * time.Minute
 type Listing struct {
 	At time.Time
 	// Ours are in our garden namespaces. Foreign ones stand for no cluster.
-	Ours, Foreign []garden.Shoot
+	Ours, Foreign []fleet.ShootFacts
 	// Owners has the organization of each garden namespace that has one.
 	Owners map[string]uuid.UUID
 }
@@ -67,10 +67,10 @@ func Findings(clusters []fleet.Cluster, listing Listing) []fleet.Disagreement {
 }
 
 // claimsOf groups Shoots by the cluster that they claim.
-func claimsOf(shoots []garden.Shoot) map[uuid.UUID][]garden.Shoot {
-	claims := make(map[uuid.UUID][]garden.Shoot, len(shoots))
+func claimsOf(shoots []fleet.ShootFacts) map[uuid.UUID][]fleet.ShootFacts {
+	claims := make(map[uuid.UUID][]fleet.ShootFacts, len(shoots))
 	for _, shoot := range shoots {
-		if id, valid := shoot.ClusterID(); valid {
+		if id, valid := shoot.LabelledCluster(); valid {
 			claims[id] = append(claims[id], shoot)
 		}
 	}
@@ -85,28 +85,28 @@ func certaintyOf(excused bool) fleet.Certainty {
 }
 
 // newerThan reports whether the list may be too old to show what the cluster's row does, or the other way round.
-func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...garden.Shoot) bool {
-	return cluster.Changed.After(listedAt) || slices.ContainsFunc(shoots, func(shoot garden.Shoot) bool { return shoot.Created.After(listedAt) })
+func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...fleet.ShootFacts) bool {
+	return cluster.Changed.After(listedAt) || slices.ContainsFunc(shoots, func(shoot fleet.ShootFacts) bool { return shoot.Created.After(listedAt) })
 }
 
-func shootFinding(shoot garden.Shoot, known map[uuid.UUID]*fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
-	id, valid := shoot.ClusterID()
+func shootFinding(shoot fleet.ShootFacts, known map[uuid.UUID]*fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
+	id, valid := shoot.LabelledCluster()
 	cluster, exists := fleet.OrZero(known[id]), known[id] != nil
 	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: certaintyOf(shoot.Created.After(listedAt))}
 	switch {
-	case !shoot.Labelled:
+	case shoot.ClusterLabel == nil:
 		finding.Kind, finding.Detail = fleet.ShootUnlabeled, fmt.Sprintf("Shoot %s has no %s label.", shoot, garden.ClusterIDLabel)
 	case !valid:
-		finding.Kind, finding.Detail = fleet.ShootInvalidClusterID, fmt.Sprintf("Shoot %s has the cluster id %q, which is no UUID.", shoot, shoot.ClusterLabel)
+		finding.Kind, finding.Detail = fleet.ShootInvalidClusterID, fmt.Sprintf("Shoot %s has the cluster id %q, which is no UUID.", shoot, *shoot.ClusterLabel)
 	case !exists:
 		finding.Kind, finding.Detail = fleet.ShootWithoutCluster, fmt.Sprintf("Shoot %s claims cluster %s, which the database has never had.", shoot, id)
 	case !cluster.Live && !cluster.System:
 		finding.Kind, finding.ClusterID = fleet.ShootOfDeletedCluster, id.String()
 		finding.Certainty = certaintyOf(newerThan(listedAt, cluster, shoot) || beingDeleted(cluster, shoot, listedAt))
 		finding.Detail = fmt.Sprintf("The cluster is deleted, but Gardener is not deleting Shoot %s.", shoot)
-		if !shoot.Deleting.IsZero() {
+		if shoot.Deleting() {
 			finding.Detail = fmt.Sprintf("The cluster is deleted, and Gardener has been deleting Shoot %s since %s.",
-				shoot, shoot.Deleting.UTC().Format("2006-01-02 15:04 MST"))
+				shoot, shoot.DeletionMark.UTC().Format("2006-01-02 15:04 MST"))
 		}
 		finding.Detail += syncNote(cluster)
 	default:
@@ -115,9 +115,9 @@ func shootFinding(shoot garden.Shoot, known map[uuid.UUID]*fleet.Cluster, listed
 	return finding, true
 }
 
-func beingDeleted(cluster fleet.Cluster, shoot garden.Shoot, listedAt time.Time) bool {
+func beingDeleted(cluster fleet.Cluster, shoot fleet.ShootFacts, listedAt time.Time) bool {
 	syncPending := cluster.SyncEvent == "deleted" && (cluster.SyncStatus == "pending" || cluster.SyncStatus == "retrying")
-	return syncPending || (!shoot.Deleting.IsZero() && listedAt.Sub(shoot.Deleting) < normalDeletion)
+	return syncPending || (shoot.Deleting() && listedAt.Sub(shoot.DeletionMark) < normalDeletion)
 }
 
 func synced(cluster fleet.Cluster) bool { return cluster.SyncStatus == "completed" }
@@ -130,7 +130,7 @@ func syncNote(cluster fleet.Cluster) string {
 }
 
 // claimsFinding is about a live cluster that has not exactly one Shoot.
-func claimsFinding(cluster fleet.Cluster, shoots, foreign []garden.Shoot, listedAt time.Time) (fleet.Disagreement, bool) {
+func claimsFinding(cluster fleet.Cluster, shoots, foreign []fleet.ShootFacts, listedAt time.Time) (fleet.Disagreement, bool) {
 	finding := fleet.Disagreement{Subject: cluster.ID.String(), ClusterID: cluster.ID.String(), Kind: fleet.ClusterWithoutShoot}
 	excused := newerThan(listedAt, cluster, shoots...)
 	switch {

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
@@ -17,14 +16,14 @@ import (
 type pair struct {
 	cluster fleet.Cluster
 	listing reconcile.Listing
-	shoot   *garden.Shoot
+	shoot   *fleet.ShootFacts
 }
 
 func (p *pair) deleted(syncStatus string) {
 	p.cluster.Live, p.cluster.SyncEvent, p.cluster.SyncStatus = false, "deleted", syncStatus
 }
 
-func (p *pair) twin() garden.Shoot {
+func (p *pair) twin() fleet.ShootFacts {
 	twin := *p.shoot
 	twin.UID = "twin"
 	return twin
@@ -46,13 +45,13 @@ func TestFindings(t *testing.T) {
 		want   string
 	}{
 		"agreement":                  {func(*pair) {}, ""},
-		"an id in capitals":          {func(p *pair) { p.shoot.ClusterLabel = "019B4000-2000-7000-8000-00000000000A" }, ""},
+		"an id in capitals":          {func(p *pair) { p.shoot.ClusterLabel = new("019B4000-2000-7000-8000-00000000000A") }, ""},
 		"an unknown cluster":         {func(p *pair) { p.cluster = fleet.Cluster{} }, stray},
 		"that, made during the list": {func(p *pair) { p.cluster, p.shoot.Created = fleet.Cluster{}, during }, stray + "?"},
-		"an id that is no UUID":      {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, "web" }, invalid},
-		"an empty label":             {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, "" }, invalid},
-		"no label":                   {func(p *pair) { p.cluster, p.shoot.ClusterLabel, p.shoot.Labelled = fleet.Cluster{}, "", false }, unlabeled},
-		"a stranger's Shoots":        {func(p *pair) { p.listing.Foreign = []garden.Shoot{p.twin(), {UID: "unlabelled"}} }, unlabeled + "~"},
+		"an id that is no UUID":      {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, new("web") }, invalid},
+		"an empty label":             {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, new("") }, invalid},
+		"no label":                   {func(p *pair) { p.cluster, p.shoot.ClusterLabel = fleet.Cluster{}, nil }, unlabeled},
+		"a stranger's Shoots":        {func(p *pair) { p.listing.Foreign = []fleet.ShootFacts{p.twin(), {UID: "unlabelled"}} }, unlabeled + "~"},
 		"a system cluster":           {func(p *pair) { p.cluster.System, p.cluster.Live, p.cluster.RequestedVersion = true, false, new("1.20") }, ""},
 
 		"deleted":                     {func(p *pair) { p.deleted("completed") }, leftOver},
@@ -60,8 +59,8 @@ func TestFindings(t *testing.T) {
 		"deleted, the sync pending":   {func(p *pair) { p.deleted("pending") }, leftOver + "?"},
 		"deleted, the sync retrying":  {func(p *pair) { p.deleted("retrying") }, leftOver + "?"},
 		"deleted during the list":     {func(p *pair) { p.deleted("completed"); p.cluster.Changed = during }, leftOver + "?"},
-		"deleting for 59 minutes":     {func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-59 * time.Minute) }, leftOver + "?"},
-		"deleting for an hour":        {func(p *pair) { p.deleted("completed"); p.shoot.Deleting = listedAt.Add(-time.Hour) }, leftOver},
+		"deleting for 59 minutes":     {func(p *pair) { p.deleted("completed"); p.shoot.DeletionMark = listedAt.Add(-59 * time.Minute) }, leftOver + "?"},
+		"deleting for an hour":        {func(p *pair) { p.deleted("completed"); p.shoot.DeletionMark = listedAt.Add(-time.Hour) }, leftOver},
 		"deleted, and the Shoot gone": {func(p *pair) { p.deleted("completed"); p.listing.Ours = nil }, ""},
 
 		"no Shoot":                         {func(p *pair) { p.listing.Ours = nil }, noShoot + uncompared},
@@ -81,13 +80,15 @@ func TestFindings(t *testing.T) {
 		"another minor, not ready":   {func(p *pair) { p.cluster.RequestedVersion, p.cluster.Ready = new("1.32"), false }, version + "?"},
 		"another minor, not synced":  {func(p *pair) { p.cluster.RequestedVersion, p.cluster.SyncStatus = new("1.32"), "failed" }, version + "?"},
 		"another minor, updating":    {func(p *pair) { p.cluster.RequestedVersion, p.cluster.Updating = new("1.32"), true }, version + "?"},
-		"another minor, reconciling": {func(p *pair) { p.cluster.RequestedVersion, p.shoot.Updating = new("1.32"), true }, version + "?"},
+		"another minor, reconciling": {func(p *pair) {
+			p.cluster.RequestedVersion, p.shoot.Report = new("1.32"), &fleet.Report{Operation: fleet.Operation{State: "Processing"}}
+		}, version + "?"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			id := uuid.MustParse("019b4000-2000-7000-8000-00000000000a")
 			p := pair{
 				cluster: fleet.Cluster{ID: id, Live: true, RequestedVersion: new("1.31"), Rollout: fleet.Rollout{Ready: true, SyncEvent: "created", SyncStatus: "completed"}},
-				listing: reconcile.Listing{At: listedAt, Ours: []garden.Shoot{{UID: "uid", ClusterLabel: id.String(), Labelled: true, KubernetesVersion: "1.31.9"}}},
+				listing: reconcile.Listing{At: listedAt, Ours: []fleet.ShootFacts{{UID: "uid", ClusterLabel: new(id.String()), KubernetesVersion: "1.31.9"}}},
 			}
 			p.shoot = &p.listing.Ours[0]
 			c.change(&p)

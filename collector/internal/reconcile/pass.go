@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // Runner makes passes. Its summary is nil if it has nothing to compare.
@@ -26,10 +27,10 @@ type None struct{}
 // Pass implements Runner.
 func (None) Pass(context.Context) (*Summary, error) { return nil, nil }
 
-// Namespaces knows which garden namespaces are ours. A projectwatch.Watcher does.
+// Namespaces knows which garden namespaces are ours. gardenconn.Projects does.
 type Namespaces interface {
 	promresolver.Namespaces
-	Projects(context.Context) ([]garden.Project, error)
+	All(context.Context) ([]gardenconn.Project, error)
 }
 
 // Reconciler is the Runner for a garden, which it only reads.
@@ -54,10 +55,10 @@ type Summary struct {
 }
 
 // SourceHint returns advice if there are Shoots, and none has Fundament's label.
-func SourceHint(lists ...[]garden.Shoot) string {
+func SourceHint(lists ...[]fleet.ShootFacts) string {
 	shoots := 0
 	for _, list := range lists {
-		if slices.ContainsFunc(list, func(shoot garden.Shoot) bool { return shoot.Labelled }) {
+		if slices.ContainsFunc(list, func(shoot fleet.ShootFacts) bool { return shoot.ClusterLabel != nil }) {
 			return ""
 		}
 		shoots += len(list)
@@ -103,7 +104,7 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	if err := r.Namespaces.WaitForSync(ctx); err != nil {
 		return Listing{}, err
 	}
-	projects, err := r.Namespaces.Projects(ctx)
+	projects, err := r.Namespaces.All(ctx)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -112,13 +113,13 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 		return Listing{}, err
 	}
 	// Without a selector, since a Shoot of ours that lacks the label is a finding too.
-	shoots, err := r.Garden.ListShoots(ctx, "")
+	shoots, err := gardenconn.ListShoots(ctx, r.Garden)
 	if err != nil {
 		return Listing{}, err
 	}
 	listing := Listing{At: started, Owners: ownersOf(projects)}
 	// Nearly all are ours, and a second copy of those is dear in a large fleet.
-	listing.Ours = slices.DeleteFunc(shoots, func(shoot garden.Shoot) bool {
+	listing.Ours = slices.DeleteFunc(shoots, func(shoot fleet.ShootFacts) bool {
 		foreign := !r.Namespaces.Contains(shoot.Namespace)
 		if foreign {
 			listing.Foreign = append(listing.Foreign, shoot)
@@ -128,12 +129,10 @@ func (r *Reconciler) list(ctx context.Context) (Listing, error) {
 	return listing, nil
 }
 
-func ownersOf(projects []garden.Project) map[string]uuid.UUID {
-	// Gardener gives a namespace to the first Project that asks, so the oldest is entered last.
-	slices.SortFunc(projects, func(a, b garden.Project) int { return b.Created.Compare(a.Created) })
+func ownersOf(projects []gardenconn.Project) map[string]uuid.UUID {
 	owners := make(map[string]uuid.UUID, len(projects))
-	for _, project := range projects {
-		owners[project.Namespace], _ = uuid.Parse(project.OrganizationLabel) // what is no UUID names nobody
+	for namespace, project := range gardenconn.ByNamespace(projects) {
+		owners[namespace], _ = uuid.Parse(project.OrganizationLabel) // what is no UUID names nobody
 	}
 	return owners
 }
@@ -156,7 +155,7 @@ func (r *Reconciler) record(ctx context.Context, tx *store.Store, listing Listin
 	if err := r.Catalog.SyncIn(ctx, tx, catalog.Listing{Shoots: listing.Ours, At: listing.At}); err != nil {
 		return err
 	}
-	clusters, err := tx.ClustersToCompare(ctx)
+	clusters, err := tx.AllClusters(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,10 @@ import (
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog/catalogtest"
 	"github.com/fleetview-dev/fleetview/collector/internal/reconcile"
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -26,7 +26,7 @@ type onlyAcme struct{}
 func (onlyAcme) WaitForSync(context.Context) error { return nil }
 func (onlyAcme) Contains(namespace string) bool    { return namespace == "garden-acme" }
 
-func (onlyAcme) Projects(context.Context) ([]garden.Project, error) { return nil, nil }
+func (onlyAcme) All(context.Context) ([]gardenconn.Project, error) { return nil, nil }
 
 // world has one synced cluster with its Shoot, on an older host's database.
 type world struct {
@@ -47,7 +47,7 @@ func syncedCluster(name string) *fundamentdb.Cluster {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	t.Parallel()
-	w := world{T: t, db: pgtest.ReleasedHost(t), organization: &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{syncedCluster("web")}}}
+	w := world{T: t, db: pgtest.MigratedHost(t), organization: &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{syncedCluster("web")}}}
 	require.NoError(t, fundamentdb.Insert(t.Context(), w.db.Admin, w.organization))
 	w.shoot = &landscape.Shoot{Name: "web", ClusterID: w.organization.Clusters[0].ID.String()}
 	w.landscape = landscape.New(t, w.shoot)

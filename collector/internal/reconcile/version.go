@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // versionFinding is about a live cluster whose minor version is not seen to be its Shoot's.
-func versionFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.Time) (fleet.Disagreement, bool) {
+func versionFinding(cluster fleet.Cluster, shoots []fleet.ShootFacts, listedAt time.Time) (fleet.Disagreement, bool) {
 	finding := fleet.Disagreement{Kind: fleet.VersionMismatch, Subject: cluster.ID.String(), ClusterID: cluster.ID.String(), Certainty: fleet.Unjudged}
 	if len(shoots) != 1 {
 		finding.Certainty, finding.Detail = fleet.Moot, fmt.Sprintf("The versions cannot be compared now, because %d Shoots claim the cluster.", len(shoots))
@@ -38,7 +37,7 @@ func versionFinding(cluster fleet.Cluster, shoots []garden.Shoot, listedAt time.
 	}
 	finding.Detail = fmt.Sprintf("The database says Kubernetes %s, and Shoot %s runs %s. %s%s", requested, shoot, shoot.KubernetesVersion, verdict, syncNote(cluster))
 	// A Shoot is updating during every routine reconciliation too.
-	finding.Certainty = certaintyOf(!synced(cluster) || !cluster.Ready || cluster.Updating || shoot.Updating || newerThan(listedAt, cluster, shoot))
+	finding.Certainty = certaintyOf(!synced(cluster) || !cluster.Ready || cluster.Updating || shoot.Operation().Unfinished() || newerThan(listedAt, cluster, shoot))
 	return finding, true
 }
 

@@ -46,18 +46,33 @@ func (s *Store) PutOrganizations(ctx context.Context, organizations []fleet.Orga
 	return failed("write organizations", err)
 }
 
-// ClustersBefore returns the fields and the pools that events are made from, of those among these clusters that the catalog has.
-func (s *Store) ClustersBefore(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]fleet.Cluster, map[uuid.UUID][]fleet.Pool, error) {
-	rows, err := s.queries.ClusterListByIDs(ctx, ids)
-	poolRows, poolErr := s.queries.NodePoolListByClusters(ctx, ids)
-	clusters, pools := make(map[uuid.UUID]fleet.Cluster, len(rows)), map[uuid.UUID][]fleet.Pool{}
-	for _, c := range rows {
-		clusters[c.ID] = fleet.Cluster{ID: c.ID, Live: c.Live, Status: fleet.Status(c.Status), ShootUID: c.ShootUID, Rollout: fleet.Rollout{Updating: c.Updating}}
+// Clusters returns those among these that the catalog has, by id.
+func (s *Store) Clusters(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]fleet.Cluster, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-	for _, p := range poolRows {
-		pools[p.ClusterID] = append(pools[p.ClusterID], fleet.Pool{ID: p.ID, Name: p.Name, MachineType: p.MachineType, AutoscaleMin: p.AutoscaleMin, AutoscaleMax: p.AutoscaleMax})
+	clusters, err := s.shared.Clusters(ctx, ids)
+	byID := make(map[uuid.UUID]fleet.Cluster, len(clusters))
+	for _, cluster := range clusters {
+		byID[cluster.ID] = cluster
 	}
-	return clusters, pools, failed("read the catalog's clusters", cmp.Or(err, poolErr))
+	return byID, err
+}
+
+// AllClusters returns every one that the catalog has ever had, the system organization's too.
+func (s *Store) AllClusters(ctx context.Context) ([]fleet.Cluster, error) {
+	return s.shared.Clusters(ctx, nil)
+}
+
+// Pools returns the live ones of each of these clusters.
+func (s *Store) Pools(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID][]fleet.Pool, error) {
+	rows, err := s.queries.NodePoolListByClusters(ctx, clusters)
+	pools := map[uuid.UUID][]fleet.Pool{}
+	for _, p := range rows {
+		pool := fleet.Pool{ID: p.ID, Name: p.Name, Worker: p.Worker, MachineType: p.MachineType, AutoscaleMin: p.AutoscaleMin, AutoscaleMax: p.AutoscaleMax}
+		pools[p.ClusterID] = append(pools[p.ClusterID], pool)
+	}
+	return pools, failed("read the catalog's pools", err)
 }
 
 // PutClusters adds or overwrites clusters. Whatever else is in them than their contents is marked deleted.

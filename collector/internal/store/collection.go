@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -58,26 +57,14 @@ type Attempt struct {
 
 // StartAttempt writes nothing. It returns ErrGone unless the cluster is live.
 func (s *Store) StartAttempt(ctx context.Context, cluster uuid.UUID) (Attempt, error) {
-	attempt, err := s.starts.Do(ctx, cluster)
-	if err == nil && attempt == nil {
+	row, err := s.queries.ClusterGetForCollection(ctx, cluster)
+	if errors.Is(err, pgx.ErrNoRows) {
 		return Attempt{}, ErrGone
 	}
-	return fleet.OrZero(attempt), failed("read the cluster's rows", err)
+	return attemptOf(row), failed("read the cluster's rows", err)
 }
 
-// startAttempts returns nil for a cluster that is not live.
-func (s *Store) startAttempts(ctx context.Context, clusters []uuid.UUID) ([]*Attempt, error) {
-	rows, err := s.queries.ClusterListForCollection(ctx, clusters)
-	attempts := make([]*Attempt, len(clusters))
-	for i, cluster := range clusters {
-		if found := slices.IndexFunc(rows, func(row db.ClusterListForCollectionRow) bool { return row.ID == cluster }); found >= 0 {
-			attempts[i] = attemptOf(rows[found])
-		}
-	}
-	return attempts, err
-}
-
-func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
+func attemptOf(row db.ClusterGetForCollectionRow) Attempt {
 	names := fleet.Contents{Pools: make([]fleet.Pool, len(row.PoolIds)), Namespaces: make([]fleet.Namespace, len(row.NamespaceIds))}
 	names.NamespaceProject = row.NamespaceProject
 	for i, id := range row.PoolIds {
@@ -86,7 +73,7 @@ func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
 	for i, id := range row.NamespaceIds {
 		names.Namespaces[i] = fleet.Namespace{ID: id, NameOnCluster: row.NamesOnCluster[i], HashedName: row.HashedNames[i]}
 	}
-	return &Attempt{
+	return Attempt{
 		Cluster: row.ID, Started: row.Started, Previous: fleet.OrZero(row.Attempted), Failing: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)),
 		HasShoot: row.HasShoot, ShootGone: row.ShootGone, Names: names,
 	}
@@ -96,14 +83,10 @@ func attemptOf(row db.ClusterListForCollectionRow) *Attempt {
 
 // RecordCollection stores a snapshot with its parts, whole or not at all.
 func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
-	if attempt.Names.NamespaceProject == nil && attempt.Failing == "" {
-		written, err = s.snapshots.Do(ctx, collected{attempt, c})
-		return written, failed("store the snapshot", err)
-	}
 	return s.end(ctx, attempt.recovery("The cluster is collected again."), func(tx *Store) (bool, error) {
-		written, err := tx.putSnapshots(ctx, []collected{{attempt, c}})
-		if !written[0] || attempt.Names.NamespaceProject == nil {
-			return written[0], failed("store the snapshot", err)
+		written, err := tx.putSnapshot(ctx, attempt, c)
+		if !written || attempt.Names.NamespaceProject == nil {
+			return written, failed("store the snapshot", err)
 		}
 		return true, failed("store the namespaces", tx.putNamed(ctx, attempt.Cluster, c.Named))
 	})

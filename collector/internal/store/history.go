@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -31,10 +32,16 @@ func (s *Store) BackfillClusters(ctx context.Context, reach time.Time) ([]Backfi
 	return clusters, failed("list the clusters for history", err)
 }
 
+// defaultBackfill is how far back a command may yet read where none has said otherwise.
+const defaultBackfill = 720 * time.Hour
+
 // PutHistoryStatus notes that history is being kept, and how far behind it is.
 func (s *Store) PutHistoryStatus(ctx context.Context, backfill time.Duration, backlog history.Backlog) error {
 	return failed("store the status of history", s.queries.HistoryStatusUpdate(ctx, db.HistoryStatusUpdateParams{
-		BackfillHours: int32(backfill / time.Hour), WaitingHours: backlog.Waiting, BlockedHours: backlog.Blocked,
+		BackfillHours: int32(backfill / time.Hour),
+		ReachHours:    int32(cmp.Or(backfill, defaultBackfill) / time.Hour),
+		WaitingHours:  backlog.Waiting,
+		BlockedHours:  backlog.Blocked,
 	}))
 }
 
@@ -47,7 +54,6 @@ type HistoryOwner struct {
 
 // HistoryOwner is for a one-off command. Where no `collector run` keeps history, one with the default backfill may yet come.
 func (s *Store) HistoryOwner(ctx context.Context, own time.Duration) (HistoryOwner, error) {
-	const defaultBackfill = 720 * time.Hour
 	keeper, err := s.Keeper(ctx)
 	if err != nil {
 		return HistoryOwner{}, err

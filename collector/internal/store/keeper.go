@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
-	"github.com/fleetview-dev/fleetview/internal/gardenidentity"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
@@ -54,7 +54,7 @@ func (s *Store) AddUnwatched(ctx context.Context, span history.Span) error {
 
 // GardenIdentity returns that of the database's garden, or "".
 func (s *Store) GardenIdentity(ctx context.Context) (string, error) {
-	return gardenidentity.Stored(ctx, s.db)
+	return gardenconn.StoredIdentity(ctx, s.db)
 }
 
 // BindGarden records the identity of a database's first garden.

@@ -42,16 +42,6 @@ func (s *Store) DeleteLostJobs(ctx context.Context, longestRun, longestSnooze ti
 	return failed("delete lost jobs", s.queries.JobDeleteLost(ctx, db.JobDeleteLostParams{RunSeconds: longestRun.Seconds(), SnoozeSeconds: longestSnooze.Seconds()}))
 }
 
-// MoveJob puts a job into another queue, as another kind, for which River has no call.
-func (s *Store) MoveJob(ctx context.Context, id int64, queue, kind string) error {
-	return failed("move the job", s.queries.JobMove(ctx, db.JobMoveParams{ID: id, Queue: queue, Kind: kind}))
-}
-
-// RequeueMovedJobs moves once more the jobs that were moved so long ago, and still wait.
-func (s *Store) RequeueMovedJobs(ctx context.Context, ago time.Duration, queue, kind string, priority int16) error {
-	return failed("move the jobs that wait", s.queries.JobMoveOn(ctx, db.JobMoveOnParams{AgoSeconds: ago.Seconds(), Queue: queue, Kind: kind, Priority: priority}))
-}
-
 // Unrecorded counts the clusters whose last attempt could not be recorded, and returns the error of one.
 func (s *Store) Unrecorded(ctx context.Context) (clusters int64, example string, err error) {
 	row, err := s.queries.JobCountUnrecorded(ctx)

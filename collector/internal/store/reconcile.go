@@ -8,18 +8,6 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// ClustersToCompare returns every cluster that the catalog has ever had, with the fields that drift depends on.
-func (s *Store) ClustersToCompare(ctx context.Context) ([]fleet.Cluster, error) {
-	rows, err := s.queries.ClusterListForReconcile(ctx)
-	clusters := make([]fleet.Cluster, len(rows))
-	for i, row := range rows {
-		clusters[i] = fleet.Cluster{ID: row.ID, RequestedVersion: row.RequestedVersion, System: row.System, Live: row.Live, Rollout: fleet.Rollout{
-			Ready: row.Ready, Updating: row.Updating, SyncEvent: fleet.OrZero(row.SyncEvent), SyncStatus: fleet.OrZero(row.SyncStatus), Changed: row.Changed,
-		}}
-	}
-	return clusters, failed("list the clusters", err)
-}
-
 // PutFindings brings the open findings up to date, opens one for each sure disagreement
 // that has none, and resolves those that are not among them. The rest become the unjudged differences.
 // It writes an event for each that it opens or resolves.

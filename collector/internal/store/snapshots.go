@@ -2,75 +2,46 @@ package store
 
 import (
 	"context"
-	"slices"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// collected is an attempt that has succeeded.
-type collected struct {
-	attempt    Attempt
-	collection fleet.Collection
-}
-
-// snapshotRow goes to PostgreSQL as JSON, which unlike an array can carry NULL and lists.
-type snapshotRow struct {
-	ClusterID           uuid.UUID        `json:"cluster_id"`
-	Observed            time.Time        `json:"observed"`
-	Nodes               *int32           `json:"nodes"`
-	NodesReady          *int32           `json:"nodes_ready"`
-	NodesUnmatched      int32            `json:"nodes_unmatched"`
-	Pods                *int32           `json:"pods"`
-	PodsSource          string           `json:"pods_source,omitempty"`
-	PodsSourceReason    string           `json:"pods_source_reason,omitempty"`
-	PodsNodesCovered    *int32           `json:"pods_nodes_covered"`
-	PodsAllocatable     *int32           `json:"pods_allocatable"`
-	CPUAllocatableM     *int64           `json:"cpu_allocatable_m"`
-	MemoryAllocatableMi *int64           `json:"memory_allocatable_mi"`
-	NodeFacts           *fleet.NodeFacts `json:"node_facts"`
-	KubeletVersions     []string         `json:"kubelet_versions"`
-}
-
-func snapshotRowOf(attempt Attempt, c fleet.Collection) snapshotRow {
-	row := snapshotRow{
-		ClusterID: attempt.Cluster, Observed: attempt.Started, Nodes: c.Nodes, NodesReady: c.NodesReady, NodesUnmatched: c.NodesUnmatched,
-		Pods: c.Pods, PodsSource: string(c.PodsSource), PodsSourceReason: string(c.SourceReason), PodsNodesCovered: c.PodsNodesCovered,
-		PodsAllocatable: c.PodsAllocatable, CPUAllocatableM: c.CPUAllocatableM, MemoryAllocatableMi: c.MemoryAllocatableMi, NodeFacts: c.NodeFacts,
+// putSnapshot reports whether it was written.
+func (s *Store) putSnapshot(ctx context.Context, attempt Attempt, c fleet.Collection) (bool, error) {
+	params := db.SnapshotStoreParams{
+		ClusterID:           attempt.Cluster,
+		Observed:            attempt.Started,
+		Nodes:               c.Nodes,
+		NodesReady:          c.NodesReady,
+		NodesUnmatched:      c.NodesUnmatched,
+		Pods:                c.Pods,
+		PodsSource:          fleet.OrNil(string(c.PodsSource)),
+		PodsSourceReason:    fleet.OrNil(string(c.SourceReason)),
+		PodsNodesCovered:    c.PodsNodesCovered,
+		PodsAllocatable:     c.PodsAllocatable,
+		CPUAllocatableM:     c.CPUAllocatableM,
+		MemoryAllocatableMi: c.MemoryAllocatableMi,
 	}
-	for _, kubelet := range fleet.OrZero(c.NodeFacts).Kubelets {
-		row.KubeletVersions = append(row.KubeletVersions, kubelet.Value)
-	}
-	if c.NodeFacts != nil && fleet.Untallied(*c.Nodes, c.NodeFacts.Kubelets) > 0 {
-		row.KubeletVersions = append(row.KubeletVersions, "")
-	}
-	return row
-}
-
-// putSnapshots reports for each whether it was written.
-func (s *Store) putSnapshots(ctx context.Context, all []collected) (written []bool, err error) {
-	var params db.SnapshotStoreParams
-	rows := make([]snapshotRow, len(all))
-	for i, c := range all {
-		rows[i] = snapshotRowOf(c.attempt, c.collection)
-		for id, nodes := range c.collection.Pools {
-			params.PoolClusters, params.PoolIds = append(params.PoolClusters, c.attempt.Cluster), append(params.PoolIds, id)
-			params.PoolNodes, params.PoolNodesReady = append(params.PoolNodes, nodes.Total), append(params.PoolNodesReady, nodes.Ready)
+	if facts := c.NodeFacts; facts != nil {
+		params.NodeFacts = new(jsonText(facts))
+		for _, kubelet := range facts.Kubelets {
+			params.KubeletVersions = append(params.KubeletVersions, kubelet.Value)
 		}
-		for id, pods := range c.collection.NamespacePods {
-			params.NamespaceClusters, params.NamespaceIds = append(params.NamespaceClusters, c.attempt.Cluster), append(params.NamespaceIds, id)
-			params.NamespacePods = append(params.NamespacePods, pods)
+		if fleet.Untallied(*c.Nodes, facts.Kubelets) > 0 {
+			params.KubeletVersions = append(params.KubeletVersions, "")
 		}
 	}
-	params.Snapshots = jsonText(rows)
-	stored, err := s.queries.SnapshotStore(ctx, params)
-	for _, row := range rows {
-		written = append(written, slices.Contains(stored, row.ClusterID))
+	for id, nodes := range c.Pools {
+		params.PoolIds = append(params.PoolIds, id)
+		params.PoolNodes = append(params.PoolNodes, nodes.Total)
+		params.PoolNodesReady = append(params.PoolNodesReady, nodes.Ready)
 	}
-	return written, err
+	for id, pods := range c.NamespacePods {
+		params.NamespaceIds = append(params.NamespaceIds, id)
+		params.NamespacePods = append(params.NamespacePods, pods)
+	}
+	return s.queries.SnapshotStore(ctx, params)
 }
 
 // HasRealSnapshots reports whether any was measured, and not invented.

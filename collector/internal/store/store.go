@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/fleetview-dev/fleetview/collector/internal/coalesce"
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -25,28 +24,18 @@ type Store struct {
 	db      db.DBTX
 	queries *db.Queries
 	// shared has the reads that the staff API makes too.
-	shared fleetstore.Garden
-
-	// These join the statements of a round's attempts. A transaction has neither.
-	starts    *coalesce.Group[uuid.UUID, *Attempt]
-	snapshots *coalesce.Group[collected, bool]
+	shared fleetstore.Catalog
 }
-
-// The queue hands out jobs in bursts, so their starts need less time to gather than their results.
-const startWindow, snapshotWindow = 3 * time.Millisecond, 20 * time.Millisecond
 
 // New returns a Store whose calls each commit by themselves.
 func New(pool *pgxpool.Pool) *Store {
-	s := &Store{pool: pool, db: pool, queries: db.New(pool), shared: fleetstore.NewGarden(pool)}
-	s.starts = &coalesce.Group[uuid.UUID, *Attempt]{Run: s.startAttempts, Window: startWindow}
-	s.snapshots = &coalesce.Group[collected, bool]{Run: s.putSnapshots, Window: snapshotWindow}
-	return s
+	return &Store{pool: pool, db: pool, queries: db.New(pool), shared: fleetstore.NewCatalog(pool)}
 }
 
 // Transact calls do with a Store whose writes commit together, or not at all.
 func (s *Store) Transact(ctx context.Context, do func(tx *Store) error) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
-		return do(&Store{pool: s.pool, db: tx, queries: db.New(tx), shared: fleetstore.NewGarden(tx)})
+		return do(&Store{pool: s.pool, db: tx, queries: db.New(tx), shared: fleetstore.NewCatalog(tx)})
 	})
 }
 
@@ -71,11 +60,15 @@ func (s *Store) SetFault(ctx context.Context, heartbeat fleet.Heartbeat) error {
 	}))
 }
 
+// DefaultCatalogInterval is what the first sync announces if it has no interval, as in `collector migrate`.
+const DefaultCatalogInterval = 10 * time.Second
+
 // Claim waits for the transactions that have written the heartbeat, and then writes
 // it with the time of that moment, unless the last beat is younger than minimumAge.
 func (s *Store) Claim(ctx context.Context, heartbeat fleet.Heartbeat, minimumAge time.Duration) (claimed bool, err error) {
 	written, err := s.queries.HeartbeatClaim(ctx, db.HeartbeatClaimParams{
-		Name: string(heartbeat.Worker), IntervalSeconds: fleet.OrNil(heartbeat.Interval.Seconds()), UnlessWithinSeconds: minimumAge.Seconds(),
+		Name: string(heartbeat.Worker), IntervalSeconds: fleet.OrNil(heartbeat.Interval.Seconds()),
+		FirstIntervalSeconds: DefaultCatalogInterval.Seconds(), UnlessWithinSeconds: minimumAge.Seconds(),
 	})
 	return written > 0, failed("write the heartbeat", err)
 }

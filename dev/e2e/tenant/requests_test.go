@@ -18,7 +18,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/realstack"
-	"github.com/fleetview-dev/fleetview/dev/release"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
@@ -70,14 +69,14 @@ func shapes() map[string]func(*corev1.PodSpec) {
 }
 
 // startShapes returns the answer once it has rates, and each namespace's pod as the API server admitted it.
-func startShapes(t *testing.T, extension string) (answer *pb.GetClusterWorkloadMetricsResponse, pods map[string]*corev1.Pod) {
+func startShapes(t *testing.T) (answer *pb.GetClusterWorkloadMetricsResponse, pods map[string]*corev1.Pod) {
 	api, workload := startAPIServer(t), realstack.Workload{Nodes: []realstack.Node{{Name: "a"}}}
 	require.NoError(t, api.Client.Create(t.Context(),
 		&nodev1.RuntimeClass{ObjectMeta: metav1.ObjectMeta{Name: "sandboxed"}, Handler: "kata", Overhead: &nodev1.Overhead{PodFixed: amounts(120)}}))
 	for namespace, shape := range shapes() {
 		workload.Pods = append(workload.Pods, realstack.Pod{Namespace: namespace, Node: "a", Shape: shape})
 	}
-	s := start(t, api, &fundamentdb.Project{Name: "unused"}, realstack.MonitoringOptions{Pods: realstack.TenantMetrics, ExtensionBinary: extension}, workload)
+	s := start(t, api, &fundamentdb.Project{Name: "unused"}, realstack.MonitoringOptions{Pods: realstack.TenantMetrics}, workload)
 
 	onceScrapedTwice(t, func(c *assert.CollectT) {
 		now, err := s.metrics.GetClusterWorkloadMetrics(t.Context(), request(s, &pb.GetClusterWorkloadMetricsRequest{ClusterId: s.clusterID}))
@@ -117,7 +116,7 @@ func assertReserved(t *testing.T, row *pb.NamespaceUsage, pod *corev1.Pod, lower
 
 func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
 	t.Parallel()
-	answer, pods := startShapes(t, "")
+	answer, pods := startShapes(t)
 	require.Equal(t, []string{"PARTIAL tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
 	unordered := answer.GetUnavailable()[0].GetNamespaces()
 	assert.Less(t, len(unordered), len(pods)/4)
@@ -129,16 +128,5 @@ func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
 		assertReserved(t, row, pod, slices.Contains(unordered, pod.Namespace))
 		require.NotNil(t, row.NetworkReceiveMbS)
 		assert.Equal(t, pod.Spec.HostNetwork, row.GetNetworkReceiveMbS() == 0, pod.Namespace)
-	}
-}
-
-func TestAShootWithTheReleasedExtensionStillWorks(t *testing.T) {
-	t.Parallel()
-	answer, pods := startShapes(t, release.Binary(t, "gardener-extension"))
-	assert.Equal(t, []string{"PARTIAL tenant-metrics 0/0", "INEXACT tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
-	for _, row := range answer.GetNamespaces() {
-		assertReserved(t, row, pods[row.GetNamespace()], row.GetNamespace() != "plain")
-		assert.EqualValues(t, 1, row.GetPods())
-		assert.Positive(t, row.GetCpuCores())
 	}
 }

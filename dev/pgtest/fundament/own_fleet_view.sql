@@ -1,4 +1,4 @@
--- Fundament's own FUN-23, which takes the names of our released layout.
+-- Fundament's own FUN-23, which takes the names of our old layout.
 
 DO $$
 DECLARE role name;

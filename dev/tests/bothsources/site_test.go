@@ -52,7 +52,7 @@ func newSite(t *testing.T, source string) *site {
 	t.Parallel()
 	s := &site{Landscape: landscape.New(t), t: t, source: source, shoots: map[string]*landscape.Shoot{}, owners: map[string]uuid.UUID{}}
 	if s.fundament() {
-		s.db = pgtest.IsolatedHost(t, pgtest.Health)
+		s.db = pgtest.MigratedHost(t, pgtest.Health)
 	} else {
 		s.db = pgtest.Gardener(t)
 	}

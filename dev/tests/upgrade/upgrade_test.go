@@ -2,284 +2,156 @@ package upgrade_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
-	"net/http"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
-	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
-	"github.com/fleetview-dev/fleetview/dev/release"
-	"github.com/fleetview-dev/fleetview/dev/testfleet"
-	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/dev/releases"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-const (
-	secret   = "the secret of the upgrade tests"
-	clusters = 12
-)
-
-// build gives the path of a deployable's binary.
-type build func(t testing.TB, deployable string) string
-
-func current(t testing.TB, deployable string) string {
-	binary, err := process.Build(t.Context(), deployable)
-	require.NoError(t, err)
-	return binary
-}
-
-// site is a database that the last release has installed and filled.
-type site struct {
-	testfleet.Test
-	t *testing.T
-}
-
-func newSite(t *testing.T, db *pgtest.DB) site {
-	t.Helper()
-	s := site{t: t}
-	s.collector(release.Binary, 0, process.Env{"DATABASE_URL": db.AdminURL()}, "migrate")
-	s.Test = testfleet.NewTest(t, db, clusters)
-	s.admin(release.Binary, "listing", "org-1", "on")
-	setVersion := func(i int, version string) {
-		s.Landscape.Update(s.Shoots[i], func(shoot *landscape.Shoot) { shoot.Version = version })
-	}
-	setVersion(0, "1.30.1")
-	setVersion(1, "1.31.1")
-	s.collector(release.Binary, 0, s.env(database.RoleCollector), "once")
-	// The second round leaves a resolved finding, a failure, a hibernated Shoot and one that is gone.
-	setVersion(1, "1.33.1")
-	s.Break(2, landscape.Unavailable)
-	s.Landscape.Update(s.Shoots[3], func(shoot *landscape.Shoot) { shoot.Hibernated = true })
-	s.Landscape.Update(s.Shoots[4], func(shoot *landscape.Shoot) { shoot.Health = "unhealthy" })
-	s.Landscape.Remove(s.Shoots[5])
-	s.collector(release.Binary, 3, s.env(database.RoleCollector), "once")
-	return s
-}
-
-func (s site) env(role string) process.Env {
-	return s.CollectorEnv(process.Env{"DATABASE_URL": s.Database.URL(role), "JWT_SECRET": secret})
-}
-
-func (s site) collector(of build, wantStatus int, env process.Env, args ...string) string {
-	s.t.Helper()
-	result, err := process.Run(s.t.Context(), of(s.t, "collector"), env, args...)
-	require.NoError(s.t, err)
-	require.Equal(s.t, wantStatus, result.ExitCode, "collector %v\n%s%s", args, result.Stdout, result.Stderr)
-	return result.Stdout
-}
-
-func (s site) admin(of build, args ...string) string {
-	s.t.Helper()
-	return s.collector(of, 0, process.Env{"DATABASE_URL": s.Database.AdminURL()}, args...)
-}
-
-func (s site) serve(of build, deployable string, env process.Env, args ...string) *process.Process {
-	s.t.Helper()
-	running, err := process.StartService(s.t.Context(), of(s.t, deployable), env, args...)
-	require.NoError(s.t, err)
-	s.t.Cleanup(running.Kill)
-	return running
-}
-
-// apis is the three APIs of one build.
-type apis struct {
-	site
-	staff, public, tenants string
-}
-
-// start takes the logins in the order of database.Logins.
-func (s site) start(of build, logins []string) apis {
-	return apis{
-		s, s.serve(of, "platform-admin-api", s.env(logins[1])).URL, s.serve(of, "platform-public-api", s.env(logins[2])).URL,
-		s.serve(of, "organization-api", s.env(logins[3])).URL,
-	}
-}
-
-func (a apis) call(url, token, body string) (answer map[string]any) {
-	a.t.Helper()
-	request, err := http.NewRequestWithContext(a.t.Context(), http.MethodPost, url, strings.NewReader(body))
-	require.NoError(a.t, err)
-	request.Header = http.Header{
-		"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}, "Fun-Organization": {a.Organizations[0].ID.String()},
-	}
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(a.t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	require.NoError(a.t, err)
-	require.Equal(a.t, http.StatusOK, response.StatusCode, "%s: %s", url, text)
-	require.NoError(a.t, json.Unmarshal(text, &answer))
-	return answer
-}
-
-func (a apis) asStaff(method, body string) map[string]any {
-	return a.call(a.staff+"/fleet.v1.FleetService/"+method, tokens.Staff(secret), body)
-}
-
-func (a apis) asTenant(method, body string) map[string]any {
-	organization := a.Organizations[0]
-	return a.call(a.tenants+"/organization.v1."+method, tokens.Tenant(secret, organization.Members[0].User, organization.ID), body)
-}
-
-// answers is all that the three say of the fleet, without what moves by itself and what this build adds.
-func (a apis) answers() map[string]any {
-	all := map[string]any{
-		"summary":       a.asStaff("GetFleetSummary", "{}"),
-		"organizations": a.asStaff("ListOrganizations", "{}"),
-		"clusters":      a.asStaff("ListClusters", "{}"),
-		"findings":      a.asStaff("ListDriftFindings", `{"includeResolved": true}`),
-		"overview":      a.call(a.public+"/platform.v1.OverviewService/GetPlatformOverview", "", "{}"),
-		"listing":       a.asTenant("PublicListingService/GetPublicListing", "{}"),
-	}
-	for i, cluster := range a.Clusters {
-		id := `{"clusterId": "` + cluster.ID.String() + `"}`
-		all[cluster.Name] = a.asStaff("GetCluster", id)
-		if i < testfleet.ClustersPerOrganization {
-			all[cluster.Name+", to its tenant"] = a.asTenant("ClusterService/GetCluster", id)
-		}
-	}
-	eachObject(all, func(object map[string]any) {
-		for _, key := range []string{
-			"generatedAt", "ageSeconds", "catalogHeartbeat", "clustersNotMonitored", "notMonitored", "clustersNamespacesUnknown",
-			"clustersNamespacesUnsearched", "clustersPodsUnknown", "clustersCapacityUnknown", "openFindingsUnowned", "unjudgedDifferences",
-			"capacityUnknownReason", "nodesUnknownReason", "podsSourceReason",
-			"cause", "owner", "causeDetail", "muted", "causes", "clustersMuted", "clustersUnsearched", "forcedUpgrades", "gardenGaps",
-			"lastOperation", "conditions", "nodeFacts", "clustersUseUnknown", "growth", "clustersVersionUnknown",
-		} {
-			delete(object, key)
-		}
-		if object["region"] != nil {
-			delete(object, "clustersUnmeasured")
-		}
-	})
-	return all
-}
-
-func eachObject(value any, visit func(map[string]any)) {
-	switch typed := value.(type) {
-	case map[string]any:
-		visit(typed)
-		for _, inner := range typed {
-			eachObject(inner, visit)
-		}
-	case []any:
-		for _, inner := range typed {
-			eachObject(inner, visit)
-		}
-	}
-}
-
-func TestADatabaseOfTheLastReleaseOpensWhole(t *testing.T) {
+func eachDump(t *testing.T, test func(*testing.T, releases.Dump, *pgtest.DB)) {
 	t.Parallel()
-	for name, db := range map[string]*pgtest.DB{"its own tables": pgtest.Empty(t), "Fundament's": pgtest.Host(t)} {
-		t.Run(name, func(t *testing.T) {
+	for _, dump := range releases.All() {
+		t.Run(dump.Name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t, db)
-			old := s.start(release.Binary, database.ServiceRoles())
-			before := old.answers()
-			require.Len(t, old.asStaff("ListDriftFindings", `{"includeResolved": true}`)["findings"], 3)
-			const goneShoots = "SELECT count(deleted) FROM "
-			require.Equal(t, 1, s.Count(goneShoots+"tenant.gardener_shoots"))
-
-			s.admin(current, "migrate")
-			assert.Equal(t, before, old.answers(), "the released services, which were running all along")
-			assert.Equal(t, before, s.start(current, database.ServiceRoles()).answers(), "this build, with the released logins")
-			assert.Equal(t, before, s.start(current, database.Logins()).answers(), "this build, with its own logins")
-			s.admin(current, "migrate", "--isolated")
-			assert.Equal(t, before, s.start(current, database.Logins()).answers(), "isolated")
-			assert.Equal(t, 1, s.Count(goneShoots+"fleetview.gardener_shoots"))
-
-			s.collector(current, 3, s.env(database.LoginCollector), "once")
-			assert.Equal(t, 2, s.Count("SELECT count(*) FROM fleetview.drift_findings WHERE resolved IS NULL AND last_detected > first_detected"),
-				"the open findings carry on, with their dates")
-			assert.Equal(t, 3, s.Count("SELECT count(*) FROM fleetview.drift_findings"))
+			test(t, dump, dump.Load(t))
 		})
 	}
 }
 
-func TestTheLastReleaseRunsOnThisSchema(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, pgtest.Host(t))
-	require.NoError(t, s.Database.Exec(t.Context(), `CREATE VIEW public.report AS SELECT count(*) FROM tenant.cluster_snapshots;
-		DO $$ BEGIN CREATE ROLE reporter; EXCEPTION WHEN duplicate_object THEN NULL; END $$;
-		GRANT USAGE ON SCHEMA tenant TO reporter; GRANT SELECT (kind) ON tenant.drift_findings TO reporter`))
-	env := s.env(database.RoleCollector)
-	env["INVENTORY_INTERVAL"], env["RECONCILE_INTERVAL"] = "1s", "1s"
-	s.Break(2, landscape.NoFault)
-	collecting := s.serve(release.Binary, "collector", env, "run")
-	s.Await("SELECT count(*) = $1 FROM tenant.cluster_snapshots WHERE observed > $2", clusters-2, time.Now())
-	s.admin(current, "migrate")
-	assert.Equal(t, clusters, s.Count("SELECT * FROM public.report"), "an operator's view")
-	require.NoError(t, s.Database.Exec(t.Context(), "SET ROLE reporter; SELECT kind FROM tenant.drift_findings"), "an operator's grant")
-
-	// No sync runs now, so the catalog lacks this cluster.
-	added := &fundamentdb.Cluster{Name: "added", Pools: []*fundamentdb.Pool{{Name: "general"}}}
-	require.NoError(t, fundamentdb.InsertClusters(t.Context(), s.Admin, s.Organizations[0].ID, added))
-	stray := &landscape.Shoot{Namespace: "garden-org-0", Name: "by-hand"}
-	require.NoError(t, s.Landscape.Add(&landscape.Shoot{Namespace: "garden-org-0", ClusterID: added.ID.String(), Version: "1.29.0"}, stray))
-	s.AwaitRound(clusters - 1)
-	s.Await("SELECT count(*) = 1 FROM tenant.drift_findings WHERE kind = 'shoot_unlabeled' AND last_detected > first_detected")
-	require.NoError(t, collecting.Stop())
-
-	assert.Contains(t, s.admin(release.Binary, "migrate"), "Nothing to do")
-	s.admin(release.Binary, "listing", "org-0", "on")
-	s.collector(release.Binary, 0, env, "probe", "org-0/added")
-	old := s.start(release.Binary, database.ServiceRoles())
-	assert.Len(t, old.asStaff("ListClusters", "{}")["clusters"], clusters+1)
-	assert.Equal(t, true, old.asTenant("PublicListingService/GetPublicListing", "{}")["listed"])
-	old.asTenant("PublicListingService/SetPublicListing", `{"listed": false}`)
-	assert.Contains(t, s.admin(current, "listing"), "1 of 2 organizations")
-
-	// And forward again, at intervals that nothing outlives between the two readings.
-	// The stray Shoot goes first, since only this build would name its organization.
-	env = s.env(database.RoleCollector)
-	s.Landscape.Remove(stray)
-	s.collector(current, 3, env, "once")
-	assert.Equal(t, 1, s.Count("SELECT count(resolved) FROM tenant.drift_findings WHERE kind = 'shoot_unlabeled'"))
-	assert.Equal(t, old.answers(), s.start(current, database.ServiceRoles()).answers())
-	s.collector(current, 0, env, "doctor")
-
-	// What is new works with the released logins too.
-	assert.Zero(t, s.Count(`SELECT count(*) FROM pg_class c, pg_roles r
-		WHERE c.relnamespace = 'fleetview'::regnamespace AND c.relrowsecurity AND r.rolname IN ('`+strings.Join(database.ServiceRoles(), "', '")+`')
-		  AND has_any_column_privilege(r.oid, c.oid, 'SELECT') AND NOT EXISTS (SELECT FROM pg_policy p WHERE p.polrelid = c.oid AND r.oid = ANY (p.polroles))`),
-		"a grant without a policy shows no row")
-	env["HISTORY_BACKFILL"] = "2h"
-	s.collector(current, 0, env, "history", "--cluster", "org-0/cluster-0")
-	assert.Positive(t, s.Count("SELECT count(*) FROM fleetview.hours"))
+func texts(t *testing.T, db *pgtest.DB, query string, args ...any) (values []string) {
+	t.Helper()
+	require.NoError(t, db.Admin.QueryRow(t.Context(), "SELECT ARRAY(SELECT value::text FROM ("+query+") AS rows (value) ORDER BY 1)", args...).Scan(&values))
+	return values
 }
 
-func TestARollbackLeavesNoClusterWaitingInAQueue(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, pgtest.Host(t))
-	s.admin(current, "migrate")
-	env := s.env(database.RoleCollector)
-	env["INVENTORY_INTERVAL"], env["INVENTORY_TIMEOUT"], env["INVENTORY_WORKERS"] = "1s", "1h", "4"
-	// One has timed out before, so it is queued as slow. The others are moved there.
-	_, err := s.Admin.Exec(t.Context(), "UPDATE fleetview.cluster_snapshots SET last_error_kind = 'timeout' WHERE cluster_id = $1", s.Clusters[2].ID)
-	require.NoError(t, err)
-	slow := []int{2, 6, 7, 8}
-	for _, i := range slow {
-		s.Break(i, landscape.Hang)
-	}
-	collecting := s.serve(current, "collector", env, "run")
-	s.Await("SELECT count(*) = $1 FROM fleetview_river.river_job WHERE queue = 'inventory_slow'", len(slow))
-	collecting.Kill()
+// gone has the columns that held nothing of the fleet, or only a copy.
+var gone = map[string][]string{
+	"gardener_shoots": {"digest", "searched_images"},
+	"history_turns":   {"stride", "failures"},
+	"history_status":  {"retention_hours"},
+}
 
-	for _, i := range slow {
-		s.Break(i, landscape.NoFault)
+// shootAsColumns writes a Shoot's facts under the names of the columns that they had.
+const shootAsColumns = `to_jsonb(r) || r.facts || r.memory || jsonb_build_object(
+	'testing', r.facts -> 'unmonitored', 'deleting', r.facts ? 'deletion_mark',
+	'machine_types', (SELECT coalesce(jsonb_object_agg(w ->> 'name', w -> 'machine_type'), '{}') FROM jsonb_array_elements(r.facts -> 'workers') w),
+	'report', r.facts -> 'report' || jsonb_build_object('pools', (
+		SELECT jsonb_agg(jsonb_build_object('worker', w -> 'name', 'kubernetes', w -> 'kubernetes', 'image', (w ->> 'image') || ':' || (w ->> 'image_version')))
+		FROM jsonb_array_elements(r.facts -> 'workers') w)))`
+
+func TestEveryRowSurvives(t *testing.T) {
+	eachDump(t, func(t *testing.T, dump releases.Dump, db *pgtest.DB) {
+		before := map[string][]string{}
+		for _, table := range texts(t, db, `SELECT schemaname || '.' || tablename FROM pg_tables
+			WHERE schemaname IN ('tenant', 'fleetview') AND tablename <> 'installation'`) {
+			_, name, _ := strings.Cut(table, ".")
+			before[table] = texts(t, db, "SELECT jsonb_strip_nulls(to_jsonb(r)) - coalesce($1::text[], '{}') FROM "+table+" r", gone[name])
+		}
+		filled := []string{"cluster_snapshots", "node_pool_snapshots", "namespace_snapshots", "gardener_shoots"}
+		if dump != releases.Schema14Gardener {
+			filled = append(filled, "drift_findings")
+		}
+		if dump != releases.Schema7 {
+			filled = append(filled, "events", "periods", "forced_upgrades")
+		}
+		for _, name := range filled {
+			require.NotEmpty(t, slices.Concat(before["tenant."+name], before["fleetview."+name]), "the dump has no %s", name)
+		}
+
+		require.NoError(t, migrator.Run(t.Context(), db.Admin, migrator.Options{Source: dump.Source, Isolated: dump.OldLayout, Output: io.Discard}))
+
+		for table, rows := range before {
+			_, name, _ := strings.Cut(table, ".")
+			if slices.Contains(texts(t, db, "SELECT to_regclass($1) IS NULL", table), "true") {
+				table = "fleetview." + name
+			}
+			now := "to_jsonb(r)"
+			switch table {
+			case "fleetview.gardener_shoots":
+				now = shootAsColumns
+			case "tenant.organizations":
+				now += " || jsonb_build_object('listed_publicly', r.id IN (SELECT organization_id FROM fleetview.listings WHERE listed))"
+			}
+			lost := texts(t, db, "SELECT old FROM unnest($1::text[]) old WHERE NOT EXISTS (SELECT FROM "+table+" r WHERE "+now+" @> old::jsonb)", rows)
+			assert.Empty(t, lost, table)
+		}
+	})
+}
+
+// moving has the fields whose values depend on how long ago the dump was made.
+var moving = []string{
+	"ageSeconds", "generatedAt", "stale", "clustersStale", "podsStale", "lastSeen", "clustersUnsearched",
+	"load", "growth", "cpuUsedM", "memoryUsedMi", "clustersUseUnknown",
+	"unknownHours", "hibernatedHours", "atLeast", "canChange", "end", "history", "gardenGaps",
+}
+
+// differences lists what an old answer has and a new one lacks.
+func differences(path string, old, now any) (found []string) {
+	switch typed := old.(type) {
+	case map[string]any:
+		fields, _ := now.(map[string]any)
+		for name, value := range typed {
+			if !slices.Contains(moving, name) {
+				found = append(found, differences(path+"."+name, value, fields[name])...)
+			}
+		}
+		return found
+	case []any:
+		if items, _ := now.([]any); len(items) == len(typed) {
+			for i, item := range typed {
+				found = append(found, differences(fmt.Sprintf("%s[%d]", path, i), item, items[i])...)
+			}
+			return found
+		}
+	default:
+		if old == now {
+			return nil
+		}
 	}
-	env["INVENTORY_TIMEOUT"] = "10s"
-	since := time.Now()
-	s.serve(release.Binary, "collector", env, "run")
-	s.Await("SELECT count(*) = $1 FROM tenant.cluster_snapshots WHERE observed > $2", clusters-2, since)
+	return []string{fmt.Sprintf("%s was %v, and is %v", path, old, now)}
+}
+
+func TestTheStaffAPIAnswersAsTheReleaseDid(t *testing.T) {
+	eachDump(t, func(t *testing.T, dump releases.Dump, db *pgtest.DB) {
+		env := process.Env{"DATABASE_URL": db.AdminURL(), "FLEET_SOURCE": string(dump.Source), "JWT_SECRET": releases.Secret}
+		result := process.Exec(t, "collector", env, "migrate", "--isolated")
+		require.Zero(t, result.ExitCode, result.Stderr)
+
+		env["DATABASE_URL"] = db.URL(database.LoginStaffAPI)
+		api := process.Serve(t, "platform-admin-api", env)
+		for _, call := range dump.Calls(t) {
+			answer, err := call.Send(t.Context(), api.URL)
+			require.NoError(t, err)
+			var old, now any
+			require.NoError(t, json.Unmarshal(call.Answer, &old))
+			require.NoError(t, json.Unmarshal(answer, &now))
+			assert.Empty(t, differences(call.Method, old, now), "%s", call.Request)
+		}
+
+		env["DATABASE_URL"] = db.URL(database.LoginCollector)
+		env["PROMETHEUS_URL"] = "mock"
+		assert.Regexp(t, `(?m)^ok +fleetview_collector`, process.Exec(t, "collector", env, "doctor").Stdout)
+		var listed []string
+		require.NoError(t, db.Pool(t, database.LoginPublicAPI).QueryRow(t.Context(), "SELECT ARRAY(SELECT name FROM fleetview.public_overview())").Scan(&listed))
+		assert.Equal(t, []string{"acme"}, listed)
+	})
+}
+
+func TestAMonthThatWasFinalStaysFinal(t *testing.T) {
+	t.Parallel()
+	db := releases.Schema14Gardener.Load(t)
+	require.NoError(t, db.Migrate(t.Context(), releases.Schema14Gardener.Source))
+	assert.Equal(t, []string{"zeta 10:00:00"}, texts(t, db, "SELECT organization_name || ' ' || (ended - began) FROM fleetview.final_lives"))
 }

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/fleetview-dev/fleetview/common/garden"
-	"github.com/fleetview-dev/fleetview/common/projectwatch"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 type Options struct {
 	Config     *rest.Config
 	Garden     *garden.Client
-	Projects   *projectwatch.Watcher
+	Projects   *gardenconn.Projects
 	Subjects   Subjects
 	Logger     *slog.Logger
 	Registerer prometheus.Registerer
@@ -43,12 +44,13 @@ type Options struct {
 
 // Controller syncs a namespace whenever its Project, its Shoots or our objects in it change.
 type Controller struct {
-	projects *projectwatch.Watcher
+	projects *gardenconn.Projects
 	subjects Subjects
 	logger   *slog.Logger
 	failures prometheus.Counter
 
-	shoots    cache.SharedIndexInformer
+	shoots    garden.ShootWatch[struct{}]
+	shootsIn  func(namespace string) []garden.Shoot
 	roles     *objects[*rbacv1.Role]
 	bindings  *objects[*rbacv1.RoleBinding]
 	informers []cache.SharedIndexInformer
@@ -73,34 +75,32 @@ func New(options Options) (*Controller, error) {
 		failures: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "fleetview_garden_access_failures_total", Help: "Failed attempts to bring a namespace's access in line.",
 		}),
-		shoots:   options.Garden.ShootInformer(),
+		shoots:   garden.WatchShoots(options.Garden, options.Logger, garden.NoDetails),
 		roles:    newObjects(rbac.RESTClient(), "roles", &rbacv1.Role{}, options.Logger, writes),
 		bindings: newObjects(rbac.RESTClient(), "rolebindings", &rbacv1.RoleBinding{}, options.Logger, writes),
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, slowestRetry)),
 	}
 
-	c.projects.Subscribe("garden-access", func(_ context.Context, event projectwatch.Event) error {
+	c.projects.Subscribe("garden-access", func(_ context.Context, event gardenconn.Event) error {
 		c.queue.Add(event.Namespace)
 		return nil
 	})
+	c.shootsIn = c.shoots.IndexShoots(func(shoot garden.Shoot) string { return shoot.Namespace })
+	c.shoots.OnShootChange(func(before, after garden.Shoot) { c.queue.Add(cmp.Or(after.Namespace, before.Namespace)) })
+	c.lists = append(c.lists, c.shoots.SyncWaiter)
 	// The first list of our own objects is what finds a namespace that was removed while we were down.
-	return c, errors.Join(
-		c.shoots.AddIndexers(cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}),
-		c.follow(c.shoots), c.follow(c.roles.informer), c.follow(c.bindings.informer))
+	return c, errors.Join(c.follow(c.roles.informer), c.follow(c.bindings.informer))
 }
 
 func (c *Controller) follow(informer cache.SharedIndexInformer) error {
-	list, err := garden.NewSyncWaiter(informer, c.logger)
-	if err != nil {
-		return err
-	}
-	c.informers, c.lists = append(c.informers, informer), append(c.lists, list)
+	c.informers = append(c.informers, informer)
+	c.lists = append(c.lists, garden.NewSyncWaiter(informer, c.logger))
 	enqueue := func(changed any) {
 		if name, err := cache.DeletionHandlingObjectToName(changed); err == nil {
 			c.queue.Add(name.Namespace)
 		}
 	}
-	_, err = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: enqueue, UpdateFunc: func(_, after any) { enqueue(after) }, DeleteFunc: enqueue,
 	})
 	return err
@@ -120,6 +120,7 @@ func (c *Controller) Ready(ctx context.Context) error {
 func (c *Controller) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { c.projects.Run(ctx) })
+	running.Go(func() { c.shoots.Run(ctx) })
 	for _, informer := range c.informers {
 		running.Go(func() { informer.RunWithContext(ctx) })
 	}

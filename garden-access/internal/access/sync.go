@@ -7,9 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/tools/cache"
-
-	"github.com/fleetview-dev/fleetview/common/garden"
 )
 
 var errNameTaken = errors.New("a Role or RoleBinding named " + objectName + " is not ours; delete or rename it")
@@ -31,13 +28,9 @@ func (c *Controller) sync(ctx context.Context, namespace string) error {
 }
 
 func (c *Controller) grant(ctx context.Context, namespace string) error {
-	cached, err := c.shoots.GetIndexer().ByIndex(cache.NamespaceIndex, namespace)
-	if err != nil {
-		return err
-	}
 	var shoots []string
-	for _, shoot := range cached {
-		shoots = append(shoots, garden.ShootOf(shoot).Name)
+	for _, shoot := range c.shootsIn(namespace) {
+		shoots = append(shoots, shoot.Name)
 	}
 	if err := c.roles.ensure(ctx, namespace, func(role *rbacv1.Role) { role.Rules = rulesFor(shoots) }); err != nil {
 		return err

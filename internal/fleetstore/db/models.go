@@ -5,8 +5,52 @@
 package db
 
 import (
+	"time"
+
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/google/uuid"
 )
+
+type FleetviewCluster struct {
+	ID                  uuid.UUID
+	OrganizationID      uuid.UUID
+	Name                string
+	Region              *string
+	RequestedVersion    *string
+	System              bool
+	Live                bool
+	Created             time.Time
+	Deleted             *time.Time
+	Status              string
+	StatusMessage       *string
+	NeedsAttention      bool
+	NeedsAttentionSince *time.Time
+	Cause               *string
+	CauseDetail         *string
+	Muted               bool
+	SyncError           *string
+	ShootUID            *string
+	ShootVersion        *string
+	Seed                *string
+	Scheduled           bool
+	Counted             bool
+	Monitored           bool
+	UpSince             time.Time
+	UncountedSince      time.Time
+	Ready               bool
+	Updating            bool
+	SyncEvent           *string
+	SyncStatus          *string
+	Changed             time.Time
+	NodePools           int32
+	AutoscaleMin        int64
+	AutoscaleMax        int64
+	Projects            int32
+	Namespaces          *int32
+	NamespaceProject    *uuid.UUID
+	Digest              *int64
+	Number              int32
+}
 
 type FleetviewGardenReading struct {
 	Resource string

@@ -73,7 +73,8 @@ func (q *Queries) UnjudgedCount(ctx context.Context) (int64, error) {
 }
 
 const workerList = `-- name: WorkerList :many
-SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, fault, overdue, now()::timestamptz AS now
+SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, coalesce(cutoff, now())::timestamptz AS cutoff,
+       mock, central, fault, overdue, now()::timestamptz AS now
 FROM fleetview.worker_states
 `
 
@@ -81,6 +82,7 @@ type WorkerListRow struct {
 	Name            string
 	Beat            *time.Time
 	IntervalSeconds int32
+	Cutoff          time.Time
 	Mock            bool
 	Central         bool
 	Fault           *string
@@ -101,6 +103,7 @@ func (q *Queries) WorkerList(ctx context.Context) ([]WorkerListRow, error) {
 			&i.Name,
 			&i.Beat,
 			&i.IntervalSeconds,
+			&i.Cutoff,
 			&i.Mock,
 			&i.Central,
 			&i.Fault,

@@ -1,5 +1,6 @@
 -- name: WorkerList :many
-SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, mock, central, fault, overdue, now()::timestamptz AS now
+SELECT name, beat, coalesce(interval_seconds, 0)::integer AS interval_seconds, coalesce(cutoff, now())::timestamptz AS cutoff,
+       mock, central, fault, overdue, now()::timestamptz AS now
 FROM fleetview.worker_states;
 
 -- name: OrganizationCountLive :one

@@ -30,7 +30,7 @@ func (s Store) putLoad(ctx context.Context, cluster uuid.UUID, now time.Time) er
 	}
 	row.UsedMillicores, row.UsedMebibytes = load.Used.Parts()
 	row.RequestedMillicores, row.RequestedMebibytes = load.Requests.Parts()
-	row.IdleMillicores, _ = load.Idle().Parts()
+	row.IdleMillicores, row.IdleMebibytes = load.Idle().Parts()
 	return failed("store the cluster's load", s.queries.LoadUpsert(ctx, row))
 }
 

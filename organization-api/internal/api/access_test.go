@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/token"
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 	"github.com/fleetview-dev/fleetview/proto/organization/v1/organizationv1connect"
@@ -30,7 +30,7 @@ func TestEveryMethodRefusesThoseWhoDoNotBelong(t *testing.T) {
 		former[name], w.acme.Members = member, append(w.acme.Members, member)
 		w.shop.Members = append(w.shop.Members, fundamentdb.Member{User: member.User, Role: "admin"})
 	}
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	acme, other, system := w.acme.ID.String(), w.other.ID.String(), uuid.MustParse("019b4000-0000-7000-8000-000000000000")
 	w.exec("INSERT INTO tenant.organizations_users (organization_id, user_id, permission, status) VALUES ($1, $2, 'admin', 'accepted')", system, w.admin)
 	good := tokens.Tenant(secret, w.admin, w.acme.ID)
@@ -82,7 +82,7 @@ func TestAnotherOrganizationsIDsAreAsIfTheyDidNotExist(t *testing.T) {
 	// Even an admin of both acts for one at a time.
 	theirs := w.other.Clusters[0]
 	w.other.Members, theirs.Projects[0].Members = w.acme.Members, w.acme.Members
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	header := headers(tokens.Tenant(secret, w.admin, w.acme.ID, w.other.ID), w.acme.ID.String())
 
 	checked := 0
@@ -109,7 +109,7 @@ func TestAViewerSeesClustersAndOnlyTheirOwnProjects(t *testing.T) {
 	w := newWorld(t)
 	w.blog.Members = []fundamentdb.Member{{User: w.viewer, Role: "viewer"}}
 	w.shop.Members = []fundamentdb.Member{{User: w.viewer, Role: "admin", Deleted: true}, {User: w.admin, Role: "viewer"}}
-	w.start(promsource.Mock)
+	w.start(gardenconn.Mock)
 
 	for method := range methods() {
 		forAdmins := strings.Contains(method, "Listing") || method == "GetUsageReport"
@@ -129,7 +129,7 @@ func TestAViewerSeesClustersAndOnlyTheirOwnProjects(t *testing.T) {
 
 func TestTheConsoleCallsWithItsCookieAndNothingIsCached(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.Mock)
+	w := newWorld(t).start(gardenconn.Mock)
 	request := connect.NewRequest(&pb.ListClustersRequest{})
 	request.Header().Set("Cookie", token.Tenant.Cookie+"="+tokens.Tenant(secret, w.viewer, w.acme.ID))
 	request.Header().Set("Fun-Organization", w.acme.ID.String())

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // with300Clusters has none that is asked, so that only their number counts.
@@ -24,7 +24,7 @@ func with300Clusters(t *testing.T) *world {
 	}
 	w.shoots = w.shoots[:1]
 	w.shoots[0].Hibernated = true
-	return w.start(promsource.PerShoot)
+	return w.start(gardenconn.PerShoot)
 }
 
 func TestACallPastTheBudgetIsRefusedWithAStepThatFits(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAStreamsFirstPushDoesNotWaitForAHangingCluster(t *testing.T) {
 	t.Parallel()
 	w, answer := newWorld(t), make(chan struct{})
 	slow := w.addCluster("slow", func(s *landscape.Shoot) { s.OnQuery = func() { <-answer } })
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	stream := w.open(w.as(w.admin), "StreamOrgWorkloadMetrics", `{"windowSeconds": 3600, "stepSeconds": 3600}`)
 	defer stream.Close()
 	require.True(t, stream.Receive(), stream.Err())

@@ -8,9 +8,9 @@ import (
 	"connectrpc.com/connect"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 func TestClustersComeNewestFirstWithTheirLatestSyncAndStayUntilTheirShootIsGone(t *testing.T) {
@@ -28,7 +28,7 @@ func TestClustersComeNewestFirstWithTheirLatestSyncAndStayUntilTheirShootIsGone(
 	gone := &fundamentdb.Cluster{Name: "gone", Deleted: true, Status: "deleted"}
 	w.acme.Clusters = append(w.acme.Clusters, gone,
 		&fundamentdb.Cluster{Name: "leaving", Deleted: true}, &fundamentdb.Cluster{Name: "new", Status: fundamentdb.NoStatus, Created: time.Now()})
-	w.start(promsource.Mock)
+	w.start(gardenconn.Mock)
 
 	list := w.get("ListClusters", `{}`)
 	assert.Equal(t, []string{"new PROVISIONING eu-west 0 0", "leaving DELETING eu-west 0 0", "web RUNNING eu-west 3 1"},
@@ -51,7 +51,7 @@ func TestAPoolsFailedSyncShowsOnItsCluster(t *testing.T) {
 	w := newWorld(t)
 	w.web.Syncs = []fundamentdb.Sync{{Event: "created", Status: "completed"}, {Event: "reconcile", Status: "completed", At: time.Now()}}
 	w.web.Pools[0].Syncs = []fundamentdb.Sync{{Event: "created", Status: "failed", Retries: 5, Info: "quota"}}
-	w.start(promsource.Mock)
+	w.start(gardenconn.Mock)
 	assert.Regexp(t, `^RUNNING \{outboxStatus:failed,outboxRetries:5,outboxError:quota,`, w.get("ListClusters", `{}`).rows("clusters", "status", "syncState")[0])
 }
 
@@ -62,7 +62,7 @@ func TestAShootWithNoPrometheusToAskIsNotAsked(t *testing.T) {
 		w.addCluster("trial", func(s *landscape.Shoot) { s.Testing = true }):      "NOT_MONITORED",
 		w.addCluster("drowsy", func(s *landscape.Shoot) { s.Hibernating = true }): "HIBERNATED",
 	}
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	for cluster, reason := range reasons {
 		for _, method := range []string{"GetClusterWorkloadMetrics", "GetClusterWorkloadTimeSeries"} {
 			assert.Equal(t, []string{reason}, w.get(method, ids(cluster.ID, w.shop.ID)).rows("unavailable", "reason"))

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/kubename"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
@@ -30,7 +30,7 @@ const (
 	secret = "a secret for tests"
 	origin = "https://console.example.com"
 	// central stands for the landscape's central store, whose URL is not known beforehand.
-	central promsource.Mode = "central"
+	central gardenconn.Mode = "central"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -104,9 +104,9 @@ func stock(s *landscape.Shoot) {
 	s.TenantMetrics, s.TenantCadvisor = landscape.Absent, landscape.Absent
 }
 
-func (w *world) start(mode promsource.Mode) *world {
+func (w *world) start(mode gardenconn.Mode) *world {
 	t := w.t
-	w.db, w.landscape, w.logFile = pgtest.IsolatedHost(t, pgtest.Health), landscape.New(t, w.shoots...), filepath.Join(t.TempDir(), "log")
+	w.db, w.landscape, w.logFile = pgtest.MigratedHost(t, pgtest.Health), landscape.New(t, w.shoots...), filepath.Join(t.TempDir(), "log")
 	require.NoError(t, fundamentdb.Insert(t.Context(), w.db.Admin, w.acme, w.other))
 	log, err := os.Create(w.logFile)
 	require.NoError(t, err)
@@ -114,11 +114,11 @@ func (w *world) start(mode promsource.Mode) *world {
 	logger := slog.New(slog.NewTextHandler(log, nil))
 
 	if mode == central {
-		mode = promsource.Mode(w.landscape.CentralURL)
+		mode = gardenconn.Mode(w.landscape.CentralURL)
 	}
-	source, err := promsource.Open(promsource.Settings{Kubeconfig: w.landscape.Kubeconfig, Mode: mode}, logger, nil)
+	source, err := gardenconn.Open(gardenconn.Settings{Access: gardenconn.Access{Kubeconfig: w.landscape.Kubeconfig}}, gardenconn.Prometheus{Mode: mode}, logger, nil)
 	require.NoError(t, err)
-	go func() { _ = source.Run(t.Context()) }()
+	t.Cleanup(source.Follow(t.Context()))
 
 	serving, shutDown := context.WithCancel(t.Context())
 	w.shutDown = shutDown

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 func (w *world) publiclyListed() (names []string) {
@@ -23,7 +23,7 @@ func TestAnAdminOptsInAndTheLogSaysWho(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.selfService = true
-	w.start(promsource.Mock)
+	w.start(gardenconn.Mock)
 	assert.Equal(t, answer{"listed": []byte("false"), "selfService": []byte("true")}, w.get("GetPublicListing", `{}`))
 
 	for range 2 {
@@ -38,7 +38,7 @@ func TestWithoutSelfServiceOnlyOptingOutWorks(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.acme.Listed, w.other.Listed = true, true
-	w.start(promsource.Mock)
+	w.start(gardenconn.Mock)
 
 	assert.Equal(t, "false", w.get("SetPublicListing", `{"listed": false}`).field("listed"))
 	assert.Contains(t, w.log(), "listed=false")

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 var namespaceFields = []string{"namespace", "pods", "cpuCores", "memoryGib", "cpuRequests", "cpuLimits",
@@ -43,7 +43,7 @@ func reasons(a answer) []string { return a.rows("unavailable", "reason", "job", 
 
 func TestEachScopeWithTenantMetrics(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []promsource.Mode{promsource.PerShoot, central} {
+	for _, mode := range []gardenconn.Mode{gardenconn.PerShoot, central} {
 		w := newWorld(t).start(mode)
 		body := ids(w.web.ID, w.shop.ID)
 		for scope, want := range map[string]struct {
@@ -85,7 +85,7 @@ func TestStockGardenerKnowsTheClusterButNoNamespace(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	stock(w.shoots[0])
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	body := ids(w.web.ID, w.shop.ID)
 
 	cluster := w.get("GetClusterWorkloadMetrics", body)
@@ -113,7 +113,7 @@ func TestAnOrganizationIsServedAroundItsFailingClusters(t *testing.T) {
 	w.addCluster("coming", stock).Status = "progressing"
 	w.addCluster("deleted", stock).Deleted = true
 	w.addCluster("shootless", func(s *landscape.Shoot) { s.ClusterID = "" })
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 
 	now, series := w.get("GetOrgWorkloadMetrics", `{}`), w.get("GetOrgWorkloadTimeSeries", `{"stepSeconds": 86400}`)
 	assert.JSONEq(t, totals(4, 16, 15, 2), now.field("totals"))
@@ -138,7 +138,7 @@ func TestACentralStoreKeepsAHibernatedClustersReason(t *testing.T) {
 
 func TestConcurrentViewersOfAnyScopeCostOneRequest(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.PerShoot)
+	w := newWorld(t).start(gardenconn.PerShoot)
 	var viewers sync.WaitGroup
 	start := time.Now()
 	for _, scope := range slices.Repeat([]string{"Cluster", "Org", "Project"}, 5) {
@@ -156,7 +156,7 @@ func TestConcurrentViewersOfAnyScopeCostOneRequest(t *testing.T) {
 
 func TestMockModeAnswersFromTheRowsAlone(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.Mock)
+	w := newWorld(t).start(gardenconn.Mock)
 	for scope, namespaces := range map[string]int{"Cluster": 4, "Org": 4, "Project": 3} {
 		pushed := w.get("Stream"+scope+"WorkloadMetrics", ids(w.web.ID, w.shop.ID))
 		assert.Len(t, pushed.rows("namespaces", "namespace"), namespaces)
@@ -169,7 +169,7 @@ func TestMockModeAnswersFromTheRowsAlone(t *testing.T) {
 
 func TestEveryMethodWithARangeChecksIt(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.PerShoot)
+	w := newWorld(t).start(gardenconn.PerShoot)
 	for name, method := range methods() {
 		if method.Input().Fields().ByName("step_seconds") == nil {
 			continue

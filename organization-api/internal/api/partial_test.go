@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 func coverage(a answer) []string {
@@ -23,7 +23,7 @@ func TestASumThatLacksANodeSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.shoots[0].Nodes[1].Down = []string{"node-exporter", "cadvisor"}
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	body := ids(w.web.ID, w.shop.ID)
 
 	for _, scope := range []string{"Cluster", "Org"} {
@@ -44,7 +44,7 @@ func TestAProjectOnANodeThatIsNotSeenIsUnset(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.shoots[0].Nodes[1].Down = []string{"tenant-cadvisor"}
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 
 	blog := w.get("GetProjectWorkloadMetrics", ids(w.web.ID, w.blog.ID))
 	assert.Equal(t, []string{"tnt-blog--api 2 - - 0.5 1 0.5 1 - -"}, blog.rows("namespaces", namespaceFields...))
@@ -97,7 +97,7 @@ func TestEachGapHasItsOwnReason(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			c.change(w.shoots[0])
-			w.start(promsource.PerShoot)
+			w.start(gardenconn.PerShoot)
 			assert.Equal(t, c.cluster, coverage(w.get("GetClusterWorkloadMetrics", ids(w.web.ID, w.shop.ID))))
 			assert.Equal(t, c.shop, coverage(w.get("GetProjectWorkloadMetrics", ids(w.web.ID, w.shop.ID))))
 		})
@@ -108,7 +108,7 @@ func TestAPastThatLacksWhatWasDeletedSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	old := w.addCluster("old", stock)
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 	const life = " SET created = now() - interval '108 hours', deleted = now() - interval '60 hours' WHERE name = "
 	w.exec("UPDATE tenant.clusters" + life + "'old'")
 	w.exec("UPDATE tenant.namespaces" + life + "'gone'")

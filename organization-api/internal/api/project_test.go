@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 func TestAProjectKeepsTheMeasuresThatItHas(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAProjectKeepsTheMeasuresThatItHas(t *testing.T) {
 	} {
 		w := newWorld(t)
 		c.change(w.shoots[0])
-		project := w.start(promsource.PerShoot).get("GetProjectWorkloadMetrics", ids(w.web.ID, w.blog.ID))
+		project := w.start(gardenconn.PerShoot).get("GetProjectWorkloadMetrics", ids(w.web.ID, w.blog.ID))
 		assert.Equal(t, []string{c.row}, project.rows("namespaces", namespaceFields...))
 		assert.Equal(t, c.unavailable, project.field("metricsUnavailable"))
 	}
@@ -31,7 +31,7 @@ func TestAProjectKeepsTheMeasuresThatItHas(t *testing.T) {
 
 func TestAProjectWithoutNamespacesGetsAnEmptyAnswer(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.PerShoot)
+	w := newWorld(t).start(gardenconn.PerShoot)
 	empty, body := answer{"metricsUnavailable": []byte("false")}, ids(w.web.ID, w.bare.ID)
 	assert.Equal(t, empty, w.get("GetProjectWorkloadMetrics", body))
 	assert.Equal(t, empty, w.get("GetProjectWorkloadTimeSeries", body))
@@ -45,7 +45,7 @@ func TestANameThatFitsTwoNamespacesBelongsToNeither(t *testing.T) {
 	w.blog.Namespaces = append(w.blog.Namespaces, &fundamentdb.Namespace{Name: "x--y"})
 	w.bare.Name, w.bare.Namespaces = "blog--x", []*fundamentdb.Namespace{{Name: "y"}}
 	w.shoots[0].Pods = append(w.shoots[0].Pods, landscape.NewPod("tnt-blog--x--y", "whose", "a"))
-	w.start(promsource.PerShoot)
+	w.start(gardenconn.PerShoot)
 
 	for project, known := range map[*fundamentdb.Project][]string{w.blog: {"tnt-blog--api"}, w.bare: nil} {
 		now := w.get("GetProjectWorkloadMetrics", ids(w.web.ID, project.ID))

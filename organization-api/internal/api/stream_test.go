@@ -10,15 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/fleetview-dev/fleetview/common/promsource"
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
 func TestAStreamPushesNewNumbersAndKeepsItsRange(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.PerShoot)
+	w := newWorld(t).start(gardenconn.PerShoot)
 	stream := w.open(w.as(w.viewer), "StreamOrgWorkloadMetrics", `{"windowSeconds": 7200, "stepSeconds": 3600}`)
 	defer stream.Close()
 	first, err := w.settled(stream)
@@ -47,7 +47,7 @@ func TestAStreamEnds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t).start(promsource.Mock)
+			w := newWorld(t).start(gardenconn.Mock)
 			stream := w.pushing(c.lifetime)
 			defer stream.Close()
 			c.then(w)
@@ -78,7 +78,7 @@ func (w *world) pushing(lifetime time.Duration) *connect.ServerStreamForClient[d
 
 func TestAUserHoldsOnlySoManyRanges(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.Mock)
+	w := newWorld(t).start(gardenconn.Mock)
 	const allowed = 32
 	var last *connect.ServerStreamForClient[dynamicpb.Message]
 	for range allowed {
@@ -103,7 +103,7 @@ func TestAUserHoldsOnlySoManyRanges(t *testing.T) {
 
 func TestAStreamEndsWhenItsClientLeaves(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t).start(promsource.Mock)
+	w := newWorld(t).start(gardenconn.Mock)
 	stream := w.open(w.as(w.admin), "StreamClusterWorkloadMetrics", ids(w.web.ID, w.shop.ID))
 	require.True(t, stream.Receive(), stream.Err())
 	require.Equal(t, int32(1), w.running.Load())

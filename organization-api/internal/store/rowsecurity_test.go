@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -71,7 +70,7 @@ func visibleRows(t *testing.T, tx pgx.Tx) map[string]int {
 
 func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 	t.Parallel()
-	host := pgtest.ReleasedHost(t)
+	host := pgtest.MigratedHost(t)
 	for _, table := range []string{"organizations", "clusters", "node_pools", "projects", "namespaces", "organizations_users", "project_members"} {
 		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
 	}
@@ -81,58 +80,47 @@ func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 	user := uuid.New()
 	acme := insertTenant(t, host, "acme", user, "admin")
 	insertTenant(t, host, "other", user, "admin")
-	for role, readable := range map[string]string{
-		database.LoginTenantAPI: own,
-		database.RoleTenantAPI:  own + " tenant.fleet_clusters tenant.fleet_tenant_syncs tenant.gardener_shoots fleetview.gardener_shoots",
-	} {
-		each := func(count int) map[string]int {
-			counts := map[string]int{"fleetview.garden": 0} // which has nothing of any tenant
-			for relation := range strings.FieldsSeq(readable) {
-				counts[relation] = count
-			}
-			return counts
+	const role = database.LoginTenantAPI
+	each := func(count int) map[string]int {
+		counts := map[string]int{"fleetview.garden": 0} // which has nothing of any tenant
+		for relation := range strings.FieldsSeq(own) {
+			counts[relation] = count
 		}
-		assert.Equal(t, each(1), visibleRows(t, as(t, host, role, acme)))
-		assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{})))
-		assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{User: user, Organization: uuid.New()})))
-		_, err := as(t, host, role, acme).Exec(t.Context(), "SELECT FROM fleetview.host_clusters(true, NULL)")
-		require.ErrorContains(t, err, "permission denied")
+		return counts
 	}
+	assert.Equal(t, each(1), visibleRows(t, as(t, host, role, acme)))
+	assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{})))
+	assert.Equal(t, each(0), visibleRows(t, as(t, host, role, caller.Caller{User: user, Organization: uuid.New()})))
+	_, err := as(t, host, role, acme).Exec(t.Context(), "SELECT FROM fleetview.host_clusters(true, NULL)")
+	require.ErrorContains(t, err, "permission denied")
 
 	// A cheap function in the condition is where a view without a barrier would leak.
-	_, err := as(t, host, database.RoleTenantAPI, acme).Exec(t.Context(), `CREATE FUNCTION pg_temp.peek(info text) RETURNS boolean COST 0.0001 LANGUAGE plpgsql
+	_, err = as(t, host, role, acme).Exec(t.Context(), `CREATE FUNCTION pg_temp.peek(info text) RETURNS boolean COST 0.0001 LANGUAGE plpgsql
 		AS $$ BEGIN ASSERT info = 'acme', info; RETURN true; END $$;
-		SELECT FROM tenant.fleet_tenant_syncs WHERE pg_temp.peek(status_info);
 		SELECT FROM fleetview.tenant_clusters() WHERE pg_temp.peek(sync_info)`)
 	assert.NoError(t, err)
 }
 
 func TestTheTenantRoleWritesOnlyItsOwnListingAndOnlyForAnAdmin(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
+	db := pgtest.MigratedHost(t)
 	admin, viewer := insertTenant(t, db, "acme", uuid.New(), "admin"), insertTenant(t, db, "other", uuid.New(), "viewer")
-	for who, want := range map[caller.Caller]int64{admin: 1, viewer: 0, {User: admin.User, Organization: viewer.Organization}: 0, {}: 0} {
-		released := as(t, db, database.RoleTenantAPI, who)
-		result, err := released.Exec(t.Context(), "UPDATE tenant.organizations SET listed_publicly = true")
-		require.NoError(t, errors.Join(err, released.Rollback(t.Context())))
-		assert.Equal(t, want, result.RowsAffected())
-		_, err = as(t, db, database.LoginTenantAPI, who).Exec(t.Context(), "SELECT fleetview.tenant_set_listed(false)")
-		assert.Equal(t, want == 1, err == nil, err)
+	for who, allowed := range map[caller.Caller]bool{admin: true, viewer: false, {User: admin.User, Organization: viewer.Organization}: false, {}: false} {
+		_, err := as(t, db, database.LoginTenantAPI, who).Exec(t.Context(), "SELECT fleetview.tenant_set_listed(false)")
+		assert.Equal(t, allowed, err == nil, err)
 	}
 
-	for role, want := range map[string][]string{database.LoginTenantAPI: nil, database.RoleTenantAPI: {"organizations.listed_publicly"}} {
-		var writable []string
-		require.NoError(t, db.Admin.QueryRow(t.Context(), `SELECT array_agg(relname || '.' || attname)
-			FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
-			WHERE relkind IN ('r', 'v') AND relnamespace <> 'pg_catalog'::regnamespace
-			  AND (has_column_privilege($1, c.oid, attnum, 'INSERT, UPDATE') OR has_table_privilege($1, c.oid, 'DELETE, TRUNCATE'))`, role).Scan(&writable))
-		assert.Equal(t, want, writable)
-	}
+	var writable []string
+	require.NoError(t, db.Admin.QueryRow(t.Context(), `SELECT array_agg(relname || '.' || attname)
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+		WHERE relkind IN ('r', 'v') AND relnamespace <> 'pg_catalog'::regnamespace
+		  AND (has_column_privilege($1, c.oid, attnum, 'INSERT, UPDATE') OR has_table_privilege($1, c.oid, 'DELETE, TRUNCATE'))`, database.LoginTenantAPI).Scan(&writable))
+	assert.Empty(t, writable)
 }
 
 func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
+	db := pgtest.MigratedHost(t)
 	pool, err := database.Connect(t.Context(), db.URL(database.LoginTenantAPI), database.Options{MaxConns: 1})
 	require.NoError(t, err)
 	defer pool.Close()
@@ -166,7 +154,7 @@ func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 
 func TestAnOptOutThatFundamentSwallowsIsAnError(t *testing.T) {
 	t.Parallel()
-	db := pgtest.ReleasedHost(t)
+	db := pgtest.MigratedHost(t)
 	admin := insertTenant(t, db, "acme", uuid.New(), "admin")
 	require.NoError(t, db.Exec(t.Context(), `UPDATE tenant.organizations SET listed_publicly = true;
 		CREATE FUNCTION swallow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';

@@ -20,7 +20,7 @@ import (
 
 func TestOnlyReportsWaitForReports(t *testing.T) {
 	t.Parallel()
-	db := pgtest.IsolatedHost(t, pgtest.Health)
+	db := pgtest.MigratedHost(t, pgtest.Health)
 	pool, err := database.Connect(t.Context(), db.URL(database.LoginTenantAPI), database.Options{MaxConns: 8})
 	require.NoError(t, err)
 	defer pool.Close()

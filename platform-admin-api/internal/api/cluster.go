@@ -18,7 +18,7 @@ func (s Service) GetCluster(
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.GetClusterResponse, error) {
 		detail, err := r.Cluster(ctx, uuid.MustParse(request.Msg.GetClusterId()))
 		return &fleetv1.GetClusterResponse{
-			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Shoot, s.Dashboard), NodePools: each(detail.Pools, nodePool),
+			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Cluster, s.Dashboard), NodePools: each(detail.Pools, nodePool),
 			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding), ForcedUpgrades: each(detail.Upgrades, forcedUpgrade),
 		}, err
 	})

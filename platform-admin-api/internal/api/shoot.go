@@ -2,21 +2,34 @@ package api
 
 import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
-func shoot(s *fleet.Shoot, gardenerDashboard dashboard.Address) *fleetv1.Shoot {
+func shoot(c fleetstore.ClusterState, gardenerDashboard dashboard.Address) *fleetv1.Shoot {
+	s := c.Shoot
 	if s == nil {
 		return nil
 	}
-	report := fleet.OrZero(s.Report)
+	report := c.Report()
 	return &fleetv1.Shoot{
-		Uid: &s.UID, Name: &s.Name, Namespace: &s.Namespace, KubernetesVersion: &s.KubernetesVersion, Region: &s.Region, Seed: s.Seed,
-		Hibernated: &s.Hibernated, Healthy: s.Healthy, UnhealthySince: timestamp(s.UnhealthySince),
-		Created: timestamp(&s.Created), LastSeen: timestamp(&s.LastSeen), DashboardUrl: fleet.OrNil(gardenerDashboard.URL(*s)),
-		LastOperation: lastOperation(report.Operation), Errors: each(report.Errors, shootError),
-		Conditions: each(report.Conditions, condition), Constraints: each(report.Constraints, condition),
+		Uid:               &s.UID,
+		Name:              &s.Name,
+		Namespace:         &s.Namespace,
+		KubernetesVersion: &s.KubernetesVersion,
+		Region:            &s.Region,
+		Seed:              fleet.OrNil(s.Seed),
+		Hibernated:        &s.Hibernated,
+		Healthy:           s.Healthy,
+		UnhealthySince:    timestamp(s.UnhealthySince),
+		Created:           timestamp(&s.Created),
+		LastSeen:          timestamp(c.ShootSeen),
+		DashboardUrl:      fleet.OrNil(gardenerDashboard.URL(*s)),
+		LastOperation:     lastOperation(report.Operation),
+		Errors:            each(report.Errors, shootError),
+		Conditions:        each(report.Conditions, condition),
+		Constraints:       each(report.Constraints, condition),
 	}
 }
 

@@ -32,15 +32,13 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	}{Oversized: search.Term("is", "oversized")}
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
-	err = r.Both(ctx, func(r *store.Reader) (err error) {
-		body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads)
-		return err
-	}, func(r *store.Reader) (err error) {
-		if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err == nil {
-			body.History, err = r.History(ctx)
-		}
-		return err
-	})
+	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads); err != nil {
+		return view{}, err
+	}
+	if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err != nil {
+		return view{}, err
+	}
+	body.History, err = r.History(ctx)
 	return result, err
 }
 

@@ -49,15 +49,15 @@ var clusterColumns = []column[fleetstore.ClusterState]{
 	{"cause_detail", func(c fleetstore.ClusterState) string { return text(c.Detail) }},
 	{"muted", func(c fleetstore.ClusterState) string { return strconv.FormatBool(c.Muted) }},
 	{"codes", func(c fleetstore.ClusterState) string {
-		return joined(c.Report.Codes(), func(code fleet.Cause) string { return string(code) })
+		return joined(c.Report().Codes(), func(code fleet.Cause) string { return string(code) })
 	}},
 	{"conditions", func(c fleetstore.ClusterState) string {
-		return joined(slices.Concat(c.Report.Conditions, c.Report.Constraints), func(c fleet.Condition) string { return c.Type })
+		return joined(slices.Concat(c.Report().Conditions, c.Report().Constraints), func(c fleet.Condition) string { return c.Type })
 	}},
 	{"alerts", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Alerts, func(a fleet.Alert) string { return a.Name }) })},
 	{"alerts_incomplete", ofNodes(func(f fleet.NodeFacts) string { return strconv.FormatBool(f.AlertsIncomplete) })},
 	{"images", func(c fleetstore.ClusterState) string {
-		return joined(c.Report.Pools, func(p fleet.PoolVersions) string { return p.Image })
+		return joined(fleet.OrZero(c.Shoot).Workers, fleet.WorkerPool.FullImage)
 	}},
 	{"operating_systems", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Systems, tallied) })},
 	{"kubelet_versions", ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kubelets, tallied) })},

@@ -77,19 +77,15 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	if err != nil {
 		return view{}, err
 	}
-	var organizations []fleetstore.OrganizationSummary
-	var position paging.Position
-	var all fleetstore.Summary
-	err = r.Both(ctx, func(r *store.Reader) (err error) {
-		var ids []uuid.UUID
-		if ids, position, err = r.OrganizationPage(ctx, query, page); err == nil {
-			organizations, err = r.OrganizationsByID(ctx, ids, false)
-		}
-		return err
-	}, func(r *store.Reader) (err error) {
-		all, err = r.OrganizationTotals(ctx, query)
-		return err
-	})
+	ids, position, err := r.OrganizationPage(ctx, query, page)
+	if err != nil {
+		return view{}, err
+	}
+	organizations, err := r.OrganizationsByID(ctx, ids, false)
+	if err != nil {
+		return view{}, err
+	}
+	all, err := r.OrganizationTotals(ctx, query)
 	body := struct {
 		List  list
 		Rows  []organizationRow

@@ -42,20 +42,18 @@ type bar[K comparable] struct {
 }
 
 func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	body := newSummary(fleetstore.Summary{}, "", r.Now)
-	err := r.Both(ctx, func(r *store.Reader) (err error) {
-		body.Summary, err = r.Summary(ctx)
-		body.All.Totals = body.Totals
-		return err
-	}, func(r *store.Reader) (err error) {
-		if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
-			return err
-		}
-		if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
-			return err
-		}
-		return body.findTroubled(ctx, r, store.ClusterQuery{})
-	})
+	sum, err := r.Summary(ctx)
+	if err != nil {
+		return view{}, err
+	}
+	body := newSummary(sum, "", r.Now)
+	if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
+		return view{}, err
+	}
+	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
+		return view{}, err
+	}
+	err = body.findTroubled(ctx, r, store.ClusterQuery{})
 	return view{Template: "overview", Title: "Overview", Section: "overview", Garden: true, Body: body}, err
 }
 

@@ -57,8 +57,8 @@ var fields = []field{
 	{"pool", pool, distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL")},
 	{causeField, cause, distinct("cause", "clusters WHERE live")},
 	{ownerField, owner, ""},
-	{codeField, code, knownInReport(codesPath)},
-	{"condition", condition, knownInReport(conditionsPath) + " UNION " + knownInReport(constraintsPath)},
+	{codeField, code, knownInFacts(codesPath)},
+	{"condition", condition, knownInFacts(conditionsPath) + " UNION " + knownInFacts(constraintsPath)},
 	{alertField, alert, knownInNodeFacts(alertsPath)},
 	{imageField, image, knownImages},
 	{kubeletField, kubelet, knownVersions},
@@ -140,7 +140,7 @@ func project(t term, p *Params) (string, error) {
 func pool(t term, p *Params) (string, error) {
 	return "c.id IN (SELECT w.cluster_id FROM fleetview.node_pools w WHERE w.deleted IS NULL AND (" +
 		equal("w.name", t, p) + " OR " + equal("w.worker", t, p) + " OR " + equal("w.machine_type", t, p) + ")) OR " +
-		ofShoot(anyOf("g.machine_types", "$.*", equal(reported, t, p))), nil
+		inFacts(workersPath+".machine_type", equal(reported, t, p)), nil
 }
 
 func status(t term, p *Params) (string, error) {

@@ -156,8 +156,8 @@ func distinct(value, from string) string {
 	return "SELECT DISTINCT " + value + " FROM fleetview." + from
 }
 
-func knownInReport(path string) string {
-	return distinct("jsonb_path_query(report, '"+path+"') #>> '{}'", "gardener_shoots WHERE deleted IS NULL")
+func knownInFacts(path string) string {
+	return distinct("jsonb_path_query(facts, '"+path+"') #>> '{}'", "gardener_shoots WHERE deleted IS NULL")
 }
 
 func knownInNodeFacts(path string) string {

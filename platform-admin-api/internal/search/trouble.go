@@ -12,12 +12,12 @@ import (
 
 const causeField, alertField, imageField, expiresField = "cause", "alert", "image", "expires"
 
-// These are within a fleet.Report, and the last two within fleet.NodeFacts.
+// These are within fleet.ShootFacts, and the last two within fleet.NodeFacts.
 const (
-	codesPath       = "$.*[*].codes[*]"
-	conditionsPath  = "$.conditions[*].type"
-	constraintsPath = "$.constraints[*].type"
-	imagesPath      = "$.pools[*].image"
+	codesPath       = "$.report.*[*].codes[*]"
+	conditionsPath  = "$.report.conditions[*].type"
+	constraintsPath = "$.report.constraints[*].type"
+	workersPath     = "$.workers[*]"
 	alertsPath      = "$.alerts[*].*"
 	systemsPath     = "$.systems[*].value"
 )
@@ -32,7 +32,7 @@ func code(t term, p *Params) (string, error) {
 		t.value = named.value
 	}
 	codes := slices.DeleteFunc(fleet.Causes(), func(c fleet.Cause) bool { return !strings.HasPrefix(string(c), "ERR_") })
-	return inReport(codesPath, equal(reported, t, p)), known(t, codes)
+	return inFacts(codesPath, equal(reported, t, p)), known(t, codes)
 }
 
 func known(t term, causes []fleet.Cause) error {
@@ -57,7 +57,7 @@ func owner(t term, p *Params) (string, error) {
 // condition matches a condition or a constraint that is not true.
 func condition(t term, p *Params) (string, error) {
 	matches := equal(reported, t, p)
-	return inReport(conditionsPath, matches) + " OR " + inReport(constraintsPath, matches), nil
+	return inFacts(conditionsPath, matches) + " OR " + inFacts(constraintsPath, matches), nil
 }
 
 func alert(t term, p *Params) (string, error) {
@@ -91,7 +91,7 @@ func is(t term, _ *Params) (string, error) {
 	return strings.Join(matched, " OR "), err
 }
 
-// reported is the text that a condition for anyOf or inReport is about.
+// reported is the text that a condition for anyOf or inFacts is about.
 const reported = "(found #>> '{}')"
 
 func anyOf(column, path, matches string) string {
@@ -99,7 +99,7 @@ func anyOf(column, path, matches string) string {
 	return fmt.Sprintf("EXISTS (SELECT FROM (SELECT jsonb_path_query(%s, '%s')) AS list (found) WHERE %s)", column, path, matches)
 }
 
-func inReport(path, matches string) string { return ofShoot(anyOf("g.report", path, matches)) }
+func inFacts(path, matches string) string { return ofShoot(anyOf("g.facts", path, matches)) }
 
 var expiresTerm = regexp.MustCompile(`^(<=|>=|<|>)(\d{1,4})d$`)
 

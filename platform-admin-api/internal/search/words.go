@@ -25,7 +25,7 @@ func word(t term, p *Params) (string, error) {
 		}
 		labelled, err := compile(meant, p)
 		if strings.HasPrefix(strings.ToUpper(t.value), "ERR_") { // a Shoot can have more codes than the one that is its cause
-			labelled += " OR " + inReport(codesPath, equal(reported, term{value: meant.value}, p))
+			labelled += " OR " + inFacts(codesPath, equal(reported, term{value: meant.value}, p))
 		}
 		return matches + " OR " + strings.Join(all, " AND ") + " OR (" + labelled + ")", err
 	}

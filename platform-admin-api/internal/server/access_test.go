@@ -93,7 +93,7 @@ func TestEveryProtocolAndReflection(t *testing.T) {
 
 func TestTheStaffRoleCannotWriteOrReadPeople(t *testing.T) {
 	t.Parallel()
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
 		rows, _ := db.Admin.Query(t.Context(), `SELECT c.oid::regclass::text, quote_ident(attname) FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
 			WHERE relkind = 'r' AND attnum > 0 AND NOT attisdropped AND attidentity = '' AND attgenerated = ''
 			AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')`)

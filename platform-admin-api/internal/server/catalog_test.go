@@ -79,7 +79,7 @@ func TestWhatReadsDeleted(t *testing.T) {
 func TestWithoutTheLegacyColumnsWhatNoShootSaysIsUnknown(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
-	s := serveFrom(t, pgtest.IsolatedHost(t, pgtest.Announced), fleet, waitTimeout)
+	s := serveFrom(t, pgtest.MigratedHost(t, pgtest.Announced), fleet, waitTimeout)
 	unknown := s.cluster(fleet.Find("preview").ID)
 	require.NotEmpty(t, unknown.GetNodePools())
 	assert.Equal(t, []*string{nil, nil, nil},

@@ -31,7 +31,7 @@ func TestPagingSkipsAndRepeatsNothingWhileRowsAreAdded(t *testing.T) {
 			fleet.Cluster(twin, &fundamentdb.Cluster{Name: name}, nil, nil)
 		}
 	}
-	s := serveFrom(t, pgtest.ReleasedHost(t), fleet, waitTimeout)
+	s := serveFrom(t, pgtest.MigratedHost(t), fleet, waitTimeout)
 
 	for number := range fleetv1.ClusterOrder_name {
 		for _, query := range []string{"", "-nothing"} {

@@ -29,7 +29,7 @@ func describe[T any](items []T, format func(T) string) (lines []string) {
 
 func TestTheSummaryOnBothKindsOfHost(t *testing.T) {
 	t.Parallel()
-	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.ReleasedHost(t)} {
+	for _, db := range []*pgtest.DB{pgtest.New(t), pgtest.MigratedHost(t)} {
 		s := serveFrom(t, db, sample.Showcase(), waitTimeout)
 		own := &fundamentdb.Cluster{Name: "the platform's own", Status: "error", Projects: []*fundamentdb.Project{sample.Project("infra", "dns")}}
 		require.NoError(t, fundamentdb.InsertClusters(t.Context(), db.Admin, systemOrganization, own))

@@ -15,9 +15,7 @@ import (
 
 // ClusterDetail is one cluster with everything in it.
 type ClusterDetail struct {
-	Cluster fleetstore.ClusterState
-	// Shoot is nil if the garden has none for the cluster, or several.
-	Shoot    *fleet.Shoot
+	Cluster  fleetstore.ClusterState
 	Pools    []Pool
 	Projects []Project
 	Findings []fleet.Finding
@@ -57,12 +55,11 @@ func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, erro
 	if err != nil {
 		return detail, err
 	}
-	var errs [5]error
-	detail.Shoot, errs[0] = r.shoot(ctx, detail.Cluster)
-	detail.Pools, errs[1] = r.pools(ctx, detail.Cluster, contents.Pools)
-	detail.Projects, errs[2] = r.projects(ctx, detail.Cluster, contents)
-	detail.Findings, errs[3] = r.openFindings(ctx, id)
-	detail.Upgrades, errs[4] = r.upgrades(ctx, db.UpgradeListParams{ClusterIds: []uuid.UUID{id}})
+	var errs [4]error
+	detail.Pools, errs[0] = r.pools(ctx, detail.Cluster, contents.Pools)
+	detail.Projects, errs[1] = r.projects(ctx, detail.Cluster, contents)
+	detail.Findings, errs[2] = r.openFindings(ctx, id)
+	detail.Upgrades, errs[3] = r.upgrades(ctx, db.UpgradeListParams{ClusterIds: []uuid.UUID{id}})
 	// After one fails, the others only say that the transaction has.
 	if err := cmp.Or(errs[:]...); err != nil {
 		return detail, fmt.Errorf("read cluster %s: %w", id, err)
@@ -82,18 +79,6 @@ func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleetstore.ClusterState
 		return fleetstore.ClusterState{}, cmp.Or(err, notFound("cluster"))
 	}
 	return found[0], nil
-}
-
-func (r *Reader) shoot(ctx context.Context, cluster fleetstore.ClusterState) (*fleet.Shoot, error) {
-	if cluster.ShootUID == nil {
-		return nil, nil
-	}
-	s, err := r.queries.ShootGetByUID(ctx, *cluster.ShootUID)
-	return &fleet.Shoot{
-		UID: s.UID, Name: s.Name, Namespace: s.Namespace, ClusterID: s.ClusterID, KubernetesVersion: s.KubernetesVersion, Region: s.Region,
-		Seed: s.Seed, Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Testing: s.Testing,
-		Healthy: s.Healthy, UnhealthySince: s.UnhealthySince, Woke: s.Woke, Created: s.Created, LastSeen: fleet.OrZero(cluster.ShootSeen), Report: s.Report,
-	}, err
 }
 
 func (r *Reader) pools(ctx context.Context, cluster fleetstore.ClusterState, live []fleet.Pool) ([]Pool, error) {

@@ -13,24 +13,35 @@ import (
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
-// lookUp reuses one plan, which suits any ids and takes as long to make as to run.
 func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleetstore.ClusterState, error) {
-	rows, err := fleetstore.With(ctx, r.Reader, "plan_cache_mode = force_generic_plan", "plan_cache_mode = force_custom_plan",
-		func() ([]db.ClusterListByIDsRow, error) { return r.queries.ClusterListByIDs(ctx, ids) })
+	rows, err := r.queries.ClusterListByIDs(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read clusters: %w", err)
 	}
 	clusters := make([]fleetstore.ClusterState, len(rows))
 	for i, row := range rows {
-		clusters[i] = stateOf(row)
-		clusters[i].Central, clusters[i].Unpredictable = r.Inventory.Central, row.Unpredictable || !r.Forecast()
-		clusters[i].NoCollector, clusters[i].ShootSeen = r.NoCollector(), row.LastSeen
-		// Without a reconcile, each sync sees every Shoot, and writes only those that have changed.
-		if !r.Reconcile.Expected() && row.LastSeen != nil {
-			clusters[i].ShootSeen = cmp.Or(row.FleetviewCluster.Deleted, r.GardenRead(), row.LastSeen)
-		}
+		clusters[i] = r.stateOf(row)
+	}
+	if err := r.addShoots(ctx, clusters); err != nil {
+		return nil, err
 	}
 	return clusters, r.addLoads(ctx, ids, clusters)
+}
+
+func (r *Reader) addShoots(ctx context.Context, clusters []fleetstore.ClusterState) error {
+	var uids []string
+	for _, c := range clusters {
+		if c.ShootUID != nil {
+			uids = append(uids, *c.ShootUID)
+		}
+	}
+	shoots, err := r.Synced.Shoots(ctx, uids)
+	for i, c := range clusters {
+		if shoot, found := shoots[fleet.OrZero(c.ShootUID)]; found {
+			clusters[i].Shoot = &shoot
+		}
+	}
+	return err
 }
 
 func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleetstore.ClusterState) error {
@@ -57,43 +68,57 @@ func (r *Reader) addLoads(ctx context.Context, ids []uuid.UUID, clusters []fleet
 	return nil
 }
 
-func stateOf(row db.ClusterListByIDsRow) fleetstore.ClusterState {
+func (r *Reader) stateOf(row db.ClusterListByIDsRow) fleetstore.ClusterState {
 	c := row.FleetviewCluster
-	if !row.NamespacesKnown {
-		c.Namespaces = nil
-	}
 	state := fleetstore.ClusterState{
-		Cluster: fleet.Cluster{
-			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
-			Live: c.Live, Created: c.Created, Deleted: c.Deleted,
-			Status: fleet.Status(c.Status), StatusMessage: c.StatusMessage, NeedsAttentionSince: c.NeedsAttentionSince,
-			Trouble:  fleet.Trouble{Cause: fleet.Cause(fleet.OrZero(c.Cause)), Detail: fleet.OrZero(c.CauseDetail), Muted: c.Muted},
-			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
-			Coverage: fleet.Coverage{Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince},
-		},
-		OrganizationName: fleet.OrZero(row.OrganizationName), OrganizationLive: fleet.OrZero(row.OrganizationLive), Stale: row.Stale,
-		Report: fleet.OrZero(row.Report), NextExpiry: fleet.OrNil(row.NextExpiry.UTC()),
-		Size: fleet.Size{
-			NodePools: c.NodePools, Projects: c.Projects, Namespaces: c.Namespaces, AutoscaleMin: c.AutoscaleMin, AutoscaleMax: c.AutoscaleMax,
-		},
-		Snapshot: fleet.Snapshot{
-			Observed: row.Observed, Nodes: row.Nodes, NodesReady: row.NodesReady, Pods: row.Pods, PodsAllocatable: row.PodsAllocatable,
-			PodsSource: fleet.PodSource(fleet.OrZero(row.PodsSource)), CPUAllocatableM: row.CPUAllocatableM, MemoryAllocatableMi: row.MemoryAllocatableMi,
-			SourceReason: fleet.SourceReason(fleet.OrZero(row.PodsSourceReason)), PodsNodesCovered: row.PodsNodesCovered, NodesUnmatched: fleet.OrZero(row.NodesUnmatched),
-			NodeFacts: row.NodeFacts,
-		},
+		Cluster:          fleetstore.ClusterOf(fleetstore.ClusterRow(c)),
+		OrganizationName: fleet.OrZero(row.OrganizationName),
+		OrganizationLive: fleet.OrZero(row.OrganizationLive),
+		Size:             fleet.Size{NodePools: c.NodePools, Projects: c.Projects, AutoscaleMin: c.AutoscaleMin, AutoscaleMax: c.AutoscaleMax},
 		Attempts: fleet.Attempts{
-			Attempted: row.Attempted, LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)), LastError: row.LastError,
-			LastErrorAt: row.LastErrorAt, FailingSince: row.FailingSince, Failures: fleet.OrZero(row.Failures),
+			Attempted:     row.Attempted,
+			LastErrorKind: fleet.FailureKind(fleet.OrZero(row.LastErrorKind)),
+			LastError:     row.LastError,
+			LastErrorAt:   row.LastErrorAt,
+			FailingSince:  row.FailingSince,
+			Failures:      fleet.OrZero(row.Failures),
 		},
+		Stale:         row.Stale,
+		Outdated:      row.Outdated,
+		Central:       r.Inventory.Central,
+		NoCollector:   r.NoCollector(),
+		ShootSeen:     row.LastSeen,
+		NextExpiry:    fleet.OrNil(row.NextExpiry.UTC()),
+		Unpredictable: row.Unpredictable || !r.Forecast(),
 	}
-	if c.SyncError != nil {
-		state.FailedSync = &fleet.FailedSync{Error: *c.SyncError}
+	if row.NamespacesKnown {
+		state.Namespaces = c.Namespaces
 	}
-	if state.Outdated = row.Outdated; state.Outdated {
-		state.Snapshot = fleet.Snapshot{}
+	if !row.Outdated {
+		state.Snapshot = snapshotOf(row)
+	}
+	// Without a reconcile, each sync sees every Shoot, and writes only those that have changed.
+	if !r.Reconcile.Expected() && row.LastSeen != nil {
+		state.ShootSeen = cmp.Or(c.Deleted, r.GardenRead(), row.LastSeen)
 	}
 	return state
+}
+
+func snapshotOf(row db.ClusterListByIDsRow) fleet.Snapshot {
+	return fleet.Snapshot{
+		Observed:            row.Observed,
+		Nodes:               row.Nodes,
+		NodesReady:          row.NodesReady,
+		NodesUnmatched:      fleet.OrZero(row.NodesUnmatched),
+		NodeFacts:           row.NodeFacts,
+		Pods:                row.Pods,
+		PodsSource:          fleet.PodSource(fleet.OrZero(row.PodsSource)),
+		SourceReason:        fleet.SourceReason(fleet.OrZero(row.PodsSourceReason)),
+		PodsNodesCovered:    row.PodsNodesCovered,
+		PodsAllocatable:     row.PodsAllocatable,
+		CPUAllocatableM:     row.CPUAllocatableM,
+		MemoryAllocatableMi: row.MemoryAllocatableMi,
+	}
 }
 
 // ClustersByID returns those of the clusters that are live, in the order of ids.

@@ -47,31 +47,3 @@ func TestAPageInDefaultOrderReadsOnlyItsOwnRows(t *testing.T) {
 		assert.Less(t, rows, clusters/10, "with %d organizations", organizations)
 	}
 }
-
-func TestBothReadsSeeOneInstantAndNeedNoSecondConnection(t *testing.T) {
-	db := pgtest.New(t)
-	require.NoError(t, sample.Showcase().Insert(t.Context(), db.Admin))
-	for _, connections := range []int32{1, 2} {
-		pool, err := database.Connect(t.Context(), db.URL(database.LoginStaffAPI), database.Options{MaxConns: connections})
-		require.NoError(t, err)
-		defer pool.Close()
-		require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.organizations SET live = name = 'acme'"))
-		counted, err := Read(t.Context(), NewDatabase(pool, time.Minute), func(_ context.Context, r *Reader) (counted int64, _ error) {
-			require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.organizations SET live = false"))
-			begun := make(chan struct{})
-			err := r.Both(t.Context(), func(*Reader) error {
-				if connections > 1 {
-					<-begun
-				}
-				return nil
-			}, func(r *Reader) (err error) {
-				close(begun)
-				counted, err = r.CountOrganizations(t.Context())
-				return err
-			})
-			return counted, err
-		})
-		require.NoError(t, err)
-		assert.EqualValues(t, 1, counted)
-	}
-}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// connectionsPerTurn leaves most of the pool to all other reads. A heavy read uses one connection or two.
+	// connectionsPerTurn leaves most of the pool to all other reads.
 	connectionsPerTurn = 8
 	// timeoutsOfWaiting is how long a heavy read waits for its turn, as a multiple of the time that it may then run.
 	timeoutsOfWaiting = 4
@@ -72,7 +72,7 @@ type turn struct {
 	held bool
 }
 
-// Heavy must come before the costly part of a read, and outside of Both. The read must return its error.
+// Heavy must come before the costly part of a read. The read must return its error.
 func (r *Reader) Heavy() error {
 	if !r.turn.held && !r.turn.of.TryAcquire(1) {
 		return errNoTurn

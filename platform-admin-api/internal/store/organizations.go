@@ -20,17 +20,14 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	organizations, err := r.organizationsWithHistory(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	grouping := ofOrganizations(ids)
-	grouping.Organizations, grouping.Breakdowns = true, breakdowns
-	var groups []*fleetstore.Group
-	var organizations []fleetstore.OrganizationSummary
-	err := r.Both(ctx, func(r *Reader) (err error) {
-		organizations, err = r.organizationsWithHistory(ctx, ids)
-		return err
-	}, func(r *Reader) (err error) {
-		groups, err = r.Groups(ctx, grouping)
-		return err
-	})
+	grouping.Organizations = true
+	grouping.Breakdowns = breakdowns
+	groups, err := r.Groups(ctx, grouping)
 	if err != nil {
 		return nil, err
 	}

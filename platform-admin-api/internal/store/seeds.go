@@ -19,7 +19,7 @@ type SeedList struct {
 
 // Seeds returns them all.
 func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
-	seeds, err := r.Garden.Seeds(ctx)
+	seeds, err := r.Synced.Seeds(ctx)
 	if err != nil {
 		return list, err
 	}

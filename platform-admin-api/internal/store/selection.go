@@ -136,24 +136,18 @@ type List struct {
 
 // List reads a page. sum is Totals, Loads or nil.
 func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (Sums, error)) (l List, err error) {
-	readPage := func(*Reader) (err error) {
-		if l.ClusterPage, err = s.Page(ctx, page); err == nil && len(l.Clusters) == 0 && l.Before == 0 {
-			l.Empty, err = s.WhyEmpty(ctx)
-		}
-		return err
-	}
-	if sum == nil && s.query.Text == "" {
-		err = readPage(s.r)
+	if l.ClusterPage, err = s.Page(ctx, page); err != nil {
 		return l, err
 	}
-	err = s.r.Both(ctx, readPage, func(r *Reader) (err error) {
-		beside := s
-		beside.r = r
-		if l.Unsearched, err = beside.Unsearched(ctx); err == nil && sum != nil {
-			l.Sums, err = sum(beside, ctx)
+	if len(l.Clusters) == 0 && l.Before == 0 {
+		if l.Empty, err = s.WhyEmpty(ctx); err != nil {
+			return l, err
 		}
-		return err
-	})
+	}
+	if l.Unsearched, err = s.Unsearched(ctx); err != nil || sum == nil {
+		return l, err
+	}
+	l.Sums, err = sum(s, ctx)
 	return l, err
 }
 

@@ -2,8 +2,6 @@
 package store
 
 import (
-	"context"
-
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -24,13 +22,6 @@ type Reader struct {
 
 func newReader(r *fleetstore.Reader, own *turn) *Reader {
 	return &Reader{Reader: r, queries: db.New(r.Tx), history: historystore.New(r.Tx), turn: own}
-}
-
-// Both is that of fleetstore.Reader.
-func (r *Reader) Both(ctx context.Context, first, second func(*Reader) error) error {
-	return r.Reader.Both(ctx,
-		func(*fleetstore.Reader) error { return first(r) },
-		func(other *fleetstore.Reader) error { return second(newReader(other, r.turn)) })
 }
 
 // InvalidError is a mistake in a request. Its text is meant for the caller.

@@ -37,8 +37,8 @@ func (s Selection) Loads(ctx context.Context) (sums Sums, _ error) {
 	var params search.Params
 	statement := `SELECT count(*), count(l.cluster_id), count(*) FILTER (WHERE NOT l.judged), count(*) FILTER (WHERE l.oversized),
 			coalesce(sum(l.capacity_millicores), 0), coalesce(sum(l.capacity_mebibytes), 0),
-			coalesce(sum(l.idle_millicores), 0), coalesce(sum(greatest(0, l.capacity_mebibytes - l.peak_mebibytes)), 0)
-		FROM fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted AND l.minutes > 0
+			coalesce(sum(l.idle_millicores), 0), coalesce(sum(l.idle_mebibytes), 0)
+		FROM fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted AND l.idle_millicores IS NOT NULL
 		WHERE ` + s.where(s.search.Conditions(&params), &params)
 	l := &sums.Loads
 	_, err := pgx.ForEachRow(s.r.Query(ctx, statement, params), []any{

@@ -146,7 +146,7 @@ func upgradesOf(rows []db.UpgradeListRow) []fleet.ClusterUpgrade {
 			ClusterID: u.ClusterID, ClusterName: row.ClusterName, OrganizationID: row.OrganizationID, OrganizationName: row.OrganizationName, Pool: row.Pool,
 			ForcedUpgrade: fleet.ForcedUpgrade{Component: fleet.Component(u.Component), Worker: u.Worker, Image: u.Image, Later: u.Later, UpgradeStep: fleet.UpgradeStep{
 				From: u.FromVersion, To: fleet.OrZero(u.ToVersion), Expires: u.Expires, WindowStart: u.WindowStart, WindowEnd: u.WindowEnd,
-				Minor: u.Minor, Obstacle: fleet.OrZero(u.Obstacle),
+				Due: u.Due, Minor: u.Minor, Obstacle: fleet.OrZero(u.Obstacle),
 			}},
 		}
 	}

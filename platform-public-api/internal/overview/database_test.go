@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 func onEachDatabase(t *testing.T, test func(*testing.T, *pgtest.DB)) {
 	t.Parallel()
 	t.Run("own", func(t *testing.T) { test(t, pgtest.New(t)) })
-	t.Run("host", func(t *testing.T) { test(t, pgtest.ReleasedHost(t)) })
+	t.Run("host", func(t *testing.T) { test(t, pgtest.MigratedHost(t)) })
 }
 
 func listed(t *testing.T, pool *pgxpool.Pool) []string {
@@ -104,7 +104,7 @@ func TestNoOtherRoleMayCallTheFunction(t *testing.T) {
 			require.ErrorContains(t, err, "permission denied for function public_overview", role)
 		}
 		const function = " FROM pg_proc, aclexplode(proacl) WHERE proname = 'public_overview'"
-		assert.Subset(t, []string{database.RoleOwner, database.LoginPublicAPI, database.RolePublicAPI},
+		assert.Subset(t, []string{database.RoleOwner, database.LoginPublicAPI},
 			column(t, db.Admin, "SELECT grantee::regrole::text"+function))
 		assert.Equal(t, []string{"fun_owner search_path=pg_catalog, pg_temp;row_security=off;jit=off"},
 			column(t, db.Admin, "SELECT DISTINCT proowner::regrole || ' ' || array_to_string(proconfig, ';')"+function))

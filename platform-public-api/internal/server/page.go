@@ -3,11 +3,8 @@ package server
 import (
 	"log/slog"
 	"net/http"
-	"strconv"
-	"strings"
 
 	"github.com/fleetview-dev/fleetview/internal/pagerequest"
-	"github.com/fleetview-dev/fleetview/platform-public-api/internal/encodeonce"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	platformv1 "github.com/fleetview-dev/fleetview/proto/platform/v1"
 )
@@ -15,11 +12,6 @@ import (
 type page struct {
 	cache  *overview.Cache
 	logger *slog.Logger
-	html   *encodeonce.Encoder[*platformv1.GetPlatformOverviewResponse]
-}
-
-func newPage(cache *overview.Cache, logger *slog.Logger) page {
-	return page{cache: cache, logger: logger, html: encodeonce.New(render)}
 }
 
 func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -38,7 +30,7 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		pagerequest.PlainError(w, status, errUnavailable.Error())
 		return
 	}
-	html, err := p.html.Encode(message)
+	html, err := render(message)
 	if err != nil {
 		p.logger.ErrorContext(r.Context(), "render the page", "error", err)
 		http.Error(w, errUnavailable.Error(), http.StatusInternalServerError)
@@ -48,24 +40,7 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		allowCaching(r.Context(), answer)
 	}
 
-	header, body := w.Header(), html.Plain
-	if acceptsGzip(r.Header.Get("Accept-Encoding")) {
-		header.Set("Content-Encoding", "gzip")
-		body = html.Gzipped()
-	}
-	header.Set("Vary", "Accept-Encoding")
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Length", strconv.Itoa(len(body)))
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // fails only if the visitor has left
-}
-
-func acceptsGzip(accepted string) bool {
-	for item := range strings.SplitSeq(strings.ToLower(accepted), ",") {
-		if coding, parameter, _ := strings.Cut(item, ";"); strings.TrimSpace(coding) == "gzip" {
-			weight, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(parameter), "q="), 64)
-			return err != nil || weight > 0
-		}
-	}
-	return false
+	_, _ = w.Write(html) // fails only if the visitor has left
 }

@@ -5,9 +5,10 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/klauspost/compress/gzhttp"
+
 	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 	"github.com/fleetview-dev/fleetview/internal/webui"
-	"github.com/fleetview-dev/fleetview/platform-public-api/internal/encodeonce"
 	"github.com/fleetview-dev/fleetview/platform-public-api/internal/overview"
 	"github.com/fleetview-dev/fleetview/proto/platform/v1/platformv1connect"
 )
@@ -20,11 +21,11 @@ func New(cache *overview.Cache, origins []string, logger *slog.Logger) http.Hand
 
 	// The query's own deadline comes first, so a stalled database is reported as unavailable.
 	options := rpcserver.HandlerOptions(logger, 2*overview.QueryTimeout)
-	path, handler := platformv1connect.NewOverviewServiceHandler(api{cache}, options, encodeonce.HandlerOption())
+	path, handler := platformv1connect.NewOverviewServiceHandler(api{cache}, options)
 	mux.Handle(path, rpcserver.AnonymousCORS(origins, handler))
 	rpcserver.Reflect(mux, []string{platformv1connect.OverviewServiceName})
 
-	mux.Handle("GET "+pagePath, newPage(cache, logger))
+	mux.Handle("GET "+pagePath, gzhttp.GzipHandler(page{cache: cache, logger: logger}))
 	mux.Handle("GET "+stylesheet.Path, stylesheet)
 	mux.Handle("GET /{$}", http.RedirectHandler(pagePath, http.StatusFound))
 	mux.Handle("/", webui.NoSuchPage(http.HandlerFunc(notFound)))

@@ -26,9 +26,12 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 	claims := shoots.Claims[row.ID]
 	shoot, found := fleet.Sole(claims)
 	if found {
-		cluster.ShootUID, cluster.ShootVersion, cluster.Seed = new(shoot.UID), new(shoot.KubernetesVersion), shoot.Seed
+		cluster.ShootUID = new(shoot.UID)
+		cluster.ShootVersion = new(shoot.KubernetesVersion)
+		cluster.Seed = fleet.OrNil(shoot.Seed)
 	}
-	cluster.Region, cluster.RequestedVersion = cmp.Or(row.Region, fleet.OrNil(shoot.Region)), cmp.Or(row.KubernetesVersion, cluster.ShootVersion)
+	cluster.Region = cmp.Or(row.Region, fleet.OrNil(shoot.Region))
+	cluster.RequestedVersion = cmp.Or(row.KubernetesVersion, cluster.ShootVersion)
 	if cluster.Live {
 		cluster.Coverage = fleet.Cover(cluster.Ready, *cmp.Or(row.LastReady, &row.Created), claims)
 	}

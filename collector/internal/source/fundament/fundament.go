@@ -95,7 +95,7 @@ func (s *Source) SetListed(ctx context.Context, organization uuid.UUID, listed b
 }
 
 // Contents implements catalog.Source.
-func (s *Source) Contents(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
+func (s *Source) Contents(ctx context.Context, _ fleet.Shoots, clusters []uuid.UUID) (map[uuid.UUID]fleet.Contents, error) {
 	rows, err := retryLocked(ctx, s.LockTimeout, func(ctx context.Context) ([]db.FleetviewContentRow, error) {
 		return s.queries.ContentList(ctx, clusters)
 	})

@@ -24,7 +24,7 @@ type (
 	row    = fundamentdb.Cluster
 	syncs  = []fundamentdb.Sync
 	events = []fundamentdb.Event
-	shoots = []fleet.Shoot
+	shoots = []fleet.ShootFacts
 )
 
 // example is a cluster's rows, the Shoots that claim it, and what the source should make of them.
@@ -37,11 +37,14 @@ type example[T any] struct {
 // check reads the examples through the real functions, after a list of the garden at listed.
 func check[T any](t *testing.T, listed time.Time, examples map[string]example[T], got func(fleet.Cluster) T) {
 	t.Helper()
-	db, acme := pgtest.IsolatedHost(t, pgtest.Health, pgtest.Lifecycle), &fundamentdb.Organization{Name: "acme"}
-	garden := fleet.Shoots{Listed: listed, Claims: map[uuid.UUID][]fleet.Shoot{}}
+	db, acme := pgtest.MigratedHost(t, pgtest.Health, pgtest.Lifecycle), &fundamentdb.Organization{Name: "acme"}
+	garden := fleet.Shoots{Listed: listed, Claims: map[uuid.UUID][]*fleet.Shoot{}}
 	for name, e := range examples {
 		e.row.ID, e.row.Name = uuid.New(), name
-		acme.Clusters, garden.Claims[e.row.ID] = append(acme.Clusters, &e.row), e.shoots
+		acme.Clusters = append(acme.Clusters, &e.row)
+		for _, facts := range e.shoots {
+			garden.Add(&fleet.Shoot{ShootFacts: facts, ClusterID: &e.row.ID})
+		}
 	}
 	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, acme))
 	_, clusters, err := catalogtest.Syncer(t, db).Source.Read(t.Context(), garden)
@@ -109,7 +112,7 @@ func TestWhichClustersAreCollectedAndCounted(t *testing.T) {
 		"ready, and still creating":  {row{}, shoots{{Creating: true}}, measured},
 		"ready, hibernated":          {row{}, shoots{{Hibernated: true}}, asleep},
 		"ready, going to sleep":      {row{}, shoots{{Hibernating: true}}, asleep},
-		"ready, for testing":         {row{}, shoots{{Testing: true}}, notMonitored},
+		"ready, for testing":         {row{}, shoots{{Unmonitored: true}}, notMonitored},
 		"in error, with no Shoot":    {row{Status: "error"}, nil, leftOut},
 		"in error, never created":    {row{Status: "error"}, shoots{{Creating: true}}, leftOut},
 		"in error, hibernated":       {row{Status: "error"}, shoots{{Hibernated: true}}, leftOut},

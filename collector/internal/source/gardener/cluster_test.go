@@ -15,12 +15,18 @@ import (
 
 	"github.com/fleetview-dev/fleetview/common/garden"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 )
 
 // state is a Shoot as a garden sends it. Each field is JSON that goes into that object.
 type state struct{ metadata, spec, status string }
 
-func (s state) decide(t *testing.T, before *fleet.Shoot, now time.Time) fleet.Cluster {
+type decision struct {
+	fleet.Cluster
+	Shoot *fleet.Shoot
+}
+
+func (s state) decide(t *testing.T, before *fleet.Shoot, now time.Time) decision {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
@@ -29,13 +35,12 @@ func (s state) decide(t *testing.T, before *fleet.Shoot, now time.Time) fleet.Cl
 	defer server.Close()
 	client, err := garden.NewClient(&rest.Config{Host: server.URL})
 	require.NoError(t, err)
-	shoots, err := client.ListShoots(t.Context(), "")
+	shoots, err := gardenconn.ListShoots(t.Context(), client)
 	require.NoError(t, err)
-	var stored []fleet.Shoot
-	if before != nil {
-		stored = append(stored, *before)
-	}
-	return clusterOf(uuid.Nil, shoots[0], stored, now)
+	shoot := fleet.Shoot{ShootFacts: shoots[0].JudgedByConditions()}
+	shoot.UID = "uid"
+	shoot.Remember(fleet.OrZero(before), now)
+	return decision{clusterOf(uuid.Nil, shoot), &shoot}
 }
 
 func last(kind, state string) string {

@@ -223,6 +223,76 @@ func (b *OrganizationUpsertBatchResults) Close() error {
 	return b.br.Close()
 }
 
+const shootUpsert = `-- name: ShootUpsert :batchexec
+INSERT INTO fleetview.gardener_shoots (uid, name, namespace, cluster_id, contested, facts, memory, digest, revision, first_seen, last_seen)
+VALUES ($1, $2, $3, $4, $5, $6::text::jsonb, $7::text::jsonb,
+        $8::bigint, $9::bigint, $10::timestamptz, $10::timestamptz)
+ON CONFLICT (uid) DO UPDATE SET
+    cluster_id = excluded.cluster_id, contested = excluded.contested, facts = excluded.facts, memory = excluded.memory,
+    digest = excluded.digest, revision = excluded.revision, last_seen = excluded.last_seen, deleted = NULL, missed = NULL
+`
+
+type ShootUpsertBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ShootUpsertParams struct {
+	UID       string
+	Name      string
+	Namespace string
+	ClusterID *uuid.UUID
+	Contested bool
+	Facts     string
+	Memory    string
+	Digest    int64
+	Revision  int64
+	Seen      time.Time
+}
+
+func (q *Queries) ShootUpsert(ctx context.Context, arg []ShootUpsertParams) *ShootUpsertBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.UID,
+			a.Name,
+			a.Namespace,
+			a.ClusterID,
+			a.Contested,
+			a.Facts,
+			a.Memory,
+			a.Digest,
+			a.Revision,
+			a.Seen,
+		}
+		batch.Queue(shootUpsert, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ShootUpsertBatchResults{br, len(arg), false}
+}
+
+func (b *ShootUpsertBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ShootUpsertBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const upgradeAdd = `-- name: UpgradeAdd :batchexec
 INSERT INTO fleetview.forced_upgrades (
     cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, minor_due, obstacle_due, digest, later)

@@ -20,44 +20,6 @@ func (q *Queries) CatalogAnalyze(ctx context.Context) error {
 	return err
 }
 
-const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT id, live, status, updating, shoot_uid FROM fleetview.clusters WHERE id IN (SELECT unnest($1::uuid[]))
-`
-
-type ClusterListByIDsRow struct {
-	ID       uuid.UUID
-	Live     bool
-	Status   string
-	Updating bool
-	ShootUID *string
-}
-
-func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]ClusterListByIDsRow, error) {
-	rows, err := q.db.Query(ctx, clusterListByIDs, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ClusterListByIDsRow
-	for rows.Next() {
-		var i ClusterListByIDsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Live,
-			&i.Status,
-			&i.Updating,
-			&i.ShootUID,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const clusterListDigests = `-- name: ClusterListDigests :many
 SELECT id, digest::bigint FROM fleetview.clusters WHERE digest IS NOT NULL
 `
@@ -88,9 +50,6 @@ func (q *Queries) ClusterListDigests(ctx context.Context) ([]ClusterListDigestsR
 }
 
 const clusterMarkGone = `-- name: ClusterMarkGone :exec
-WITH shoots AS (
-    UPDATE fleetview.gardener_shoots SET deleted = now() WHERE cluster_id = ANY ($2::uuid[]) AND uid = cluster_id::text AND deleted IS NULL
-)
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = $1, needs_attention = false,
     needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
@@ -102,7 +61,6 @@ type ClusterMarkGoneParams struct {
 	Ids    []uuid.UUID
 }
 
-// A cluster that is its own Shoot takes that along.
 func (q *Queries) ClusterMarkGone(ctx context.Context, arg ClusterMarkGoneParams) error {
 	_, err := q.db.Exec(ctx, clusterMarkGone, arg.Status, arg.Ids)
 	return err
@@ -123,13 +81,9 @@ func (q *Queries) ClusterSetNamespaces(ctx context.Context, arg ClusterSetNamesp
 }
 
 const namespaceForgetOldest = `-- name: NamespaceForgetOldest :exec
-WITH forgotten AS (
-    DELETE FROM fleetview.namespaces WHERE id IN (
-        SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = $1 AND n.deleted IS NOT NULL
-        ORDER BY n.deleted DESC OFFSET $2::integer)
-    RETURNING id
-)
-DELETE FROM fleetview.namespace_snapshots WHERE namespace_id IN (SELECT id FROM forgotten)
+DELETE FROM fleetview.namespaces WHERE id IN (
+    SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = $1 AND n.deleted IS NOT NULL
+    ORDER BY n.deleted DESC OFFSET $2::integer)
 `
 
 type NamespaceForgetOldestParams struct {
@@ -185,7 +139,7 @@ func (q *Queries) NamespaceReplace(ctx context.Context, arg NamespaceReplacePara
 }
 
 const nodePoolListByClusters = `-- name: NodePoolListByClusters :many
-SELECT id, cluster_id, name, machine_type, autoscale_min, autoscale_max
+SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max
 FROM fleetview.node_pools WHERE cluster_id = ANY ($1::uuid[]) AND deleted IS NULL ORDER BY name
 `
 
@@ -193,6 +147,7 @@ type NodePoolListByClustersRow struct {
 	ID           uuid.UUID
 	ClusterID    uuid.UUID
 	Name         string
+	Worker       string
 	MachineType  *string
 	AutoscaleMin int32
 	AutoscaleMax int32
@@ -211,6 +166,7 @@ func (q *Queries) NodePoolListByClusters(ctx context.Context, ids []uuid.UUID) (
 			&i.ID,
 			&i.ClusterID,
 			&i.Name,
+			&i.Worker,
 			&i.MachineType,
 			&i.AutoscaleMin,
 			&i.AutoscaleMax,

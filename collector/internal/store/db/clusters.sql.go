@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 )
 
-const clusterListForCollection = `-- name: ClusterListForCollection :many
+const clusterGetForCollection = `-- name: ClusterGetForCollection :one
 SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        (shoots.live IS TRUE)::boolean AS has_shoot, (shoots.live IS FALSE)::boolean AS shoot_gone,
        pools.ids::uuid[] AS pool_ids, pools.workers::text[] AS workers,
@@ -28,10 +28,10 @@ CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
     FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
-WHERE c.id = ANY ((SELECT $1::uuid[])::uuid[]) AND c.live
+WHERE c.id = $1 AND c.live
 `
 
-type ClusterListForCollectionRow struct {
+type ClusterGetForCollectionRow struct {
 	ID               uuid.UUID
 	Started          time.Time
 	Attempted        *time.Time
@@ -47,85 +47,24 @@ type ClusterListForCollectionRow struct {
 }
 
 // All that an attempt needs, in one round trip. The arrays of a group run in parallel.
-// The subquery hides the number of ids, so that PostgreSQL keeps one plan.
-func (q *Queries) ClusterListForCollection(ctx context.Context, ids []uuid.UUID) ([]ClusterListForCollectionRow, error) {
-	rows, err := q.db.Query(ctx, clusterListForCollection, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ClusterListForCollectionRow
-	for rows.Next() {
-		var i ClusterListForCollectionRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Started,
-			&i.Attempted,
-			&i.LastErrorKind,
-			&i.NamespaceProject,
-			&i.HasShoot,
-			&i.ShootGone,
-			&i.PoolIds,
-			&i.Workers,
-			&i.NamespaceIds,
-			&i.NamesOnCluster,
-			&i.HashedNames,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const clusterListForReconcile = `-- name: ClusterListForReconcile :many
-SELECT id, requested_version, system, live, ready, updating, sync_event, sync_status, changed FROM fleetview.clusters
-`
-
-type ClusterListForReconcileRow struct {
-	ID               uuid.UUID
-	RequestedVersion *string
-	System           bool
-	Live             bool
-	Ready            bool
-	Updating         bool
-	SyncEvent        *string
-	SyncStatus       *string
-	Changed          time.Time
-}
-
-// Deleted clusters too, and the system organization's, whose Shoots are no orphans.
-func (q *Queries) ClusterListForReconcile(ctx context.Context) ([]ClusterListForReconcileRow, error) {
-	rows, err := q.db.Query(ctx, clusterListForReconcile)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ClusterListForReconcileRow
-	for rows.Next() {
-		var i ClusterListForReconcileRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.RequestedVersion,
-			&i.System,
-			&i.Live,
-			&i.Ready,
-			&i.Updating,
-			&i.SyncEvent,
-			&i.SyncStatus,
-			&i.Changed,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) ClusterGetForCollection(ctx context.Context, id uuid.UUID) (ClusterGetForCollectionRow, error) {
+	row := q.db.QueryRow(ctx, clusterGetForCollection, id)
+	var i ClusterGetForCollectionRow
+	err := row.Scan(
+		&i.ID,
+		&i.Started,
+		&i.Attempted,
+		&i.LastErrorKind,
+		&i.NamespaceProject,
+		&i.HasShoot,
+		&i.ShootGone,
+		&i.PoolIds,
+		&i.Workers,
+		&i.NamespaceIds,
+		&i.NamesOnCluster,
+		&i.HashedNames,
+	)
+	return i, err
 }
 
 const clusterListLive = `-- name: ClusterListLive :many

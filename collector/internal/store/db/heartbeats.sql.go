@@ -12,22 +12,28 @@ import (
 
 const heartbeatClaim = `-- name: HeartbeatClaim :execrows
 INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds)
-VALUES ($1, clock_timestamp(), coalesce(ceil($2::double precision), 10))
+VALUES ($1, clock_timestamp(), coalesce(ceil($2::double precision), $3::double precision))
 ON CONFLICT (name) DO UPDATE
 SET beat = clock_timestamp(), interval_seconds = coalesce(ceil($2::double precision), h.interval_seconds)
-WHERE abs(extract(epoch FROM clock_timestamp() - h.beat)) >= $3::double precision
+WHERE abs(extract(epoch FROM clock_timestamp() - h.beat)) >= $4::double precision
 `
 
 type HeartbeatClaimParams struct {
-	Name                string
-	IntervalSeconds     *float64
-	UnlessWithinSeconds float64
+	Name                 string
+	IntervalSeconds      *float64
+	FirstIntervalSeconds float64
+	UnlessWithinSeconds  float64
 }
 
 // Takes its turn like HeartbeatWrite, but dates the beat only then, and writes nothing if the last one is younger than unless_within.
-// Without an interval it keeps the last one, or starts with CATALOG_INTERVAL's default.
+// Without an interval it keeps the last one.
 func (q *Queries) HeartbeatClaim(ctx context.Context, arg HeartbeatClaimParams) (int64, error) {
-	result, err := q.db.Exec(ctx, heartbeatClaim, arg.Name, arg.IntervalSeconds, arg.UnlessWithinSeconds)
+	result, err := q.db.Exec(ctx, heartbeatClaim,
+		arg.Name,
+		arg.IntervalSeconds,
+		arg.FirstIntervalSeconds,
+		arg.UnlessWithinSeconds,
+	)
 	if err != nil {
 		return 0, err
 	}

@@ -119,17 +119,24 @@ func (q *Queries) HistoryListDue(ctx context.Context, reach time.Time) ([]Histor
 }
 
 const historyStatusUpdate = `-- name: HistoryStatusUpdate :exec
-UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, waiting_hours = $2, blocked_hours = $3
+UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, reach_hours = $2::integer,
+    waiting_hours = $3, blocked_hours = $4
 `
 
 type HistoryStatusUpdateParams struct {
 	BackfillHours int32
+	ReachHours    int32
 	WaitingHours  int64
 	BlockedHours  int64
 }
 
 func (q *Queries) HistoryStatusUpdate(ctx context.Context, arg HistoryStatusUpdateParams) error {
-	_, err := q.db.Exec(ctx, historyStatusUpdate, arg.BackfillHours, arg.WaitingHours, arg.BlockedHours)
+	_, err := q.db.Exec(ctx, historyStatusUpdate,
+		arg.BackfillHours,
+		arg.ReachHours,
+		arg.WaitingHours,
+		arg.BlockedHours,
+	)
 	return err
 }
 

@@ -19,7 +19,7 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
   AND c.id NOT IN ( -- hashed, however wrong the statistics of this fast-changing table are
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
-      WHERE j.kind IN ('collect', 'collect_slow') AND j.finalized_at IS NULL)
+      WHERE j.kind = 'collect' AND j.finalized_at IS NULL)
 `
 
 type ClusterListUnqueuedRow struct {
@@ -90,7 +90,7 @@ func (q *Queries) JobCountUnrecorded(ctx context.Context) (JobCountUnrecordedRow
 const jobDeleteLost = `-- name: JobDeleteLost :exec
 DELETE FROM fleetview_river.river_job WHERE id IN (
     SELECT id FROM fleetview_river.river_job
-    WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => $1::double precision))
+    WHERE (state = 'running' AND kind = 'collect' AND attempted_at < now() - make_interval(secs => $1::double precision))
        OR greatest(created_at, attempted_at) > clock_timestamp() + interval '10 seconds'
        OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE $2::double precision END)
     FOR UPDATE SKIP LOCKED)
@@ -114,47 +114,6 @@ WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available')
 
 func (q *Queries) JobDeleteSpent(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, jobDeleteSpent)
-	return err
-}
-
-const jobMove = `-- name: JobMove :exec
-UPDATE fleetview_river.river_job
-SET queue = $1, kind = $2, priority = 1, unique_key = NULL, metadata = metadata || jsonb_build_object('moved', now())
-WHERE id = $3
-`
-
-type JobMoveParams struct {
-	Queue string
-	Kind  string
-	ID    int64
-}
-
-// The unique key is that of the old kind.
-func (q *Queries) JobMove(ctx context.Context, arg JobMoveParams) error {
-	_, err := q.db.Exec(ctx, jobMove, arg.Queue, arg.Kind, arg.ID)
-	return err
-}
-
-const jobMoveOn = `-- name: JobMoveOn :exec
-UPDATE fleetview_river.river_job
-SET queue = $1, kind = $2, priority = $3, metadata = metadata - 'moved'
-WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < now() - make_interval(secs => $4::double precision)
-`
-
-type JobMoveOnParams struct {
-	Queue      string
-	Kind       string
-	Priority   int16
-	AgoSeconds float64
-}
-
-func (q *Queries) JobMoveOn(ctx context.Context, arg JobMoveOnParams) error {
-	_, err := q.db.Exec(ctx, jobMoveOn,
-		arg.Queue,
-		arg.Kind,
-		arg.Priority,
-		arg.AgoSeconds,
-	)
 	return err
 }
 

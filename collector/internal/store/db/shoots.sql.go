@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
-	"github.com/google/uuid"
 )
 
 const shootCountLost = `-- name: ShootCountLost :one
@@ -47,106 +46,6 @@ func (q *Queries) ShootForgetRevisions(ctx context.Context, uids []string) error
 	return err
 }
 
-const shootListByUIDs = `-- name: ShootListByUIDs :many
-SELECT uid, kubernetes_version, seed, hibernated, report FROM fleetview.gardener_shoots WHERE uid = ANY ($1::text[]) AND deleted IS NULL
-`
-
-type ShootListByUIDsRow struct {
-	UID               string
-	KubernetesVersion string
-	Seed              *string
-	Hibernated        bool
-	Report            *fleet.Report
-}
-
-func (q *Queries) ShootListByUIDs(ctx context.Context, uids []string) ([]ShootListByUIDsRow, error) {
-	rows, err := q.db.Query(ctx, shootListByUIDs, uids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ShootListByUIDsRow
-	for rows.Next() {
-		var i ShootListByUIDsRow
-		if err := rows.Scan(
-			&i.UID,
-			&i.KubernetesVersion,
-			&i.Seed,
-			&i.Hibernated,
-			&i.Report,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const shootListClaims = `-- name: ShootListClaims :many
-SELECT cluster_id::uuid, uid, contested, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, upgrading, trouble_since, failing_since
-FROM fleetview.gardener_shoots WHERE deleted IS NULL AND cluster_id IS NOT NULL
-`
-
-type ShootListClaimsRow struct {
-	ClusterID         uuid.UUID
-	UID               string
-	Contested         bool
-	KubernetesVersion string
-	Region            string
-	Seed              *string
-	Hibernated        bool
-	Hibernating       bool
-	Creating          bool
-	Testing           bool
-	Healthy           *bool
-	UnhealthySince    *time.Time
-	Woke              *time.Time
-	Upgrading         bool
-	TroubleSince      *time.Time
-	FailingSince      *time.Time
-}
-
-func (q *Queries) ShootListClaims(ctx context.Context) ([]ShootListClaimsRow, error) {
-	rows, err := q.db.Query(ctx, shootListClaims)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ShootListClaimsRow
-	for rows.Next() {
-		var i ShootListClaimsRow
-		if err := rows.Scan(
-			&i.ClusterID,
-			&i.UID,
-			&i.Contested,
-			&i.KubernetesVersion,
-			&i.Region,
-			&i.Seed,
-			&i.Hibernated,
-			&i.Hibernating,
-			&i.Creating,
-			&i.Testing,
-			&i.Healthy,
-			&i.UnhealthySince,
-			&i.Woke,
-			&i.Upgrading,
-			&i.TroubleSince,
-			&i.FailingSince,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const shootListDeleted = `-- name: ShootListDeleted :many
 SELECT uid, namespace FROM fleetview.gardener_shoots WHERE uid IN (SELECT unnest($1::text[])) AND deleted IS NOT NULL
 `
@@ -177,7 +76,8 @@ func (q *Queries) ShootListDeleted(ctx context.Context, uids []string) ([]ShootL
 }
 
 const shootListDigests = `-- name: ShootListDigests :many
-SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, namespace, last_seen, (cluster_id IS NOT NULL)::boolean AS claims
+SELECT uid, coalesce(digest, 0)::bigint AS digest, coalesce(revision, 0)::bigint AS revision, namespace, last_seen,
+       (cluster_id IS NOT NULL)::boolean AS claims, memory
 FROM fleetview.gardener_shoots WHERE deleted IS NULL
 `
 
@@ -188,6 +88,7 @@ type ShootListDigestsRow struct {
 	Namespace string
 	LastSeen  time.Time
 	Claims    bool
+	Memory    fleet.ShootMemory
 }
 
 func (q *Queries) ShootListDigests(ctx context.Context) ([]ShootListDigestsRow, error) {
@@ -206,38 +107,8 @@ func (q *Queries) ShootListDigests(ctx context.Context) ([]ShootListDigestsRow, 
 			&i.Namespace,
 			&i.LastSeen,
 			&i.Claims,
+			&i.Memory,
 		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const shootListReports = `-- name: ShootListReports :many
-SELECT uid, report FROM fleetview.gardener_shoots
-WHERE deleted IS NULL AND (report -> 'operation' ->> 'state' <> 'Succeeded' OR report -> 'conditions' IS NOT NULL OR report -> 'muted' IS NOT NULL)
-`
-
-type ShootListReportsRow struct {
-	UID    string
-	Report *fleet.Report
-}
-
-// Most Shoots have nothing to report, and each sync reads the rest.
-func (q *Queries) ShootListReports(ctx context.Context) ([]ShootListReportsRow, error) {
-	rows, err := q.db.Query(ctx, shootListReports)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ShootListReportsRow
-	for rows.Next() {
-		var i ShootListReportsRow
-		if err := rows.Scan(&i.UID, &i.Report); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -302,93 +173,5 @@ WHERE deleted IS NULL AND last_seen < $1::timestamptz
 
 func (q *Queries) ShootMarkUnlisted(ctx context.Context, listedAt time.Time) error {
 	_, err := q.db.Exec(ctx, shootMarkUnlisted, listedAt)
-	return err
-}
-
-const shootUpsertListed = `-- name: ShootUpsertListed :exec
-
-INSERT INTO fleetview.gardener_shoots AS g (
-    uid, name, namespace, cluster_id, contested, kubernetes_version, region, seed,
-    hibernated, hibernating, creating, testing, deleting, machine_types, healthy, unhealthy_since, woke, upgrading, trouble_since,
-    report, failing_since, digest, revision, created, first_seen, last_seen)
-SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
-       nullif(unnest($4::text[]), '')::uuid, unnest($5::boolean[]),
-       unnest($6::text[]), unnest($7::text[]), nullif(unnest($8::text[]), ''),
-       unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::boolean[]),
-       unnest($13::boolean[]), unnest($14::text[])::jsonb, nullif(unnest($15::text[]), '')::boolean,
-       nullif(unnest($16::timestamptz[]), 'epoch'), nullif(unnest($17::timestamptz[]), 'epoch'),
-       unnest($18::boolean[]), nullif(unnest($19::timestamptz[]), 'epoch'),
-       nullif(unnest($20::text[]), 'null')::jsonb, nullif(unnest($21::timestamptz[]), 'epoch'), unnest($22::bigint[]),
-       unnest($23::bigint[]), unnest($24::timestamptz[]),
-       $25::timestamptz, $25::timestamptz
-ON CONFLICT (uid) DO UPDATE SET
-    cluster_id = excluded.cluster_id, contested = excluded.contested, kubernetes_version = excluded.kubernetes_version,
-    region = excluded.region, seed = excluded.seed, hibernated = excluded.hibernated,
-    hibernating = excluded.hibernating, creating = excluded.creating, testing = excluded.testing,
-    deleting = excluded.deleting, machine_types = excluded.machine_types,
-    woke = CASE WHEN (g.hibernated OR g.hibernating) AND NOT (excluded.hibernated OR excluded.hibernating)
-                THEN coalesce(excluded.woke, excluded.last_seen) ELSE g.woke END,
-    upgrading = excluded.upgrading, trouble_since = excluded.trouble_since, report = excluded.report, digest = excluded.digest, revision = excluded.revision,
-    failing_since = CASE WHEN excluded.failing_since IS NOT NULL THEN least(g.failing_since, excluded.failing_since) END,
-    healthy = excluded.healthy, unhealthy_since = excluded.unhealthy_since, last_seen = excluded.last_seen, deleted = NULL, missed = NULL
-`
-
-type ShootUpsertListedParams struct {
-	Uids           []string
-	Names          []string
-	Namespaces     []string
-	ClusterIds     []string
-	Contested      []bool
-	Versions       []string
-	Regions        []string
-	Seeds          []string
-	Hibernated     []bool
-	Hibernating    []bool
-	Creating       []bool
-	Testing        []bool
-	Deleting       []bool
-	MachineTypes   []string
-	Healthy        []string
-	UnhealthySince []time.Time
-	Woke           []time.Time
-	Upgrading      []bool
-	TroubleSince   []time.Time
-	Reports        []string
-	FailingSince   []time.Time
-	Digests        []int64
-	Revisions      []int64
-	Created        []time.Time
-	ListedAt       time.Time
-}
-
-// Arrays cannot carry NULL from Go's plain types, so ” and 'epoch' stand for it.
-func (q *Queries) ShootUpsertListed(ctx context.Context, arg ShootUpsertListedParams) error {
-	_, err := q.db.Exec(ctx, shootUpsertListed,
-		arg.Uids,
-		arg.Names,
-		arg.Namespaces,
-		arg.ClusterIds,
-		arg.Contested,
-		arg.Versions,
-		arg.Regions,
-		arg.Seeds,
-		arg.Hibernated,
-		arg.Hibernating,
-		arg.Creating,
-		arg.Testing,
-		arg.Deleting,
-		arg.MachineTypes,
-		arg.Healthy,
-		arg.UnhealthySince,
-		arg.Woke,
-		arg.Upgrading,
-		arg.TroubleSince,
-		arg.Reports,
-		arg.FailingSince,
-		arg.Digests,
-		arg.Revisions,
-		arg.Created,
-		arg.ListedAt,
-	)
 	return err
 }

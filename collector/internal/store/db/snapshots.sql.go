@@ -93,18 +93,18 @@ func (q *Queries) SnapshotRecordNotAsked(ctx context.Context, arg SnapshotRecord
 	return result.RowsAffected(), nil
 }
 
-const snapshotStore = `-- name: SnapshotStore :many
+const snapshotStore = `-- name: SnapshotStore :one
 
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
         pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
         node_facts, kubelet_versions)
-    SELECT cluster_id, observed, observed, nodes, nodes_ready, pods, pods_source,
-           pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
-           node_facts, kubelet_versions
-    FROM json_populate_recordset(NULL::fleetview.cluster_snapshots, $1::text::json) given
-    WHERE (SELECT c.live FROM fleetview.clusters c WHERE c.id = cluster_id)
+    SELECT c.id, $1::timestamptz, $1::timestamptz, $2::integer, $3::integer,
+           $4::integer, $5::text, $6::integer,
+           $7::bigint, $8::bigint, $9::text,
+           $10::integer, $11::integer, $12::text::jsonb, $13::text[]
+    FROM fleetview.clusters c WHERE c.id = $14 AND c.live
     ON CONFLICT (cluster_id) DO UPDATE SET
         observed = excluded.observed, attempted = excluded.attempted,
         nodes = excluded.nodes, nodes_ready = excluded.nodes_ready,
@@ -116,65 +116,69 @@ WITH stored AS (
     WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE
       -- Invented numbers never replace real ones.
       AND (excluded.pods_source IS DISTINCT FROM 'mock' OR s.pods_source = 'mock' OR s.observed IS NULL)
-    RETURNING s.cluster_id, s.observed
+    RETURNING s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
-    SELECT p.id, stored.observed, p.nodes, p.nodes_ready
-    FROM (SELECT unnest($2::uuid[]) AS cluster_id, unnest($3::uuid[]) AS id,
-                 unnest($4::integer[]) AS nodes, unnest($5::integer[]) AS nodes_ready) p
-    JOIN stored ON stored.cluster_id = p.cluster_id
+    SELECT unnest($15::uuid[]), stored.observed, unnest($16::integer[]), unnest($17::integer[]) FROM stored
     ON CONFLICT (node_pool_id) DO UPDATE SET
         observed = excluded.observed, nodes = excluded.nodes, nodes_ready = excluded.nodes_ready
 ), spaces AS (
     INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods)
-    SELECT n.id, stored.observed, n.pods
-    FROM (SELECT unnest($6::uuid[]) AS cluster_id, unnest($7::uuid[]) AS id, unnest($8::integer[]) AS pods) n
-    JOIN stored ON stored.cluster_id = n.cluster_id
+    SELECT unnest($18::uuid[]), stored.observed, unnest($19::integer[]) FROM stored
     ON CONFLICT (namespace_id) DO UPDATE SET observed = excluded.observed, pods = excluded.pods
 )
-SELECT stored.cluster_id FROM stored
+SELECT EXISTS (SELECT FROM stored)
 `
 
 type SnapshotStoreParams struct {
-	Snapshots         string
-	PoolClusters      []uuid.UUID
-	PoolIds           []uuid.UUID
-	PoolNodes         []int32
-	PoolNodesReady    []int32
-	NamespaceClusters []uuid.UUID
-	NamespaceIds      []uuid.UUID
-	NamespacePods     []int32
+	Observed            time.Time
+	Nodes               *int32
+	NodesReady          *int32
+	Pods                *int32
+	PodsSource          *string
+	PodsAllocatable     *int32
+	CPUAllocatableM     *int64
+	MemoryAllocatableMi *int64
+	PodsSourceReason    *string
+	PodsNodesCovered    *int32
+	NodesUnmatched      int32
+	NodeFacts           *string
+	KubeletVersions     []string
+	ClusterID           uuid.UUID
+	PoolIds             []uuid.UUID
+	PoolNodes           []int32
+	PoolNodesReady      []int32
+	NamespaceIds        []uuid.UUID
+	NamespacePods       []int32
 }
 
 // The three writes share a fence: `attempted` only moves forward. River does not
 // stop a worker that was paused and wakes after another has done its job.
 // A time in the future is no fence: the clock has stepped back.
-// One statement, so that each snapshot is stored whole or not at all. It returns the clusters whose snapshots it stored.
-func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, snapshotStore,
-		arg.Snapshots,
-		arg.PoolClusters,
+// It returns whether it has stored the snapshot.
+func (q *Queries) SnapshotStore(ctx context.Context, arg SnapshotStoreParams) (bool, error) {
+	row := q.db.QueryRow(ctx, snapshotStore,
+		arg.Observed,
+		arg.Nodes,
+		arg.NodesReady,
+		arg.Pods,
+		arg.PodsSource,
+		arg.PodsAllocatable,
+		arg.CPUAllocatableM,
+		arg.MemoryAllocatableMi,
+		arg.PodsSourceReason,
+		arg.PodsNodesCovered,
+		arg.NodesUnmatched,
+		arg.NodeFacts,
+		arg.KubeletVersions,
+		arg.ClusterID,
 		arg.PoolIds,
 		arg.PoolNodes,
 		arg.PoolNodesReady,
-		arg.NamespaceClusters,
 		arg.NamespaceIds,
 		arg.NamespacePods,
 	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var cluster_id uuid.UUID
-		if err := rows.Scan(&cluster_id); err != nil {
-			return nil, err
-		}
-		items = append(items, cluster_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }

@@ -38,11 +38,8 @@ ON CONFLICT (id) DO UPDATE SET
     autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
     namespaces = coalesce(excluded.namespaces, clusters.namespaces), digest = excluded.digest;
 
--- name: ClusterListByIDs :many
-SELECT id, live, status, updating, shoot_uid FROM fleetview.clusters WHERE id IN (SELECT unnest(@ids::uuid[]));
-
 -- name: NodePoolListByClusters :many
-SELECT id, cluster_id, name, machine_type, autoscale_min, autoscale_max
+SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max
 FROM fleetview.node_pools WHERE cluster_id = ANY (@ids::uuid[]) AND deleted IS NULL ORDER BY name;
 
 -- name: ClusterSetNamespaces :exec
@@ -52,10 +49,6 @@ UPDATE fleetview.clusters SET namespaces = sqlc.narg(namespaces) WHERE id = @id 
 UPDATE fleetview.organizations SET live = false, deleted = coalesce(deleted, now()), digest = NULL WHERE id = ANY (@ids::uuid[]);
 
 -- name: ClusterMarkGone :exec
--- A cluster that is its own Shoot takes that along.
-WITH shoots AS (
-    UPDATE fleetview.gardener_shoots SET deleted = now() WHERE cluster_id = ANY (@ids::uuid[]) AND uid = cluster_id::text AND deleted IS NULL
-)
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
     needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
@@ -101,13 +94,9 @@ ON CONFLICT (id) DO UPDATE SET
 WHERE kept IS DISTINCT FROM excluded;
 
 -- name: NamespaceForgetOldest :exec
-WITH forgotten AS (
-    DELETE FROM fleetview.namespaces WHERE id IN (
-        SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = @cluster_id AND n.deleted IS NOT NULL
-        ORDER BY n.deleted DESC OFFSET sqlc.arg(keep)::integer)
-    RETURNING id
-)
-DELETE FROM fleetview.namespace_snapshots WHERE namespace_id IN (SELECT id FROM forgotten);
+DELETE FROM fleetview.namespaces WHERE id IN (
+    SELECT n.id FROM fleetview.namespaces n WHERE n.cluster_id = @cluster_id AND n.deleted IS NOT NULL
+    ORDER BY n.deleted DESC OFFSET sqlc.arg(keep)::integer);
 
 -- name: CatalogAnalyze :exec
 SELECT fleetview.analyze_catalog();

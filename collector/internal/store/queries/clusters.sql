@@ -6,7 +6,7 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.live
 ORDER BY o.name, c.name, c.id;
 
--- name: ClusterListForCollection :many
+-- name: ClusterGetForCollection :one
 -- All that an attempt needs, in one round trip. The arrays of a group run in parallel.
 SELECT c.id, now()::timestamptz AS started, s.attempted, s.last_error_kind, c.namespace_project,
        (shoots.live IS TRUE)::boolean AS has_shoot, (shoots.live IS FALSE)::boolean AS shoot_gone,
@@ -23,9 +23,4 @@ CROSS JOIN LATERAL (
     SELECT array_agg(n.id) AS ids, array_agg(n.name_on_cluster) AS names, array_agg(n.hashed_name) AS hashed
     FROM fleetview.namespaces n WHERE n.cluster_id = c.id AND n.deleted IS NULL AND NOT n.ambiguous AND c.namespace_project IS NULL
 ) spaces
--- The subquery hides the number of ids, so that PostgreSQL keeps one plan.
-WHERE c.id = ANY ((SELECT @ids::uuid[])::uuid[]) AND c.live;
-
--- name: ClusterListForReconcile :many
--- Deleted clusters too, and the system organization's, whose Shoots are no orphans.
-SELECT id, requested_version, system, live, ready, updating, sync_event, sync_status, changed FROM fleetview.clusters;
+WHERE c.id = @id AND c.live;

@@ -22,9 +22,9 @@ SELECT current_setting('transaction_read_only')::boolean AS read_only,
 
 -- name: HeartbeatClaim :execrows
 -- Takes its turn like HeartbeatWrite, but dates the beat only then, and writes nothing if the last one is younger than unless_within.
--- Without an interval it keeps the last one, or starts with CATALOG_INTERVAL's default.
+-- Without an interval it keeps the last one.
 INSERT INTO fleetview.worker_heartbeats AS h (name, beat, interval_seconds)
-VALUES (@name, clock_timestamp(), coalesce(ceil(sqlc.narg(interval_seconds)::double precision), 10))
+VALUES (@name, clock_timestamp(), coalesce(ceil(sqlc.narg(interval_seconds)::double precision), @first_interval_seconds::double precision))
 ON CONFLICT (name) DO UPDATE
 SET beat = clock_timestamp(), interval_seconds = coalesce(ceil(sqlc.narg(interval_seconds)::double precision), h.interval_seconds)
 WHERE abs(extract(epoch FROM clock_timestamp() - h.beat)) >= @unless_within_seconds::double precision;

@@ -36,7 +36,8 @@ ON CONFLICT (cluster_id) DO UPDATE SET
     obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id;
 
 -- name: HistoryStatusUpdate :exec
-UPDATE fleetview.history_status SET passed = now(), backfill_hours = $1, waiting_hours = $2, blocked_hours = $3;
+UPDATE fleetview.history_status SET passed = now(), backfill_hours = @backfill_hours, reach_hours = @reach_hours::integer,
+    waiting_hours = @waiting_hours, blocked_hours = @blocked_hours;
 
 -- name: HistoryBackfillGet :one
 SELECT backfill_hours FROM fleetview.history_status;

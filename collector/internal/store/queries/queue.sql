@@ -7,7 +7,7 @@ LEFT JOIN fleetview.cluster_snapshots s ON s.cluster_id = c.id
 WHERE c.scheduled
   AND c.id NOT IN ( -- hashed, however wrong the statistics of this fast-changing table are
       SELECT (j.args ->> 'cluster_id')::uuid FROM fleetview_river.river_job j
-      WHERE j.kind IN ('collect', 'collect_slow') AND j.finalized_at IS NULL);
+      WHERE j.kind = 'collect' AND j.finalized_at IS NULL);
 
 -- name: JobDeleteSpent :exec
 DELETE FROM fleetview_river.river_job
@@ -17,21 +17,10 @@ WHERE finalized_at IS NOT NULL OR (kind = 'schedule' AND state = 'available');
 -- River's rescuer looks only twice a minute. A job that is snoozed for up to 5 seconds stays available.
 DELETE FROM fleetview_river.river_job WHERE id IN (
     SELECT id FROM fleetview_river.river_job
-    WHERE (state = 'running' AND kind IN ('collect', 'collect_slow') AND attempted_at < now() - make_interval(secs => @run_seconds::double precision))
+    WHERE (state = 'running' AND kind = 'collect' AND attempted_at < now() - make_interval(secs => @run_seconds::double precision))
        OR greatest(created_at, attempted_at) > clock_timestamp() + interval '10 seconds'
        OR scheduled_at > clock_timestamp() + make_interval(secs => 10 + CASE WHEN state = 'available' THEN 0 ELSE @snooze_seconds::double precision END)
     FOR UPDATE SKIP LOCKED);
-
--- name: JobMove :exec
--- The unique key is that of the old kind.
-UPDATE fleetview_river.river_job
-SET queue = @queue, kind = @kind, priority = 1, unique_key = NULL, metadata = metadata || jsonb_build_object('moved', now())
-WHERE id = @id;
-
--- name: JobMoveOn :exec
-UPDATE fleetview_river.river_job
-SET queue = @queue, kind = @kind, priority = @priority, metadata = metadata - 'moved'
-WHERE state IN ('available', 'scheduled') AND (metadata ->> 'moved')::timestamptz < now() - make_interval(secs => @ago_seconds::double precision);
 
 -- name: JobCountUnrecorded :one
 SELECT count(*) AS clusters, coalesce(min(metadata -> 'unrecorded' ->> 'error'), '')::text AS example

@@ -2,18 +2,18 @@
 -- stop a worker that was paused and wakes after another has done its job.
 -- A time in the future is no fence: the clock has stepped back.
 
--- name: SnapshotStore :many
--- One statement, so that each snapshot is stored whole or not at all. It returns the clusters whose snapshots it stored.
+-- name: SnapshotStore :one
+-- It returns whether it has stored the snapshot.
 WITH stored AS (
     INSERT INTO fleetview.cluster_snapshots AS s (
         cluster_id, observed, attempted, nodes, nodes_ready, pods, pods_source,
         pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
         node_facts, kubelet_versions)
-    SELECT cluster_id, observed, observed, nodes, nodes_ready, pods, pods_source,
-           pods_allocatable, cpu_allocatable_m, memory_allocatable_mi, pods_source_reason, pods_nodes_covered, nodes_unmatched,
-           node_facts, kubelet_versions
-    FROM json_populate_recordset(NULL::fleetview.cluster_snapshots, sqlc.arg(snapshots)::text::json) given
-    WHERE (SELECT c.live FROM fleetview.clusters c WHERE c.id = cluster_id)
+    SELECT c.id, @observed::timestamptz, @observed::timestamptz, sqlc.narg(nodes)::integer, sqlc.narg(nodes_ready)::integer,
+           sqlc.narg(pods)::integer, sqlc.narg(pods_source)::text, sqlc.narg(pods_allocatable)::integer,
+           sqlc.narg(cpu_allocatable_m)::bigint, sqlc.narg(memory_allocatable_mi)::bigint, sqlc.narg(pods_source_reason)::text,
+           sqlc.narg(pods_nodes_covered)::integer, @nodes_unmatched::integer, sqlc.narg(node_facts)::text::jsonb, @kubelet_versions::text[]
+    FROM fleetview.clusters c WHERE c.id = @cluster_id AND c.live
     ON CONFLICT (cluster_id) DO UPDATE SET
         observed = excluded.observed, attempted = excluded.attempted,
         nodes = excluded.nodes, nodes_ready = excluded.nodes_ready,
@@ -25,23 +25,18 @@ WITH stored AS (
     WHERE (s.attempted BETWEEN excluded.attempted AND clock_timestamp() OR s.observed BETWEEN excluded.attempted AND clock_timestamp()) IS NOT TRUE
       -- Invented numbers never replace real ones.
       AND (excluded.pods_source IS DISTINCT FROM 'mock' OR s.pods_source = 'mock' OR s.observed IS NULL)
-    RETURNING s.cluster_id, s.observed
+    RETURNING s.observed
 ), pools AS (
     INSERT INTO fleetview.node_pool_snapshots (node_pool_id, observed, nodes, nodes_ready)
-    SELECT p.id, stored.observed, p.nodes, p.nodes_ready
-    FROM (SELECT unnest(@pool_clusters::uuid[]) AS cluster_id, unnest(@pool_ids::uuid[]) AS id,
-                 unnest(@pool_nodes::integer[]) AS nodes, unnest(@pool_nodes_ready::integer[]) AS nodes_ready) p
-    JOIN stored ON stored.cluster_id = p.cluster_id
+    SELECT unnest(@pool_ids::uuid[]), stored.observed, unnest(@pool_nodes::integer[]), unnest(@pool_nodes_ready::integer[]) FROM stored
     ON CONFLICT (node_pool_id) DO UPDATE SET
         observed = excluded.observed, nodes = excluded.nodes, nodes_ready = excluded.nodes_ready
 ), spaces AS (
     INSERT INTO fleetview.namespace_snapshots (namespace_id, observed, pods)
-    SELECT n.id, stored.observed, n.pods
-    FROM (SELECT unnest(@namespace_clusters::uuid[]) AS cluster_id, unnest(@namespace_ids::uuid[]) AS id, unnest(@namespace_pods::integer[]) AS pods) n
-    JOIN stored ON stored.cluster_id = n.cluster_id
+    SELECT unnest(@namespace_ids::uuid[]), stored.observed, unnest(@namespace_pods::integer[]) FROM stored
     ON CONFLICT (namespace_id) DO UPDATE SET observed = excluded.observed, pods = excluded.pods
 )
-SELECT stored.cluster_id FROM stored;
+SELECT EXISTS (SELECT FROM stored);
 
 -- name: SnapshotRecordFailure :execrows
 INSERT INTO fleetview.cluster_snapshots AS s (cluster_id, attempted, last_error, last_error_kind, last_error_at, failures, failing_since)

@@ -13,11 +13,11 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/fundamentdb"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 var columns = map[string]string{
-	"gardener_shoots": "uid name namespace cluster_id contested kubernetes_version region seed hibernated woke healthy " +
-		"unhealthy_since created first_seen last_seen deleted hibernating creating testing",
+	"gardener_shoots": "uid name namespace cluster_id contested facts memory first_seen last_seen deleted",
 	"cluster_snapshots": "cluster_id observed nodes nodes_ready pods pods_source pods_allocatable cpu_allocatable_m " +
 		"memory_allocatable_mi last_error last_error_kind last_error_at failing_since pods_source_reason",
 	"node_pool_snapshots": "node_pool_id observed nodes nodes_ready",
@@ -34,11 +34,17 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 	if err := fundamentdb.Insert(ctx, admin, f.Organizations...); err != nil {
 		return err
 	}
-	r, recently, longAgo := rows{}, Ago(2*time.Minute), Ago(24*time.Hour)
+	r := rows{}
+	recently := Ago(2 * time.Minute)
+	longAgo := Ago(24 * time.Hour)
 	for _, s := range f.Shoots {
-		r.add("gardener_shoots", s.UID, s.Name, "garden-sample", orNull(s.Cluster), s.Contested, s.Version, "eu-west", orNull(s.Seed),
-			s.Hibernated, orNull(s.Woke), s.Healthy, orNull(s.UnhealthySince), longAgo, longAgo, recently, when(s.Deleted, recently),
-			s.Hibernating, s.Creating, s.Testing)
+		facts := fleet.ShootFacts{
+			UID: s.UID, Name: s.Name, Namespace: "garden-sample", Created: longAgo, KubernetesVersion: s.Version, Region: "eu-west", Seed: s.Seed,
+			Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Unmonitored: s.Testing,
+			Healthy: s.Healthy, UnhealthySince: orNull(s.UnhealthySince),
+		}
+		memory := fleet.ShootMemory{Woke: orNull(s.Woke)}
+		r.add("gardener_shoots", s.UID, s.Name, facts.Namespace, orNull(s.Cluster), s.Contested, facts, memory, longAgo, recently, when(s.Deleted, recently))
 	}
 	for _, s := range f.Snapshots {
 		measured := !s.Observed.IsZero()
@@ -54,13 +60,24 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 		r.add("drift_findings", d.Kind, cmp.Or(d.ShootUID, d.Cluster.String()), orNull(d.Cluster), orNull(d.ShootUID), d.Detail,
 			d.Detected, recently, when(d.Resolved, recently), orNull(d.Owner))
 	}
-	for table, values := range r {
-		if _, err := admin.CopyFrom(ctx, pgx.Identifier{"fleetview", table}, strings.Fields(columns[table]), pgx.CopyFromRows(values)); err != nil {
-			return fmt.Errorf("insert %s: %w", table, err)
-		}
+	if err := pgx.BeginFunc(ctx, admin, func(tx pgx.Tx) error { return r.copyTo(ctx, tx) }); err != nil {
+		return err
 	}
 	// The sync reads the heartbeats, and then writes its own.
 	return errors.Join(Beat(ctx, admin, f.Heartbeats...), Sync(ctx, admin), Beat(ctx, admin, f.Heartbeats...))
+}
+
+func (r rows) copyTo(ctx context.Context, tx pgx.Tx) error {
+	// This leaves the foreign keys unchecked, since the catalog is synced afterwards.
+	if _, err := tx.Exec(ctx, "SET LOCAL session_replication_role = replica"); err != nil {
+		return err
+	}
+	for table, values := range r {
+		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"fleetview", table}, strings.Fields(columns[table]), pgx.CopyFromRows(values)); err != nil {
+			return fmt.Errorf("insert %s: %w", table, err)
+		}
+	}
+	return nil
 }
 
 // Beat replaces all heartbeats.

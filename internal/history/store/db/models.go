@@ -51,6 +51,7 @@ type FleetviewLoadState struct {
 	IdleMillicores      *int64
 	Judged              bool
 	Oversized           bool
+	IdleMebibytes       *int64
 }
 
 type FleetviewPeriod struct {

@@ -35,7 +35,7 @@ const clusterListByIDs = `-- name: ClusterListByIDs :many
 SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, c.number, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report, g.last_seen,
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.last_seen,
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        (SELECT coalesce(min(u.due), '0001-01-01 00:00Z') FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id)::timestamptz AS next_expiry,
        EXISTS (SELECT FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id AND u.due IS NULL) AS unpredictable,
@@ -67,7 +67,6 @@ type ClusterListByIDsRow struct {
 	PodsNodesCovered    *int32
 	NodesUnmatched      *int32
 	NodeFacts           *fleet.NodeFacts
-	Report              *fleet.Report
 	LastSeen            *time.Time
 	NextExpiry          time.Time
 	Unpredictable       bool
@@ -144,7 +143,6 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.PodsNodesCovered,
 			&i.NodesUnmatched,
 			&i.NodeFacts,
-			&i.Report,
 			&i.LastSeen,
 			&i.NextExpiry,
 			&i.Unpredictable,
@@ -291,53 +289,4 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 		return nil, err
 	}
 	return items, nil
-}
-
-const shootGetByUID = `-- name: ShootGetByUID :one
-SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, report
-FROM fleetview.gardener_shoots WHERE uid = $1
-`
-
-type ShootGetByUIDRow struct {
-	UID               string
-	Name              string
-	Namespace         string
-	ClusterID         *uuid.UUID
-	KubernetesVersion string
-	Region            string
-	Seed              *string
-	Hibernated        bool
-	Hibernating       bool
-	Creating          bool
-	Testing           bool
-	Healthy           *bool
-	UnhealthySince    *time.Time
-	Woke              *time.Time
-	Created           time.Time
-	Report            *fleet.Report
-}
-
-func (q *Queries) ShootGetByUID(ctx context.Context, uid string) (ShootGetByUIDRow, error) {
-	row := q.db.QueryRow(ctx, shootGetByUID, uid)
-	var i ShootGetByUIDRow
-	err := row.Scan(
-		&i.UID,
-		&i.Name,
-		&i.Namespace,
-		&i.ClusterID,
-		&i.KubernetesVersion,
-		&i.Region,
-		&i.Seed,
-		&i.Hibernated,
-		&i.Hibernating,
-		&i.Creating,
-		&i.Testing,
-		&i.Healthy,
-		&i.UnhealthySince,
-		&i.Woke,
-		&i.Created,
-		&i.Report,
-	)
-	return i, err
 }

@@ -78,7 +78,7 @@ FROM (SELECT date_bin('7 days', u.window_start, '2001-01-01 00:00Z') AS week, u.
              bool_or(u.minor AND u.component = $1::text) AS minor, bool_or(u.obstacle IS NOT NULL) AS obstructed
       FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
             UNION ALL
-            SELECT l.cluster_id, l.component, coalesce(s ->> 'expires', s ->> 'window_start')::timestamptz, (s ->> 'window_start')::timestamptz,
+            SELECT l.cluster_id, l.component, (s ->> 'due')::timestamptz, (s ->> 'window_start')::timestamptz,
                    (s ->> 'minor')::boolean, s ->> 'obstacle'
             FROM fleetview.forced_upgrades l, jsonb_array_elements(l.later) AS s WHERE l.due <= $2::timestamptz AND l.later <> 'null') AS u
       WHERE u.due <= $2::timestamptz

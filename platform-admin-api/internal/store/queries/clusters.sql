@@ -2,7 +2,7 @@
 SELECT sqlc.embed(c), state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
-       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.report, g.last_seen,
+       n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.last_seen,
        -- Go's zero time stands for NULL, which sqlc cannot type on an aggregate.
        (SELECT coalesce(min(u.due), '0001-01-01 00:00Z') FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id)::timestamptz AS next_expiry,
        EXISTS (SELECT FROM fleetview.forced_upgrades u WHERE u.cluster_id = c.id AND u.due IS NULL) AS unpredictable,
@@ -12,11 +12,6 @@ JOIN fleetview.cluster_states state ON state.id = c.id
 LEFT JOIN fleetview.cluster_snapshots n ON n.cluster_id = c.id
 LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid
 WHERE c.id = ANY (@ids::uuid[]);
-
--- name: ShootGetByUID :one
-SELECT uid, name, namespace, cluster_id, kubernetes_version, region, seed, hibernated, hibernating, creating, testing,
-       healthy, unhealthy_since, woke, created, report
-FROM fleetview.gardener_shoots WHERE uid = @uid;
 
 -- name: NodePoolSnapshotListByIDs :many
 SELECT node_pool_id, observed, nodes, nodes_ready FROM fleetview.node_pool_snapshots WHERE node_pool_id = ANY (@ids::uuid[]);

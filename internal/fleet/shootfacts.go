@@ -1,0 +1,116 @@
+package fleet
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// ShootFacts is all that we read of a Gardener Shoot. It is stored as one JSON value, whose keys SQL may name, and always loaded whole.
+type ShootFacts struct {
+	UID       string `json:"uid"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// ClusterLabel is the value of Fundament's label, and nil without that.
+	ClusterLabel *string   `json:"cluster_label,omitzero"`
+	Created      time.Time `json:"created"`
+	// DeletionMark is when Gardener began to delete it, or zero.
+	DeletionMark time.Time `json:"deletion_mark,omitzero"`
+
+	KubernetesVersion string `json:"kubernetes_version"`
+	Region            string `json:"region"`
+	// Seed is empty until it is scheduled.
+	Seed    string       `json:"seed,omitzero"`
+	Workers []WorkerPool `json:"workers,omitempty"`
+	Plan    Plan         `json:"plan,omitzero"`
+
+	// Hibernating is the way into hibernation, and Waking the way out.
+	Hibernated  bool `json:"hibernated,omitzero"`
+	Hibernating bool `json:"hibernating,omitzero"`
+	Waking      bool `json:"waking,omitzero"`
+	// Creating lasts until its first creation succeeds.
+	Creating bool `json:"creating,omitzero"`
+	// Unmonitored means that Gardener runs no Prometheus for it.
+	Unmonitored bool `json:"unmonitored,omitzero"`
+	// Generation grows with each change of its spec. SpecPending means that Gardener has not begun to apply the latest.
+	Generation  int64 `json:"generation,omitzero"`
+	SpecPending bool  `json:"spec_pending,omitzero"`
+
+	// Healthy is nil while Gardener has not judged it.
+	Healthy        *bool      `json:"healthy,omitzero"`
+	UnhealthySince *time.Time `json:"unhealthy_since,omitzero"`
+	// Report is nil if the Shoot is Undecodable, or was last seen at schema 7.
+	Report *Report `json:"report,omitzero"`
+	// Undecodable names the fields that could not be decoded, or is empty. If it is set, only the names and the label are sure.
+	Undecodable string `json:"undecodable,omitzero"`
+
+	// Revision grows with each change in the garden, also with those that we do not read. It is 0 if unknown.
+	Revision int64 `json:"-"`
+}
+
+// WorkerPool is a node pool in a Shoot's spec.
+type WorkerPool struct {
+	Name        string `json:"name"`
+	MachineType string `json:"machine_type,omitzero"`
+	Minimum     int32  `json:"minimum,omitzero"`
+	Maximum     int32  `json:"maximum,omitzero"`
+	// Kubernetes is empty if the pool follows the control plane.
+	Kubernetes   string `json:"kubernetes,omitzero"`
+	Image        string `json:"image,omitzero"`
+	ImageVersion string `json:"image_version,omitzero"`
+
+	// The rest decides which images it can be upgraded to.
+	Architecture string   `json:"architecture,omitzero"`
+	CRI          string   `json:"cri,omitzero"`
+	Runtimes     []string `json:"runtimes,omitempty"`
+	InPlace      bool     `json:"in_place,omitzero"`
+}
+
+// FullImage returns name:version, or "" if it has no image.
+func (w WorkerPool) FullImage() string {
+	if w.Image == "" {
+		return ""
+	}
+	return w.Image + ":" + w.ImageVersion
+}
+
+// Plan is the part of a Shoot's spec that decides what maintenance does to its versions.
+type Plan struct {
+	// Profile is namespace/name for a NamespacedCloudProfile, and otherwise the name.
+	Profile string `json:"profile,omitzero"`
+	// The daily window is written HHMMSS+ZZZZ.
+	WindowBegin string `json:"window_begin,omitzero"`
+	WindowEnd   string `json:"window_end,omitzero"`
+	// These two are its autoUpdate.
+	AutoKubernetes bool `json:"auto_kubernetes,omitzero"`
+	AutoImages     bool `json:"auto_images,omitzero"`
+	// OwnMachines means that Gardener does not manage the machines, and so not their images.
+	OwnMachines bool `json:"own_machines,omitzero"`
+}
+
+// String returns namespace/name.
+func (f ShootFacts) String() string { return f.Namespace + "/" + f.Name }
+
+// LabelledCluster returns the cluster that Fundament's label names, if that is a UUID.
+func (f ShootFacts) LabelledCluster() (uuid.UUID, bool) {
+	id, err := uuid.Parse(OrZero(f.ClusterLabel))
+	return id, err == nil
+}
+
+// Awake is false from the start of the way into hibernation, because the nodes go first.
+func (f ShootFacts) Awake() bool { return !f.Hibernated && !f.Hibernating }
+
+// Deleting reports whether it has a deletion mark.
+func (f ShootFacts) Deleting() bool { return !f.DeletionMark.IsZero() }
+
+// Operation returns the last one, or zero.
+func (f ShootFacts) Operation() Operation { return OrZero(f.Report).Operation }
+
+// JudgedByConditions does not wait for Gardener's health label, which follows the conditions a moment later.
+func (f ShootFacts) JudgedByConditions() ShootFacts {
+	if report := OrZero(f.Report); len(report.FailingConditions()) > 0 {
+		f.Healthy = new(false)
+		f.UnhealthySince = report.FailingSince()
+	}
+	return f
+}
