@@ -14,6 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
 var (
@@ -100,6 +101,7 @@ var functions = template.FuncMap{
 	"conditionTone": conditionTone,
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
+	"searchHelp":    search.FieldHelp,
 	"hours":         hours,
 	"nowhere":       func() link { return link{} },
 }

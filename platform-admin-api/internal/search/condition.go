@@ -25,53 +25,13 @@ func (q Query) Conditions(params *Params) []string {
 	conditions := make([]string, len(q.terms))
 	for i, t := range q.terms {
 		matches, _ := compile(t, params) // Parse has reported any error
-		if conditions[i] = "(" + matches + ")"; t.exclude {
+		conditions[i] = "(" + matches + ")"
+		if t.exclude {
 			// Unlike NOT, this keeps the clusters for which the value is unknown.
 			conditions[i] += " IS NOT TRUE"
 		}
 	}
 	return conditions
-}
-
-type field struct {
-	name    string
-	compile func(term, *Params) (string, error)
-	// known is a statement that lists its values. A field with a closed set of them has none.
-	known string
-}
-
-const codeField, ownerField = "code", "owner"
-
-const regionField, seedField, statusField, errorField, sourceField = "region", "seed", "status", "error", "source"
-
-var fields = []field{
-	{"org", organization, KnownOrganizations},
-	{regionField, place, distinct("region", "clusters WHERE live")},
-	{seedField, place, distinct("seed", "clusters WHERE live")},
-	{versionField, version, knownVersions},
-	{statusField, status, ""},
-	{errorField, failure, distinct("failure_kind", "cluster_states WHERE live")},
-	{sourceField, source, ""},
-	{namespaceField, namespace, distinct("name", "namespaces WHERE deleted IS NULL LIMIT 100000")},
-	{"project", project, distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL")},
-	{"pool", pool, distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL")},
-	{causeField, cause, distinct("cause", "clusters WHERE live")},
-	{ownerField, owner, ""},
-	{codeField, code, knownInFacts(codesPath)},
-	{"condition", condition, knownInFacts(conditionsPath) + " UNION " + knownInFacts(constraintsPath)},
-	{alertField, alert, knownInNodeFacts(alertsPath)},
-	{imageField, image, knownImages},
-	{kubeletField, kubelet, knownVersions},
-	{expiresField, expires, ""},
-	{isField, is, ""},
-}
-
-func fieldNamed(name string) (field, bool) {
-	i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
-	if i < 0 {
-		return field{}, false
-	}
-	return fields[i], true
 }
 
 // compile takes a term whose field is known.
@@ -88,7 +48,7 @@ func compile(t term, p *Params) (string, error) {
 		t.value = meant.value
 	}
 	f, _ := fieldNamed(t.field)
-	return f.compile(t, p)
+	return f.match(t, p)
 }
 
 // equal and contains avoid LIKE, so that % and _ need no escaping.

@@ -149,8 +149,9 @@ func advise(spelling, remark string) error {
 	return cmp.Or(err, fmt.Errorf("write %s, %s", spelling, remark))
 }
 
-func compares(field string) bool {
-	return field == versionField || field == kubeletField || field == expiresField
+func compares(name string) bool {
+	f, _ := fieldNamed(name)
+	return f.compares
 }
 
 var (

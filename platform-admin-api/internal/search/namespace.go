@@ -2,8 +2,6 @@ package search
 
 import "strings"
 
-const namespaceField = "namespace"
-
 // namespace matches a namespace's own name or, since that is what alerts and logs show, its whole
 // name on the cluster. That one ends in a dash and the own name, so both go through one index.
 func namespace(t term, p *Params) (string, error) {

@@ -28,11 +28,6 @@ func Nearest(text string, known []string) (nearest string) {
 	return nearest
 }
 
-var synonyms = map[string]string{
-	"organization": "org", "organisation": "org", "tenant": "org", "ns": namespaceField, "k8s": versionField, "kubernetes": versionField, "v": versionField,
-	"state": statusField, "os": imageField, "worker": "pool", "machine": "pool",
-}
-
 // These are columns of the lists, and so are easily taken for fields.
 var (
 	identities = []string{"name", "cluster", "shoot", "id"}
@@ -43,18 +38,18 @@ func nearestField(name string) string {
 	name = strings.Trim(strings.ToLower(name), "(+!"+minusSigns)
 	var names []string
 	for _, f := range fields {
+		if f.name == name || slices.Contains(f.synonyms, name) {
+			return f.name
+		}
 		names = append(names, f.name)
-	}
-	if slices.Contains(names, name) {
-		return name
 	}
 	nearest := Nearest(name, names)
 	// The fields' names are short, so half of the letters would lead from almost any word to one of them.
 	typo := levenshtein.ComputeDistance(name, nearest) <= 2 || strings.HasPrefix(nearest, name)
 	if !typo || slices.Contains(identities, name) || slices.Contains(quantities, name) {
-		nearest = ""
+		return ""
 	}
-	return cmp.Or(synonyms[name], nearest)
+	return nearest
 }
 
 // Alternative is another reading of some bare words.

@@ -10,8 +10,6 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-const causeField, alertField, imageField, expiresField = "cause", "alert", "image", "expires"
-
 // These are within fleet.ShootFacts, and the last two within fleet.NodeFacts.
 const (
 	codesPath       = "$.report.*[*].codes[*]"
@@ -64,9 +62,13 @@ func alert(t term, p *Params) (string, error) {
 	return anyOf("c.node_facts", alertsPath, equal(reported, t, p)), nil
 }
 
+// The values of the field is.
 const (
-	isField                                            = "is"
-	muted, oversized, stale, failing, needingAttention = "muted", "oversized", "stale", "collection_failing", "needs_attention"
+	muted            = "muted"
+	oversized        = "oversized"
+	stale            = "stale"
+	failing          = "collection_failing"
+	needingAttention = "needs_attention"
 )
 
 // The conditions of the traits that a list also has as filters.

@@ -24,8 +24,6 @@ func VersionTerm(full string) string {
 	return versionField + ":=" + Term("", full)
 }
 
-const versionField, kubeletField = "version", "kubelet"
-
 const unknownVersion = "coalesce(c.shoot_version, '') = ''"
 
 const unknownNodes = "c.counted AND (c.node_facts IS NULL OR '' = ANY (c.kubelet_versions))"

@@ -32,19 +32,27 @@ func (u Unsearched) Any() bool { return u.Namespaces+u.Versions+u.Facts > 0 }
 
 // Unsearched returns those of the list.
 func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
-	u.UnknownVersions, u.UnknownFacts, u.UnknownNodes = s.search.UnknownVersions(), s.search.UnknownFacts(), s.search.UnknownNodes()
-	for count, blind := range map[*int64]search.Blind{
-		&u.Namespaces: search.BlindToNamespaces, &u.Versions: search.BlindToVersion, &u.Facts: search.BlindToFacts(s.r.Forecast()),
-	} {
-		var params search.Params
-		if unseen, rest := blind.Conditions(s.search, &params); unseen != "" {
-			// Few clusters are unseen, so OFFSET 0 has the planner find those first.
-			if *count, err = s.count(ctx, "(SELECT * FROM "+allClusters+" c WHERE "+unseen+" OFFSET 0)", rest, params); err != nil {
-				return u, err
-			}
-		}
+	version := s.search.Unseen(search.OfVersion, s.r.Forecast())
+	facts := s.search.Unseen(search.OfFacts, s.r.Forecast())
+	u = Unsearched{UnknownVersions: version.Search, UnknownFacts: facts.Names, UnknownNodes: facts.Search}
+	if u.Versions, err = s.countUnseen(ctx, version); err != nil {
+		return u, err
 	}
-	return u, nil
+	if u.Facts, err = s.countUnseen(ctx, facts); err != nil {
+		return u, err
+	}
+	u.Namespaces, err = s.countUnseen(ctx, s.search.Unseen(search.OfNamespaces, s.r.Forecast()))
+	return u, err
+}
+
+func (s Selection) countUnseen(ctx context.Context, unseen search.Unseen) (int64, error) {
+	if unseen.Clusters == "" {
+		return 0, nil
+	}
+	var params search.Params
+	rest := unseen.Rest.Conditions(&params)
+	// Few clusters are unseen, so OFFSET 0 has the planner find those first.
+	return s.count(ctx, "(SELECT * FROM "+allClusters+" c WHERE "+unseen.Clusters+" OFFSET 0)", rest, params)
 }
 
 const allClusters = "fleetview.cluster_states"
@@ -69,6 +77,8 @@ type EmptyReason struct {
 	Suggestion string
 	// Unknown means that the part cannot be judged, so that the list may be empty by mistake.
 	Unknown bool
+
+	aboutStale bool
 }
 
 // Sentences is the reason, and the suggestion if there is one.
@@ -109,8 +119,9 @@ func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 	candidates := s.parts()
 	for i, e := range candidates {
 		if e.Part != "" && meeting(i, i+1) == 0 {
-			if s.r.NoCollector() && strings.Contains(parts[i], search.IsStale) {
-				e.Reason, e.Unknown = "It is unknown which clusters are stale, because no collector is running.", true
+			if s.r.NoCollector() && e.aboutStale {
+				e.Reason = "It is unknown which clusters are stale, because no collector is running."
+				e.Unknown = true
 				return e, nil
 			}
 			return s.explainNoMatch(ctx, e, i)
@@ -152,7 +163,8 @@ func (r *Reader) WhyNone(ctx context.Context, rows int, organization, cluster *u
 
 // explainNoMatch is for a part that matches no cluster at all.
 func (s Selection) explainNoMatch(ctx context.Context, e EmptyReason, part int) (_ EmptyReason, err error) {
-	if e.Reason = "No cluster matches " + e.Part + "."; part >= len(s.search.Words()) {
+	e.Reason = "No cluster matches " + e.Part + "."
+	if part >= len(s.search.Words()) {
 		return e, nil
 	}
 	unsearched, err := s.Unsearched(ctx)
@@ -178,14 +190,18 @@ func areClusters(count int64) string {
 // parts has one for each word, and then one for each condition of narrowing, whose Part is empty if it is not in use.
 func (s Selection) parts() (parts []EmptyReason) {
 	for i, word := range s.search.Words() {
-		parts = append(parts, EmptyReason{Part: quoted(word), Without: s.query})
-		parts[i].Without.Text = s.search.With(i, "")
+		part := EmptyReason{Part: quoted(word), Without: s.query, aboutStale: s.search.AsksForStale(i)}
+		part.Without.Text = s.search.With(i, "")
+		parts = append(parts, part)
 	}
-	organization, filter := EmptyReason{Without: s.query}, EmptyReason{Without: s.query}
-	if organization.Without.Organization = nil; s.query.Organization != nil {
+	organization := EmptyReason{Without: s.query}
+	organization.Without.Organization = nil
+	if s.query.Organization != nil {
 		organization.Part = "the limit to one organization"
 	}
-	if filter.Without.Filter = All; s.query.Filter != All {
+	filter := EmptyReason{Without: s.query, aboutStale: s.query.Filter == Stale}
+	filter.Without.Filter = All
+	if s.query.Filter != All {
 		filter.Part = "the filter " + string(s.query.Filter)
 	}
 	return append(parts, organization, filter)

@@ -17,6 +17,16 @@ func TestUnknownFactsAreThoseThatTheSearchNeeds(t *testing.T) {
 	} {
 		query, err := Parse(typed)
 		require.NoError(t, err, typed)
-		assert.Equal(t, want, query.UnknownFacts(), typed)
+		assert.Equal(t, want, query.Unseen(OfFacts, true).Names, typed)
+	}
+}
+
+func TestEachFieldHasHelpWhoseExampleIsASearchByIt(t *testing.T) {
+	for _, f := range fields {
+		query, err := Parse(f.Example)
+		require.NoError(t, err, f.name)
+		require.NotEmpty(t, query.terms, f.name)
+		assert.Equal(t, f.name, query.terms[0].field)
+		assert.NotEmpty(t, f.Text, f.name)
 	}
 }
