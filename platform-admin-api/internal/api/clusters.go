@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -31,7 +32,7 @@ func (s Service) ListClusters(
 	query := store.ClusterQuery{
 		Organization: optionalID(request.Msg.GetOrganizationId()), Text: request.Msg.GetQuery(),
 		Filter:  enumParam[store.Filter](request.Msg.GetFilter(), "CLUSTER_FILTER_", "ALL"),
-		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
+		Sorting: store.Sorting{Order: enumParam[columns.Order](request.Msg.GetOrderBy(), "CLUSTER_ORDER_", "ORGANIZATION"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListClustersResponse, error) {
 		selection, err := r.Select(ctx, query)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -18,7 +19,7 @@ func (s Service) ListOrganizations(
 ) (*connect.Response[fleetv1.ListOrganizationsResponse], error) {
 	query := store.OrganizationQuery{
 		Text:    request.Msg.GetQuery(),
-		Sorting: store.Sorting{Order: enumParam[store.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
+		Sorting: store.Sorting{Order: enumParam[columns.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
 		ids, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))

@@ -8,6 +8,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -20,7 +21,8 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return view{}, err
 	}
 	if at.Get("order_by") == "" {
-		at, query.Order = at.With("order_by", string(store.ByIdleCores)), store.ByIdleCores
+		query.Order = columns.IdleCores
+		at = at.With("order_by", string(query.Order))
 	}
 	body := struct {
 		*clusterList
@@ -70,7 +72,13 @@ type loadFigures struct {
 
 // Sizing returns nil if the cluster's use is unknown.
 func (c *clusterRow) Sizing() *loadFigures {
-	l := c.Load
+	if c.sizing == nil {
+		c.sizing = writeLoad(c.Load)
+	}
+	return c.sizing
+}
+
+func writeLoad(l *history.Load) *loadFigures {
 	if l == nil || l.Idle() == nil {
 		return nil
 	}

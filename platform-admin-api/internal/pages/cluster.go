@@ -46,8 +46,8 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 	}
 	body := clusterBody{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
-		Forced: upgradeTable{Upgrades: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
-		Drift: findingTable{Now: r.Now, Findings: detail.Findings}, AllFindings: allDrift.With("cluster_id", id.String()).With("include_resolved", "true"),
+		Forced: upgradeTable{Rows: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
+		Drift: findingTable{Now: r.Now, Rows: detail.Findings}, AllFindings: allDrift.With("cluster_id", id.String()).With("include_resolved", "true"),
 	}
 	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String())); err != nil {
 		return view{}, err
@@ -73,7 +73,8 @@ func (b *clusterBody) findUnknowns() {
 	}
 	for _, project := range b.Projects {
 		for _, namespace := range project.Namespaces {
-			if b.Summed += namespace.Summed; namespace.Unknown != "" {
+			b.Summed += namespace.Summed
+			if namespace.Unknown != "" {
 				b.Unknown[namespace.Unknown] = true
 			}
 		}
@@ -140,4 +141,9 @@ func (b clusterBody) OtherNodes() measurements {
 		ready.add(pool.NodesReady)
 	}
 	return measurements{Nodes: nodes.restOf(b.Cluster.Nodes, ""), NodesReady: ready.restOf(b.Cluster.NodesReady, "")}
+}
+
+// Capacity is the cluster's own row of the capacity page.
+func (b clusterBody) Capacity() clusterTable {
+	return clusterTable{Rows: []*clusterRow{b.Row}, OneCluster: true}
 }

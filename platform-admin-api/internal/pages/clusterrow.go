@@ -18,6 +18,8 @@ type clusterRow struct {
 	Badge badge
 	// Adds is what the cluster adds to the totals, so that each column sums to its total.
 	Adds measurements
+
+	sizing *loadFigures
 }
 
 // measurements is the numbers of a snapshot, or dashes with their reasons.

@@ -16,7 +16,9 @@ type clusterTable struct {
 	Rows []*clusterRow
 	// These are of the whole list, and have no links. Only the capacity page has Loads.
 	Total totals
-	Loads loadSums
+	Loads *loadSums
+	// OneCluster leaves its name out.
+	OneCluster bool
 	// ByVersion leads with that column on a phone, unless the list is sorted by another.
 	ByVersion bool
 }
@@ -85,8 +87,13 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 		return nil, 0, err
 	}
 	found, err := selection.List(ctx, page, sum)
-	body.List, body.Unsearched, body.Empty = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters), found.Unsearched, withLinks(found.Empty, at)
-	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}, Loads: loadSums{found.Loads}}
+	body.List = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters)
+	body.Unsearched = found.Unsearched
+	body.Empty = withLinks(found.Empty, at)
+	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
+	if found.Loads != nil {
+		body.Table.Loads = &loadSums{*found.Loads}
+	}
 	body.Table.ByVersion = selection.AboutVersions() && query.Order == ""
 	return body, http.StatusOK, err
 }

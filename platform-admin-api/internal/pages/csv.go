@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"iter"
@@ -14,31 +12,6 @@ import (
 
 // batchWriteTimeout is how long a visitor may take to receive one batch of rows.
 const batchWriteTimeout = time.Minute
-
-func encodeHeading[Row any](columns []column[Row]) []byte {
-	heading := make([]string, len(columns))
-	for i, column := range columns {
-		heading[i] = column.name
-	}
-	var encoded bytes.Buffer
-	_ = csv.NewWriter(&encoded).WriteAll([][]string{heading}) // a buffer never fails
-	return encoded.Bytes()
-}
-
-// encodeRows belongs in a heavy read's turn, since it costs as much as the read.
-func encodeRows[Row any](columns []column[Row], rows []Row) []byte {
-	var encoded bytes.Buffer
-	file := csv.NewWriter(&encoded)
-	record := make([]string, len(columns))
-	for _, row := range rows {
-		for i, column := range columns {
-			record[i] = column.value(row)
-		}
-		_ = file.Write(record) // a buffer never fails
-	}
-	file.Flush()
-	return encoded.Bytes()
-}
 
 // sendCSV sends batches that are encoded already.
 func (s site) sendCSV(w http.ResponseWriter, r *http.Request, name string, batches iter.Seq2[[]byte, error]) {

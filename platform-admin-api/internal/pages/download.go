@@ -1,18 +1,17 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"mime"
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -21,32 +20,14 @@ import (
 // to the database nor another report waits for a slow visitor.
 type download[Row any, ID comparable] struct {
 	name    string
-	columns []column[Row]
+	columns columns.List[Row]
 	ids     func(context.Context, *store.Reader) ([]ID, error)
 	rows    func(*store.Reader, context.Context, []ID) ([]Row, error)
-	// seen may be nil. It returns when a row's own Shoot was read, if it has one.
-	seen func(Row) *time.Time
-}
-
-// dated is a row, with the time at which its facts were read from Gardener. That is nil if it never was.
-type dated[Row any] struct {
-	row  Row
-	read *time.Time
-	age  *int64
-}
-
-func datedColumns[Row any](own []column[Row]) (all []column[dated[Row]]) {
-	for _, c := range own {
-		all = append(all, column[dated[Row]]{c.name, func(d dated[Row]) string { return c.value(d.row) }})
-	}
-	return append(all,
-		column[dated[Row]]{"gardener_observed", func(d dated[Row]) string { return instant(d.read) }},
-		column[dated[Row]]{"gardener_age_seconds", func(d dated[Row]) string { return whole(d.age) }})
 }
 
 func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleetstore.ClusterState, uuid.UUID]{
-		name: "clusters", columns: clusterColumns, rows: (*store.Reader).ClustersByID, seen: func(c fleetstore.ClusterState) *time.Time { return c.ShootSeen },
+		name: "clusters", columns: columns.Clusters, rows: (*store.Reader).ClustersByID,
 		ids: func(ctx context.Context, reader *store.Reader) ([]uuid.UUID, error) {
 			_, query, err := clusterQueryOf(r)
 			if err != nil {
@@ -92,7 +73,7 @@ func writeWhyEmpty(header http.Header, why store.EmptyReason) {
 
 func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleetstore.OrganizationSummary, uuid.UUID]{
-		name: "organizations", columns: organizationColumns,
+		name: "organizations", columns: columns.Organizations,
 		rows: func(reader *store.Reader, ctx context.Context, ids []uuid.UUID) ([]fleetstore.OrganizationSummary, error) {
 			return reader.OrganizationsByID(ctx, ids, false)
 		},
@@ -124,7 +105,7 @@ func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request)
 		return
 	}
 	s.sendCSV(w, r, d.name, func(yield func([]byte, error) bool) {
-		if !yield(encodeHeading(datedColumns(d.columns)), nil) {
+		if !yield(d.columns.EncodeHeading(), nil) {
 			return
 		}
 		for batch := range slices.Chunk(ids, paging.MaxSize) {
@@ -141,15 +122,6 @@ func (d download[Row, ID]) read(ctx context.Context, s site, ids []ID) ([]byte, 
 			return nil, err
 		}
 		rows, err := d.rows(reader, ctx, ids)
-		batch := make([]dated[Row], len(rows))
-		for i, row := range rows {
-			if batch[i] = (dated[Row]{row: row, read: reader.GardenRead()}); d.seen != nil {
-				batch[i].read = cmp.Or(d.seen(row), batch[i].read)
-			}
-			if read := batch[i].read; read != nil {
-				batch[i].age = new(int64(max(0, reader.Now.Sub(*read).Seconds())))
-			}
-		}
-		return encodeRows(datedColumns(d.columns), batch), err
+		return d.columns.EncodeRows(rows, reader.Freshness), err
 	})
 }

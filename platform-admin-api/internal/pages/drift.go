@@ -14,8 +14,8 @@ import (
 )
 
 type findingTable struct {
-	Now      time.Time
-	Findings []fleet.Finding
+	Now  time.Time
+	Rows []fleet.Finding
 	// Here is zero if the table is no list of its own. Total counts the whole of that list.
 	Here  link
 	Total int64
@@ -87,7 +87,7 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
 	}
 	findings, position, err := r.Findings(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Findings: findings, Here: at, Total: total}
+	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Rows: findings, Here: at, Total: total}
 	return view{Template: "drift", Title: "Drift", Section: "drift", Body: body}, err
 }
 

@@ -17,7 +17,7 @@ import (
 const eventsShown = 10
 
 type timeline struct {
-	Events []fleet.Event
+	Rows []fleet.Event
 	// OneCluster leaves its name out.
 	OneCluster bool
 	// All is the whole list, if this is a part of it, and Here if it is a page of it.
@@ -26,7 +26,7 @@ type timeline struct {
 
 func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, all link) (timeline, error) {
 	events, _, err := r.Events(ctx, query, paging.Page{Size: eventsShown})
-	return timeline{Events: events, OneCluster: query.Cluster != nil, All: all}, err
+	return timeline{Rows: events, OneCluster: query.Cluster != nil, All: all}, err
 }
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
@@ -54,7 +54,7 @@ func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (vi
 		return view{}, err
 	}
 	events, position, err := r.Events(ctx, query, page)
-	body.List, body.Timeline = newList(at, position, len(events), 0), timeline{Events: events, OneCluster: query.Cluster != nil, Here: at}
+	body.List, body.Timeline = newList(at, position, len(events), 0), timeline{Rows: events, OneCluster: query.Cluster != nil, Here: at}
 	return view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: body}, err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -50,7 +51,7 @@ func (t totals) Count(filter store.Filter) template.HTML {
 	l, count := t.List.With("filter", string(filter)), t.Clusters
 	switch filter {
 	case store.NeedsAttention:
-		l, count = l.With("order_by", string(store.LongestInTrouble)), t.NeedingAttention
+		l, count = l.With("order_by", string(columns.LongestInTrouble)), t.NeedingAttention
 	case store.Stale:
 		if count = t.Stale; t.KnownStale() == nil {
 			return figure(dash, l.String(), staleUnknown)

@@ -2,13 +2,11 @@ package pages
 
 import (
 	"errors"
-	"fmt"
-	"html/template"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -33,7 +31,8 @@ func newList(here link, at paging.Position, shown int, total int64) list {
 		l.Previous = here.With("page_token", at.Previous).String()
 	}
 	if next := here.With("page_token", at.Next).String(); at.Next != "" {
-		if l.Cut = len(next) > longestAddress; !l.Cut {
+		l.Cut = len(next) > longestAddress
+		if !l.Cut {
 			l.Next = next
 		}
 	}
@@ -66,34 +65,38 @@ const byName = "name"
 
 func sortingOf(l link) (by store.Sorting, err error) {
 	if order := l.Get("order_by"); order != byName {
-		by.Order = store.Order(order)
+		by.Order = columns.Order(order)
 	}
 	by.Reverse, err = flagIn(l, "reverse")
 	return by, err
 }
 
-// Heading writes a column's heading, which sorts the list by it, or turns that order round.
-// The classes number and newest mark an order that has the highest first.
-func (l link) Heading(order, label, class string) template.HTML {
-	label = template.HTMLEscapeString(label)
+// sortLink is the link in a column's heading.
+type sortLink struct {
+	Order string
+	// Direction is set if the list has that order now.
+	Direction string
+	Link      link
+}
+
+// SortedBy returns what sorts the list by a column, or turns that order round. It is nil for a table that is no list of its own.
+func (l link) SortedBy(order string, highestFirst bool) *sortLink {
 	if l.path == "" {
-		return template.HTML(fmt.Sprintf(`<th scope="col" class="%s">%s</th>`, class, label))
+		return nil
 	}
-	var attributes string
-	if order != "" {
-		attributes = fmt.Sprintf(` id="%s"`, order)
+	sorted := &sortLink{Order: order, Link: l.With("order_by", order).With("reverse", "")}
+	if l.Get("order_by") != order {
+		return sorted
 	}
-	target := l.With("order_by", order).With("reverse", "")
-	if reversed := l.Get("reverse") == "true"; l.Get("order_by") == order {
-		direction := "ascending"
-		if (strings.Contains(class, "number") || class == "newest") != reversed {
-			direction = "descending"
-		}
-		if attributes += fmt.Sprintf(` aria-sort="%s"`, direction); !reversed {
-			target = target.With("reverse", "true")
-		}
+	reversed := l.Get("reverse") == "true"
+	sorted.Direction = "ascending"
+	if highestFirst != reversed {
+		sorted.Direction = "descending"
 	}
-	return template.HTML(fmt.Sprintf(`<th scope="col" class="%s"%s><a href="%s">%s</a></th>`, class, attributes, template.HTMLEscapeString(target.String()), label))
+	if !reversed {
+		sorted.Link = sorted.Link.With("reverse", "true")
+	}
+	return sorted
 }
 
 // emptyReason is a store.EmptyReason with its links.

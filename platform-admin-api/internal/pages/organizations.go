@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"math"
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -20,17 +21,13 @@ import (
 const clustersShown = 25
 
 type organizationRow struct {
-	Organization fleetstore.OrganizationSummary
-	Summary      summary
+	fleetstore.OrganizationSummary
+	All totals
 }
 
-func newOrganizationRow(r *store.Reader, o fleetstore.OrganizationSummary) organizationRow {
-	return organizationRow{Organization: o, Summary: newSummary(o.Summary, o.ID.String(), r.Now)}
-}
-
-// Growth writes the cores gained or lost.
-func (o organizationRow) Growth() template.HTML {
-	g := o.Organization.Growth
+// CoresGained writes the cores gained or lost.
+func (o organizationRow) CoresGained() template.HTML {
+	g := o.Growth
 	cores, caveat := g.Cores(), ""
 	if cores == nil {
 		return figure(dash, "", "Unknown: for each of its clusters, history lacks over a tenth of one of the two weeks.")
@@ -51,7 +48,7 @@ func (o organizationRow) Growth() template.HTML {
 
 // Used writes what its counted clusters use.
 func (o organizationRow) Used() amountFigures {
-	cpu, memory := o.Organization.UsedMillicores, o.Organization.UsedMebibytes
+	cpu, memory := o.UsedMillicores, o.UsedMebibytes
 	if cpu.Value() == nil {
 		return writeAmounts(nil, "Unknown: history has no recent hour of any of its clusters.", "", "")
 	}
@@ -88,12 +85,14 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	all, err := r.OrganizationTotals(ctx, query)
 	body := struct {
 		List  list
+		Here  link
+		Now   time.Time
 		Rows  []organizationRow
 		Total totals
 		Empty emptyReason
-	}{List: newList(at, position, len(organizations), all.Organizations), Total: totals{Totals: all.Totals}}
+	}{List: newList(at, position, len(organizations), all.Organizations), Here: at, Now: r.Now, Total: totals{Totals: all.Totals}}
 	for _, organization := range organizations {
-		body.Rows = append(body.Rows, newOrganizationRow(r, organization))
+		body.Rows = append(body.Rows, organizationRow{organization, totals{organization.Totals, allClusters.With("organization_id", organization.ID.String())}})
 	}
 	if err == nil && all.Organizations == 0 {
 		body.Empty.EmptyReason, err = r.WhyNoOrganizations(ctx, query)
@@ -117,11 +116,12 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		return view{}, err
 	}
 	body := struct {
-		organizationRow
-		Table    clusterTable
-		More     bool
-		Timeline timeline
-	}{organizationRow: newOrganizationRow(r, organization), More: first.Next != ""}
+		Organization fleet.Organization
+		Summary      summary
+		Table        clusterTable
+		More         bool
+		Timeline     timeline
+	}{Organization: organization.Organization, Summary: newSummary(organization.Summary, id.String(), r.Now), More: first.Next != ""}
 	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now), Total: totals{Totals: organization.Totals}}
 	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String())); err != nil {
 		return view{}, err

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -66,7 +67,7 @@ func newSummary(sum fleetstore.Summary, organizationID string, now time.Time) su
 }
 
 func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store.ClusterQuery) error {
-	query.Filter, query.Order = store.NeedsAttention, store.LongestInTrouble
+	query.Filter, query.Order = store.NeedsAttention, columns.LongestInTrouble
 	page, err := r.Clusters(ctx, query, paging.Page{Size: troubledShown})
 	s.Troubled = clusterRows(page.Clusters, r.Now)
 	return err
@@ -102,7 +103,7 @@ func (s summary) Sharing(p fleetstore.Problem) template.HTML {
 	if p.Seed != "" {
 		query += " " + search.Term("seed", p.Seed)
 	}
-	return totals{List: s.All.List.With("order_by", string(store.LongestInTrouble))}.Part(p.Clusters, query, "")
+	return totals{List: s.All.List.With("order_by", string(columns.LongestInTrouble))}.Part(p.Clusters, query, "")
 }
 
 // Uncollected counts the monitored clusters that the totals lack.

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
@@ -39,7 +40,8 @@ func leadColumnCSS() string {
 // parseTemplates gives them the function fundament, with which they hide what only that source has.
 func parseTemplates(config Config) *template.Template {
 	configured := template.FuncMap{"fundament": func() bool { return config.Source != fleet.Gardener }, "dashboard": config.Dashboard.URL}
-	return template.Must(template.New("").Funcs(functions).Funcs(configured).ParseFS(templateFiles, "templates/*.html"))
+	tables := template.Must(template.New("").Funcs(functions).Funcs(configured).Parse(columns.Templates()))
+	return template.Must(tables.ParseFS(templateFiles, "templates/*.html"))
 }
 
 // view is a page that is ready to render.
@@ -103,7 +105,6 @@ var functions = template.FuncMap{
 	"find":          findClusters,
 	"searchHelp":    search.FieldHelp,
 	"hours":         hours,
-	"nowhere":       func() link { return link{} },
 }
 
 // timeElement takes only text that we formatted from a time, which needs no escaping.

@@ -7,11 +7,12 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 type upgradeTable struct {
-	Upgrades []fleet.ClusterUpgrade
+	Rows []fleet.ClusterUpgrade
 	// OneCluster leaves its name out.
 	OneCluster bool
 	// Here is zero if the table is no list of its own.
@@ -73,13 +74,13 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	body.Unlisted = max(0, len(body.Organizations)-paging.DefaultSize)
 	body.Organizations = body.Organizations[:len(body.Organizations)-body.Unlisted]
 	upgrades, position, err := r.Upgrades(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Upgrades: upgrades, Here: at}
+	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Rows: upgrades, Here: at}
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 
 func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.ClusterUpgrade, store.UpgradeID]{
-		name: "upgrades", columns: upgradeColumns, rows: (*store.Reader).UpgradesByID,
+		name: "upgrades", columns: columns.Upgrades, rows: (*store.Reader).UpgradesByID,
 		ids: func(ctx context.Context, reader *store.Reader) ([]store.UpgradeID, error) {
 			_, query, err := upgradeQueryOf(r)
 			if err != nil {

@@ -4,23 +4,28 @@ import (
 	"context"
 	"html/template"
 	"net/http"
-	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
 // usageRow is an organization, a cluster or the totals, in a month and the month before.
 type usageRow struct {
-	key          history.UsageKey
-	number       int32
-	Name, Href   string
-	Deleted      bool
-	This, Before usageFigures
+	columns.Billed
+	Name, Href string
+	// number is its place in the order of names.
+	number int32
+}
+
+func (u usageRow) billed() columns.Billed { return u.Billed }
+func (u usageRow) This() usageFigures     { return usageFigures{u.Usage} }
+func (u usageRow) Earlier() usageFigures  { return usageFigures{u.Before} }
+
+func billed(this, before history.Usage) columns.Billed {
+	return columns.Billed{ClusterUsage: history.ClusterUsage{Usage: this}, Before: before}
 }
 
 // usageFigures writes a history.Usage.
@@ -46,9 +51,9 @@ func (u usageFigures) Memory() template.HTML { return u.write(history.Machines.M
 // ByType returns each machine type's part, which is a lower bound if the whole is.
 func (u usageFigures) ByType() (rows []usageRow) {
 	for _, m := range u.Machines {
-		part := u
+		part := u.Usage
 		part.Machines = []history.Machines{m}
-		rows = append(rows, usageRow{Name: m.Type, This: part})
+		rows = append(rows, usageRow{Name: m.Type, Billed: billed(part, history.Usage{})})
 	}
 	return rows
 }
@@ -88,12 +93,13 @@ func monthBefore(month history.Span) history.Span {
 
 type usageBody struct {
 	List               list
+	Here               link
 	Month, MonthBefore time.Time
 	// Later is empty for the running month.
 	Earlier, Later string
 	Organization   string
 	Report         history.UsageReport
-	Totals         usageRow
+	Total          usageRow
 	Rows           []usageRow
 	History        history.Status
 	// Settles is when the month's last hour goes out of reach.
@@ -133,45 +139,25 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month); err != nil {
 		return view{}, err
 	}
-	all := joinMonths(usageRows(body.Report, organization), usageRows(before, organization))
+	by := columns.ByOrganization
+	if organization != nil {
+		by = columns.ByCluster
+	}
+	all := joinMonths(billedRows(body.Report, by), billedRows(before, by))
 	rows, position, err := pageOfUsage(all, at, page)
 	for i, row := range rows {
 		if organization == nil {
-			rows[i].Href = at.With("organization_id", row.key.OrganizationID.String()).String()
+			rows[i].Name = row.Of.OrganizationName
+			rows[i].Href = at.With("organization_id", row.Of.OrganizationID.String()).String()
 		} else {
-			rows[i].Href = allClusters.path + "/" + row.key.ID.String()
+			rows[i].Name = row.Of.ClusterName
+			rows[i].Href = allClusters.path + "/" + row.Of.ClusterID.String()
 		}
 	}
-	body.List, body.Rows, body.Settles = newList(at, position, len(rows), int64(len(all))), rows, month.End.Add(body.History.Backfill)
-	body.Totals = usageRow{Name: "Total", This: usageFigures{body.Report.Totals}, Before: usageFigures{before.Totals}}
+	body.List = newList(at, position, len(rows), int64(len(all)))
+	body.Here = at
+	body.Rows = rows
+	body.Total = usageRow{Billed: billed(body.Report.Totals, before.Totals)}
+	body.Settles = month.End.Add(body.History.Backfill)
 	return view{Template: "usage", Title: "Usage", Section: "usage", Body: body}, err
-}
-
-// usageRows returns the organizations or, within one, the clusters.
-func usageRows(report history.UsageReport, organization *uuid.UUID) (rows []usageRow) {
-	if organization == nil {
-		for _, o := range report.Organizations {
-			rows = append(rows, usageRow{key: o.Key(), Name: o.Name, This: usageFigures{o.Usage}})
-		}
-		return rows
-	}
-	for _, c := range report.Clusters {
-		rows = append(rows, usageRow{key: c.Key(), Name: c.Of.ClusterName, Deleted: c.Of.Deleted, This: usageFigures{c.Usage}})
-	}
-	return rows
-}
-
-// joinMonths keeps the rows that only the month before has, so that its column adds up too.
-func joinMonths(this, before []usageRow) []usageRow {
-	byKey, rows := func(a, b usageRow) int { return a.key.Compare(b.key) }, slices.Clone(this)
-	for _, row := range before {
-		if i, found := slices.BinarySearchFunc(this, row, byKey); found {
-			rows[i].Before = row.This
-		} else {
-			row.This, row.Before = usageFigures{}, row.This
-			rows = append(rows, row)
-		}
-	}
-	slices.SortFunc(rows, byKey)
-	return rows
 }

@@ -1,93 +1,36 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-// billed is a row of a usage file. For a machine type, its Machines has that one alone.
-type billed = history.ClusterUsage
-
-var (
-	billedOrganization = []column[billed]{
-		{"organization_id", func(b billed) string { return b.Of.OrganizationID.String() }},
-		{"organization", func(b billed) string { return text(b.Of.OrganizationName) }},
+func usageByOf(at link) (columns.UsageBy, error) {
+	by := cmp.Or(columns.UsageBy(at.Get("by")), columns.ByOrganization)
+	if !slices.Contains([]columns.UsageBy{columns.ByOrganization, columns.ByCluster, columns.ByMachineType}, by) {
+		return by, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
 	}
-	billedCluster = []column[billed]{
-		{"cluster_id", func(b billed) string { return b.Of.ClusterID.String() }},
-		{"cluster_name", func(b billed) string { return text(b.Of.ClusterName) }},
-	}
-	billedType    = []column[billed]{{"machine_type", func(b billed) string { return joined(b.Machines, func(m history.Machines) string { return m.Type }) }}}
-	billedAmounts = []column[billed]{
-		{"node_hours", billedAmount(history.Machines.NodeHours)},
-		{"core_hours", billedAmount(history.Machines.CoreHours)},
-		{"memory_gib_hours", billedAmount(history.Machines.MemoryGiBHours)},
-		{"at_least", func(b billed) string { return strconv.FormatBool(b.AtLeast()) }},
-	}
-	billedTime = []column[billed]{
-		{"measured_hours", func(b billed) string { return decimal(history.Hours(b.Measured)) }},
-		{"hibernated_hours", func(b billed) string { return decimal(history.Hours(b.Hibernated)) }},
-		{"unknown_hours", func(b billed) string { return decimal(history.Hours(b.Unknown)) }},
-	}
-)
-
-func billedAmount(of func(history.Machines) float64) func(billed) string {
-	return func(b billed) string {
-		if b.Total() == nil {
-			return ""
-		}
-		return decimal(of(*b.Total()))
-	}
+	return by, nil
 }
 
-// billing is a choice of the parameter by.
-type billing struct {
-	columns []column[billed]
-	// rows are in the order of their names.
-	rows func(history.UsageReport) []billed
-	// byType splits each of those by machine type.
-	byType bool
-}
-
-func billingOf(at link) (billing, error) {
-	clusters := func(report history.UsageReport) []billed { return report.Clusters }
-	switch at.Get("by") {
-	case "", "organization":
-		return billing{columns: slices.Concat(billedOrganization, billedAmounts, billedTime), rows: billedOrganizations}, nil
-	case "cluster":
-		return billing{columns: slices.Concat(billedOrganization, billedCluster, billedAmounts, billedTime), rows: clusters}, nil
-	case "machine_type":
-		return billing{columns: slices.Concat(billedOrganization, billedCluster, billedType, billedAmounts), rows: clusters, byType: true}, nil
+// splitByType gives a cluster without nodes one row too, which tells 0 from unknown.
+func splitByType(cluster columns.Billed) (rows []columns.Billed) {
+	if len(cluster.Machines) == 0 {
+		return []columns.Billed{cluster}
 	}
-	return billing{}, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
-}
-
-func billedOrganizations(report history.UsageReport) (rows []billed) {
-	for _, o := range report.Organizations {
-		rows = append(rows, billed{Of: history.BilledLife{Life: history.Life{OrganizationID: o.ID, OrganizationName: o.Name}}, Usage: o.Usage})
-	}
-	return rows
-}
-
-func splitByType(clusters []billed) (rows []billed) {
-	for _, cluster := range clusters {
-		// A cluster without nodes still has its row, which tells 0 from unknown.
-		if len(cluster.Machines) == 0 {
-			rows = append(rows, cluster)
-		}
-		for one := range slices.Chunk(cluster.Machines, 1) {
-			cluster.Machines = one
-			rows = append(rows, cluster)
-		}
+	for one := range slices.Chunk(cluster.Machines, 1) {
+		cluster.Machines = one
+		rows = append(rows, cluster)
 	}
 	return rows
 }
@@ -116,7 +59,7 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 
 // readUsageFile reads the whole report at once, so that its rows add up.
 func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, error) {
-	by, err := billingOf(at)
+	by, err := usageByOf(at)
 	if err != nil {
 		return usageFile{}, err
 	}
@@ -145,40 +88,34 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 	if err != nil {
 		return usageFile{}, err
 	}
-	rows, err := sortBilled(by.rows(report), by.rows(before), at)
-	if by.byType {
-		rows = splitByType(rows)
+	sorted := billedRows(report, by)
+	addMonthBefore(sorted, billedRows(before, by))
+	if err := sortUsage(sorted, at); err != nil {
+		return usageFile{}, err
 	}
-	// The file has no row of totals, so each row says what holds for their sum.
-	for i := range rows {
-		rows[i].MayLackClusters = report.Totals.MayLackClusters
+	var rows []columns.Billed
+	for _, row := range sorted {
+		// The file has no row of totals, so each row says what holds for their sum.
+		row.MayLackClusters = report.Totals.MayLackClusters
+		if by == columns.ByMachineType {
+			rows = append(rows, splitByType(row.Billed)...)
+		} else {
+			rows = append(rows, row.Billed)
+		}
 	}
 
-	name, when := describeRange(within, isMonth)
-	finality := []column[billed]{
-		constant("can_change", strconv.FormatBool(report.CanChange)),
-		constant("clusters_known_since", instant(report.KnownSince)),
-		constant("missing_clusters_reason", report.MissingClusters),
-	}
-	columns := slices.Concat(when, by.columns, finality)
-	file := usageFile{name: "usage-" + name, batches: [][]byte{encodeHeading(columns)}}
+	written := columns.UsageFile(by, report, isMonth)
+	file := usageFile{name: "usage-" + rangeName(within, isMonth), batches: [][]byte{written.EncodeHeading()}}
 	for batch := range slices.Chunk(rows, paging.MaxSize) {
-		file.batches = append(file.batches, encodeRows(columns, batch))
+		file.batches = append(file.batches, written.EncodeRows(batch, r.Freshness))
 	}
-	return file, err
+	return file, nil
 }
 
-// describeRange returns a part of the file's name, and its first columns. A range has no column month, so that it cannot pass for one.
-func describeRange(within history.Span, isMonth bool) (string, []column[billed]) {
+func rangeName(within history.Span, isMonth bool) string {
 	if isMonth {
-		month := within.Start.Format(history.MonthLayout)
-		return month, []column[billed]{constant("month", month)}
+		return within.Start.Format(history.MonthLayout)
 	}
 	const toTheHour = time.DateOnly + "T15"
-	name := within.Start.Format(toTheHour) + "-to-" + within.End.Format(toTheHour)
-	return name, []column[billed]{constant("start", instant(&within.Start)), constant("end", instant(&within.End))}
-}
-
-func constant(name, value string) column[billed] {
-	return column[billed]{name, func(billed) string { return value }}
+	return within.Start.Format(toTheHour) + "-to-" + within.End.Format(toTheHour)
 }

@@ -59,7 +59,7 @@ func (r *Reader) Cluster(ctx context.Context, id uuid.UUID) (ClusterDetail, erro
 	detail.Pools, errs[0] = r.pools(ctx, detail.Cluster, contents.Pools)
 	detail.Projects, errs[1] = r.projects(ctx, detail.Cluster, contents)
 	detail.Findings, errs[2] = r.openFindings(ctx, id)
-	detail.Upgrades, errs[3] = r.upgrades(ctx, db.UpgradeListParams{ClusterIds: []uuid.UUID{id}})
+	detail.Upgrades, errs[3] = r.upgrades(ctx, []uuid.UUID{id})
 	// After one fails, the others only say that the transaction has.
 	if err := cmp.Or(errs[:]...); err != nil {
 		return detail, fmt.Errorf("read cluster %s: %w", id, err)

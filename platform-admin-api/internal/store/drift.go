@@ -1,15 +1,17 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -30,38 +32,56 @@ type DriftQuery struct {
 }
 
 type findingKey struct {
-	Column   sortKey   `json:"s,omitempty"`
+	Texts    []string  `json:"s,omitempty"`
 	Detected time.Time `json:"d"`
 	ID       uuid.UUID `json:"i"`
 }
 
+func (k findingKey) parts() ([]string, []any) { return k.Texts, []any{k.Detected, k.ID} }
+
+func (q DriftQuery) list() keyedList {
+	l := keyedList{
+		from:        "fleetview.finding_states f LEFT JOIN fleetview.gardener_shoots s ON s.uid = f.shoot_uid",
+		byDefault:   []string{"f.first_detected", "f.id"},
+		newestFirst: true,
+	}
+	l.where("(? OR f.resolved IS NULL)", q.IncludeResolved)
+	l.where("NOT (? AND f.owned)", q.Unowned)
+	if q.Kind != "" {
+		l.where("f.kind = ?", string(q.Kind))
+	}
+	if q.Organization != nil {
+		l.where("f.organization_id = ?", q.Organization)
+	}
+	if q.Cluster != nil {
+		l.where("f.cluster_id = ?", q.Cluster)
+	}
+	return l
+}
+
 // Findings returns a page of findings, by default newest first.
 func (r *Reader) Findings(ctx context.Context, query DriftQuery, page paging.Page) (_ []fleet.Finding, at paging.Position, _ error) {
-	p, err := newKeyset[findingKey](query, page)
-	if err = cmp.Or(query.among("cluster", "kind", "shoot"), err); err != nil {
+	keys, at, err := pageOfKeys[findingKey](ctx, r, query.list(), columns.Findings, query.Sorting, query, page)
+	if err != nil {
 		return nil, at, err
 	}
-	params := db.DriftFindingListParams{
-		IncludeResolved: query.IncludeResolved, Kind: string(query.Kind), OrganizationID: query.Organization, Unowned: query.Unowned,
-		ClusterID: query.Cluster, OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: p.Limit(),
-	}
-	if p.After != nil {
-		params.AfterKey, params.AfterDetected, params.AfterID = p.After.Column, p.After.Detected, &p.After.ID
-	}
-	rows, err := r.queries.DriftFindingList(ctx, params)
-	if err != nil {
-		return nil, at, fmt.Errorf("list findings: %w", err)
-	}
-	rows, at, err = paging.Cut(p, rows, func(f db.DriftFindingListRow) findingKey { return findingKey{f.SortKey, f.FirstDetected, f.ID} })
-	return findingsOf(rows), at, err
+	findings, err := r.findingsByKey(ctx, keys)
+	return findings, at, err
 }
 
 func (r *Reader) openFindings(ctx context.Context, cluster uuid.UUID) ([]fleet.Finding, error) {
-	rows, err := r.queries.DriftFindingList(ctx, db.DriftFindingListParams{ClusterID: &cluster})
-	return findingsOf(rows), err
+	keys, err := readKeys[findingKey](ctx, r, DriftQuery{Cluster: &cluster}.list(), columns.Findings, Sorting{}, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return r.findingsByKey(ctx, keys)
 }
 
-func findingsOf(rows []db.DriftFindingListRow) []fleet.Finding {
+func (r *Reader) findingsByKey(ctx context.Context, keys []findingKey) ([]fleet.Finding, error) {
+	rows, err := r.queries.DriftFindingListByIDs(ctx, each(keys, func(k findingKey) uuid.UUID { return k.ID }))
+	if err != nil {
+		return nil, fmt.Errorf("read findings: %w", err)
+	}
 	findings := make([]fleet.Finding, len(rows))
 	for i, f := range rows {
 		findings[i] = fleet.Finding{
@@ -73,20 +93,17 @@ func findingsOf(rows []db.DriftFindingListRow) []fleet.Finding {
 			findings[i].ClusterID = nil
 		}
 	}
-	return findings
+	return findings, nil
 }
 
 // CountFindings returns what the list's length would be for each kind that has findings.
 func (r *Reader) CountFindings(ctx context.Context, query DriftQuery) ([]KindCount, error) {
-	rows, err := r.queries.DriftFindingCountByKind(ctx, db.DriftFindingCountByKindParams{
-		IncludeResolved: query.IncludeResolved, OrganizationID: query.Organization, ClusterID: query.Cluster, Unowned: query.Unowned,
-	})
+	query.Kind = ""
+	l := query.list()
+	statement := "SELECT f.kind, count(*) FROM " + l.from + " WHERE " + strings.Join(l.conditions, " AND ") + " GROUP BY 1 ORDER BY 2 DESC, 1"
+	counts, err := pgx.CollectRows(r.Query(ctx, statement, l.params), pgx.RowToStructByPos[KindCount])
 	if err != nil {
 		return nil, fmt.Errorf("count findings: %w", err)
-	}
-	counts := make([]KindCount, len(rows))
-	for i, row := range rows {
-		counts[i] = KindCount{fleet.DriftKind(row.Kind), row.Findings}
 	}
 	return counts, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 )
 
 // EventQuery selects events. The zero value selects all.
@@ -24,10 +24,12 @@ type EventQuery struct {
 }
 
 type eventKey struct {
-	Column sortKey   `json:"s,omitempty"`
-	Time   time.Time `json:"t"`
-	ID     int64     `json:"i"`
+	Texts []string  `json:"s,omitempty"`
+	Time  time.Time `json:"t"`
+	ID    int64     `json:"i"`
 }
+
+func (k eventKey) parts() ([]string, []any) { return k.Texts, []any{k.Time, k.ID} }
 
 func (q EventQuery) check() error {
 	if q.Kind != "" && !slices.Contains(fleet.EventKinds(), q.Kind) {
@@ -36,7 +38,32 @@ func (q EventQuery) check() error {
 	if q.Start != nil && q.End != nil && !q.End.After(*q.Start) {
 		return Invalid("end", errors.New("it must be after start"))
 	}
-	return q.among("cluster", "kind")
+	return nil
+}
+
+func (q EventQuery) list() keyedList {
+	l := keyedList{
+		// PostgreSQL drops these joins unless the order needs them.
+		from:        "fleetview.events e LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id LEFT JOIN fleetview.organizations o ON o.id = e.organization_id",
+		byDefault:   []string{"e.happened", "e.id"},
+		newestFirst: true,
+	}
+	if q.Cluster != nil {
+		l.where("e.cluster_id = ?", q.Cluster)
+	}
+	if q.Organization != nil {
+		l.where("e.organization_id = ?", q.Organization)
+	}
+	if q.Kind != "" {
+		l.where("e.kind = ?", string(q.Kind))
+	}
+	if q.Start != nil {
+		l.where("e.happened >= ?", q.Start)
+	}
+	if q.End != nil {
+		l.where("e.happened < ?", q.End)
+	}
+	return l
 }
 
 // Events returns a page of events, by default newest first.
@@ -44,22 +71,14 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page)
 	if err := query.check(); err != nil {
 		return nil, at, err
 	}
-	p, err := newKeyset[eventKey](query, page)
+	keys, at, err := pageOfKeys[eventKey](ctx, r, query.list(), columns.Events, query.Sorting, query, page)
 	if err != nil {
 		return nil, at, err
 	}
-	params := db.EventListParams{
-		ClusterID: query.Cluster, OrganizationID: query.Organization, Kind: string(query.Kind), Since: query.Start, Until: query.End,
-		OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: p.Limit(),
-	}
-	if p.After != nil {
-		params.AfterKey, params.AfterTime, params.AfterID = p.After.Column, &p.After.Time, p.After.ID
-	}
-	rows, err := r.queries.EventList(ctx, params)
+	rows, err := r.queries.EventListByIDs(ctx, each(keys, func(k eventKey) int64 { return k.ID }))
 	if err != nil {
-		return nil, at, fmt.Errorf("list events: %w", err)
+		return nil, at, fmt.Errorf("read events: %w", err)
 	}
-	rows, at, err = paging.Cut(p, rows, func(e db.EventListRow) eventKey { return eventKey{e.SortKey, e.Happened, e.ID} })
 	events := make([]fleet.Event, len(rows))
 	for i, e := range rows {
 		events[i] = fleet.Event{
@@ -67,5 +86,5 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page)
 			ClusterID: e.ClusterID, ClusterName: e.ClusterName, OrganizationID: e.OrganizationID, OrganizationName: e.OrganizationName,
 		}
 	}
-	return events, at, err
+	return events, at, nil
 }

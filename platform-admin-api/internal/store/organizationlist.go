@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
@@ -30,11 +31,7 @@ type organizationKey struct {
 func (k organizationKey) number() int32 { return k.Number }
 
 func organizationIDs(keys []organizationKey) []uuid.UUID {
-	ids := make([]uuid.UUID, len(keys))
-	for i, key := range keys {
-		ids[i] = key.ID
-	}
-	return ids
+	return each(keys, func(k organizationKey) uuid.UUID { return k.ID })
 }
 
 // OrganizationPage returns the ids of a page of the list.
@@ -78,7 +75,8 @@ func (r *Reader) WhyNoOrganizations(ctx context.Context, query OrganizationQuery
 		return e, nil
 	}
 	known, err := r.texts(ctx, search.KnownOrganizations)
-	e.Part, e.Suggestion = quoted(text), search.Nearest(text, known)
+	e.Part = quoted(text)
+	e.Suggestion = search.Nearest(text, known)
 	e.Reason = "No organization has " + e.Part + " in its name or alias."
 	return e, err
 }
@@ -87,30 +85,33 @@ func (r *Reader) organizationKeys(ctx context.Context, query OrganizationQuery, 
 	if err := search.CheckText(query.Text); err != nil {
 		return nil, Invalid("query", err)
 	}
-	order, err := orderBy(organizationOrderings, query.Sorting, "o.name", "o.id")
+	sort, err := sortOf(columns.Organizations, query.Sorting)
 	if err != nil {
 		return nil, err
 	}
 	var params search.Params
-	var clusters, grouped string
-	if strings.Contains(order, "c.") {
-		clusters, grouped = " LEFT JOIN fleetview.cluster_states c ON c.organization_id = o.id AND c.live", " GROUP BY o.id"
-	}
 	where := "o.live AND (" + search.Organizations(query.Text, &params) + ")"
 	if after != nil {
 		where += fmt.Sprintf(" AND (o.name, o.id) > (%s, %s)", params.Add(after.Name), params.Add(after.ID))
 	}
-	if query.Order == ByGrowth {
+	if query.Sorting != (Sorting{}) {
 		limit = nil
 	}
-	statement := "SELECT o.number, o.name, o.id FROM fleetview.organizations o" + clusters + " WHERE " + where + grouped + " ORDER BY " + order + " LIMIT " + params.Add(limit)
+	statement := "SELECT o.number, o.name, o.id FROM fleetview.organizations o WHERE " + where + " ORDER BY o.name, o.id LIMIT " + params.Add(limit)
 	keys, err := pgx.CollectRows(r.Query(ctx, statement, params), pgx.RowToStructByPos[organizationKey])
 	if err != nil {
 		return nil, fmt.Errorf("list organizations: %w", err)
 	}
-	if query.Order == ByGrowth {
-		r.growths, err = r.history.Growth(ctx, nil, r.Now)
-		SortBy(keys, query.Reverse, func(key organizationKey) *float64 { return r.growths[key.ID].Cores() })
+
+	summaries := map[uuid.UUID]fleetstore.OrganizationSummary{}
+	if !sort.Default {
+		all, err := r.OrganizationsByID(ctx, organizationIDs(keys), false)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range all {
+			summaries[o.ID] = o
+		}
 	}
-	return keys, err
+	return keys, SortInMemory(columns.Organizations, query.Sorting, keys, func(k organizationKey) fleetstore.OrganizationSummary { return summaries[k.ID] })
 }

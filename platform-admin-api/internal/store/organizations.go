@@ -61,12 +61,10 @@ func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) 
 	return organizations, r.addHistory(ctx, ids, organizations)
 }
 
-func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleetstore.OrganizationSummary) (err error) {
-	growths := r.growths
-	if growths == nil {
-		if growths, err = r.history.Growth(ctx, ids, r.Now); err != nil {
-			return err
-		}
+func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleetstore.OrganizationSummary) error {
+	growths, err := r.history.Growth(ctx, ids, r.Now)
+	if err != nil {
+		return err
 	}
 	rows, err := r.queries.OrganizationSumLoads(ctx, ids)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
@@ -41,7 +42,7 @@ type Selection struct {
 	r      *Reader
 	query  ClusterQuery
 	search search.Query
-	order  string
+	sort   *columns.Sort[fleetstore.ClusterState]
 }
 
 // Select checks a query.
@@ -50,11 +51,8 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 	if _, known := filterConditions[query.Filter]; !known {
 		return s, Invalid("filter", fmt.Errorf("it takes %s, %s or %s", NeedsAttention, Stale, CollectionFailing))
 	}
-	if s.order, err = orderBy(clusterOrderings, query.Sorting, "c.organization_name", "c.organization_id", "c.name", "c.id"); err != nil {
+	if s.sort, err = sortOf(columns.Clusters, query.Sorting); err != nil {
 		return s, err
-	}
-	if query.Filter == NeedsAttention {
-		s.order = "c.muted, " + s.order
 	}
 	s.search, err = r.parse(ctx, query.Text)
 	return s, err
@@ -169,11 +167,7 @@ type clusterKey struct {
 func (k clusterKey) number() int32 { return k.Number }
 
 func clusterIDs(keys []clusterKey) []uuid.UUID {
-	ids := make([]uuid.UUID, len(keys))
-	for i, key := range keys {
-		ids[i] = key.ID
-	}
-	return ids
+	return each(keys, func(k clusterKey) uuid.UUID { return k.ID })
 }
 
 // keys lists those after a given one. A nil limit lists all.
@@ -198,14 +192,18 @@ func (s Selection) keysBySorting(params *search.Params, after *clusterKey, limit
 		where += fmt.Sprintf(" AND (c.organization_name, c.organization_id, c.name, c.id) > (%s, %s, %s, %s)",
 			params.Add(after.Organization), params.Add(after.OrganizationID), params.Add(after.Name), params.Add(after.ID))
 	}
+	order := clusterOrder(s.sort, s.query.Reverse)
+	if s.query.Filter == NeedsAttention {
+		order = "c.muted, " + order
+	}
 	var loads string
-	if strings.Contains(s.order, "l.") {
+	if s.sort.NeedsLoads {
 		loads = " LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted"
 	}
 	// OFFSET 0 makes the planner select first and sort after. Otherwise it may bet on
 	// meeting a page of matches early in the index, and a rare match loses that bet.
 	return "SELECT c.number, c.organization_name, c.organization_id, c.name, c.id FROM (SELECT * FROM fleetview.cluster_states c WHERE " + where +
-		" OFFSET 0) AS c" + loads + " ORDER BY " + s.order + " LIMIT " + params.Add(limit)
+		" OFFSET 0) AS c" + loads + " ORDER BY " + order + " LIMIT " + params.Add(limit)
 }
 
 // keysByIndex lists all clusters in the default order. It walks the index of

@@ -2,10 +2,7 @@
 package store
 
 import (
-	"github.com/google/uuid"
-
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/internal/history"
 	historystore "github.com/fleetview-dev/fleetview/internal/history/store"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
@@ -16,8 +13,6 @@ type Reader struct {
 	queries *db.Queries
 	history historystore.Store
 	turn    *turn
-	// growths has those of all organizations, once a sorting has needed them.
-	growths map[uuid.UUID]history.Growth
 }
 
 func newReader(r *fleetstore.Reader, own *turn) *Reader {

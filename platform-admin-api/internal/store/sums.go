@@ -14,7 +14,8 @@ import (
 // Sums is the total row of a list of clusters.
 type Sums struct {
 	Totals fleetstore.Totals
-	Loads  LoadSums
+	// Loads is nil unless they were asked for.
+	Loads *LoadSums
 }
 
 // LoadSums adds up the clusters whose use is known. It has no peaks, since those did not come at the same time.
@@ -40,7 +41,8 @@ func (s Selection) Loads(ctx context.Context) (sums Sums, _ error) {
 			coalesce(sum(l.idle_millicores), 0), coalesce(sum(l.idle_mebibytes), 0)
 		FROM fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted AND l.idle_millicores IS NOT NULL
 		WHERE ` + s.where(s.search.Conditions(&params), &params)
-	l := &sums.Loads
+	l := &LoadSums{}
+	sums.Loads = l
 	_, err := pgx.ForEachRow(s.r.Query(ctx, statement, params), []any{
 		&sums.Totals.Clusters, &l.Clusters, &l.Thin, &l.Oversized, &l.Capacity.Millicores, &l.Capacity.Mebibytes, &l.Idle.Millicores, &l.Idle.Mebibytes,
 	}, func() error { return nil })

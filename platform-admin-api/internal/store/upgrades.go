@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
@@ -41,33 +42,32 @@ type UpgradeID struct {
 }
 
 type upgradeKey struct {
-	Column sortKey    `json:"s,omitempty"`
-	Window *time.Time `json:"t"`
+	Texts []string `json:"s,omitempty"`
+	// Undated puts a row without a window last.
+	Undated bool      `json:"u"`
+	Window  time.Time `json:"t"`
 	UpgradeID
 }
 
-func upgradeKeyOf(row db.UpgradeListRow) upgradeKey {
-	u := row.FleetviewForcedUpgrade
-	return upgradeKey{row.SortKey, u.WindowStart, UpgradeID{u.ClusterID, fleet.Component(u.Component), u.Worker}}
+func (k upgradeKey) parts() ([]string, []any) {
+	return k.Texts, []any{k.Undated, k.Window, k.Cluster, string(k.Component), k.Worker}
 }
 
-// upgradesAfter takes nil for the start of the list.
-func (r *Reader) upgradesAfter(ctx context.Context, query UpgradeQuery, after *upgradeKey, limit *int32) ([]db.UpgradeListRow, error) {
-	if err := query.among("cluster", "component", "from_version", "obstacle"); err != nil {
-		return nil, err
+func (k upgradeKey) id() UpgradeID { return k.UpgradeID }
+
+func (r *Reader) upgradeList(query UpgradeQuery) keyedList {
+	l := keyedList{
+		from: "fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live JOIN fleetview.organizations o ON o.id = c.organization_id",
+		byDefault: []string{
+			fmt.Sprintf("(u.window_start IS NULL) <> %t", query.Reverse), "coalesce(u.window_start, 'epoch')", "u.cluster_id", "u.component", "u.worker",
+		},
 	}
-	params := db.UpgradeListParams{
-		Until: new(r.InDays(query.Days)), OrganizationID: query.Organization, OrderBy: string(query.Order), Reverse: query.Reverse, RowLimit: limit,
+	// One that cannot be predicted may be due at any time, so it is in every range.
+	l.where("(u.due <= ? OR u.due IS NULL)", r.InDays(query.Days))
+	if query.Organization != nil {
+		l.where("c.organization_id = ?", query.Organization)
 	}
-	if after != nil {
-		params.AfterKey, params.AfterWindow, params.AfterCluster = after.Column, after.Window, &after.Cluster
-		params.AfterComponent, params.AfterWorker = string(after.Component), after.Worker
-	}
-	rows, err := r.queries.UpgradeList(ctx, params)
-	if err != nil {
-		return nil, fmt.Errorf("list forced upgrades: %w", err)
-	}
-	return rows, nil
+	return l
 }
 
 // Upgrades returns a page of them, by default soonest first.
@@ -82,42 +82,23 @@ func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.P
 			return nil, at, fmt.Errorf("list forced upgrades: %w", err)
 		}
 	}
-	p, err := newKeyset[upgradeKey](held, page)
+	keys, at, err := pageOfKeys[upgradeKey](ctx, r, r.upgradeList(query), columns.Upgrades, query.Sorting, held, page)
 	if err != nil {
 		return nil, at, err
 	}
-	rows, err := r.upgradesAfter(ctx, query, p.After, p.Limit())
-	if err != nil {
-		return nil, at, err
-	}
-	rows, at, err = paging.Cut(p, rows, upgradeKeyOf)
-	return upgradesOf(rows), at, err
+	upgrades, err := r.UpgradesByID(ctx, each(keys, upgradeKey.id))
+	return upgrades, at, err
 }
 
-// upgradesAtOnce bounds the whole rows that UpgradeIDs holds.
-const upgradesAtOnce = 20_000
-
 // UpgradeIDs returns those of the whole list, in its order.
-func (r *Reader) UpgradeIDs(ctx context.Context, query UpgradeQuery) (ids []UpgradeID, _ error) {
-	for after := (*upgradeKey)(nil); ; {
-		rows, err := r.upgradesAfter(ctx, query, after, new(int32(upgradesAtOnce)))
-		for _, row := range rows {
-			ids = append(ids, upgradeKeyOf(row).UpgradeID)
-		}
-		if len(rows) < upgradesAtOnce {
-			return ids, err
-		}
-		after = new(upgradeKeyOf(rows[len(rows)-1]))
-	}
+func (r *Reader) UpgradeIDs(ctx context.Context, query UpgradeQuery) ([]UpgradeID, error) {
+	keys, err := readKeys[upgradeKey](ctx, r, r.upgradeList(query), columns.Upgrades, query.Sorting, nil, nil)
+	return each(keys, upgradeKey.id), err
 }
 
 // UpgradesByID returns those that still exist, in the order of the ids.
 func (r *Reader) UpgradesByID(ctx context.Context, ids []UpgradeID) (found []fleet.ClusterUpgrade, _ error) {
-	clusters := make([]uuid.UUID, len(ids))
-	for i, id := range ids {
-		clusters[i] = id.Cluster
-	}
-	all, err := r.upgrades(ctx, db.UpgradeListParams{ClusterIds: clusters})
+	all, err := r.upgrades(ctx, each(ids, func(id UpgradeID) uuid.UUID { return id.Cluster }))
 	byID := make(map[UpgradeID]fleet.ClusterUpgrade, len(all))
 	for _, u := range all {
 		byID[UpgradeID{u.ClusterID, u.Component, u.Worker}] = u
@@ -130,15 +111,15 @@ func (r *Reader) UpgradesByID(ctx context.Context, ids []UpgradeID) (found []fle
 	return found, err
 }
 
-func (r *Reader) upgrades(ctx context.Context, params db.UpgradeListParams) ([]fleet.ClusterUpgrade, error) {
-	rows, err := r.queries.UpgradeList(ctx, params)
+func (r *Reader) upgrades(ctx context.Context, clusters []uuid.UUID) ([]fleet.ClusterUpgrade, error) {
+	rows, err := r.queries.UpgradeListByClusters(ctx, clusters)
 	if err != nil {
 		return nil, fmt.Errorf("list forced upgrades: %w", err)
 	}
 	return upgradesOf(rows), nil
 }
 
-func upgradesOf(rows []db.UpgradeListRow) []fleet.ClusterUpgrade {
+func upgradesOf(rows []db.UpgradeListByClustersRow) []fleet.ClusterUpgrade {
 	upgrades := make([]fleet.ClusterUpgrade, len(rows))
 	for i, row := range rows {
 		u := row.FleetviewForcedUpgrade
@@ -165,8 +146,11 @@ type UpgradeGroup struct {
 
 // Add adds the counts of other clusters.
 func (g *UpgradeGroup) Add(other UpgradeGroup) {
-	g.Upgrades, g.Clusters, g.Minor = g.Upgrades+other.Upgrades, g.Clusters+other.Clusters, g.Minor+other.Minor
-	g.Obstructed, g.Unpredictable = g.Obstructed+other.Obstructed, g.Unpredictable+other.Unpredictable
+	g.Upgrades += other.Upgrades
+	g.Clusters += other.Clusters
+	g.Minor += other.Minor
+	g.Obstructed += other.Obstructed
+	g.Unpredictable += other.Unpredictable
 }
 
 // UpgradeGroups counts the list by the week of the window, in UTC, and by organization. Both are soonest first.

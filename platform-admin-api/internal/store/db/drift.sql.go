@@ -12,54 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const driftFindingCountByKind = `-- name: DriftFindingCountByKind :many
-SELECT f.kind, count(*) AS findings
-FROM fleetview.finding_states f
-WHERE ($1::boolean OR f.resolved IS NULL)
-  AND ($2::uuid IS NULL OR f.organization_id = $2::uuid)
-  AND NOT ($3::boolean AND f.owned)
-  AND ($4::uuid IS NULL OR f.cluster_id = $4::uuid)
-GROUP BY f.kind
-ORDER BY findings DESC, f.kind
-`
-
-type DriftFindingCountByKindParams struct {
-	IncludeResolved bool
-	OrganizationID  *uuid.UUID
-	Unowned         bool
-	ClusterID       *uuid.UUID
-}
-
-type DriftFindingCountByKindRow struct {
-	Kind     string
-	Findings int64
-}
-
-func (q *Queries) DriftFindingCountByKind(ctx context.Context, arg DriftFindingCountByKindParams) ([]DriftFindingCountByKindRow, error) {
-	rows, err := q.db.Query(ctx, driftFindingCountByKind,
-		arg.IncludeResolved,
-		arg.OrganizationID,
-		arg.Unowned,
-		arg.ClusterID,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []DriftFindingCountByKindRow
-	for rows.Next() {
-		var i DriftFindingCountByKindRow
-		if err := rows.Scan(&i.Kind, &i.Findings); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const driftFindingCountByOrganization = `-- name: DriftFindingCountByOrganization :many
 SELECT f.organization_id::uuid AS id, f.organization_name::text AS name, count(*) AS findings
 FROM fleetview.finding_states f
@@ -93,46 +45,16 @@ func (q *Queries) DriftFindingCountByOrganization(ctx context.Context, includeRe
 	return items, nil
 }
 
-const driftFindingList = `-- name: DriftFindingList :many
+const driftFindingListByIDs = `-- name: DriftFindingListByIDs :many
 SELECT f.id, f.kind, f.detail, f.first_detected, f.last_detected, f.resolved,
-       f.cluster_id, f.cluster_name, f.organization_id, f.organization_name, f.owned,
-       s.name AS shoot_name, s.namespace AS shoot_namespace, k.key::text[] AS sort_key
+       f.cluster_id, f.cluster_name, f.organization_id, f.organization_name, f.owned, s.name AS shoot_name, s.namespace AS shoot_namespace
 FROM fleetview.finding_states f
 LEFT JOIN fleetview.gardener_shoots s ON s.uid = f.shoot_uid
-CROSS JOIN LATERAL (SELECT CASE $1::text
-    WHEN 'kind' THEN ARRAY[f.kind]
-    WHEN 'cluster' THEN ARRAY[((f.cluster_name IS NULL) <> $2::boolean)::text, coalesce(f.organization_name, ''), coalesce(f.cluster_name, '')]
-    WHEN 'shoot' THEN ARRAY[((s.name IS NULL) <> $2::boolean)::text, coalesce(s.namespace, ''), coalesce(s.name, '')]
-    ELSE '{}' END AS key) AS k
-WHERE ($3::boolean OR f.resolved IS NULL)
-  AND ($4::text = '' OR f.kind = $4::text)
-  AND ($5::uuid IS NULL OR f.organization_id = $5::uuid)
-  AND NOT ($6::boolean AND f.owned)
-  AND ($7::uuid IS NULL OR f.cluster_id = $7::uuid)
-  AND ($8::uuid IS NULL OR CASE
-       WHEN k.key <> $9::text[] THEN (k.key > $9::text[]) <> $2::boolean
-       WHEN $2::boolean THEN (f.first_detected, f.id) > ($10::timestamptz, $8::uuid)
-       ELSE (f.first_detected, f.id) < ($10::timestamptz, $8::uuid) END)
-ORDER BY CASE WHEN $2::boolean THEN k.key END DESC, CASE WHEN $2::boolean THEN f.first_detected END, CASE WHEN $2::boolean THEN f.id END,
-         k.key, f.first_detected DESC, f.id DESC
-LIMIT $11::integer
+WHERE f.id = ANY ($1::uuid[])
+ORDER BY array_position($1::uuid[], f.id)
 `
 
-type DriftFindingListParams struct {
-	OrderBy         string
-	Reverse         bool
-	IncludeResolved bool
-	Kind            string
-	OrganizationID  *uuid.UUID
-	Unowned         bool
-	ClusterID       *uuid.UUID
-	AfterID         *uuid.UUID
-	AfterKey        []string
-	AfterDetected   time.Time
-	RowLimit        *int32
-}
-
-type DriftFindingListRow struct {
+type DriftFindingListByIDsRow struct {
 	ID               uuid.UUID
 	Kind             string
 	Detail           string
@@ -146,30 +68,17 @@ type DriftFindingListRow struct {
 	Owned            bool
 	ShootName        *string
 	ShootNamespace   *string
-	SortKey          []string
 }
 
-func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListParams) ([]DriftFindingListRow, error) {
-	rows, err := q.db.Query(ctx, driftFindingList,
-		arg.OrderBy,
-		arg.Reverse,
-		arg.IncludeResolved,
-		arg.Kind,
-		arg.OrganizationID,
-		arg.Unowned,
-		arg.ClusterID,
-		arg.AfterID,
-		arg.AfterKey,
-		arg.AfterDetected,
-		arg.RowLimit,
-	)
+func (q *Queries) DriftFindingListByIDs(ctx context.Context, ids []uuid.UUID) ([]DriftFindingListByIDsRow, error) {
+	rows, err := q.db.Query(ctx, driftFindingListByIDs, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []DriftFindingListRow
+	var items []DriftFindingListByIDsRow
 	for rows.Next() {
-		var i DriftFindingListRow
+		var i DriftFindingListByIDsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Kind,
@@ -184,7 +93,6 @@ func (q *Queries) DriftFindingList(ctx context.Context, arg DriftFindingListPara
 			&i.Owned,
 			&i.ShootName,
 			&i.ShootNamespace,
-			&i.SortKey,
 		); err != nil {
 			return nil, err
 		}

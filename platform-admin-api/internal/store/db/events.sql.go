@@ -12,50 +12,16 @@ import (
 	"github.com/google/uuid"
 )
 
-const eventList = `-- name: EventList :many
-SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name,
-       e.sort_key::text[] AS sort_key
-FROM (SELECT id, happened, kind, cluster_id, organization_id, from_value, to_value, message, source_id, sort_key FROM (
-          SELECT e.id, e.happened, e.kind, e.cluster_id, e.organization_id, e.from_value, e.to_value, e.message, e.source_id, CASE $1::text
-              WHEN 'kind' THEN ARRAY[e.kind]
-              WHEN 'cluster' THEN ARRAY[((c.name IS NULL) <> $2::boolean)::text, coalesce(o.name, ''), coalesce(c.name, '')]
-              ELSE '{}' END AS sort_key
-          FROM fleetview.events e -- PostgreSQL drops these two joins in every other order
-          LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
-          LEFT JOIN fleetview.organizations o ON o.id = e.organization_id) AS e
-      WHERE ($3::uuid IS NULL OR e.cluster_id = $3)
-        AND ($4::uuid IS NULL OR e.organization_id = $4)
-        AND ($5::text = '' OR e.kind = $5)
-        AND ($6::timestamptz IS NULL OR e.happened >= $6)
-        AND ($7::timestamptz IS NULL OR e.happened < $7)
-        AND ($8::timestamptz IS NULL OR CASE
-             WHEN e.sort_key <> $9::text[] THEN (e.sort_key > $9::text[]) <> $2::boolean
-             WHEN $2::boolean THEN (e.happened, e.id) > ($8, $10::bigint)
-             ELSE (e.happened, e.id) < ($8, $10::bigint) END)
-      ORDER BY CASE WHEN $2::boolean THEN e.sort_key END DESC, CASE WHEN $2::boolean THEN e.happened END, CASE WHEN $2::boolean THEN e.id END,
-               e.sort_key, e.happened DESC, e.id DESC
-      LIMIT $11::integer) AS e
+const eventListByIDs = `-- name: EventListByIDs :many
+SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name
+FROM fleetview.events e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
-ORDER BY CASE WHEN $2::boolean THEN e.sort_key END DESC, CASE WHEN $2::boolean THEN e.happened END, CASE WHEN $2::boolean THEN e.id END,
-         e.sort_key, e.happened DESC, e.id DESC
+WHERE e.id = ANY ($1::bigint[])
+ORDER BY array_position($1::bigint[], e.id)
 `
 
-type EventListParams struct {
-	OrderBy        string
-	Reverse        bool
-	ClusterID      *uuid.UUID
-	OrganizationID *uuid.UUID
-	Kind           string
-	Since          *time.Time
-	Until          *time.Time
-	AfterTime      *time.Time
-	AfterKey       []string
-	AfterID        int64
-	RowLimit       *int32
-}
-
-type EventListRow struct {
+type EventListByIDsRow struct {
 	ID               int64
 	Happened         time.Time
 	Kind             string
@@ -66,30 +32,17 @@ type EventListRow struct {
 	ClusterName      *string
 	OrganizationID   *uuid.UUID
 	OrganizationName *string
-	SortKey          []string
 }
 
-func (q *Queries) EventList(ctx context.Context, arg EventListParams) ([]EventListRow, error) {
-	rows, err := q.db.Query(ctx, eventList,
-		arg.OrderBy,
-		arg.Reverse,
-		arg.ClusterID,
-		arg.OrganizationID,
-		arg.Kind,
-		arg.Since,
-		arg.Until,
-		arg.AfterTime,
-		arg.AfterKey,
-		arg.AfterID,
-		arg.RowLimit,
-	)
+func (q *Queries) EventListByIDs(ctx context.Context, ids []int64) ([]EventListByIDsRow, error) {
+	rows, err := q.db.Query(ctx, eventListByIDs, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []EventListRow
+	var items []EventListByIDsRow
 	for rows.Next() {
-		var i EventListRow
+		var i EventListByIDsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Happened,
@@ -101,7 +54,6 @@ func (q *Queries) EventList(ctx context.Context, arg EventListParams) ([]EventLi
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,
-			&i.SortKey,
 		); err != nil {
 			return nil, err
 		}

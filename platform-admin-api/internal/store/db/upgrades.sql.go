@@ -139,7 +139,7 @@ type UpgradeGetFingerprintParams struct {
 	OrganizationID *uuid.UUID
 }
 
-// It changes with all that can move a row of UpgradeList in the order of a column.
+// It changes with all that can move a row of the list in the order of a column.
 func (q *Queries) UpgradeGetFingerprint(ctx context.Context, arg UpgradeGetFingerprintParams) (int64, error) {
 	row := q.db.QueryRow(ctx, upgradeGetFingerprint, arg.Until, arg.OrganizationID)
 	var column_1 int64
@@ -147,80 +147,33 @@ func (q *Queries) UpgradeGetFingerprint(ctx context.Context, arg UpgradeGetFinge
 	return column_1, err
 }
 
-const upgradeList = `-- name: UpgradeList :many
-SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name, k.key::text[] AS sort_key,
+const upgradeListByClusters = `-- name: UpgradeListByClusters :many
+SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
-CROSS JOIN LATERAL (SELECT CASE $1::text
-    WHEN 'cluster' THEN ARRAY[o.name, c.name]
-    WHEN 'component' THEN ARRAY[u.component, u.image]
-    -- With zeros in front, 1.9 comes before 1.10.
-    WHEN 'from_version' THEN ARRAY[((u.from_version = '') <> $2::boolean)::text, u.component, u.image] ||
-                             ARRAY(SELECT lpad(part, 20, '0') FROM unnest(string_to_array(u.from_version, '.')) AS part)
-    WHEN 'obstacle' THEN ARRAY[((u.obstacle IS NULL) <> $2::boolean)::text, coalesce(u.obstacle, '')]
-    ELSE '{}' END AS key) AS k
-WHERE ($3::timestamptz IS NULL OR u.due <= $3 OR u.due IS NULL)
-  AND ($4::uuid IS NULL OR c.organization_id = $4)
-  AND ($5::uuid[] IS NULL OR u.cluster_id = ANY ($5::uuid[]))
-  AND ($6::uuid IS NULL OR CASE
-       WHEN k.key <> $7::text[] THEN (k.key > $7::text[]) <> $2::boolean
-       WHEN $2::boolean
-       THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) <
-            (coalesce($8::timestamptz, '-infinity'), $6, $9::text, $10::text)
-       ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
-            (coalesce($8::timestamptz, 'infinity'), $6, $9::text, $10::text) END)
-ORDER BY CASE WHEN $2::boolean THEN (k.key, coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
-         k.key, coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
-LIMIT $11::integer
+WHERE u.cluster_id = ANY ($1::uuid[])
+ORDER BY u.window_start, u.component, u.worker
 `
 
-type UpgradeListParams struct {
-	OrderBy        string
-	Reverse        bool
-	Until          *time.Time
-	OrganizationID *uuid.UUID
-	ClusterIds     []uuid.UUID
-	AfterCluster   *uuid.UUID
-	AfterKey       []string
-	AfterWindow    *time.Time
-	AfterComponent string
-	AfterWorker    string
-	RowLimit       *int32
-}
-
-type UpgradeListRow struct {
+type UpgradeListByClustersRow struct {
 	FleetviewForcedUpgrade FleetviewForcedUpgrade
 	ClusterName            string
 	OrganizationID         uuid.UUID
 	OrganizationName       string
-	SortKey                []string
 	Pool                   string
 }
 
-// One that cannot be predicted may be due at any time, so it is in every range.
-func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]UpgradeListRow, error) {
-	rows, err := q.db.Query(ctx, upgradeList,
-		arg.OrderBy,
-		arg.Reverse,
-		arg.Until,
-		arg.OrganizationID,
-		arg.ClusterIds,
-		arg.AfterCluster,
-		arg.AfterKey,
-		arg.AfterWindow,
-		arg.AfterComponent,
-		arg.AfterWorker,
-		arg.RowLimit,
-	)
+func (q *Queries) UpgradeListByClusters(ctx context.Context, clusterIds []uuid.UUID) ([]UpgradeListByClustersRow, error) {
+	rows, err := q.db.Query(ctx, upgradeListByClusters, clusterIds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []UpgradeListRow
+	var items []UpgradeListByClustersRow
 	for rows.Next() {
-		var i UpgradeListRow
+		var i UpgradeListByClustersRow
 		if err := rows.Scan(
 			&i.FleetviewForcedUpgrade.ClusterID,
 			&i.FleetviewForcedUpgrade.Component,
@@ -241,7 +194,6 @@ func (q *Queries) UpgradeList(ctx context.Context, arg UpgradeListParams) ([]Upg
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,
-			&i.SortKey,
 			&i.Pool,
 		); err != nil {
 			return nil, err

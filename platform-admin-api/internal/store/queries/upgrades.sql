@@ -1,34 +1,14 @@
--- name: UpgradeList :many
--- One that cannot be predicted may be due at any time, so it is in every range.
-SELECT sqlc.embed(u), c.name AS cluster_name, c.organization_id, o.name AS organization_name, k.key::text[] AS sort_key,
+-- name: UpgradeListByClusters :many
+SELECT sqlc.embed(u), c.name AS cluster_name, c.organization_id, o.name AS organization_name,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
-CROSS JOIN LATERAL (SELECT CASE @order_by::text
-    WHEN 'cluster' THEN ARRAY[o.name, c.name]
-    WHEN 'component' THEN ARRAY[u.component, u.image]
-    -- With zeros in front, 1.9 comes before 1.10.
-    WHEN 'from_version' THEN ARRAY[((u.from_version = '') <> @reverse::boolean)::text, u.component, u.image] ||
-                             ARRAY(SELECT lpad(part, 20, '0') FROM unnest(string_to_array(u.from_version, '.')) AS part)
-    WHEN 'obstacle' THEN ARRAY[((u.obstacle IS NULL) <> @reverse::boolean)::text, coalesce(u.obstacle, '')]
-    ELSE '{}' END AS key) AS k
-WHERE (sqlc.narg(until)::timestamptz IS NULL OR u.due <= sqlc.narg(until) OR u.due IS NULL)
-  AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id))
-  AND (sqlc.narg(cluster_ids)::uuid[] IS NULL OR u.cluster_id = ANY (sqlc.narg(cluster_ids)::uuid[]))
-  AND (sqlc.narg(after_cluster)::uuid IS NULL OR CASE
-       WHEN k.key <> @after_key::text[] THEN (k.key > @after_key::text[]) <> @reverse::boolean
-       WHEN @reverse::boolean
-       THEN (coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) <
-            (coalesce(sqlc.narg(after_window)::timestamptz, '-infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text)
-       ELSE (coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker) >
-            (coalesce(sqlc.narg(after_window)::timestamptz, 'infinity'), sqlc.narg(after_cluster), @after_component::text, @after_worker::text) END)
-ORDER BY CASE WHEN @reverse::boolean THEN (k.key, coalesce(u.window_start, '-infinity'), u.cluster_id, u.component, u.worker) END DESC,
-         k.key, coalesce(u.window_start, 'infinity'), u.cluster_id, u.component, u.worker
-LIMIT sqlc.narg(row_limit)::integer;
+WHERE u.cluster_id = ANY (@cluster_ids::uuid[])
+ORDER BY u.window_start, u.component, u.worker;
 
 -- name: UpgradeGetFingerprint :one
--- It changes with all that can move a row of UpgradeList in the order of a column.
+-- It changes with all that can move a row of the list in the order of a column.
 SELECT coalesce(bit_xor(hashtextextended((u.cluster_id, u.component, u.worker, u.image, u.from_version, u.obstacle, u.window_start)::text, 0)), 0)::bigint
 FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id
 WHERE (u.due <= @until::timestamptz OR u.due IS NULL) AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id));

@@ -1,4 +1,4 @@
-package pages
+package columns
 
 import (
 	"strings"

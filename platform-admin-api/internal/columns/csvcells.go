@@ -1,7 +1,8 @@
-package pages
+package columns
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,4 +59,16 @@ func version(running string) string {
 		return running
 	}
 	return text(running)
+}
+
+// joined puts several values into one cell, each once.
+func joined[T any](items []T, value func(T) string) string {
+	var values []string
+	for _, item := range items {
+		v := value(item)
+		if v != "" && !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return version(strings.Join(values, " | "))
 }

@@ -1,0 +1,130 @@
+package columns
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/fleetview-dev/fleetview/internal/history"
+)
+
+// Billed is a row of usage: an organization, a cluster, or with one entry in Machines a cluster's machine type.
+type Billed struct {
+	history.ClusterUsage
+	// Before is the month before.
+	Before history.Usage
+}
+
+var usageTable = table[Billed]{
+	name: "usage",
+	columns: Usage.only("name", "node_hours", "node_hours_before", "core_hours", "core_hours_before", "memory_gib_hours", "memory_gib_hours_before",
+		"measured_hours", "hibernated_hours", "unknown_hours"),
+}
+
+// Usage is sorted in memory. Its files take some of its columns: see UsageFile.
+var Usage = slices.Concat(
+	List[Billed]{
+		{
+			Name:    "name",
+			Sort:    &Sort[Billed]{Default: true},
+			Heading: "{{if $.Organization}}Cluster{{else}}Organization{{end}}",
+			Class:   "name",
+			Cell:    `<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{if .Of.Deleted}}<small>deleted</small>{{end}}`,
+		},
+		{Name: "organization_id", CSV: func(b Billed) string { return b.Of.OrganizationID.String() }},
+		{Name: "organization", CSV: func(b Billed) string { return text(b.Of.OrganizationName) }},
+		{Name: "cluster_id", CSV: func(b Billed) string { return b.Of.ClusterID.String() }},
+		{Name: "cluster_name", CSV: func(b Billed) string { return text(b.Of.ClusterName) }},
+		{Name: "machine_type", CSV: func(b Billed) string { return joined(b.Machines, func(m history.Machines) string { return m.Type }) }},
+		{Name: "at_least", CSV: func(b Billed) string { return strconv.FormatBool(b.AtLeast()) }},
+		billedTime("measured_hours", "Hours measured", "{{hours .Measured}}", func(b Billed) int64 { return b.Measured }),
+		billedTime("hibernated_hours", "Hibernated", "{{hours .Hibernated}}", func(b Billed) int64 { return b.Hibernated }),
+		billedTime("unknown_hours", "Unknown", "{{hours .Unknown}}", func(b Billed) int64 { return b.Unknown }),
+	},
+	billedAmount("node_hours", "Node-hours", "Nodes", history.Machines.NodeHours),
+	billedAmount("core_hours", "Core-hours", "Cores", history.Machines.CoreHours),
+	billedAmount("memory_gib_hours", "GiB-hours", "Memory", history.Machines.MemoryGiBHours),
+)
+
+func billedTime(name, heading, cell string, minutes func(Billed) int64) Column[Billed] {
+	return Column[Billed]{
+		Name:    name,
+		CSV:     func(b Billed) string { return decimal(history.Hours(minutes(b))) },
+		Sort:    mostFirst(func(b Billed) *int64 { return new(minutes(b)) }),
+		Heading: heading,
+		Number:  true,
+		Cell:    cell,
+		Total:   cell,
+	}
+}
+
+// billedAmount returns a column, and that of the month before. figure is the page's method that writes it.
+func billedAmount(name, heading, figure string, of func(history.Machines) float64) List[Billed] {
+	amount := func(u history.Usage) *float64 {
+		if u.Total() == nil {
+			return nil
+		}
+		return new(of(*u.Total()))
+	}
+	return List[Billed]{
+		{
+			Name: name,
+			CSV: func(b Billed) string {
+				if b.Total() == nil {
+					return ""
+				}
+				return decimal(*amount(b.Usage))
+			},
+			Sort:    mostFirst(func(b Billed) *float64 { return amount(b.Usage) }),
+			Heading: heading + `, {{$.Month.Format "Jan"}}`,
+			Number:  true,
+			Cell:    "{{.This." + figure + "}}",
+			Total:   "{{.This." + figure + "}}",
+		},
+		{
+			Name:    name + "_before",
+			Sort:    mostFirst(func(b Billed) *float64 { return amount(b.Before) }),
+			Heading: `{{$.MonthBefore.Format "Jan"}}`,
+			Number:  true,
+			Class:   "muted",
+			Cell:    "{{.Earlier." + figure + "}}",
+			Total:   "{{.Earlier." + figure + "}}",
+		},
+	}
+}
+
+// UsageBy says what a row of a usage file is. It is spelled as the parameter by.
+type UsageBy string
+
+// The kinds of row.
+const (
+	ByOrganization UsageBy = "organization"
+	ByCluster      UsageBy = "cluster"
+	ByMachineType  UsageBy = "machine_type"
+)
+
+// UsageFile returns the columns of a report's file. A range has no column month, so that it cannot pass for one.
+func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed] {
+	when := List[Billed]{constant("start", instant(&report.Range.Start)), constant("end", instant(&report.Range.End))}
+	if isMonth {
+		when = List[Billed]{constant("month", report.Range.Start.Format(history.MonthLayout))}
+	}
+	names := []string{"organization_id", "organization"}
+	if by != ByOrganization {
+		names = append(names, "cluster_id", "cluster_name")
+	}
+	amounts := []string{"node_hours", "core_hours", "memory_gib_hours", "at_least"}
+	if by == ByMachineType {
+		names = slices.Concat(names, []string{"machine_type"}, amounts)
+	} else {
+		names = slices.Concat(names, amounts, []string{"measured_hours", "hibernated_hours", "unknown_hours"})
+	}
+	return slices.Concat(when, Usage.only(names...), List[Billed]{
+		constant("can_change", strconv.FormatBool(report.CanChange)),
+		constant("clusters_known_since", instant(report.KnownSince)),
+		constant("missing_clusters_reason", report.MissingClusters),
+	})
+}
+
+func constant(name, value string) Column[Billed] {
+	return Column[Billed]{Name: name, CSV: func(Billed) string { return value }}
+}
