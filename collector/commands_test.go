@@ -38,7 +38,7 @@ func TestFromAnEmptyDatabaseToMockNumbers(t *testing.T) {
 	assert.Contains(t, run(t, 3, mock, "doctor"), "Run `collector migrate`")
 	assert.Contains(t, run(t, 1, mock, "migrate"), "lacks membership in fun_owner")
 
-	assert.Contains(t, run(t, 0, admin, "migrate"), "will collide with a Fundament that brings its own FUN-23")
+	assert.Contains(t, run(t, 0, admin, "migrate"), "The services log in as fleetview_collector")
 	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, &fundamentdb.Organization{Name: "acme", Clusters: []*fundamentdb.Cluster{
 		{Name: "web\x1b[2J", Pools: []*fundamentdb.Pool{{Name: "general", Min: 4}}},
 	}}))
@@ -135,7 +135,7 @@ func TestListing(t *testing.T) {
 	assert.Contains(t, run(t, 1, admin, "listing", "system", "on"), "no live tenant organization")
 	assert.Contains(t, run(t, 1, admin, "listing", "org-1", "yes"), "on or off")
 	assert.Contains(t, run(t, 1, f.CollectorEnv(nil), "listing", "org-1", "on"), "administrator")
-	assert.Zero(t, f.Count("SELECT count(*) FROM tenant.organizations WHERE listed_publicly"))
+	assert.Zero(t, f.Count("SELECT count(*) FROM fleetview.listings WHERE listed"))
 }
 
 func TestBadInputIsNamed(t *testing.T) {

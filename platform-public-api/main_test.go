@@ -23,7 +23,7 @@ func TestTheBinaryLinksNoKubernetesGardenerJWTOrStaffCode(t *testing.T) {
 	for _, linked := range packages {
 		assert.NotRegexp(t, `k8s\.io|gardener|jwt`, linked)
 		if ours, ok := strings.CutPrefix(linked, "github.com/fleetview-dev/fleetview/"); ok {
-			assert.Regexp(t, `^(platform-public-api(/.*)?|proto/platform/v1(/.*)?|migrations|internal/(fleet|fleetsource|pagerequest|text)|common/(database|rpc|service|settings|webui))$`, ours)
+			assert.Regexp(t, `^(platform-public-api(/.*)?|proto/platform/v1(/.*)?|migrations|internal/(database|fleet|fleetsource|pagerequest|rpcserver|service|settings|text|webui))$`, ours)
 		}
 	}
 }

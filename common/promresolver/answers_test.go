@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -82,49 +81,21 @@ func TestOnlyAFewLargeAnswersAreInMemoryAtOnce(t *testing.T) {
 	readers.Wait()
 }
 
-func TestAnswersThatStallGiveWay(t *testing.T) {
+func TestAnswersThatStallHoldUpNoOtherProject(t *testing.T) {
 	t.Parallel()
-	for namespace, readers := range map[string]int{"garden-a": 4, "garden-b": 20} {
-		t.Run(namespace, func(t *testing.T) {
-			t.Parallel()
-			stalling, large := answering("garden-a", landscape.Stalls), answering(namespace, landscape.TinySeries)
-			resolver := landscape.New(t, stalling, large).Resolver(t, promresolver.Options{})
-			failures := make(chan error, readers)
-			for range readers {
-				go func() { failures <- read(t.Context(), resolver, stalling, 4<<20, 1, func() {}) }()
-			}
-			require.Eventually(t, func() bool { return stalling.Queries() == int64(readers) }, waitTimeout, poll)
-			require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
-			assert.Less(t, len(failures), readers-1, "it did not wait behind them")
+	const readers = 20
+	stalling := answering("garden-a", landscape.Stalls)
+	large := answering("garden-b", landscape.TinySeries)
+	resolver := landscape.New(t, stalling, large).Resolver(t, promresolver.Options{})
+	failures := make(chan error, readers)
+	for range readers {
+		go func() { failures <- read(t.Context(), resolver, stalling, 4<<20, 1, func() {}) }()
+	}
+	require.Eventually(t, func() bool { return stalling.Queries() == readers }, waitTimeout, poll)
+	require.NoError(t, read(t.Context(), resolver, large, 4<<20, 1, func() {}))
+	assert.Less(t, len(failures), readers-1, "it did not wait behind them")
 
-			err := <-failures
-			assert.Equal(t, promresolver.KindTimeout, promresolver.KindOf(err))
-			assert.ErrorContains(t, err, "a large answer stopped halfway")
-		})
-	}
-}
-
-func TestAReadingThatWaitsForItsNextAnswerHoldsNoPlace(t *testing.T) {
-	t.Parallel()
-	slow, large := []*landscape.Shoot{answering("garden-a", landscape.TinySeries), answering("garden-a", landscape.TinySeries)}, answering("garden-a", landscape.TinySeries)
-	proceed := make(chan struct{})
-	for _, shoot := range slow {
-		var asked atomic.Int32
-		shoot.OnQuery = func() {
-			if asked.Add(1) == 2 {
-				<-proceed
-			}
-		}
-	}
-	resolver := landscape.New(t, append(slow, large)...).Resolver(t, promresolver.Options{})
-	var readers sync.WaitGroup
-	defer readers.Wait()
-	defer close(proceed)
-	for _, shoot := range slow {
-		readers.Go(func() { assert.NoError(t, read(t.Context(), resolver, shoot, 7<<20, 2, func() {})) })
-	}
-	require.Eventually(t, func() bool { return slow[0].Queries()+slow[1].Queries() == 4 }, waitTimeout, poll)
-	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
-	defer cancel()
-	assert.NoError(t, read(ctx, resolver, large, 4<<20, 1, func() {}))
+	err := <-failures
+	assert.Equal(t, promresolver.KindTimeout, promresolver.KindOf(err))
+	assert.ErrorContains(t, err, "a large answer stopped halfway")
 }

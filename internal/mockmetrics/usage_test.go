@@ -14,7 +14,7 @@ import (
 )
 
 func TestInventedUsageAgreesWithTheInventoryAndItsOwnHistory(t *testing.T) {
-	pools := []fleet.Pool{{Name: "general", AutoscaleMin: 2}, {Name: "gpu", AutoscaleMin: 1}, {Name: "spare"}}
+	pools := []fleet.Pool{{Name: "general", Worker: "general", AutoscaleMin: 2}, {Name: "gpu", Worker: "gpu", AutoscaleMin: 1}, {Name: "spare", Worker: "spare"}}
 	namespaces := []kubename.Namespace{{Project: "shop", Name: "web"}, {Project: "shop", Name: "db"}, {Project: "blog", Name: "web"}}
 	now := time.Now()
 	usage := mockmetrics.Usage(pools, namespaces, now)

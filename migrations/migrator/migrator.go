@@ -29,7 +29,12 @@ const DefaultLockTimeout = 5 * time.Second
 // runLock is the advisory lock that lets one run work on a database at a time.
 const runLock = 0x666c656574766965 // "fleetvie"
 
-const lockNotAvailable, deadlock = "55P03", "40P01"
+// PostgreSQL's error codes.
+const (
+	lockNotAvailable = "55P03"
+	deadlock         = "40P01"
+	hasDependents    = "2BP01"
+)
 
 // Options steers a run.
 type Options struct {
@@ -148,6 +153,9 @@ func lock(ctx context.Context, conn *pgx.Conn, waiting func()) error {
 }
 
 func withAdvice(err error, lockTimeout time.Duration) error {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == hasDependents {
+		return fmt.Errorf("%w\n%s\nThese are not Fleetview's, so this step was rolled back. Drop or change them, and run again", err, failure.Detail)
+	}
 	if hasCode(err, deadlock) {
 		return fmt.Errorf("this step and one of the host's transactions waited for each other, so it was rolled back; run again: %w", err)
 	}

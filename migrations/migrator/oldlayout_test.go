@@ -126,7 +126,10 @@ func TestWhatHasTakenOurNamesIsLeftAlone(t *testing.T) {
 
 	db = releases.Schema14OldLayout.Load(t)
 	theirs = makeWay(db)
-	assert.NotContains(t, command(t, db, "--isolated"), "fun_platform_", "no advice to drop Fundament's roles")
+	output, err := migrate(t, db.AdminURL(), migrator.Options{Isolated: true})
+	require.ErrorContains(t, err, "view tenant.old_gardener_shoots", output)
+	require.NoError(t, db.Exec(t.Context(), "DROP VIEW tenant.old_gardener_shoots"))
+	command(t, db)
 	assert.Subset(t, describe(t, db, "tenant"), theirs)
 	require.NoError(t, db.Exec(t.Context(), "SET ROLE fun_platform_admin_api; SELECT FROM tenant.clusters, tenant.drift_findings"))
 }

@@ -23,5 +23,5 @@ func TestFailingClustersQueueApartAndABlipGoesFirst(t *testing.T) {
 	assert.Equal(t, healthyQueue, jobs[0].InsertOpts.Queue)
 	assert.Equal(t, slowQueue, jobs[1].InsertOpts.Queue)
 	assert.Equal(t, slowQueue, jobs[2].InsertOpts.Queue)
-	assert.Equal(t, []int{1, 4}, []int{jobs[1].InsertOpts.Priority, jobs[2].InsertOpts.Priority})
+	assert.Equal(t, []int{2, 4}, []int{jobs[1].InsertOpts.Priority, jobs[2].InsertOpts.Priority})
 }

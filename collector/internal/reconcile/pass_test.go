@@ -99,13 +99,14 @@ func TestAFindingsLife(t *testing.T) {
 
 func TestShootsAreStoredAndMarked(t *testing.T) {
 	w := newWorld(t)
-	const state = "SELECT name, contested, hibernated, woke IS NOT NULL, healthy, unhealthy_since AT TIME ZONE 'UTC', deleted IS NOT NULL FROM fleetview.gardener_shoots ORDER BY name"
+	const state = `SELECT name, contested, facts ? 'hibernated', memory ? 'woke', facts -> 'healthy', facts ->> 'unhealthy_since', deleted IS NOT NULL
+		FROM fleetview.gardener_shoots ORDER BY name`
 	w.landscape.Update(w.shoot, func(s *landscape.Shoot) { s.Hibernated = true })
 	twin := &landscape.Shoot{Name: "twin", ClusterID: w.shoot.ClusterID, Health: "progressing"}
 	require.NoError(t, w.landscape.Add(twin, &landscape.Shoot{Namespace: "garden-stranger", ClusterID: w.shoot.ClusterID}))
 	w.landscape.Garden.LimitPages(1)
 	w.pass()
-	assert.Equal(t, []string{"(twin,t,f,f,,,f)", "(web,t,t,f,t,,f)"}, w.rows(state))
+	assert.Equal(t, []string{"(twin,t,f,f,,,f)", "(web,t,t,f,true,,f)"}, w.rows(state))
 
 	w.landscape.Remove(twin)
 	w.landscape.Update(w.shoot, func(s *landscape.Shoot) {
@@ -113,7 +114,7 @@ func TestShootsAreStoredAndMarked(t *testing.T) {
 	})
 	w.pass()
 	w.pass()
-	assert.Equal(t, []string{"(twin,t,f,f,,,t)", `(web,f,f,t,f,"2026-03-01 12:00:00",f)`}, w.rows(state))
+	assert.Equal(t, []string{"(twin,t,f,f,,,t)", `(web,f,f,t,false,2026-03-01T12:00:00Z,f)`}, w.rows(state))
 }
 
 func TestAShootThatCannotBeDecodedIsNotJudged(t *testing.T) {
@@ -121,7 +122,7 @@ func TestAShootThatCannotBeDecodedIsNotJudged(t *testing.T) {
 	for _, field := range []string{"version", "lastTransitionTime", "minimum"} {
 		w.landscape.Update(w.shoot, func(s *landscape.Shoot) { s.Garbled, s.Version = field, "1.20.1" })
 		w.pass()
-		assert.Equal(t, []string{"(f,,f)"}, w.rows("SELECT creating, healthy, deleted IS NOT NULL FROM fleetview.gardener_shoots"), field)
+		assert.Equal(t, []string{"(f,,f)"}, w.rows("SELECT facts ? 'creating', facts -> 'healthy', deleted IS NOT NULL FROM fleetview.gardener_shoots"), field)
 		assert.Empty(t, w.findings(), field)
 	}
 }

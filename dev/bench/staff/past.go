@@ -47,7 +47,7 @@ func (p past) write(ctx context.Context, admin *pgxpool.Pool) error {
 		FROM fleetview.loads, others;
 		INSERT INTO fleetview.growths SELECT others.id, day, before * (0.5 + random()), after, compared, left_out FROM fleetview.growths, others;
 		UPDATE fleetview.fleet_levels SET numbers = ARRAY(SELECT n * (SELECT count(*) + 1 FROM others) FROM unnest(numbers) AS n);
-		UPDATE fleetview.history_status SET passed = now()`, p.hours/time.Hour, life.ClusterID))
+		UPDATE fleetview.history_status SET passed = now(), reach_hours = 720`, p.hours/time.Hour, life.ClusterID))
 	return err
 }
 

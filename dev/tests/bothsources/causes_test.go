@@ -115,7 +115,7 @@ func TestAFailedSyncNeedsAttentionAndTenantsReadNothingOfGardeners(t *testing.T)
 		assert.Contains(t, s.page("/clusters/"+s.id(name)), want)
 	}
 	for _, role := range []string{database.LoginTenantAPI, database.LoginPublicAPI} {
-		for _, query := range []string{"report FROM fleetview.gardener_shoots", "cause_detail FROM fleetview.clusters", "message FROM fleetview.events", "conditions FROM fleetview.seeds"} {
+		for _, query := range []string{"facts FROM fleetview.gardener_shoots", "cause_detail FROM fleetview.clusters", "message FROM fleetview.events", "conditions FROM fleetview.seeds"} {
 			_, err := s.db.Pool(t, role).Exec(t.Context(), "SELECT "+query)
 			assert.ErrorContains(t, err, "permission denied", role)
 		}

@@ -243,9 +243,13 @@ func TestARunningCollectorCatchesUpAndReadsOnceMoreBeforeADeletion(t *testing.T)
 		require.Eventually(t, func() bool { return 60*whole().GetMeasuredHours() > marked.Sub(p.start).Minutes()-0.5 }, testfleet.WaitTimeout, 200*time.Millisecond)
 
 		// Its history stays, also when its organization goes.
-		for _, name := range []string{"a", "b", "c", "d"} {
-			s.Remove(s.shoots[name])
+		s.Remove(s.shoots["a"])
+		s.Remove(s.shoots["b"])
+		if !s.fundament() {
+			s.await("", "cde") // four at once would be a sudden loss, which takes minutes to confirm
 		}
+		s.Remove(s.shoots["c"])
+		s.Remove(s.shoots["d"])
 		if s.fundament() {
 			s.exec("UPDATE tenant.organizations SET deleted = now() WHERE id = (SELECT organization_id FROM tenant.clusters WHERE id = $1)", "a")
 		}

@@ -38,7 +38,7 @@ func awaitSyncs(t *testing.T, collector *process.Process) {
 }
 
 func TestAReplicaWhoseWatchesStallUndoesNothing(t *testing.T) {
-	const seen = `SELECT concat_ws(' ', name, kubernetes_version, deleted IS NULL) FROM fleetview.gardener_shoots
+	const seen = `SELECT concat_ws(' ', name, facts ->> 'kubernetes_version', deleted IS NULL) FROM fleetview.gardener_shoots
 		UNION ALL SELECT concat_ws(' ', name, live) FROM fleetview.organizations UNION ALL SELECT concat_ws(' ', name, live, status) FROM fleetview.clusters
 		UNION ALL SELECT name FROM fleetview.seeds UNION ALL SELECT concat_ws(' ', kind, cluster_id) FROM fleetview.events
 		UNION ALL SELECT last_error_kind FROM fleetview.cluster_snapshots WHERE last_error_kind IS NOT NULL AND cluster_id::text <> '%s'`
@@ -90,9 +90,9 @@ func TestAStalledWatchDoesNotMakeANewClusterFail(t *testing.T) {
 func TestAGardenThatWasRestoredIsFollowedBack(t *testing.T) {
 	withBothSources(t, func(_ *testing.T, s *site) {
 		s.once()
-		s.exec("UPDATE fleetview.gardener_shoots SET revision = revision + 1000, digest = 1, kubernetes_version = '1.33.6' WHERE cluster_id = $1", "a")
+		s.exec("UPDATE fleetview.gardener_shoots SET revision = revision + 1000, digest = 1, facts = facts || jsonb_build_object('kubernetes_version', '1.33.6') WHERE cluster_id = $1", "a")
 		s.run()
-		s.awaitRows("SELECT DISTINCT kubernetes_version FROM fleetview.gardener_shoots", "1.33.4")
+		s.awaitRows("SELECT DISTINCT facts ->> 'kubernetes_version' FROM fleetview.gardener_shoots", "1.33.4")
 	})
 }
 

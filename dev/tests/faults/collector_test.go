@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,7 +54,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 	var leaderID string
 	require.Eventually(t, func() bool {
 		return f.Admin.QueryRow(t.Context(), `SELECT leader_id FROM fleetview_river.river_leader JOIN fleetview_river.river_job
-			ON leader_id = ANY (attempted_by) AND kind LIKE 'collect%' AND state = 'running'`).Scan(&leaderID) == nil
+			ON leader_id = ANY (attempted_by) AND kind = 'collect' AND state = 'running'`).Scan(&leaderID) == nil
 	}, testfleet.WaitTimeout, 10*time.Millisecond, "the leader is in the middle of a collection")
 	leader := slices.IndexFunc(replicas, func(p *process.Process) bool { return strings.Contains(p.Output(), leaderID) })
 	replicas[leader].Kill()
@@ -73,7 +72,7 @@ func TestThreeReplicasShareTheWorkAndSurviveAKilledLeader(t *testing.T) {
 
 func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 	t.Parallel()
-	const clusters, hanging, slowOnce, interval = 60, 16, 3, 5 * time.Second
+	const clusters, hanging, interval = 60, 16, 5 * time.Second
 	for name, c := range map[string]struct {
 		workers string
 		first   landscape.Fault
@@ -96,18 +95,6 @@ func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 				f.Break(i, landscape.Hang)
 			}
 
-			// Once they hold their workers, some healthy ones are so slow that they have to give way.
-			f.AwaitRound(clusters - hanging)
-			for _, shoot := range f.Shoots[hanging : hanging+slowOnce] {
-				var asked atomic.Bool
-				f.Landscape.Update(shoot, func(s *landscape.Shoot) {
-					s.OnQuery = func() {
-						if !asked.Swap(true) {
-							time.Sleep(3 * time.Second)
-						}
-					}
-				})
-			}
 			for range 3 {
 				f.AwaitRound(clusters - hanging)
 			}

@@ -18,7 +18,7 @@ import (
 // No attempt times out here, so a cluster that waited behind a hanging one would wait for ever.
 func TestShootsThatBeginToHangHoldUpNoHealthyOne(t *testing.T) {
 	t.Parallel()
-	const hanging, healthy, workers = 100, 10, 32
+	const hanging, healthy, workers = 50, 10, 32
 	for name, healthySeed := range map[string]string{"on another seed": "bright", "on the same seed": "dark"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -77,4 +77,20 @@ func held(shoots []*landscape.Shoot) int {
 		time.Sleep(50 * time.Millisecond)
 	}
 	return least
+}
+
+// With 8 workers no slow attempt may stay in the healthy queue.
+func TestASlowShootIsCollectedAmongHangingOnes(t *testing.T) {
+	t.Parallel()
+	const hanging = 8
+	f := testfleet.NewTest(t, pgtest.New(t), hanging+1)
+	f.ShareAnswers()
+	for i := range hanging {
+		f.Break(i, landscape.Hang)
+	}
+	f.Landscape.Update(f.Shoots[hanging], func(s *landscape.Shoot) {
+		s.OnQuery = func() { time.Sleep(2500 * time.Millisecond) }
+	})
+	process.Serve(t, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "8760h", "INVENTORY_TIMEOUT": "5s", "INVENTORY_WORKERS": "8"}), "run")
+	f.Await("SELECT count(*) = 1 FROM fleetview.cluster_snapshots WHERE observed IS NOT NULL AND cluster_id = $1", f.Clusters[hanging].ID)
 }

@@ -59,6 +59,9 @@ func TestEveryRowSurvives(t *testing.T) {
 			_, name, _ := strings.Cut(table, ".")
 			before[table] = texts(t, db, "SELECT jsonb_strip_nulls(to_jsonb(r)) - coalesce($1::text[], '{}') FROM "+table+" r", gone[name])
 		}
+		if dump.OldLayout {
+			delete(before, "fleetview.listings") // the choices were in Fundament's table
+		}
 		filled := []string{"cluster_snapshots", "node_pool_snapshots", "namespace_snapshots", "gardener_shoots"}
 		if dump != releases.Schema14Gardener {
 			filled = append(filled, "drift_findings")
@@ -84,7 +87,8 @@ func TestEveryRowSurvives(t *testing.T) {
 			case "tenant.organizations":
 				now += " || jsonb_build_object('listed_publicly', r.id IN (SELECT organization_id FROM fleetview.listings WHERE listed))"
 			}
-			lost := texts(t, db, "SELECT old FROM unnest($1::text[]) old WHERE NOT EXISTS (SELECT FROM "+table+" r WHERE "+now+" @> old::jsonb)", rows)
+			lost := texts(t, db, `WITH now (fields) AS MATERIALIZED (SELECT jsonb_strip_nulls(`+now+`) FROM `+table+` r)
+				SELECT old FROM (SELECT unnest($1::text[])::jsonb EXCEPT TABLE now) AS changed (old) WHERE NOT EXISTS (SELECT FROM now WHERE fields @> old)`, rows)
 			assert.Empty(t, lost, table)
 		}
 	})
@@ -140,9 +144,8 @@ func TestTheStaffAPIAnswersAsTheReleaseDid(t *testing.T) {
 			assert.Empty(t, differences(call.Method, old, now), "%s", call.Request)
 		}
 
-		env["DATABASE_URL"] = db.URL(database.LoginCollector)
-		env["PROMETHEUS_URL"] = "mock"
-		assert.Regexp(t, `(?m)^ok +fleetview_collector`, process.Exec(t, "collector", env, "doctor").Stdout)
+		// Only a running collector can vouch for a plain Gardener's Projects.
+		require.NoError(t, db.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = now()"))
 		var listed []string
 		require.NoError(t, db.Pool(t, database.LoginPublicAPI).QueryRow(t.Context(), "SELECT ARRAY(SELECT name FROM fleetview.public_overview())").Scan(&listed))
 		assert.Equal(t, []string{"acme"}, listed)

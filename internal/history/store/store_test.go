@@ -257,7 +257,7 @@ func TestAFinalMonthTakesOnlyDetails(t *testing.T) {
 	w.reset(t, life)
 	require.NoError(t, w.put(historystore.Update{Life: life, Hours: []history.Period{reading(life, hour(0), 30, 1)}}))
 	_, err := w.admin.Exec(w.ctx, `INSERT INTO fleetview.worker_heartbeats (name, beat, interval_seconds) VALUES ('catalog', '2025-11-02Z', 10);
-		UPDATE fleetview.history_status SET passed = now()`)
+		UPDATE fleetview.history_status SET passed = now(), reach_hours = 720`)
 	require.NoError(t, err)
 	require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx, false) }))
 	october := history.Month.Around(days.Start)
@@ -305,7 +305,7 @@ func TestAMonthThatAFastClockMadeFinalOpensAgain(t *testing.T) {
 	finalBefore := func(clock time.Duration) (status, lives time.Time) {
 		db.SetClock(t, clock)
 		_, err := w.admin.Exec(w.ctx, `INSERT INTO fleetview.worker_heartbeats (name, beat, interval_seconds) VALUES ('catalog', now(), 10)
-			ON CONFLICT (name) DO UPDATE SET beat = now(); UPDATE fleetview.history_status SET passed = now()`)
+			ON CONFLICT (name) DO UPDATE SET beat = now(); UPDATE fleetview.history_status SET passed = now(), reach_hours = 720`)
 		require.NoError(t, err)
 		require.NoError(t, w.with(func(s historystore.Store) error { return s.FinalizeMonths(w.ctx, false) }))
 		require.NoError(t, w.admin.QueryRow(w.ctx, "SELECT max(final_before), max(f.ended) FROM fleetview.cluster_pasts, fleetview.final_lives f").Scan(&status, &lives))

@@ -30,8 +30,8 @@ func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role
 	}}}
 	require.NoError(t, fundamentdb.Insert(t.Context(), db.Admin, organization))
 	_, err := db.Admin.Exec(t.Context(), `INSERT INTO fleetview.gardener_shoots
-		(uid, name, namespace, cluster_id, kubernetes_version, region, hibernated, created, first_seen, last_seen)
-		VALUES ($1, $1, $1, $2, '1.33', 'eu', false, now(), now(), now())`, name, organization.Clusters[0].ID)
+		(uid, name, namespace, cluster_id, facts, memory, first_seen, last_seen)
+		VALUES ($1, $1, $1, $2, '{}', '{}', now(), now())`, name, organization.Clusters[0].ID)
 	require.NoError(t, err)
 	_, err = db.Admin.Exec(t.Context(), `INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
 		organization.Clusters[0].ID)

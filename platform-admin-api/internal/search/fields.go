@@ -44,7 +44,7 @@ var fields = []field{
 	{
 		name:     "org",
 		synonyms: []string{"organization", "organisation", "tenant"},
-		Help:     Help{"org:acme", "An organization's name, alias or id."},
+		Help:     Help{"org:acme", "An organization's name or id."},
 		match:    organization,
 		known:    KnownOrganizations,
 	},
@@ -96,7 +96,7 @@ var fields = []field{
 	},
 	{
 		name:  "project",
-		Help:  Help{"project:shop", "A project's name or alias."},
+		Help:  Help{"project:shop", "A project's name."},
 		match: project,
 		known: distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL"),
 	},

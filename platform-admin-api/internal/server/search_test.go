@@ -146,7 +146,7 @@ func TestAClusterIsFoundByItsShoot(t *testing.T) {
 	for _, query := range []string{"y2", "garden-x1", "garden-x1/y2", "shoot--x1--y2"} {
 		assert.Equal(t, []string{"billing"}, s.search(query), query)
 	}
-	s.exec("UPDATE fleetview.gardener_shoots SET namespace = 'garden-x3', name = 'y4' WHERE contested AND hibernated")
+	s.exec("UPDATE fleetview.gardener_shoots SET namespace = 'garden-x3', name = 'y4' WHERE contested AND facts ? 'hibernated'")
 	assert.Equal(t, []string{"100%_Größe"}, s.search("garden-x3/y4"), "one of two that claim it")
 }
 
