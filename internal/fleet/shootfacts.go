@@ -19,6 +19,8 @@ type ShootFacts struct {
 
 	KubernetesVersion string `json:"kubernetes_version"`
 	Region            string `json:"region"`
+	// Purpose is evaluation, testing, development, production or infrastructure.
+	Purpose string `json:"purpose,omitzero"`
 	// Seed is empty until it is scheduled.
 	Seed    string       `json:"seed,omitzero"`
 	Workers []WorkerPool `json:"workers,omitempty"`

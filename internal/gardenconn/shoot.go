@@ -23,6 +23,7 @@ func readShoot(shoot garden.Shoot, full *gardener.Shoot) fleet.ShootFacts {
 		DeletionMark:      fleet.OrZero(full.DeletionTimestamp).UTC(),
 		KubernetesVersion: shoot.KubernetesVersion,
 		Region:            text.Name(full.Spec.Region),
+		Purpose:           text.Name(string(fleet.OrZero(full.Spec.Purpose))),
 		Seed:              shoot.Seed,
 		Hibernated:        shoot.Hibernated,
 		Hibernating:       shoot.Hibernating,

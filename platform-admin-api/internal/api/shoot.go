@@ -19,6 +19,7 @@ func shoot(c fleetstore.ClusterState, gardenerDashboard dashboard.Address) *flee
 		Namespace:         &s.Namespace,
 		KubernetesVersion: &s.KubernetesVersion,
 		Region:            &s.Region,
+		Purpose:           fleet.OrNil(s.Purpose),
 		Seed:              fleet.OrNil(s.Seed),
 		Hibernated:        &s.Hibernated,
 		Healthy:           s.Healthy,

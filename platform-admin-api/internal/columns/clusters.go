@@ -47,7 +47,7 @@ func byExplicitName() Column[cluster] {
 }
 
 // shootFacts are on the page of a cluster that has a Shoot.
-var shootFacts = Clusters.only("shoot", "shoot_place", "shoot_version", "health")
+var shootFacts = Clusters.only("shoot", "shoot_place", "shoot_version", "purpose", "health")
 
 // Clusters is sorted by SQL on the view cluster_states, aliased c.
 var Clusters = List[cluster]{
@@ -290,6 +290,12 @@ var Clusters = List[cluster]{
 	},
 	{Name: "gardener_observed", DatedCSV: func(c cluster, fresh fleetstore.Freshness) string { return gardenerObserved(c.ShootSeen, fresh) }},
 	{Name: "gardener_age_seconds", DatedCSV: func(c cluster, fresh fleetstore.Freshness) string { return gardenerAge(c.ShootSeen, fresh) }},
+	{
+		Name:    "purpose",
+		CSV:     func(c cluster) string { return text(fleet.OrZero(c.Shoot).Purpose) },
+		Heading: "Purpose",
+		Cell:    `{{with .Shoot.Purpose}}<a href="{{find "purpose" .}}">{{.}}</a>{{else}}unknown{{end}}`,
+	},
 	{
 		Name:    "shoot",
 		Heading: "Shoot",

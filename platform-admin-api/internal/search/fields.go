@@ -107,6 +107,7 @@ var fields = []field{
 		match:    pool,
 		known:    distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL"),
 	},
+	shootFact("purpose", "purposes", Help{"purpose:production", "The Shoot's purpose, or unknown."}),
 	{
 		name:  causeField,
 		Help:  Help{"cause:nodes", "Why a cluster needs attention."},
@@ -183,4 +184,22 @@ func FieldHelp() []Help {
 		help[i] = f.Help
 	}
 	return help
+}
+
+// shootFact is the field for a text in fleet.ShootFacts, whose JSON key is the name. plural names its values.
+func shootFact(name, plural string, help Help) field {
+	value := "(g.facts ->> '" + name + "')"
+	unknown := "(" + ofShoot(value+" IS NOT NULL") + ") IS NOT TRUE"
+	return field{
+		name: name,
+		Help: help,
+		match: func(t term, p *Params) (string, error) {
+			if t.is(Unknown) {
+				return unknown, nil
+			}
+			return ofShoot(equal(value, t, p)), nil
+		},
+		known: knownInFacts("$." + name),
+		gaps:  unlessAskedFor(gap{name: plural, clusters: unknown}),
+	}
 }

@@ -826,7 +826,9 @@ type Shoot struct {
 	Conditions  []*Condition `protobuf:"bytes,140,rep,name=conditions" json:"conditions,omitempty"`
 	Constraints []*Condition `protobuf:"bytes,150,rep,name=constraints" json:"constraints,omitempty"`
 	// Set if GARDENER_DASHBOARD_URL is.
-	DashboardUrl  *string `protobuf:"bytes,160,opt,name=dashboard_url,json=dashboardUrl" json:"dashboard_url,omitempty"`
+	DashboardUrl *string `protobuf:"bytes,160,opt,name=dashboard_url,json=dashboardUrl" json:"dashboard_url,omitempty"`
+	// Such as "production" or "evaluation".
+	Purpose       *string `protobuf:"bytes,170,opt,name=purpose" json:"purpose,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -969,6 +971,13 @@ func (x *Shoot) GetConstraints() []*Condition {
 func (x *Shoot) GetDashboardUrl() string {
 	if x != nil && x.DashboardUrl != nil {
 		return *x.DashboardUrl
+	}
+	return ""
+}
+
+func (x *Shoot) GetPurpose() string {
+	if x != nil && x.Purpose != nil {
+		return *x.Purpose
 	}
 	return ""
 }
@@ -1572,7 +1581,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x05Alert\x12\x12\n" +
 	"\x04name\x18\n" +
 	" \x01(\tR\x04name\x12\x1a\n" +
-	"\bseverity\x18\x14 \x01(\tR\bseverity\"\x97\x05\n" +
+	"\bseverity\x18\x14 \x01(\tR\bseverity\"\xb2\x05\n" +
 	"\x05Shoot\x12\x10\n" +
 	"\x03uid\x18\n" +
 	" \x01(\tR\x03uid\x12\x12\n" +
@@ -1594,7 +1603,8 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"conditions\x18\x8c\x01 \x03(\v2\x13.fleet.v1.ConditionR\n" +
 	"conditions\x126\n" +
 	"\vconstraints\x18\x96\x01 \x03(\v2\x13.fleet.v1.ConditionR\vconstraints\x12$\n" +
-	"\rdashboard_url\x18\xa0\x01 \x01(\tR\fdashboardUrl\"\xa7\x01\n" +
+	"\rdashboard_url\x18\xa0\x01 \x01(\tR\fdashboardUrl\x12\x19\n" +
+	"\apurpose\x18\xaa\x01 \x01(\tR\apurpose\"\xa7\x01\n" +
 	"\rLastOperation\x12\x12\n" +
 	"\x04type\x18\n" +
 	" \x01(\tR\x04type\x12\x14\n" +

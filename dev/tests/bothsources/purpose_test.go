@@ -1,0 +1,39 @@
+package bothsources
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+func TestAShootsPurposeIsOnThePageInTheAPIInTheFileAndInTheSearch(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		for name, purpose := range map[string]gardener.ShootPurpose{"a": "production", "b": "development", "c": "evaluation", "e": "production"} {
+			s.edit(name, func(shoot *gardener.Shoot) { shoot.Spec.Purpose = &purpose })
+		}
+		s.once()
+
+		assert.Equal(t, "production", s.cluster("a").GetShoot().GetPurpose())
+		assert.Nil(t, s.cluster("d").GetShoot().Purpose)
+		assert.Contains(t, s.page("/clusters/"+s.id("b")), `<dt>Purpose</dt><dd><a href="/platform/clusters?query=purpose%3Adevelopment">development</a>`)
+
+		records, err := csv.NewReader(strings.NewReader(s.page("/clusters.csv"))).ReadAll()
+		require.NoError(t, err)
+		var last []string
+		for _, record := range records {
+			last = append(last, record[len(record)-1])
+		}
+		assert.Equal(t, []string{"purpose", "production", "development", "evaluation", "", "production"}, last)
+
+		s.finds(map[string]string{"purpose:production": "ae", "purpose:DEV*": "b", "-purpose:production": "bcd", "purpose:unknown": "d"})
+		_, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("purpose:production")})
+		assert.EqualValues(t, 1, unsearched)
+		assert.Contains(t, s.page("/clusters?query=purpose:prod"), ">purpose:production</code></a>?")
+	})
+}
