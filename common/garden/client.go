@@ -46,7 +46,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 
 	shared := rest.CopyConfig(config)
 	// JSON, which every stand-in for a garden speaks too.
-	shared.ContentType, shared.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
+	shared.ContentType = runtime.ContentTypeJSON
+	shared.AcceptContentTypes = runtime.ContentTypeJSON
 	shared.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	shared.UserAgent = "fleetview"
 	if shared.QPS == 0 && shared.RateLimiter == nil {
@@ -58,7 +59,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 	}
 	forGroup := func(path string, version schema.GroupVersion) (*rest.RESTClient, error) {
 		group := rest.CopyConfig(shared)
-		group.APIPath, group.GroupVersion = path, &version
+		group.APIPath = path
+		group.GroupVersion = &version
 		return rest.RESTClientForConfigAndClient(group, httpClient)
 	}
 

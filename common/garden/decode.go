@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,19 +21,15 @@ import (
 )
 
 // A newer Gardener may change the type of a field. With Gardener's own types, client-go would
-// then fail the whole list, and not say for which object. These types take their place.
+// then fail the whole list, and not say for which object. The types in this file take their place.
 
+// asKubernetes reads JSON as encoding/json does, but in one pass, which stops at the first error.
+var asKubernetes = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
+// newScheme has what client-go decodes. Lists and watches are decoded here.
 func newScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	for kind, object := range map[string]runtime.Object{
-		"Shoot": &shootObject{}, "ShootList": &objectList[shootObject]{},
-		"Project": &projectObject{}, "ProjectList": &objectList[projectObject]{},
-		"Seed": &seedObject{}, "SeedList": &objectList[seedObject]{},
-	} {
-		scheme.AddKnownTypeWithName(gardener.SchemeGroupVersion.WithKind(kind), object)
-	}
-	scheme.AddKnownTypes(gardener.SchemeGroupVersion, &gardener.CloudProfile{}, &gardener.CloudProfileList{},
-		&gardener.NamespacedCloudProfile{}, &gardener.NamespacedCloudProfileList{})
+	scheme.AddKnownTypeWithName(gardener.SchemeGroupVersion.WithKind("Project"), &projectObject{})
 	metav1.AddToGroupVersion(scheme, gardener.SchemeGroupVersion)
 	return scheme, corev1.AddToScheme(scheme)
 }
@@ -42,7 +40,7 @@ func decodePage(result rest.Result, page list) error {
 	if err := result.Error(); err != nil {
 		return err
 	}
-	if err := json.Unmarshal(body, page); err != nil {
+	if err := json.Unmarshal(body, page, asKubernetes); err != nil {
 		return err
 	}
 	if kind := page.GetObjectKind().GroupVersionKind().Kind; kind != "" && !strings.HasSuffix(kind, "List") {
@@ -51,7 +49,7 @@ func decodePage(result rest.Result, page list) error {
 	return nil
 }
 
-type objectList[Item shootObject | projectObject | seedObject] struct {
+type objectList[Item any] struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata"`
 	Items           []Item `json:"items"`
@@ -111,20 +109,21 @@ func (s *seedObject) UnmarshalJSON(data []byte) error {
 
 // decodeLeniently decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
 func decodeLeniently[Object gardener.Shoot | gardener.Project | gardener.Seed](data []byte, into *Object) (lost []string, err error) {
-	if err = json.Unmarshal(data, into); err == nil {
+	if err = json.Unmarshal(data, into, asKubernetes); err == nil {
 		return nil, nil
 	}
-	var sections struct{ Metadata, Spec, Status map[string]json.RawMessage }
-	if json.Unmarshal(data, &sections) != nil {
+	var sections struct{ Metadata, Spec, Status map[string]jsontext.Value }
+	if jsonv1.Unmarshal(data, &sections) != nil {
 		return nil, err
 	}
 	var causes []error
-	for i, fields := range []map[string]json.RawMessage{sections.Metadata, sections.Spec, sections.Status} {
+	for i, fields := range []map[string]jsontext.Value{sections.Metadata, sections.Spec, sections.Status} {
 		section := []string{"metadata", "spec", "status"}[i]
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			alone, _ := json.Marshal(map[string]map[string]json.RawMessage{section: {name: fields[name]}}) // it was JSON a moment ago
-			if cause := json.Unmarshal(alone, into); cause != nil {
-				lost, causes = append(lost, section+"."+name), append(causes, fmt.Errorf("%s.%s: %w", section, name, cause))
+			alone, _ := jsonv1.Marshal(map[string]map[string]jsontext.Value{section: {name: fields[name]}}) // it was JSON a moment ago
+			if cause := jsonv1.Unmarshal(alone, into); cause != nil {
+				lost = append(lost, section+"."+name)
+				causes = append(causes, fmt.Errorf("%s.%s: %w", section, name, cause))
 			}
 		}
 	}

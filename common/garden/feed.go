@@ -76,10 +76,10 @@ func (w *watched) watch(ctx context.Context, options metav1.ListOptions) (func(f
 	versions := w.versions
 	for i, namespace := range w.namespaces {
 		options.ResourceVersion = *versions[i].Load()
-		events, err := w.client.request(w.kind, namespace, options).Watch(ctx)
+		events, err := w.client.stream(ctx, w.kind, namespace, options)
 		if err != nil {
 			release()
-			return nil, w.client.failed("watch", w.kind, namespace, err)
+			return nil, err
 		}
 		open = append(open, events)
 	}

@@ -27,17 +27,29 @@ type list interface {
 
 // kind is one of Gardener's resources.
 type kind struct {
-	name    string
-	newList func() list
+	name      string
+	newObject func() runtime.Object
+	newList   func() list
 }
 
 var (
-	shootKind             = kind{"shoots", func() list { return &objectList[shootObject]{} }}
-	projectKind           = kind{"projects", func() list { return &objectList[projectObject]{} }}
-	seedKind              = kind{"seeds", func() list { return &objectList[seedObject]{} }}
-	profileKind           = kind{"cloudprofiles", func() list { return &gardener.CloudProfileList{} }}
-	namespacedProfileKind = kind{"namespacedcloudprofiles", func() list { return &gardener.NamespacedCloudProfileList{} }}
+	shootKind             = kindOf[shootObject]("shoots")
+	projectKind           = kindOf[projectObject]("projects")
+	seedKind              = kindOf[seedObject]("seeds")
+	profileKind           = kindOf[gardener.CloudProfile]("cloudprofiles")
+	namespacedProfileKind = kindOf[gardener.NamespacedCloudProfile]("namespacedcloudprofiles")
 )
+
+func kindOf[Item any, Object interface {
+	*Item
+	runtime.Object
+}](name string) kind {
+	return kind{
+		name:      name,
+		newObject: func() runtime.Object { return Object(new(Item)) },
+		newList:   func() list { return &objectList[Item]{} },
+	}
+}
 
 // ListShoots returns the Shoots in all namespaces, or in those of the client's Scope, that match a label selector ("" for all).
 func (c *Client) ListShoots(ctx context.Context, selector string) ([]Shoot, error) {
@@ -66,7 +78,8 @@ func (c *Client) listAll(ctx context.Context, of kind, namespace, selector strin
 		if err != nil {
 			return "", err
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return page.GetResourceVersion(), nil
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,6 +33,7 @@ var parts = []struct {
 }{
 	{"listing", listing.Run},
 	{"rounds", rounds.Run},
+	{"steady", rounds.Steady},
 	{"staff", staff.Run},
 	{"bystander", staff.Bystander},
 	{"history-cost", guest.Run},
@@ -46,7 +46,7 @@ var parts = []struct {
 const onRequest = "large"
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, staff, bystander, history-cost, history-size, hostile, large")
+	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, steady, staff, bystander, history-cost, history-size, hostile, large")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)
@@ -65,7 +65,8 @@ func run(ctx context.Context, pattern string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 
-	started, results := time.Now(), map[string]float64{}
+	started := time.Now()
+	results := map[string]float64{}
 	for _, part := range parts {
 		if !chosen.MatchString(part.name) || (part.name == onRequest && pattern == "") {
 			continue
@@ -75,7 +76,9 @@ func run(ctx context.Context, pattern string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", part.name, err)
 		}
-		maps.Copy(results, measured)
+		for key, value := range measured {
+			results[key] = max(results[key], value) // two parts measure collector_rss_mib
+		}
 	}
 	if len(results) == 0 {
 		return fmt.Errorf("no part matches %q", pattern)

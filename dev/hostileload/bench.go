@@ -12,6 +12,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/testfleet"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Bench returns the figures of the loads, by their keys in bench.json.
@@ -59,7 +60,7 @@ func Bench(ctx context.Context, log io.Writer) (_ map[string]float64, err error)
 
 func withFleet(ctx context.Context, server *postgres.Server, name string, use func(*testfleet.Fleet) error) (err error) {
 	var f testfleet.Fleet
-	if f.Database, err = server.NewDatabase(ctx, name); err != nil {
+	if f.Database, err = server.NewDatabase(ctx, name, fleet.Fundament); err != nil {
 		return err
 	}
 	if f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2, CallTimeout: time.Hour}); err != nil {

@@ -111,13 +111,13 @@ func (d Database) SetPasswords(ctx context.Context, roles ...string) error {
 	return nil
 }
 
-// NewDatabase creates a database for Fundament, that the four services can log in to.
-func (s *Server) NewDatabase(ctx context.Context, name string) (Database, error) {
+// NewDatabase creates a migrated database that the services can log in to.
+func (s *Server) NewDatabase(ctx context.Context, name string, source fleet.Source) (Database, error) {
 	created, err := CreateDatabase(ctx, s.URL, name, "")
 	if err != nil {
 		return "", err
 	}
-	if err := created.Migrate(ctx, fleet.Fundament); err != nil {
+	if err := created.Migrate(ctx, source); err != nil {
 		return "", err
 	}
 	return created, Database(s.URL).SetPasswords(ctx, database.Logins()...)

@@ -3,6 +3,7 @@
 package testfleet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/postgres"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // The shape of each organization and cluster: the design load, divided by 5,000 clusters.
@@ -27,6 +29,8 @@ const (
 
 // Fleet is a set of healthy clusters with tenant metrics, named org-N/cluster-N.
 type Fleet struct {
+	// Source is fundament if empty. With gardener, the organizations and clusters are only in the landscape.
+	Source        fleet.Source
 	Database      postgres.Database
 	Admin         *pgxpool.Pool
 	Landscape     *landscape.Landscape
@@ -48,9 +52,16 @@ func (f *Fleet) Populate(ctx context.Context, clusters int) error {
 		}
 		cluster := newCluster(fmt.Sprint("cluster-", i))
 		shoot := landscape.ShootFor(organization, cluster, 4)
+		if f.Source == fleet.Gardener {
+			shoot = landscape.PlainShootFor(organization, cluster, 4)
+		}
 		shoot.TenantMetrics = landscape.Up
 		organization.Clusters = append(organization.Clusters, cluster)
-		f.Clusters, f.Shoots = append(f.Clusters, cluster), append(f.Shoots, shoot)
+		f.Clusters = append(f.Clusters, cluster)
+		f.Shoots = append(f.Shoots, shoot)
+	}
+	if f.Source == fleet.Gardener {
+		return f.Landscape.Add(f.Shoots...)
 	}
 	if err := fundamentdb.Insert(ctx, f.Admin, f.Organizations...); err != nil {
 		return err
@@ -81,6 +92,7 @@ func newCluster(name string) *fundamentdb.Cluster {
 func (f *Fleet) CollectorEnv(more process.Env) process.Env {
 	env := process.Env{
 		"DATABASE_URL":        f.Database.URL(database.LoginCollector),
+		"FLEET_SOURCE":        string(cmp.Or(f.Source, fleet.Fundament)),
 		"GARDENER_KUBECONFIG": f.Landscape.Kubeconfig,
 		"HISTORY_BACKFILL":    "0", // so that each request to a shoot is a snapshot's
 	}

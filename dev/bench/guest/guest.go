@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/dev/postgres"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 var shapes = []Shape{
@@ -37,7 +38,7 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	results := map[string]float64{}
 	raise := func(key string, value float64) { results[key] = max(results[key], value) }
 	for i, shape := range shapes {
-		database, err := server.NewDatabase(ctx, fmt.Sprint("guest_", i))
+		database, err := server.NewDatabase(ctx, fmt.Sprint("guest_", i), fleet.Fundament)
 		if err != nil {
 			return nil, err
 		}

@@ -77,3 +77,14 @@ func ask(ctx context.Context, client *http.Client, shoot *landscape.Shoot, form 
 	}
 	return io.Copy(io.Discard, response.Body)
 }
+
+// hostTables have statistics on any running host. Ours start without, as after an install.
+const hostTables = "tenant.organizations, tenant.clusters, tenant.node_pools, tenant.projects, tenant.namespaces, tenant.cluster_outbox"
+
+func (s *site) prepareFloor(ctx context.Context) error {
+	if err := s.Database.Exec(ctx, "CREATE TABLE floor (shoot integer PRIMARY KEY, bytes integer); ANALYZE "+hostTables); err != nil {
+		return err
+	}
+	_, err := s.floor(ctx) // has the simulator evaluate each answer, before anything is timed
+	return err
+}

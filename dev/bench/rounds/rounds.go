@@ -6,98 +6,82 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/dev/bench/figures"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
-	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const (
-	hugeFleet, largeFleet, smallFleet = 50_000, 5000, 500
+	hugeFleet  = 50_000
+	largeFleet = 5000
+	smallFleet = 500
 	// Each side is measured this often, alternating with the others. The median counts.
-	repeats, hugeRepeats = 7, 3
+	repeats = 7
 )
 
-// measured has the seconds of each repeat, and what one collector did over all of them.
-type measured struct {
-	warm, floor         []float64
-	cold, rssMiB, reads float64
-}
-
-// Run returns the figures of 5,000 clusters, by their keys in bench.json.
-func Run(ctx context.Context, log io.Writer) (map[string]float64, error) {
-	fleets, err := measure(ctx, log, repeats, largeFleet, smallFleet)
-	if err != nil {
-		return nil, err
-	}
-	large, small := fleets[0], fleets[1]
-	results := large.results("")
-	results["warm_round_500_seconds"] = figures.Median(small.warm)
-	figures.PutRatio(results, "round_growth_10x", large.warm, small.warm)
-	return results, nil
-}
-
-// Large returns those of 50,000.
-func Large(ctx context.Context, log io.Writer) (map[string]float64, error) {
-	fleets, err := measure(ctx, log, hugeRepeats, hugeFleet)
-	if err != nil {
-		return nil, err
-	}
-	return fleets[0].results("_50k"), nil
-}
-
-func (m measured) results(suffix string) map[string]float64 {
-	results := map[string]float64{
-		"collector_rss_mib" + suffix: m.rssMiB, "warm_garden_reads" + suffix: m.reads, "cold_round_seconds" + suffix: m.cold,
-		"warm_round_seconds" + suffix: figures.Median(m.warm), "floor_seconds" + suffix: figures.Median(m.floor),
-	}
-	figures.PutRatio(results, "round_over_floor"+suffix, m.warm, m.floor)
-	return results
-}
-
-func measure(ctx context.Context, log io.Writer, repeats int, sizes ...int) (_ []measured, err error) {
-	binary, err := process.Build(ctx, "collector")
-	if err != nil {
-		return nil, err
-	}
+// Run returns the figures of 5,000 clusters on Fundament, by their keys in bench.json.
+func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, server.Close()) }()
+	var large, small site
+	defer func() { err = errors.Join(err, large.close(), small.close(), server.Close()) }()
 
-	sites, results := make([]site, len(sizes)), make([]measured, len(sizes))
-	for i, size := range sizes {
-		fmt.Fprintf(log, "building a fleet of %d clusters, and collecting it for the first time\n", size)
-		defer func() { err = errors.Join(err, sites[i].close()) }()
-		if err := sites[i].build(ctx, server, size); err != nil {
-			return nil, err
-		}
-		cold, err := sites[i].coldRound(ctx, binary)
+	fmt.Fprintf(log, "building fleets of %d and %d clusters, and collecting them for the first time\n", smallFleet, largeFleet)
+	if _, err := small.startOnFundament(ctx, server, smallFleet); err != nil {
+		return nil, err
+	}
+	cold, err := large.startOnFundament(ctx, server, largeFleet)
+	if err != nil {
+		return nil, err
+	}
+	readsBefore := large.Landscape.Garden.Reads()
+
+	var warm, floor, warmOfSmall []float64
+	for range repeats {
+		round, err := large.warmRound(ctx)
 		if err != nil {
 			return nil, err
 		}
-		results[i].cold, results[i].reads = cold.Seconds(), -float64(sites[i].Landscape.Garden.Reads())
-	}
-	for range repeats {
-		for i := range sites {
-			warm, err := sites[i].warmRound(ctx)
-			if err != nil {
-				return nil, err
-			}
-			floor, err := sites[i].floorAlone(ctx)
-			if err != nil {
-				return nil, err
-			}
-			results[i].warm, results[i].floor = append(results[i].warm, warm.Seconds()), append(results[i].floor, floor.Seconds())
-			fmt.Fprintf(log, "%d clusters: round %.2f s, floor %.2f s\n", sizes[i], warm.Seconds(), floor.Seconds())
-		}
-	}
-	for i := range sites {
-		results[i].reads += float64(sites[i].Landscape.Garden.Reads())
-		if results[i].rssMiB, err = sites[i].collector.PeakMiB(); err != nil {
+		least, err := large.floorAlone(ctx)
+		if err != nil {
 			return nil, err
 		}
+		roundOfSmall, err := small.warmRound(ctx)
+		if err != nil {
+			return nil, err
+		}
+		warm = append(warm, round.Seconds())
+		floor = append(floor, least.Seconds())
+		warmOfSmall = append(warmOfSmall, roundOfSmall.Seconds())
+		fmt.Fprintf(log, "round %.2f s, floor %.2f s, small round %.2f s\n", round.Seconds(), least.Seconds(), roundOfSmall.Seconds())
 	}
-	return results, nil
+
+	peak, err := large.collector.PeakMiB()
+	results := map[string]float64{
+		"collector_rss_mib":           peak,
+		"collector_rss_mib_fundament": peak,
+		"warm_garden_reads":           float64(large.Landscape.Garden.Reads() - readsBefore),
+		"cold_round_seconds":          cold.Seconds(),
+		"warm_round_seconds":          figures.Median(warm),
+		"floor_seconds":               figures.Median(floor),
+	}
+	figures.PutRatio(results, "round_over_floor", warm, floor)
+	figures.PutRatio(results, "round_growth_10x", warm, warmOfSmall)
+	return results, err
+}
+
+// startOnFundament returns how long the cold round took.
+func (s *site) startOnFundament(ctx context.Context, server *postgres.Server, clusters int) (time.Duration, error) {
+	s.Source = fleet.Fundament
+	if err := s.build(ctx, server, clusters); err != nil {
+		return 0, err
+	}
+	if err := s.prepareFloor(ctx); err != nil {
+		return 0, err
+	}
+	return s.coldRound(ctx, onDemand)
 }

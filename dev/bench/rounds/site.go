@@ -13,15 +13,10 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
-const (
-	roundLimit = 20 * time.Minute
-)
+const roundLimit = 20 * time.Minute
 
-// hostTables have statistics on any running host. Ours start without, as after an install.
-const hostTables = "tenant.organizations, tenant.clusters, tenant.node_pools, tenant.projects, tenant.namespaces, tenant.cluster_outbox"
-
-// settings keeps the clusters' own slots from coming up, so that only the benchmark starts a round.
-var settings = process.Env{"INVENTORY_INTERVAL": "8760h"}
+// onDemand keeps the clusters' own slots from coming up, so that only the benchmark starts a round.
+var onDemand = process.Env{"INVENTORY_INTERVAL": "8760h"}
 
 // site is a fleet with its collector.
 type site struct {
@@ -30,7 +25,7 @@ type site struct {
 }
 
 func (s *site) build(ctx context.Context, server *postgres.Server, clusters int) (err error) {
-	if s.Database, err = server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters)); err != nil {
+	if s.Database, err = server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters), s.Source); err != nil {
 		return err
 	}
 	// As many connections as the collector has, since the floor commits through this pool.
@@ -40,14 +35,7 @@ func (s *site) build(ctx context.Context, server *postgres.Server, clusters int)
 	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true, ShootsPerListener: clusters / largeFleet}); err != nil {
 		return err
 	}
-	if err := s.Populate(ctx, clusters); err != nil {
-		return err
-	}
-	if err := s.Database.Exec(ctx, "CREATE TABLE floor (shoot integer PRIMARY KEY, bytes integer); ANALYZE "+hostTables); err != nil {
-		return err
-	}
-	_, err = s.floor(ctx) // has the simulator evaluate each answer, before anything is timed
-	return err
+	return s.Populate(ctx, clusters)
 }
 
 func (s *site) close() (err error) {
@@ -64,7 +52,11 @@ func (s *site) close() (err error) {
 }
 
 // coldRound runs from the start of the process, with nothing cached and no snapshot.
-func (s *site) coldRound(ctx context.Context, binary string) (took time.Duration, err error) {
+func (s *site) coldRound(ctx context.Context, settings process.Env) (time.Duration, error) {
+	binary, err := process.Build(ctx, "collector")
+	if err != nil {
+		return 0, err
+	}
 	started := time.Now()
 	if s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(settings), "run"); err != nil {
 		return 0, err
@@ -85,7 +77,8 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 	if _, err := s.Admin.Exec(ctx, "UPDATE fleetview.cluster_snapshots SET attempted = attempted - interval '2 years'"); err != nil {
 		return 0, err
 	}
-	overdue, asked := time.Now(), s.queries()
+	overdue := time.Now()
+	asked := s.queries()
 	started, err := s.awaitPass(ctx, overdue)
 	if err != nil {
 		return 0, err

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 //go:embed garden.sql
@@ -32,7 +33,7 @@ func deploy(ctx context.Context, server *postgres.Server, name string, clusters 
 	if err != nil {
 		return nil, err
 	}
-	db, err := server.NewDatabase(ctx, "fleet_"+name)
+	db, err := server.NewDatabase(ctx, "fleet_"+name, fleet.Fundament)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +46,8 @@ func deploy(ctx context.Context, server *postgres.Server, name string, clusters 
 	if _, err := admin.Exec(ctx, "SET session_replication_role = replica"); err != nil {
 		return nil, err
 	}
-	fleet := sample.Generate(clusters)
-	if err := fleet.Insert(ctx, admin); err != nil {
+	generated := sample.Generate(clusters)
+	if err := generated.Insert(ctx, admin); err != nil {
 		return nil, err
 	}
 	if _, err := admin.Exec(ctx, gardenSQL); err != nil {
@@ -67,7 +68,7 @@ func deploy(ctx context.Context, server *postgres.Server, name string, clusters 
 	if err != nil {
 		return nil, err
 	}
-	some := fleet.Organizations[0]
+	some := generated.Organizations[0]
 	return &deployment{
 		process: running, token: tokens.Staff(secret), clusters: clusters, db: db,
 		organization: some.ID.String(), cluster: some.Clusters[0].ID.String(),

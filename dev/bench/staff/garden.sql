@@ -1,6 +1,6 @@
 -- What a collector with a garden adds. Every cluster has 20 events, and two forced upgrades within 200 days.
 UPDATE fleetview.gardener_shoots
-SET facts = facts || '{"report": {"operation": {"type": "Reconcile", "state": "Succeeded", "description": "Shoot cluster has been successfully reconciled."}},
+SET facts = facts || '{"purpose": "production", "report": {"operation": {"type": "Reconcile", "state": "Succeeded", "description": "Shoot cluster has been successfully reconciled."}},
                        "workers": [{"name": "a", "image": "gardenlinux", "image_version": "1877.2.0"}, {"name": "b", "image": "gardenlinux", "image_version": "1877.2.0"}]}';
 
 UPDATE fleetview.cluster_snapshots s

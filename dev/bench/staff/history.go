@@ -17,7 +17,7 @@ import (
 	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
 
-// History returns what 13 months of 5,000 clusters take on disk, and how a trend and a report grow with them.
+// History returns what 13 months of 5,000 clusters take on disk, and how a trend grows with them.
 func History(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	server, err := postgres.Start(ctx, postgres.Options{Durable: true})
 	if err != nil {
@@ -25,29 +25,26 @@ func History(ctx context.Context, log io.Writer) (_ map[string]float64, err erro
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 
-	fmt.Fprintf(log, "History: writing 13 months of %d and %d clusters, and 1.3 months of %[1]d\n", smallFleet, smallFleet/10)
-	long, fleets := past{396 * day, history.HoursKept}, map[string]*deployment{}
-	for name, size := range map[string]struct {
-		clusters int
-		past
-	}{"whole": {smallFleet, long}, "few": {smallFleet / 10, long}, "young": {smallFleet, past{days: 40 * day}}} {
-		if fleets[name], err = deploy(ctx, server, name, size.clusters, size.past); err != nil {
-			return nil, err
-		}
-		defer fleets[name].process.Kill()
-	}
-
-	times, err := measure(ctx, growthRounds, map[string]operation{
-		"trend": fleets["whole"].yearTrend(), "trend of few": fleets["few"].yearTrend(),
-		"report": fleets["whole"].lastMonth(), "young report": fleets["young"].lastMonth(),
-	})
+	fmt.Fprintf(log, "History: writing 13 months of %d and %d clusters\n", smallFleet, smallFleet/10)
+	long := past{396 * day, history.HoursKept}
+	whole, err := deploy(ctx, server, "whole", smallFleet, long)
 	if err != nil {
 		return nil, err
 	}
-	results := map[string]float64{"trend_ms": figures.Median(times["trend"]), "usage_report_ms": figures.Median(times["report"])}
-	figures.PutRatio(results, "trend_growth_10x", times["trend"], times["trend of few"])
-	figures.PutRatio(results, "usage_report_growth_10x", times["report"], times["young report"])
-	results["history_bytes_per_cluster_day"], results["history_bytes_per_cluster_hour"], err = fleets["whole"].bytesPerRow(ctx)
+	defer whole.process.Kill()
+	few, err := deploy(ctx, server, "few", smallFleet/10, long)
+	if err != nil {
+		return nil, err
+	}
+	defer few.process.Kill()
+
+	times, err := measure(ctx, growthRounds, map[string]operation{"whole": whole.yearTrend(), "few": few.yearTrend()})
+	if err != nil {
+		return nil, err
+	}
+	results := map[string]float64{}
+	figures.PutRatio(results, "trend_growth_10x", times["whole"], times["few"])
+	results["history_bytes_per_cluster_day"], results["history_bytes_per_cluster_hour"], err = whole.bytesPerRow(ctx)
 	return results, err
 }
 

@@ -52,6 +52,8 @@ func (d *deployment) operations() map[string]operation {
 		"page_usage":                   d.page("/usage"),
 		"page_capacity":                d.page("/capacity"),
 		"page_organizations_by_growth": d.page("/organizations?order_by=growth"),
+		"page_clusters_by_purpose":     d.page("/clusters?query=purpose:production"),
+		"page_clusters_by_image":       d.page("/clusters?query=image:gardenlinux"),
 		"page_seeds":                   d.page("/seeds"),
 		"page_events":                  d.page("/events"),
 		"page_upgrades":                d.page("/upgrades"),

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/testfleet"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const (
@@ -108,7 +109,7 @@ func ownServer(t *testing.T) (*postgres.Server, *pgtest.DB) {
 	server, err := postgres.Start(t.Context(), postgres.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
-	created, err := server.NewDatabase(t.Context(), "fleet")
+	created, err := server.NewDatabase(t.Context(), "fleet", fleet.Fundament)
 	require.NoError(t, err)
 	admin, err := database.Connect(t.Context(), created.AdminURL(), database.Options{MaxConns: 1})
 	require.NoError(t, err)

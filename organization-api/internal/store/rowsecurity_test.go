@@ -154,7 +154,7 @@ func TestTwoOrganizationsOnOneConnectionNeverSeeEachOther(t *testing.T) {
 
 func TestAnOptOutThatFundamentSwallowsIsAnError(t *testing.T) {
 	t.Parallel()
-	db := pgtest.MigratedHost(t)
+	db := pgtest.MigratedHost(t, pgtest.OwnFleetView)
 	admin := insertTenant(t, db, "acme", uuid.New(), "admin")
 	require.NoError(t, db.Exec(t.Context(), `UPDATE tenant.organizations SET listed_publicly = true;
 		CREATE FUNCTION swallow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';

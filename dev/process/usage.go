@@ -6,6 +6,8 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+
+	"github.com/prometheus/procfs"
 )
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
@@ -19,4 +21,14 @@ func (p *Process) PeakMiB() (float64, error) {
 	}
 	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
 	return kibibytes / 1024, err
+}
+
+// CPUSeconds returns what the process has used so far. It works only on Linux.
+func (p *Process) CPUSeconds() (float64, error) {
+	running, err := procfs.NewProc(p.PID())
+	if err != nil {
+		return 0, err
+	}
+	status, err := running.Stat()
+	return status.CPUTime(), err
 }
