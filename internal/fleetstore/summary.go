@@ -68,7 +68,7 @@ func Summarize(groups []*Group) Summary {
 		Failures: failuresByCause(groups), Problems: problems(groups),
 	}
 	for _, g := range groups {
-		s.add(g)
+		s.Add(g.totals())
 	}
 	statuses := fleet.LiveStatuses()
 	slices.SortFunc(s.ByStatus, func(a, b Slice[fleet.Status]) int {
@@ -92,7 +92,7 @@ func SliceBy[K cmp.Ordered](groups []*Group, keyOf func(*Group) (key K, included
 		if i == len(sliced) || sliced[i].Key != key {
 			sliced = slices.Insert(sliced, i, Slice[K]{Key: key})
 		}
-		sliced[i].add(g)
+		sliced[i].Add(g.totals())
 	}
 	return sliced
 }
@@ -119,7 +119,9 @@ func failuresByCause(groups []*Group) []Failure {
 		}
 		cause := Failure{Kind: g.FailureKind, Seed: g.Seed, Advice: g.FailureKind.Advice(g.Central)}
 		sum := cmp.Or(byCause[cause], cause)
-		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, fleet.Earliest(sum.Since, g.FailingSince), max(sum.Example, g.Failure)
+		sum.Clusters += g.Clusters
+		sum.Since = fleet.Earliest(sum.Since, g.FailingSince)
+		sum.Example = max(sum.Example, g.Failure)
 		byCause[cause] = sum
 	}
 	return slices.SortedFunc(maps.Values(byCause), func(a, b Failure) int {
@@ -149,7 +151,9 @@ func problems(groups []*Group) []Problem {
 			key.Seed = g.Seed
 		}
 		sum := cmp.Or(byCause[key], key)
-		sum.Clusters, sum.Since, sum.Example = sum.Clusters+g.Clusters, fleet.Earliest(sum.Since, g.TroubleSince), max(sum.Example, g.Detail)
+		sum.Clusters += g.Clusters
+		sum.Since = fleet.Earliest(sum.Since, g.TroubleSince)
+		sum.Example = max(sum.Example, g.Detail)
 		if g.Muted {
 			sum.Muted += g.Clusters
 		}

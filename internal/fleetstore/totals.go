@@ -102,47 +102,65 @@ func (t Totals) ExactPods() *int64 {
 	return &t.exactPods
 }
 
-func (t *Totals) add(g *Group) {
-	t.noCollector = g.NoCollector
-	t.Clusters += g.Clusters
-	t.Projects += g.Projects
-	t.Namespaces.add(g.Namespaces)
-	if g.Cause != "" {
-		t.NeedingAttention += g.Clusters
+// Add adds the totals of other clusters.
+func (t *Totals) Add(other Totals) {
+	t.noCollector = t.noCollector || other.noCollector
+	t.Clusters += other.Clusters
+	t.NeedingAttention += other.NeedingAttention
+	t.Projects += other.Projects
+	t.Muted += other.Muted
+	t.Counted += other.Counted
+	t.NotMonitored += other.NotMonitored
+	t.Stale += other.Stale
+	t.Failing += other.Failing
+	t.Doubtful += other.Doubtful
+	t.StalePods += other.StalePods
+	t.StaleApproximate += other.StaleApproximate
+	t.Approximate += other.Approximate
+	t.exactPods += other.exactPods
+	t.Namespaces.add(other.Namespaces)
+	t.Nodes.add(other.Nodes)
+	t.NodesReady.add(other.NodesReady)
+	t.Pods.add(other.Pods)
+	t.PodsAllocatable.add(other.PodsAllocatable)
+	t.CPUMillicores.add(other.CPUMillicores)
+	t.MemoryMebibytes.add(other.MemoryMebibytes)
+	t.OldestObserved = fleet.Earliest(t.OldestObserved, other.OldestObserved)
+}
+
+func (g *Group) totals() Totals {
+	allIf := func(holds bool) int64 {
+		if holds {
+			return g.Clusters
+		}
+		return 0
 	}
-	if g.Muted {
-		t.Muted += g.Clusters
+	t := Totals{
+		Clusters:         g.Clusters,
+		Projects:         g.Projects,
+		Namespaces:       g.Namespaces,
+		NeedingAttention: allIf(g.Cause != ""),
+		Muted:            allIf(g.Muted),
+		noCollector:      g.NoCollector,
 	}
 	if !g.Counted {
-		return
+		return t
 	}
-	t.Counted += g.Clusters
-	if !g.Monitored {
-		t.NotMonitored += g.Clusters
+	t.Counted = g.Clusters
+	t.NotMonitored = allIf(!g.Monitored)
+	t.Stale = allIf(g.Stale)
+	t.Failing = allIf(g.FailureKind != "")
+	t.Doubtful = allIf(g.Stale || g.FailureKind != "")
+	t.Measurements = g.Measurements
+	t.OldestObserved = g.OldestObserved
+	if g.PodsSource.Exact() {
+		t.exactPods = g.Pods.total
+	} else {
+		t.Approximate = g.Pods.measured
 	}
 	if g.Stale {
-		t.Stale += g.Clusters
-		t.StalePods += g.Pods.total
+		t.StalePods = g.Pods.total
+		t.StaleApproximate = t.Approximate
 	}
-	if g.FailureKind != "" {
-		t.Failing += g.Clusters
-	}
-	if g.Stale || g.FailureKind != "" {
-		t.Doubtful += g.Clusters
-	}
-	if g.PodsSource.Exact() {
-		t.exactPods += g.Pods.total
-	} else {
-		t.Approximate += g.Pods.measured
-		if g.Stale {
-			t.StaleApproximate += g.Pods.measured
-		}
-	}
-	t.Nodes.add(g.Nodes)
-	t.NodesReady.add(g.NodesReady)
-	t.Pods.add(g.Pods)
-	t.PodsAllocatable.add(g.PodsAllocatable)
-	t.CPUMillicores.add(g.CPUMillicores)
-	t.MemoryMebibytes.add(g.MemoryMebibytes)
-	t.OldestObserved = fleet.Earliest(t.OldestObserved, g.OldestObserved)
+	return t
 }

@@ -22,16 +22,15 @@ func (s Service) ListOrganizations(
 		Sorting: store.Sorting{Order: enumParam[columns.Order](request.Msg.GetOrderBy(), "ORGANIZATION_ORDER_", "NAME"), Reverse: request.Msg.GetReverse()},
 	}
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListOrganizationsResponse, error) {
-		ids, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))
+		found, at, err := r.OrganizationPage(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err
 		}
-		if len(ids) == 0 && at.Before == 0 {
+		if len(found) == 0 && at.Before == 0 {
 			empty, err := r.WhyNoOrganizations(ctx, query)
 			return &fleetv1.ListOrganizationsResponse{EmptyReason: fleet.OrNil(empty.Reason), SuggestedQuery: fleet.OrNil(empty.Suggestion)}, err
 		}
-		found, err := r.OrganizationsByID(ctx, ids, true)
-		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(at.Next)}, err
+		return &fleetv1.ListOrganizationsResponse{Organizations: each(found, organization), NextPageToken: fleet.OrNil(at.Next)}, nil
 	})
 }
 

@@ -74,15 +74,10 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 	if err != nil {
 		return view{}, err
 	}
-	ids, position, err := r.OrganizationPage(ctx, query, page)
+	all, err := r.OrganizationList(ctx, query, page)
 	if err != nil {
 		return view{}, err
 	}
-	organizations, err := r.OrganizationsByID(ctx, ids, false)
-	if err != nil {
-		return view{}, err
-	}
-	all, err := r.OrganizationTotals(ctx, query)
 	body := struct {
 		List  list
 		Here  link
@@ -90,13 +85,14 @@ func organizationsPage(ctx context.Context, r *store.Reader, request *http.Reque
 		Rows  []organizationRow
 		Total totals
 		Empty emptyReason
-	}{List: newList(at, position, len(organizations), all.Organizations), Here: at, Now: r.Now, Total: totals{Totals: all.Totals}}
-	for _, organization := range organizations {
+	}{List: newList(at, all.Position, len(all.Rows), all.Count), Here: at, Now: r.Now, Total: totals{Totals: all.Totals}}
+	for _, organization := range all.Rows {
 		body.Rows = append(body.Rows, organizationRow{organization, totals{organization.Totals, allClusters.With("organization_id", organization.ID.String())}})
 	}
-	if err == nil && all.Organizations == 0 {
+	if all.Count == 0 {
 		body.Empty.EmptyReason, err = r.WhyNoOrganizations(ctx, query)
-		body.Empty.Suggested, body.Empty.Widened = at.With("query", body.Empty.Suggestion), at.With("query", "")
+		body.Empty.Suggested = at.With("query", body.Empty.Suggestion)
+		body.Empty.Widened = at.With("query", "")
 	}
 	return view{Template: "organizations", Title: "Organizations", Section: "organizations", Body: body}, err
 }

@@ -189,7 +189,7 @@ func FieldHelp() []Help {
 // shootFact is the field for a text in fleet.ShootFacts, whose JSON key is the name. plural names its values.
 func shootFact(name, plural string, help Help) field {
 	value := "(g.facts ->> '" + name + "')"
-	unknown := "(" + ofShoot(value+" IS NOT NULL") + ") IS NOT TRUE"
+	unknown := "NOT " + ofShoot(value+" IS NOT NULL")
 	return field{
 		name: name,
 		Help: help,

@@ -60,7 +60,8 @@ func ofOrganization(matches string) string {
 }
 
 func ofShoot(matches string) string {
-	return "c.shoot_uid IN (SELECT g.uid FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND " + matches + ")"
+	// Without IS TRUE, the planner expects few Shoots to match, and looks up each of their clusters alone.
+	return "(c.shoot_uid IN (SELECT g.uid FROM fleetview.gardener_shoots g WHERE g.deleted IS NULL AND " + matches + ")) IS TRUE"
 }
 
 // ofAnyShoot also finds a cluster that several Shoots claim, and that so has none of its own.

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
 // EventQuery selects events. The zero value selects all.
@@ -75,7 +76,10 @@ func (r *Reader) Events(ctx context.Context, query EventQuery, page paging.Page)
 	if err != nil {
 		return nil, at, err
 	}
-	rows, err := r.queries.EventListByIDs(ctx, each(keys, func(k eventKey) int64 { return k.ID }))
+	rows, err := r.queries.EventListByIDs(ctx, db.EventListByIDsParams{
+		Times: each(keys, func(k eventKey) time.Time { return k.Time }),
+		Ids:   each(keys, func(k eventKey) int64 { return k.ID }),
+	})
 	if err != nil {
 		return nil, at, fmt.Errorf("read events: %w", err)
 	}

@@ -42,7 +42,9 @@ type Selection struct {
 	r      *Reader
 	query  ClusterQuery
 	search search.Query
-	sort   *columns.Sort[fleetstore.ClusterState]
+	// matched has the numbers of the clusters that the search finds, if List has looked them up.
+	matched []int32
+	sort    *columns.Sort[fleetstore.ClusterState]
 }
 
 // Select checks a query.
@@ -93,6 +95,23 @@ func (s Selection) narrowing(params *search.Params) []string {
 	return []string{organization, filterConditions[s.query.Filter]}
 }
 
+func (s Selection) searched(params *search.Params) []string {
+	if s.matched != nil {
+		return []string{"(c.number IN (SELECT unnest(" + params.Add(s.matched) + "::integer[]))) IS TRUE"}
+	}
+	return s.search.Conditions(params)
+}
+
+func (s Selection) match(ctx context.Context) ([]int32, error) {
+	var params search.Params
+	statement := "SELECT ARRAY(SELECT c.number FROM " + allClusters + " c WHERE " + s.where(s.search.Conditions(&params), &params) + ")"
+	numbers, err := pgx.CollectExactlyOneRow(s.r.Query(ctx, statement, params), pgx.RowTo[[]int32])
+	if err != nil {
+		return nil, fmt.Errorf("search the clusters: %w", err)
+	}
+	return numbers, nil
+}
+
 func (s Selection) where(searched []string, params *search.Params) string {
 	return "c.live AND " + strings.Join(append(s.narrowing(params), searched...), " AND ")
 }
@@ -134,6 +153,12 @@ type List struct {
 
 // List reads a page. sum is Totals, Loads or nil.
 func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (Sums, error)) (l List, err error) {
+	// The page and the sum then share one search.
+	if sum != nil && s.query.Text != "" {
+		if s.matched, err = s.match(ctx); err != nil {
+			return l, err
+		}
+	}
 	if l.ClusterPage, err = s.Page(ctx, page); err != nil {
 		return l, err
 	}
@@ -187,7 +212,7 @@ func (s Selection) keys(ctx context.Context, after *clusterKey, limit *int32) ([
 }
 
 func (s Selection) keysBySorting(params *search.Params, after *clusterKey, limit *int32) string {
-	where := s.where(s.search.Conditions(params), params)
+	where := s.where(s.searched(params), params)
 	if after != nil {
 		where += fmt.Sprintf(" AND (c.organization_name, c.organization_id, c.name, c.id) > (%s, %s, %s, %s)",
 			params.Add(after.Organization), params.Add(after.OrganizationID), params.Add(after.Name), params.Add(after.ID))

@@ -28,7 +28,7 @@ type LoadSums struct {
 // Totals adds up the whole list, by the same rules as a summary.
 func (s Selection) Totals(ctx context.Context) (Sums, error) {
 	var params search.Params
-	where := s.where(s.search.Conditions(&params), &params)
+	where := s.where(s.searched(&params), &params)
 	groups, err := s.r.Groups(ctx, fleetstore.Grouping{Where: where, Params: params})
 	return Sums{Totals: fleetstore.Summarize(groups).Totals}, err
 }
@@ -40,7 +40,7 @@ func (s Selection) Loads(ctx context.Context) (sums Sums, _ error) {
 			coalesce(sum(l.capacity_millicores), 0), coalesce(sum(l.capacity_mebibytes), 0),
 			coalesce(sum(l.idle_millicores), 0), coalesce(sum(l.idle_mebibytes), 0)
 		FROM fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted AND l.idle_millicores IS NOT NULL
-		WHERE ` + s.where(s.search.Conditions(&params), &params)
+		WHERE ` + s.where(s.searched(&params), &params)
 	l := &LoadSums{}
 	sums.Loads = l
 	_, err := pgx.ForEachRow(s.r.Query(ctx, statement, params), []any{

@@ -17,9 +17,14 @@ SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.cluster_
 FROM fleetview.events e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
-WHERE e.id = ANY ($1::bigint[])
-ORDER BY array_position($1::bigint[], e.id)
+WHERE e.happened = ANY ($1::timestamptz[]) AND e.id = ANY ($2::bigint[])
+ORDER BY array_position($2::bigint[], e.id)
 `
+
+type EventListByIDsParams struct {
+	Times []time.Time
+	Ids   []int64
+}
 
 type EventListByIDsRow struct {
 	ID               int64
@@ -34,8 +39,8 @@ type EventListByIDsRow struct {
 	OrganizationName *string
 }
 
-func (q *Queries) EventListByIDs(ctx context.Context, ids []int64) ([]EventListByIDsRow, error) {
-	rows, err := q.db.Query(ctx, eventListByIDs, ids)
+func (q *Queries) EventListByIDs(ctx context.Context, arg EventListByIDsParams) ([]EventListByIDsRow, error) {
+	rows, err := q.db.Query(ctx, eventListByIDs, arg.Times, arg.Ids)
 	if err != nil {
 		return nil, err
 	}
