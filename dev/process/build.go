@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fleetview-dev/fleetview/dev/install"
@@ -34,28 +36,30 @@ func Root() (string, error) {
 
 var (
 	buildMutex sync.Mutex
-	built      = map[string]string{}
+	built      = map[string]bool{}
 )
 
 // Build compiles the main package in a folder of the checkout, such as
 // "collector", and returns the binary's path. It does so once per process.
-func Build(ctx context.Context, folder string) (string, error) {
-	buildMutex.Lock()
-	defer buildMutex.Unlock()
-	if binary, done := built[folder]; done {
-		return binary, nil
-	}
-
+// The flags are those of go build, and each set of them has a binary of its own.
+func Build(ctx context.Context, folder string, flags ...string) (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(root, "bin", "dev", filepath.Base(folder))
+	binary := filepath.Join(root, "bin", "dev", filepath.Base(folder)+strings.Join(flags, ""))
+
+	buildMutex.Lock()
+	defer buildMutex.Unlock()
+	if built[binary] {
+		return binary, nil
+	}
 	if err := os.MkdirAll(filepath.Dir(binary), 0o755); err != nil {
 		return "", err
 	}
+	args := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", binary}, flags, []string{"./" + folder})
 	err = install.Exclusively(binary+".lock", func() error {
-		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, "./"+folder)
+		build := exec.CommandContext(ctx, "go", args...)
 		build.Dir = root
 		if output, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("build %s: %w\n%s", folder, err, output)
@@ -65,6 +69,6 @@ func Build(ctx context.Context, folder string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	built[folder] = binary
+	built[binary] = true
 	return binary, nil
 }

@@ -12,13 +12,27 @@ func Serve(t testing.TB, folder string, env Env, args ...string) *Process {
 	t.Helper()
 	binary, err := Build(t.Context(), folder)
 	require.NoError(t, err)
+	return serve(t, binary, env, args)
+}
+
+// ServeWithRaceDetector is Serve with a binary built with -race. After a data
+// race, the process's Stop returns an error and its Output has the report.
+func ServeWithRaceDetector(t testing.TB, folder string, env Env, args ...string) *Process {
+	t.Helper()
+	binary, err := Build(t.Context(), folder, "-race")
+	require.NoError(t, err)
+	return serve(t, binary, env, args)
+}
+
+func serve(t testing.TB, binary string, env Env, args []string) *Process {
+	t.Helper()
 	p, err := StartService(t.Context(), binary, env, args...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		p.Kill()
 		if output := p.Output(); t.Failed() {
 			const shown = 8 << 10
-			t.Logf("end of the log of %s:\n%s", folder, output[max(0, len(output)-shown):])
+			t.Logf("end of the log of %s:\n%s", binary, output[max(0, len(output)-shown):])
 		}
 	})
 	return p

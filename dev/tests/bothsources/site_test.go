@@ -66,11 +66,23 @@ func newSite(t *testing.T, source string) *site {
 	for name, owner := range map[string]string{"a": "acme", "b": "acme", "c": "acme", "d": "acme", "e": "zeta"} {
 		s.add(owner, name)
 	}
-	s.url = process.Serve(t, "platform-admin-api", process.Env{
-		"DATABASE_URL": s.db.URL(database.LoginStaffAPI), "JWT_SECRET": secret, "FLEET_SOURCE": source, "GARDENER_DASHBOARD_URL": "https://dashboard.example.com/",
-	}).URL
-	s.api = fleetv1connect.NewFleetServiceClient(s, s.url)
+	s.use(process.Serve(t, "platform-admin-api", s.staffEnv()))
 	return s
+}
+
+func (s *site) staffEnv() process.Env {
+	return process.Env{
+		"DATABASE_URL":           s.db.URL(database.LoginStaffAPI),
+		"JWT_SECRET":             secret,
+		"FLEET_SOURCE":           s.source,
+		"GARDENER_DASHBOARD_URL": "https://dashboard.example.com/",
+	}
+}
+
+// use sends the site's requests to this staff API.
+func (s *site) use(staffAPI *process.Process) {
+	s.url = staffAPI.URL
+	s.api = fleetv1connect.NewFleetServiceClient(s, s.url)
 }
 
 func memberOf(organization, role string) uuid.UUID {
