@@ -36,8 +36,8 @@ garden:
 
 migration:
   enabled: true
-  # Leaves nothing of ours in Fundament's schema but grants and policies, for good.
-  # Use it on a new installation. On one that logs in with the fun_* roles, read docs/upgrade.md first.
+  # Your consent to convert a database in the old layout, which shuts out the fun_* logins: see docs/upgrade.md.
+  # On any other database it has no effect.
   isolated: false
   # Key DATABASE_URL, for a database administrator.
   secret: fleetview-migration
