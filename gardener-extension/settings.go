@@ -41,7 +41,8 @@ func (l *limit) UnmarshalText(text []byte) error {
 type memory struct{ quantity resource.Quantity }
 
 func (m *memory) UnmarshalText(text []byte) (err error) {
-	if m.quantity, err = resource.ParseQuantity(string(text)); err != nil || m.quantity.Cmp(objects.MinimumMemory) < 0 {
+	m.quantity, err = resource.ParseQuantity(string(text))
+	if err != nil || m.quantity.Cmp(objects.MinimumMemory) < 0 {
 		return fmt.Errorf("%q is not a quantity of at least %s", text, objects.MinimumMemory.String())
 	}
 	return nil

@@ -23,7 +23,8 @@ const (
 
 const (
 	// At client-go's default of 5 a second, the first round of 5,000 shoots would take 33 minutes.
-	requestsPerSecond, requestBurst = 250, 500
+	requestsPerSecond = 250
+	requestBurst      = 500
 	// requestTimeout bounds one page of a list, and the start of a watch.
 	requestTimeout = 30 * time.Second
 )
@@ -65,7 +66,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 	}
 
 	client := &Client{parameters: runtime.NewParameterCodec(scheme)}
-	if client.gardener, err = forGroup("/apis", gardener.SchemeGroupVersion); err == nil {
+	client.gardener, err = forGroup("/apis", gardener.SchemeGroupVersion)
+	if err == nil {
 		client.core, err = forGroup("/api", corev1.SchemeGroupVersion)
 	}
 	if err != nil {

@@ -41,7 +41,7 @@ func decodePage(result rest.Result, page list) error {
 		return err
 	}
 	if err := json.Unmarshal(body, page, asKubernetes); err != nil {
-		return err
+		return fmt.Errorf("the answer is no list in JSON: %w", err)
 	}
 	if kind := page.GetObjectKind().GroupVersionKind().Kind; kind != "" && !strings.HasSuffix(kind, "List") {
 		return fmt.Errorf("the answer is no list: its kind is %.100q", kind)
@@ -109,7 +109,8 @@ func (s *seedObject) UnmarshalJSON(data []byte) error {
 
 // decodeLeniently decodes all that it can of an object, and names the fields that it cannot, such as spec.region.
 func decodeLeniently[Object gardener.Shoot | gardener.Project | gardener.Seed](data []byte, into *Object) (lost []string, err error) {
-	if err = json.Unmarshal(data, into, asKubernetes); err == nil {
+	err = json.Unmarshal(data, into, asKubernetes)
+	if err == nil {
 		return nil, nil
 	}
 	var sections struct{ Metadata, Spec, Status map[string]jsontext.Value }

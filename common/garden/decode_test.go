@@ -64,6 +64,6 @@ func TestASeedKeepsItsDomainWhenAFieldThatWeDoNotReadChangesItsType(t *testing.T
 func TestAnAnswerThatIsNoListIsNotAnEmptyOne(t *testing.T) {
 	for _, answer := range []string{" ", "<html></html>", `{"items": [`, `{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`} {
 		_, err := serving(t, map[string]string{"/apis/core.gardener.cloud/v1beta1/shoots": answer}).ListShoots(t.Context(), "")
-		assert.Regexp(t, "JSON|invalid character|no list", err, answer)
+		assert.ErrorContains(t, err, "the answer is no list", answer)
 	}
 }

@@ -17,7 +17,10 @@ const (
 	CASuffix         = ".ca-cluster"
 )
 
-const urlAnnotation, caKey = "prometheus-url", "ca.crt"
+const (
+	urlAnnotation = "prometheus-url"
+	caKey         = "ca.crt"
+)
 
 // ErrNoMonitoring means that the monitoring secret is absent or incomplete.
 var ErrNoMonitoring = errors.New("no monitoring")

@@ -16,13 +16,16 @@ const (
 	// Up to smallBytes an answer costs about as much as its connection, and never waits.
 	smallBytes = 64 << 10
 	// Only so many larger ones are in memory at once, in all and from one garden namespace.
-	largeAnswers, largeAnswersPerProject = 6, 2
+	largeAnswers           = 6
+	largeAnswersPerProject = 2
 	// A garden namespace's large answers are read at this pace, which takes a quarter of a core. The burst fits a week of 300 shoots.
-	largeBytesPerSecond, largeBytesBurst = 8 << 20, 512 << 20
+	largeBytesPerSecond = 8 << 20
+	largeBytesBurst     = 512 << 20
 	// usualLargeBytes is what one is taken to have until it has been read.
 	usualLargeBytes = 512 << 10
 	// Prometheus has the whole answer before it sends any. So a large one gets bodyTimeout to arrive, and a second more for each slowestBytes that it may have.
-	bodyTimeout, slowestBytes = 5 * time.Second, 1 << 20
+	bodyTimeout  = 5 * time.Second
+	slowestBytes = 1 << 20
 )
 
 // answerBudget bounds the answers in flight. Its owners are garden namespaces.
@@ -57,7 +60,8 @@ func (t Target) Read(ctx context.Context, limit int, requests []*http.Request, d
 	bodies := make([][]byte, len(requests))
 	for i, request := range requests {
 		var err error
-		if _, bodies[i], err = t.Client.Do(withAllowance(ctx, a), request); err != nil { //nolint:bodyclose // Do has read and closed it
+		_, bodies[i], err = t.Client.Do(withAllowance(ctx, a), request) //nolint:bodyclose // Do has read and closed it
+		if err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ func newCentralStore(central Central, guard *guard, extraRoots *x509.CertPool) (
 		configured, err := config.NewTLSConfigWithContext(ctx, settings, options...)
 		if err == nil && extraRoots != nil && !configured.InsecureSkipVerify {
 			own := trusting(cmp.Or(configured.ServerName, address.Hostname()), configured.RootCAs, extraRoots)
-			configured.InsecureSkipVerify, configured.VerifyConnection = own.InsecureSkipVerify, own.VerifyConnection
+			configured.InsecureSkipVerify = own.InsecureSkipVerify
+			configured.VerifyConnection = own.VerifyConnection
 		}
 		return configured, err
 	}

@@ -128,7 +128,9 @@ func (c *credentials) replace(next *endpoint, absence error, validFor time.Durat
 	if c.current != nil {
 		c.release(c.current)
 	}
-	c.current, c.absence, c.expires = next, absence, time.Now().Add(validFor)
+	c.current = next
+	c.absence = absence
+	c.expires = time.Now().Add(validFor)
 }
 
 func (c *credentials) drop() {

@@ -70,7 +70,8 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 		return nil, err
 	}
 	if options.ByShootUID {
-		if client, err = client.Within(client.Scope()); err != nil {
+		client, err = client.Within(client.Scope())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -88,11 +89,13 @@ func New(client *garden.Client, options Options) (*Resolver, error) {
 		credentials: map[string]*credentials{},
 	}
 	if options.Central != nil {
-		if r.central, err = newCentralStore(*options.Central, guard, options.ExtraRoots); err != nil {
+		r.central, err = newCentralStore(*options.Central, guard, options.ExtraRoots)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if r.metrics, err = newMetrics(r, options.Registerer); err != nil {
+	r.metrics, err = newMetrics(r, options.Registerer)
+	if err != nil {
 		return nil, err
 	}
 	r.withID = r.shoots.IndexShoots(r.idOf)

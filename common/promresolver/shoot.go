@@ -44,7 +44,8 @@ func (c shootConnection) attempt(ctx context.Context, request *http.Request, e *
 	previous := e.previous.Load()
 	response, body, err := c.sendAs(ctx, request, e, e.login)
 	if previous != nil && KindOf(err) == KindUnauthorized {
-		if response, body, err = c.sendAs(ctx, request, e, *previous); KindOf(err) == KindUnauthorized {
+		response, body, err = c.sendAs(ctx, request, e, *previous)
+		if KindOf(err) == KindUnauthorized {
 			e.previous.Store(nil)
 		}
 	} else if err == nil {

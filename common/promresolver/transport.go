@@ -47,7 +47,9 @@ func (c apiClient) Do(ctx context.Context, request *http.Request) (*http.Respons
 // addressed returns a copy of the request, with a fresh body, below base.
 func addressed(ctx context.Context, request *http.Request, base *url.URL) (*http.Request, error) {
 	sent := request.Clone(ctx)
-	sent.URL.Scheme, sent.URL.Host, sent.URL.Path = base.Scheme, base.Host, base.Path+request.URL.Path
+	sent.URL.Scheme = base.Scheme
+	sent.URL.Host = base.Host
+	sent.URL.Path = base.Path + request.URL.Path
 	if request.GetBody == nil {
 		return sent, nil
 	}

@@ -63,9 +63,11 @@ func writeTable(out io.Writer, all map[string]float64) error {
 			sign = "≥"
 		}
 		value, measured := all[t.key]
-		shown, verdict := fmt.Sprintf("%.2f", value), "met"
+		shown := fmt.Sprintf("%.2f", value)
+		verdict := "met"
 		if !measured {
-			shown, verdict = "-", "not run"
+			shown = "-"
+			verdict = "not run"
 		} else if (t.atLeast && value < t.bound) || (!t.atLeast && value > t.bound) {
 			verdict = "MISSED"
 		}

@@ -57,7 +57,8 @@ func (d *demo) populate(ctx context.Context) error {
 		for j, cluster := range organization.Clusters {
 			shoot := shootFor(organization, cluster, 24)
 			if (i+j)%3 != 2 { // the extension is part of the way through its rollout
-				shoot.TenantMetrics, shoot.TenantCadvisor = landscape.Up, landscape.Up
+				shoot.TenantMetrics = landscape.Up
+				shoot.TenantCadvisor = landscape.Up
 			}
 			if shoot.Workers == nil {
 				for _, pool := range cluster.Pools {
@@ -70,7 +71,8 @@ func (d *demo) populate(ctx context.Context) error {
 			if tell, special := stories[organization.Name+"/"+cluster.Name]; special {
 				tell(&s)
 			}
-			if shoots = append(shoots, s.shoots...); len(s.shoots) > 0 {
+			shoots = append(shoots, s.shoots...)
+			if len(s.shoots) > 0 {
 				d.shoots[organization.Name+"/"+cluster.Name] = shoot
 			}
 		}
@@ -100,7 +102,9 @@ func nameMachineTypes(cluster *fundamentdb.Cluster, shoot *landscape.Shoot) {
 	for i, node := range shoot.Nodes {
 		name := map[int64]string{3: "m5.xlarge", 7: "m5.2xlarge", 15: "m5.4xlarge"}[node.CPUMillis/1000]
 		pool := slices.IndexFunc(shoot.Workers, func(w landscape.Worker) bool { return w.Name == node.Pool })
-		shoot.Nodes[i].MachineType, shoot.Workers[pool].MachineType, cluster.Pools[pool].MachineType = name, name, name
+		shoot.Nodes[i].MachineType = name
+		shoot.Workers[pool].MachineType = name
+		cluster.Pools[pool].MachineType = name
 	}
 }
 

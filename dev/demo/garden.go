@@ -10,13 +10,16 @@ import (
 )
 
 const (
-	profile, currentImage, oldImage = "aws", "1877.2.0", "1592.9.0"
-	quotaExceeded                   = "VcpuLimitExceeded: You have requested more vCPU capacity than your current limit of 64 allows for m5.xlarge."
+	profile       = "aws"
+	currentImage  = "1877.2.0"
+	oldImage      = "1592.9.0"
+	quotaExceeded = "VcpuLimitExceeded: You have requested more vCPU capacity than your current limit of 64 allows for m5.xlarge."
 )
 
 func (d *demo) putProfiles() {
 	in := func(days int) time.Time { return time.Now().UTC().AddDate(0, 0, days).Truncate(24 * time.Hour) }
-	version, never := landscape.Version, time.Time{}
+	version := landscape.Version
+	never := time.Time{}
 	images := []gardener.ExpirableVersion{version(oldImage, in(40)), version(currentImage, never)}
 	d.landscape.PutProfile("", profile, landscape.Profile([]gardener.ExpirableVersion{
 		version("1.32.3", in(5)), version("1.32.4", in(5)), version("1.32.5", in(12)),
@@ -40,7 +43,8 @@ func (s *scene) edit(change func(*gardener.Shoot)) {
 func (s *scene) changesLater(change func()) { s.later(func(*landscape.Shoot) { change() }) }
 
 func (s *scene) runs(minor, patch string) {
-	s.cluster.Version, s.shoot.Version = minor, minor+"."+patch
+	s.cluster.Version = minor
+	s.shoot.Version = minor + "." + patch
 }
 
 func failing(kind gardener.ConditionType, status gardener.ConditionStatus, reason, message string, age time.Duration) gardener.Condition {
@@ -51,7 +55,9 @@ func (s *scene) hitsError(code gardener.ErrorCode, description string, age time.
 	at := metav1.NewTime(ago(age))
 	s.edit(func(shoot *gardener.Shoot) {
 		last := shoot.Status.LastOperation
-		if last.Description, last.LastUpdateTime = description, at; last.State != gardener.LastOperationStateFailed {
+		last.Description = description
+		last.LastUpdateTime = at
+		if last.State != gardener.LastOperationStateFailed {
 			last.State = gardener.LastOperationStateError
 		}
 		shoot.Status.LastErrors = []gardener.LastError{{Codes: []gardener.ErrorCode{code}, Description: description, LastUpdateTime: &at}}
@@ -75,7 +81,10 @@ func (s *scene) isMuted() {
 func (s *scene) hasOldNodes() {
 	s.runs("1.34", "5")
 	nodes := s.shoot.Nodes
-	nodes[0].Kubelet, nodes[0].System, nodes[0].Cordoned, nodes[1].Pressure = "1.33.4", "Garden Linux 1592.9", true, "DiskPressure"
+	nodes[0].Kubelet = "1.33.4"
+	nodes[0].System = "Garden Linux 1592.9"
+	nodes[0].Cordoned = true
+	nodes[1].Pressure = "DiskPressure"
 	s.shoot.Alerts = map[string]string{"K8SNodeDiskPressure": "warning"}
 }
 
@@ -94,7 +103,8 @@ func (s *scene) hasOldImage() {
 	s.runs("1.34", "5")
 	s.edit(func(shoot *gardener.Shoot) {
 		pool := &shoot.Spec.Provider.Workers[0]
-		pool.Machine.Image.Version, pool.Kubernetes = new(oldImage), &gardener.WorkerKubernetes{Version: new("1.33.3")}
+		pool.Machine.Image.Version = new(oldImage)
+		pool.Kubernetes = &gardener.WorkerKubernetes{Version: new("1.33.3")}
 	})
 }
 

@@ -36,7 +36,8 @@ func run(ctx context.Context, source fleet.Source) (err error) {
 	d := &demo{source: source, binaries: map[string]string{}, services: map[string]*process.Process{}, shoots: map[string]*landscape.Shoot{}}
 	fmt.Println("Building the binaries. The first time, this takes some minutes.")
 	for _, folder := range d.deployables() {
-		if d.binaries[folder], err = process.Build(ctx, folder); err != nil {
+		d.binaries[folder], err = process.Build(ctx, folder)
+		if err != nil {
 			return err
 		}
 	}
@@ -47,12 +48,14 @@ func run(ctx context.Context, source fleet.Source) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
-	if d.landscape, err = landscape.Start(landscape.Options{}); err != nil {
+	d.landscape, err = landscape.Start(landscape.Options{})
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.landscape.Close()) }()
 
-	if d.database, err = postgres.CreateDatabase(ctx, server.URL, "fleetview", ""); err != nil {
+	d.database, err = postgres.CreateDatabase(ctx, server.URL, "fleetview", "")
+	if err != nil {
 		return err
 	}
 	if _, err := d.collector(ctx, d.adminEnv(), "migrate", "--isolated"); err != nil {

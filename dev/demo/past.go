@@ -100,9 +100,11 @@ func (p past) figures(at time.Time, random *rand.Rand) (f history.Figures) {
 		used.Mebibytes += int64(float64(node.MemoryUsedBytes>>20) * (0.8 + 0.2*busy))
 	}
 	pods := int64(size * float64(len(p.shoot.Pods)) * (0.82 + 0.1*busy))
-	f.Use, f.Pods = history.GaugeOf(used, true), history.PodGauge{Minutes: 1, Sum: pods, Peak: pods, Source: fleet.PodsFromKubelet}
+	f.Use = history.GaugeOf(used, true)
+	f.Pods = history.PodGauge{Minutes: 1, Sum: pods, Peak: pods, Source: fleet.PodsFromKubelet}
 	if p.shoot.TenantMetrics == landscape.Up {
-		f.Requests, f.Pods.Source = history.GaugeOf(history.Amounts{Millicores: 250 * pods, Mebibytes: 256 * pods}, true), fleet.PodsFromTenantMetrics
+		f.Requests = history.GaugeOf(history.Amounts{Millicores: 250 * pods, Mebibytes: 256 * pods}, true)
+		f.Pods.Source = fleet.PodsFromTenantMetrics
 	}
 	return f
 }

@@ -111,7 +111,8 @@ func (d *demo) startServices(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.secret, d.signInURL = rand.Text()+rand.Text(), "http://"+listener.Addr().String()+"/"
+	d.secret = rand.Text() + rand.Text()
+	d.signInURL = "http://" + listener.Addr().String() + "/"
 
 	settings := map[string]process.Env{
 		collector: d.collectorEnv(),
@@ -128,7 +129,8 @@ func (d *demo) startServices(ctx context.Context) error {
 			args = []string{"run"}
 		}
 		env := settings[name]
-		env["FLEET_SOURCE"], env["SHUTDOWN_TIMEOUT"] = string(d.source), "2s"
+		env["FLEET_SOURCE"] = string(d.source)
+		env["SHUTDOWN_TIMEOUT"] = "2s"
 		started, err := process.StartService(ctx, d.binaries[name], env, args...)
 		if err != nil {
 			return errors.Join(err, listener.Close())

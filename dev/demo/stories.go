@@ -27,14 +27,17 @@ var stories = map[string]func(*scene){
 	"harbour/sandbox": func(s *scene) { s.shoot.Hibernated = true },
 	"harbour/recovery": func(s *scene) {
 		s.justCreated("progressing", "Waiting for the worker nodes to join")
-		s.shoot.Creating, s.shoot.Updating = true, true
+		s.shoot.Creating = true
+		s.shoot.Updating = true
 	},
 	"transit/sandbox": func(s *scene) {
 		s.justCreated("ready", "Cluster is ready, waiting for health checks to pass")
-		s.cluster.Health, s.shoot.Waking = "unhealthy", s.demo.source == fleet.Gardener
+		s.cluster.Health = "unhealthy"
+		s.shoot.Waking = s.demo.source == fleet.Gardener
 	},
 	"transit/staging": func(s *scene) {
-		s.cluster.Updating, s.shoot.Updating = true, true
+		s.cluster.Updating = true
+		s.shoot.Updating = true
 		s.later(func(shoot *landscape.Shoot) { shoot.Version = s.cluster.Version + ".6" })
 	},
 	"weather/production": func(s *scene) { s.loseNode(47 * time.Minute) },
@@ -46,9 +49,13 @@ var stories = map[string]func(*scene){
 		s.failed("lost", "Shoot not found in Gardener", 3*time.Hour)
 		s.shoots = nil // which is drift too
 	},
-	"statistics/edge": func(s *scene) { s.cluster.Status, s.shoot.Deleting = "deleting", ago(4*time.Minute) },
+	"statistics/edge": func(s *scene) {
+		s.cluster.Status = "deleting"
+		s.shoot.Deleting = ago(4 * time.Minute)
+	},
 	"weather/edge": func(s *scene) {
-		s.cluster.Status, s.shoots = "deleted", nil
+		s.cluster.Status = "deleted"
+		s.shoots = nil
 		s.cluster.Syncs = append(s.cluster.Syncs, fundamentdb.Sync{Event: "updated", Status: "pending"})
 	},
 	"university/development": func(s *scene) { s.cluster.Status = "migrating" }, // from a newer host than we know
@@ -82,9 +89,14 @@ var stories = map[string]func(*scene){
 	"waterworks/production": (*scene).updatesItself,
 
 	// Drift.
-	"archives/staging": func(s *scene) { s.cluster.Version, s.shoot.Version = "1.33", "1.32.5" },
+	"archives/staging": func(s *scene) {
+		s.cluster.Version = "1.33"
+		s.shoot.Version = "1.32.5"
+	},
 	"waterworks/batch": func(s *scene) {
-		s.cluster.Deleted, s.cluster.Status, s.shoot.Deleting = true, "deleting", ago(31*time.Hour)
+		s.cluster.Deleted = true
+		s.cluster.Status = "deleting"
+		s.shoot.Deleting = ago(31 * time.Hour)
 		s.cluster.Syncs = append(s.cluster.Syncs, fundamentdb.Sync{Event: "deleted", Status: "completed"})
 	},
 	"land-registry/development": func(s *scene) {
@@ -108,12 +120,22 @@ var stories = map[string]func(*scene){
 	"waterworks/analytics":     func(s *scene) { s.idles(false) },
 
 	// Other kinds of shoot.
-	"university/analytics": func(s *scene) { s.shoot.Testing, s.shoot.NoSecret = true, true },
-	"harbour/staging":      func(s *scene) { s.shoot.TenantMetrics = landscape.Down },
-	"waterworks/staging":   func(s *scene) { s.shoot.Nodes[0].Pool = "made-by-hand" },
-	"archives/analytics":   func(s *scene) { s.shoot.Unrestricted, s.shoot.TenantMetrics = true, landscape.Absent },
+	"university/analytics": func(s *scene) {
+		s.shoot.Testing = true
+		s.shoot.NoSecret = true
+	},
+	"harbour/staging":    func(s *scene) { s.shoot.TenantMetrics = landscape.Down },
+	"waterworks/staging": func(s *scene) { s.shoot.Nodes[0].Pool = "made-by-hand" },
+	"archives/analytics": func(s *scene) {
+		s.shoot.Unrestricted = true
+		s.shoot.TenantMetrics = landscape.Absent
+	},
 	"transit/edge": func(s *scene) {
-		s.shoot.Workerless, s.shoot.Nodes, s.shoot.Pods, s.shoot.Workers, s.cluster.Pools = true, nil, nil, nil, nil
+		s.shoot.Workerless = true
+		s.shoot.Nodes = nil
+		s.shoot.Pods = nil
+		s.shoot.Workers = nil
+		s.cluster.Pools = nil
 	},
 }
 
@@ -132,30 +154,39 @@ func (s *scene) later(change func(*landscape.Shoot)) {
 }
 
 func (s *scene) justCreated(status, message string) {
-	s.cluster.Status, s.cluster.StatusMessage, s.cluster.Events = status, message, nil
-	s.cluster.Created, s.shoot.Created, s.shoot.Health = ago(8*time.Minute), ago(8*time.Minute), "progressing"
+	s.cluster.Status = status
+	s.cluster.StatusMessage = message
+	s.cluster.Events = nil
+	s.cluster.Created = ago(8 * time.Minute)
+	s.shoot.Created = ago(8 * time.Minute)
+	s.shoot.Health = "progressing"
 }
 
 func (s *scene) failed(status, message string, age time.Duration) {
-	s.cluster.Status, s.cluster.StatusMessage = status, message
-	s.shoot.Failure, s.shoot.UnhealthySince = message, ago(age)
+	s.cluster.Status = status
+	s.cluster.StatusMessage = message
+	s.shoot.Failure = message
+	s.shoot.UnhealthySince = ago(age)
 	s.cluster.Events = append(s.cluster.Events, fundamentdb.Event{Type: "status_error", At: ago(age), Message: message})
 }
 
 func (s *scene) loseNode(age time.Duration) {
-	s.shoot.Health, s.shoot.UnhealthySince = "unhealthy", ago(age)
+	s.shoot.Health = "unhealthy"
+	s.shoot.UnhealthySince = ago(age)
 	s.shoot.Alerts = map[string]string{"KubeletNodeDown": "critical"}
 	s.edit(func(shoot *gardener.Shoot) {
 		shoot.Status.Conditions[1] = failing("EveryNodeReady", "False", "NodeUnhealthy", `Node "`+s.shoot.Nodes[0].Name+`" is unhealthy: the kubelet stopped posting its status.`, age)
 	})
-	s.shoot.Nodes[0].Ready, s.shoot.Nodes[0].KubeletDown = corev1.ConditionUnknown, true
+	s.shoot.Nodes[0].Ready = corev1.ConditionUnknown
+	s.shoot.Nodes[0].KubeletDown = true
 }
 
 func (s *scene) idles(atMinimum bool) {
 	inPool := map[string]int{}
 	for i := range s.shoot.Nodes {
 		node := &s.shoot.Nodes[i]
-		node.CPUUsed, node.MemoryUsedBytes = 0.09*float64(node.CPUMillis)/1000, node.MemoryBytes/6
+		node.CPUUsed = 0.09 * float64(node.CPUMillis) / 1000
+		node.MemoryUsedBytes = node.MemoryBytes / 6
 		inPool[node.Pool]++
 	}
 	for i := range s.shoot.Workers {
@@ -163,16 +194,21 @@ func (s *scene) idles(atMinimum bool) {
 		if atMinimum {
 			least = inPool[s.shoot.Workers[i].Name]
 		}
-		s.cluster.Pools[i].Min, s.shoot.Workers[i].Minimum = least, int32(least)
+		s.cluster.Pools[i].Min = least
+		s.shoot.Workers[i].Minimum = int32(least)
 	}
 }
 
 func (s *scene) loseSeed() {
-	s.cluster.Region, s.shoot.Region, s.shoot.Seed = "eu-north", "eu-north", "eu-north-3"
+	s.cluster.Region = "eu-north"
+	s.shoot.Region = "eu-north"
+	s.shoot.Seed = "eu-north-3"
 	s.changesLater(func() {
 		s.demo.landscape.PutSeed("eu-north-3", "eu-north", failing("GardenletReady", "Unknown", "SeedStatusUnknown", "Gardenlet stopped posting status updates.", 0))
 	})
 	s.later(func(shoot *landscape.Shoot) {
-		shoot.Fault, shoot.Health, shoot.UnhealthySince = landscape.Unavailable, "unknown", time.Now()
+		shoot.Fault = landscape.Unavailable
+		shoot.Health = "unknown"
+		shoot.UnhealthySince = time.Now()
 	})
 }

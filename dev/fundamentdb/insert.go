@@ -71,7 +71,9 @@ func (b *batch) addOrganization(o *Organization) {
 }
 
 func (b *batch) addCluster(organization uuid.UUID, c *Cluster) {
-	c.Region, c.Version, c.Status = cmp.Or(c.Region, "eu-west"), cmp.Or(c.Version, "1.33"), cmp.Or(c.Status, "ready")
+	c.Region = cmp.Or(c.Region, "eu-west")
+	c.Version = cmp.Or(c.Version, "1.33")
+	c.Status = cmp.Or(c.Status, "ready")
 	c.Created = cmp.Or(c.Created, b.now.Add(-24*time.Hour))
 	hasStatus := c.Status != NoStatus
 	b.add("clusters", ensureID(&c.ID), organization, c.Name, c.Region, c.Version, only(hasStatus, c.Status),

@@ -28,7 +28,8 @@ func Bench(ctx context.Context, log io.Writer) (_ map[string]float64, err error)
 	var tenant TenantResult
 	err = errors.Join(
 		withFleet(ctx, server, "shoots", func(f *testfleet.Fleet) (err error) {
-			if err = f.Populate(ctx, 5000); err == nil {
+			err = f.Populate(ctx, 5000)
+			if err == nil {
 				collectorMiB, err = Collector(ctx, f)
 			}
 			return err
@@ -60,14 +61,17 @@ func Bench(ctx context.Context, log io.Writer) (_ map[string]float64, err error)
 
 func withFleet(ctx context.Context, server *postgres.Server, name string, use func(*testfleet.Fleet) error) (err error) {
 	var f testfleet.Fleet
-	if f.Database, err = server.NewDatabase(ctx, name, fleet.Fundament); err != nil {
+	f.Database, err = server.NewDatabase(ctx, name, fleet.Fundament)
+	if err != nil {
 		return err
 	}
-	if f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2, CallTimeout: time.Hour}); err != nil {
+	f.Admin, err = database.Open(ctx, f.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2, CallTimeout: time.Hour})
+	if err != nil {
 		return err
 	}
 	defer f.Admin.Close()
-	if f.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true}); err != nil {
+	f.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true})
+	if err != nil {
 		return err
 	}
 	return errors.Join(use(&f), f.Landscape.Close())

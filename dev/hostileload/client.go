@@ -52,12 +52,15 @@ func (s *site) ofCluster(i int) string { return fmt.Sprintf(`"clusterId":%q`, s.
 var client = &http.Client{Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 1000}}
 
 func (s *site) send(ctx context.Context, c call) (*http.Response, error) {
-	service, contentType, body := "MetricsService", "application/json", []byte("{"+c.body+"}")
+	service := "MetricsService"
+	contentType := "application/json"
+	body := []byte("{" + c.body + "}")
 	if c.method == "ListClusters" {
 		service = "ClusterService"
 	}
 	if strings.HasPrefix(c.method, "Stream") {
-		contentType, body = "application/connect+json", append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(body))), body...)
+		contentType = "application/connect+json"
+		body = append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(body))), body...)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.api.URL+"/organization.v1."+service+"/"+c.method, bytes.NewReader(body))
 	if err != nil {

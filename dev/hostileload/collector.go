@@ -27,7 +27,8 @@ func Collector(ctx context.Context, f *testfleet.Fleet) (peakMiB float64, err er
 	// The bad shoots are in many projects and on many seeds, or they would be held to the share of one.
 	for i := range BadShoots {
 		f.Landscape.Update(f.Shoots[i*len(f.Shoots)/BadShoots], func(s *landscape.Shoot) {
-			s.Fault, s.Seed = landscape.WorstAnswers[i%len(landscape.WorstAnswers)], fmt.Sprint("seed-", i%16)
+			s.Fault = landscape.WorstAnswers[i%len(landscape.WorstAnswers)]
+			s.Seed = fmt.Sprint("seed-", i%16)
 		})
 	}
 	collector, err := start(ctx, "collector", f.CollectorEnv(process.Env{"INVENTORY_INTERVAL": "8760h", "HISTORY_BACKFILL": "1h"}), "run")

@@ -18,9 +18,13 @@ func retryAmongHanging(ctx context.Context, f *testfleet.Fleet) (wait time.Durat
 		return 0, err
 	}
 	for _, shoot := range f.Shoots[:darkShoots] {
-		f.Landscape.Update(shoot, func(s *landscape.Shoot) { s.Seed, s.Fault = "dark", landscape.Hang })
+		f.Landscape.Update(shoot, func(s *landscape.Shoot) {
+			s.Seed = "dark"
+			s.Fault = landscape.Hang
+		})
 	}
-	blip, asked := f.Shoots[darkShoots], make(chan time.Time, 100)
+	blip := f.Shoots[darkShoots]
+	asked := make(chan time.Time, 100)
 	f.Landscape.Update(blip, func(s *landscape.Shoot) {
 		s.Fault, s.OnQuery = landscape.Unavailable, func() {
 			asked <- time.Now()

@@ -19,14 +19,20 @@ import (
 
 // The hostile organization's clusters, which come in this order once it is spoiled.
 const (
-	tenantClusters                                = 300
-	crowdedClusters, badClusters, hangingClusters = 30, 30, 60
-	users                                         = 10
-	secret                                        = "the secret of the hostile tenant's platform"
+	tenantClusters  = 300
+	crowdedClusters = 30
+	badClusters     = 30
+	hangingClusters = 60
+	users           = 10
+	secret          = "the secret of the hostile tenant's platform"
 )
 
 // The ranges are a week long. The finest step is what our own error suggests for that.
-const week, finest, coarser = 7 * 24 * time.Hour, 55, 400
+const (
+	week    = 7 * 24 * time.Hour
+	finest  = 55
+	coarser = 400
+)
 
 // TenantResult is what Tenant has measured.
 type TenantResult struct {
@@ -50,7 +56,8 @@ func Tenant(ctx context.Context, f *testfleet.Fleet, duration time.Duration) (re
 		return result, err
 	}
 	defer func() { err = errors.Join(err, s.api.Stop()) }()
-	if result.DefaultCall, err = s.defaultCall(ctx); err != nil {
+	result.DefaultCall, err = s.defaultCall(ctx)
+	if err != nil {
 		return result, err
 	}
 	s.spoil()
@@ -75,14 +82,16 @@ func Tenant(ctx context.Context, f *testfleet.Fleet, duration time.Duration) (re
 
 	for method, times := range quiet {
 		if loaded, usual := slices.Concat(onset[method], later[method]), median(times); median(loaded)/usual > result.Slowdown {
-			result.Slowdown, result.Slowdowns = median(loaded)/usual, nil
+			result.Slowdown = median(loaded) / usual
+			result.Slowdowns = nil
 			for i := range loaded {
 				result.Slowdowns = append(result.Slowdowns, median(loaded[i:i+1])/usual)
 			}
 		}
 		result.OnsetSlowdown = max(result.OnsetSlowdown, median(onset[method])/median(times))
 	}
-	result.Served, result.Refused = s.served.Load(), s.refused.Load()
+	result.Served = s.served.Load()
+	result.Refused = s.refused.Load()
 	result.PeakMiB, err = s.api.PeakMiB()
 	return result, err
 }
@@ -107,7 +116,8 @@ func (s *site) warmUp(ctx context.Context) error {
 }
 
 func newSite(ctx context.Context, f *testfleet.Fleet) (*site, error) {
-	ordinary, crowded := landscape.Crowded(4), landscape.Crowded(5000)
+	ordinary := landscape.Crowded(4)
+	crowded := landscape.Crowded(5000)
 	s := &site{
 		landscape: f.Landscape, crowded: crowded, end: time.Now().Truncate(time.Second),
 		tenant: newOrganization("hostile", tenantClusters), neighbour: newOrganization("neighbour", 3),
@@ -159,7 +169,8 @@ func (s *site) load(ctx context.Context, running *sync.WaitGroup) {
 	repeat := func(copies int, one func(i int) call) {
 		for i := range copies {
 			c := one(i)
-			c.organization, c.user = s.tenant, next%users
+			c.organization = s.tenant
+			c.user = next % users
 			next++
 			running.Go(func() { s.hammer(ctx, c) })
 		}

@@ -17,9 +17,11 @@ import (
 func CacheDir() (string, error) {
 	dir := os.Getenv("FLEETVIEW_CACHE")
 	if dir == "" {
-		base, err := "/var/cache", error(nil)
+		base := "/var/cache"
+		err := error(nil)
 		if os.Geteuid() != 0 {
-			if base, err = os.UserCacheDir(); err != nil {
+			base, err = os.UserCacheDir()
+			if err != nil {
 				return "", fmt.Errorf("find a cache directory (or set FLEETVIEW_CACHE): %w", err)
 			}
 		}

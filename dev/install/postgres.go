@@ -12,7 +12,10 @@ import (
 	"strconv"
 )
 
-const oldestPostgres, newestPostgres = 15, 18
+const (
+	oldestPostgres = 15
+	newestPostgres = 18
+)
 
 // Postgres returns the directory with initdb and postgres. POSTGRES_BIN names
 // one outright, and POSTGRES_VERSION asks for one major version. Otherwise the
@@ -24,7 +27,8 @@ func Postgres(ctx context.Context) (string, error) {
 	wanted := 0
 	if text := os.Getenv("POSTGRES_VERSION"); text != "" {
 		var err error
-		if wanted, err = strconv.Atoi(text); err != nil || wanted < oldestPostgres || wanted > newestPostgres {
+		wanted, err = strconv.Atoi(text)
+		if err != nil || wanted < oldestPostgres || wanted > newestPostgres {
 			return "", fmt.Errorf("POSTGRES_VERSION=%s: it takes a major version from %d to %d", text, oldestPostgres, newestPostgres)
 		}
 	}
@@ -35,13 +39,15 @@ func Postgres(ctx context.Context) (string, error) {
 
 	var bin string
 	err = Exclusively(filepath.Join(cache, "postgresql.lock"), func() error {
-		if bin = findPostgres(ctx, cache, wanted); bin != "" {
+		bin = findPostgres(ctx, cache, wanted)
+		if bin != "" {
 			return nil
 		}
 		if err := installPostgres(ctx, wanted); err != nil {
 			return err
 		}
-		if bin = findPostgres(ctx, cache, wanted); bin == "" {
+		bin = findPostgres(ctx, cache, wanted)
+		if bin == "" {
 			return errors.New("the package manager installed no suitable version")
 		}
 		return nil
@@ -86,7 +92,8 @@ func findPostgres(ctx context.Context, cache string, wanted int) string {
 		}
 	}
 
-	best, bestMajor := "", oldestPostgres-1
+	best := ""
+	bestMajor := oldestPostgres - 1
 	for _, initdb := range candidates {
 		output, err := exec.CommandContext(ctx, initdb, "--version").Output()
 		match := majorVersion.FindSubmatch(output)
@@ -95,7 +102,8 @@ func findPostgres(ctx context.Context, cache string, wanted int) string {
 		}
 		major, _ := strconv.Atoi(string(match[1]))
 		if major > bestMajor && major <= newestPostgres && (wanted == 0 || major == wanted) {
-			best, bestMajor = filepath.Dir(initdb), major
+			best = filepath.Dir(initdb)
+			bestMajor = major
 		}
 	}
 	return best

@@ -143,7 +143,8 @@ func (i *Issuer) claims(nonce string, changes jwt.MapClaims) jwt.MapClaims {
 		"nonce": nonce, "email": Email, "groups": []string{"everybody", Group},
 	}
 	for name, value := range changes {
-		if claims[name] = value; value == nil {
+		claims[name] = value
+		if value == nil {
 			delete(claims, name)
 		}
 	}
@@ -180,7 +181,10 @@ type Refusal struct {
 
 // Refusals each differ in one way from the usual user.
 func (i *Issuer) Refusals() map[string]Refusal {
-	const notOurs, noGroup = "no ID token that our issuer has signed", "in none of the groups"
+	const (
+		notOurs = "no ID token that our issuer has signed"
+		noGroup = "in none of the groups"
+	)
 	both := []string{i.mock.ClientID, "another-client"}
 	overage := jwt.MapClaims{
 		"groups": nil, "_claim_names": jwt.MapClaims{"groups": "src1"},

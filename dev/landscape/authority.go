@@ -52,7 +52,8 @@ func issue(template, parent *x509.Certificate, parentKey *ecdsa.PrivateKey) ([]b
 	if err != nil {
 		return nil, nil, err
 	}
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(1, 0, 0)
+	template.NotBefore = time.Now().Add(-time.Hour)
+	template.NotAfter = time.Now().AddDate(1, 0, 0)
 	if parentKey == nil {
 		parentKey = key
 	}

@@ -78,7 +78,8 @@ func (g *Garden) SetFault(fault GardenFault) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	close(g.faultEnded)
-	g.fault, g.faultEnded = fault, make(chan struct{})
+	g.fault = fault
+	g.faultEnded = make(chan struct{})
 }
 
 // OnList runs hook after each page of Shoots or Projects has been read, and before it is sent.
@@ -140,7 +141,8 @@ func (g *Garden) routes() http.Handler {
 
 func (g *Garden) get(w http.ResponseWriter, r *http.Request) {
 	g.reads.Add(1)
-	resource, name := schema.GroupResource{Resource: r.PathValue("resource")}, r.PathValue("name")
+	resource := schema.GroupResource{Resource: r.PathValue("resource")}
+	name := r.PathValue("name")
 	if fault, _, _ := g.state(); fault == GardenForbidden {
 		refuse(w, apierrors.NewForbidden(resource, name, fmt.Errorf("no role grants %s", resource)))
 		return

@@ -37,8 +37,10 @@ func ShootFor(organization *fundamentdb.Organization, cluster *fundamentdb.Clust
 		cores := int64(4 << random.IntN(3))
 		for i := range pool.Min + random.IntN(pool.Max-pool.Min+1) {
 			node := NewNode(fmt.Sprintf("%s-%s-%d", shoot.Name, kubename.Worker(pool.Name), i), kubename.Worker(pool.Name))
-			node.CPUMillis, node.MemoryBytes = cores*1000-80, cores<<32-1100<<20
-			node.CPUUsed, node.MemoryUsedBytes = float64(cores)*(0.1+0.5*random.Float64()), node.MemoryBytes/100*(25+random.Int64N(45))
+			node.CPUMillis = cores*1000 - 80
+			node.MemoryBytes = cores<<32 - 1100<<20
+			node.CPUUsed = float64(cores) * (0.1 + 0.5*random.Float64())
+			node.MemoryUsedBytes = node.MemoryBytes / 100 * (25 + random.Int64N(45))
 			shoot.Nodes = append(shoot.Nodes, node)
 			shoot.Pods = append(shoot.Pods, NewPod("kube-system", "kube-proxy-"+node.Name, node.Name))
 		}
@@ -57,8 +59,11 @@ func ShootFor(organization *fundamentdb.Organization, cluster *fundamentdb.Clust
 
 // PlainShootFor is ShootFor on a Gardener without Fundament, where everything has its own name and no label.
 func PlainShootFor(organization *fundamentdb.Organization, cluster *fundamentdb.Cluster, maxPods int) *Shoot {
-	shoot, plain := ShootFor(organization, cluster, maxPods), map[string]string{}
-	shoot.Project, shoot.Name, shoot.ClusterID = organization.Name, cluster.Name, ""
+	shoot := ShootFor(organization, cluster, maxPods)
+	plain := map[string]string{}
+	shoot.Project = organization.Name
+	shoot.Name = cluster.Name
+	shoot.ClusterID = ""
 	for _, pool := range cluster.Pools {
 		name := strings.ToLower(strings.ReplaceAll(pool.Name, " ", "-"))
 		plain[kubename.Worker(pool.Name)] = name
@@ -89,7 +94,8 @@ func randomPod(random *rand.Rand, namespace, name string, nodes []Node) Pod {
 		pod.Phase = corev1.PodPending
 		return pod
 	}
-	if pod.Node = nodes[random.IntN(len(nodes))].Name; draw < 10 {
+	pod.Node = nodes[random.IntN(len(nodes))].Name
+	if draw < 10 {
 		pod.Phase = corev1.PodSucceeded
 	}
 	return pod

@@ -63,7 +63,8 @@ func startIngress(l *Landscape, shoot *Shoot) (*ingress, error) {
 }
 
 func (in *ingress) addGuest(shoot *Shoot) *ingress {
-	guest, password := &ingress{landscape: in.landscape, shoot: shoot, url: in.url, server: in.server, host: in}, rand.Text()
+	guest := &ingress{landscape: in.landscape, shoot: shoot, url: in.url, server: in.server, host: in}
+	password := rand.Text()
 	guest.identity.Store(&identity{password: password, authority: in.identity.Load().authority})
 	in.guests.Store(password, guest)
 	return guest

@@ -66,7 +66,8 @@ func Start(options Options) (*Landscape, error) {
 	}
 	l.Kubeconfig = filepath.Join(dir, "kubeconfig")
 
-	if l.gardenURL, err = l.serve(l.Garden.routes()); err == nil {
+	l.gardenURL, err = l.serve(l.Garden.routes())
+	if err == nil {
 		l.CentralURL, err = l.serve(http.HandlerFunc(l.answerCentrally))
 	}
 	if err == nil {
@@ -104,9 +105,12 @@ func (l *Landscape) RESTConfig() *rest.Config { return &rest.Config{Host: l.gard
 func (l *Landscape) Add(shoots ...*Shoot) error {
 	for i, shoot := range shoots {
 		shoot.uid = uuid.NewString()
-		shoot.Namespace, shoot.Name = cmp.Or(shoot.Namespace, "garden-acme"), cmp.Or(shoot.Name, "s"+shoot.uid[:8])
-		shoot.Version, shoot.Region = cmp.Or(shoot.Version, "1.33.4"), cmp.Or(shoot.Region, "eu-west")
-		shoot.Seed, shoot.Health = cmp.Or(shoot.Seed, "seed-1"), cmp.Or(shoot.Health, "healthy")
+		shoot.Namespace = cmp.Or(shoot.Namespace, "garden-acme")
+		shoot.Name = cmp.Or(shoot.Name, "s"+shoot.uid[:8])
+		shoot.Version = cmp.Or(shoot.Version, "1.33.4")
+		shoot.Region = cmp.Or(shoot.Region, "eu-west")
+		shoot.Seed = cmp.Or(shoot.Seed, "seed-1")
+		shoot.Health = cmp.Or(shoot.Health, "healthy")
 		shoot.Created = cmp.Or(shoot.Created, time.Now().Add(-24*time.Hour))
 		var err error
 		if place := i % max(1, l.options.ShootsPerListener); place > 0 {
@@ -141,7 +145,8 @@ func (l *Landscape) Update(shoot *Shoot, change func(*Shoot)) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	asleep := shoot.Hibernated || shoot.Hibernating
-	if change(shoot); asleep != (shoot.Hibernated || shoot.Hibernating) {
+	change(shoot)
+	if asleep != (shoot.Hibernated || shoot.Hibernating) {
 		shoot.generation++
 	}
 	shoot.ingress.answers.Clear()

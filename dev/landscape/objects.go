@@ -87,7 +87,9 @@ func shootObject(s *Shoot) *gardener.Shoot {
 		shoot.Status.LastOperation.State = gardener.LastOperationStateProcessing
 	}
 	if last := shoot.Status.LastOperation; s.Failure != "" {
-		last.State, last.Description, last.LastUpdateTime = gardener.LastOperationStateFailed, s.Failure, metav1.NewTime(s.UnhealthySince)
+		last.State = gardener.LastOperationStateFailed
+		last.Description = s.Failure
+		last.LastUpdateTime = metav1.NewTime(s.UnhealthySince)
 	}
 	if !s.UnhealthySince.IsZero() {
 		shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{

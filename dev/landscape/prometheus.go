@@ -80,7 +80,8 @@ func (l *Landscape) evaluate(r *http.Request, fault Fault, scrape func(target)) 
 
 func (l *Landscape) newQuery(r *http.Request, scrape func(target)) (promql.Query, error) {
 	now := time.Now()
-	source, expression := queryable(now, scrape), r.FormValue("query")
+	source := queryable(now, scrape)
+	expression := r.FormValue("query")
 	var invalid error
 	seconds := func(name string) time.Duration {
 		value, err := strconv.ParseFloat(r.FormValue(name), 64)
@@ -100,7 +101,9 @@ func (l *Landscape) newQuery(r *http.Request, scrape func(target)) (promql.Query
 		}
 		return l.engine.NewInstantQuery(r.Context(), source, nil, expression, now)
 	}
-	start, end, step := instant("start"), instant("end"), seconds("step")
+	start := instant("start")
+	end := instant("end")
+	step := seconds("step")
 	switch {
 	case invalid != nil:
 		return nil, invalid

@@ -69,7 +69,8 @@ func (n Node) export(t target) {
 // trafficOf is what passes a node's own interface.
 func trafficOf(running []Pod) (host Pod) {
 	for _, pod := range running {
-		host.Receive, host.Transmit = host.Receive+pod.Receive, host.Transmit+pod.Transmit
+		host.Receive += pod.Receive
+		host.Transmit += pod.Transmit
 	}
 	return host
 }

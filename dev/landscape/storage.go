@@ -67,7 +67,8 @@ type series struct {
 }
 
 func (s *series) limit(life, gap Span) {
-	s.gapStart, s.gapEnd = gap.Start.UnixMilli(), gap.End.UnixMilli()
+	s.gapStart = gap.Start.UnixMilli()
+	s.gapEnd = gap.End.UnixMilli()
 	if after := s.last - life.End.UnixMilli(); !life.End.IsZero() && after >= 0 {
 		s.last -= (after/scrapeMillis + 1) * scrapeMillis
 	}
@@ -95,7 +96,8 @@ func (s *samples) Seek(millis timestamp) chunkenc.ValueType {
 }
 
 func (s *samples) moveTo(index int64) chunkenc.ValueType {
-	if s.index = index; s.AtT() >= s.series.gapStart && s.AtT() < s.series.gapEnd {
+	s.index = index
+	if s.AtT() >= s.series.gapStart && s.AtT() < s.series.gapEnd {
 		s.index += (s.series.gapEnd - s.AtT() + scrapeMillis - 1) / scrapeMillis
 	}
 	if s.index >= s.series.samples {

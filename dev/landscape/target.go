@@ -48,7 +48,8 @@ func (t target) scrape(job string, state Job, export func(target), pairs ...stri
 	if state == Absent || cmp.Or(t.selection.job, job) != job {
 		return
 	}
-	if t = t.with(pairs...).with("job", job); state == Stale {
+	t = t.with(pairs...).with("job", job)
+	if state == Stale {
 		t = t.aged(staleAge)
 	}
 	t.gauge("up", oneIf(state != Down))

@@ -29,7 +29,8 @@ type data struct {
 func openData(ctx context.Context, t target) (_ *data, err error) {
 	base := os.Getenv("FLEETVIEW_DATA")
 	if base == "" {
-		if base, err = install.CacheDir(); err != nil {
+		base, err = install.CacheDir()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +39,8 @@ func openData(ctx context.Context, t target) (_ *data, err error) {
 	if err := os.MkdirAll(base, 0o755); err != nil {
 		return nil, err
 	}
-	if d.lock, err = os.OpenFile(d.dir+".lock", os.O_CREATE|os.O_RDONLY, 0o600); err != nil {
+	d.lock, err = os.OpenFile(d.dir+".lock", os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -51,7 +53,8 @@ func openData(ctx context.Context, t target) (_ *data, err error) {
 	}
 
 	fmt.Println("Starting a private PostgreSQL.")
-	if d.server, err = postgres.Start(ctx, postgres.Options{Durable: true, Dir: d.dir}); err != nil {
+	d.server, err = postgres.Start(ctx, postgres.Options{Durable: true, Dir: d.dir})
+	if err != nil {
 		return nil, fmt.Errorf("%w\nTo start afresh, remove %s", err, d.dir)
 	}
 	d.database = postgres.Database(d.server.URL)

@@ -79,7 +79,8 @@ func findGarden(ctx context.Context) (target, error) {
 
 func loadKubeconfig(path string) (_ *rest.Config, namespace string, _ error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = path, nil
+	rules.ExplicitPath = path
+	rules.MigrationRules = nil
 	file, err := rules.Load()
 	if err != nil {
 		return nil, "", say("The kubeconfig cannot be read: %v.", err)

@@ -21,7 +21,10 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
-const collector, staffAPI = "collector", "platform-admin-api"
+const (
+	collector = "collector"
+	staffAPI  = "platform-admin-api"
+)
 
 func main() {
 	ctx, stop := service.SignalContext()
@@ -45,7 +48,8 @@ func run(ctx context.Context) (err error) {
 	fmt.Println("Building the binaries. The first time, this takes some minutes.")
 	binaries := map[string]string{}
 	for _, folder := range []string{collector, staffAPI} {
-		if binaries[folder], err = process.Build(ctx, folder); err != nil {
+		binaries[folder], err = process.Build(ctx, folder)
+		if err != nil {
 			return err
 		}
 	}
@@ -68,15 +72,19 @@ func run(ctx context.Context) (err error) {
 		}
 	}
 	// The collector gets the whole environment, which an exec plugin needs and which may hold further settings.
-	collecting, serving := process.Env(env.ToMap(os.Environ())), ours(database.LoginStaffAPI)
+	collecting := process.Env(env.ToMap(os.Environ()))
+	serving := ours(database.LoginStaffAPI)
 	maps.Copy(collecting, ours(database.LoginCollector))
-	collecting["GARDEN_NAMESPACES"], serving["JWT_SECRET"] = strings.Join(garden.namespaces, ","), secret
+	collecting["GARDEN_NAMESPACES"] = strings.Join(garden.namespaces, ",")
+	serving["JWT_SECRET"] = secret
 
-	if watch.collector, err = process.StartService(ctx, binaries[collector], collecting, "run"); err != nil {
+	watch.collector, err = process.StartService(ctx, binaries[collector], collecting, "run")
+	if err != nil {
 		return err
 	}
 	defer func() { _ = watch.collector.Stop() }() // one that ended early has been reported
-	if watch.pages, err = process.StartService(ctx, binaries[staffAPI], serving); err != nil {
+	watch.pages, err = process.StartService(ctx, binaries[staffAPI], serving)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = watch.pages.Stop() }()
@@ -96,7 +104,8 @@ func serveSignIn(ctx context.Context, secret, target string) (link string, stop 
 	if err != nil {
 		return "", nil, err
 	}
-	path, mux := "/"+rand.Text(), http.NewServeMux()
+	path := "/" + rand.Text()
+	mux := http.NewServeMux()
 	mux.Handle("GET "+path, tokens.SignIn(secret, target))
 	server := &http.Server{Handler: mux}
 	go func() { _ = server.Serve(listener) }() // returns when it is closed

@@ -29,7 +29,8 @@ type watch struct {
 
 func newWatch(ctx context.Context, d *data) (w *watch, err error) {
 	w = &watch{started: time.Now()}
-	if w.log, err = os.Create(filepath.Join(d.dir, "log")); err != nil {
+	w.log, err = os.Create(filepath.Join(d.dir, "log"))
+	if err != nil {
 		return nil, err
 	}
 	w.pool, err = database.Connect(ctx, d.database.URL(database.LoginStaffAPI), database.Options{Application: "fleetview-local", MaxConns: 1})
@@ -55,7 +56,8 @@ func (w *watch) run(ctx context.Context) (err error) {
 		}
 		w.relay(w.collector.Drain() + w.pages.Drain())
 		if !done {
-			if done, err = w.reportRound(ctx); err != nil {
+			done, err = w.reportRound(ctx)
+			if err != nil {
 				return err
 			}
 		}
@@ -90,7 +92,8 @@ func (w *watch) reportRound(ctx context.Context) (done bool, _ error) {
 	if err := w.pool.QueryRow(ctx, roundQuery, w.started).Scan(&begun, &attempted, &all); err != nil || !begun {
 		return false, err
 	}
-	if printChanged(&w.progress, fmt.Sprintf("First round: %d of %d clusters", attempted, all)); attempted < all {
+	printChanged(&w.progress, fmt.Sprintf("First round: %d of %d clusters", attempted, all))
+	if attempted < all {
 		return false, nil
 	}
 	summary, err := fleetstore.Read(ctx, w.pool, func(r *fleetstore.Reader) (fleetstore.Summary, error) { return r.Summary(ctx) })

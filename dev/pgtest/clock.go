@@ -12,20 +12,27 @@ import (
 
 var clockFunctions = []string{"now", "statement_timestamp", "clock_timestamp"}
 
-// WithClock is New for a test that calls SetClock. In this one database, PostgreSQL's clock
-// functions are wrapped before the migrations run, so that views and defaults follow them too.
+// WithClock is New for a test that calls SetClock.
 func WithClock(t testing.TB) *DB {
+	t.Helper()
+	db := EmptyWithClock(t)
+	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
+	return db
+}
+
+// EmptyWithClock is Empty for a test that calls SetClock. In this one database, PostgreSQL's clock
+// functions are wrapped before anything is created, so that views and defaults follow them too.
+func EmptyWithClock(t testing.TB) *DB {
 	t.Helper()
 	db := Empty(t)
 	for _, name := range clockFunctions {
 		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("ALTER FUNCTION pg_catalog.%s() RENAME TO true_%[1]s", name)))
 	}
 	db.SetClock(t, 0)
-	require.NoError(t, db.Migrate(t.Context(), fleet.Fundament))
 	return db
 }
 
-// SetClock puts the clock of a database from WithClock so far ahead of the machine's, in all its sessions.
+// SetClock puts the clock of such a database so far ahead of the machine's, in all its sessions.
 func (db *DB) SetClock(t testing.TB, offset time.Duration) {
 	t.Helper()
 	var statements string

@@ -110,7 +110,8 @@ func create(t testing.TB, fromTemplate bool) *DB {
 	t.Helper()
 	s, err := shared()
 	require.NoError(t, err)
-	name, template := newName(), ""
+	name := newName()
+	template := ""
 	if fromTemplate {
 		template = s.template
 	}

@@ -29,7 +29,8 @@ func (d Database) BehindPgBouncer(ctx context.Context, mode string) (pooled Data
 	}
 	defer os.RemoveAll(dir) // it has read its files once it lets us in
 
-	server, users := d.parsed(), ""
+	server := d.parsed()
+	users := ""
 	password, _ := server.User.Password()
 	for _, role := range append(database.Logins(), server.User.Username()) {
 		users += fmt.Sprintf("%q %q\n", role, password)

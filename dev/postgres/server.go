@@ -71,7 +71,8 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	initialized, password := err == nil, cmp.Or(string(kept), rand.Text())
+	initialized := err == nil
+	password := cmp.Or(string(kept), rand.Text())
 	s := &Server{
 		URL: fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, port),
 		bin: bin, dir: dir, lasting: options.Dir != "",
@@ -184,7 +185,8 @@ func (s *Server) command(ctx context.Context, program string, args ...string) *e
 
 func unprivileged(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = dir, []string{"LC_ALL=" + utf8Locale(), "TZ=UTC"}
+	command.Dir = dir
+	command.Env = []string{"LC_ALL=" + utf8Locale(), "TZ=UTC"}
 	command.SysProcAttr = process.Attributes()
 	if os.Geteuid() == 0 {
 		command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}

@@ -37,7 +37,10 @@ type Result struct {
 func Run(ctx context.Context, binary string, env Env, args ...string) (Result, error) {
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, binary, args...)
-	command.Env, command.Stdout, command.Stderr, command.SysProcAttr = env.list(), &stdout, &stderr, Attributes()
+	command.Env = env.list()
+	command.Stdout = &stdout
+	command.Stderr = &stderr
+	command.SysProcAttr = Attributes()
 	err := command.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		err = ctx.Err()
@@ -59,14 +62,16 @@ type Process struct {
 // Start starts any program. It runs until Stop or Kill.
 func Start(binary string, env Env, args ...string) (*Process, error) {
 	command := exec.CommandContext(context.Background(), binary, args...)
-	command.Env, command.SysProcAttr = env.list(), Attributes()
+	command.Env = env.list()
+	command.SysProcAttr = Attributes()
 	return StartCommand(command)
 }
 
 // StartCommand is Start for a command that the caller has prepared.
 func StartCommand(command *exec.Cmd) (*Process, error) {
 	p := &Process{command: command, exited: make(chan struct{})}
-	command.Stdout, command.Stderr = &p.output, &p.output
+	command.Stdout = &p.output
+	command.Stderr = &p.output
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
@@ -109,7 +114,8 @@ func (p *Process) readAddresses() bool {
 			MetricsAddr string `json:"metrics_addr"`
 		}
 		if json.Unmarshal(line, &entry) == nil && entry.Message == "listening" {
-			p.URL, p.MetricsURL = "http://"+entry.Addr, "http://"+entry.MetricsAddr+"/metrics"
+			p.URL = "http://" + entry.Addr
+			p.MetricsURL = "http://" + entry.MetricsAddr + "/metrics"
 			return true
 		}
 	}

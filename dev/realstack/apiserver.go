@@ -64,7 +64,8 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	}}
 	// Gardener's tokens are for the audience gardener. No controller runs here that would finish a deletion in the foreground.
 	api.environment.ControlPlane.GetAPIServer().Configure().Set("api-audiences", "kubernetes,gardener").Set("enable-garbage-collector", "false")
-	if api.dir, err = os.MkdirTemp("", "fleetview-realstack-"); err != nil {
+	api.dir, err = os.MkdirTemp("", "fleetview-realstack-")
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -73,10 +74,12 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 		}
 	}()
 
-	if api.Config, err = api.environment.Start(); err != nil {
+	api.Config, err = api.environment.Start()
+	if err != nil {
 		return nil, fmt.Errorf("start the API servers: %w", err)
 	}
-	if api.Client, err = client.New(api.Config, client.Options{Scheme: scheme}); err != nil {
+	api.Client, err = client.New(api.Config, client.Options{Scheme: scheme})
+	if err != nil {
 		return nil, err
 	}
 	err = api.Apply(ctx, identityReaders()...)
@@ -124,7 +127,8 @@ func (a *APIServer) ServiceAccount(ctx context.Context, namespace, name string) 
 	if err != nil {
 		return Identity{}, err
 	}
-	if identity.Kubeconfig, err = a.writeFile("kubeconfig", kubeconfig); err != nil {
+	identity.Kubeconfig, err = a.writeFile("kubeconfig", kubeconfig)
+	if err != nil {
 		return Identity{}, err
 	}
 	identity.Client, err = client.New(identity.Config, client.Options{Scheme: a.Client.Scheme()})

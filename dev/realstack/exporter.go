@@ -53,7 +53,8 @@ func (m *Monitoring) startExporter(ctx context.Context, rendered []client.Object
 		return "", err
 	}
 
-	address, expected := "127.0.0.1:"+port, m.expectedSeries(args)
+	address := "127.0.0.1:" + port
+	expected := m.expectedSeries(args)
 	err = WaitFor(ctx, "kube-state-metrics to list the shoot", func(ctx context.Context) error { return exports(ctx, address, expected) })
 	if err != nil {
 		return "", fmt.Errorf("%w\n%s", err, exporter.Output())

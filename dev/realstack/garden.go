@@ -25,7 +25,8 @@ func ProjectOf(namespace string) *corev1beta1.Project {
 // would. It has Fundament's label unless organizationID is empty.
 func (a *APIServer) CreateProject(ctx context.Context, namespace, organizationID string) error {
 	project := ProjectOf(namespace)
-	if project.Spec.Namespace = &namespace; organizationID != "" {
+	project.Spec.Namespace = &namespace
+	if organizationID != "" {
 		project.Labels = map[string]string{"fundament.io/organization-id": organizationID}
 	}
 	err := a.Apply(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{

@@ -60,7 +60,8 @@ func startIngress(prometheusAddr string) (*ingress, error) {
 	}
 	_, ca := pem.Decode(chain) // the chain is the leaf, then its CA
 	i := &ingress{ca: ca, password: rand.Text()}
-	if i.hash, err = bcrypt.GenerateFromPassword([]byte(i.password), bcrypt.DefaultCost); err != nil {
+	i.hash, err = bcrypt.GenerateFromPassword([]byte(i.password), bcrypt.DefaultCost)
+	if err != nil {
 		return nil, err
 	}
 

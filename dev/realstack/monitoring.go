@@ -62,7 +62,8 @@ func (a *APIServer) StartMonitoring(ctx context.Context, options MonitoringOptio
 			m.Close()
 		}
 	}()
-	if m.nodes, m.pods, err = a.list(ctx); err != nil {
+	m.nodes, m.pods, err = a.list(ctx)
+	if err != nil {
 		return nil, err
 	}
 	exporters, err := a.renderExporters(ctx, options)
@@ -76,7 +77,8 @@ func (a *APIServer) StartMonitoring(ctx context.Context, options MonitoringOptio
 	configs := stockJobs()
 	for _, rendered := range exporters {
 		service := OfType[*corev1.Service](rendered)[0]
-		if found.exporters[serviceHost(service)], err = m.startExporter(ctx, rendered); err != nil {
+		found.exporters[serviceHost(service)], err = m.startExporter(ctx, rendered)
+		if err != nil {
 			return nil, err
 		}
 		found.services = append(found.services, service)
@@ -91,7 +93,8 @@ func (a *APIServer) StartMonitoring(ctx context.Context, options MonitoringOptio
 	if err != nil {
 		return nil, err
 	}
-	if m.ingress, err = startIngress(address); err != nil {
+	m.ingress, err = startIngress(address)
+	if err != nil {
 		return nil, err
 	}
 	m.closers = append(m.closers, m.ingress.server.Close)

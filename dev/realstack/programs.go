@@ -79,7 +79,8 @@ func inRoot(ctx context.Context, program string, args ...string) ([]byte, error)
 	}
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Stderr = root, &stderr
+	command.Dir = root
+	command.Stderr = &stderr
 	// Keeps a developer's own cluster out of helm's reach.
 	command.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	output, err := command.Output()

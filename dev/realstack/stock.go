@@ -60,7 +60,8 @@ func ManagedObjects(ctx context.Context, seed client.Client, namespace string) (
 func StockCadvisorJob(namespace, caSecret string) *monitoringv1alpha1.ScrapeConfig {
 	jobs := shootprometheus.CentralScrapeConfigs(namespace, caSecret, false, false)
 	job := jobs[slices.IndexFunc(jobs, func(job *monitoringv1alpha1.ScrapeConfig) bool { return job.Name == "cadvisor" })]
-	job.Name, job.Namespace = shootprometheus.Label+"-"+job.Name, namespace
+	job.Name = shootprometheus.Label + "-" + job.Name
+	job.Namespace = namespace
 	return job
 }
 

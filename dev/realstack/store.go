@@ -55,7 +55,8 @@ func StartStore(ctx context.Context, kind, dir string) (*Store, error) {
 		return nil, err
 	}
 	store := &Store{URL: "http://" + address, kind: kind}
-	if store.Process, err = process.Start(binary, nil, args...); err != nil {
+	store.Process, err = process.Start(binary, nil, args...)
+	if err != nil {
 		return nil, err
 	}
 	if err := WaitFor(ctx, kind, func(ctx context.Context) error { return store.send(ctx, http.MethodGet, "/-/ready", nil) }); err != nil {

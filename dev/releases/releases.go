@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -41,16 +42,24 @@ func OldLogins() []string {
 	return []string{"fun_fleet_collector", "fun_platform_admin_api", "fun_platform_public_api", "fun_fleet_tenant_api"}
 }
 
-// Load returns a new database with the dump in it.
+// Load returns a new database with the dump in it. Its clock starts at the time of the dump, so that nothing has aged.
 func (d Dump) Load(t testing.TB) *pgtest.DB {
 	t.Helper()
-	db := pgtest.Empty(t)
+	db := pgtest.EmptyWithClock(t)
 	// Roles belong to the server, so no dump has them.
 	for _, role := range append(OldLogins(), "fun_fundament_api") {
 		create := "DO $$ BEGIN CREATE ROLE " + role + " LOGIN; EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$"
 		require.NoError(t, db.Exec(t.Context(), create))
 	}
 	require.NoError(t, db.Exec(t.Context(), string(d.read(t, ".sql.gz"))))
+
+	schema := "fleetview"
+	if d == Schema7 {
+		schema = "tenant"
+	}
+	var dumped time.Time
+	require.NoError(t, db.Admin.QueryRow(t.Context(), "SELECT max(beat) FROM "+schema+".worker_heartbeats").Scan(&dumped))
+	db.SetClock(t, time.Until(dumped))
 	return db
 }
 

@@ -85,9 +85,11 @@ func (n Node) received(pods []Pod, ago time.Duration) (bytes float64) {
 
 // exportUsage writes the counters as they were when cAdvisor read them.
 func (p Pod) exportUsage(ago, read time.Duration, nodeReceived float64, write writer) {
-	container, name := p.running(), "first"
+	container := p.running()
+	name := "first"
 	if ago < p.Restarted {
-		if container.Since = p.Restarted; !p.SameSeries {
+		container.Since = p.Restarted
+		if !p.SameSeries {
 			name = "second"
 		}
 	}

@@ -14,12 +14,13 @@ const defaultLength = 30 * time.Minute
 
 // Every node has these, and uses them.
 const (
-	NodeCores                    = 4
-	NodeCoresUsed                = 1
-	NodeMemory                   = 16 << 30
-	NodeMemoryUsed               = 4 << 30
-	NodePodSlots                 = 110
-	scrapeInterval, counterStart = time.Minute, 24 * time.Hour
+	NodeCores      = 4
+	NodeCoresUsed  = 1
+	NodeMemory     = 16 << 30
+	NodeMemoryUsed = 4 << 30
+	NodePodSlots   = 110
+	scrapeInterval = time.Minute
+	counterStart   = 24 * time.Hour
 )
 
 // Span lasts from Since ago until Until ago. The zero value is never.

@@ -40,7 +40,8 @@ func (s Scene) Series(cluster string, end time.Time) []prompb.TimeSeries {
 
 // scrape marks a series stale at the first scrape that lacks it, as Prometheus does if it remembers the series.
 func (s Scene) scrape(t target, offset time.Duration, end time.Time) (all []prompb.TimeSeries) {
-	positions, remembered := map[string]int{}, map[int]bool{}
+	positions := map[string]int{}
+	remembered := map[int]bool{}
 	for ago := cmp.Or(s.Length, defaultLength) + offset; ago >= 0; ago -= scrapeInterval {
 		if ago < s.Restart.Since && ago+scrapeInterval >= s.Restart.Until {
 			clear(remembered)
@@ -48,7 +49,8 @@ func (s Scene) scrape(t target, offset time.Duration, end time.Time) (all []prom
 		if s.Restart.contains(ago) {
 			continue
 		}
-		at, scraped := end.Add(-ago).UnixMilli(), map[int]bool{}
+		at := end.Add(-ago).UnixMilli()
+		scraped := map[int]bool{}
 		write := func(metric string, value float64, pairs ...string) {
 			if slices.Contains(s.Lacks, metric) {
 				return
@@ -56,10 +58,12 @@ func (s Scene) scrape(t target, offset time.Duration, end time.Time) (all []prom
 			set := labels.FromStrings(slices.Concat([]string{"__name__", metric}, t.labels, pairs)...).WithoutEmpty()
 			position, known := positions[set.String()]
 			if !known {
-				position, positions[set.String()] = len(all), len(all)
+				position = len(all)
+				positions[set.String()] = len(all)
 				all = append(all, prompb.TimeSeries{Labels: prompb.FromLabels(set, nil)})
 			}
-			all[position].Samples, scraped[position] = append(all[position].Samples, prompb.Sample{Timestamp: at, Value: value}), true
+			all[position].Samples = append(all[position].Samples, prompb.Sample{Timestamp: at, Value: value})
+			scraped[position] = true
 		}
 		if t.life.contains(ago) {
 			write("up", oneIf(t.export(ago, write)))

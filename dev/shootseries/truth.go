@@ -38,8 +38,10 @@ func (s Scene) Truth(ago, lag time.Duration) map[string]Bounds {
 		}
 	}
 	for _, pod := range s.Pods {
-		in, object := pod.Namespace+" ", &corev1.Pod{Spec: pod.Spec}
-		requests, limits := resource.PodRequests(object, resource.PodResourcesOptions{}), resource.PodLimits(object, resource.PodResourcesOptions{})
+		in := pod.Namespace + " "
+		object := &corev1.Pod{Spec: pod.Spec}
+		requests := resource.PodRequests(object, resource.PodResourcesOptions{})
+		limits := resource.PodLimits(object, resource.PodResourcesOptions{})
 		for name, value := range map[string]float64{
 			"pods": 1, in + "pods": 1, in + "requests": requests.Cpu().AsApproximateFloat64(), in + "limits": limits.Cpu().AsApproximateFloat64(),
 			in + "memory requests": requests.Memory().AsApproximateFloat64(),

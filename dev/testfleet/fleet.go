@@ -70,7 +70,10 @@ func (f *Fleet) Populate(ctx context.Context, clusters int) error {
 }
 
 func newCluster(name string) *fundamentdb.Cluster {
-	const generalNodes, projects = 7, 4
+	const (
+		generalNodes = 7
+		projects     = 4
+	)
 	cluster := &fundamentdb.Cluster{ID: uuid.New(), Name: name, Region: "eu-west", Version: "1.33", Pools: []*fundamentdb.Pool{
 		{Name: "general", Min: generalNodes, Max: generalNodes},
 		{Name: "gpu", Min: NodesPerCluster - generalNodes, Max: NodesPerCluster - generalNodes},

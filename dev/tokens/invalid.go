@@ -21,7 +21,8 @@ func Invalid(secret string, kind token.Kind) []Refusal {
 	}
 	with := func(claim string, value any) string {
 		claims := claimsOf(kind, identity)
-		if claims[claim] = value; value == nil {
+		claims[claim] = value
+		if value == nil {
 			delete(claims, claim)
 		}
 		return sign(jwt.SigningMethodHS256, []byte(secret), claims)

@@ -63,8 +63,10 @@ func (b *Budget[Owner]) Room(owner Owner) int64 {
 
 func (b *Budget[Owner]) take(owner Owner, amount int64, acquire func(*semaphore.Weighted) bool) (release func(), taken bool) {
 	a := b.book(owner, 1, 0)
-	if taken = acquire(a.own); taken {
-		if taken = acquire(b.all); !taken {
+	taken = acquire(a.own)
+	if taken {
+		taken = acquire(b.all)
+		if !taken {
 			a.own.Release(amount)
 		}
 	}
@@ -88,8 +90,10 @@ func (b *Budget[Owner]) book(owner Owner, users int, amount int64) *account {
 		a = &account{own: semaphore.NewWeighted(b.share)}
 		b.accounts[owner] = a
 	}
-	a.held, b.held = a.held+amount, b.held+amount
-	if a.users += users; a.users == 0 {
+	a.held += amount
+	b.held += amount
+	a.users += users
+	if a.users == 0 {
 		delete(b.accounts, owner)
 	}
 	return a

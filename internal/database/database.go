@@ -95,7 +95,11 @@ func parse(url string, options Options) (*pgxpool.Config, error) {
 
 // Apart returns a pool of one connection like those of another pool, for what must not wait behind that one's users.
 func Apart(ctx context.Context, like *pgxpool.Pool) (*pgxpool.Pool, error) {
-	return reopen(ctx, like, func(c *pgxpool.Config) { c.MinConns, c.MinIdleConns, c.MaxConns = 0, 0, 1 })
+	return reopen(ctx, like, func(c *pgxpool.Config) {
+		c.MinConns = 0
+		c.MinIdleConns = 0
+		c.MaxConns = 1
+	})
 }
 
 // OnPrimary returns a pool like another that keeps no connection to a standby, and tries the URL's next host instead.

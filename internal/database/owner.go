@@ -11,7 +11,9 @@ import (
 // and have run the given statements. It connects at first use, so that role need not exist yet.
 func OwnerPool(ctx context.Context, admin *pgxpool.Pool, statements string) (*pgxpool.Pool, error) {
 	config := admin.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
+	config.MinConns = 0
+	config.MinIdleConns = 0
+	config.MaxConns = 2
 	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (bool, error) {
 		_, err := conn.Exec(ctx, "SET ROLE "+RoleOwner+"; "+statements)
 		return true, err

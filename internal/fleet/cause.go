@@ -135,7 +135,8 @@ func (c *Cluster) causeOf(report Report, seed Seed, stalled bool) (Cause, string
 	case seed.Unhealthy():
 		return CauseSeed, seed.Fault()
 	case report.Operation.Failing:
-		if code, message = firstCode(report.Errors); code != "" {
+		code, message = firstCode(report.Errors)
+		if code != "" {
 			return code, message
 		}
 		if len(report.Errors) > 0 {
@@ -164,7 +165,8 @@ func firstCode(errors []ShootError) (code Cause, description string) {
 	for _, e := range errors {
 		for _, candidate := range e.Codes {
 			if code == "" || (candidate.ofTenant() && !code.ofTenant()) {
-				code, description = candidate, e.Description
+				code = candidate
+				description = e.Description
 			}
 		}
 	}

@@ -84,7 +84,8 @@ func Creation(c Cluster, lastSync time.Time) Event {
 	event := Event{Kind: EventCreated, To: string(c.Status), Message: "The cluster was created.", ClusterID: &c.ID, Time: c.Created}
 	// The source's clock, or its transaction, may lag behind ours.
 	if c.Created.Before(lastSync.Add(-time.Minute)) {
-		event.Time, event.Message = time.Time{}, "The cluster came into view. It was created on "+c.Created.UTC().Format(time.DateOnly)+"."
+		event.Time = time.Time{}
+		event.Message = "The cluster came into view. It was created on " + c.Created.UTC().Format(time.DateOnly) + "."
 	}
 	return event
 }
@@ -164,24 +165,31 @@ func ShootEvents(before, after Shoot) []Event {
 }
 
 func (c *changes) compareReports(before, after Report) {
-	// The retries of one failure are no news, but giving up is.
-	if old, now := before.Operation, after.Operation; now.Failing && (!old.Failing || old.Type != now.Type || (now.GivenUp() && !old.GivenUp())) {
-		message := now.Description
-		if len(after.Errors) > 0 {
-			message = after.Errors[0].Description
-		}
-		c.add(EventOperationFailed, old.Type+" "+old.State, now.Type+" "+now.State, message)
-	}
+	c.compareOperations(before.Operation, after.Operation, after.Errors)
+	c.compareMaintenance(before.Maintenance, after.Maintenance)
+}
 
+func (c *changes) compareOperations(old, now Operation, errors []ShootError) {
+	// The retries of one failure are no news, but giving up is.
+	news := !old.Failing || old.Type != now.Type || (now.GivenUp() && !old.GivenUp())
+	if !now.Failing || !news {
+		return
+	}
+	message := now.Description
+	if len(errors) > 0 {
+		message = errors[0].Description
+	}
+	c.add(EventOperationFailed, old.Type+" "+old.State, now.Type+" "+now.State, message)
+}
+
+func (c *changes) compareMaintenance(old, now Maintenance) {
 	// A maintenance that has nothing to do changes only the time at which it was triggered.
-	old, now := before.Maintenance, after.Maintenance
 	if now.FailureReason == "" {
 		old.Triggered = now.Triggered
 	}
-	if !now.Triggered.Equal(old.Triggered) || !now.Updated.Equal(old.Updated) || now.State != old.State || now.Description != old.Description {
-		if now.State != "" && now.State != "Processing" && now.Description != idleMaintenance {
-			c.add(EventMaintenance, "", now.State, cmp.Or(now.FailureReason, now.Description))
-		}
+	changed := !now.Triggered.Equal(old.Triggered) || !now.Updated.Equal(old.Updated) || now.State != old.State || now.Description != old.Description
+	if changed && now.State != "" && now.State != "Processing" && now.Description != idleMaintenance {
+		c.add(EventMaintenance, "", now.State, cmp.Or(now.FailureReason, now.Description))
 	}
 }
 

@@ -15,7 +15,8 @@ const (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Source) UnmarshalText(text []byte) error {
-	if *s = Source(text); *s != Fundament && *s != Gardener {
+	*s = Source(text)
+	if *s != Fundament && *s != Gardener {
 		return fmt.Errorf("%q is no source", text)
 	}
 	return nil

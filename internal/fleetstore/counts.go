@@ -18,13 +18,16 @@ func (r *Reader) Summary(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	summary := Summarize(groups)
-	if summary.Organizations, err = r.CountOrganizations(ctx); err != nil {
+	summary.Organizations, err = r.CountOrganizations(ctx)
+	if err != nil {
 		return summary, err
 	}
-	if summary.UnownedFindings, err = r.CountUnownedFindings(ctx); err != nil {
+	summary.UnownedFindings, err = r.CountUnownedFindings(ctx)
+	if err != nil {
 		return summary, err
 	}
-	if summary.Unjudged, err = r.CountUnjudged(ctx); err != nil {
+	summary.Unjudged, err = r.CountUnjudged(ctx)
+	if err != nil {
 		return summary, err
 	}
 	byKind, err := r.CountOpenFindings(ctx)

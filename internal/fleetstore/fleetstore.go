@@ -43,7 +43,8 @@ func Read[T any](ctx context.Context, pool *pgxpool.Pool, read func(*Reader) (T,
 		if err := r.readHeartbeats(ctx); err != nil {
 			return fmt.Errorf("read the heartbeats: %w", err)
 		}
-		if r.Readings, err = r.Synced.Readings(ctx); err != nil {
+		r.Readings, err = r.Synced.Readings(ctx)
+		if err != nil {
 			return err
 		}
 		result, err = read(r)

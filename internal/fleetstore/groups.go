@@ -88,12 +88,18 @@ func (s *sums) aggregates(by Grouping) []column {
 
 func (s *sums) group() *Group {
 	g := s.Group
-	g.Counted, g.Monitored, g.Stale = s.stage > 0, s.stage > 1, s.stage > 2
+	g.Counted = s.stage > 0
+	g.Monitored = s.stage > 1
+	g.Stale = s.stage > 2
 	if t := s.trouble; t != nil {
-		g.Cause, g.FailureKind, g.Seed, g.Muted = fleet.Cause(t[0]), fleet.FailureKind(t[1]), t[2], t[3] == "true"
+		g.Cause = fleet.Cause(t[0])
+		g.FailureKind = fleet.FailureKind(t[1])
+		g.Seed = t[2]
+		g.Muted = t[3] == "true"
 	}
 	sum := func(p partial) Sum { return NewSum(p.total, p.clusters, g.Clusters) }
-	g.Namespaces, g.Measurements = sum(s.namespaces), Measurements{
+	g.Namespaces = sum(s.namespaces)
+	g.Measurements = Measurements{
 		Nodes: sum(s.nodes), NodesReady: sum(partial{s.nodesReady, s.nodes.clusters}), Pods: sum(s.pods), PodsAllocatable: sum(s.podsAllocatable),
 		CPUMillicores: sum(s.cpu), MemoryMebibytes: sum(s.memory),
 	}

@@ -19,7 +19,8 @@ func loadRoots(path string) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots, read := x509.NewCertPool(), 0
+	roots := x509.NewCertPool()
+	read := 0
 	for block, rest := pem.Decode(bytes.TrimPrefix(bundle, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
 		if certificate, err := x509.ParseCertificate(block.Bytes); block.Type == "CERTIFICATE" && err == nil {
 			roots.AddCert(certificate)

@@ -34,7 +34,8 @@ func (m Mode) Central() bool { return m != PerShoot && m != Mock }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (m *Mode) UnmarshalText(text []byte) error {
-	if *m = Mode(text); !m.Central() {
+	*m = Mode(text)
+	if !m.Central() {
 		return nil
 	}
 	var url settings.URL
@@ -48,7 +49,8 @@ type LabelName string
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *LabelName) UnmarshalText(text []byte) error {
-	if *l = LabelName(text); !model.LegacyValidation.IsValidLabelName(string(text)) {
+	*l = LabelName(text)
+	if !model.LegacyValidation.IsValidLabelName(string(text)) {
 		return errors.New("not a label name of letters, digits and underscores")
 	}
 	return nil
@@ -79,7 +81,8 @@ func (s Prometheus) resolverOptions() (promresolver.Options, error) {
 	options := promresolver.Options{AllowedHosts: s.AllowedHosts}
 	if s.CAFile != "" {
 		var err error
-		if options.ExtraRoots, err = loadRoots(s.CAFile); err != nil {
+		options.ExtraRoots, err = loadRoots(s.CAFile)
+		if err != nil {
 			return options, fmt.Errorf("PROMETHEUS_CA_FILE: %w; it takes a PEM file", err)
 		}
 	}

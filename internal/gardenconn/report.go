@@ -15,7 +15,10 @@ import (
 const ignoreIssuesAnnotation = "dashboard.gardener.cloud/ignore-issues"
 
 // We hold every Shoot in memory, and a description can quote whole logs.
-const maxMessage, maxItems = 500, 16
+const (
+	maxMessage = 500
+	maxItems   = 16
+)
 
 func readReport(full *gardener.Shoot) *fleet.Report {
 	notTrue := func(c gardener.Condition) bool { return c.Status != gardener.ConditionTrue }

@@ -29,7 +29,10 @@ type Event struct {
 	Namespace string
 }
 
-const firstRetry, slowestRetry = 100 * time.Millisecond, 30 * time.Second
+const (
+	firstRetry   = 100 * time.Millisecond
+	slowestRetry = 30 * time.Second
+)
 
 // subscriber queues namespaces and keeps their events beside the queue, because
 // a work queue merges equal items and would let a later event pass a retry.

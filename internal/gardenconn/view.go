@@ -15,7 +15,10 @@ import (
 )
 
 // The first sync waits firstWait for the first lists. A later one, which holds up the others, waits viewWait for a watch to catch up.
-const firstWait, viewWait = 10 * time.Second, 3 * time.Second
+const (
+	firstWait = 10 * time.Second
+	viewWait  = 3 * time.Second
+)
 
 // Facts follows the Shoots, Seeds and cloud profiles. A resource that cannot be read spoils nothing else.
 type Facts struct {

@@ -36,7 +36,9 @@ func (g *Growth) Add(life Life, before, after Week) {
 	case !firstKnown || !lastKnown:
 		g.LeftOut++
 	case before.Measured+before.Hibernated+after.Measured+after.Hibernated > 0:
-		g.Before, g.After, g.Compared = g.Before+first, g.After+last, g.Compared+1
+		g.Before += first
+		g.After += last
+		g.Compared++
 	}
 }
 

@@ -8,7 +8,8 @@ const (
 	// LoadMaxAge is how old the last measured hour may be, for a cluster's use and capacity to count as today's.
 	LoadMaxAge = 3 * time.Hour
 
-	oversizedCoveragePercent, oversizedPeakPercent = 90, 30
+	oversizedCoveragePercent = 90
+	oversizedPeakPercent     = 30
 )
 
 // Load is how much of its capacity a cluster uses.
@@ -37,7 +38,8 @@ func NewLoad(periods []Period) *Load {
 	var use Gauge
 	var last Period
 	for _, period := range periods {
-		if use = use.plus(period.Use); period.Unit == Hour && period.Measured > 0 {
+		use = use.plus(period.Use)
+		if period.Unit == Hour && period.Measured > 0 {
 			last = period
 		}
 	}
@@ -49,7 +51,8 @@ func NewLoad(periods []Period) *Load {
 		load.Used = &Amounts{(last.Use.Sum.Millicores + minutes/2) / minutes, (last.Use.Sum.Mebibytes + minutes/2) / minutes}
 	}
 	if last.Requests != (Gauge{}) {
-		load.Requests, load.RequestsAtLeast = &last.Requests.Peak, last.Requests.Minutes == 0
+		load.Requests = &last.Requests.Peak
+		load.RequestsAtLeast = last.Requests.Minutes == 0
 	}
 	return load
 }

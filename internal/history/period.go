@@ -55,7 +55,8 @@ func addMachines(list []Machines, more ...Machines) []Machines {
 	for _, m := range more {
 		i, found := sort.Find(len(list), func(i int) int { return strings.Compare(m.Type, list[i].Type) })
 		if found {
-			list[i].Nodes, list[i].Amounts = list[i].Nodes+m.Nodes, list[i].plus(m.Amounts)
+			list[i].Nodes += m.Nodes
+			list[i].Amounts = list[i].plus(m.Amounts)
 		} else {
 			list = slices.Insert(list, i, m)
 		}
@@ -66,7 +67,8 @@ func addMachines(list []Machines, more ...Machines) []Machines {
 // AllMachines sums over the types.
 func AllMachines(list []Machines) (all Machines) {
 	for _, m := range list {
-		all.Nodes, all.Amounts = all.Nodes+m.Nodes, all.plus(m.Amounts)
+		all.Nodes += m.Nodes
+		all.Amounts = all.plus(m.Amounts)
 	}
 	return all
 }
@@ -99,9 +101,11 @@ type PodGauge struct {
 
 func (g PodGauge) plus(other PodGauge) PodGauge {
 	if other.Peak > g.Peak || g.Source == fleet.PodsUnknown {
-		g.Peak, g.Source = other.Peak, other.Source
+		g.Peak = other.Peak
+		g.Source = other.Source
 	}
-	g.Minutes, g.Sum = g.Minutes+other.Minutes, g.Sum+other.Sum
+	g.Minutes += other.Minutes
+	g.Sum += other.Sum
 	return g
 }
 
@@ -164,7 +168,8 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 		switch {
 		// Nodes that were measured ran, whatever the Shoot said.
 		case found && (!asleep || len(measured[i].Machines) > 0):
-			hour.Measured, hour.Capacity = hour.Measured+1, AllMachines(measured[i].Machines).Amounts
+			hour.Measured++
+			hour.Capacity = AllMachines(measured[i].Machines).Amounts
 			hour.add(measured[i].Figures)
 		case asleep:
 			hour.Hibernated++
@@ -219,8 +224,10 @@ func (p Period) Improved(newer Period) Period {
 func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
 	whole := Period{Unit: unit, Start: start, Life: unit.Around(start).Within(life).Minutes()}
 	for _, part := range parts {
-		whole.Measured, whole.Hibernated = whole.Measured+part.Measured, whole.Hibernated+part.Hibernated
-		if whole.add(part.Figures); part.Measured > 0 {
+		whole.Measured += part.Measured
+		whole.Hibernated += part.Hibernated
+		whole.add(part.Figures)
+		if part.Measured > 0 {
 			whole.Capacity = part.Capacity
 		}
 	}

@@ -53,7 +53,8 @@ const (
 
 // Around returns the hour, day or month that holds an instant.
 func (u Unit) Around(t time.Time) Span {
-	switch t = t.UTC(); u {
+	t = t.UTC()
+	switch u {
 	case Month:
 		start := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC)
 		return Span{start, start.AddDate(0, 1, 0)}

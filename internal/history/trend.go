@@ -41,11 +41,13 @@ func (p Period) Level() (l Level) {
 	var scale func(int64) int64
 	all := AllMachines(p.Machines)
 	l.Capacity, scale = over(p.Measured)
-	l.Nodes, l.Amounts = scale(all.Nodes), Amounts{scale(all.Millicores), scale(all.Mebibytes)}
+	l.Nodes = scale(all.Nodes)
+	l.Amounts = Amounts{scale(all.Millicores), scale(all.Mebibytes)}
 	l.Use, scale = over(p.Use.Minutes)
 	l.Used = Amounts{scale(p.Use.Sum.Millicores), scale(p.Use.Sum.Mebibytes)}
 	l.Pods, scale = over(p.Pods.Minutes)
-	if l.PodCount = scale(p.Pods.Sum); p.Pods.Minutes > 0 && !p.Pods.Source.Exact() {
+	l.PodCount = scale(p.Pods.Sum)
+	if p.Pods.Minutes > 0 && !p.Pods.Source.Exact() {
 		l.Approximate = 1
 	}
 	return l
@@ -77,7 +79,8 @@ type Point struct {
 
 // AddLife adds minutes that some clusters lived in it.
 func (p *Point) AddLife(minutes int64, monitored bool) {
-	if p.Life += minutes; !monitored {
+	p.Life += minutes
+	if !monitored {
 		p.NotMonitored += minutes
 	}
 }
@@ -98,7 +101,8 @@ func (p Point) mean(sum int64, perUnit float64, basis Basis) Mean {
 	life := float64(max(p.Life, basis.Life))
 	m := Mean{Coverage: float64(basis.Known) / life, Lacking: 1 - float64(basis.Life)/life}
 	monitored := max(p.Life-p.NotMonitored, basis.Life)
-	m.Missing, m.Monitored = float64(monitored-basis.Life)/float64(p.Minutes()), float64(monitored)/float64(p.Minutes())
+	m.Missing = float64(monitored-basis.Life) / float64(p.Minutes())
+	m.Monitored = float64(monitored) / float64(p.Minutes())
 	if basis.Life > 0 {
 		m.Value = new(float64(sum) / perUnit / float64(p.Minutes()))
 	}
@@ -135,7 +139,8 @@ const (
 	// DefaultTrend is the length of a trend that has no start.
 	DefaultTrend = 30 * 24 * time.Hour
 	// One of up to hourlyTrend has hours, while they are kept.
-	hourlyTrend, longestTrend = 8 * 24 * time.Hour, 10 * 366 * 24 * time.Hour
+	hourlyTrend  = 8 * 24 * time.Hour
+	longestTrend = 10 * 366 * 24 * time.Hour
 )
 
 // TrendRange returns the finished hours or days that a range touches. It ends now, unless an end is given.
@@ -144,10 +149,12 @@ func TrendRange(start, end *time.Time, now time.Time) (Piece, error) {
 	if end != nil {
 		asked.End = *end
 	}
-	if asked.Start = asked.End.Add(-DefaultTrend); start != nil {
+	asked.Start = asked.End.Add(-DefaultTrend)
+	if start != nil {
 		asked.Start = *start
 	}
-	unit, length := Day, asked.End.Sub(asked.Start)
+	unit := Day
+	length := asked.End.Sub(asked.Start)
 	switch {
 	case length <= 0:
 		return Piece{}, errors.New("the end must be after the start")

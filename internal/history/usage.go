@@ -17,7 +17,9 @@ type Usage struct {
 
 // Add adds another to it.
 func (u *Usage) Add(other Usage) {
-	u.Measured, u.Hibernated, u.Unknown = u.Measured+other.Measured, u.Hibernated+other.Hibernated, u.Unknown+other.Unknown
+	u.Measured += other.Measured
+	u.Hibernated += other.Hibernated
+	u.Unknown += other.Unknown
 	u.Machines = addMachines(u.Machines, other.Machines...)
 }
 

@@ -49,7 +49,8 @@ func Ambiguous(namespaces []Namespace) map[uuid.UUID]bool {
 	for _, namespace := range namespaces {
 		for _, name := range namespace.Names() {
 			if owner, taken := owners[name]; taken && owner != namespace.ID {
-				ambiguous[owner], ambiguous[namespace.ID] = true, true
+				ambiguous[owner] = true
+				ambiguous[namespace.ID] = true
 			}
 			owners[name] = namespace.ID
 		}

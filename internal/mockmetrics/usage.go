@@ -25,7 +25,8 @@ const maxNodesListedPerPool = 1000
 // Usage invents what the nodes and pods of Inventory use at a moment.
 func Usage(pools []fleet.Pool, namespaces []kubename.Namespace, at time.Time) shootmetrics.Usage {
 	inventory := Inventory(pools, namespaces)
-	nodes, pods := inventory.Nodes.Total, inventory.Pods.Total
+	nodes := inventory.Nodes.Total
+	pods := inventory.Pods.Total
 	perPod := func(amount float64) shootmetrics.PerNamespace {
 		values := shootmetrics.PerNamespace{}
 		for name, count := range inventory.Pods.ByNamespace {
@@ -84,7 +85,10 @@ func NamespaceHistory(namespaces []kubename.Namespace, names []string, r shootme
 
 // busy follows the day, from 0.2 at 02:00 UTC to 0.6 at 14:00.
 func busy(at time.Time) float64 {
-	const day, peak = 24 * 3600, 14 * 3600
+	const (
+		day  = 24 * 3600
+		peak = 14 * 3600
+	)
 	return 0.4 + 0.2*math.Cos(2*math.Pi*float64((at.Unix()-peak)%day)/day)
 }
 

@@ -24,10 +24,12 @@ const maxBefore = 1 << 30
 
 // NewKeyset fails with ErrToken if the page's token is not one of this query.
 func NewKeyset[K, Q any](query Q, page Page) (p Keyset[K], err error) {
-	if p.tokens, err = tokensOf(query); err != nil {
+	p.tokens, err = tokensOf(query)
+	if err != nil {
 		return p, err
 	}
-	if p.size = page.size(); page.Token == "" {
+	p.size = page.size()
+	if page.Token == "" {
 		return p, nil
 	}
 	var at cursor[K]
@@ -35,7 +37,8 @@ func NewKeyset[K, Q any](query Q, page Page) (p Keyset[K], err error) {
 	if err != nil || json.Unmarshal(payload, &at) != nil || at.Before < 0 || at.Before > maxBefore {
 		return p, ErrToken
 	}
-	p.After, p.before = at.After, at.Before
+	p.After = at.After
+	p.before = at.Before
 	return p, nil
 }
 
@@ -56,7 +59,9 @@ func Cut[K, R any](p Keyset[K], rows []R, keyOf func(R) K) (_ []R, at Position, 
 		payload, err = json.Marshal(to)
 		return p.write(payload)
 	}
-	if at.Before, rows = p.before, rows[min(p.skipped(), len(rows)):]; p.before > p.size {
+	at.Before = p.before
+	rows = rows[min(p.skipped(), len(rows)):]
+	if p.before > p.size {
 		at.Previous = token(cursor[K]{Before: p.before - p.size})
 	}
 	if len(rows) > p.size {

@@ -25,10 +25,13 @@ type Moving struct {
 
 // NewMoving fails with ErrToken if the page's token is not one of this query.
 func NewMoving[Q any](query Q, page Page) (m Moving, err error) {
-	if m.tokens, err = tokensOf(query); err != nil {
+	m.tokens, err = tokensOf(query)
+	if err != nil {
 		return m, err
 	}
-	if m.size, m.sent = page.size(), map[int32]bool{}; page.Token == "" {
+	m.size = page.size()
+	m.sent = map[int32]bool{}
+	if page.Token == "" {
 		return m, nil
 	}
 	payload, err := m.read(page.Token)
@@ -51,13 +54,17 @@ func NewMoving[Q any](query Q, page Page) (m Moving, err error) {
 }
 
 // The first byte of a payload. The gaps between the numbers follow, compressed.
-const forwards, backwards = 'f', 'b'
+const (
+	forwards  = 'f'
+	backwards = 'b'
+)
 
 func (m Moving) token(direction byte) string {
 	var gaps []byte
 	var last int32
 	for _, number := range slices.Sorted(maps.Keys(m.sent)) {
-		gaps, last = binary.AppendUvarint(gaps, uint64(number-last)), number
+		gaps = binary.AppendUvarint(gaps, uint64(number-last))
+		last = number
 	}
 	// Neither the level nor the buffer can cause an error.
 	payload := bytes.NewBuffer([]byte{direction})
@@ -85,16 +92,19 @@ func CutMoving[R any](m Moving, rows []R, numberOf func(R) int32) (page []R, at 
 			others = append(others, row)
 		}
 	}
-	if m.sent = maps.Clone(m.sent); m.back {
+	m.sent = maps.Clone(m.sent)
+	if m.back {
 		page = sent[max(0, len(sent)-m.size):]
 		for _, row := range page {
 			delete(m.sent, numberOf(row))
 		}
 	} else {
-		page, others = others[:min(m.size, len(others))], others[min(m.size, len(others)):]
+		page = others[:min(m.size, len(others))]
+		others = others[min(m.size, len(others)):]
 	}
 
-	if at.Before = len(m.sent); at.Before > m.size {
+	at.Before = len(m.sent)
+	if at.Before > m.size {
 		at.Previous = m.token(backwards)
 	}
 	if len(others) > 0 {

@@ -18,7 +18,10 @@ func TenantTables() []string {
 
 // Policies returns those that a database with this source has.
 func Policies(source fleet.Source) []Policy {
-	const history, fundament = "00014_history", "00011_fundament_source"
+	const (
+		history   = "00014_history"
+		fundament = "00011_fundament_source"
+	)
 	policies := []Policy{{Name: "periods_fleetview", Migration: history}, {Name: "periods_fleetview_tenant", Migration: history, Confines: true}}
 	if source == fleet.Gardener {
 		return policies

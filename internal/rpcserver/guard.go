@@ -60,14 +60,17 @@ func SanitizeError(ctx context.Context, logger *slog.Logger, operation string, e
 	if meant, ok := errors.AsType[*connect.Error](err); ok && safeToExpose(meant) {
 		return meant
 	}
-	code, message := connect.CodeInternal, "internal error; the service's log says why"
+	code := connect.CodeInternal
+	message := "internal error; the service's log says why"
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return connect.NewError(connect.CodeCanceled, errors.New("the request was canceled"))
 	case !unreachable(err) && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded)):
-		code, message = connect.CodeDeadlineExceeded, "the request took too long"
+		code = connect.CodeDeadlineExceeded
+		message = "the request took too long"
 	case unreachable(err) || interrupted(err):
-		code, message = connect.CodeUnavailable, "the service is unavailable; try again shortly"
+		code = connect.CodeUnavailable
+		message = "the service is unavailable; try again shortly"
 	}
 	logger.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
 	return connect.NewError(code, errors.New(message))

@@ -29,7 +29,8 @@ func Load[T any]() (T, error) {
 func Parse[T any](environment map[string]string) (T, error) {
 	trimmed := make(map[string]string, len(environment))
 	for name, value := range environment {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			trimmed[name] = value
 		}
 	}

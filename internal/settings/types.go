@@ -31,7 +31,8 @@ type List []string
 func (l *List) UnmarshalText(text []byte) error {
 	*l = nil
 	for item := range strings.SplitSeq(string(text), ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			*l = append(*l, item)
 		}
 	}

@@ -35,7 +35,8 @@ func newAnswer() *answer { return &answer{places: map[string]int{}} }
 func (a *answer) place(name string) int {
 	place, found := a.places[name]
 	if !found {
-		place, a.samples = len(a.samples), append(a.samples, nil)
+		place = len(a.samples)
+		a.samples = append(a.samples, nil)
 		a.places[name] = place
 	}
 	return place
@@ -111,7 +112,8 @@ func (a *answer) valuesBy(name, label string, limit float64) map[string]float64 
 // putValues is valuesBy for a map of the caller's. If that is of int32, the values must be whole.
 func putValues[Value int32 | float64](a *answer, values map[string]Value, name, label string, limit float64) {
 	for _, sample := range a.part(name) {
-		key, value := sample.labels.get(label), Value(sample.value)
+		key := sample.labels.get(label)
+		value := Value(sample.value)
 		switch _, repeated := values[key]; {
 		case repeated:
 			a.reject("the answer has %s twice", name)
@@ -155,7 +157,8 @@ func (a *answer) countsBy(name, label string, limit int32) (counts map[string]in
 	counts = make(map[string]int32, len(a.part(name)))
 	putValues(a, counts, name, label, float64(limit))
 	for _, sample := range a.part(name) {
-		if total += int32(sample.value); total > limit {
+		total += int32(sample.value)
+		if total > limit {
 			a.reject("the answer has over %d for %s, which cannot be true", limit, name)
 			break
 		}

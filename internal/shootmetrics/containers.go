@@ -79,7 +79,8 @@ func (a *answer) containerGaps(jobs Jobs) Gaps {
 	// A cAdvisor that is up and shows no container covers its node only if its kubelet says that no pod runs there.
 	reporting, _ := a.count("cadvisors_reporting", maxNodes)
 	idle, _ := a.count("kubelets_idle", maxNodes)
-	if coverage.Covered = min(coverage.Covered, reporting+idle); reporting == 0 || !a.knowsNodes() {
+	coverage.Covered = min(coverage.Covered, reporting+idle)
+	if reporting == 0 || !a.knowsNodes() {
 		coverage.Covered = 0
 	}
 	old := a.oldExtension(jobs)

@@ -64,7 +64,8 @@ func (a *answer) steadyPods(job string) (running int32, steady bool) {
 	putValues(a, byScrapes, job+"_running_pods", "scrapes", maxPods)
 	for scrapes, pods := range byScrapes {
 		// With fewer, they may all have started just now.
-		running, steady = int32(pods), len(byScrapes) == 1 && scrapes != "1" && scrapes != "2"
+		running = int32(pods)
+		steady = len(byScrapes) == 1 && scrapes != "1" && scrapes != "2"
 	}
 	return running, steady
 }

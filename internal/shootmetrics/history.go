@@ -68,7 +68,9 @@ func (a *answer) clusterMoment() Moment {
 	} else if !a.knowsNodes() {
 		moment = Moment{}
 	}
-	moment.Pods, moment.PodSource, moment.Jobs = pods.total(), pods.Source, jobs
+	moment.Pods = pods.total()
+	moment.PodSource = pods.Source
+	moment.Jobs = jobs
 	return moment
 }
 
@@ -123,7 +125,8 @@ func workerlessHistory(created time.Time, r Range) []Moment {
 	for at := range r.Past() {
 		if !at.Before(created) {
 			moment := idle()
-			moment.At, moment.PodSource = at, noPods().Source
+			moment.At = at
+			moment.PodSource = noPods().Source
 			history = append(history, moment)
 		}
 	}

@@ -59,11 +59,13 @@ func namespaceBatches(names []string, perNamespace string) (batches []part) {
 	for len(names) > 0 {
 		taken := 0
 		for room := maxQueryBytes - len(batch(nil)); taken < len(names); taken++ {
-			if room -= len(strconv.Quote(anyOf(names[taken : taken+1]))); room <= 0 && taken > 0 {
+			room -= len(strconv.Quote(anyOf(names[taken : taken+1])))
+			if room <= 0 && taken > 0 {
 				break
 			}
 		}
-		batches, names = append(batches, part{expression: batch(names[:taken])}), names[taken:]
+		batches = append(batches, part{expression: batch(names[:taken])})
+		names = names[taken:]
 	}
 	return batches
 }
@@ -85,7 +87,8 @@ func startsLike(names []string) string {
 		for i, name := range names {
 			prefixes[i] = fmt.Sprintf("%.*s", length, name)
 		}
-		if prefixes = slices.Compact(prefixes); len(prefixes) <= 2 {
+		prefixes = slices.Compact(prefixes)
+		if len(prefixes) <= 2 {
 			return "(" + anyOf(prefixes) + ").*"
 		}
 	}

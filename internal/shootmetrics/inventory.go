@@ -41,7 +41,8 @@ func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, 
 	if target.Shoot.Workerless {
 		inventory := emptyInventory()
 		// Its Prometheus is not asked, so it may have alerts about the control plane.
-		inventory.Pods, inventory.NodeFacts = noPods(), &fleet.NodeFacts{UnderPressure: new(int32), Cordoned: new(int32), AlertsIncomplete: true}
+		inventory.Pods = noPods()
+		inventory.NodeFacts = &fleet.NodeFacts{UnderPressure: new(int32), Cordoned: new(int32), AlertsIncomplete: true}
 		return inventory, nil
 	}
 	inventory, err := instant(ctx, target, inventoryQuery, (*answer).inventory)

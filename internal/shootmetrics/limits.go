@@ -2,7 +2,9 @@ package shootmetrics
 
 // An answer may be as large as its query makes it on the largest cluster that Kubernetes supports.
 const (
-	supportedNamespaces, supportedNodes, supportedPools = 10_000, 5000, 500
+	supportedNamespaces = 10_000
+	supportedNodes      = 5000
+	supportedPools      = 500
 	// otherSeries covers the parts that do not grow with the cluster. Most are for the pods by their number of scrapes.
 	otherSeries = 700
 	// seriesBytes fits the longest name of a namespace, with the other labels and one sample.
@@ -12,7 +14,8 @@ const (
 	// pointBytes fits a time and a number at full precision. Most samples are counts, and take half of it.
 	pointBytes = 48
 	// momentSeries is how many of a history's series have a sample at one moment. A batch of namespaces adds batchSeries.
-	momentSeries, batchSeries = 42, 7
+	momentSeries = 42
+	batchSeries  = 7
 )
 
 // limits bound the answers of one reading together.

@@ -30,7 +30,8 @@ type Share struct {
 
 // NamespaceNames returns, in order, those of which anything was seen.
 func (u Usage) NamespaceNames() []string {
-	n, names := u.Namespaces, map[string]bool{}
+	n := u.Namespaces
+	names := map[string]bool{}
 	for name := range u.Pods.ByNamespace {
 		names[name] = true
 	}
@@ -71,7 +72,8 @@ func sumIn[N int32 | float64](measure map[string]N, names []string, unseen bool)
 	known := measure != nil && !unseen
 	for _, name := range names {
 		value, found := measure[name]
-		total, known = total+float64(value), known || found
+		total += float64(value)
+		known = known || found
 	}
 	if !known {
 		return nil
@@ -102,6 +104,7 @@ func (a *answer) containerUsage(jobs Jobs) NamespaceUsage {
 		return a.valuesBy(name, "namespace", limit)
 	}
 	n.Cores = rates("container_cpu", maxCores)
-	n.ReceiveBytesPerSecond, n.TransmitBytesPerSecond = rates("receive", maxBytesPerSecond), rates("transmit", maxBytesPerSecond)
+	n.ReceiveBytesPerSecond = rates("receive", maxBytesPerSecond)
+	n.TransmitBytesPerSecond = rates("transmit", maxBytesPerSecond)
 	return n
 }

@@ -11,7 +11,10 @@ import (
 )
 
 // The shoot chooses these values, so only the most common ones are asked for.
-const maxTallies, maxAlerts = 20, 50
+const (
+	maxTallies = 20
+	maxAlerts  = 50
+)
 
 const machineTypeLabel = "label_node_kubernetes_io_instance_type"
 
@@ -20,7 +23,8 @@ func (s scope) nodeFactParts() []part {
 	as := func(label, from, series string) string {
 		return fmt.Sprintf(`label_replace(%s,%q,"$1",%q,"(.*)")`, series, label, from)
 	}
-	info, typed := newest(s.selector("kube_node_info", JobKubeState)), newest(s.selector("kube_node_labels", JobKubeState, machineTypeLabel+`!=""`))
+	info := newest(s.selector("kube_node_info", JobKubeState))
+	typed := newest(s.selector("kube_node_labels", JobKubeState, machineTypeLabel+`!=""`))
 	pressure := "min by(node,condition)" + fresh(s.selector("kube_node_status_condition", JobKubeState, `condition=~".+Pressure"`, `status="true"`))
 	tally := func(series string) string {
 		return fmt.Sprintf("topk(%d,count by(kind,resource)(%s))", maxTallies, series)
@@ -57,7 +61,8 @@ func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
 	slices.SortFunc(facts.Alerts, func(a, b fleet.Alert) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Severity, b.Severity))
 	})
-	if facts.AlertsIncomplete = len(facts.Alerts) > maxAlerts; facts.AlertsIncomplete {
+	facts.AlertsIncomplete = len(facts.Alerts) > maxAlerts
+	if facts.AlertsIncomplete {
 		facts.Alerts = slices.Clone(facts.Alerts[:maxAlerts])
 	}
 	return facts

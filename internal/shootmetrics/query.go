@@ -37,7 +37,8 @@ type part struct{ name, expression string }
 func join(parts []part) string {
 	labelled := make([]string, len(parts))
 	for i, p := range parts {
-		if labelled[i] = p.expression; p.name != "" {
+		labelled[i] = p.expression
+		if p.name != "" {
 			labelled[i] = fmt.Sprintf(`label_replace(%s,%q,%q,"","")`, p.expression, partLabel, p.name)
 		}
 	}
@@ -51,7 +52,8 @@ func pack(parts []part) (queries []string) {
 		for taken > 1 && len(join(parts[:taken])) >= maxQueryBytes {
 			taken--
 		}
-		queries, parts = append(queries, join(parts[:taken])), parts[taken:]
+		queries = append(queries, join(parts[:taken]))
+		parts = parts[taken:]
 	}
 	return queries
 }

@@ -22,7 +22,8 @@ type Range struct {
 // Past yields the range's moments up to now.
 func (r Range) Past() iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
-		for at, now := r.Start, time.Now(); !at.After(r.End) && !at.After(now); at = at.Add(r.Step) {
+		now := time.Now()
+		for at := r.Start; !at.After(r.End) && !at.After(now); at = at.Add(r.Step) {
 			if !yield(at) {
 				return
 			}
@@ -74,13 +75,19 @@ type cursor struct {
 // eachMoment decodes a matrix one moment at a time, by the rules for an instant.
 func (r Range) eachMoment(matrix []*series, decode func(time.Time, *answer)) error {
 	const never = model.Time(math.MaxInt64)
-	a, cursors, next := newAnswer(), make([]cursor, len(matrix)), never
+	a := newAnswer()
+	cursors := make([]cursor, len(matrix))
+	next := never
 	for i, s := range matrix {
-		cursors[i], next = cursor{series: s, place: a.place(s.labels.get(partLabel))}, min(next, s.points[0].Timestamp)
+		cursors[i] = cursor{series: s, place: a.place(s.labels.get(partLabel))}
+		next = min(next, s.points[0].Timestamp)
 	}
-	earliest, latest, most := r.Start.Add(-r.Step), r.End.Add(r.Step), r.maxMoments()
+	earliest := r.Start.Add(-r.Step)
+	latest := r.End.Add(r.Step)
+	most := r.maxMoments()
 	for moments := 0; len(cursors) > 0; moments++ {
-		at, left := next, 0
+		at := next
+		left := 0
 		if at.Time().Before(earliest) || at.Time().After(latest) || moments == most {
 			return badResponse("the answer has samples that are not in the range")
 		}
@@ -92,11 +99,14 @@ func (r Range) eachMoment(matrix []*series, decode func(time.Time, *answer)) err
 				c.next++
 			}
 			if c.next < len(c.points) {
-				cursors[left], left, next = c, left+1, min(next, c.points[c.next].Timestamp)
+				cursors[left] = c
+				left++
+				next = min(next, c.points[c.next].Timestamp)
 			}
 		}
 		cursors = cursors[:left]
-		if decode(at.Time(), a); a.err != nil {
+		decode(at.Time(), a)
+		if a.err != nil {
 			return a.err
 		}
 	}

@@ -137,7 +137,8 @@ func (d *replyDecoder) oneSeries() error {
 	if err == nil && len(d.points) == 0 {
 		return errNoNumbers
 	}
-	s.points, d.series = slices.Clone(d.points), append(d.series, s)
+	s.points = slices.Clone(d.points)
+	d.series = append(d.series, s)
 	return err
 }
 
@@ -151,8 +152,10 @@ func (d *replyDecoder) labels(into *labels) error {
 		if len(value) > maxNameBytes {
 			return refusal(fmt.Sprintf("has a label of over %d bytes, which no name in Kubernetes has", maxNameBytes))
 		}
-		if into[i] = d.values[value]; into[i] == "" {
-			into[i], d.values[value] = value, value
+		into[i] = d.values[value]
+		if into[i] == "" {
+			into[i] = value
+			d.values[value] = value
 		}
 		return err
 	})

@@ -94,7 +94,9 @@ func (a *answer) readReserved(n *NamespaceUsage) {
 		}
 		return values
 	}
-	n.CoresRequested, n.CoresLimit = reserved("requests", "cpu"), reserved("limits", "cpu")
-	n.MemoryBytesRequested, n.MemoryBytesLimit = reserved("requests", "memory"), reserved("limits", "memory")
+	n.CoresRequested = reserved("requests", "cpu")
+	n.CoresLimit = reserved("limits", "cpu")
+	n.MemoryBytesRequested = reserved("requests", "memory")
+	n.MemoryBytesLimit = reserved("limits", "memory")
 	n.InitOrder = a.namesIn("init_order")
 }

@@ -70,7 +70,10 @@ func nothing() Resources { return Resources{new(0.0), new(0.0), new(0.0)} }
 func (a *answer) usage() (Usage, error) {
 	pods, jobs := a.pods()
 	usage := a.nodeUsage(jobs)
-	usage.Jobs, usage.Pods, usage.Used.Pods, usage.Gaps.Pods = jobs, pods, pods.total(), pods.Coverage
+	usage.Jobs = jobs
+	usage.Pods = pods
+	usage.Used.Pods = pods.total()
+	usage.Gaps.Pods = pods.Coverage
 	usage.Namespaces = a.containerUsage(jobs)
 	if jobs.TenantMetrics == JobUp {
 		a.readReserved(&usage.Namespaces)
@@ -87,7 +90,8 @@ func (a *answer) usage() (Usage, error) {
 
 // nodeUsage returns a Usage with its nodes and their sums.
 func (a *answer) nodeUsage(jobs Jobs) Usage {
-	cores, memory := a.valuesBy("node_cpu", "node", maxCores), a.valuesBy("node_memory", "node", maxMemoryBytes)
+	cores := a.valuesBy("node_cpu", "node", maxCores)
+	memory := a.valuesBy("node_memory", "node", maxMemoryBytes)
 	running := a.valuesBy("node_pods", hostnameLabel, maxPods)
 	var listed map[string]float64
 	if jobs.KubeState == JobUp {

@@ -49,7 +49,8 @@ func Times(start, end *timestamppb.Timestamp) (from, to *time.Time, err error) {
 		}
 		return new(stamp.AsTime())
 	}
-	from, to = convert(start), convert(end)
+	from = convert(start)
+	to = convert(end)
 	return from, to, err
 }
 
@@ -67,8 +68,10 @@ func Clusters(report history.UsageReport, organization *uuid.UUID, request Reque
 	rows := make([]*usagev1.Usage, len(clusters))
 	for i, c := range clusters {
 		rows[i] = Row(c.Usage)
-		rows[i].OrganizationId, rows[i].OrganizationName = new(c.Of.OrganizationID.String()), &c.Of.OrganizationName
-		rows[i].ClusterId, rows[i].ClusterName = new(c.Of.ClusterID.String()), &c.Of.ClusterName
+		rows[i].OrganizationId = new(c.Of.OrganizationID.String())
+		rows[i].OrganizationName = &c.Of.OrganizationName
+		rows[i].ClusterId = new(c.Of.ClusterID.String())
+		rows[i].ClusterName = &c.Of.ClusterName
 	}
 	return rows, fleet.OrNil(at.Next), err
 }
@@ -80,7 +83,9 @@ func Row(u history.Usage) *usagev1.Usage {
 		AtLeast: new(u.AtLeast()),
 	}
 	if total := u.Total(); total != nil {
-		row.NodeHours, row.CoreHours, row.MemoryGibHours = new(total.NodeHours()), new(total.CoreHours()), new(total.MemoryGiBHours())
+		row.NodeHours = new(total.NodeHours())
+		row.CoreHours = new(total.CoreHours())
+		row.MemoryGibHours = new(total.MemoryGiBHours())
 	}
 	for _, m := range u.Machines {
 		row.MachineTypes = append(row.MachineTypes, &usagev1.MachineTypeUsage{

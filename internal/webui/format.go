@@ -30,9 +30,11 @@ func Cores(millicores int64) string { return Decimal(float64(millicores) / 1000)
 
 // Memory writes MiB in the largest unit that fits: 1.2 TiB.
 func Memory(mebibytes int64) string {
-	amount, units := float64(mebibytes), []string{"MiB", "GiB", "TiB", "PiB"}
+	amount := float64(mebibytes)
+	units := []string{"MiB", "GiB", "TiB", "PiB"}
 	for math.Round(amount) >= 1024 && len(units) > 1 {
-		amount, units = amount/1024, units[1:]
+		amount = amount / 1024
+		units = units[1:]
 	}
 	return Decimal(amount) + " " + units[0]
 }

@@ -96,10 +96,12 @@ func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 	if err != nil {
 		return f, err
 	}
-	if f.tables, err = collect[table](ctx, conn, tablesQuery); err != nil {
+	f.tables, err = collect[table](ctx, conn, tablesQuery)
+	if err != nil {
 		return f, err
 	}
-	if f.openFunctions, err = collect[function](ctx, conn, openFunctionsQuery); err != nil {
+	f.openFunctions, err = collect[function](ctx, conn, openFunctionsQuery)
+	if err != nil {
 		return f, err
 	}
 	if slices.Contains(f.schemas, versionSchema) && slices.Contains(f.actsAs, database.RoleOwner) {

@@ -132,7 +132,8 @@ func loginsOf(source fleet.Source) []string {
 func retryDeadlocks(ctx context.Context, do func(context.Context) error) (err error) {
 	const attempts = 5
 	for range attempts {
-		if err = do(ctx); !hasCode(err, deadlock) {
+		err = do(ctx)
+		if !hasCode(err, deadlock) {
 			break
 		}
 	}

@@ -100,7 +100,7 @@ func TestConvertingStopsAtAnOperatorsViewOfOurs(t *testing.T) {
 	db := releases.Schema14OldLayout.Load(t)
 	require.NoError(t, db.Exec(t.Context(), "CREATE VIEW public.report AS SELECT count(*) FROM tenant.cluster_snapshots"))
 	before := everything(t, db)
-	require.ErrorContains(t, convert(t, db), "view public.report")
+	require.ErrorContains(t, convert(t, db), "view report depends on view tenant.cluster_snapshots")
 	assert.Equal(t, before, everything(t, db))
 }
 

@@ -64,10 +64,12 @@ func (o Once) Run(ctx context.Context) (report Report, _ error) {
 		return report, err
 	}
 	clusters = slices.DeleteFunc(clusters, func(c store.BackfillCluster) bool { return o.Cluster != nil && c.ID != *o.Cluster })
-	if report, err = o.catchUp(ctx, clusters, owner); err != nil {
+	report, err = o.catchUp(ctx, clusters, owner)
+	if err != nil {
 		return report, err
 	}
-	if _, err = o.takeStock(ctx, owner); err != nil {
+	_, err = o.takeStock(ctx, owner)
+	if err != nil {
 		return report, err
 	}
 	report.Seconds = time.Since(started).Seconds()

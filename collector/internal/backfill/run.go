@@ -40,7 +40,8 @@ func (w Worker) Run(ctx context.Context) error {
 		Help: "Hours of all clusters that are within HISTORY_BACKFILL and not read: waiting, or blocked by a shoot that is asleep or failing. Only the leader exports it.",
 	}, []string{"state"})
 	w.Metrics.MustRegister(requests, unread)
-	read, failed := requests.WithLabelValues("read"), requests.WithLabelValues("failed")
+	read := requests.WithLabelValues("read")
+	failed := requests.WithLabelValues("failed")
 
 	queues := newSeeds(func(ctx context.Context, cluster store.BackfillCluster) Result {
 		result, err := w.takeStep(ctx, cluster.ID, nil)

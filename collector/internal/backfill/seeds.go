@@ -13,7 +13,8 @@ import (
 
 const (
 	// Each seed gets one request at a time, and no more than this many a second after a burst.
-	requestsPerSecond, requestBurst = 4, 20
+	requestsPerSecond = 4
+	requestBurst      = 20
 	// seedsAtOnce bounds the requests in flight.
 	seedsAtOnce = 16
 )
@@ -79,6 +80,7 @@ func (s *seeds) next(seed string, again []store.BackfillCluster) (_ store.Backfi
 		delete(s.busy, seed)
 		return store.BackfillCluster{}, false
 	}
-	s.waiting[seed], s.busy[seed] = queue[1:], queue[0].ID
+	s.waiting[seed] = queue[1:]
+	s.busy[seed] = queue[0].ID
 	return queue[0], true
 }

@@ -54,7 +54,8 @@ func (b *Backfiller) takeStep(ctx context.Context, cluster uuid.UUID, hand *byHa
 		return Result{}, err
 	}
 	s := &step{plan: b.planStep(last, facts, hand), learnt: map[time.Time]history.Period{}}
-	if s.sleeps, err = b.Store.Sleeps(ctx, cluster); err != nil {
+	s.sleeps, err = b.Store.Sleeps(ctx, cluster)
+	if err != nil {
 		return Result{}, err
 	}
 	before := s.UnreadHours()

@@ -30,12 +30,14 @@ func (s *Syncer) Worker(logger *slog.Logger, registerer prometheus.Registerer) f
 		Help: "Syncs of the catalog, by outcome: completed or failed.",
 	}, []string{"outcome"})
 	registerer.MustRegister(syncs)
-	completed, failed := syncs.WithLabelValues("completed"), syncs.WithLabelValues("failed")
+	completed := syncs.WithLabelValues("completed")
+	failed := syncs.WithLabelValues("failed")
 
 	return func(ctx context.Context) error {
 		var took time.Duration
 		for r := (syncOptions{}); ctx.Err() == nil; r.minimumAge = period(s.Interval, took) {
-			pause, began := s.Interval/checksPerInterval, time.Now()
+			pause := s.Interval / checksPerInterval
+			began := time.Now()
 			summary, err := s.syncWith(ctx, r)
 			if summary != nil {
 				took = time.Since(began)

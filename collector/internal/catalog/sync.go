@@ -135,20 +135,24 @@ type syncTx struct {
 
 func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOptions) (_ *Summary, err error) {
 	t := &syncTx{Syncer: s, syncOptions: r, tx: tx}
-	if t.last, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
+	t.last, err = tx.LastBeat(ctx, fleet.WorkerCatalog)
+	if err != nil {
 		return nil, err
 	}
 	claimed, err := tx.Claim(ctx, fleet.Heartbeat{Worker: fleet.WorkerCatalog, Interval: s.Interval}, r.minimumAge)
 	if !claimed || err != nil {
 		return nil, err
 	}
-	if t.now, err = tx.LastBeat(ctx, fleet.WorkerCatalog); err != nil {
+	t.now, err = tx.LastBeat(ctx, fleet.WorkerCatalog)
+	if err != nil {
 		return nil, err
 	}
-	if t.keeper, err = tx.Keeper(ctx); err != nil {
+	t.keeper, err = tx.Keeper(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if t.authority, err = s.authorityOver(t.keeper, t.now); err != nil {
+	t.authority, err = s.authorityOver(t.keeper, t.now)
+	if err != nil {
 		return nil, err
 	}
 	view, err := t.copyGarden(ctx)
@@ -176,7 +180,8 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 			return nil, err
 		}
 	}
-	if summary.Changed, err = t.writeDifferences(ctx, organizations, clusters); err != nil {
+	summary.Changed, err = t.writeDifferences(ctx, organizations, clusters)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.putKeeper(ctx); err != nil {
@@ -207,7 +212,8 @@ func (t *syncTx) copyShoots(ctx context.Context, view gardenconn.View) (err erro
 	if t.Garden != nil && view.Identity == nil && t.listing != nil {
 		return fmt.Errorf("read the garden: %s", view.Readings[fleet.ResourceShoots].Error)
 	}
-	if t.stored, err = t.tx.StoredShoots(ctx); err != nil {
+	t.stored, err = t.tx.StoredShoots(ctx)
+	if err != nil {
 		return err
 	}
 	if view.Identity != nil {

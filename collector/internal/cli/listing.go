@@ -45,7 +45,8 @@ func showOrSet(ctx context.Context, source listing.Source, args []string) error 
 	if len(args) == 0 {
 		return listing.Show(ctx, source, os.Stdout)
 	}
-	organization, listed := strings.TrimSpace(args[0]), args[1] == "on"
+	organization := strings.TrimSpace(args[0])
+	listed := args[1] == "on"
 	if err := listing.Set(ctx, source, organization, listed); err != nil {
 		return err
 	}

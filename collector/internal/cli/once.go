@@ -21,8 +21,11 @@ func prepareOnce(flags *flag.FlagSet) action {
 			if err := p.refuseMock(ctx); err != nil {
 				return err
 			}
-			round.Catalog, round.Collector, round.Reconciler = p.syncer, p.collector, p.mode
-			round.Workers, round.Heartbeat = int(p.settings.Workers), p.heartbeat
+			round.Catalog = p.syncer
+			round.Collector = p.collector
+			round.Reconciler = p.mode
+			round.Workers = int(p.settings.Workers)
+			round.Heartbeat = p.heartbeat
 			report, err := round.Run(ctx)
 			if err != nil {
 				return err

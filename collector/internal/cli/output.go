@@ -15,7 +15,8 @@ import (
 func clusterFlag(flags *flag.FlagSet, verb string, into *string) {
 	// An unset variable in `--cluster "$ID"` must not widen the command to the whole fleet.
 	flags.Func("cluster", verb+" only this cluster, by id or as ORG/NAME", func(value string) error {
-		if *into = strings.TrimSpace(value); *into == "" {
+		*into = strings.TrimSpace(value)
+		if *into == "" {
 			return errors.New("it takes an id or ORG/NAME")
 		}
 		return nil

@@ -76,13 +76,16 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 	if err != nil {
 		return err
 	}
-	if p.pool, err = open(ctx, config.CatalogSettings, database.Options{Application: "fleetview-collector", MaxConns: poolSize}); err != nil {
+	p.pool, err = open(ctx, config.CatalogSettings, database.Options{Application: "fleetview-collector", MaxConns: poolSize})
+	if err != nil {
 		return err
 	}
 	defer p.pool.Close()
 
 	return from.withSyncer(ctx, p.pool, config.CatalogSettings, func(syncer *catalog.Syncer) error {
-		p.garden, p.syncer, p.mode = from.garden, syncer, newMode(config, from.garden, syncer)
+		p.garden = from.garden
+		p.syncer = syncer
+		p.mode = newMode(config, from.garden, syncer)
 		p.collector = &inventory.Collector{Store: syncer.Store, Shoots: p.mode, Timeout: config.Timeout.Duration}
 		if syncer.Labelled && syncer.Garden != nil {
 			p.collector.HasClaim = syncer.Garden.HasClaim

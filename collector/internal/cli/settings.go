@@ -34,7 +34,8 @@ type Settings struct {
 type wholeHours struct{ time.Duration }
 
 func (w *wholeHours) UnmarshalText(text []byte) (err error) {
-	if w.Duration, err = time.ParseDuration(string(text)); err != nil || w.Duration < 0 || w.Duration%time.Hour != 0 {
+	w.Duration, err = time.ParseDuration(string(text))
+	if err != nil || w.Duration < 0 || w.Duration%time.Hour != 0 {
 		return fmt.Errorf("%q is not a whole number of hours", text)
 	}
 	return nil

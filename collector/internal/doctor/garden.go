@@ -45,7 +45,8 @@ func (g Garden) member() bool { return g.plain() && len(g.Settings.Namespaces) >
 
 // CheckGarden implements GardenChecker.
 func (g Garden) CheckGarden(ctx context.Context, report *Report) {
-	follows, selector := "Shoots and Projects", garden.ClusterIDLabel
+	follows := "Shoots and Projects"
+	selector := garden.ClusterIDLabel
 	if g.plain() {
 		selector = ""
 	}
@@ -147,9 +148,11 @@ func (g Garden) gardenWide() []expectation {
 		{garden.Action{Verb: "patch", Group: group, Resource: "shoots"}, false, narrow},
 		{garden.Action{Verb: "create", Group: group, Resource: "shoots", Subresource: "adminkubeconfig"}, false, narrow},
 	}
-	followed, grant := []garden.Action{{Resource: "shoots"}, {Resource: "projects"}}, "Install our garden chart, which grants it."
+	followed := []garden.Action{{Resource: "shoots"}, {Resource: "projects"}}
+	grant := "Install our garden chart, which grants it."
 	if g.member() {
-		followed, grant = nil, "Make this identity a member of the project, or correct GARDEN_NAMESPACES."
+		followed = nil
+		grant = "Make this identity a member of the project, or correct GARDEN_NAMESPACES."
 		for _, namespace := range g.Settings.Namespaces {
 			followed = append(followed, garden.Action{Resource: "shoots", Namespace: namespace})
 		}
@@ -174,7 +177,8 @@ func (g Garden) landscape() (all []expectation) {
 func expectWatch(resources []garden.Action, fix string) (all []expectation) {
 	for _, action := range resources {
 		for _, verb := range []string{"list", "watch"} {
-			action.Verb, action.Group = verb, group
+			action.Verb = verb
+			action.Group = group
 			all = append(all, expectation{action, true, fix})
 		}
 	}

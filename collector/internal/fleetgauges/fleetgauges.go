@@ -71,7 +71,8 @@ type reading struct {
 
 func (g gauges) read(ctx context.Context) (reading, error) {
 	return fleetstore.Read(ctx, g.pool, func(reader *fleetstore.Reader) (reading, error) {
-		r, errs := reading{Freshness: reader.Freshness}, [5]error{}
+		r := reading{Freshness: reader.Freshness}
+		errs := [5]error{}
 		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{Breakdowns: true, Seeds: true})
 		r.organizations, errs[1] = reader.CountOrganizations(ctx)
 		r.findings, errs[2] = reader.CountOpenFindings(ctx)

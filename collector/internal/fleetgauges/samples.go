@@ -27,7 +27,8 @@ func (s samples) add(description *prometheus.Desc, label string, value int64) {
 }
 
 func (r reading) samples() samples {
-	s, summary := samples{}, fleetstore.Summarize(r.groups)
+	s := samples{}
+	summary := fleetstore.Summarize(r.groups)
 	for description, value := range map[*prometheus.Desc]*int64{
 		organizations: &r.organizations, projects: &summary.Projects,
 		namespaces: summary.Namespaces.Value(), unknownNamespaces: new(summary.Namespaces.Missing()),
@@ -98,10 +99,12 @@ func (s samples) addFindings(r reading) {
 
 func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleetstore.Freshness) {
 	worker := string(heartbeat.Worker)
-	if s.add(heartbeatOverdue, worker, 0); heartbeat.Overdue {
+	s.add(heartbeatOverdue, worker, 0)
+	if heartbeat.Overdue {
 		s.add(heartbeatOverdue, worker, 1)
 	}
-	if s.add(heartbeatFault, worker, 0); heartbeat.Fault != "" {
+	s.add(heartbeatFault, worker, 0)
+	if heartbeat.Fault != "" {
 		s.add(heartbeatFault, worker, 1)
 	}
 	if heartbeat.Beat != nil {

@@ -130,7 +130,8 @@ func (m *maintenance) record(of fleet.ForcedUpgrade, from string, d decision) {
 	step := fleet.UpgradeStep{From: from, To: d.to, Expires: d.expires, WindowStart: new(m.window.start), WindowEnd: new(m.window.end), Obstacle: d.obstacle}
 	step.Due = cmp.Or(step.Expires, step.WindowStart)
 	if d.to != "" {
-		a, b := semver.MustParse(from), semver.MustParse(d.to)
+		a := semver.MustParse(from)
+		b := semver.MustParse(d.to)
 		step.Minor = a.Major() != b.Major() || a.Minor() != b.Minor()
 	}
 	i := slices.IndexFunc(m.upgrades, func(u fleet.ForcedUpgrade) bool { return u.Component == of.Component && u.Worker == of.Worker })

@@ -39,7 +39,8 @@ func NewProfile(spec gardener.CloudProfileSpec) *Profile {
 	})
 	slices.SortFunc(p.dates, time.Time.Compare)
 	p.dates = slices.CompactFunc(p.dates, time.Time.Equal)
-	p.periods, p.fault = make([]*rules, len(p.dates)+1), faultIn("Its cloud profile", names)
+	p.periods = make([]*rules, len(p.dates)+1)
+	p.fault = faultIn("Its cloud profile", names)
 	if len(p.dates)*len(names) > maxDatesTimesVersions {
 		p.fault = fmt.Sprintf("Its cloud profile has %d versions and %d dates, which is too many to play through.", len(names), len(p.dates))
 	}
@@ -97,7 +98,8 @@ const yearsBack = 400
 // specAt returns a copy in which each version has only the stage that it is in at t, moved back by yearsBack.
 func (p *Profile) specAt(t time.Time) gardener.CloudProfileSpec {
 	spec := p.spec
-	spec.Kubernetes.Versions, spec.MachineImages = slices.Clone(spec.Kubernetes.Versions), slices.Clone(spec.MachineImages)
+	spec.Kubernetes.Versions = slices.Clone(spec.Kubernetes.Versions)
+	spec.MachineImages = slices.Clone(spec.MachineImages)
 	for i, image := range spec.MachineImages {
 		spec.MachineImages[i].Versions = slices.Clone(image.Versions)
 		if image.UpdateStrategy == nil {

@@ -61,8 +61,10 @@ func decide(entry *gardener.ExpirableVersion, auto bool, choose func(forced bool
 	}
 	if d.forced || auto {
 		var err error
-		if d.to, err = choose(d.forced); err != nil {
-			d.to, d.obstacle = "", "The cloud profile has no next version to upgrade to."
+		d.to, err = choose(d.forced)
+		if err != nil {
+			d.to = ""
+			d.obstacle = "The cloud profile has no next version to upgrade to."
 		}
 	}
 	return d
@@ -102,7 +104,8 @@ func (r *rules) image(pool fleet.WorkerPool, kubelet string, auto bool) decision
 		var stops string
 		machine := helper.FindMachineTypeByName(r.profile.Spec.MachineTypes, pool.MachineType)
 		if machine == nil {
-			machine, stops = &gardener.MachineType{}, fmt.Sprintf("The cloud profile lacks the machine type %s, so Gardener stops updating images there.", pool.MachineType)
+			machine = &gardener.MachineType{}
+			stops = fmt.Sprintf("The cloud profile lacks the machine type %s, so Gardener stops updating images there.", pool.MachineType)
 		}
 
 		usable := maintenancehelper.FilterMachineImageVersions(&image, worker, semver.MustParse(kubelet), machine, r.profile.Spec.MachineCapabilities)

@@ -23,7 +23,8 @@ func Find(live []store.LiveCluster, reference string) (store.LiveCluster, error)
 	var ids []string
 	for _, cluster := range live {
 		if (isID && cluster.ID == id) || cluster.Organization+"/"+cluster.Name == reference {
-			found, ids = cluster, append(ids, cluster.ID.String())
+			found = cluster
+			ids = append(ids, cluster.ID.String())
 		}
 	}
 	switch len(ids) {

@@ -29,7 +29,8 @@ func Map(contents fleet.Contents, found shootmetrics.Inventory) fleet.Collection
 	}
 	switch state := found.Jobs.TenantMetrics; c.PodsSource {
 	case fleet.PodsFromKubelet:
-		c.SourceReason, c.PodsNodesCovered = sourceReasons[state], &found.Pods.Coverage.Covered
+		c.SourceReason = sourceReasons[state]
+		c.PodsNodesCovered = &found.Pods.Coverage.Covered
 	case fleet.PodsUnknown:
 		c.SourceReason = sourceReasons[state]
 	case fleet.PodsFromKubeState:
@@ -64,7 +65,8 @@ func mapPools(pools []fleet.Pool, found shootmetrics.Inventory) (known map[uuid.
 	poolsNamed := make(map[string]int, len(pools))
 	unmatched = found.Nodes.Total
 	for _, pool := range pools {
-		if poolsNamed[pool.Worker]++; poolsNamed[pool.Worker] == 1 {
+		poolsNamed[pool.Worker]++
+		if poolsNamed[pool.Worker] == 1 {
 			unmatched -= found.Pools[pool.Worker].Total
 		}
 	}
@@ -91,12 +93,15 @@ func nameNamespaces(project uuid.UUID, byName map[string]int32) (*fleet.NamedNam
 	row := func(name string) fleet.Namespace {
 		return fleet.Namespace{ID: uuid.NewSHA1(project, []byte(name)), ProjectID: project, Name: name, NameOnCluster: name}
 	}
-	named, pods, rest := &fleet.NamedNamespaces{Count: int32(len(byName))}, map[uuid.UUID]int32{}, row(otherNamespaces)
+	named := &fleet.NamedNamespaces{Count: int32(len(byName))}
+	pods := map[uuid.UUID]int32{}
+	rest := row(otherNamespaces)
 	largestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(byName[b], byName[a]), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(byName), largestFirst) {
 		if len(named.Rows) < fleet.MaxNamespaces && len(validation.IsDNS1123Label(name)) == 0 {
 			own := row(name)
-			named.Rows, pods[own.ID] = append(named.Rows, own), byName[name]
+			named.Rows = append(named.Rows, own)
+			pods[own.ID] = byName[name]
 		} else {
 			rest.Summed++
 			pods[rest.ID] += byName[name]

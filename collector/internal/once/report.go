@@ -80,7 +80,8 @@ func newClusterReport(cluster store.LiveCluster, result inventory.Result) Cluste
 }
 
 func (r *Report) tally(took time.Duration) {
-	r.Seconds, r.FailuresByKind = took.Round(time.Millisecond).Seconds(), map[fleet.FailureKind]int{}
+	r.Seconds = took.Round(time.Millisecond).Seconds()
+	r.FailuresByKind = map[fleet.FailureKind]int{}
 	for _, cluster := range r.Clusters {
 		switch cluster.Outcome {
 		case inventory.Collected:

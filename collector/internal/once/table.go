@@ -73,15 +73,20 @@ func (r Report) WriteTable(out io.Writer) error {
 }
 
 func (c ClusterReport) writeRow(table io.Writer) {
-	nodes, pods, note := "-", "-", ""
+	nodes := "-"
+	pods := "-"
+	note := ""
 	switch c.Outcome {
 	case inventory.Collected:
-		nodes, note = fmt.Sprintf("%d/%d", *c.NodesReady, *c.Nodes), "none, so pods are unknown"
+		nodes = fmt.Sprintf("%d/%d", *c.NodesReady, *c.Nodes)
+		note = "none, so pods are unknown"
 		if c.Pods != nil {
-			pods, note = fmt.Sprint(*c.Pods), string(*c.PodsSource)
+			pods = fmt.Sprint(*c.Pods)
+			note = string(*c.PodsSource)
 		}
 		if note == string(fleet.PodsFromKubelet) {
-			pods, note = "~"+pods, note+" (approximate)"
+			pods = "~" + pods
+			note += " (approximate)"
 		}
 	case inventory.Hibernated:
 		note = "(hibernated)"

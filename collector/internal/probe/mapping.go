@@ -12,7 +12,8 @@ import (
 
 // mapping shows what a collection would store, by way of the very same snapshot.
 func (p Steps) mapping(contents fleet.Contents, found shootmetrics.Inventory) {
-	mapped, projects := inventory.Map(contents, found), contents.ProjectNames()
+	mapped := inventory.Map(contents, found)
+	projects := contents.ProjectNames()
 	p.podSource(mapped.Snapshot)
 	slices.SortFunc(contents.Pools, func(a, b fleet.Pool) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(contents.Namespaces, func(a, b fleet.Namespace) int { return cmp.Compare(a.NameOnCluster, b.NameOnCluster) })

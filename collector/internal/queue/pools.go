@@ -52,7 +52,8 @@ type workerPool struct {
 
 // newWorkerPools divides the workers. A central store is fast or slow for all clusters alike, so there no attempt has to give way.
 func newWorkerPools(workers int, central bool) map[string]*workerPool {
-	failing, slow := max(1, workers/8), max(1, workers/4)
+	failing := max(1, workers/8)
+	slow := max(1, workers/4)
 	pools := map[string]*workerPool{}
 	for queue, size := range map[string]int{healthyQueue: max(1, workers-failing-slow), failingQueue: failing, slowQueue: slow} {
 		p := &workerPool{size: size}
@@ -79,7 +80,8 @@ func (p *workerPool) admit(ctx context.Context, seed string) (release func(), ad
 		ctx, cancel := context.WithDeadline(ctx, last.(time.Time).Add(stuckAfter))
 		defer cancel()
 		var err error
-		if release, err = p.seeds.Take(ctx, seed, 1); err != nil {
+		release, err = p.seeds.Take(ctx, seed, 1)
+		if err != nil {
 			return nil, false
 		}
 	}

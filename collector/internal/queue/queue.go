@@ -30,7 +30,10 @@ const (
 )
 
 // The queues poll, because LISTEN hears nothing behind a pooler. River's default cooldown would let each worker start only ten jobs a second.
-const pollInterval, fetchCooldown = 500 * time.Millisecond, 15 * time.Millisecond
+const (
+	pollInterval  = 500 * time.Millisecond
+	fetchCooldown = 15 * time.Millisecond
+)
 
 // whileUnfinished leaves out `completed`, which River's default includes and which would block the next round.
 var whileUnfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{

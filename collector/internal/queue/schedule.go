@@ -40,7 +40,10 @@ type scheduleWorker struct {
 }
 
 // A pass reads every cluster and every job. In a large fleet it rests for restFactor times as long as that took, up to maxRest.
-const restFactor, maxRest = 200, 5 * time.Second
+const (
+	restFactor = 200
+	maxRest    = 5 * time.Second
+)
 
 func (w *scheduleWorker) Work(ctx context.Context, _ *river.Job[scheduleArgs]) error {
 	if time.Now().Before(w.restUntil) {

@@ -46,12 +46,14 @@ func Findings(clusters []fleet.Cluster, listing Listing) []fleet.Disagreement {
 	// A Project that loses its label mends nothing.
 	for _, shoot := range listing.Foreign {
 		if finding, found := shootFinding(shoot, known, listing.At); found {
-			finding.Certainty, finding.Detail = fleet.Moot, finding.Detail+" Its namespace is no longer one of ours."
+			finding.Certainty = fleet.Moot
+			finding.Detail += " Its namespace is no longer one of ours."
 			findings = append(findings, finding)
 		}
 	}
 
-	claims, foreignClaims := claimsOf(listing.Ours), claimsOf(listing.Foreign)
+	claims := claimsOf(listing.Ours)
+	foreignClaims := claimsOf(listing.Foreign)
 	for _, cluster := range clusters {
 		if !cluster.Live {
 			continue
@@ -91,17 +93,22 @@ func newerThan(listedAt time.Time, cluster fleet.Cluster, shoots ...fleet.ShootF
 
 func shootFinding(shoot fleet.ShootFacts, known map[uuid.UUID]*fleet.Cluster, listedAt time.Time) (fleet.Disagreement, bool) {
 	id, valid := shoot.LabelledCluster()
-	cluster, exists := fleet.OrZero(known[id]), known[id] != nil
+	cluster := fleet.OrZero(known[id])
+	exists := known[id] != nil
 	finding := fleet.Disagreement{Subject: shoot.UID, ShootUID: shoot.UID, Certainty: certaintyOf(shoot.Created.After(listedAt))}
 	switch {
 	case shoot.ClusterLabel == nil:
-		finding.Kind, finding.Detail = fleet.ShootUnlabeled, fmt.Sprintf("Shoot %s has no %s label.", shoot, garden.ClusterIDLabel)
+		finding.Kind = fleet.ShootUnlabeled
+		finding.Detail = fmt.Sprintf("Shoot %s has no %s label.", shoot, garden.ClusterIDLabel)
 	case !valid:
-		finding.Kind, finding.Detail = fleet.ShootInvalidClusterID, fmt.Sprintf("Shoot %s has the cluster id %q, which is no UUID.", shoot, *shoot.ClusterLabel)
+		finding.Kind = fleet.ShootInvalidClusterID
+		finding.Detail = fmt.Sprintf("Shoot %s has the cluster id %q, which is no UUID.", shoot, *shoot.ClusterLabel)
 	case !exists:
-		finding.Kind, finding.Detail = fleet.ShootWithoutCluster, fmt.Sprintf("Shoot %s claims cluster %s, which the database has never had.", shoot, id)
+		finding.Kind = fleet.ShootWithoutCluster
+		finding.Detail = fmt.Sprintf("Shoot %s claims cluster %s, which the database has never had.", shoot, id)
 	case !cluster.Live && !cluster.System:
-		finding.Kind, finding.ClusterID = fleet.ShootOfDeletedCluster, id.String()
+		finding.Kind = fleet.ShootOfDeletedCluster
+		finding.ClusterID = id.String()
 		finding.Certainty = certaintyOf(newerThan(listedAt, cluster, shoot) || beingDeleted(cluster, shoot, listedAt))
 		finding.Detail = fmt.Sprintf("The cluster is deleted, but Gardener is not deleting Shoot %s.", shoot)
 		if shoot.Deleting() {
@@ -142,14 +149,16 @@ func claimsFinding(cluster fleet.Cluster, shoots, foreign []fleet.ShootFacts, li
 			names[i] = shoot.String()
 		}
 		slices.Sort(names)
-		finding.Kind, finding.Detail = fleet.ClusterWithSeveralShoots, fmt.Sprintf("%d Shoots claim the cluster: %s.", len(names), strings.Join(names, ", "))
+		finding.Kind = fleet.ClusterWithSeveralShoots
+		finding.Detail = fmt.Sprintf("%d Shoots claim the cluster: %s.", len(names), strings.Join(names, ", "))
 	case len(foreign) > 0:
 		excused = excused || !synced(cluster) || listedAt.Sub(foreign[0].Created) < namespaceLag
 		finding.Detail = fmt.Sprintf("Only Shoot %s, outside our garden namespaces, carries the cluster's id.", foreign[0]) + syncNote(cluster)
 	case synced(cluster):
 		finding.Detail = "The cluster's latest sync is completed, but no Shoot carries its id."
 	default:
-		excused, finding.Detail = true, "No Shoot carries the cluster's id."+syncNote(cluster)
+		excused = true
+		finding.Detail = "No Shoot carries the cluster's id." + syncNote(cluster)
 	}
 	finding.Certainty = certaintyOf(excused)
 	return finding, true

@@ -85,7 +85,8 @@ func (r *Reconciler) Pass(ctx context.Context) (*Summary, error) {
 	}
 
 	summary := &Summary{Shoots: len(listing.Ours), Hint: SourceHint(listing.Ours, listing.Foreign)}
-	if summary.Unconfirmed, err = r.suddenLoss(ctx, listing); err == nil && summary.Unconfirmed == 0 {
+	summary.Unconfirmed, err = r.suddenLoss(ctx, listing)
+	if err == nil && summary.Unconfirmed == 0 {
 		err = r.Store.Transact(ctx, func(tx *store.Store) error { return r.record(ctx, tx, listing) })
 	}
 	if err == nil {

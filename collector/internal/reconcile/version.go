@@ -14,12 +14,15 @@ import (
 func versionFinding(cluster fleet.Cluster, shoots []fleet.ShootFacts, listedAt time.Time) (fleet.Disagreement, bool) {
 	finding := fleet.Disagreement{Kind: fleet.VersionMismatch, Subject: cluster.ID.String(), ClusterID: cluster.ID.String(), Certainty: fleet.Unjudged}
 	if len(shoots) != 1 {
-		finding.Certainty, finding.Detail = fleet.Moot, fmt.Sprintf("The versions cannot be compared now, because %d Shoots claim the cluster.", len(shoots))
+		finding.Certainty = fleet.Moot
+		finding.Detail = fmt.Sprintf("The versions cannot be compared now, because %d Shoots claim the cluster.", len(shoots))
 		return finding, true
 	}
-	shoot, requested := shoots[0], fleet.OrZero(cluster.RequestedVersion)
+	shoot := shoots[0]
+	requested := fleet.OrZero(cluster.RequestedVersion)
 	finding.ShootUID = shoot.UID
-	wanted, running := minorOf(requested), minorOf(shoot.KubernetesVersion)
+	wanted := minorOf(requested)
+	running := minorOf(shoot.KubernetesVersion)
 	var verdict string
 	switch order := slices.Compare(running, wanted); {
 	case shoot.Undecodable != "" && order != 0:

@@ -77,14 +77,16 @@ func (s *Store) Pools(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]
 
 // PutClusters adds or overwrites clusters. Whatever else is in them than their contents is marked deleted.
 func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, contents map[uuid.UUID]fleet.Contents, digest func(fleet.Cluster) int64) (err error) {
-	rows, ids := make([]db.ClusterUpsertParams, len(clusters)), make([]uuid.UUID, len(clusters))
+	rows := make([]db.ClusterUpsertParams, len(clusters))
+	ids := make([]uuid.UUID, len(clusters))
 	for i, c := range clusters {
 		var syncError *string
 		if c.FailedSync != nil {
 			syncError = &c.FailedSync.Error
 		}
 		size := contents[c.ID].Size()
-		ids[i], rows[i] = c.ID, db.ClusterUpsertParams{
+		ids[i] = c.ID
+		rows[i] = db.ClusterUpsertParams{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			System: c.System, Live: c.Live, Created: c.Created, Deleted: c.Deleted,
 			Status: string(c.Status), StatusMessage: c.StatusMessage, NeedsAttention: c.NeedsAttention(), NeedsAttentionSince: c.NeedsAttentionSince,
@@ -104,18 +106,24 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 }
 
 func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents map[uuid.UUID]fleet.Contents) error {
-	pools, projects := db.NodePoolReplaceParams{Clusters: clusters}, db.ProjectReplaceParams{Clusters: clusters}
+	pools := db.NodePoolReplaceParams{Clusters: clusters}
+	projects := db.ProjectReplaceParams{Clusters: clusters}
 	var spaces db.NamespaceReplaceParams
 	for _, cluster := range clusters {
 		for _, p := range contents[cluster].Pools {
-			pools.Ids, pools.ClusterIds = append(pools.Ids, p.ID), append(pools.ClusterIds, cluster)
-			pools.Names, pools.Workers = append(pools.Names, p.Name), append(pools.Workers, p.Worker)
+			pools.Ids = append(pools.Ids, p.ID)
+			pools.ClusterIds = append(pools.ClusterIds, cluster)
+			pools.Names = append(pools.Names, p.Name)
+			pools.Workers = append(pools.Workers, p.Worker)
 			pools.MachineTypes = append(pools.MachineTypes, fleet.OrZero(p.MachineType))
-			pools.Minimums, pools.Maximums = append(pools.Minimums, p.AutoscaleMin), append(pools.Maximums, p.AutoscaleMax)
+			pools.Minimums = append(pools.Minimums, p.AutoscaleMin)
+			pools.Maximums = append(pools.Maximums, p.AutoscaleMax)
 		}
 		for _, p := range contents[cluster].Projects {
-			projects.Ids, projects.ClusterIds = append(projects.Ids, p.ID), append(projects.ClusterIds, cluster)
-			projects.Names, projects.Aliases = append(projects.Names, p.Name), append(projects.Aliases, p.Alias)
+			projects.Ids = append(projects.Ids, p.ID)
+			projects.ClusterIds = append(projects.ClusterIds, cluster)
+			projects.Names = append(projects.Names, p.Name)
+			projects.Aliases = append(projects.Aliases, p.Alias)
 		}
 		if contents[cluster].NamespaceProject == nil {
 			addNamespaces(&spaces, cluster, contents[cluster].Namespaces)
@@ -128,10 +136,14 @@ func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents 
 func addNamespaces(to *db.NamespaceReplaceParams, cluster uuid.UUID, namespaces []fleet.Namespace) {
 	to.Clusters = append(to.Clusters, cluster)
 	for _, n := range namespaces {
-		to.Ids, to.ClusterIds = append(to.Ids, n.ID), append(to.ClusterIds, cluster)
-		to.ProjectIds, to.Names = append(to.ProjectIds, n.ProjectID), append(to.Names, n.Name)
-		to.NamesOnCluster, to.HashedNames = append(to.NamesOnCluster, n.NameOnCluster), append(to.HashedNames, n.HashedName)
-		to.Ambiguous, to.Summed = append(to.Ambiguous, n.Ambiguous), append(to.Summed, n.Summed)
+		to.Ids = append(to.Ids, n.ID)
+		to.ClusterIds = append(to.ClusterIds, cluster)
+		to.ProjectIds = append(to.ProjectIds, n.ProjectID)
+		to.Names = append(to.Names, n.Name)
+		to.NamesOnCluster = append(to.NamesOnCluster, n.NameOnCluster)
+		to.HashedNames = append(to.HashedNames, n.HashedName)
+		to.Ambiguous = append(to.Ambiguous, n.Ambiguous)
+		to.Summed = append(to.Summed, n.Summed)
 	}
 }
 

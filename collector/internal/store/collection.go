@@ -95,7 +95,8 @@ func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.C
 // end writes an attempt's result together with its events.
 func (s *Store) end(ctx context.Context, events []fleet.Event, write func(tx *Store) (bool, error)) (written bool, err error) {
 	err = s.Transact(ctx, func(tx *Store) error {
-		if written, err = write(tx); !written || err != nil {
+		written, err = write(tx)
+		if !written || err != nil {
 			return err
 		}
 		return tx.AddEvents(ctx, events...)

@@ -16,10 +16,14 @@ func (s *Store) AddEvents(ctx context.Context, events ...fleet.Event) error {
 	}
 	var r db.EventAddParams
 	for _, e := range events {
-		r.Times, r.Kinds = append(r.Times, orEpoch(&e.Time)), append(r.Kinds, string(e.Kind))
-		r.ClusterIds, r.OrganizationIds = append(r.ClusterIds, idText(e.ClusterID)), append(r.OrganizationIds, idText(e.OrganizationID))
-		r.Froms, r.Tos = append(r.Froms, text.Line(e.From, fleet.MaxDescription)), append(r.Tos, text.Line(e.To, fleet.MaxDescription))
-		r.Messages, r.SourceIds = append(r.Messages, text.Line(e.Message, fleet.MaxDescription)), append(r.SourceIds, idText(e.SourceID))
+		r.Times = append(r.Times, orEpoch(&e.Time))
+		r.Kinds = append(r.Kinds, string(e.Kind))
+		r.ClusterIds = append(r.ClusterIds, idText(e.ClusterID))
+		r.OrganizationIds = append(r.OrganizationIds, idText(e.OrganizationID))
+		r.Froms = append(r.Froms, text.Line(e.From, fleet.MaxDescription))
+		r.Tos = append(r.Tos, text.Line(e.To, fleet.MaxDescription))
+		r.Messages = append(r.Messages, text.Line(e.Message, fleet.MaxDescription))
+		r.SourceIds = append(r.SourceIds, idText(e.SourceID))
 	}
 	return failed("write events", s.queries.EventAdd(ctx, r))
 }

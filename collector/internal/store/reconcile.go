@@ -14,9 +14,14 @@ import (
 func (s *Store) PutFindings(ctx context.Context, disagreements []fleet.Disagreement, listedAt time.Time) error {
 	r := db.FindingReplaceParams{ListedAt: listedAt, VersionKind: string(fleet.VersionMismatch)}
 	for _, d := range disagreements {
-		r.Kinds, r.Subjects, r.Details = append(r.Kinds, string(d.Kind)), append(r.Subjects, d.Subject), append(r.Details, d.Detail)
-		r.ClusterIds, r.ShootUids, r.Owners = append(r.ClusterIds, d.ClusterID), append(r.ShootUids, d.ShootUID), append(r.Owners, idText(d.NamespaceOwner))
-		r.Judged, r.Sure = append(r.Judged, d.Certainty == fleet.Sure || d.Certainty == fleet.Unsure), append(r.Sure, d.Certainty == fleet.Sure)
+		r.Kinds = append(r.Kinds, string(d.Kind))
+		r.Subjects = append(r.Subjects, d.Subject)
+		r.Details = append(r.Details, d.Detail)
+		r.ClusterIds = append(r.ClusterIds, d.ClusterID)
+		r.ShootUids = append(r.ShootUids, d.ShootUID)
+		r.Owners = append(r.Owners, idText(d.NamespaceOwner))
+		r.Judged = append(r.Judged, d.Certainty == fleet.Sure || d.Certainty == fleet.Unsure)
+		r.Sure = append(r.Sure, d.Certainty == fleet.Sure)
 		r.Moot = append(r.Moot, d.Certainty == fleet.Moot)
 	}
 	changed, err := s.queries.FindingReplace(ctx, r)
@@ -27,7 +32,9 @@ func (s *Store) PutFindings(ctx context.Context, disagreements []fleet.Disagreem
 	for i, f := range changed {
 		events[i] = fleet.Event{Kind: fleet.EventFindingResolved, From: f.Kind, Message: f.Detail, ClusterID: f.ClusterID, OrganizationID: f.NamespaceOrganizationID}
 		if f.Open {
-			events[i].Kind, events[i].From, events[i].To = fleet.EventFindingOpened, "", f.Kind
+			events[i].Kind = fleet.EventFindingOpened
+			events[i].From = ""
+			events[i].To = f.Kind
 		}
 	}
 	return s.AddEvents(ctx, events...)

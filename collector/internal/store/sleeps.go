@@ -18,7 +18,8 @@ func (s *Store) HibernatedShoots(ctx context.Context) (_ HibernatedShoots, seen 
 	rows, err := s.queries.SleepListOpen(ctx)
 	sleepers := make(HibernatedShoots, len(rows))
 	for _, row := range rows {
-		sleepers[row.ClusterID], seen = row.Generation, row.Seen
+		sleepers[row.ClusterID] = row.Generation
+		seen = row.Seen
 	}
 	return sleepers, seen, failed("read who sleeps", err)
 }
@@ -30,7 +31,8 @@ func (s *Store) PutHibernatedShoots(ctx context.Context, ended []uuid.UUID, chan
 	}
 	params := db.SleepUpsertParams{Now: now}
 	for cluster, generation := range changed {
-		params.Clusters, params.Generations = append(params.Clusters, cluster), append(params.Generations, generation)
+		params.Clusters = append(params.Clusters, cluster)
+		params.Generations = append(params.Generations, generation)
 	}
 	return failed("store who sleeps", s.queries.SleepUpsert(ctx, params))
 }

@@ -23,5 +23,7 @@ func PutRatio(into map[string]float64, key string, above, below []float64) {
 	for i := range pairs {
 		pairs[i] = above[i] / below[i]
 	}
-	into[key], into[key+Low], into[key+High] = Median(above)/Median(below), Percentile(pairs, 10), Percentile(pairs, 90)
+	into[key] = Median(above) / Median(below)
+	into[key+Low] = Percentile(pairs, 10)
+	into[key+High] = Percentile(pairs, 90)
 }

@@ -62,15 +62,18 @@ func Measure(ctx context.Context, db postgres.Database, shape Shape) (costs Cost
 		return costs, err
 	}
 	s := &site{Fleet: testfleet.Fleet{Database: db}, shape: shape}
-	if s.prometheus, err = realstack.StartStore(ctx, realstack.Prometheus3, dir); err != nil {
+	s.prometheus, err = realstack.StartStore(ctx, realstack.Prometheus3, dir)
+	if err != nil {
 		return costs, err
 	}
 	defer s.prometheus.Kill()
-	if s.Admin, err = database.Open(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2}); err != nil {
+	s.Admin, err = database.Open(ctx, db.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 2})
+	if err != nil {
 		return costs, err
 	}
 	defer s.Admin.Close()
-	if s.Landscape, err = landscape.Start(landscape.Options{}); err != nil {
+	s.Landscape, err = landscape.Start(landscape.Options{})
+	if err != nil {
 		return costs, err
 	}
 	defer func() { err = errors.Join(err, s.Landscape.Close()) }()
@@ -78,16 +81,19 @@ func Measure(ctx context.Context, db postgres.Database, shape Shape) (costs Cost
 		return costs, err
 	}
 
-	if costs.Snapshot, err = s.collect(ctx, 0, "once"); err != nil {
+	costs.Snapshot, err = s.collect(ctx, 0, "once")
+	if err != nil {
 		return costs, err
 	}
-	if costs.History, err = s.collect(ctx, shape.Hours, "history"); err != nil {
+	costs.History, err = s.collect(ctx, shape.Hours, "history")
+	if err != nil {
 		return costs, err
 	}
 	if err := s.checkHours(ctx); err != nil {
 		return costs, err
 	}
-	if costs.LastHour, err = s.collect(ctx, 1, "history", "--again"); err != nil {
+	costs.LastHour, err = s.collect(ctx, 1, "history", "--again")
+	if err != nil {
 		return costs, err
 	}
 	return costs, s.timeSeries(ctx, &costs)

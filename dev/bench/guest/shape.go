@@ -33,7 +33,8 @@ const (
 	systemPodsOfNode = 6
 	nodeMemory       = 64 << 30
 	// Each container asks for this much.
-	containerCores, containerMemory = 0.1, 128 << 20
+	containerCores  = 0.1
+	containerMemory = 128 << 20
 )
 
 // series has a sample in each minute of its life. A counter grows by its value each second.

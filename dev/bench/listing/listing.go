@@ -69,7 +69,8 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 
 	results := map[string]float64{"listing_ours_bcrypt_wall_ms": figures.Median(withBcrypt.wallMs)}
 	compare := func(name, unit string, baseline, ours []float64) {
-		results["listing_baseline_"+name+unit], results["listing_ours_"+name+unit] = figures.Median(baseline), figures.Median(ours)
+		results["listing_baseline_"+name+unit] = figures.Median(baseline)
+		results["listing_ours_"+name+unit] = figures.Median(ours)
 		figures.PutRatio(results, "listing_"+name+"_ratio", baseline, ours)
 	}
 	compare("bytes", "", lists.bytes, query.bytes)
@@ -103,6 +104,9 @@ func (s *side) measure(ctx context.Context, client string, monitoring *realstack
 	if requests, sent := monitoring.Served(); requests > requestsBefore {
 		r.Bytes = float64(sent-sentBefore) / float64(requests-requestsBefore)
 	}
-	s.counts, s.wallMs, s.cpuMs, s.bytes = r.Counts, append(s.wallMs, figures.Median(r.WallMs)), append(s.cpuMs, r.CPUMs), append(s.bytes, r.Bytes)
+	s.counts = r.Counts
+	s.wallMs = append(s.wallMs, figures.Median(r.WallMs))
+	s.cpuMs = append(s.cpuMs, r.CPUMs)
+	s.bytes = append(s.bytes, r.Bytes)
 	return nil
 }

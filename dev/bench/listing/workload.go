@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	nodeCount, podCount, namespaceCount = 100, 3000, 40
-	podsPerDeployment                   = 5
+	nodeCount         = 100
+	podCount          = 3000
+	namespaceCount    = 40
+	podsPerDeployment = 5
 )
 
 // workload has pods named and labelled as a Deployment's are. They have none of
@@ -31,7 +33,8 @@ func workload() realstack.Workload {
 		if n := deployment % namespaceCount; n > 0 {
 			namespace = fmt.Sprintf("tnt-project%d--team%d", n/4, n%4)
 		}
-		app, hash := fmt.Sprintf("app-%d", deployment), fmt.Sprintf("%010x", random.Int64N(1<<40))
+		app := fmt.Sprintf("app-%d", deployment)
+		hash := fmt.Sprintf("%010x", random.Int64N(1<<40))
 		for range podsPerDeployment {
 			pod := realstack.Pod{
 				Namespace: namespace, Name: fmt.Sprintf("%s-%s-%05x", app, hash, random.IntN(1<<20)), Node: w.Nodes[random.IntN(nodeCount)].Name,
@@ -43,7 +46,8 @@ func workload() realstack.Workload {
 			case chance < 7:
 				pod.Phase = corev1.PodFailed
 			case chance < 10:
-				pod.Phase, pod.Node = corev1.PodPending, ""
+				pod.Phase = corev1.PodPending
+				pod.Node = ""
 			}
 			w.Pods = append(w.Pods, pod)
 		}

@@ -25,14 +25,17 @@ type site struct {
 }
 
 func (s *site) build(ctx context.Context, server *postgres.Server, clusters int) (err error) {
-	if s.Database, err = server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters), s.Source); err != nil {
+	s.Database, err = server.NewDatabase(ctx, fmt.Sprint("fleet_", clusters), s.Source)
+	if err != nil {
 		return err
 	}
 	// As many connections as the collector has, since the floor commits through this pool.
-	if s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8, CallTimeout: time.Hour}); err != nil {
+	s.Admin, err = database.Open(ctx, s.Database.AdminURL(), database.Options{Application: "fleetview-bench", MaxConns: 8, CallTimeout: time.Hour})
+	if err != nil {
 		return err
 	}
-	if s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true, ShootsPerListener: clusters / largeFleet}); err != nil {
+	s.Landscape, err = landscape.Start(landscape.Options{ReuseAnswers: true, ShootsPerListener: clusters / largeFleet})
+	if err != nil {
 		return err
 	}
 	return s.Populate(ctx, clusters)
@@ -58,7 +61,8 @@ func (s *site) coldRound(ctx context.Context, settings process.Env) (time.Durati
 		return 0, err
 	}
 	started := time.Now()
-	if s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(settings), "run"); err != nil {
+	s.collector, err = process.StartService(ctx, binary, s.CollectorEnv(settings), "run")
+	if err != nil {
 		return 0, err
 	}
 	err = s.awaitAllObserved(ctx, started)
@@ -84,7 +88,8 @@ func (s *site) warmRound(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	// Polling the database all along would take CPU from this side only, so wait on the simulator first.
-	if err = s.poll(ctx, func() (bool, error) { return s.queries() >= asked+int64(len(s.Shoots)), nil }); err == nil {
+	err = s.poll(ctx, func() (bool, error) { return s.queries() >= asked+int64(len(s.Shoots)), nil })
+	if err == nil {
 		err = s.awaitAllObserved(ctx, overdue)
 	}
 	return time.Since(started), err

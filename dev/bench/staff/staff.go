@@ -13,11 +13,14 @@ import (
 )
 
 const (
-	smallFleet, largeFleet = 5_000, 50_000
+	smallFleet = 5_000
+	largeFleet = 50_000
 
 	// Each operation runs once in each round, so that a busy moment on the
 	// machine is spread over all of them, and over both sides of a ratio.
-	warmUpRounds, latencyRounds, growthRounds = 3, 60, 31
+	warmUpRounds  = 3
+	latencyRounds = 60
+	growthRounds  = 31
 )
 
 // Run returns the p95 of each call and page at 5,000 clusters, and how the first page grows with the fleet.
@@ -47,7 +50,8 @@ func Run(ctx context.Context, log io.Writer) (_ map[string]float64, err error) {
 	}
 	figures.PutRatio(results, "first_page_growth_10x", times["large"], times["small"])
 
-	if times, err = measure(ctx, latencyRounds, small.operations()); err != nil {
+	times, err = measure(ctx, latencyRounds, small.operations())
+	if err != nil {
 		return nil, err
 	}
 	for name, milliseconds := range times {

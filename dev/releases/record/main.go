@@ -99,7 +99,8 @@ func ask(ctx context.Context, env process.Env, clusters []string) ([]byte, error
 		calls = append(calls, releases.Call{Method: "GetCluster", Request: fmt.Appendf(nil, `{"clusterId": %q}`, id)})
 	}
 	for i, call := range calls {
-		if calls[i].Answer, err = call.Send(ctx, api.URL); err != nil {
+		calls[i].Answer, err = call.Send(ctx, api.URL)
+		if err != nil {
 			return nil, err
 		}
 	}

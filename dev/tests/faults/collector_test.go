@@ -95,11 +95,13 @@ func TestHangingShootsDoNotHoldUpTheHealthy(t *testing.T) {
 				f.Break(i, landscape.Hang)
 			}
 
-			for range 3 {
+			f.AwaitRound(clusters - hanging)
+			since := time.Now()
+			for range 2 {
 				f.AwaitRound(clusters - hanging)
 			}
-			assert.GreaterOrEqual(t, f.Count("SELECT count(*) FROM fleetview_river.river_job WHERE kind LIKE 'collect%' AND created_at < now() - interval '5 seconds' AND finalized_at IS NULL"),
-				hanging, "the others hung all the while")
+			assert.Equal(t, clusters-hanging, f.Count("SELECT count(*) FROM fleetview.cluster_snapshots WHERE attempted > $1", since),
+				"the others hung all the while")
 		})
 	}
 }

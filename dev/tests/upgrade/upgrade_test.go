@@ -94,12 +94,8 @@ func TestEveryRowSurvives(t *testing.T) {
 	})
 }
 
-// moving has the fields whose values depend on how long ago the dump was made.
-var moving = []string{
-	"ageSeconds", "generatedAt", "stale", "clustersStale", "podsStale", "lastSeen", "clustersUnsearched",
-	"load", "growth", "cpuUsedM", "memoryUsedMi", "clustersUseUnknown",
-	"unknownHours", "hibernatedHours", "atLeast", "canChange", "end", "history", "gardenGaps",
-}
+// moving has the fields whose values change with every second.
+var moving = []string{"ageSeconds", "generatedAt"}
 
 // differences lists what an old answer has and a new one lacks.
 func differences(path string, old, now any) (found []string) {

@@ -26,10 +26,12 @@ import (
 )
 
 const (
-	workers                         = 4
-	requestsPerSecond, requestBurst = 50, 100
+	workers           = 4
+	requestsPerSecond = 50
+	requestBurst      = 100
 	// A Project names its namespace before Gardener has created it, so retries start quickly.
-	firstRetry, slowestRetry = 100 * time.Millisecond, 30 * time.Second
+	firstRetry   = 100 * time.Millisecond
+	slowestRetry = 30 * time.Second
 )
 
 // Options configure New. All are required.
@@ -61,7 +63,9 @@ type Controller struct {
 // New builds a Controller. It makes no request.
 func New(options Options) (*Controller, error) {
 	config := rest.CopyConfig(options.Config)
-	config.QPS, config.Burst, config.UserAgent = requestsPerSecond, requestBurst, manager
+	config.QPS = requestsPerSecond
+	config.Burst = requestBurst
+	config.UserAgent = manager
 	rbac, err := rbacclient.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the RBAC client: %w", err)

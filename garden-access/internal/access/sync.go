@@ -39,7 +39,10 @@ func (c *Controller) grant(ctx context.Context, namespace string) error {
 		// A roleRef cannot be changed. The deletion's own event brings the namespace back here.
 		return c.bindings.remove(ctx, namespace)
 	}
-	return c.bindings.ensure(ctx, namespace, func(binding *rbacv1.RoleBinding) { binding.RoleRef, binding.Subjects = roleRef, c.subjects })
+	return c.bindings.ensure(ctx, namespace, func(binding *rbacv1.RoleBinding) {
+		binding.RoleRef = roleRef
+		binding.Subjects = c.subjects
+	})
 }
 
 func (c *Controller) revoke(ctx context.Context, namespace string) error {

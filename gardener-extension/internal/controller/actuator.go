@@ -25,7 +25,8 @@ const (
 	seedResource  = "extension-" + objects.Name + "-seed"
 	shootResource = "extension-" + objects.Name + "-shoot"
 	// A deletion is looked at again after deletionPoll, or after hibernatedPoll while nothing can move it on.
-	deletionPoll, hibernatedPoll = 2 * time.Second, 30 * time.Second
+	deletionPoll   = 2 * time.Second
+	hibernatedPoll = 30 * time.Second
 )
 
 var managedResources = []string{seedResource, shootResource}
@@ -85,7 +86,8 @@ func (a *actuator) Delete(ctx context.Context, _ logr.Logger, extension *extensi
 	}
 	later := &reconciler.RequeueAfterError{Cause: fmt.Errorf("managed resource %s is still being deleted", name), RequeueAfter: deletionPoll}
 	if cluster, err := extensionscontroller.GetCluster(ctx, a.client, namespace); err == nil && cluster.Shoot != nil && extensionscontroller.IsHibernated(cluster) {
-		later.Cause, later.RequeueAfter = fmt.Errorf("%w, which goes on when the shoot wakes up", later.Cause), hibernatedPoll
+		later.Cause = fmt.Errorf("%w, which goes on when the shoot wakes up", later.Cause)
+		later.RequeueAfter = hibernatedPoll
 	}
 	return later
 }

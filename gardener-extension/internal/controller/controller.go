@@ -88,7 +88,8 @@ func newManager(options Options) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.QPS, config.Burst = 100, 130
+	config.QPS = 100
+	config.Burst = 130
 	return manager.New(config, manager.Options{
 		Scheme:                        kubernetes.SeedScheme,
 		Metrics:                       metricsserver.Options{BindAddress: "0"},

@@ -15,7 +15,10 @@ import (
 
 // Prometheus reads a whole body before it drops any series, so a sample limit alone does not bound its memory.
 // These are the bytes that a body may have for each series that is kept. Most of cAdvisor's are dropped.
-const podsBytesPerSample, cadvisorBytesPerSample = 1 << 10, 12 << 10
+const (
+	podsBytesPerSample     = 1 << 10
+	cadvisorBytesPerSample = 12 << 10
+)
 
 func bodySizeLimit(bytes int64) *monitoringv1.ByteSize {
 	const least = 16 << 20 // a low sample limit must show as that
@@ -87,7 +90,8 @@ func set(label, value string) monitoringv1.RelabelConfig {
 
 func rewrite(from monitoringv1.LabelName, to, replacement string) monitoringv1.RelabelConfig {
 	rule := set(to, replacement)
-	rule.SourceLabels, rule.Regex = []monitoringv1.LabelName{from}, "(.+)"
+	rule.SourceLabels = []monitoringv1.LabelName{from}
+	rule.Regex = "(.+)"
 	return rule
 }
 

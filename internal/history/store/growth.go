@@ -22,7 +22,8 @@ func (s Store) addGrowth(ctx context.Context, to map[uuid.UUID]history.Growth, l
 		sums[row.ClusterID] = row
 	}
 	for _, life := range lives {
-		sum, growth := sums[life.ClusterID], to[life.OrganizationID]
+		sum := sums[life.ClusterID]
+		growth := to[life.OrganizationID]
 		growth.Add(life,
 			history.Week{Span: first, Measured: sum.FirstMeasured, Hibernated: sum.FirstHibernated, MillicoreMinutes: sum.FirstMillicoreMinutes},
 			history.Week{Span: last, Measured: sum.LastMeasured, Hibernated: sum.LastHibernated, MillicoreMinutes: sum.LastMillicoreMinutes})
@@ -48,7 +49,9 @@ func (s Store) Growth(ctx context.Context, organizations []uuid.UUID, now time.T
 	first, last := history.GrowthWeeks(now)
 	rows, err := s.queries.GrowthSumByOrganization(ctx, db.GrowthSumByOrganizationParams{Organizations: organizations, Day: history.Day.Floor(now), Since: first.Start})
 	// A cluster has had no write today just after midnight, and once it is deleted.
-	growths, unwritten, owners := make(map[uuid.UUID]history.Growth, len(rows)), map[uuid.UUID]bool{}, Scope{}
+	growths := make(map[uuid.UUID]history.Growth, len(rows))
+	unwritten := map[uuid.UUID]bool{}
+	owners := Scope{}
 	for _, row := range rows {
 		growths[row.OrganizationID] = history.Growth{Before: row.Before, After: row.After, Compared: row.Compared, LeftOut: row.LeftOut}
 		for _, cluster := range row.Unwritten {

@@ -32,7 +32,8 @@ func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uui
 }
 
 func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
-	n, all := len(p.Machines), history.AllMachines(p.Machines)
+	n := len(p.Machines)
+	all := history.AllMachines(p.Machines)
 	row := db.PeriodUpsertParams{
 		ClusterID: cluster, Unit: string(p.Unit), Start: p.Start, Life: int32(p.Life), Measured: int32(p.Measured), Hibernated: int32(p.Hibernated),
 		CapacityMillicores: p.Capacity.Millicores, CapacityMebibytes: p.Capacity.Mebibytes,
@@ -42,7 +43,10 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
 	}
 	for i, m := range p.Machines {
-		row.MachineTypes[i], row.NodeMinutes[i], row.MillicoreMinutes[i], row.MebibyteMinutes[i] = m.Type, m.Nodes, m.Millicores, m.Mebibytes
+		row.MachineTypes[i] = m.Type
+		row.NodeMinutes[i] = m.Nodes
+		row.MillicoreMinutes[i] = m.Millicores
+		row.MebibyteMinutes[i] = m.Mebibytes
 	}
 	return row
 }

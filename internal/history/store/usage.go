@@ -49,7 +49,7 @@ func (s Store) addUsage(ctx context.Context, stored Stored, clusters []uuid.UUID
 	return failed("read the usage", err)
 }
 
-// Month returns a month of the whole fleet. Unlike Report it needs no lives, so those can be read meanwhile.
+// Month returns a month of the whole fleet. Unlike Report, it needs no list of the clusters.
 func (s Store) Month(ctx context.Context, month history.Span) (Stored, error) {
 	stored := Stored{}
 	return stored, s.addUsage(ctx, stored, nil, history.Piece{Unit: history.Month, Span: month})
@@ -58,7 +58,8 @@ func (s Store) Month(ctx context.Context, month history.Span) (Stored, error) {
 // UntypedMonth is Month with all machines under one type. That is several times faster.
 func (s Store) UntypedMonth(ctx context.Context, month history.Span) (Stored, error) {
 	rows, err := s.queries.MonthListSums(ctx, month.Start)
-	stored, all := make(Stored, len(rows)), make([]history.Machines, len(rows))
+	stored := make(Stored, len(rows))
+	all := make([]history.Machines, len(rows))
 	for i, row := range rows {
 		all[i] = history.Machines{Nodes: row.AllNodeMinutes, Amounts: history.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
 		stored[row.ClusterID] = history.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: all[i : i+1 : i+1]}

@@ -67,7 +67,8 @@ func (all periods) starts() []time.Time { return slices.SortedFunc(maps.Keys(all
 
 // folded returns the days of some hours, or the months of some days.
 func (all periods) folded(unit history.Unit, life history.Span) periods {
-	parts, wholes := map[time.Time][]history.Period{}, periods{}
+	parts := map[time.Time][]history.Period{}
+	wholes := periods{}
 	for _, start := range all.starts() {
 		parts[unit.Floor(start)] = append(parts[unit.Floor(start)], all[start])
 	}
@@ -115,8 +116,10 @@ func (w *writer) merge(ctx context.Context, touched history.Span, u Update) erro
 		if changed, err := w.replace(ctx, before, after); err != nil || (!changed && !u.LifeChanged) {
 			return err
 		}
-		was, is := before.folded(unit, life), after.folded(unit, life)
-		if before, err = w.stored(ctx, unit, history.Month.Covering(touched)); err != nil {
+		was := before.folded(unit, life)
+		is := after.folded(unit, life)
+		before, err = w.stored(ctx, unit, history.Month.Covering(touched))
+		if err != nil {
 			return err
 		}
 		after = maps.Clone(before)
@@ -147,17 +150,21 @@ func (w *writer) replace(ctx context.Context, before, after periods) (changed bo
 	maps.Copy(both, after)
 	var rows []db.PeriodUpsertParams
 	for _, start := range both.starts() {
-		was, is, unit := before[start], after[start], both[start].Unit
+		was := before[start]
+		is := after[start]
+		unit := both[start].Unit
 		if reflect.DeepEqual(was, is) {
 			continue
 		}
-		if changed = true; is.Known() > 0 {
+		changed = true
+		if is.Known() > 0 {
 			rows = append(rows, rowOf(w.life.ClusterID, is))
 		} else if err := w.queries.PeriodDelete(ctx, db.PeriodDeleteParams{Unit: string(unit), ClusterID: w.life.ClusterID, Start: start}); err != nil {
 			return false, failed("delete history outside the cluster's life", err)
 		}
 		if unit != history.Month {
-			level, added := is.Level(), db.FleetLevelAddParams{Unit: string(unit), Start: start}
+			level := is.Level()
+			added := db.FleetLevelAddParams{Unit: string(unit), Start: start}
 			level.Add(was.Level(), -1)
 			for _, number := range level.Numbers() {
 				added.Numbers = append(added.Numbers, *number)

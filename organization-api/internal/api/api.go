@@ -38,7 +38,8 @@ type Options struct {
 func New(o Options) http.Handler {
 	options := connect.WithHandlerOptions(connect.WithRequestGate(caller.Gate(o.JWTSecret)), rpcserver.HandlerOptions(o.Logger, callTimeout),
 		connect.WithInterceptors(refusals{}))
-	mux, limiter := http.NewServeMux(), newResponseLimiter()
+	mux := http.NewServeMux()
+	limiter := newResponseLimiter()
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, limiter}, options))
 	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), limiter, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))

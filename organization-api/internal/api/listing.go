@@ -30,7 +30,8 @@ func (s listingService) GetPublicListing(
 func (s listingService) SetPublicListing(
 	ctx context.Context, request *connect.Request[pb.SetPublicListingRequest],
 ) (*connect.Response[pb.SetPublicListingResponse], error) {
-	who, listed := caller.From(ctx), request.Msg.GetListed()
+	who := caller.From(ctx)
+	listed := request.Msg.GetListed()
 	changed, err := s.store.SetListed(ctx, who, listed, s.selfService)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,8 @@ func (s metricsService) timeSeries(ctx context.Context, authorize authorize, req
 func (s metricsService) report(ctx context.Context, scope live.Scope, sum *live.Sum, otherRows int) (_ *pb.WorkloadTimeSeries, err error) {
 	var deleted []live.Deleted
 	if scope.Deleted != nil {
-		if deleted, err = scope.Deleted(ctx, sum.Range.Start.Add(-sum.Range.Step)); err != nil {
+		deleted, err = scope.Deleted(ctx, sum.Range.Start.Add(-sum.Range.Step))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -15,7 +15,8 @@ const (
 	// rangesPerUser is far more than a console with many tabs opens.
 	rangesPerUser = 32
 
-	callsPerProcess, callsPerOrganization = 4096, 256
+	callsPerProcess      = 4096
+	callsPerOrganization = 256
 )
 
 // quota limits the open calls for metrics. Each holds a list of its scope's clusters, also if it shares all else.

@@ -12,13 +12,15 @@ import (
 )
 
 const (
-	sendingPerProcess, sendingPerOrganization = 96 << 20, 24 << 20
+	sendingPerProcess      = 96 << 20
+	sendingPerOrganization = 24 << 20
 	// rowBytes is what a namespace, a node, a cluster or a step takes as a message and as JSON together.
 	rowBytes = 1500
 	// An answer of up to smallRows needs no turn. Any call takes about as long as that many rows do.
 	smallRows = 50
 	// An organization's answers are built at this pace, which takes a quarter of a core.
-	rowsPerSecond, rowsBurst = 15_000, 100_000
+	rowsPerSecond = 15_000
+	rowsBurst     = 100_000
 	// paceWait is the longest that an answer waits for that pace.
 	paceWait = 4 * time.Second
 )

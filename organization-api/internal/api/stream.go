@@ -19,7 +19,8 @@ import (
 const (
 	pushInterval = 15 * time.Second
 	// The first push waits firstWait for its clusters, and a later one laterWait. Those that take longer are pending.
-	firstWait, laterWait = 3 * time.Second, 13 * time.Second
+	firstWait = 3 * time.Second
+	laterWait = 13 * time.Second
 	// refreshWait is how long a push waits for a new range before it repeats the last one.
 	refreshWait = 2 * time.Second
 )

@@ -25,8 +25,11 @@ type Current struct {
 }
 
 func (c *Current) abridge() {
-	c.Abridged, c.Namespaces = true, 0
-	c.Usage.Nodes, c.Usage.Pods.ByNamespace, c.Usage.Namespaces = nil, nil, shootmetrics.NamespaceUsage{}
+	c.Abridged = true
+	c.Namespaces = 0
+	c.Usage.Nodes = nil
+	c.Usage.Pods.ByNamespace = nil
+	c.Usage.Namespaces = shootmetrics.NamespaceUsage{}
 }
 
 // reading is one request for a cluster's current numbers, running or recently answered.
@@ -51,7 +54,9 @@ func (r *Reader) CurrentWithin(ctx context.Context, scope Scope, wait time.Durat
 func (r *Reader) Current(ctx context.Context, scope Scope) []Current {
 	ctx, cancel := context.WithTimeout(ctx, ScopeTimeout)
 	defer cancel()
-	readings, currents, room := r.begin(ctx, scope), make([]Current, len(scope.Clusters)), namespacesPerAnswer
+	readings := r.begin(ctx, scope)
+	currents := make([]Current, len(scope.Clusters))
+	room := namespacesPerAnswer
 	for i, cluster := range scope.Clusters {
 		currents[i] = r.await(ctx, cluster, readings[i])
 		// An organization's view may have found no room for what this cluster's own view has room for.
@@ -73,7 +78,8 @@ func (r *Reader) begin(ctx context.Context, scope Scope) []*reading {
 	var missing []int
 	r.mutex.Lock()
 	for i, cluster := range scope.Clusters {
-		if readings[i] = r.readings[cluster.ID]; readings[i] == nil && cluster.Ready {
+		readings[i] = r.readings[cluster.ID]
+		if readings[i] == nil && cluster.Ready {
 			missing = append(missing, i)
 		}
 	}
@@ -83,12 +89,14 @@ func (r *Reader) begin(ctx context.Context, scope Scope) []*reading {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
 		cluster := scope.Clusters[i]
-		if readings[i] = r.readings[cluster.ID]; readings[i] != nil { // another viewer's turn came first
+		readings[i] = r.readings[cluster.ID]
+		if readings[i] != nil { // another viewer's turn came first
 			done(false)
 			return
 		}
 		started := &reading{forMany: len(scope.Clusters) > 1, done: make(chan struct{})}
-		readings[i], r.readings[cluster.ID] = started, started
+		readings[i] = started
+		r.readings[cluster.ID] = started
 		// Others may be waiting too, so the request outlives the viewer who started it.
 		go func() { done(r.read(context.WithoutCancel(ctx), scope, cluster, started)) }()
 	})
@@ -107,7 +115,8 @@ func (r *Reader) read(ctx context.Context, scope Scope, cluster Cluster, into *r
 		return false
 	}
 
-	names, kept := usage.NamespaceNames(), r.keptForOne
+	names := usage.NamespaceNames()
+	kept := r.keptForOne
 	if into.forMany {
 		kept = r.keptForMany
 	}
@@ -123,7 +132,10 @@ func (r *Reader) read(ctx context.Context, scope Scope, cluster Cluster, into *r
 
 // bytesOf estimates the memory of the nodes and the namespaces.
 func bytesOf(usage shootmetrics.Usage, namespaces []string) (bytes int64) {
-	const perNamespace, perNode = 360, 120
+	const (
+		perNamespace = 360
+		perNode      = 120
+	)
 	for _, name := range namespaces {
 		bytes += int64(perNamespace + len(name))
 	}

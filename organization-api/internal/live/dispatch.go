@@ -33,7 +33,8 @@ type dispatcher struct {
 
 // newDispatchers returns one for current numbers and one for histories, since a cluster may be too slow for one alone.
 func newDispatchers(central bool) (current, history *dispatcher) {
-	open, failing := openRequests.budget(), requestsToFailing.budget()
+	open := openRequests.budget()
+	failing := requestsToFailing.budget()
 	one := func() *dispatcher {
 		failed, _ := lru.New[uuid.UUID, time.Time](rememberedFailures) // fails only for a size below 1
 		return &dispatcher{central: central, window: budget.Each[uuid.UUID](maxConcurrent), open: open, failing: failing, failed: failed}

@@ -35,7 +35,8 @@ var (
 const (
 	// An organization may start ranges of this cost a second, after a burst. That is a little less than the resolver
 	// reads of one project, so that a range is refused at once and does not time out halfway.
-	costPerSecond, costBurst = 25_000, 1_900_000
+	costPerSecond = 25_000
+	costBurst     = 1_900_000
 	// rangesPerCluster bounds what all viewers together add to the memory of one Prometheus.
 	rangesPerCluster = 2
 	// namespacesPerAnswer bounds an organization's answer, of which each takes a kilobyte.

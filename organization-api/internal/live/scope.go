@@ -49,7 +49,8 @@ type Project struct {
 
 // NewProject picks a project's namespaces from all live ones of its cluster.
 func NewProject(id uuid.UUID, namespaces []kubename.Namespace) *Project {
-	project, ambiguous := &Project{}, kubename.Ambiguous(namespaces)
+	project := &Project{}
+	ambiguous := kubename.Ambiguous(namespaces)
 	for _, namespace := range namespaces {
 		switch {
 		case namespace.ProjectID != id:

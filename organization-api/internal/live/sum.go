@@ -120,7 +120,8 @@ func (s *Sum) Fail(cluster int, reason Reason) {
 func (s *Sum) Add(cluster int, moments []shootmetrics.Moment) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	c, last := &s.contributions[cluster], -1
+	c := &s.contributions[cluster]
+	last := -1
 	c.Reason = None
 	for i := range moments {
 		m := &moments[i]
@@ -128,7 +129,8 @@ func (s *Sum) Add(cluster int, moments []shootmetrics.Moment) {
 		if index <= last || index >= len(s.steps) {
 			continue
 		}
-		last, c.Jobs = index, m.Jobs
+		last = index
+		c.Jobs = m.Jobs
 		c.HostTraffic = c.HostTraffic || (m.Gaps.HostTraffic && m.ReceiveBytesPerSecond != nil)
 		if m.Pods != nil {
 			s.podSources[m.PodSource] = true
@@ -152,12 +154,15 @@ func (s *Sum) addMoment(cluster, index int, m *shootmetrics.Moment) {
 	}
 	for l := range Lines {
 		value, coverage, young := l.of(m)
-		own, known := &s.contributions[cluster].Lines[l], &s.known[cluster][l]
-		if own.Young = own.Young || young; coverage.Covered > 0 && coverage.Nodes-coverage.Covered > own.Worst.Nodes-own.Worst.Covered {
+		own := &s.contributions[cluster].Lines[l]
+		known := &s.known[cluster][l]
+		own.Young = own.Young || young
+		if coverage.Covered > 0 && coverage.Nodes-coverage.Covered > own.Worst.Nodes-own.Worst.Covered {
 			own.Worst = coverage
 		}
 		if value != nil {
-			own.Known, sums.known[l] = true, true
+			own.Known = true
+			sums.known[l] = true
 			sums.values[l] += *value
 			sums.partial[l] = sums.partial[l] || coverage.Partial() || young
 			known.SetBit(known, index, 1)
@@ -183,7 +188,8 @@ func (s *Sum) Series() Series {
 			point := Point{UnixMilli: sums.unixMilli, Value: sums.values[l], Partial: sums.partial[l]}
 			for i := range created {
 				if s.known[i][l].Bit(index) == 0 && sums.unixMilli >= created[i] {
-					point.Partial, series.Contributions[i].Lines[l].LeftOut = true, true
+					point.Partial = true
+					series.Contributions[i].Lines[l].LeftOut = true
 				}
 			}
 			series.Points[l] = append(series.Points[l], point)

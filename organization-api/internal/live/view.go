@@ -61,18 +61,22 @@ func (r *Reader) View(window timerange.Window) *View { return &View{reader: r, w
 
 // Refresh has the scope's range read, unless that was done within a step. It does not wait, and fails only with an *OverBudgetError.
 func (v *View) Refresh(ctx context.Context, scope Scope) error {
-	r, key, now := v.reader, keyOf(scope, v.window), time.Now()
+	r := v.reader
+	key := keyOf(scope, v.window)
+	now := time.Now()
 	over := v.window.At(now)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 
-	maxAge, joining := over.Step, v.shared == nil || v.shared.key != key
+	maxAge := over.Step
+	joining := v.shared == nil || v.shared.key != key
 	if joining {
 		v.leave()
 		if r.ranges[key] == nil {
 			r.ranges[key] = &sharedRange{key: key, cancel: func() {}, release: func() {}}
 		}
-		v.shared, maxAge = r.ranges[key], min(maxAge, joinWithin)
+		v.shared = r.ranges[key]
+		maxAge = min(maxAge, joinWithin)
 		v.shared.viewers++
 	}
 	shared := v.shared
@@ -93,15 +97,20 @@ func (v *View) Refresh(ctx context.Context, scope Scope) error {
 	}
 	// Others may be waiting too, so the reading outlives the viewer who started it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ScopeTimeout)
-	next, done := NewSum(over, scope.Clusters), make(chan struct{})
-	shared.next, shared.done, shared.cancel, shared.release = next, done, cancel, release
+	next := NewSum(over, scope.Clusters)
+	done := make(chan struct{})
+	shared.next = next
+	shared.done = done
+	shared.cancel = cancel
+	shared.release = release
 	go func() {
 		defer close(done)
 		defer cancel()
 		r.fill(ctx, scope, next)
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		shared.whole, shared.next = next, nil
+		shared.whole = next
+		shared.next = nil
 	}()
 	return nil
 }
@@ -137,7 +146,8 @@ func (v *View) Close() {
 
 func (v *View) leave() {
 	if shared := v.shared; shared != nil {
-		if shared.viewers--; shared.viewers == 0 {
+		shared.viewers--
+		if shared.viewers == 0 {
 			shared.cancel()
 			shared.release()
 			delete(v.reader.ranges, shared.key)

@@ -51,7 +51,8 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 		current = live.Current{Cluster: current.Cluster, Reason: live.TooLarge}
 	}
 	u := current.Usage
-	used, n := u.In(project.Names...).Used, u.Namespaces
+	used := u.In(project.Names...).Used
+	n := u.Namespaces
 	podsKnown := used.Pods != nil && len(project.Names) > 0
 	response := &organizationv1.GetProjectWorkloadMetricsResponse{
 		Totals:             totals(used, u.Capacity),
@@ -69,7 +70,8 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 	if project.Ambiguous {
 		ambiguous := causes{cluster: current.Cluster, reason: live.Ambiguous}
 		ambiguous.check(need{measure: measureCPU}, need{measure: measureMemory}, need{measure: measurePods})
-		response.Totals, response.Unavailable = nil, append(response.Unavailable, ambiguous.list...)
+		response.Totals = nil
+		response.Unavailable = append(response.Unavailable, ambiguous.list...)
 	}
 	return response
 }

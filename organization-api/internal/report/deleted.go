@@ -18,13 +18,16 @@ func MarkDeleted(series *organizationv1.WorkloadTimeSeries, deleted []live.Delet
 		var lacking bool
 		for _, samples := range [][]*organizationv1.Sample{series.CpuCores, series.MemoryGib, series.PodCount, series.NetworkReceiveMbS, series.NetworkTransmitMbS} {
 			for _, sample := range samples[firstFrom(samples, d.From):max(firstFrom(samples, d.From), firstFrom(samples, d.Until))] {
-				sample.Partial, lacking = new(true), true
+				sample.Partial = new(true)
+				lacking = true
 			}
 		}
 		if lacking && !named[d.Cluster] {
 			cause := partial("", shootmetrics.Coverage{}, "A cluster or a namespace has been deleted and is not asked, so the sums during its life are lower bounds.")
-			cause.ClusterId, cause.Measures = new(d.Cluster.String()), []measure{measureCPU, measureMemory, measurePods, measureNetwork}
-			series.Unavailable, named[d.Cluster] = append(series.Unavailable, cause), true
+			cause.ClusterId = new(d.Cluster.String())
+			cause.Measures = []measure{measureCPU, measureMemory, measurePods, measureNetwork}
+			series.Unavailable = append(series.Unavailable, cause)
+			named[d.Cluster] = true
 		}
 	}
 }

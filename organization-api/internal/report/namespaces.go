@@ -39,7 +39,8 @@ func namespaces(current live.Current, project *live.Project) []*organizationv1.N
 
 // explain lists the causes for the current numbers: those of the totals, and then those of capacity and namespaces.
 func explain(current live.Current, project *live.Project, totals ...need) []*organizationv1.Unavailable {
-	u, n := current.Usage, current.Usage.Namespaces
+	u := current.Usage
+	n := current.Usage.Namespaces
 	c := causes{cluster: current.Cluster, reason: current.Reason, jobs: u.Jobs}
 	hasNetwork := n.ReceiveBytesPerSecond != nil && n.TransmitBytesPerSecond != nil
 	c.check(totals...)

@@ -17,7 +17,9 @@ func Organization(currents []live.Current) *organizationv1.GetOrgWorkloadMetrics
 			MetricsUnavailable: cluster.MetricsUnavailable, Unavailable: cluster.Unavailable,
 			PodsSource: cluster.PodsSource, ObservedAt: cluster.ObservedAt,
 		}
-		cpu, memory, pods = add(cpu, row.Cpu), add(memory, row.Memory), add(pods, row.Pods)
+		cpu = add(cpu, row.Cpu)
+		memory = add(memory, row.Memory)
+		pods = add(pods, row.Pods)
 		response.Clusters = append(response.Clusters, row)
 		response.Namespaces = append(response.Namespaces, cluster.Namespaces...)
 		response.Unavailable = append(response.Unavailable, cluster.Unavailable...)

@@ -42,7 +42,8 @@ func TimeSeries(scope live.Scope, sums live.Series) *organizationv1.WorkloadTime
 func lacking(contribution live.Contribution, forProject bool) []*organizationv1.Unavailable {
 	c := causes{cluster: contribution.Cluster, reason: contribution.Reason, jobs: contribution.Jobs}
 	for l, own := range contribution.Lines {
-		measure, job := lines[l].measure, lines[l].clusterJob
+		measure := lines[l].measure
+		job := lines[l].clusterJob
 		if forProject {
 			job = lines[l].projectJob
 		}
@@ -78,9 +79,14 @@ func samples(points []live.Point, per float64) []*organizationv1.Sample {
 	}, len(points))
 	samples := make([]*organizationv1.Sample, len(points))
 	for i, point := range points {
-		r, at := &room[i], time.UnixMilli(point.UnixMilli)
-		r.time.Seconds, r.time.Nanos, r.value = at.Unix(), int32(at.Nanosecond()), point.Value/per
-		samples[i], r.sample.Timestamp, r.sample.Value = &r.sample, &r.time, &r.value
+		r := &room[i]
+		at := time.UnixMilli(point.UnixMilli)
+		r.time.Seconds = at.Unix()
+		r.time.Nanos = int32(at.Nanosecond())
+		r.value = point.Value / per
+		samples[i] = &r.sample
+		r.sample.Timestamp = &r.time
+		r.sample.Value = &r.value
 		if point.Partial {
 			r.sample.Partial = new(true)
 		}

@@ -58,7 +58,8 @@ func (c *causes) add(cause *organizationv1.Unavailable, measures ...measure) {
 	i := slices.IndexFunc(c.list, func(known *organizationv1.Unavailable) bool { return known.GetMessage() == cause.GetMessage() })
 	if i < 0 {
 		cause.ClusterId = new(c.cluster.ID.String())
-		i, c.list = len(c.list), append(c.list, cause)
+		i = len(c.list)
+		c.list = append(c.list, cause)
 	}
 	c.list[i].Measures = append(c.list[i].Measures, measures...)
 }
@@ -79,7 +80,8 @@ func (c *causes) check(needs ...need) {
 
 func (c *causes) missing(job string) *organizationv1.Unavailable {
 	state := map[string]shootmetrics.JobState{shootmetrics.JobKubeState: c.jobs.KubeState, shootmetrics.JobTenantMetrics: c.jobs.TenantMetrics}[job]
-	reason, message := reasonJobMissing, fmt.Sprintf("The job %s is %s.", job, state)
+	reason := reasonJobMissing
+	message := fmt.Sprintf("The job %s is %s.", job, state)
 	switch state {
 	case shootmetrics.JobAbsent:
 		message = "The cluster's monitoring has no data from the job " + job + "."
@@ -94,7 +96,8 @@ func (c *causes) missing(job string) *organizationv1.Unavailable {
 func partial(job string, coverage shootmetrics.Coverage, message string) *organizationv1.Unavailable {
 	cause := &organizationv1.Unavailable{Reason: reasonPartial.Enum(), Job: fleet.OrNil(job), Message: &message}
 	if coverage.Nodes > 0 {
-		cause.NodesCovered, cause.NodesTotal = &coverage.Covered, &coverage.Nodes
+		cause.NodesCovered = &coverage.Covered
+		cause.NodesTotal = &coverage.Nodes
 	}
 	return cause
 }

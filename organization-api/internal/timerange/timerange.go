@@ -93,7 +93,8 @@ func (w Window) asked(now time.Time) shootmetrics.Range {
 	if w.end.set {
 		r.End = w.end.at
 	}
-	if r.Start = r.End.Add(-w.length); w.start.set {
+	r.Start = r.End.Add(-w.length)
+	if w.start.set {
 		r.Start = w.start.at
 	}
 	return r

@@ -40,7 +40,8 @@ func (s Service) ListClusters(
 			return nil, err
 		}
 		page, err := selection.List(ctx, pageOf(request.Msg), nil)
-		unsearched, empty := page.Unsearched, page.Empty
+		unsearched := page.Unsearched
+		empty := page.Empty
 		return &fleetv1.ListClustersResponse{
 			Clusters:      each(page.Clusters, func(c fleetstore.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
 			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),
@@ -69,7 +70,8 @@ func cluster(c fleetstore.ClusterState, now time.Time) *fleetv1.Cluster {
 		message.SyncError = &c.FailedSync.Error
 	}
 	if c.NodePools > 0 {
-		message.AutoscaleMin, message.AutoscaleMax = narrow(&c.AutoscaleMin), narrow(&c.AutoscaleMax)
+		message.AutoscaleMin = narrow(&c.AutoscaleMin)
+		message.AutoscaleMax = narrow(&c.AutoscaleMax)
 	}
 	return message
 }

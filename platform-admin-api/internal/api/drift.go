@@ -19,7 +19,8 @@ func (s Service) ListDriftFindings(
 	ctx context.Context, request *connect.Request[fleetv1.ListDriftFindingsRequest],
 ) (*connect.Response[fleetv1.ListDriftFindingsResponse], error) {
 	query := store.DriftQuery{IncludeResolved: request.Msg.GetIncludeResolved(), Organization: optionalID(request.Msg.GetOrganizationId())}
-	query.Unowned, query.Cluster = request.Msg.GetUnowned(), optionalID(request.Msg.GetClusterId())
+	query.Unowned = request.Msg.GetUnowned()
+	query.Cluster = optionalID(request.Msg.GetClusterId())
 	if kind := request.Msg.GetKind(); kind != fleetv1.DriftKind_DRIFT_KIND_UNSPECIFIED {
 		query.Kind = fleet.DriftKind(strings.ToLower(strings.TrimPrefix(kind.String(), kindPrefix)))
 	}

@@ -39,7 +39,8 @@ func (s Service) GetUsageReport(
 
 func organizationUsage(o history.OrganizationUsage) *usagev1.Usage {
 	row := usageapi.Row(o.Usage)
-	row.OrganizationId, row.OrganizationName = idText(&o.ID), &o.Name
+	row.OrganizationId = idText(&o.ID)
+	row.OrganizationName = &o.Name
 	return row
 }
 
@@ -62,7 +63,9 @@ func (s Service) GetTrend(ctx context.Context, request *connect.Request[fleetv1.
 }
 
 func trendPoint(p history.Point) *fleetv1.TrendPoint {
-	nodes, use, pods := p.MeanNodes(), p.MeanCoresUsed(), p.MeanPods()
+	nodes := p.MeanNodes()
+	use := p.MeanCoresUsed()
+	pods := p.MeanPods()
 	return &fleetv1.TrendPoint{
 		Start: timestamp(&p.Start), Clusters: new(float64(p.Life) / float64(p.Minutes())),
 		Nodes: nodes.Value, Cores: p.MeanCores().Value, MemoryGib: p.MeanMemory().Value, Coverage: &nodes.Coverage, AtLeast: new(nodes.Lacking > 0),
@@ -81,7 +84,8 @@ func load(c fleetstore.ClusterState) *fleetv1.ClusterLoad {
 		Coverage: new(l.Coverage()), Oversized: l.Verdict(), PoolsAtMinimum: c.AllPoolsAtMinimum(),
 	}
 	message.CpuUsedM, message.MemoryUsedMi = l.Used.Parts()
-	if message.CpuRequestedM, message.MemoryRequestedMi = l.Requests.Parts(); l.Requests != nil {
+	message.CpuRequestedM, message.MemoryRequestedMi = l.Requests.Parts()
+	if l.Requests != nil {
 		message.RequestsAtLeast = &l.RequestsAtLeast
 	}
 	message.CpuPeakM, message.MemoryPeakMi = l.KnownPeak().Parts()
@@ -92,7 +96,8 @@ func load(c fleetstore.ClusterState) *fleetv1.ClusterLoad {
 func growth(g history.Growth) *fleetv1.Growth {
 	message := &fleetv1.Growth{Cores: g.Cores(), ClustersLeftOut: narrow(&g.LeftOut)}
 	if message.Cores != nil {
-		message.CoresBefore, message.CoresAfter = &g.Before, &g.After
+		message.CoresBefore = &g.Before
+		message.CoresAfter = &g.After
 	}
 	return message
 }

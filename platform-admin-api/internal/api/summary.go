@@ -25,9 +25,12 @@ func (s Service) GetFleetSummary(
 			return nil, err
 		}
 		message := summary(sum)
-		message.ForcedUpgrades, message.GardenGaps = upgradeCount(upgrades), r.Gaps()
-		message.Organizations, message.GeneratedAt = narrow(&sum.Organizations), timestamp(&r.Now)
-		message.InventoryHeartbeat, message.ReconcileHeartbeat = heartbeat(r.Inventory), heartbeat(r.Reconcile)
+		message.ForcedUpgrades = upgradeCount(upgrades)
+		message.GardenGaps = r.Gaps()
+		message.Organizations = narrow(&sum.Organizations)
+		message.GeneratedAt = timestamp(&r.Now)
+		message.InventoryHeartbeat = heartbeat(r.Inventory)
+		message.ReconcileHeartbeat = heartbeat(r.Reconcile)
 		message.CatalogHeartbeat = heartbeat(r.Catalog)
 		if sum.OpenFindings != nil {
 			message.OpenFindingsUnowned = narrow(&sum.UnownedFindings)

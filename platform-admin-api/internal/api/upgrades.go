@@ -33,8 +33,14 @@ func (s Service) ListForcedUpgrades(
 
 func forcedUpgrade(u fleet.ClusterUpgrade) *fleetv1.ForcedUpgrade {
 	message := upgradeStep(u.UpgradeStep)
-	message.ClusterId, message.ClusterName, message.OrganizationId, message.OrganizationName = idText(&u.ClusterID), &u.ClusterName, idText(&u.OrganizationID), &u.OrganizationName
-	message.Pool, message.Component, message.Image, message.Later = fleet.OrNil(u.Pool), new(string(u.Component)), fleet.OrNil(u.Image), each(u.Later, upgradeStep)
+	message.ClusterId = idText(&u.ClusterID)
+	message.ClusterName = &u.ClusterName
+	message.OrganizationId = idText(&u.OrganizationID)
+	message.OrganizationName = &u.OrganizationName
+	message.Pool = fleet.OrNil(u.Pool)
+	message.Component = new(string(u.Component))
+	message.Image = fleet.OrNil(u.Image)
+	message.Later = each(u.Later, upgradeStep)
 	return message
 }
 

@@ -85,7 +85,9 @@ func leastFirst[Row any, Value cmp.Ordered](valueOf func(Row) *Value) *Sort[Row]
 
 func compareBy[Row any, Value cmp.Ordered](valueOf func(Row) *Value, descending bool) func(first, second Row, reverse bool) int {
 	return func(first, second Row, reverse bool) int {
-		switch a, b := valueOf(first), valueOf(second); {
+		a := valueOf(first)
+		b := valueOf(second)
+		switch {
 		case a == nil && b == nil:
 			return 0
 		case a == nil:

@@ -34,10 +34,12 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	}{Oversized: search.Term("is", "oversized")}
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
-	if body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads); err != nil {
+	body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads)
+	if err != nil {
 		return view{}, err
 	}
-	if body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization); err != nil {
+	body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization)
+	if err != nil {
 		return view{}, err
 	}
 	body.History, err = r.History(ctx)
@@ -106,9 +108,12 @@ type loadSums struct{ store.LoadSums }
 
 // Figures has only the capacity and what is idle.
 func (l loadSums) Figures() loadFigures {
-	capacity, idle, thin := &l.Capacity, &l.Idle, ""
+	capacity := &l.Capacity
+	idle := &l.Idle
+	thin := ""
 	if l.Clusters == 0 {
-		capacity, idle = nil, nil
+		capacity = nil
+		idle = nil
 	}
 	if l.Thin > 0 {
 		thin = "Under 90% of the last 14 days was measured for " + webui.Count(l.Thin, "cluster") + ", so the true peaks may be higher."

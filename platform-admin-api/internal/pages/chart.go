@@ -46,18 +46,23 @@ const (
 // onLine says which points may be drawn. One that misses more clusters than the best is lower for that reason alone, and must
 // not look like a smaller fleet. A large fleet always misses a few, so a point may miss some more, unless it dips as well.
 func onLine(points []history.Point, m measure) []bool {
-	means, drawn := make([]history.Mean, len(points)), make([]bool, len(points))
-	best, share := 0, func(i int) float64 { return means[i].Missing / max(means[i].Monitored, math.SmallestNonzeroFloat64) }
+	means := make([]history.Mean, len(points))
+	drawn := make([]bool, len(points))
+	best := 0
+	share := func(i int) float64 { return means[i].Missing / max(means[i].Monitored, math.SmallestNonzeroFloat64) }
 	for i, point := range points {
-		if means[i] = m.of(point); means[i].Value != nil && (means[best].Value == nil || share(i) < share(best)) {
+		means[i] = m.of(point)
+		if means[i].Value != nil && (means[best].Value == nil || share(i) < share(best)) {
 			best = i
 		}
 	}
 	for _, step := range []int{-1, 1} {
-		for i, last := best, best; i >= 0 && i < len(means); i += step {
+		last := best
+		for i := best; i >= 0 && i < len(means); i += step {
 			dips := means[i].Missing > means[last].Missing && fleet.OrZero(means[i].Value) < (1-visibleDip)*fleet.OrZero(means[last].Value)
 			alike := means[i].Missing <= means[best].Missing || share(i) <= share(best)+tolerance
-			if drawn[i] = means[i].Value != nil && alike && !dips; drawn[i] {
+			drawn[i] = means[i].Value != nil && alike && !dips
+			if drawn[i] {
 				last = i
 			}
 		}
@@ -76,11 +81,14 @@ func newChart(title string, trend history.Trend, perUnit float64, measures ...me
 	var unknown, coverage strings.Builder
 	for i, m := range measures {
 		var path strings.Builder
-		drawn, previous := onLine(trend.Points, m), -2
+		drawn := onLine(trend.Points, m)
+		previous := -2
 		for j, point := range trend.Points {
-			x, mean := int(point.Start.Sub(trend.Start)/step), m.of(point)
+			x := int(point.Start.Sub(trend.Start) / step)
+			mean := m.of(point)
 			y := 100 - 100*fleet.OrZero(mean.Value)/perUnit/top
-			switch c.AtLeast = c.AtLeast || (drawn[j] && mean.Lacking > 0); {
+			c.AtLeast = c.AtLeast || (drawn[j] && mean.Lacking > 0)
+			switch {
 			case drawn[j] && x == previous+1:
 				fmt.Fprintf(&path, "L%d.5 %.1f", x, y)
 				previous = x
@@ -96,7 +104,8 @@ func newChart(title string, trend history.Trend, perUnit float64, measures ...me
 		}
 		c.Lines = append(c.Lines, line{m.name, m.class, path.String()})
 	}
-	c.Unknown, c.Coverage = unknown.String(), coverage.String()
+	c.Unknown = unknown.String()
+	c.Coverage = coverage.String()
 	return c
 }
 
@@ -121,7 +130,8 @@ func axisTop(value float64) float64 {
 }
 
 func timeTicks(over history.Piece) []tick {
-	length, layout := over.End.Sub(over.Start), "2 Jan"
+	length := over.End.Sub(over.Start)
+	layout := "2 Jan"
 	if length > 100*24*time.Hour {
 		layout = "Jan 2006"
 	}

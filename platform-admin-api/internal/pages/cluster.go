@@ -49,13 +49,16 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 		Forced: upgradeTable{Rows: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
 		Drift: findingTable{Now: r.Now, Rows: detail.Findings}, AllFindings: allDrift.With("cluster_id", id.String()).With("include_resolved", "true"),
 	}
-	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String())); err != nil {
+	body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String()))
+	if err != nil {
 		return view{}, err
 	}
-	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{Cluster: &id}); err != nil {
+	body.Trend, err = newTrendSection(ctx, r, request, store.Subject{Cluster: &id})
+	if err != nil {
 		return view{}, err
 	}
-	if body.Unread, body.Obstacle, err = r.Unread(ctx, id); err != nil {
+	body.Unread, body.Obstacle, err = r.Unread(ctx, id)
+	if err != nil {
 		return view{}, err
 	}
 	findings, err := countFindings(ctx, r, store.DriftQuery{Cluster: &id, IncludeResolved: true})
@@ -65,7 +68,8 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 }
 
 func (b *clusterBody) findUnknowns() {
-	b.Unknown, b.UnknownPools = map[string]bool{}, map[string]bool{}
+	b.Unknown = map[string]bool{}
+	b.UnknownPools = map[string]bool{}
 	for _, pool := range b.Pools {
 		if pool.Unknown != "" {
 			b.UnknownPools[pool.Unknown] = true
@@ -88,7 +92,8 @@ func (p *parts) add(part *int32) {
 	if part == nil {
 		p.unknown++
 	} else {
-		p.sum, p.known = p.sum+*part, p.known+1
+		p.sum += *part
+		p.known++
 	}
 }
 

@@ -55,7 +55,9 @@ func newClusterRow(c fleetstore.ClusterState, now time.Time) *clusterRow {
 const namespacesUnknown = "Unknown: namespaces come from the exact pod count of an awake cluster, which needs the tenant-metrics extension."
 
 func lastMeasured(c fleetstore.ClusterState) measurements {
-	noSnapshot, noCapacity, number := c.WhyNoSnapshot(), c.WhyCapacityUnknown(), webui.Number[int32]
+	noSnapshot := c.WhyNoSnapshot()
+	noCapacity := c.WhyCapacityUnknown()
+	number := webui.Number[int32]
 	m := measurements{
 		Nodes: measurement(c.Nodes, number, noSnapshot), NodesReady: measurement(c.NodesReady, number, noSnapshot),
 		Pods: measurement(c.Pods, number, c.WhyPodsInexact()), PodsAllocatable: measurement(c.PodsAllocatable, number, noCapacity),

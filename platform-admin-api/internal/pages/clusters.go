@@ -72,7 +72,8 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	}
 	body := &clusterList{List: list{Here: at}, Filters: clusterFilters}
 	if query.Organization != nil {
-		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
+		body.Organization, err = r.OrganizationName(ctx, *query.Organization)
+		if err != nil {
 			return nil, 0, err
 		}
 	}

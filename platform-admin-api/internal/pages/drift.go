@@ -52,24 +52,29 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	body := driftList{Reconciled: r.Reconcile.Beat != nil, OnlyUnowned: query.Unowned}
-	if body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster); err != nil {
+	body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
+	if err != nil {
 		return view{}, err
 	}
-	if body.Organizations, err = r.FindingsByOrganization(ctx, query.IncludeResolved); err != nil {
+	body.Organizations, err = r.FindingsByOrganization(ctx, query.IncludeResolved)
+	if err != nil {
 		return view{}, err
 	}
 	if unowned := query; body.Subject == "" {
 		unowned.Unowned = true
-		if body.Unowned, err = countFindings(ctx, r, unowned); err != nil {
+		body.Unowned, err = countFindings(ctx, r, unowned)
+		if err != nil {
 			return view{}, err
 		}
 	} else if query.Cluster == nil && !slices.ContainsFunc(body.Organizations, func(o store.OrganizationFindings) bool { return o.ID == *query.Organization }) {
 		body.Organizations = append(body.Organizations, store.OrganizationFindings{ID: *query.Organization, Name: body.Subject})
 	}
-	if body.Kinds, err = r.CountFindings(ctx, query); err != nil {
+	body.Kinds, err = r.CountFindings(ctx, query)
+	if err != nil {
 		return view{}, err
 	}
-	if body.Unjudged, body.AllUnjudged, err = r.Unjudged(ctx, query, unjudgedShown); err != nil {
+	body.Unjudged, body.AllUnjudged, err = r.Unjudged(ctx, query, unjudgedShown)
+	if err != nil {
 		return view{}, err
 	}
 	var total int64
@@ -87,7 +92,8 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
 	}
 	findings, position, err := r.Findings(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(findings), total), findingTable{Now: r.Now, Rows: findings, Here: at, Total: total}
+	body.List = newList(at, position, len(findings), total)
+	body.Table = findingTable{Now: r.Now, Rows: findings, Here: at, Total: total}
 	return view{Template: "drift", Title: "Drift", Section: "drift", Body: body}, err
 }
 
@@ -102,7 +108,8 @@ func countFindings(ctx context.Context, r *store.Reader, query store.DriftQuery)
 }
 
 func driftQueryOf(at link) (store.DriftQuery, error) {
-	query, errs := store.DriftQuery{Kind: fleet.DriftKind(at.Get("kind"))}, [5]error{}
+	query := store.DriftQuery{Kind: fleet.DriftKind(at.Get("kind"))}
+	errs := [5]error{}
 	query.IncludeResolved, errs[0] = flagIn(at, "include_resolved")
 	query.Unowned, errs[1] = flagIn(at, "unowned")
 	query.Sorting, errs[2] = sortingOf(at)

@@ -31,14 +31,16 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request)
-	query, errs := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}, [5]error{}
+	query := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}
+	errs := [5]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
 	query.Start, errs[2] = timeIn(at, "start")
 	query.End, errs[3] = timeIn(at, "end")
 	query.Sorting, errs[4] = sortingOf(at)
 	page, err := pageOf(request)
-	if err = cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
+	err = cmp.Or(err, cmp.Or(errs[:]...))
+	if err != nil {
 		return view{}, err
 	}
 
@@ -50,11 +52,13 @@ func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (vi
 		Subject    string
 		Start, End string
 	}{Kinds: fleet.EventKinds(), Start: formTime(query.Start), End: formTime(query.End)}
-	if body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster); err != nil {
+	body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
+	if err != nil {
 		return view{}, err
 	}
 	events, position, err := r.Events(ctx, query, page)
-	body.List, body.Timeline = newList(at, position, len(events), 0), timeline{Rows: events, OneCluster: query.Cluster != nil, Here: at}
+	body.List = newList(at, position, len(events), 0)
+	body.Timeline = timeline{Rows: events, OneCluster: query.Cluster != nil, Here: at}
 	return view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: body}, err
 }
 

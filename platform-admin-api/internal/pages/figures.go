@@ -48,12 +48,15 @@ type totals struct {
 
 // Count writes the length of the list under one of its filters.
 func (t totals) Count(filter store.Filter) template.HTML {
-	l, count := t.List.With("filter", string(filter)), t.Clusters
+	l := t.List.With("filter", string(filter))
+	count := t.Clusters
 	switch filter {
 	case store.NeedsAttention:
-		l, count = l.With("order_by", string(columns.LongestInTrouble)), t.NeedingAttention
+		l = l.With("order_by", string(columns.LongestInTrouble))
+		count = t.NeedingAttention
 	case store.Stale:
-		if count = t.Stale; t.KnownStale() == nil {
+		count = t.Stale
+		if t.KnownStale() == nil {
 			return figure(dash, l.String(), staleUnknown)
 		}
 	case store.CollectionFailing:
@@ -64,7 +67,9 @@ func (t totals) Count(filter store.Filter) template.HTML {
 
 // Sum writes the sum of one of the list's columns.
 func (t totals) Sum(column string) template.HTML {
-	sum, format, l := t.Nodes, webui.Number[int64], t.List
+	sum := t.Nodes
+	format := webui.Number[int64]
+	l := t.List
 	switch column {
 	case "nodes_ready":
 		sum = t.NodesReady
@@ -73,14 +78,17 @@ func (t totals) Sum(column string) template.HTML {
 	case "pods_allocatable":
 		sum = t.PodsAllocatable
 	case "cpu_allocatable_m":
-		sum, format = t.CPUMillicores, webui.Cores
+		sum = t.CPUMillicores
+		format = webui.Cores
 	case "memory_allocatable_mi":
-		sum, format = t.MemoryMebibytes, webui.Memory
+		sum = t.MemoryMebibytes
+		format = webui.Memory
 	}
 	if sum.Value() == nil {
 		return figure(dash, l.column(column), "Unknown: none of these clusters has reported it. The list says why for each.")
 	}
-	text, caveats := format(*sum.Value()), []string{}
+	text := format(*sum.Value())
+	caveats := []string{}
 	if column == "pods" && t.Approximate > 0 {
 		text = "≈" + text
 		caveats = append(caveats, "Approximate for "+webui.Count(t.Approximate, "cluster")+". The list says why for each.")

@@ -28,7 +28,8 @@ type organizationRow struct {
 // CoresGained writes the cores gained or lost.
 func (o organizationRow) CoresGained() template.HTML {
 	g := o.Growth
-	cores, caveat := g.Cores(), ""
+	cores := g.Cores()
+	caveat := ""
 	if cores == nil {
 		return figure(dash, "", "Unknown: for each of its clusters, history lacks over a tenth of one of the two weeks.")
 	}
@@ -41,14 +42,16 @@ func (o organizationRow) CoresGained() template.HTML {
 		text = "−" + text
 	}
 	if g.LeftOut > 0 {
-		text, caveat = "≈"+text, "Leaves out "+webui.Count(g.LeftOut, "cluster")+" for which history lacks over a tenth of one of the two weeks."
+		text = "≈" + text
+		caveat = "Leaves out " + webui.Count(g.LeftOut, "cluster") + " for which history lacks over a tenth of one of the two weeks."
 	}
 	return figure(text, "", caveat)
 }
 
 // Used writes what its counted clusters use.
 func (o organizationRow) Used() amountFigures {
-	cpu, memory := o.UsedMillicores, o.UsedMebibytes
+	cpu := o.UsedMillicores
+	memory := o.UsedMebibytes
 	if cpu.Value() == nil {
 		return writeAmounts(nil, "Unknown: history has no recent hour of any of its clusters.", "", "")
 	}
@@ -119,13 +122,16 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		Timeline     timeline
 	}{Organization: organization.Organization, Summary: newSummary(organization.Summary, id.String(), r.Now), More: first.Next != ""}
 	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now), Total: totals{Totals: organization.Totals}}
-	if body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String())); err != nil {
+	body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String()))
+	if err != nil {
 		return view{}, err
 	}
-	if body.Summary.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, &id); err != nil {
+	body.Summary.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, &id)
+	if err != nil {
 		return view{}, err
 	}
-	if body.Summary.Trend, err = newTrendSection(ctx, r, request, store.Subject{Organization: &id}); err != nil {
+	body.Summary.Trend, err = newTrendSection(ctx, r, request, store.Subject{Organization: &id})
+	if err != nil {
 		return view{}, err
 	}
 	if body.More {

@@ -48,10 +48,12 @@ func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return view{}, err
 	}
 	body := newSummary(sum, "", r.Now)
-	if body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil); err != nil {
+	body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil)
+	if err != nil {
 		return view{}, err
 	}
-	if body.Trend, err = newTrendSection(ctx, r, request, store.Subject{}); err != nil {
+	body.Trend, err = newTrendSection(ctx, r, request, store.Subject{})
+	if err != nil {
 		return view{}, err
 	}
 	err = body.findTroubled(ctx, r, store.ClusterQuery{})
@@ -67,7 +69,8 @@ func newSummary(sum fleetstore.Summary, organizationID string, now time.Time) su
 }
 
 func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store.ClusterQuery) error {
-	query.Filter, query.Order = store.NeedsAttention, columns.LongestInTrouble
+	query.Filter = store.NeedsAttention
+	query.Order = columns.LongestInTrouble
 	page, err := r.Clusters(ctx, query, paging.Page{Size: troubledShown})
 	s.Troubled = clusterRows(page.Clusters, r.Now)
 	return err

@@ -32,7 +32,8 @@ type trendSection struct {
 }
 
 func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
-	section.Here, section.Ranges = here(request), trendRanges
+	section.Here = here(request)
+	section.Ranges = trendRanges
 	section.Chosen = section.Here.Get("days") != ""
 	length := history.DefaultTrend
 	switch text := section.Here.Get("days"); text {
@@ -48,20 +49,26 @@ func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request
 	if err != nil {
 		return section, err
 	}
-	if section.History, err = r.History(ctx); err != nil {
+	section.History, err = r.History(ctx)
+	if err != nil {
 		return section, err
 	}
-	if section.Trend, err = r.Trend(ctx, of, over); slices.ContainsFunc(section.Points, func(p history.Point) bool { return p.MeanNodes().Value != nil }) {
-		section.Charts, section.Rows = chartsOf(section.Trend), rowsOf(section.Trend)
+	section.Trend, err = r.Trend(ctx, of, over)
+	if slices.ContainsFunc(section.Points, func(p history.Point) bool { return p.MeanNodes().Value != nil }) {
+		section.Charts = chartsOf(section.Trend)
+		section.Rows = rowsOf(section.Trend)
 	}
 	return section, err
 }
 
 func chartsOf(trend history.Trend) []chart {
 	memory := []measure{{"capacity", "first", history.Point.MeanMemory}, {"in use", "second", history.Point.MeanMemoryUsed}}
-	memoryTitle, perUnit, podsTitle := "Memory, GiB", 1.0, "Pods"
+	memoryTitle := "Memory, GiB"
+	perUnit := 1.0
+	podsTitle := "Pods"
 	if highest(trend.Points, memory) >= 2048 {
-		memoryTitle, perUnit = "Memory, TiB", 1024
+		memoryTitle = "Memory, TiB"
+		perUnit = 1024
 	}
 	if slices.ContainsFunc(trend.Points, func(p history.Point) bool { return p.Approximate > 0 }) {
 		podsTitle = "Pods, approximate"
@@ -80,7 +87,9 @@ func rowsOf(trend history.Trend) (rows [][]string) {
 		layout = "Mon 2 Jan, 15:04"
 	}
 	for _, p := range slices.Backward(trend.Points) {
-		nodes, use, pods := p.MeanNodes(), p.MeanCoresUsed(), p.MeanPods()
+		nodes := p.MeanNodes()
+		use := p.MeanCoresUsed()
+		pods := p.MeanPods()
 		count := meanText(pods)
 		if p.Approximate > 0 {
 			count = "≈" + count

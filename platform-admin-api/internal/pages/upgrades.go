@@ -61,11 +61,13 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Forecast bool
 	}{Days: query.Days, Ranges: []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365}, Forecast: r.Forecast()}
 	if query.Organization != nil {
-		if body.Organization, err = r.OrganizationName(ctx, *query.Organization); err != nil {
+		body.Organization, err = r.OrganizationName(ctx, *query.Organization)
+		if err != nil {
 			return view{}, err
 		}
 	}
-	if body.Weeks, body.Organizations, err = r.UpgradeGroups(ctx, query); err != nil {
+	body.Weeks, body.Organizations, err = r.UpgradeGroups(ctx, query)
+	if err != nil {
 		return view{}, err
 	}
 	for _, organization := range body.Organizations {
@@ -74,7 +76,8 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	body.Unlisted = max(0, len(body.Organizations)-paging.DefaultSize)
 	body.Organizations = body.Organizations[:len(body.Organizations)-body.Unlisted]
 	upgrades, position, err := r.Upgrades(ctx, query, page)
-	body.List, body.Table = newList(at, position, len(upgrades), body.Total.Upgrades), upgradeTable{Rows: upgrades, Here: at}
+	body.List = newList(at, position, len(upgrades), body.Total.Upgrades)
+	body.Table = upgradeTable{Rows: upgrades, Here: at}
 	return view{Template: "upgrades", Title: "Forced upgrades", Section: "upgrades", Garden: true, Body: body}, err
 }
 

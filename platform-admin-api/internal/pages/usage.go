@@ -128,15 +128,18 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		body.Later = at.With("month", month.End.Format(history.MonthLayout)).String()
 	}
 	if organization != nil {
-		if body.Organization, err = r.OrganizationName(ctx, *organization); err != nil {
+		body.Organization, err = r.OrganizationName(ctx, *organization)
+		if err != nil {
 			return view{}, err
 		}
 	}
-	if body.History, err = r.History(ctx); err != nil {
+	body.History, err = r.History(ctx)
+	if err != nil {
 		return view{}, err
 	}
 	var before history.UsageReport
-	if before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month); err != nil {
+	before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month)
+	if err != nil {
 		return view{}, err
 	}
 	by := columns.ByOrganization

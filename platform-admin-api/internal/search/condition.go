@@ -111,7 +111,11 @@ func status(t term, p *Params) (string, error) {
 // Unknown stands for a missing version, region, seed or pod source.
 const Unknown = "unknown"
 
-const exact, uncollected, notMonitored = "exact", "uncollected", "not-monitored"
+const (
+	exact        = "exact"
+	uncollected  = "uncollected"
+	notMonitored = "not-monitored"
+)
 
 func source(t term, p *Params) (string, error) {
 	matched, err := choose(t, append(fleet.PodSources(), exact, Unknown, uncollected, notMonitored))

@@ -40,7 +40,8 @@ var labels = func() map[string]term {
 func (t term) label() (term, bool) {
 	meant, found := labels[strings.ToLower(t.value)]
 	if status := labels[strings.ToLower(strings.TrimSuffix(t.value, ","))]; !found && status.field == statusField {
-		meant, found = status, true
+		meant = status
+		found = true
 	}
 	return meant, found && !t.prefix && (t.field == "" || t.field == meant.field)
 }
@@ -48,11 +49,16 @@ func (t term) label() (term, bool) {
 // joinLabels makes one term of the words that spell a label, such as Password refused.
 func joinLabels(terms []term) []term {
 	for i := 0; i < len(terms); i++ {
-		joined, longest, end := terms[i], terms[i], i+1
+		joined := terms[i]
+		longest := terms[i]
+		end := i + 1
 		for next := i + 1; next < len(terms) && terms[next].text == terms[next].value; next++ {
-			joined.text, joined.value, joined.unquoted = joined.text+" "+terms[next].text, joined.value+" "+terms[next].value, ""
+			joined.text = joined.text + " " + terms[next].text
+			joined.value = joined.value + " " + terms[next].value
+			joined.unquoted = ""
 			if _, found := joined.label(); found {
-				longest, end = joined, next+1
+				longest = joined
+				end = next + 1
 			}
 		}
 		terms = slices.Replace(terms, i, end, longest)

@@ -87,7 +87,9 @@ func comparisonMistake(before, t, after term) error {
 	if parts == nil {
 		return nil
 	}
-	name, operator, value := parts[1], parts[2], cmp.Or(strings.TrimPrefix(t.value, parts[1]+parts[2]), after.value)
+	name := parts[1]
+	operator := parts[2]
+	value := cmp.Or(strings.TrimPrefix(t.value, parts[1]+parts[2]), after.value)
 	if name == "" && before.field == "" {
 		name = subjectOf(before)
 	}
@@ -121,9 +123,11 @@ func respell(t term, name, operator, value string) error {
 	case field == "":
 		return unknownField(name, value)
 	}
-	operator, exclude := spellings[operator], t.exclude
+	operator = spellings[operator]
+	exclude := t.exclude
 	if operator == "!" {
-		operator, exclude = "", !exclude
+		operator = ""
+		exclude = !exclude
 	}
 	if operator != "" && !compares(field) {
 		return fmt.Errorf("%s: cannot compare, as only version:, kubelet: and expires: do", field)
@@ -141,8 +145,10 @@ func respell(t term, name, operator, value string) error {
 // advise returns the error that gives a term's spelling. If that is wrong too, it says what the field takes.
 func advise(spelling, remark string) error {
 	t, _, err := cutTerm(spelling)
-	if t.text = spelling; err == nil {
-		if err = fieldMistake(t); err == nil {
+	t.text = spelling
+	if err == nil {
+		err = fieldMistake(t)
+		if err == nil {
 			_, err = compile(t, &Params{})
 		}
 	}
@@ -193,7 +199,9 @@ func unknownField(name, value string) error {
 		known = append(known, f.name+":")
 	}
 	var hint string
-	switch nearest, lower := nearestField(name), strings.ToLower(name); {
+	nearest := nearestField(name)
+	lower := strings.ToLower(name)
+	switch {
 	case slices.Contains(identities, lower):
 		hint = " write " + Term("", value) + " alone, because a word without a field matches names and ids;"
 	case slices.Contains(quantities, lower):

@@ -7,12 +7,12 @@ import "strings"
 func namespace(t term, p *Params) (string, error) {
 	condition := equal("n.name", t, p)
 	var endings []string
-	for rest, found := strings.ToLower(t.value), true; found; {
-		if _, rest, found = strings.Cut(rest, "-"); found {
-			endings = append(endings, rest)
-		}
+	words := strings.Split(strings.ToLower(t.value), "-")
+	for i := 1; i < len(words); i++ {
+		endings = append(endings, strings.Join(words[i:], "-"))
 	}
-	switch onCluster := func() string { return equal("n.name_on_cluster", t, p) + " OR " + equal("n.hashed_name", t, p) }; {
+	onCluster := func() string { return equal("n.name_on_cluster", t, p) + " OR " + equal("n.hashed_name", t, p) }
+	switch {
 	case len(endings) == 0:
 	case t.prefix: // which no index serves
 		condition += " OR " + onCluster()

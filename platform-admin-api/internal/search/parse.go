@@ -56,7 +56,8 @@ func Parse(text string) (Query, error) {
 			return Query{}, err
 		}
 		if t := terms[i]; t.field == "" && bareVersion.MatchString(t.unquoted) && t.value == t.unquoted {
-			terms[i].field, terms[i].implied = versionField, true
+			terms[i].field = versionField
+			terms[i].implied = true
 		}
 		if _, err := compile(terms[i], &Params{}); err != nil {
 			return Query{}, err
@@ -131,7 +132,8 @@ func split(text string) ([]term, error) {
 			return nil, err
 		}
 		next.text = rest[:len(rest)-len(after)]
-		terms, rest = append(terms, next), after
+		terms = append(terms, next)
+		rest = after
 	}
 	return terms, nil
 }
@@ -139,12 +141,15 @@ func split(text string) ([]term, error) {
 // cutTerm reads the term that text starts with.
 func cutTerm(text string) (t term, rest string, err error) {
 	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(minusSigns, first) && strings.IndexFunc(text[size:]+" ", unicode.IsSpace) > 0 {
-		t.exclude, text = true, text[size:]
+		t.exclude = true
+		text = text[size:]
 	}
 	if end := strings.IndexFunc(text, endsFieldName); end > 0 && text[end] == ':' {
-		t.field, text = strings.ToLower(text[:end]), text[end+1:]
+		t.field = strings.ToLower(text[:end])
+		text = text[end+1:]
 	}
-	if t.value, t.unquoted, rest, err = cutValue(text); err != nil {
+	t.value, t.unquoted, rest, err = cutValue(text)
+	if err != nil {
 		return t, "", err
 	}
 	if _, known := fieldNamed(t.field); known && rest == text {
@@ -154,8 +159,10 @@ func cutTerm(text string) (t term, rest string, err error) {
 	if _, known := fieldNamed(t.field); t.value == "" && (known || t.field == "") && t.field != regionField && t.field != seedField {
 		return t, "", errors.New("a value in quotes is empty")
 	}
-	if t.prefix = strings.HasSuffix(text[:len(text)-len(rest)], "*"); t.prefix {
-		t.value, t.unquoted = strings.TrimSuffix(t.value, "*"), strings.TrimSuffix(t.unquoted, "*")
+	t.prefix = strings.HasSuffix(text[:len(text)-len(rest)], "*")
+	if t.prefix {
+		t.value = strings.TrimSuffix(t.value, "*")
+		t.unquoted = strings.TrimSuffix(t.unquoted, "*")
 	}
 	return t, rest, nil
 }
@@ -173,13 +180,15 @@ func cutValue(text string) (value, unquoted, rest string, _ error) {
 		case closers == "" && strings.ContainsRune(curlyQuotes, r):
 			closers = `"` + curlyQuotes
 		case closers == "":
-			value, unquoted = value+string(r), unquoted+string(r)
+			value += string(r)
+			unquoted += string(r)
 		case !escaped && strings.ContainsRune(closers, r):
 			closers = ""
 		case !escaped && (strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`)):
 			escaped = true
 		default:
-			escaped, value = false, value+string(r)
+			escaped = false
+			value += string(r)
 		}
 	}
 	if closers != "" {

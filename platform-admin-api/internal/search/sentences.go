@@ -34,17 +34,21 @@ func joinsWords(word string) bool {
 func spelledOutMistake(terms []term, i int) error {
 	var name string
 	if _, isField := fieldNamed(plainWord(terms, i)); isField && joinsWords(plainWord(terms, i+1)) {
-		if name, i = terms[i].text, i+1; plainWord(terms, i) == "is" && comparators[plainWord(terms, i+1)] != "" {
+		name = terms[i].text
+		i++
+		if plainWord(terms, i) == "is" && comparators[plainWord(terms, i+1)] != "" {
 			i++
 		}
 	}
-	word, next := plainWord(terms, i), i+1
+	word := plainWord(terms, i)
+	next := i + 1
 	if len(terms) == 1 || !joinsWords(word) {
 		return nil
 	}
 	operator := comparators[word]
 	if name != "" && word == "is" && plainWord(terms, next) == "not" {
-		operator, next = "!=", next+1
+		operator = "!="
+		next++
 	} else if plainWord(terms, next) == "than" {
 		next++
 	}

@@ -22,7 +22,8 @@ func Nearest(text string, known []string) (nearest string) {
 			distance = min(distance, 1)
 		}
 		if 0 < distance && distance < least {
-			nearest, least = value, distance
+			nearest = value
+			least = distance
 		}
 	}
 	return nearest
@@ -83,7 +84,8 @@ func (q Query) Alternatives(index int) (all []Alternative) {
 		}
 	}
 
-	from, to := index, index+1
+	from := index
+	to := index + 1
 	for bare(from - 1) {
 		from--
 	}
@@ -123,7 +125,8 @@ func (q Query) Respell(index int, known []string) string {
 	switch t.field {
 	case errorField:
 		for _, kind := range fleet.FailureKinds() {
-			if known = append(known, string(kind)); !strings.EqualFold(kind.Name(), string(kind)) {
+			known = append(known, string(kind))
+			if !strings.EqualFold(kind.Name(), string(kind)) {
 				known = append(known, kind.Name())
 			}
 		}

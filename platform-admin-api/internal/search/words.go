@@ -33,7 +33,8 @@ func word(t term, p *Params) (string, error) {
 	shoot := "g.name"
 	switch {
 	case strings.Contains(t.value, "/"):
-		matches, shoot = matches+" OR "+equal("c.organization_name || '/' || c.name", t, p), "g.namespace || '/' || g.name"
+		matches = matches + " OR " + equal("c.organization_name || '/' || c.name", t, p)
+		shoot = "g.namespace || '/' || g.name"
 	case strings.HasPrefix(t.value, "shoot--"):
 		shoot = "'shoot--' || regexp_replace(g.namespace, '^garden-', '') || '--' || g.name"
 	case strings.HasPrefix(t.value, "garden-"):

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"regexp"
 	"testing"
 	"time"
 
@@ -18,9 +17,12 @@ func TestEverythingWorksWithoutFundamentsSchema(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
 	s := serve(t, fleet)
-	// The last column is an age in seconds.
-	file := func() string {
-		return regexp.MustCompile(`(?m),\d+\r?$`).ReplaceAllString(s.get("/platform/clusters.csv"), "")
+	file := func() []map[string]string {
+		rows := s.table("/platform/clusters.csv")
+		for _, row := range rows {
+			delete(row, "gardener_age_seconds")
+		}
+		return rows
 	}
 	before := file()
 	s.exec("DROP SCHEMA tenant CASCADE")

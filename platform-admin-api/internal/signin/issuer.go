@@ -68,7 +68,8 @@ func (i *issuer) discovered() (*discovery, error) {
 
 func (i *issuer) discover() (*discovery, error) {
 	// Others wait for this too, so no caller's context may end it. The client has a timeout.
-	ctx, name := oidc.ClientContext(context.Background(), i.client), string(i.settings.IssuerURL)
+	ctx := oidc.ClientContext(context.Background(), i.client)
+	name := string(i.settings.IssuerURL)
 	provider, err := oidc.NewProvider(ctx, name)
 	if other, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok && strings.TrimRight(other.Discovered, "/") == strings.TrimRight(name, "/") {
 		name = other.Discovered

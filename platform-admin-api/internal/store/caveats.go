@@ -35,10 +35,12 @@ func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
 	version := s.search.Unseen(search.OfVersion, s.r.Forecast())
 	facts := s.search.Unseen(search.OfFacts, s.r.Forecast())
 	u = Unsearched{UnknownVersions: version.Search, UnknownFacts: facts.Names, UnknownNodes: facts.Search}
-	if u.Versions, err = s.countUnseen(ctx, version); err != nil {
+	u.Versions, err = s.countUnseen(ctx, version)
+	if err != nil {
 		return u, err
 	}
-	if u.Facts, err = s.countUnseen(ctx, facts); err != nil {
+	u.Facts, err = s.countUnseen(ctx, facts)
+	if err != nil {
 		return u, err
 	}
 	u.Namespaces, err = s.countUnseen(ctx, s.search.Unseen(search.OfNamespaces, s.r.Forecast()))

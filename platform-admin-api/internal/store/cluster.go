@@ -82,7 +82,8 @@ func (r *Reader) one(ctx context.Context, id uuid.UUID) (fleetstore.ClusterState
 }
 
 func (r *Reader) pools(ctx context.Context, cluster fleetstore.ClusterState, live []fleet.Pool) ([]Pool, error) {
-	ids, named := make([]uuid.UUID, len(live)), map[string]int{}
+	ids := make([]uuid.UUID, len(live))
+	named := map[string]int{}
 	for i, pool := range live {
 		ids[i] = pool.ID
 		named[pool.Worker]++
@@ -98,7 +99,9 @@ func (r *Reader) pools(ctx context.Context, cluster fleetstore.ClusterState, liv
 		snapshot := snapshots[pool.ID]
 		pools[i] = Pool{Pool: pool, Unknown: cluster.WhyPoolUnknown(named[pool.Worker] > 1, snapshot.Observed)}
 		if pools[i].Unknown == "" {
-			pools[i].Nodes, pools[i].NodesReady, pools[i].Observed = &snapshot.Nodes, &snapshot.NodesReady, &snapshot.Observed
+			pools[i].Nodes = &snapshot.Nodes
+			pools[i].NodesReady = &snapshot.NodesReady
+			pools[i].Observed = &snapshot.Observed
 		}
 	}
 	return pools, err
@@ -120,7 +123,8 @@ func (r *Reader) projects(ctx context.Context, cluster fleetstore.ClusterState, 
 		snapshot := snapshots[live.ID]
 		namespace := Namespace{Namespace: live, Unknown: cluster.WhyNamespaceUnknown(live.Ambiguous, snapshot.Observed)}
 		if namespace.Unknown == "" {
-			namespace.Pods, namespace.Observed = &snapshot.Pods, &snapshot.Observed
+			namespace.Pods = &snapshot.Pods
+			namespace.Observed = &snapshot.Observed
 		}
 		byProject[live.ProjectID] = append(byProject[live.ProjectID], namespace)
 	}

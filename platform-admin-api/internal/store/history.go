@@ -59,10 +59,12 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, 
 		stored, err := r.history.UntypedMonth(ctx, month)
 		return history.NewUsageReport(lives, month, stored, status), err
 	}
-	if first, err = read(earlier); err != nil {
+	first, err = read(earlier)
+	if err != nil {
 		return first, second, err
 	}
-	if second, err = read(month); err != nil || organization != nil {
+	second, err = read(month)
+	if err != nil || organization != nil {
 		return first, second, err
 	}
 	second.Totals.Machines, err = r.history.MachineTypes(ctx, month)
@@ -126,7 +128,8 @@ func (r *Reader) weighTrend(ctx context.Context, scope historystore.Scope, over 
 func (r *Reader) Unread(ctx context.Context, cluster uuid.UUID) (hours int32, obstacle string, _ error) {
 	rows, err := r.queries.HistoryObstacleList(ctx, cluster)
 	for _, row := range rows {
-		hours, obstacle = row.UnreadHours, row.Obstacle
+		hours = row.UnreadHours
+		obstacle = row.Obstacle
 	}
 	return hours, obstacle, err
 }

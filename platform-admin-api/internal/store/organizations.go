@@ -37,7 +37,8 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	}
 	for i, o := range organizations {
 		sum := fleetstore.Summarize(groupsOf[o.ID])
-		sum.OpenFindings, sum.Unjudged = o.OpenFindings, o.Unjudged
+		sum.OpenFindings = o.OpenFindings
+		sum.Unjudged = o.Unjudged
 		organizations[i].Summary = sum
 	}
 	return organizations, nil
@@ -54,7 +55,8 @@ func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) 
 		organizations[i] = fleetstore.OrganizationSummary{
 			Organization: fleet.Organization{ID: row.ID, Name: row.Name, Alias: row.Alias, ListedPublicly: row.ListedPublicly, Created: row.Created},
 		}
-		organizations[i].OpenFindings, organizations[i].Unjudged = r.OpenFindings(row.OpenFindings), r.OpenFindings(row.Unjudged)
+		organizations[i].OpenFindings = r.OpenFindings(row.OpenFindings)
+		organizations[i].Unjudged = r.OpenFindings(row.Unjudged)
 	}
 	place := places(ids)
 	slices.SortFunc(organizations, func(a, b fleetstore.OrganizationSummary) int { return place[a.ID] - place[b.ID] })
@@ -78,7 +80,8 @@ func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations 
 		o := &organizations[i]
 		load := loads[o.ID]
 		o.Growth = growths[o.ID]
-		o.UsedMillicores, o.UsedMebibytes = fleetstore.NewSum(load.Millicores, load.Measured, load.Clusters), fleetstore.NewSum(load.Mebibytes, load.Measured, load.Clusters)
+		o.UsedMillicores = fleetstore.NewSum(load.Millicores, load.Measured, load.Clusters)
+		o.UsedMebibytes = fleetstore.NewSum(load.Mebibytes, load.Measured, load.Clusters)
 	}
 	return nil
 }

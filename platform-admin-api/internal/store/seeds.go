@@ -46,7 +46,8 @@ func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
 	slices.SortFunc(list.Seeds, func(a, b fleetstore.SeedSummary) int {
 		return cmp.Or(rank[a.Unhealthy()]-rank[b.Unhealthy()], cmp.Compare(b.NeedingAttention+b.Failing, a.NeedingAttention+a.Failing), cmp.Compare(a.Name, b.Name))
 	})
-	list.Unscheduled, list.Total = fleetstore.Summarize(bySeed[""]).Totals, fleetstore.Summarize(groups).Totals
+	list.Unscheduled = fleetstore.Summarize(bySeed[""]).Totals
+	list.Total = fleetstore.Summarize(groups).Totals
 	return list, nil
 }
 

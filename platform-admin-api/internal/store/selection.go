@@ -53,7 +53,8 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 	if _, known := filterConditions[query.Filter]; !known {
 		return s, Invalid("filter", fmt.Errorf("it takes %s, %s or %s", NeedsAttention, Stale, CollectionFailing))
 	}
-	if s.sort, err = sortOf(columns.Clusters, query.Sorting); err != nil {
+	s.sort, err = sortOf(columns.Clusters, query.Sorting)
+	if err != nil {
 		return s, err
 	}
 	s.search, err = r.parse(ctx, query.Text)
@@ -155,19 +156,23 @@ type List struct {
 func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selection, context.Context) (Sums, error)) (l List, err error) {
 	// The page and the sum then share one search.
 	if sum != nil && s.query.Text != "" {
-		if s.matched, err = s.match(ctx); err != nil {
+		s.matched, err = s.match(ctx)
+		if err != nil {
 			return l, err
 		}
 	}
-	if l.ClusterPage, err = s.Page(ctx, page); err != nil {
+	l.ClusterPage, err = s.Page(ctx, page)
+	if err != nil {
 		return l, err
 	}
 	if len(l.Clusters) == 0 && l.Before == 0 {
-		if l.Empty, err = s.WhyEmpty(ctx); err != nil {
+		l.Empty, err = s.WhyEmpty(ctx)
+		if err != nil {
 			return l, err
 		}
 	}
-	if l.Unsearched, err = s.Unsearched(ctx); err != nil || sum == nil {
+	l.Unsearched, err = s.Unsearched(ctx)
+	if err != nil || sum == nil {
 		return l, err
 	}
 	l.Sums, err = sum(s, ctx)

@@ -78,7 +78,8 @@ func (r *Reader) Upgrades(ctx context.Context, query UpgradeQuery, page paging.P
 		Fingerprint int64
 	}{UpgradeQuery: query}
 	if query.Order != "" {
-		if held.Fingerprint, err = r.queries.UpgradeGetFingerprint(ctx, db.UpgradeGetFingerprintParams{Until: r.InDays(query.Days), OrganizationID: query.Organization}); err != nil {
+		held.Fingerprint, err = r.queries.UpgradeGetFingerprint(ctx, db.UpgradeGetFingerprintParams{Until: r.InDays(query.Days), OrganizationID: query.Organization})
+		if err != nil {
 			return nil, at, fmt.Errorf("list forced upgrades: %w", err)
 		}
 	}
@@ -155,7 +156,8 @@ func (g *UpgradeGroup) Add(other UpgradeGroup) {
 
 // UpgradeGroups counts the list by the week of the window, in UTC, and by organization. Both are soonest first.
 func (r *Reader) UpgradeGroups(ctx context.Context, query UpgradeQuery) (weeks, organizations []UpgradeGroup, _ error) {
-	until, kubernetes := r.InDays(query.Days), string(fleet.Kubernetes)
+	until := r.InDays(query.Days)
+	kubernetes := string(fleet.Kubernetes)
 	weekRows, err := r.queries.UpgradeCountByWeek(ctx, db.UpgradeCountByWeekParams{Until: until, Kubernetes: kubernetes, OrganizationID: query.Organization})
 	if err != nil {
 		return nil, nil, fmt.Errorf("count forced upgrades: %w", err)

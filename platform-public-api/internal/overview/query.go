@@ -41,7 +41,8 @@ func totalsOf(listed []*platformv1.ListedOrganization) *platformv1.Totals {
 	totals := &platformv1.Totals{Organizations: new(int32(len(listed))), Clusters: &clusters, Projects: &projects, Namespaces: &namespaces}
 	if incomplete {
 		// "At least 0" says nothing.
-		totals.Namespaces, totals.NamespacesIncomplete = fleet.OrNil(namespaces), &incomplete
+		totals.Namespaces = fleet.OrNil(namespaces)
+		totals.NamespacesIncomplete = &incomplete
 	}
 	return totals
 }

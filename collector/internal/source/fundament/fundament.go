@@ -151,13 +151,16 @@ func (s *Source) Events(ctx context.Context, within time.Duration) ([]fleet.Even
 
 // nameNamespaces fills in what they are called on the cluster.
 func nameNamespaces(contents fleet.Contents) {
-	projects, rows := contents.ProjectNames(), make([]kubename.Namespace, len(contents.Namespaces))
+	projects := contents.ProjectNames()
+	rows := make([]kubename.Namespace, len(contents.Namespaces))
 	for i, n := range contents.Namespaces {
 		rows[i] = kubename.Namespace{ID: n.ID, Name: n.Name, ProjectID: n.ProjectID, Project: projects[n.ProjectID]}
 	}
 	ambiguous := kubename.Ambiguous(rows)
 	for i, row := range rows {
 		n := &contents.Namespaces[i]
-		n.NameOnCluster, n.HashedName, n.Ambiguous = row.Readable(), row.Hashed(), ambiguous[row.ID]
+		n.NameOnCluster = row.Readable()
+		n.HashedName = row.Hashed()
+		n.Ambiguous = ambiguous[row.ID]
 	}
 }

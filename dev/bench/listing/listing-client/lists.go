@@ -24,7 +24,8 @@ import (
 // side from the API server's cache, in protobuf, compressed, and never throttled.
 func fromLists(config *rest.Config) (reader, error) {
 	var received atomic.Int64
-	config.ContentType, config.QPS = runtime.ContentTypeProtobuf, -1
+	config.ContentType = runtime.ContentTypeProtobuf
+	config.QPS = -1
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &received} })
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 // clusters, and each cluster has about ten nodes, four projects, twenty
 // namespaces and ten outbox rows. A few in a hundred are in some kind of trouble.
 func Generate(clusters int) *Fleet {
-	f, random := &Fleet{Heartbeats: Beating()}, rand.New(rand.NewPCG(1, 2))
+	f := &Fleet{Heartbeats: Beating()}
+	random := rand.New(rand.NewPCG(1, 2))
 	var organization *fundamentdb.Organization
 	for i := range clusters {
 		if i%10 == 0 {
@@ -47,15 +48,20 @@ func (f *Fleet) generateCluster(organization *fundamentdb.Organization, i int, r
 	case luck < 5:
 		shoot.Hibernated = true
 	case luck < 7:
-		shoot.Healthy, shoot.UnhealthySince, snapshot.NotReady = new(false), Ago(time.Duration(1+random.IntN(5000))*time.Minute), 1
+		shoot.Healthy = new(false)
+		shoot.UnhealthySince = Ago(time.Duration(1+random.IntN(5000)) * time.Minute)
+		snapshot.NotReady = 1
 	case luck < 8:
 		cluster.Status = "error"
 		cluster.Events = append(cluster.Events, fundamentdb.Event{Type: "status_error", At: Ago(time.Duration(1+random.IntN(5000)) * time.Minute)})
 	case luck < 10:
-		cluster.Status, shoot.Creating = pick("pending", "progressing", fundamentdb.NoStatus), true
+		cluster.Status = pick("pending", "progressing", fundamentdb.NoStatus)
+		shoot.Creating = true
 	case luck < 13:
-		snapshot.Observed, snapshot.FailingSince = Ago(6*time.Hour), Ago(5*time.Hour)
-		snapshot.ErrorKind, snapshot.Error = pick("unreachable", "timeout"), "query Prometheus: no answer"
+		snapshot.Observed = Ago(6 * time.Hour)
+		snapshot.FailingSince = Ago(5 * time.Hour)
+		snapshot.ErrorKind = pick("unreachable", "timeout")
+		snapshot.Error = "query Prometheus: no answer"
 	case luck < 15:
 		shoot.Version = "1.31.9"
 		f.Findings = append(f.Findings, Finding{

@@ -108,7 +108,8 @@ func (f *Fleet) Cluster(organization *fundamentdb.Organization, cluster *fundame
 // Shoot adds a Shoot, and fills in its uid, name and version if they are empty.
 func (f *Fleet) Shoot(shoot *Shoot) *Shoot {
 	shoot.UID = cmp.Or(shoot.UID, uuid.NewString())
-	shoot.Name, shoot.Version = cmp.Or(shoot.Name, "shoot-"+shoot.UID[:6]), cmp.Or(shoot.Version, "1.33.5")
+	shoot.Name = cmp.Or(shoot.Name, "shoot-"+shoot.UID[:6])
+	shoot.Version = cmp.Or(shoot.Version, "1.33.5")
 	f.Shoots = append(f.Shoots, shoot)
 	return shoot
 }

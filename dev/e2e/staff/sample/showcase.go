@@ -44,7 +44,8 @@ func (f *Fleet) addAcme() {
 	acme := f.Organization("acme", "Acme Corporation")
 	acme.Listed = true
 	shop := Project("webshop", "frontend", "checkout")
-	shop.Alias, shop.Namespaces = "Web shop", append(shop.Namespaces, &fundamentdb.Namespace{Name: "removed", Deleted: true})
+	shop.Alias = "Web shop"
+	shop.Namespaces = append(shop.Namespaces, &fundamentdb.Namespace{Name: "removed", Deleted: true})
 	retired := Project("retired", "leftover")
 	retired.Deleted = true
 	f.Cluster(acme, &fundamentdb.Cluster{
@@ -74,7 +75,9 @@ func (f *Fleet) addGlobex() {
 			})
 	}
 	blip := fresh(4, 60, "tenant-metrics")
-	blip.ErrorKind, blip.Error, blip.FailingSince = "tls", "x509: certificate signed by unknown authority", Ago(3*time.Minute)
+	blip.ErrorKind = "tls"
+	blip.Error = "x509: certificate signed by unknown authority"
+	blip.FailingSince = Ago(3 * time.Minute)
 	f.Cluster(globex, &fundamentdb.Cluster{Name: "billing", Region: "us-east", Pools: general()}, healthy("1.34.1", "gcp-us2"), blip)
 	f.Cluster(globex, &fundamentdb.Cluster{
 		Name: "warehouse", Region: "us-east", Status: "error", StatusMessage: "Quota exceeded for vCPUs in us-east", Pools: general(),
