@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/text"
 )
@@ -87,7 +86,7 @@ func workerlessMinutes(span history.Span, created time.Time) Minutes {
 	none := history.Details{
 		Use:      history.Gauge{Minutes: 1},
 		Requests: history.Gauge{Minutes: 1},
-		Pods:     history.PodGauge{Minutes: 1, Source: fleet.PodSource(noPods().Source)},
+		Pods:     history.PodGauge{Minutes: 1, Source: noPods().Source},
 	}
 	minutes := Minutes{Since: span.Start}
 	for start := range span.Within(history.Span{Start: created.Truncate(time.Minute), End: span.End}).EachMinute() {
