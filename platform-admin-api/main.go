@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/database"
@@ -20,7 +18,6 @@ import (
 const (
 	name           = "platform-admin-api"
 	maxConnections = 8
-	gcPercent      = 400
 	requestTimeout = 15 * time.Second
 )
 
@@ -40,9 +37,7 @@ func main() {
 
 func run(ctx context.Context, process *service.Process, c config) error {
 	// A page makes megabytes of garbage and almost nothing is kept, so by default Go would collect several times for each.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	service.DefaultGOGC(400)
 	pool, err := c.Open(ctx, string(c.DatabaseURL), database.Options{Application: name, MaxConns: maxConnections})
 	if err != nil {
 		return err
