@@ -53,11 +53,18 @@ func Connect(ctx context.Context, url string, options Options) (*pgxpool.Pool, e
 	if err != nil {
 		return nil, fmt.Errorf("DATABASE_URL: %w", err)
 	}
-	if err := pool.Ping(ctx); err != nil {
+	pooled, err := behindPooler(ctx, pool)
+	if err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("connect to the database in DATABASE_URL: %w", err)
 	}
-	return pool, nil
+	if !pooled || !prepares(config.ConnConfig.DefaultQueryExecMode) {
+		return pool, nil
+	}
+	// A pooler may hand each round trip to another server connection, which has not prepared our statements.
+	// Doing without them everywhere would make each collection a third slower.
+	defer pool.Close()
+	return reopen(ctx, pool, func(c *pgxpool.Config) { c.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe })
 }
 
 // pgx takes all that is no URL for keywords, and dials the default socket if it knows none of them.
@@ -75,10 +82,6 @@ func parse(url string, options Options) (*pgxpool.Config, error) {
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = options.MaxConns
-	}
-	// A pooler in transaction mode may hand each round trip to another server connection, which has not prepared our statements.
-	if !strings.Contains(url, "default_query_exec_mode") {
-		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	config.AfterConnect = registerTypes
 	callTimeout := cmp.Or(options.CallTimeout, DefaultCallTimeout)

@@ -8,6 +8,22 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
+// behindPooler reports whether the connections end at a pooler such as PgBouncer, which gives its clients process ids of its own.
+func behindPooler(ctx context.Context, pool *pgxpool.Pool) (bool, error) {
+	conn, err := pool.Acquire(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Release()
+	backend, err := backendOf(ctx, conn.Conn())
+	return backend != conn.Conn().PgConn().PID(), err
+}
+
+// prepares is true for the modes that prepare a statement in one round trip and run it in another.
+func prepares(mode pgx.QueryExecMode) bool {
+	return mode == pgx.QueryExecModeCacheStatement || mode == pgx.QueryExecModeDescribeExec
+}
+
 func backendOf(ctx context.Context, conn *pgx.Conn) (pid uint32, _ error) {
 	err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
 	return pid, err
