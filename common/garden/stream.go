@@ -2,12 +2,15 @@ package garden
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -34,14 +37,37 @@ func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		Type   watch.EventType `json:"type"`
 		Object jsontext.Value  `json:"object"`
 	}
-	if err := json.UnmarshalDecode(d.events, &event); err != nil {
+	err := json.UnmarshalDecode(d.events, &event)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		// Only for this very value does client-go resume a cut watch. After any other error it lists everything again.
+		return "", nil, io.ErrUnexpectedEOF
+	}
+	if err != nil {
 		return "", nil, err
 	}
-	object := d.kind.newObject()
-	if event.Type == watch.Error {
-		object = &metav1.Status{}
+	switch event.Type {
+	case watch.Error:
+		status := &metav1.Status{}
+		return event.Type, status, decodeObject(event.Object, status)
+	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
+		object, err := d.decodeVersioned(event.Object)
+		return event.Type, object, err
+	default:
+		return "", nil, fmt.Errorf("an event has the unknown type %.100q", event.Type)
 	}
-	return event.Type, object, decodeObject(event.Object, object)
+}
+
+// decodeVersioned refuses an object without a version, from which the watch could not resume.
+func (d eventDecoder) decodeVersioned(data []byte) (runtime.Object, error) {
+	object := d.kind.newObject()
+	if err := decodeObject(data, object); err != nil {
+		return nil, err
+	}
+	version, err := meta.NewAccessor().ResourceVersion(object)
+	if version == "" {
+		return nil, errors.Join(errors.New("an event's object has no resource version"), err)
+	}
+	return object, nil
 }
 
 // decodeObject saves one scan of a type that decodes itself.

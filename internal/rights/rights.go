@@ -51,7 +51,7 @@ func Of(role string, source fleet.Source) []Right {
 	case database.LoginCollector:
 		ofSource := functions("fleetview", "fundament_organizations() fundament_clusters() fundament_contents(uuid[]) fundament_events(interval)")
 		if source == fleet.Gardener {
-			ofSource = slices.Concat(tables("SELECT", "fleetview", "listings"), tables("DELETE", "fleetview", "namespaces"))
+			ofSource = slices.Concat(tables("SELECT", "fleetview", "listings"), tables("DELETE", "fleetview", "namespaces namespace_snapshots"))
 		}
 		return slices.Concat(everyone, reader, ofSource,
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),

@@ -81,7 +81,6 @@ ALTER TABLE fleetview.node_pool_snapshots
 ALTER TABLE fleetview.namespace_snapshots
     ADD CONSTRAINT namespace_snapshots_fk_namespace FOREIGN KEY (namespace_id) REFERENCES fleetview.namespaces (id)
         ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED NOT VALID;
-REVOKE DELETE ON fleetview.namespace_snapshots FROM fleetview_collector;
 
 ALTER TABLE fleetview.history_turns DROP COLUMN stride, DROP COLUMN failures;
 ALTER TABLE fleetview.history_status DROP COLUMN retention_hours;

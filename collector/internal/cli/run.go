@@ -57,6 +57,6 @@ func run(ctx context.Context, p parts) error {
 	}
 	p.process.Metrics.MustRegister(fleetgauges.New(p.pool, work.Leading, p.process.Logger))
 	return p.process.Serve(ctx, service.Parts{Ready: replica.Ready, Workers: []func(context.Context) error{
-		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics), past.Run, replica.Sweeper(p.process.Logger),
+		gate.Run, p.syncer.Worker(p.process.Logger, p.process.Metrics), past.Run, replica.Sweeper(p.process.Logger), p.spareMemory,
 	}})
 }

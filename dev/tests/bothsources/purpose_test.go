@@ -34,6 +34,7 @@ func TestAShootsPurposeIsOnThePageInTheAPIInTheFileAndInTheSearch(t *testing.T) 
 		s.finds(map[string]string{"purpose:production": "ae", "purpose:DEV*": "b", "-purpose:production": "bcd", "purpose:unknown": "d"})
 		_, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("purpose:production")})
 		assert.EqualValues(t, 1, unsearched)
+		assert.Contains(t, s.page("/clusters?query=purpose:production"), `query=purpose%3Aunknown">Show the clusters whose purposes are unknown`)
 		assert.Contains(t, s.page("/clusters?query=purpose:prod"), ">purpose:production</code></a>?")
 	})
 }

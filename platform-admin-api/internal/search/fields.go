@@ -83,13 +83,13 @@ var fields = []field{
 	},
 	{
 		name:  sourceField,
-		Help:  Help{"source:kubelet source:exact", "Where the pod count comes from. Also not-monitored."},
+		Help:  Help{"source:kubelet source:exact", "Where the pod count comes from. Also source:not-monitored."},
 		match: source,
 	},
 	{
 		name:     namespaceField,
 		synonyms: []string{"ns"},
-		Help:     Help{"namespace:frontend", "A namespace's name."},
+		Help:     Help{"namespace:frontend", "A namespace's name. On a plain Gardener, only clusters with an exact pod count have any."},
 		match:    namespace,
 		known:    distinct("name", "namespaces WHERE deleted IS NULL LIMIT 100000"),
 		gaps:     always(namespacesGap),
@@ -200,6 +200,6 @@ func shootFact(name, plural string, help Help) field {
 			return ofShoot(equal(value, t, p)), nil
 		},
 		known: knownInFacts("$." + name),
-		gaps:  unlessAskedFor(gap{name: plural, clusters: unknown}),
+		gaps:  unlessAskedFor(gap{name: plural, clusters: unknown, term: name + ":" + Unknown}),
 	}
 }

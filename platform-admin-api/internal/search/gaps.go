@@ -82,9 +82,12 @@ type Unseen struct {
 	Rest Query
 	// Names says what is unknown, such as "alerts or nodes".
 	Names string
-	// Search finds them, or those whose nodes are unknown. It may be empty.
-	Search string
+	// Searches find them, for the gaps that a term can find.
+	Searches []GapSearch
 }
+
+// GapSearch finds the clusters with one gap.
+type GapSearch struct{ Name, Query string }
 
 // Unseen returns those with a gap of one kind. forecast says whether forced upgrades are being predicted.
 func (q Query) Unseen(kind GapKind, forecast bool) (unseen Unseen) {
@@ -106,7 +109,8 @@ func (q Query) Unseen(kind GapKind, forecast bool) (unseen Unseen) {
 		names = append(names, g.name)
 		clusters = append(clusters, "("+g.clusters+")")
 		if g.term != "" {
-			unseen.Search = strings.Join(append(unseen.Rest.Words(), g.term), " ")
+			query := strings.Join(append(unseen.Rest.Words(), g.term), " ")
+			unseen.Searches = append(unseen.Searches, GapSearch{Name: g.name, Query: query})
 		}
 	}
 	unseen.Names = strings.Join(names, " or ")

@@ -16,15 +16,13 @@ import (
 
 // These say why a list may be shorter than its reader expects.
 
-// Unsearched counts the clusters at which a search could not look: by namespace, by the Shoot's version, and by node, image, alert, expiry or size.
+// Unsearched counts the clusters at which a search could not look: by namespace, by the Shoot's version, and by any other fact.
 type Unsearched struct {
 	Namespaces, Versions, Facts int64
-	// UnknownVersions is the search for those that Versions counts.
-	UnknownVersions string
 	// UnknownFacts names what is unknown of those that Facts counts.
 	UnknownFacts string
-	// UnknownNodes is the search for those of them whose nodes are unknown. It is empty if that does not matter.
-	UnknownNodes string
+	// VersionSearches and FactSearches find those clusters, where a search can.
+	VersionSearches, FactSearches []search.GapSearch
 }
 
 // Any reports whether there are some.
@@ -34,7 +32,7 @@ func (u Unsearched) Any() bool { return u.Namespaces+u.Versions+u.Facts > 0 }
 func (s Selection) Unsearched(ctx context.Context) (u Unsearched, err error) {
 	version := s.search.Unseen(search.OfVersion, s.r.Forecast())
 	facts := s.search.Unseen(search.OfFacts, s.r.Forecast())
-	u = Unsearched{UnknownVersions: version.Search, UnknownFacts: facts.Names, UnknownNodes: facts.Search}
+	u = Unsearched{UnknownFacts: facts.Names, VersionSearches: version.Searches, FactSearches: facts.Searches}
 	u.Versions, err = s.countUnseen(ctx, version)
 	if err != nil {
 		return u, err

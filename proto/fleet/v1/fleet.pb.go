@@ -706,7 +706,7 @@ type ListClustersResponse struct {
 	// For a query with namespace:, the clusters that match the rest of it and have namespaces whose names
 	// are unknown. The list may be wrong about those. Always 0 with the source fundament.
 	ClustersNamespacesUnsearched *int32 `protobuf:"varint,30,opt,name=clusters_namespaces_unsearched,json=clustersNamespacesUnsearched" json:"clusters_namespaces_unsearched,omitempty"`
-	// Likewise for version:, kubelet:, image:, alert:, expires: and is:oversized, where a counted cluster's nodes, alerts or peaks, or a cluster's forced upgrades, are unknown.
+	// Likewise for any other word that looks at something unknown of a cluster, such as its nodes, alerts or purpose.
 	ClustersUnsearched *int32 `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
 	// Likewise for version:, where the Shoot's version is unknown. version:unknown lists those.
 	ClustersVersionUnknown *int32 `protobuf:"varint,50,opt,name=clusters_version_unknown,json=clustersVersionUnknown" json:"clusters_version_unknown,omitempty"`
