@@ -60,7 +60,8 @@ func (s *Shoot) exportNodes(t target) {
 	for _, node := range s.Nodes {
 		n := t.with("node", node.Name)
 		n.life = node.Life
-		n.gauge("kube_node_info", 1, "kubelet_version", "v"+cmp.Or(node.Kubelet, s.Version), "os_image", cmp.Or(node.System, "Garden Linux 1877.2"))
+		n.gauge("kube_node_info", 1, "kubelet_version", "v"+cmp.Or(node.Kubelet, s.Version), "os_image", cmp.Or(node.System, "Garden Linux 1877.2"),
+			"kernel_version", cmp.Or(node.Kernel, "6.12.40-cloud-amd64"), "container_runtime_version", cmp.Or(node.Runtime, "containerd://2.1.4"))
 		n.gauge("kube_node_spec_unschedulable", oneIf(node.Cordoned))
 		n.gauge("kube_node_labels", 1, poolLabel, node.Pool, "label_kubernetes_io_hostname", node.Name,
 			"label_node_kubernetes_io_instance_type", cmp.Or(node.MachineType, "m5.xlarge"))

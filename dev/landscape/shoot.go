@@ -117,8 +117,8 @@ type Node struct {
 	// Ready is the condition's status; default True.
 	Ready corev1.ConditionStatus
 	// Kubelet is the Shoot's version by default. Pressure names a condition that is true.
-	Kubelet, System, MachineType, Pressure string
-	Cordoned                               bool
+	Kubelet, System, Kernel, Runtime, MachineType, Pressure string
+	Cordoned                                                bool
 	// Allocatable resources. The simulated capacity is the same.
 	CPUMillis, MemoryBytes, PodSlots int64
 	// CPUUsed is in cores.

@@ -48,7 +48,8 @@ func (s Scene) exportStock(ago time.Duration, write writer) {
 		if !node.Life.contains(ago) {
 			continue
 		}
-		write("kube_node_info", 1, "node", node.Name, "kubelet_version", "v1.33.4", "os_image", "Linux of "+node.Pool)
+		write("kube_node_info", 1, "node", node.Name, "kubelet_version", "v1.33.4", "os_image", "Linux of "+node.Pool,
+			"kernel_version", "6.12.40-cloud-amd64", "container_runtime_version", "containerd://2.1.4")
 		write("kube_node_spec_unschedulable", oneIf(node.Dead.contains(ago)), "node", node.Name)
 		write("kube_node_status_condition", oneIf(node.Dead.contains(ago)), "node", node.Name, "condition", "DiskPressure", "status", "true")
 		if node.Dead.contains(ago) {

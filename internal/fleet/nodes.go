@@ -5,6 +5,8 @@ type NodeFacts struct {
 	// These count nodes by a property, most first. Nodes that are in none of a list's entries are unknown.
 	Kubelets     []Tally `json:"kubelets,omitempty"`
 	Systems      []Tally `json:"systems,omitempty"`
+	Kernels      []Tally `json:"kernels,omitempty"`
+	Runtimes     []Tally `json:"runtimes,omitempty"`
 	MachineTypes []Tally `json:"machine_types,omitempty"`
 	// Pressures counts the nodes by the condition that they have. One node can have several.
 	Pressures []Tally `json:"pressures,omitempty"`

@@ -68,6 +68,18 @@ func (c ClusterState) OtherKubelets() []fleet.Tally {
 	})
 }
 
+// OtherPoolVersions returns the Kubernetes versions that pools are pinned to, if they are not the control plane's.
+func (c ClusterState) OtherPoolVersions() []string {
+	shoot := fleet.OrZero(c.Shoot)
+	var versions []string
+	for _, pool := range shoot.Workers {
+		if pool.Kubernetes != "" && pool.Kubernetes != shoot.KubernetesVersion && !slices.Contains(versions, pool.Kubernetes) {
+			versions = append(versions, pool.Kubernetes)
+		}
+	}
+	return versions
+}
+
 // FailureKind is why the cluster's collection is failing, and empty if it is not.
 func (c ClusterState) FailureKind() fleet.FailureKind {
 	if !c.Measured() {

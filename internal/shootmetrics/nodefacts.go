@@ -16,12 +16,18 @@ const (
 	maxAlerts  = 50
 )
 
+// pairSeparator stands between two values in one label. No kubelet or kernel has it in its version.
+const pairSeparator = "|"
+
 const machineTypeLabel = "label_node_kubernetes_io_instance_type"
 
 func (s scope) nodeFactParts() []part {
 	// Every part gives its values under the labels kind and resource, so that the decoder needs no room for more.
 	as := func(label, from, series string) string {
 		return fmt.Sprintf(`label_replace(%s,%q,"$1",%q,"(.*)")`, series, label, from)
+	}
+	pair := func(label, first, second, series string) string {
+		return fmt.Sprintf(`label_join(%s,%q,%q,%q,%q)`, series, label, pairSeparator, first, second)
 	}
 	info := newest(s.selector("kube_node_info", JobKubeState))
 	typed := newest(s.selector("kube_node_labels", JobKubeState, machineTypeLabel+`!=""`))
@@ -33,7 +39,7 @@ func (s scope) nodeFactParts() []part {
 	firing := `ALERTS{` + strings.TrimSuffix(`alertstate="firing",`+string(s), ",") + "}"
 
 	return []part{
-		{"software", tally(as("resource", "os_image", as("kind", "kubelet_version", info)))},
+		{"software", tally(pair("resource", "kernel_version", "os_image", pair("kind", "kubelet_version", "container_runtime_version", info)))},
 		{"machine_types", tally(as("kind", machineTypeLabel, typed))},
 		{"pressures", tally(as("kind", "condition", pressure+"==1"))},
 		{"under_pressure", "sum(max by(node)(" + pressure + "))"},
@@ -44,8 +50,12 @@ func (s scope) nodeFactParts() []part {
 
 func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
 	facts := &fleet.NodeFacts{
-		Kubelets: a.tallies("software", "kind"), Systems: a.tallies("software", "resource"),
-		MachineTypes: a.tallies("machine_types", "kind"), Pressures: a.tallies("pressures", "kind"),
+		Kubelets:     a.tallies("software", firstOf("kind")),
+		Runtimes:     a.tallies("software", secondOf("kind")),
+		Kernels:      a.tallies("software", firstOf("resource")),
+		Systems:      a.tallies("software", secondOf("resource")),
+		MachineTypes: a.tallies("machine_types", kindOf),
+		Pressures:    a.tallies("pressures", kindOf),
 	}
 	for i, kubelet := range facts.Kubelets {
 		facts.Kubelets[i].Value = strings.TrimPrefix(kubelet.Value, "v")
@@ -68,7 +78,23 @@ func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
 	return facts
 }
 
-func (a *answer) tallies(name, label string) (tallies []fleet.Tally) {
+func kindOf(l *labels) string { return l.get("kind") }
+
+func firstOf(pair string) func(*labels) string {
+	return func(l *labels) string {
+		first, _, _ := strings.Cut(l.get(pair), pairSeparator)
+		return first
+	}
+}
+
+func secondOf(pair string) func(*labels) string {
+	return func(l *labels) string {
+		_, second, _ := strings.Cut(l.get(pair), pairSeparator)
+		return second
+	}
+}
+
+func (a *answer) tallies(name string, valueOf func(*labels) string) (tallies []fleet.Tally) {
 	if len(a.part(name)) > maxTallies {
 		a.reject("the answer has more series for %s than were asked for", name)
 		return nil
@@ -76,7 +102,7 @@ func (a *answer) tallies(name, label string) (tallies []fleet.Tally) {
 	counts := map[string]int32{}
 	for _, sample := range a.part(name) {
 		if a.plausible(name, sample.value, maxNodes) {
-			counts[sample.labels.get(label)] += a.whole(name, sample.value)
+			counts[valueOf(sample.labels)] += a.whole(name, sample.value)
 		}
 	}
 	for value, count := range counts {

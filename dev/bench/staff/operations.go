@@ -53,6 +53,7 @@ func (d *deployment) operations() map[string]operation {
 		"page_capacity":                d.page("/capacity"),
 		"page_organizations_by_growth": d.page("/organizations?order_by=growth"),
 		"page_clusters_by_purpose":     d.page("/clusters?query=purpose:production"),
+		"page_clusters_by_cve":         d.page("/clusters?query=version:1.32.0..1.32.8+OR+version:1.33.0..1.33.4+OR+version:1.34.0..1.34.1"),
 		"page_clusters_by_image":       d.page("/clusters?query=image:gardenlinux"),
 		"page_seeds":                   d.page("/seeds"),
 		"page_events":                  d.page("/events"),

@@ -86,10 +86,14 @@ func (l loaded) now(t *testing.T, ago time.Duration) (reading, shootmetrics.Jobs
 func checkNodeFacts(t *testing.T, snapshot shootmetrics.Inventory) {
 	t.Helper()
 	facts, nodes, dead := snapshot.NodeFacts, snapshot.Nodes.Total, snapshot.Nodes.Total-snapshot.Nodes.Ready
-	for _, tallies := range [][]fleet.Tally{facts.Kubelets, facts.Systems, facts.MachineTypes} {
+	for _, tallies := range [][]fleet.Tally{facts.Kubelets, facts.Systems, facts.Kernels, facts.Runtimes, facts.MachineTypes} {
 		require.Zero(t, fleet.Untallied(nodes, tallies), tallies)
 	}
 	require.Equal(t, []int32{dead, dead, 0}, []int32{*facts.Cordoned, *facts.UnderPressure, fleet.Untallied(dead, facts.Pressures)})
+	if nodes > 0 {
+		want := []string{"1.33.4", "6.12.40-cloud-amd64", "containerd://2.1.4"}
+		require.Equal(t, want, []string{facts.Kubelets[0].Value, facts.Kernels[0].Value, facts.Runtimes[0].Value})
+	}
 	if dead > 0 {
 		require.Equal(t, []fleet.Alert{{Name: "NodeDown", Severity: "critical"}}, facts.Alerts)
 	}

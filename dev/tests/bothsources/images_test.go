@@ -30,9 +30,12 @@ func TestASearchByImageMissesNoClusterThatStillHasIt(t *testing.T) {
 			"image:gardenlinux:1592": "bcd", "image:gardenlinux:1592.9.0": "bcd", `image:"Garden Linux 1592.9"`: "bcd", "image:1592": "bcd",
 			"image:gardenlinux:1877.2.0": "abcd", "image:garden-linux": "abcde", `image:"%"`: "", `-image:"%"`: "abcde",
 			"image:gardenlinux -image:gardenlinux:1877.2.0": "bcde", "-image:gardenlinux": "",
+			"image:gardenlinux:<1877.2.0": "bcd", "image:gardenlinux:>1877.2": "e", "image:gardenlinux:1877.2": "abcd", "image:gardenlinux:187": "",
+			"image:gardenlinux:1592.10..1877.3": "abcd", "-image:gardenlinux:>=1877.2.0": "bcd", "image:flatcar:<9999": "",
 		})
 		for typed, want := range map[string]string{
-			"image:gardenlinx": "image:gardenlinux", "org:acme Garden Linux 1592.9": `org:acme image:"Garden Linux 1592.9"`,
+			"image:gardenlinx": "image:gardenlinux", "image:gardenlinx:<1877": "image:gardenlinux:<1877",
+			"org:acme Garden Linux 1592.9": `org:acme image:"Garden Linux 1592.9"`,
 		} {
 			response, err := s.api.ListClusters(t.Context(), connect.NewRequest(&fleetv1.ListClustersRequest{Query: &typed}))
 			require.NoError(t, err)

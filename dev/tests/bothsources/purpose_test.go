@@ -2,6 +2,7 @@ package bothsources
 
 import (
 	"encoding/csv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,11 +26,11 @@ func TestAShootsPurposeIsOnThePageInTheAPIInTheFileAndInTheSearch(t *testing.T) 
 
 		records, err := csv.NewReader(strings.NewReader(s.page("/clusters.csv"))).ReadAll()
 		require.NoError(t, err)
-		var last []string
+		var column []string
 		for _, record := range records {
-			last = append(last, record[len(record)-1])
+			column = append(column, record[slices.Index(records[0], "purpose")])
 		}
-		assert.Equal(t, []string{"purpose", "production", "development", "evaluation", "", "production"}, last)
+		assert.Equal(t, []string{"purpose", "production", "development", "evaluation", "", "production"}, column)
 
 		s.finds(map[string]string{"purpose:production": "ae", "purpose:DEV*": "b", "-purpose:production": "bcd", "purpose:unknown": "d"})
 		_, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("purpose:production")})

@@ -46,6 +46,7 @@ func (s Service) ListClusters(
 			Clusters:      each(page.Clusters, func(c fleetstore.ClusterState) *fleetv1.Cluster { return cluster(c, r.Now) }),
 			NextPageToken: fleet.OrNil(page.Next), ClustersNamespacesUnsearched: narrow(&unsearched.Namespaces), ClustersUnsearched: narrow(&unsearched.Facts),
 			ClustersVersionUnknown: narrow(&unsearched.Versions), EmptyReason: fleet.OrNil(empty.Reason), SuggestedQuery: fleet.OrNil(empty.Suggestion),
+			SearchNotes: each(page.Notes, store.Note.Sentences),
 		}, err
 	})
 }

@@ -56,6 +56,7 @@ func nodeFacts(f *fleet.NodeFacts) *fleetv1.NodeFacts {
 	tally := func(t fleet.Tally) *fleetv1.NodeTally { return &fleetv1.NodeTally{Value: &t.Value, Nodes: &t.Nodes} }
 	return &fleetv1.NodeFacts{
 		KubeletVersions: each(f.Kubelets, tally), OperatingSystems: each(f.Systems, tally), MachineTypes: each(f.MachineTypes, tally),
+		KernelVersions: each(f.Kernels, tally), ContainerRuntimes: each(f.Runtimes, tally),
 		Pressures: each(f.Pressures, tally), NodesUnderPressure: f.UnderPressure, NodesCordoned: f.Cordoned, AlertsIncomplete: &f.AlertsIncomplete,
 		Alerts: each(f.Alerts, func(a fleet.Alert) *fleetv1.Alert {
 			return &fleetv1.Alert{Name: &a.Name, Severity: fleet.OrNil(a.Severity)}

@@ -79,6 +79,7 @@ var Clusters = List[cluster]{
 		Heading: "Version",
 		Class:   "short",
 		Cell: `{{with .ShootVersion}}{{.}}{{range $row.OtherKubelets}}<small class="behind">{{count .Nodes "node"}} on {{.Value}}</small>{{end}}
+			{{- range $row.OtherPoolVersions}}<small class="behind">a pool on {{.}}</small>{{end}}
 			{{- else}}<span class="caveat" title="Unknown: the garden has no Shoot for it, or several.">–</span>
 			{{- with .RequestedVersion}}<small>wants {{.}}</small>{{end}}{{end}}`,
 	},
@@ -296,6 +297,9 @@ var Clusters = List[cluster]{
 		Heading: "Purpose",
 		Cell:    `{{with .Shoot.Purpose}}<a href="{{find "purpose" .}}">{{.}}</a>{{else}}unknown{{end}}`,
 	},
+	{Name: "other_pool_versions", CSV: func(c cluster) string { return joined(c.OtherPoolVersions(), func(v string) string { return v }) }},
+	{Name: "kernel_versions", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kernels, tallied) })},
+	{Name: "container_runtimes", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Runtimes, tallied) })},
 	{
 		Name:    "shoot",
 		Heading: "Shoot",

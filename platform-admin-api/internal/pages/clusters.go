@@ -41,6 +41,7 @@ type clusterList struct {
 	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
 	Mistake    string
 	Unsearched store.Unsearched
+	Notes      []store.Note
 	Empty      emptyReason
 }
 
@@ -90,6 +91,7 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	found, err := selection.List(ctx, page, sum)
 	body.List = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters)
 	body.Unsearched = found.Unsearched
+	body.Notes = found.Notes
 	body.Empty = withLinks(found.Empty, at)
 	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
 	if found.Loads != nil {

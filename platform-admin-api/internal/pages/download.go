@@ -48,6 +48,13 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 
 // writeCaveats puts into headers what the page says above its list.
 func writeCaveats(ctx context.Context, header http.Header, selection store.Selection, empty bool) error {
+	notes, err := selection.Notes(ctx)
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		header.Add("Fleetview-Search-Note", mime.QEncoding.Encode("utf-8", note.Sentences()))
+	}
 	unsearched, err := selection.Unsearched(ctx)
 	for name, count := range map[string]int64{
 		"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts,

@@ -20,18 +20,29 @@ func (p *Params) Add(value any) string {
 	return "$" + strconv.Itoa(len(*p))
 }
 
-// Conditions returns an SQL condition for each of the Words. All must hold for a cluster, aliased c, to match.
+// Conditions returns an SQL condition for each of the Parts. All must hold for a cluster, aliased c, to match.
 func (q Query) Conditions(params *Params) []string {
-	conditions := make([]string, len(q.terms))
-	for i, t := range q.terms {
-		matches, _ := compile(t, params) // Parse has reported any error
-		conditions[i] = "(" + matches + ")"
-		if t.exclude {
-			// Unlike NOT, this keeps the clusters for which the value is unknown.
-			conditions[i] += " IS NOT TRUE"
-		}
+	conditions := make([]string, len(q.parts))
+	for i, part := range q.parts {
+		conditions[i] = part.condition(params)
 	}
 	return conditions
+}
+
+func (n node) condition(params *Params) string {
+	if n.term == nil {
+		operator := " AND "
+		if n.either {
+			operator = " OR "
+		}
+		return "(" + strings.Join(Query{n.parts}.Conditions(params), operator) + ")"
+	}
+	matches, _ := compile(*n.term, params) // Parse has reported any error
+	if n.term.exclude {
+		// Unlike NOT, this keeps the clusters for which the value is unknown.
+		return "(" + matches + ") IS NOT TRUE"
+	}
+	return "(" + matches + ")"
 }
 
 // compile takes a term whose field is known.
@@ -40,7 +51,7 @@ func compile(t term, p *Params) (string, error) {
 		return word(t, p)
 	}
 	if t.implied {
-		inName, _ := word(term{value: t.value}, p)
+		inName, _ := word(term{value: t.value, prefix: t.prefix}, p)
 		matches, err := version(t, p)
 		return "(" + matches + ") OR " + inName, err
 	}

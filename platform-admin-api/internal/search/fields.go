@@ -8,7 +8,7 @@ type field struct {
 	// synonyms are what people type in its place.
 	synonyms []string
 	Help
-	// compares means that its value may follow <, <=, > or >=.
+	// compares means that its value may be a comparison or a range.
 	compares bool
 	// match returns a condition on the view cluster_states, aliased c.
 	match func(term, *Params) (string, error)
@@ -63,7 +63,7 @@ var fields = []field{
 	{
 		name:     versionField,
 		synonyms: []string{"k8s", "kubernetes", "v"},
-		Help:     Help{"version:1.33 version:<1.33.5", "What the Shoot or any of its nodes runs, or unknown. Also <=, > and >=."},
+		Help:     Help{"version:1.33.0..1.33.4 version:<1.33.5", "What the control plane, a pool or a node runs or would start, or unknown. Also <=, > and >=."},
 		compares: true,
 		match:    version,
 		known:    knownVersions,
@@ -141,9 +141,10 @@ var fields = []field{
 	{
 		name:     imageField,
 		synonyms: []string{"os"},
-		Help:     Help{"image:gardenlinux", "Part of a machine image, or of the nodes' system."},
+		Help:     Help{"image:gardenlinux:<1877.2.0", "A pool's machine image or a node's system. Part of its name is enough."},
+		compares: true,
 		match:    image,
-		known:    knownImages,
+		known:    knownNames(images),
 		gaps:     always(nodesGap),
 	},
 	{
@@ -154,6 +155,8 @@ var fields = []field{
 		known:    knownVersions,
 		gaps:     unlessAskedFor(nodesGap),
 	},
+	nodeSoftware("kernel", "kernels", Help{"kernel:6.12.0..6.12.39", "A node's kernel, or unknown."}),
+	nodeSoftware("runtime", "runtimes", Help{"runtime:containerd:<1.7.27", "A node's container runtime, or unknown."}),
 	{
 		name:     expiresField,
 		Help:     Help{"expires:<30d", "Gardener will force an upgrade, because a version expires by then."},

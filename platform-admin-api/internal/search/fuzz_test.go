@@ -17,6 +17,7 @@ var ownText = regexp.MustCompile(`^[ -!#-:<-~\s]*$`)
 func FuzzConditions(f *testing.F) {
 	for _, seed := range []string{
 		"", "web -org:harbour", `region:"eu \"west\"" seed:eu-*`, "version:<=1.33.5 version:1.33 -version:>v1", "status:running error:tls source:kubelet",
+		"(version:1.33.0..1.33.4 OR -(image:gardenlinux:<1877.2 kernel:6.1)) and runtime:containerd://1.7",
 		"namespace:web* 019b4000-0000-7000-8000-000000000000", `"a:b" - -- : org:* "`, "version:99999999999999999999.1", "'; DROP TABLE x --", "\u00a0é\xff\x00",
 	} {
 		f.Add(seed)
@@ -36,8 +37,8 @@ func FuzzConditions(f *testing.F) {
 		if written := Term("region", text); CheckText(text) == nil && CheckText(written) == nil {
 			query, err := Parse(written)
 			require.NoError(t, err)
-			require.Len(t, query.terms, 1)
-			require.Equal(t, term{field: "region", value: text}, meaning(query.terms[0]))
+			require.Len(t, query.parts, 1)
+			require.Equal(t, term{field: "region", value: text}, meaning(*query.parts[0].term))
 		}
 	})
 }

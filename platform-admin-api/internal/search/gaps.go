@@ -50,7 +50,7 @@ func unlessAskedFor(gaps ...gap) func(term) []gap {
 }
 
 func versionGaps(t term) []gap {
-	if strings.HasPrefix(t.value, "=") && !t.prefix { // which is about the Shoot alone
+	if t.isExact() { // which is about the Shoot alone
 		return []gap{versionGap}
 	}
 	return unlessAskedFor(versionGap, nodesGap)(t)
@@ -71,14 +71,16 @@ func (t term) hasTrait(trait string) bool {
 	return t.field == isField && slices.Contains(matched, trait)
 }
 
-// AsksForStale reports whether one of the Words is about stale clusters, which nobody knows while no collector runs.
-func (q Query) AsksForStale(word int) bool { return q.terms[word].hasTrait(stale) }
+// AsksForStale reports whether one of the Parts is about stale clusters, which nobody knows while no collector runs.
+func (q Query) AsksForStale(part int) bool {
+	return slices.ContainsFunc(q.parts[part].terms(), func(t *term) bool { return t.hasTrait(stale) })
+}
 
 // Unseen describes the clusters that a search cannot look at.
 type Unseen struct {
 	// Clusters is the condition for them, and empty if the search has no gap.
 	Clusters string
-	// Rest has the terms that can look at them.
+	// Rest is what else one of them must match for its gap to matter.
 	Rest Query
 	// Names says what is unknown, such as "alerts or nodes".
 	Names string
@@ -91,14 +93,8 @@ type GapSearch struct{ Name, Query string }
 
 // Unseen returns those with a gap of one kind. forecast says whether forced upgrades are being predicted.
 func (q Query) Unseen(kind GapKind, forecast bool) (unseen Unseen) {
-	var gaps []gap
-	for _, t := range q.terms {
-		own := slices.DeleteFunc(slices.Clone(t.gaps()), func(g gap) bool { return g.kind != kind })
-		gaps = append(gaps, own...)
-		if len(own) == 0 {
-			unseen.Rest.terms = append(unseen.Rest.terms, t)
-		}
-	}
+	unseen.Rest = queryOf(q.root().besideGaps(kind))
+	gaps := q.root().gaps(kind)
 	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(a.name, b.name) })
 
 	var names, clusters []string
@@ -109,13 +105,40 @@ func (q Query) Unseen(kind GapKind, forecast bool) (unseen Unseen) {
 		names = append(names, g.name)
 		clusters = append(clusters, "("+g.clusters+")")
 		if g.term != "" {
-			query := strings.Join(append(unseen.Rest.Words(), g.term), " ")
+			query := strings.Join(append(unseen.Rest.Parts(), g.term), " ")
 			unseen.Searches = append(unseen.Searches, GapSearch{Name: g.name, Query: query})
 		}
 	}
 	unseen.Names = strings.Join(names, " or ")
 	unseen.Clusters = strings.Join(clusters, " OR ")
 	return unseen
+}
+
+func (n node) gaps(kind GapKind) []gap {
+	var all []gap
+	for _, t := range n.terms() {
+		all = append(all, t.gaps()...)
+	}
+	return slices.DeleteFunc(all, func(g gap) bool { return g.kind != kind })
+}
+
+// besideGaps takes each term with a gap to match, and leaves out the alternatives that have none. The zero node matches all.
+func (n node) besideGaps(kind GapKind) node {
+	if len(n.gaps(kind)) == 0 {
+		return n
+	}
+	var parts []node
+	for _, part := range n.parts {
+		if n.either && len(part.gaps(kind)) == 0 {
+			continue
+		}
+		rest := part.besideGaps(kind)
+		if n.either && len(rest.terms()) == 0 {
+			return node{}
+		}
+		parts = append(parts, rest)
+	}
+	return group(n.either, parts)
 }
 
 func (t term) gaps() []gap {

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -29,10 +29,8 @@ var labels = func() map[string]term {
 	}
 	add(isField, failing, "collection failing")
 	add(isField, needingAttention, "needs attention", "need attention")
-	// Those with brackets are the notes of `collector once`.
-	add(sourceField, notMonitored, "not monitored", "(not monitored)")
+	add(sourceField, notMonitored, "not monitored")
 	add(sourceField, string(fleet.PodsFromKubelet), "kubelet (approximate)")
-	add(statusField, string(fleet.Hibernated), "(hibernated)")
 	return all
 }()
 
@@ -46,22 +44,25 @@ func (t term) label() (term, bool) {
 	return meant, found && !t.prefix && (t.field == "" || t.field == meant.field)
 }
 
-// joinLabels makes one term of the words that spell a label, such as Password refused.
-func joinLabels(terms []term) []term {
-	for i := 0; i < len(terms); i++ {
-		joined := terms[i]
-		longest := terms[i]
-		end := i + 1
-		for next := i + 1; next < len(terms) && terms[next].text == terms[next].value; next++ {
-			joined.text = joined.text + " " + terms[next].text
-			joined.value = joined.value + " " + terms[next].value
-			joined.unquoted = ""
-			if _, found := joined.label(); found {
-				longest = joined
-				end = next + 1
-			}
+// longLabel matches a label of several words, such as Password refused.
+var longLabel = func() *regexp.Regexp {
+	var all []string
+	for label := range labels {
+		if strings.Contains(label, " ") {
+			all = append(all, strings.ReplaceAll(regexp.QuoteMeta(label), " ", `\s+`))
 		}
-		terms = slices.Replace(terms, i, end, longest)
 	}
-	return terms
+	pattern := regexp.MustCompile(`(?i)^(?:` + strings.Join(all, "|") + `)`)
+	pattern.Longest()
+	return pattern
+}()
+
+// labelAt returns the label of several words that text starts with, if that suits the field. Otherwise it returns "".
+func labelAt(field, text string) string {
+	typed := longLabel.FindString(text)
+	_, suits := term{field: field, value: strings.Join(strings.Fields(typed), " ")}.label()
+	if !suits || !startsWithGap(text[len(typed):]) {
+		return ""
+	}
+	return typed
 }

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -20,8 +18,8 @@ func TestTermReadsBackAsItsValue(t *testing.T) {
 		value := awkward.Example(seed)
 		query, err := Parse("first " + Term("region", value) + " last")
 		require.NoError(t, err, value)
-		require.Equal(t, []string{"first", Term("region", value), "last"}, query.Words())
-		require.Equal(t, term{field: "region", value: value}, meaning(query.terms[1]))
+		require.Equal(t, []string{"first", Term("region", value), "last"}, query.Parts())
+		require.Equal(t, term{field: "region", value: value}, meaning(*query.parts[1].term))
 	}
 }
 
@@ -30,28 +28,78 @@ func meaning(t term) term {
 	return t
 }
 
-func TestWhatOnlyLooksLikeAnOperatorGetsItsRightSpelling(t *testing.T) {
-	for typed, want := range map[string]string{
-		"version:1.33 AND version:<1.33.5": "leave out AND", "a and b": "leave out and", "a && b": "leave out &&", "a&&b": "a space in place of &&",
-		"a OR b": "there is no OR", "a | b": "there is no |", "region:eu,us": "is a list", "version:=1.33.4,1.33.5": "is a list", "a|b": "is a list",
-		"NOT status:running": "write -status:running ", "- prod": "write -prod ", "!prod": "write -prod,", "!org:acme": "write -org:acme,", "+prod": "write prod,",
-		"version:=<1.33.4": "write version:<=1.33.4,", "version:=>1.33.4": "write version:>=1.33.4,", "version:==1.33.4": "write version:1.33.4,",
-		"version:≤1.33": "write version:<=1.33,", "version:!=1.33": "write -version:1.33,", "status:!running": "write -status:running,",
-		"version<1.33.5": "write version:<1.33.5,", "version=1.33": "write version:1.33,", "<1.33.5": "write version:<1.33.5,", "-version<1.33": "write -version:<1.33,",
-		"version < 1.33.5": "write version:<1.33.5,", "version <1.33.5": "write version:<1.33.5,", "version!=1.33": "write -version:1.33,",
-		"error timeout": "write error:timeout,", "version 1.33": "write version:1.33,", "version;1.33": "write version:1.33,", "version：1.33": "write version:1.33,", "version :1.33": "write version:1.33,",
-		"k8s<1.33": "write version:<1.33,", "<30d": "write expires:<30d,", `org="big shop"`: `write org:"big shop",`, "region:=eu": "write region:eu,",
-		"seed:>a": "seed: cannot compare", "memory>100": `"memory" is not a field`,
-		"verrsion:1.33": "did you mean version:?", "organization:acme": "did you mean org:?", "status:runnnig": "did you mean status:running?",
-		"image:gardenlinux<1592.2": "search for image:gardenlinux,", "image:gardenlinux:<1592.2": "search for image:gardenlinux,", "pool:m5!=x": "search for pool:m5,",
-		"org:acme&version:1.33": "a space in place of the &", "region:eu;-Version:1.33": "a space in place of the ;",
-		"1.33.x": "write version:1.33,", "v1.33.*": "write version:1.33,",
-		`org:""`: "is empty", `""`: "is empty", `-namespace:“”`: "is empty",
-		"(a b)": "leave out the brackets", "*prod*": "write prod,", "region:*-west": "may only end", "org:'big shop'": "single quotes",
+func TestASpaceBindsMoreTightlyThanOR(t *testing.T) {
+	for typed, want := range map[string][]string{
+		"a b OR c":              {"(a b OR c)"},
+		"a (b or c) AND d":      {"a", "(b OR c)", "d"},
+		"((a)) (b c)":           {"a", "b", "c"},
+		"(a)OR(b OR c)":         {"(a OR b OR c)"},
+		"-(a OR -b) c":          {"-a", "b", "c"},
+		"–(a b)":                {"(-a OR -b)"},
+		`order "OR" android`:    {"order", `"OR"`, "android"},
+		`(org:"a) OR (b")`:      {`org:"a) OR (b"`},
+		"(not monitored)":       {"not monitored"},
+		"kubelet (approximate)": {"kubelet (approximate)"},
 	} {
-		_, err := Parse(typed)
-		assert.ErrorContains(t, err, want, typed)
+		query, err := Parse(typed)
+		require.NoError(t, err, typed)
+		assert.Equal(t, want, query.Parts(), typed)
 	}
+}
+
+func TestASlipIsAnErrorAndNoList(t *testing.T) {
+	for want, slips := range map[string][]string{
+		"is not understood": {
+			"a && b", "a&&b", "a | b", "a|b", "region:eu,us", "version:=1.33.4,1.33.5", "NOT status:running", "- prod", "--prod", "!prod", "+prod", "a & b",
+			"version:≤1.33", "version:!=1.33", "status:!running", "version<1.33.5", "version=1.33", "<1.33.5", "-version<1.33", "version < 1.33.5",
+			"error timeout", "version 1.33", "version;1.33", "version：1.33", "version :1.33", "<30d", `org="big shop"`, "region:=eu", "seed:>a", "memory>100",
+			"pool:m5!=x", "org:acme&version:1.33", "region:eu;-Version:1.33", "*prod*", "region:*-west", "org:'big shop'", "region:(eu OR us)", "[a b]",
+			"version:1.33 in eu-west", "prod ON aws-eu1", "version:1.33 to 1.34", "version:1.33 .. 1.34", "version:1.33..", "version lt 1.33.5", "status is running",
+			"prod without status:error", "is stale", "nodes over 10", "image:gardenlinux below 1877.2", "image:gardenlinux <1877.2.0", "image:gardenlinux<1877.2.0",
+			"image:gardenlinux:1592.1-1592.9", "kernel:<6.12.40-cloud-amd64", "runtime:=<1.7", "kernel:..6.1",
+		},
+		"takes a version":       {"version:=<1.33.4", "version:==1.33.4", "version:1.33.0-1.33.4", "version:..1.33", "version:<1.33..1.34", "version:<1.33*", "version:=1.33..1.34"},
+		"ends before it begins": {"version:1.33.4..1.33.0", "kernel:6..5", "1.34..1.33"},
+		"in full":               {"version:1.33.0..4"},
+		"so name one":           {"image:<1877.2.0", "image:1592..1877"},
+		"a word on each side":   {"OR a", "a OR", "a OR OR b", "a AND OR b", "()", "(a OR) b", "or"},
+		"not closed":            {"(a OR b", `"a`},
+		"not opened":            {"a OR b)"},
+		"is empty":              {`org:""`, `""`, `-namespace:“”`},
+		"needs a value":         {"org: acme", "(org:)"},
+
+		"did you mean version:?":       {"verrsion:1.33", "k8s:1.33"},
+		"did you mean org:?":           {"organization:acme", "!org:acme"},
+		"did you mean status:running?": {"status:runnnig"},
+		"sort the list":                {"nodes:0"},
+		"a word without a field":       {"cluster:production"},
+	} {
+		for _, typed := range slips {
+			_, err := Parse(typed)
+			assert.ErrorContains(t, err, want, typed)
+		}
+	}
+	for _, sound := range []string{"in", `prod "in"`, "prod -in", "prod in*", "Running, no data", "region:to prod", "R&D", "error:dial:tcp", "v1.33.*", "1.33.x"} {
+		_, err := Parse(sound)
+		assert.NoError(t, err, sound)
+	}
+}
+
+func TestASearchReadsBackAsItsParts(t *testing.T) {
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a ", "org:b ", "version:<1.33 ", "OR ", "-", "(", ") ", "AND "}), 1, 10)
+	valid := 0
+	for seed := range seeds {
+		typed := strings.Join(pieces.Example(seed), "")
+		query, err := Parse(typed)
+		if err != nil {
+			continue
+		}
+		valid++
+		again, err := Parse(strings.Join(query.Parts(), " "))
+		require.NoError(t, err, typed)
+		require.Equal(t, query, again, typed)
+	}
+	require.Greater(t, valid, seeds/20)
 }
 
 func TestEveryLabelCanBePastedAfterAStatus(t *testing.T) {
@@ -62,7 +110,7 @@ func TestEveryLabelCanBePastedAfterAStatus(t *testing.T) {
 		}
 		query, err := Parse(text)
 		require.NoError(t, err, text)
-		require.Equal(t, label, query.Words()[1])
+		require.Equal(t, label, query.Parts()[1])
 	}
 }
 
@@ -71,7 +119,7 @@ func TestInQuotesAnythingIsText(t *testing.T) {
 		for _, quoted := range []string{`"` + text + `"`, "“" + text + "”", "„" + text + "“"} {
 			query, err := Parse(quoted + " last")
 			require.NoError(t, err, quoted)
-			assert.Equal(t, term{value: text}, meaning(query.terms[0]))
+			assert.Equal(t, term{value: text}, meaning(*query.parts[0].term))
 		}
 	}
 }
@@ -94,53 +142,4 @@ func TestUsersTextNeverReachesTheStatement(t *testing.T) {
 		}
 	}
 	require.Greater(t, compiled, seeds/20)
-}
-
-func TestAnOperatorInWordsIsAnError(t *testing.T) {
-	for typed, want := range map[string]string{
-		"version:1.33 in eu-west": "leave out in,", "prod ON aws-eu1": "leave out ON,", "version:1.33 to 1.34": "write a range as", "version between 1.32 1.33": "write a range as",
-		"version lt 1.33.5": "write version:<1.33.5,", "version older than 1.33": "write version:<1.33,", "prod since 1.33": "write version:>=1.33,",
-		"status is running": "write status:running,", "region in eu-west": "write region:eu-west,", "status ne running": "write -status:running,",
-		"prod without status:error": "write -status:error ", "is stale": "write is:stale,",
-		"nodes over 10": "sort the list", "pods > 100": "sort the list", "image:gardenlinux below 1877.2": "image: cannot compare", "image is older than 1877.2": "image: cannot compare",
-		"region is not eu-west": "write -region:eu-west,", "region ne eu-*": "write -region:eu-*,", "region = eu-*": "write region:eu-*,", "region=eu-*": "write region:eu-*,",
-	} {
-		_, err := Parse(typed)
-		assert.ErrorContains(t, err, want, typed)
-	}
-	for _, name := range []string{"in", `prod "in"`, "prod -in", "prod in*", "Running, no data", "region:to prod"} {
-		_, err := Parse(name)
-		assert.NoError(t, err, name)
-	}
-}
-
-func TestAColumnIsNotTakenForAFieldThatIsSpelledLikeIt(t *testing.T) {
-	for typed, want := range map[string]string{
-		"pods>100": "sort the list", "nodes:0": "sort the list", "cluster:production": "write production alone", "name:production": "write production alone",
-		"gardenlinux:1877.2.0": "did you mean image:gardenlinux:1877.2.0?", "colour:red": `"colour" is not a field; the fields`,
-	} {
-		_, err := Parse(typed)
-		assert.ErrorContains(t, err, want, typed)
-	}
-}
-
-func TestASpellingThatAnErrorGivesIsNoErrorItself(t *testing.T) {
-	names := []string{"", "k8s", "pods", "verrsion"}
-	for _, f := range fields {
-		names = append(names, f.name)
-	}
-	spelling, advised := regexp.MustCompile(`write (\S+:\S+),`), 0
-	for _, name := range names {
-		for _, operator := range []string{" ", "=", ":=", "<", " < ", ":=<", "!=", ":!", ";", " lt ", " is "} {
-			for _, value := range []string{"1.33", "100", "running", "30d", "eu"} {
-				_, err := Parse(name + operator + value)
-				if advice := spelling.FindStringSubmatch(fmt.Sprint(err)); advice != nil {
-					_, err = Parse(advice[1])
-					assert.NoError(t, err, name+operator+value)
-					advised++
-				}
-			}
-		}
-	}
-	require.Greater(t, advised, 100)
 }

@@ -29,14 +29,8 @@ func Nearest(text string, known []string) (nearest string) {
 	return nearest
 }
 
-// These are columns of the lists, and so are easily taken for fields.
-var (
-	identities = []string{"name", "cluster", "shoot", "id"}
-	quantities = []string{"pod", "pods", "node", "nodes", "cpu", "cores", "memory"}
-)
-
 func nearestField(name string) string {
-	name = strings.Trim(strings.ToLower(name), "(+!"+minusSigns)
+	name = strings.Trim(name, "+!"+minusSigns)
 	var names []string
 	for _, f := range fields {
 		if f.name == name || slices.Contains(f.synonyms, name) {
@@ -47,7 +41,7 @@ func nearestField(name string) string {
 	nearest := Nearest(name, names)
 	// The fields' names are short, so half of the letters would lead from almost any word to one of them.
 	typo := levenshtein.ComputeDistance(name, nearest) <= 2 || strings.HasPrefix(nearest, name)
-	if !typo || slices.Contains(identities, name) || slices.Contains(quantities, name) {
+	if !typo {
 		return ""
 	}
 	return nearest
@@ -64,20 +58,24 @@ type Alternative struct {
 // a field that a bare word does not look at. With the bare words around it, it may be one such as Garden Linux 1592.9.
 func (q Query) Alternatives(index int) (all []Alternative) {
 	bare := func(i int) bool {
-		return 0 <= i && i < len(q.terms) && (q.terms[i].field == "" || q.terms[i].implied) && !q.terms[i].exclude
+		if i < 0 || i >= len(q.parts) {
+			return false
+		}
+		t := q.parts[i].term
+		return t != nil && (t.field == "" || t.implied) && !t.exclude
 	}
 	if !bare(index) {
 		return nil
 	}
 	add := func(from, to int, reading string) {
 		if query, err := Parse(reading); err == nil {
-			all = append(all, Alternative{query, strings.Join(slices.Replace(q.Words(), from, to, reading), " ")})
+			all = append(all, Alternative{query, strings.Join(slices.Replace(q.Parts(), from, to, reading), " ")})
 		}
 	}
 	addFields := func(from, to int, fields ...string) {
 		var values []string
-		for _, t := range q.terms[from:to] {
-			values = append(values, t.value)
+		for _, part := range q.parts[from:to] {
+			values = append(values, part.term.value)
 		}
 		for _, field := range fields {
 			add(from, to, Term(field, strings.Join(values, " ")))
@@ -95,18 +93,67 @@ func (q Query) Alternatives(index int) (all []Alternative) {
 	if to-from > 1 {
 		addFields(from, to, "project", imageField, errorField)
 	}
-	if value := q.terms[index].value; strings.Contains(value, ":") {
+	if value := q.parts[index].term.value; strings.Contains(value, ":") {
 		add(index, index+1, value)
 	}
 	addFields(index, index+1, versionField, sourceField, ownerField, namespaceField, "project", "pool", "condition", codeField, alertField, imageField, errorField)
 	return all
 }
 
-// KnownValues returns a statement that lists the values of a word's field, or "" if none can be suggested.
-func (q Query) KnownValues(index int) string {
-	t := q.terms[index]
+// Word is one term of a search, for which another spelling may be suggested.
+type Word struct {
+	of   Query
+	term *term
+}
+
+// Word returns one of the Parts, unless that is a group or has a minus.
+func (q Query) Word(index int) (Word, bool) {
+	t := q.parts[index].term
+	return Word{of: q, term: t}, t != nil && !t.exclude
+}
+
+// QuietWords returns the names that stand after a minus or in an alternative. If one is misspelled, the list is not empty, but wrong.
+func (q Query) QuietWords() []Word {
+	var words []Word
+	for _, part := range q.parts {
+		for _, t := range part.terms() {
+			word := Word{of: q, term: t}
+			if (t.exclude || part.term == nil) && word.isName() {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}
+
+// isName is false for a version, and for a value that Parse or our labels vouch for.
+func (w Word) isName() bool {
+	name := w.name()
+	_, isLabel := name.label()
+	isVersion := name.field == versionField || name.field == kubeletField || name.value == ""
+	return !isLabel && !isVersion && w.KnownValues() != ""
+}
+
+// name is the term without its minus, and without a version that follows a name.
+func (w Word) name() term {
+	t := *w.term
+	t.exclude = false
+	if name, version := t.nameAndVersion(); version != "" && hasNamedVersions(t.field) {
+		t.text = Term(t.field, name)
+		t.value = name
+		t.unquoted = ""
+	}
+	return t
+}
+
+// Name returns the search for the word's name alone.
+func (w Word) Name() Query { return queryOf(node{term: new(w.name())}) }
+
+// KnownValues returns a statement that lists the values of the word's field, or "" if none can be suggested.
+func (w Word) KnownValues() string {
+	t := w.term
 	switch f, _ := fieldNamed(t.field); {
-	case t.exclude || t.is(Unknown) || strings.IndexAny(t.value, "<>") == 0:
+	case t.is(Unknown) || (f.compares && !hasNamedVersions(t.field) && comparison.MatchString(strings.TrimPrefix(t.value, "="))):
 		return ""
 	case t.field == "":
 		return `SELECT DISTINCT unnest(ARRAY[name, organization_name, organization_alias, region, seed, organization_name || '/' || name] || string_to_array(name, '-'))
@@ -116,9 +163,24 @@ func (q Query) KnownValues(index int) string {
 	}
 }
 
-// Respell returns a word with the nearest of the KnownValues, or "".
-func (q Query) Respell(index int, known []string) string {
-	t := q.terms[index]
+// Respelled returns the whole search with the nearest of the KnownValues in place of the word, or "".
+func (w Word) Respelled(known []string) string {
+	spelling := respell(w.name(), known)
+	if spelling == "" {
+		return ""
+	}
+	if _, version := w.term.nameAndVersion(); version != "" && hasNamedVersions(w.term.field) {
+		spelling += ":" + version
+	}
+	return w.of.root().write(func(t *term) string {
+		if t != w.term {
+			return t.String()
+		}
+		return (&term{text: spelling, exclude: t.exclude}).String()
+	})
+}
+
+func respell(t term, known []string) string {
 	if _, spelledRight := t.label(); spelledRight {
 		return ""
 	}
@@ -143,6 +205,11 @@ func (q Query) Respell(index int, known []string) string {
 		return Term(t.field, nearest)
 	}
 	return ""
+}
+
+func hasNamedVersions(field string) bool {
+	f, _ := fieldNamed(field)
+	return f.compares && field != versionField && field != kubeletField && field != expiresField
 }
 
 // KnownOrganizations lists their names and aliases.

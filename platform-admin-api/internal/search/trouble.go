@@ -10,14 +10,13 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
-// These are within fleet.ShootFacts, and the last two within fleet.NodeFacts.
+// These are within fleet.ShootFacts, and the last within fleet.NodeFacts.
 const (
 	codesPath       = "$.report.*[*].codes[*]"
 	conditionsPath  = "$.report.conditions[*].type"
 	constraintsPath = "$.report.constraints[*].type"
 	workersPath     = "$.workers[*]"
 	alertsPath      = "$.alerts[*].*"
-	systemsPath     = "$.systems[*].value"
 )
 
 // cause and code take a closed set, unless the value is spelled like a code of a newer Gardener.

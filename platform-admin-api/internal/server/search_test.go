@@ -2,7 +2,9 @@ package server_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +38,7 @@ func TestSearch(t *testing.T) {
 		"_":                                    {odd},
 		"GRÖ":                                  {odd},
 		"pro%ion":                              {},
-		`o'clock \ ; $1`:                       {},
+		`o'clock \ ";" $1`:                     {},
 		`"org:acme"`:                           {},
 		"decommissioned":                       {},
 		"orphaned":                             {},
@@ -104,6 +106,59 @@ func TestSearch(t *testing.T) {
 	} {
 		assert.ElementsMatch(t, want, s.search(query), query)
 	}
+}
+
+// The expected list is put together in Go, from the lists of the single words.
+func TestORBracketsAndMinusCombineListsAsSetsDo(t *testing.T) {
+	t.Parallel()
+	s := serve(t, sample.Showcase())
+	words := []string{"org:acme", "seed:gcp-*", "ing", "status:running", "source:exact", "region:eu-west"}
+	lists := map[string][]string{}
+	for _, word := range words {
+		lists[word] = s.search(word)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	var compose func(depth int) (string, func(name string) bool)
+	compose = func(depth int) (string, func(name string) bool) {
+		if depth == 0 {
+			word := words[random.IntN(len(words))]
+			return word, func(name string) bool { return slices.Contains(lists[word], name) }
+		}
+		left, inLeft := compose(depth - 1)
+		right, inRight := compose(random.IntN(depth))
+		switch random.IntN(3) {
+		case 0:
+			return "(" + left + " OR " + right + ")", func(name string) bool { return inLeft(name) || inRight(name) }
+		case 1:
+			return left + " " + right, func(name string) bool { return inLeft(name) && inRight(name) }
+		}
+		return "-(" + left + ")", func(name string) bool { return !inLeft(name) }
+	}
+	all := s.search("")
+	for range 60 {
+		query, matches := compose(3)
+		want := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !matches(name) })
+		assert.ElementsMatch(t, want, s.search(query), query)
+	}
+}
+
+func TestANameThatChangesNothingGetsANote(t *testing.T) {
+	t.Parallel()
+	s := serve(t, sample.Showcase())
+	for query, want := range map[string][]string{
+		"-org:globx":                    {"No cluster matches 'org:globx'. Did you mean -org:globex?"},
+		"ing (org:acme OR org:globx)":   {"No cluster matches 'org:globx'. Did you mean ing (org:acme OR org:globex)?"},
+		"-(prodution OR seed:zzzzzzzz)": {"No cluster matches 'prodution'. Did you mean -production -seed:zzzzzzzz?", "No cluster matches 'seed:zzzzzzzz'."},
+
+		"-org:globex -status:upgrading -error:timeout": nil,
+		"version:1.29.0..1.29.4 OR version:1.33":       nil,
+	} {
+		response, err := s.api.ListClusters(t.Context(), connect.NewRequest(&fleetv1.ListClustersRequest{Query: &query}))
+		require.NoError(t, err)
+		assert.Equal(t, want, response.Msg.GetSearchNotes(), query)
+		assert.Equal(t, want, s.fetch(s.client, "/platform/clusters.csv?query="+url.QueryEscape(query)).header["Fleetview-Search-Note"], query)
+	}
+	assert.Contains(t, s.get("/platform/clusters?query=-org:globx"), `Did you mean <a href="/platform/clusters?query=-org%3Aglobex"`)
 }
 
 func TestAMistakeInASearchIsExplained(t *testing.T) {

@@ -164,7 +164,7 @@ func (r *Reader) WhyNone(ctx context.Context, rows int, organization, cluster *u
 // explainNoMatch is for a part that matches no cluster at all.
 func (s Selection) explainNoMatch(ctx context.Context, e EmptyReason, part int) (_ EmptyReason, err error) {
 	e.Reason = "No cluster matches " + e.Part + "."
-	if part >= len(s.search.Words()) {
+	if part >= len(s.search.Parts()) {
 		return e, nil
 	}
 	unsearched, err := s.Unsearched(ctx)
@@ -189,7 +189,7 @@ func areClusters(count int64) string {
 
 // parts has one for each word, and then one for each condition of narrowing, whose Part is empty if it is not in use.
 func (s Selection) parts() (parts []EmptyReason) {
-	for i, word := range s.search.Words() {
+	for i, word := range s.search.Parts() {
 		part := EmptyReason{Part: quoted(word), Without: s.query, aboutStale: s.search.AsksForStale(i)}
 		part.Without.Text = s.search.With(i, "")
 		parts = append(parts, part)
@@ -209,21 +209,32 @@ func (s Selection) parts() (parts []EmptyReason) {
 
 func (s Selection) suggest(ctx context.Context, word int) (string, error) {
 	for _, other := range s.search.Alternatives(word) {
-		var params search.Params
-		conditions := other.Query.Conditions(&params)
-		if found, err := (Selection{r: s.r}).count(ctx, allClusters, conditions, params); err != nil || found > 0 {
+		if found, err := s.r.finds(ctx, other.Query); err != nil || found {
 			return other.Search, err
 		}
 	}
-	statement := s.search.KnownValues(word)
+	if typed, isWord := s.search.Word(word); isWord {
+		return s.r.respelled(ctx, typed)
+	}
+	return "", nil
+}
+
+// finds reports whether a search matches any cluster at all.
+func (r *Reader) finds(ctx context.Context, query search.Query) (bool, error) {
+	var params search.Params
+	conditions := query.Conditions(&params)
+	found, err := Selection{r: r}.count(ctx, allClusters, conditions, params)
+	return found > 0, err
+}
+
+// respelled returns the whole search with the nearest known value in place of a word, or "".
+func (r *Reader) respelled(ctx context.Context, word search.Word) (string, error) {
+	statement := word.KnownValues()
 	if statement == "" {
 		return "", nil
 	}
-	known, err := s.r.texts(ctx, statement)
-	if respelled := s.search.Respell(word, known); respelled != "" {
-		return s.search.With(word, respelled), nil
-	}
-	return "", err
+	known, err := r.texts(ctx, statement)
+	return word.Respelled(known), err
 }
 
 func (r *Reader) texts(ctx context.Context, statement string) ([]string, error) {

@@ -148,6 +148,7 @@ func (s Selection) Page(ctx context.Context, page paging.Page) (found ClusterPag
 type List struct {
 	ClusterPage
 	Unsearched Unsearched
+	Notes      []Note
 	Sums
 	Empty EmptyReason
 }
@@ -170,6 +171,10 @@ func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selectio
 		if err != nil {
 			return l, err
 		}
+	}
+	l.Notes, err = s.Notes(ctx)
+	if err != nil {
+		return l, err
 	}
 	l.Unsearched, err = s.Unsearched(ctx)
 	if err != nil || sum == nil {

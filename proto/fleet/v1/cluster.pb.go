@@ -601,9 +601,11 @@ func (x *ClusterSnapshot) GetFailingSince() *timestamppb.Timestamp {
 type NodeFacts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 20 of each, the most common. Nodes that are in no entry are unknown.
-	KubeletVersions  []*NodeTally `protobuf:"bytes,10,rep,name=kubelet_versions,json=kubeletVersions" json:"kubelet_versions,omitempty"`
-	OperatingSystems []*NodeTally `protobuf:"bytes,20,rep,name=operating_systems,json=operatingSystems" json:"operating_systems,omitempty"`
-	MachineTypes     []*NodeTally `protobuf:"bytes,30,rep,name=machine_types,json=machineTypes" json:"machine_types,omitempty"`
+	KubeletVersions   []*NodeTally `protobuf:"bytes,10,rep,name=kubelet_versions,json=kubeletVersions" json:"kubelet_versions,omitempty"`
+	OperatingSystems  []*NodeTally `protobuf:"bytes,20,rep,name=operating_systems,json=operatingSystems" json:"operating_systems,omitempty"`
+	KernelVersions    []*NodeTally `protobuf:"bytes,24,rep,name=kernel_versions,json=kernelVersions" json:"kernel_versions,omitempty"`
+	ContainerRuntimes []*NodeTally `protobuf:"bytes,26,rep,name=container_runtimes,json=containerRuntimes" json:"container_runtimes,omitempty"`
+	MachineTypes      []*NodeTally `protobuf:"bytes,30,rep,name=machine_types,json=machineTypes" json:"machine_types,omitempty"`
 	// By condition, such as "DiskPressure". A node can have several.
 	Pressures          []*NodeTally `protobuf:"bytes,40,rep,name=pressures" json:"pressures,omitempty"`
 	NodesUnderPressure *int32       `protobuf:"varint,50,opt,name=nodes_under_pressure,json=nodesUnderPressure" json:"nodes_under_pressure,omitempty"`
@@ -655,6 +657,20 @@ func (x *NodeFacts) GetKubeletVersions() []*NodeTally {
 func (x *NodeFacts) GetOperatingSystems() []*NodeTally {
 	if x != nil {
 		return x.OperatingSystems
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetKernelVersions() []*NodeTally {
+	if x != nil {
+		return x.KernelVersions
+	}
+	return nil
+}
+
+func (x *NodeFacts) GetContainerRuntimes() []*NodeTally {
+	if x != nil {
+		return x.ContainerRuntimes
 	}
 	return nil
 }
@@ -1563,11 +1579,13 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"last_error\x18n \x01(\tR\tlastError\x12&\n" +
 	"\x0flast_error_kind\x18x \x01(\tR\rlastErrorKind\x12?\n" +
 	"\rlast_error_at\x18\x82\x01 \x01(\v2\x1a.google.protobuf.TimestampR\vlastErrorAt\x12@\n" +
-	"\rfailing_since\x18\x8c\x01 \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\"\xa9\x03\n" +
+	"\rfailing_since\x18\x8c\x01 \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\"\xab\x04\n" +
 	"\tNodeFacts\x12>\n" +
 	"\x10kubelet_versions\x18\n" +
 	" \x03(\v2\x13.fleet.v1.NodeTallyR\x0fkubeletVersions\x12@\n" +
-	"\x11operating_systems\x18\x14 \x03(\v2\x13.fleet.v1.NodeTallyR\x10operatingSystems\x128\n" +
+	"\x11operating_systems\x18\x14 \x03(\v2\x13.fleet.v1.NodeTallyR\x10operatingSystems\x12<\n" +
+	"\x0fkernel_versions\x18\x18 \x03(\v2\x13.fleet.v1.NodeTallyR\x0ekernelVersions\x12B\n" +
+	"\x12container_runtimes\x18\x1a \x03(\v2\x13.fleet.v1.NodeTallyR\x11containerRuntimes\x128\n" +
 	"\rmachine_types\x18\x1e \x03(\v2\x13.fleet.v1.NodeTallyR\fmachineTypes\x121\n" +
 	"\tpressures\x18( \x03(\v2\x13.fleet.v1.NodeTallyR\tpressures\x120\n" +
 	"\x14nodes_under_pressure\x182 \x01(\x05R\x12nodesUnderPressure\x12%\n" +
@@ -1720,26 +1738,28 @@ var file_fleet_v1_cluster_proto_depIdxs = []int32{
 	13, // 11: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
 	4,  // 12: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
 	4,  // 13: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
-	4,  // 14: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
-	4,  // 15: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
-	5,  // 16: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
-	13, // 17: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
-	13, // 18: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
-	13, // 19: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
-	7,  // 20: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
-	8,  // 21: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
-	9,  // 22: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
-	9,  // 23: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
-	13, // 24: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
-	13, // 25: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
-	13, // 26: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
-	12, // 27: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
-	13, // 28: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	4,  // 14: fleet.v1.NodeFacts.kernel_versions:type_name -> fleet.v1.NodeTally
+	4,  // 15: fleet.v1.NodeFacts.container_runtimes:type_name -> fleet.v1.NodeTally
+	4,  // 16: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
+	4,  // 17: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
+	5,  // 18: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
+	13, // 19: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
+	13, // 20: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
+	13, // 21: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
+	7,  // 22: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
+	8,  // 23: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
+	9,  // 24: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
+	9,  // 25: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
+	13, // 26: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
+	13, // 27: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
+	13, // 28: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
+	12, // 29: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
+	13, // 30: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_cluster_proto_init() }

@@ -714,8 +714,10 @@ type ListClustersResponse struct {
 	EmptyReason *string `protobuf:"bytes,60,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
 	// The query with the nearest known value in place of that word, if one is near.
 	SuggestedQuery *string `protobuf:"bytes,70,opt,name=suggested_query,json=suggestedQuery" json:"suggested_query,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// One for each name after a minus or beside an OR that no cluster has, and that so may be misspelled.
+	SearchNotes   []string `protobuf:"bytes,80,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListClustersResponse) Reset() {
@@ -795,6 +797,13 @@ func (x *ListClustersResponse) GetSuggestedQuery() string {
 		return *x.SuggestedQuery
 	}
 	return ""
+}
+
+func (x *ListClustersResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
 }
 
 type GetClusterRequest struct {
@@ -1868,7 +1877,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x06filter\x18( \x01(\x0e2\x17.fleet.v1.ClusterFilterB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06filter\x12;\n" +
 	"\border_by\x182 \x01(\x0e2\x16.fleet.v1.ClusterOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\aorderBy\x12\x14\n" +
 	"\x05query\x18< \x01(\tR\x05query\x12\x18\n" +
-	"\areverse\x18F \x01(\bR\areverse\"\xea\x02\n" +
+	"\areverse\x18F \x01(\bR\areverse\"\x8d\x03\n" +
 	"\x14ListClustersResponse\x12-\n" +
 	"\bclusters\x18\n" +
 	" \x03(\v2\x11.fleet.v1.ClusterR\bclusters\x12&\n" +
@@ -1877,7 +1886,8 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\x128\n" +
 	"\x18clusters_version_unknown\x182 \x01(\x05R\x16clustersVersionUnknown\x12!\n" +
 	"\fempty_reason\x18< \x01(\tR\vemptyReason\x12'\n" +
-	"\x0fsuggested_query\x18F \x01(\tR\x0esuggestedQuery\"?\n" +
+	"\x0fsuggested_query\x18F \x01(\tR\x0esuggestedQuery\x12!\n" +
+	"\fsearch_notes\x18P \x03(\tR\vsearchNotes\"?\n" +
 	"\x11GetClusterRequest\x12*\n" +
 	"\n" +
 	"cluster_id\x18\n" +

@@ -1,0 +1,63 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A dash can join numbers too, as in the kernel 5.15.0-1057-aws.
+const numbers = `v?\d{1,9}(?:[.-]\d{1,9}){0,5}`
+
+// versionPattern is one version, a comparison with one, or a range. Release notes write 1.33.x for 1.33.
+const versionPattern = `(?:` + numbers + `\.\.` + numbers + `|(?:[<>]=?|=)?` + numbers + `(?:\.x?)?)`
+
+var (
+	wholeVersion = regexp.MustCompile(`(?i)^` + versionPattern + `$`)
+	digits       = regexp.MustCompile(`\d+`)
+	// A bareVersion needs no field.
+	bareVersion = regexp.MustCompile(`(?i)^v?\d+\.\d+(\.[\dx*]\d*)?(\.\.v?\d+\.\d+(\.\d+)?)?$`)
+)
+
+// numbersIn is the first version in the column value, such as in Garden Linux 1877.2 or containerd://1.7.23.
+// The zeros make 1877.2 equal to 1877.2.0. SUSE writes 15.5 as 15 SP5.
+const numbersIn = `(string_to_array(translate(substring(replace(value, ' SP', '.') FROM '(?:^|[ :/])v?(\d{1,9}(?:[.-]\d{1,9})*)'), '-', '.') || '.0.0.0.0.0', '.')::int[])`
+
+// versionCondition returns the condition on the column value for a text that matches wholeVersion.
+// It compares as many numbers as the text has: 1.3 is not 1.33, and <=1.33 takes in every patch of 1.33.
+func versionCondition(text string, p *Params) (string, error) {
+	compare := func(operator string, wanted []int) string {
+		return fmt.Sprintf("%s[1:%d] %s %s::int[]", numbersIn, len(wanted), operator, p.Add(wanted))
+	}
+	from, to, isRange := strings.Cut(text, "..")
+	if !isRange {
+		operator := text[:len(text)-len(strings.TrimLeft(text, "<>="))]
+		return compare(cmp.Or(operator, "="), numbersOf(text)), nil
+	}
+	first := numbersOf(from)
+	last := numbersOf(to)
+	if slices.Compare(first[:min(len(first), len(last))], last) > 0 {
+		return "", fmt.Errorf("the range %s ends before it begins", text)
+	}
+	// 1.33.0..4 may mean 1.33.4, and would take in everything up to version 4.
+	if len(last) == 1 && len(first) > 1 {
+		return "", fmt.Errorf("write the end of the range %s in full", text)
+	}
+	return compare(">=", first) + " AND " + compare("<=", last), nil
+}
+
+func numbersOf(version string) []int {
+	var all []int
+	for _, part := range digits.FindAllString(version, -1) {
+		number, _ := strconv.Atoi(part) // the pattern admits nine digits at most
+		all = append(all, number)
+	}
+	return all
+}
+
+// VersionRank is the place of a cluster's version among all, oldest first.
+const VersionRank = "array_position(ARRAY(SELECT value FROM (SELECT DISTINCT shoot_version FROM fleetview.clusters WHERE live) AS v (value) " +
+	"WHERE value <> '' ORDER BY " + numbersIn + "), c.shoot_version)"
