@@ -65,9 +65,12 @@ func TestASearchByTheNodesSoftwareComparesNumberByNumber(t *testing.T) {
 			"kernel:<6.12.40": "abc", "kernel:6.12.4": "c", "kernel:6.1": "b", "kernel:6.12.0..6.12.39": "c", "kernel:6.12.4-cloud-amd64": "c",
 			"kernel:<5.15.0-1060": "a", "kernel:<5.15.0-1057": "", "kernel:unknown": "d", "-kernel:6.12": "abd",
 			"runtime:containerd:<1.7.27": "a", "runtime:containerd://1.7.27": "b", "runtime:<2": "abc", "runtime:cri-o": "c",
+			"kernel:<5.15.0-1060.66": "a", "kernel:5*": "a", "runtime:containerd:1.*": "ab",
 		})
 		_, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("kernel:<6 OR runtime:<2")})
 		assert.EqualValues(t, 1, unsearched, "nothing says what the sleeping cluster would start")
+
+		assert.NotContains(t, s.page("/clusters?query=kernel:6.12.0..6.12.3"), "Did you mean")
 
 		facts := s.cluster("a").GetCluster().GetSnapshot().GetNodeFacts()
 		assert.Equal(t, "5.15.0-1057-aws", facts.GetKernelVersions()[0].GetValue())

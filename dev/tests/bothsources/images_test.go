@@ -32,6 +32,7 @@ func TestASearchByImageMissesNoClusterThatStillHasIt(t *testing.T) {
 			"image:gardenlinux -image:gardenlinux:1877.2.0": "bcde", "-image:gardenlinux": "",
 			"image:gardenlinux:<1877.2.0": "bcd", "image:gardenlinux:>1877.2": "e", "image:gardenlinux:1877.2": "abcd", "image:gardenlinux:187": "",
 			"image:gardenlinux:1592.10..1877.3": "abcd", "-image:gardenlinux:>=1877.2.0": "bcd", "image:flatcar:<9999": "",
+			"image:gardenlinux-1877.2": "abcd", "image:gardenlinux1877.2": "abcd", "image:gardenlinux:1877.2*": "abcde", "image:gardenlinux:59*": "",
 		})
 		for typed, want := range map[string]string{
 			"image:gardenlinx": "image:gardenlinux", "image:gardenlinx:<1877": "image:gardenlinux:<1877",

@@ -30,10 +30,12 @@ const (
 	expiresField   = "expires"
 	imageField     = "image"
 	isField        = "is"
+	kernelField    = "kernel"
 	kubeletField   = "kubelet"
 	namespaceField = "namespace"
 	ownerField     = "owner"
 	regionField    = "region"
+	runtimeField   = "runtime"
 	seedField      = "seed"
 	sourceField    = "source"
 	statusField    = "status"
@@ -155,8 +157,8 @@ var fields = []field{
 		known:    knownVersions,
 		gaps:     unlessAskedFor(nodesGap),
 	},
-	nodeSoftware("kernel", "kernels", Help{"kernel:6.12.0..6.12.39", "A node's kernel, or unknown."}),
-	nodeSoftware("runtime", "runtimes", Help{"runtime:containerd:<1.7.27", "A node's container runtime, or unknown."}),
+	nodeSoftware(kernelField, "kernels", Help{"kernel:6.12.0..6.12.39", "A node's kernel, or unknown."}),
+	nodeSoftware(runtimeField, "runtimes", Help{"runtime:containerd:<1.7.27", "A node's container runtime, or unknown."}),
 	{
 		name:     expiresField,
 		Help:     Help{"expires:<30d", "Gardener will force an upgrade, because a version expires by then."},

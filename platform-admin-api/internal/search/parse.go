@@ -69,6 +69,7 @@ func (p *parser) search() (node, error) {
 		if err != nil {
 			return node{}, err
 		}
+		part.terms()[0].afterOR = len(parts) > 0
 		parts = append(parts, part)
 	}
 	return group(true, parts), nil

@@ -57,10 +57,15 @@ func TestASlipIsAnErrorAndNoList(t *testing.T) {
 			"version:1.33 in eu-west", "prod ON aws-eu1", "version:1.33 to 1.34", "version:1.33 .. 1.34", "version:1.33..", "version lt 1.33.5", "status is running",
 			"prod without status:error", "is stale", "nodes over 10", "image:gardenlinux below 1877.2", "image:gardenlinux <1877.2.0", "image:gardenlinux<1877.2.0",
 			"image:gardenlinux:1592.1-1592.9", "kernel:<6.12.40-cloud-amd64", "runtime:=<1.7", "kernel:..6.1",
+			"kernel:6.12.0-6.12.39", "image:gardenlinux:", `image:gardenlinux:""`, "kernel:<6*", "1592.1..1592.9",
 		},
-		"takes a version":       {"version:=<1.33.4", "version:==1.33.4", "version:1.33.0-1.33.4", "version:..1.33", "version:<1.33..1.34", "version:<1.33*", "version:=1.33..1.34"},
+		"needs a field of its own": {"image:gardenlinux:1592.1 OR 1592.10", "image:gardenlinux -1877.2.0", "runtime:containerd 1.7.20"},
+		"takes a Kubernetes version": {
+			"version:<1877.2.0", "version:<33.5", "version:133.4", "version:1.33.0.1.33.4", "version:1.33.0..33.4",
+			"version:=<1.33.4", "version:==1.33.4", "version:1.33.0-1.33.4", "version:..1.33", "version:<1.33..1.34", "version:<1.33*", "version:=1.33..1.34",
+		},
 		"ends before it begins": {"version:1.33.4..1.33.0", "kernel:6..5", "1.34..1.33"},
-		"in full":               {"version:1.33.0..4"},
+		"in full":               {"version:1.33.0..1.34", "kernel:6.6.0..6.50", "runtime:containerd:1.7.0..7.26"},
 		"so name one":           {"image:<1877.2.0", "image:1592..1877"},
 		"a word on each side":   {"OR a", "a OR", "a OR OR b", "a AND OR b", "()", "(a OR) b", "or"},
 		"not closed":            {"(a OR b", `"a`},
@@ -79,7 +84,10 @@ func TestASlipIsAnErrorAndNoList(t *testing.T) {
 			assert.ErrorContains(t, err, want, typed)
 		}
 	}
-	for _, sound := range []string{"in", `prod "in"`, "prod -in", "prod in*", "Running, no data", "region:to prod", "R&D", "error:dial:tcp", "v1.33.*", "1.33.x"} {
+	for _, sound := range []string{
+		"error OR unreachable", `image:"Garden Linux":<1877.2`, "image:gardenlinux 1.33", "kernel:<5.14.21-150500.55.68", "kernel:5.14.0-427.13.1.el9_4.x86_64",
+		"in", `prod "in"`, "prod -in", "prod in*", "Running, no data", "region:to prod", "R&D", "error:dial:tcp", "v1.33.*", "1.33.x",
+	} {
 		_, err := Parse(sound)
 		assert.NoError(t, err, sound)
 	}
@@ -97,7 +105,7 @@ func TestASearchReadsBackAsItsParts(t *testing.T) {
 		valid++
 		again, err := Parse(strings.Join(query.Parts(), " "))
 		require.NoError(t, err, typed)
-		require.Equal(t, query, again, typed)
+		require.Equal(t, query.Conditions(&Params{}), again.Conditions(&Params{}), typed)
 	}
 	require.Greater(t, valid, seeds/20)
 }

@@ -13,8 +13,9 @@ import (
 const orQuote = "; to search for the text itself, put it in double quotes"
 
 var (
-	foreignSyntax = regexp.MustCompile("[,|;(\\[\\]{}*≤≥≠：]|&&|^[" + minusSigns + "]|^[!~+^&:'‘’`]|\\.\\.$")
+	foreignSyntax = regexp.MustCompile("[,|;(\\[\\]{}*≤≥≠：]|&&|^[" + minusSigns + "]|^[!~+^&'‘’`]|\\.\\.$")
 	comparison    = regexp.MustCompile(`[<>=:]|\.\.`)
+	dotted        = regexp.MustCompile(`^v?\d+\.[\d.]+$`)
 	// smallWords are part of many names. One that stands alone joins nothing, and so is no slip.
 	smallWords = strings.Fields(`not no without except excluding in on at of for from by with where has is are the than like contains
 		to through until between lt le lte gt ge gte eq equals ne below under before older less above over after newer greater since`)
@@ -28,11 +29,26 @@ func findSlip(terms []*term) error {
 		}
 		word := strings.ToLower(t.String())
 		if t.hasForeignSyntax() || (len(terms) > 1 && slices.Contains(smallWords, word)) || lacksColon(word, next) {
-			return fmt.Errorf("%s is not understood. A search has words such as prod, -org:acme, version:<1.33.5 or version:1.33.0..1.33.4, "+
-				"with OR and brackets"+orQuote, t)
+			return notUnderstood(t)
+		}
+		if lacksField(*t, next) {
+			return fmt.Errorf("%s needs a field of its own, such as %s: or version:"+orQuote, next.text, t.field)
 		}
 	}
 	return nil
+}
+
+func notUnderstood(t *term) error {
+	return fmt.Errorf("%s is not understood. A search has words such as prod, -org:acme, version:1.33.0..1.33.4 or image:gardenlinux:<1877.2.0, "+
+		"with OR and brackets"+orQuote, t)
+}
+
+// lacksField finds a bare version that is meant for the field before it. Only a runtime's can be taken for Kubernetes's.
+func lacksField(t, next term) bool {
+	if next.implied {
+		return t.field == runtimeField
+	}
+	return hasNamedVersions(t.field) && dotted.MatchString(next.text)
 }
 
 func (t term) hasForeignSyntax() bool {
@@ -49,6 +65,9 @@ func (t term) hasForeignSyntax() bool {
 
 // lacksColon finds a field's name before its value. The status error is such a name too, and is meant unless a kind of failure follows.
 func lacksColon(word string, next term) bool {
+	if next.afterOR {
+		return false
+	}
 	_, isField := fieldNamed(strings.TrimPrefix(word, "-"))
 	if word == errorField {
 		meant, _ := next.label()

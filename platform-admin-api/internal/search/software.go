@@ -84,36 +84,59 @@ func kubernetesCondition(t term, p *Params) (string, error) {
 		return "ltrim(value, 'v') = " + p.Add(strings.TrimPrefix(t.value[1:], "v")), nil
 	case t.prefix && strings.Trim(start, "0123456789.") == "":
 		return "value <> '' AND starts_with(ltrim(value, 'v'), " + p.Add(start) + ")", nil
-	// A dash in 1.33.0-1.33.4 means a range, and Kubernetes has only three numbers.
-	case !t.prefix && wholeVersion.MatchString(t.value) && !strings.Contains(t.value, "-"):
+	case !t.prefix && wholeVersion.MatchString(t.value) && kubernetesVersion.MatchString(t.value):
 		return versionCondition(t.value, p)
 	}
-	return "", fmt.Errorf("%s: takes a version such as 1.33, <1.33.5, 1.33.0..1.33.4 or =1.33.5, or the word unknown, not %q", t.field, t.value)
+	return "", fmt.Errorf("%s: takes a Kubernetes version such as 1.33, <1.33.5, 1.33.0..1.33.4 or =1.33.5, or the word unknown, not %q", t.field, t.value)
 }
 
-// namedVersion is a value such as gardenlinux:<1877.2, Garden Linux 1877.2 or containerd://1.7. The name may be missing.
-var namedVersion = regexp.MustCompile(`(?i)^(?:([^<>=]*?)(?:[: ]|://))?(` + versionPattern + `)$`)
+var (
+	// namedVersion is a value such as gardenlinux:<1877.2, Garden Linux 1877.2 or containerd://1.7. The name may be missing.
+	namedVersion = regexp.MustCompile(`(?i)^(?:([^<>=]*?)(?:[: ]|://))?(` + versionPattern + `)$`)
+	// gluedVersion is one such as gardenlinux-1877.2. Without a dot, the number is part of the name.
+	gluedVersion = regexp.MustCompile(`^([^<>=\d]*\pL)-?(\d{1,9}(?:\.\d{1,9}){1,5})$`)
 
-// dashedRange is a range as some advisories write it.
-var dashedRange = regexp.MustCompile(`\d\.\d+-v?\d+\.\d`)
+	// Some advisories write a range with a dash. In a kernel's version, a build such as 1060.66 can follow one.
+	dashedRange       = regexp.MustCompile(`\d\.\d+-v?\d+\.\d`)
+	dashedKernelRange = regexp.MustCompile(`\d\.\d+-v?\d\.\d`)
+)
 
 // nameAndVersion takes a value without a version as a name.
 func (t term) nameAndVersion() (name, version string) {
-	if match := namedVersion.FindStringSubmatch(t.value); match != nil && !t.prefix {
-		return match[1], match[2]
+	for _, pattern := range []*regexp.Regexp{namedVersion, gluedVersion} {
+		if match := pattern.FindStringSubmatch(t.value); match != nil {
+			return match[1], match[2]
+		}
 	}
 	return t.value, ""
 }
 
+// hasBrokenVersion finds what is meant as a version, and would be taken as part of a name.
+func (t term) hasBrokenVersion() bool {
+	dashed := dashedRange
+	if t.field == kernelField {
+		dashed = dashedKernelRange
+	}
+	if dashed.MatchString(t.unquoted) || strings.HasSuffix(t.value, ":") {
+		return true
+	}
+	_, version := t.nameAndVersion()
+	compared := strings.ContainsAny(t.unquoted, "<>=") || strings.Contains(t.unquoted, "..")
+	return compared && (version == "" || t.prefix)
+}
+
 // namedCondition matches part of the name, and the version number by number.
 func namedCondition(t term, p *Params) (string, error) {
-	name, version := t.nameAndVersion()
-	if dashedRange.MatchString(t.unquoted) || (version == "" && (strings.ContainsAny(t.unquoted, "<>=") || strings.Contains(t.unquoted, ".."))) {
+	if t.hasBrokenVersion() {
 		return "", fmt.Errorf("%s is not understood: %s: takes a name, a version such as 1.7, <1.7.27 or 1.7.0..1.7.26, or both with a colon between"+orQuote, t.text, t.field)
 	}
+	name, version := t.nameAndVersion()
 	matches := "strpos(" + withoutSeparators("value") + ", " + withoutSeparators(p.Add(name)) + ") > 0"
 	if version == "" {
 		return matches, nil
+	}
+	if t.prefix {
+		return matches + " AND starts_with(" + versionIn + ", " + p.Add(strings.TrimLeft(version, "vV")) + ")", nil
 	}
 	compared, err := versionCondition(version, p)
 	return matches + " AND " + compared, err

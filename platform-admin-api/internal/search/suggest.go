@@ -126,11 +126,11 @@ func (q Query) QuietWords() []Word {
 	return words
 }
 
-// isName is false for a version, and for a value that Parse or our labels vouch for.
+// isName is false for a version that is compared, and for a value that Parse or our labels vouch for.
 func (w Word) isName() bool {
 	name := w.name()
 	_, isLabel := name.label()
-	isVersion := name.field == versionField || name.field == kubeletField || name.value == ""
+	isVersion := (name.field == versionField || name.field == kubeletField) && !name.isExact()
 	return !isLabel && !isVersion && w.KnownValues() != ""
 }
 
@@ -142,6 +142,7 @@ func (w Word) name() term {
 		t.text = Term(t.field, name)
 		t.value = name
 		t.unquoted = ""
+		t.prefix = false
 	}
 	return t
 }
@@ -153,7 +154,7 @@ func (w Word) Name() Query { return queryOf(node{term: new(w.name())}) }
 func (w Word) KnownValues() string {
 	t := w.term
 	switch f, _ := fieldNamed(t.field); {
-	case t.is(Unknown) || (f.compares && !hasNamedVersions(t.field) && comparison.MatchString(strings.TrimPrefix(t.value, "="))):
+	case t.is(Unknown) || w.name().value == "" || (f.compares && !hasNamedVersions(t.field) && comparison.MatchString(strings.TrimPrefix(t.value, "="))):
 		return ""
 	case t.field == "":
 		return `SELECT DISTINCT unnest(ARRAY[name, organization_name, organization_alias, region, seed, organization_name || '/' || name] || string_to_array(name, '-'))
@@ -171,6 +172,9 @@ func (w Word) Respelled(known []string) string {
 	}
 	if _, version := w.term.nameAndVersion(); version != "" && hasNamedVersions(w.term.field) {
 		spelling += ":" + version
+		if w.term.prefix {
+			spelling += "*"
+		}
 	}
 	return w.of.root().write(func(t *term) string {
 		if t != w.term {
@@ -208,8 +212,7 @@ func respell(t term, known []string) string {
 }
 
 func hasNamedVersions(field string) bool {
-	f, _ := fieldNamed(field)
-	return f.compares && field != versionField && field != kubeletField && field != expiresField
+	return field == imageField || field == kernelField || field == runtimeField
 }
 
 // KnownOrganizations lists their names and aliases.

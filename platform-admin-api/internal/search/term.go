@@ -28,6 +28,8 @@ type term struct {
 	prefix bool
 	// implied means that the field was not typed, so the value may be part of a name too.
 	implied bool
+	// afterOR means that it starts an alternative, and so is not the value of the word before it.
+	afterOR bool
 }
 
 // is reports whether the value is that keyword, without quotes.

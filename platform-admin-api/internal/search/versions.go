@@ -18,13 +18,17 @@ const versionPattern = `(?:` + numbers + `\.\.` + numbers + `|(?:[<>]=?|=)?` + n
 var (
 	wholeVersion = regexp.MustCompile(`(?i)^` + versionPattern + `$`)
 	digits       = regexp.MustCompile(`\d+`)
-	// A bareVersion needs no field.
-	bareVersion = regexp.MustCompile(`(?i)^v?\d+\.\d+(\.[\dx*]\d*)?(\.\.v?\d+\.\d+(\.\d+)?)?$`)
+	// A bareVersion is Kubernetes's, and needs no field.
+	bareVersion = regexp.MustCompile(`(?i)^v?1\.\d+(\.[\dx*]\d*)?(\.\.v?1\.\d+(\.\d+)?)?$`)
+	// kubernetesVersion refuses an image's version, or one that has lost a dot: every cluster would be below it.
+	kubernetesVersion = regexp.MustCompile(`(?i)^[<>=]*v?(2|1(\.\d+){0,2}(\.x?|\.\.v?1(\.\d+){0,2})?)$`)
 )
 
-// numbersIn is the first version in the column value, such as in Garden Linux 1877.2 or containerd://1.7.23.
-// The zeros make 1877.2 equal to 1877.2.0. SUSE writes 15.5 as 15 SP5.
-const numbersIn = `(string_to_array(translate(substring(replace(value, ' SP', '.') FROM '(?:^|[ :/])v?(\d{1,9}(?:[.-]\d{1,9})*)'), '-', '.') || '.0.0.0.0.0', '.')::int[])`
+// versionIn is the first version in the column value, such as in Garden Linux 1877.2 or containerd://1.7.23. SUSE writes 15.5 as 15 SP5.
+const versionIn = `substring(replace(value, ' SP', '.') FROM '(?:^|[ :/])v?(\d{1,9}(?:[.-]\d{1,9})*)')`
+
+// numbersIn has zeros at its end, so that 1877.2 equals 1877.2.0.
+const numbersIn = `(string_to_array(translate(` + versionIn + `, '-', '.') || '.0.0.0.0.0', '.')::int[])`
 
 // versionCondition returns the condition on the column value for a text that matches wholeVersion.
 // It compares as many numbers as the text has: 1.3 is not 1.33, and <=1.33 takes in every patch of 1.33.
@@ -39,12 +43,12 @@ func versionCondition(text string, p *Params) (string, error) {
 	}
 	first := numbersOf(from)
 	last := numbersOf(to)
-	if slices.Compare(first[:min(len(first), len(last))], last) > 0 {
-		return "", fmt.Errorf("the range %s ends before it begins", text)
+	// 6.6.0..6.50 may mean 6.6.50, and would take in far more.
+	if len(last) < len(first) {
+		return "", fmt.Errorf("write the end of the range %s in full, with as many numbers as its start", text)
 	}
-	// 1.33.0..4 may mean 1.33.4, and would take in everything up to version 4.
-	if len(last) == 1 && len(first) > 1 {
-		return "", fmt.Errorf("write the end of the range %s in full", text)
+	if slices.Compare(first, last) > 0 {
+		return "", fmt.Errorf("the range %s ends before it begins", text)
 	}
 	return compare(">=", first) + " AND " + compare("<=", last), nil
 }

@@ -146,6 +146,7 @@ func TestANameThatChangesNothingGetsANote(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())
 	for query, want := range map[string][]string{
+		"-version:=1.33":                {"No cluster matches 'version:=1.33'. Did you mean -version:1.33?"},
 		"-org:globx":                    {"No cluster matches 'org:globx'. Did you mean -org:globex?"},
 		"ing (org:acme OR org:globx)":   {"No cluster matches 'org:globx'. Did you mean ing (org:acme OR org:globex)?"},
 		"-(prodution OR seed:zzzzzzzz)": {"No cluster matches 'prodution'. Did you mean -production -seed:zzzzzzzz?", "No cluster matches 'seed:zzzzzzzz'."},
@@ -187,7 +188,10 @@ func TestANameIsFoundThoughItReadsLikeSomethingElse(t *testing.T) {
 	t.Parallel()
 	fleet := sample.Showcase()
 	s := serve(t, fleet)
-	for name, query := range map[string]string{"upgrade-7.33": "7.33", "Industrie 4.0": "Industrie 4.0", "my cluster": "globex/my cluster", `The "Best" Co`: `The "Best" Co`} {
+	for name, query := range map[string]string{
+		"upgrade-7.33": "7.33", "Industrie 4.0": "Industrie 4.0", "my cluster": "globex/my cluster", `The "Best" Co`: `The "Best" Co`,
+		"test or prod": "test or prod", "ware (house)": "ware (house)",
+	} {
 		s.exec("UPDATE fleetview.clusters SET name = $2 WHERE id = $1", fleet.Find("edge").ID, name)
 		assert.Equal(t, []string{name}, s.search(query), query)
 	}

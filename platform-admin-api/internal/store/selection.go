@@ -61,8 +61,8 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 	return s, err
 }
 
-// splitName matches what could be a name whose words would not find it one by one: ORG/NAME with a space, or a name with quotes.
-var splitName = regexp.MustCompile(`^[^:]*(/[^:]*\s\S|\S\s[^:]*/|\S\s+["“„«])[^:]*$`)
+// splitName matches what could be a name whose words would not find it one by one: ORG/NAME with a space, or a name with quotes, brackets or an OR.
+var splitName = regexp.MustCompile(`(?i)^[^:]*(/[^:]*\s\S|\S\s[^:]*/|\S\s+["“„«]|\(|\s(or|and)\s)[^:]*$`)
 
 // parse takes a name such as Smith & Sons for what it is, although it reads like a mistake.
 func (r *Reader) parse(ctx context.Context, text string) (search.Query, error) {
