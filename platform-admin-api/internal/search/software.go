@@ -9,15 +9,16 @@ import (
 // Each of these statements pairs clusters with what they run or would start. An empty value is unknown.
 var (
 	controlPlanes = "SELECT id, coalesce(shoot_version, '') FROM fleetview.clusters WHERE live"
-	poolVersions  = ofPools("found ->> 'kubernetes'")
+	poolVersions  = ofPools(".kubernetes", reported)
 	kubelets      = "SELECT id, unnest(kubelet_versions) FROM fleetview.cluster_states WHERE live"
-	poolImages    = ofPools("(found ->> 'image') || ':' || coalesce(found ->> 'image_version', '')")
+	poolImages    = ofPools("", "(found ->> 'image') || ':' || coalesce(found ->> 'image_version', '')")
 	images        = poolImages + " UNION ALL " + ofNodes("systems")
 )
 
-func ofPools(value string) string {
-	return "SELECT id, " + value + " FROM (SELECT k.id, jsonb_path_query(g.facts, '" + workersPath + "') FROM fleetview.clusters k " +
-		"JOIN fleetview.gardener_shoots g ON g.uid = k.shoot_uid WHERE k.live AND g.deleted IS NULL) AS pools (id, found) WHERE " + value + " IS NOT NULL"
+// ofPools takes a path within a worker, and an expression on what is found there.
+func ofPools(path, value string) string {
+	return "SELECT k.id, " + value + " FROM (SELECT uid, jsonb_path_query(facts, '" + workersPath + path + "') FROM fleetview.gardener_shoots WHERE deleted IS NULL) " +
+		"AS pools (uid, found) JOIN fleetview.clusters k ON k.shoot_uid = pools.uid WHERE k.live AND " + value + " IS NOT NULL"
 }
 
 // ofNodes takes the JSON key of a tally in fleet.NodeFacts.
@@ -32,13 +33,13 @@ func valuesOf(pairs string) string {
 // running matches a cluster if one of its values does. With a minus it matches only if all of them do,
 // so that leaving out a fixed version keeps a cluster that still has another.
 func running(t term, pairs, matches string) string {
-	rule := "bool_or"
-	if t.exclude {
-		rule = "bool_and"
-	}
 	// A fleet has few values, so each is taken apart once, and not once for each cluster.
-	judged := "SELECT (" + matches + ") IS TRUE AS matches, array_agg(id) AS ids FROM (" + pairs + ") AS pairs (id, value) GROUP BY value OFFSET 0"
-	return "(c.id IN (SELECT id FROM (SELECT matches, unnest(ids) AS id FROM (" + judged + ") AS judged) AS each GROUP BY id HAVING " + rule + "(matches))) IS TRUE"
+	judged := "(SELECT (" + matches + ") IS TRUE AS matches, array_agg(id) AS ids FROM (" + pairs + ") AS pairs (id, value) GROUP BY value OFFSET 0) AS judged"
+	clusters := "SELECT unnest(ids) FROM " + judged + " WHERE matches"
+	if t.exclude {
+		clusters = "SELECT id FROM (SELECT matches, unnest(ids) AS id FROM " + judged + ") AS each GROUP BY id HAVING bool_and(matches)"
+	}
+	return "(c.id IN (" + clusters + ")) IS TRUE"
 }
 
 // VersionTerm writes a term that matches the clusters whose Shoot runs exactly
