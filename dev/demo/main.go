@@ -58,7 +58,7 @@ func run(ctx context.Context, source fleet.Source) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := d.collector(ctx, d.adminEnv(), "migrate", "--isolated"); err != nil {
+	if _, err := d.collector(ctx, d.adminEnv(), "migrate"); err != nil {
 		return err
 	}
 	if err := d.database.SetPasswords(ctx, database.Logins()...); err != nil {

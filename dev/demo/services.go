@@ -77,7 +77,10 @@ func (d *demo) collector(ctx context.Context, env process.Env, args ...string) (
 }
 
 func (d *demo) collectFirstRounds(ctx context.Context) error {
-	if _, err := d.collector(ctx, d.collectorEnv(), "once"); err != nil {
+	// One process simulates all shoots. On a busy machine, asking them at once would run into the demo's short timeout.
+	gentle := d.collectorEnv()
+	gentle["INVENTORY_WORKERS"] = "4"
+	if _, err := d.collector(ctx, gentle, "once"); err != nil {
 		return err
 	}
 	if err := d.writePast(ctx); err != nil {
