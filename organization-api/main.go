@@ -49,7 +49,7 @@ func main() {
 }
 
 func run(ctx context.Context, process *service.Process, config config) error {
-	// One tenant at every limit keeps about 200 MiB in use, which by default Go would double.
+	// With Go's default, one tenant at every limit takes the process to over 400 MiB.
 	service.DefaultGOGC(50)
 	fundament := fleetsource.Setting{Source: fleet.Fundament}
 	source, err := gardenconn.Open(gardenconn.Settings{Setting: fundament, Access: config.Access}, config.Prometheus, process.Logger, process.Metrics)

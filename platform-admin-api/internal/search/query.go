@@ -95,11 +95,9 @@ func (q Query) Parts() []string {
 	return texts
 }
 
-// With returns the search text with another word in place of one of the Parts. An empty word removes it.
-func (q Query) With(index int, word string) string {
-	words := q.Parts()
-	words[index] = word
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+// Without returns the search text less one of the Parts.
+func (q Query) Without(index int) string {
+	return strings.Join(slices.Delete(q.Parts(), index, index+1), " ")
 }
 
 // AboutVersions reports whether a term looks at the Kubernetes version.

@@ -26,10 +26,6 @@ func ofNodes(tally string) string {
 	return "SELECT id, jsonb_path_query(node_facts, '$." + tally + "[*].value') #>> '{}' FROM fleetview.cluster_states WHERE live"
 }
 
-func valuesOf(pairs string) string {
-	return "SELECT DISTINCT value FROM (" + pairs + ") AS pairs (id, value)"
-}
-
 // running matches a cluster if one of its values does. With a minus it matches only if all of them do,
 // so that leaving out a fixed version keeps a cluster that still has another.
 func running(t term, pairs, matches string) string {
@@ -102,8 +98,15 @@ var (
 	dashedKernelRange = regexp.MustCompile(`\d\.\d+-v?\d\.\d`)
 )
 
-// nameAndVersion takes a value without a version as a name.
+func hasNamedVersions(field string) bool {
+	return field == imageField || field == kernelField || field == runtimeField
+}
+
+// nameAndVersion takes a value without a version as a name, and so the value of any other field.
 func (t term) nameAndVersion() (name, version string) {
+	if !hasNamedVersions(t.field) {
+		return t.value, ""
+	}
 	for _, pattern := range []*regexp.Regexp{namedVersion, gluedVersion} {
 		if match := pattern.FindStringSubmatch(t.value); match != nil {
 			return match[1], match[2]
@@ -180,5 +183,5 @@ func nodeSoftware(name, plural string, help Help) field {
 
 // knownNames lists each value, and its name without the version.
 func knownNames(pairs string) string {
-	return "SELECT unnest(ARRAY[value, split_part(value, ':', 1)]) FROM (" + valuesOf(pairs) + ") AS known"
+	return "SELECT unnest(ARRAY[value, split_part(value, ':', 1)]) FROM (SELECT DISTINCT value FROM (" + pairs + ") AS pairs (id, value)) AS known"
 }

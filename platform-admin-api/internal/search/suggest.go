@@ -138,7 +138,7 @@ func (w Word) isName() bool {
 func (w Word) name() term {
 	t := *w.term
 	t.exclude = false
-	if name, version := t.nameAndVersion(); version != "" && hasNamedVersions(t.field) {
+	if name, version := t.nameAndVersion(); version != "" {
 		t.text = Term(t.field, name)
 		t.value = name
 		t.unquoted = ""
@@ -170,7 +170,7 @@ func (w Word) Respelled(known []string) string {
 	if spelling == "" {
 		return ""
 	}
-	if _, version := w.term.nameAndVersion(); version != "" && hasNamedVersions(w.term.field) {
+	if _, version := w.term.nameAndVersion(); version != "" {
 		spelling += ":" + version
 		if w.term.prefix {
 			spelling += "*"
@@ -209,10 +209,6 @@ func respell(t term, known []string) string {
 		return Term(t.field, nearest)
 	}
 	return ""
-}
-
-func hasNamedVersions(field string) bool {
-	return field == imageField || field == kernelField || field == runtimeField
 }
 
 // KnownOrganizations lists their names and aliases.

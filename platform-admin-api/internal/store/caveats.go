@@ -82,11 +82,13 @@ type EmptyReason struct {
 }
 
 // Sentences is the reason, and the suggestion if there is one.
-func (e EmptyReason) Sentences() string {
-	if e.Suggestion == "" {
-		return e.Reason
+func (e EmptyReason) Sentences() string { return withSuggestion(e.Reason, e.Suggestion) }
+
+func withSuggestion(sentence, suggestion string) string {
+	if suggestion == "" {
+		return sentence
 	}
-	return e.Reason + " Did you mean " + e.Suggestion + "?"
+	return sentence + " Did you mean " + suggestion + "?"
 }
 
 // matches counts the clusters that meet the same parts of a query.
@@ -191,7 +193,7 @@ func areClusters(count int64) string {
 func (s Selection) parts() (parts []EmptyReason) {
 	for i, word := range s.search.Parts() {
 		part := EmptyReason{Part: quoted(word), Without: s.query, aboutStale: s.search.AsksForStale(i)}
-		part.Without.Text = s.search.With(i, "")
+		part.Without.Text = s.search.Without(i)
 		parts = append(parts, part)
 	}
 	organization := EmptyReason{Without: s.query}

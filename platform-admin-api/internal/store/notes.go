@@ -11,9 +11,7 @@ type Note struct {
 }
 
 // Sentences is the text, and the suggestion if there is one.
-func (n Note) Sentences() string {
-	return EmptyReason{Reason: n.Text, Suggestion: n.Suggestion}.Sentences()
-}
+func (n Note) Sentences() string { return withSuggestion(n.Text, n.Suggestion) }
 
 // Notes has one for each name after a minus or in an alternative that no cluster has.
 func (s Selection) Notes(ctx context.Context) ([]Note, error) {
