@@ -46,6 +46,7 @@ func Of(role string, source fleet.Source) []Right {
 	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" "+historyTables+
 		" history_turns history_status worker_states cluster_states finding_states cluster_lives load_states"+
 		" cluster_pasts billed_lives final_lives unwatched_spans")
+	reader = append(reader, function("fleetview", "has_latecomers(uuid, "+timeRange+")"))
 
 	switch role {
 	case database.LoginCollector:
@@ -73,7 +74,7 @@ func Of(role string, source fleet.Source) []Right {
 		if source == fleet.Gardener {
 			return everyone // enough for the organization API to say why it does not start
 		}
-		return slices.Concat(everyone, []Right{UseTenant},
+		return slices.Concat(everyone, []Right{UseTenant, function("fleetview", "tenant_has_latecomers("+timeRange+")")},
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
 				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() tenant_billed_lives() tenant_final_before()"),
 			tables("SELECT", "fleetview", "garden"),
@@ -90,8 +91,15 @@ func Of(role string, source fleet.Source) []Right {
 
 func schema(name string) []Right { return []Right{{Privilege: "USAGE", Kind: "SCHEMA", Object: name}} }
 
+// timeRange is two parameters as PostgreSQL spells them, which is how doctor finds them.
+const timeRange = "timestamp with time zone, timestamp with time zone"
+
+func function(schema, signature string) Right {
+	return Right{Privilege: "EXECUTE", Kind: "FUNCTION", Object: schema + "." + signature}
+}
+
 func functions(schema, signatures string) []Right {
-	return each("EXECUTE", signatures, func(name string) Right { return Right{Kind: "FUNCTION", Object: schema + "." + name} })
+	return each("EXECUTE", signatures, func(name string) Right { return function(schema, name) })
 }
 
 func tables(privileges, schema, names string) []Right {

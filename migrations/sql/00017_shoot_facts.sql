@@ -97,3 +97,26 @@ BEGIN
         DELETE FROM fleetview_river.river_job WHERE kind = 'collect_slow';
     END IF;
 END $$;
+
+-- Whether a cluster has lived longer in the final part of a range than that part has on record. NULL stands for all organizations.
+CREATE FUNCTION fleetview.has_latecomers(organization uuid, since timestamptz, until timestamptz) RETURNS boolean
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off
+    AS $$
+SELECT EXISTS (
+    SELECT FROM fleetview.cluster_pasts p
+    LEFT JOIN (SELECT cluster_id, sum(least(ended, until) - greatest(began, since)) AS billed
+               FROM fleetview.final_lives WHERE began < until AND ended > since GROUP BY 1) f ON f.cluster_id = p.id
+    WHERE least(p.ended, p.final_before, until) - greatest(p.born, since) > coalesce(f.billed, '0')
+      AND (organization IS NULL OR p.organization_id = organization))
+$$;
+REVOKE ALL ON FUNCTION fleetview.has_latecomers(uuid, timestamptz, timestamptz) FROM PUBLIC;
+
+-- Only the source fundament has tenants, and the function that this needs.
+SET LOCAL check_function_bodies = off;
+
+CREATE FUNCTION fleetview.tenant_has_latecomers(since timestamptz, until timestamptz) RETURNS boolean
+    LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+    AS $$
+SELECT own IS NOT NULL AND fleetview.has_latecomers(own, since, until) FROM fleetview.current_organization_id() AS own
+$$;
+REVOKE ALL ON FUNCTION fleetview.tenant_has_latecomers(timestamptz, timestamptz) FROM PUBLIC;

@@ -50,14 +50,19 @@ func (s *site) column(path, heading string) (cells []string) {
 	return cells
 }
 
-func (s *site) tenantsMonth(url, month string) string {
+func (s *site) tenantsReport(url, organization, month string) *organizationv1.GetUsageReportResponse {
 	request := connect.NewRequest(&organizationv1.GetUsageReportRequest{Month: &month})
-	request.Header().Set("Authorization", "Bearer "+tokens.Tenant(secret, memberOf("acme", "admin"), s.owners["acme"]))
-	request.Header().Set("Fun-Organization", s.owners["acme"].String())
+	request.Header().Set("Authorization", "Bearer "+tokens.Tenant(secret, memberOf(organization, "admin"), s.owners[organization]))
+	request.Header().Set("Fun-Organization", s.owners[organization].String())
 	response, err := organizationv1connect.NewUsageServiceClient(http.DefaultClient, url).GetUsageReport(s.t.Context(), request)
 	require.NoError(s.t, err)
-	report := fmt.Sprint(response.Msg.GetCanChange())
-	for _, row := range response.Msg.GetClusters() {
+	return response.Msg
+}
+
+func (s *site) tenantsMonth(url, month string) string {
+	response := s.tenantsReport(url, "acme", month)
+	report := fmt.Sprint(response.GetCanChange())
+	for _, row := range response.GetClusters() {
 		report += fmt.Sprintf(", %s %s", row.GetClusterName(), inMinutes(row))
 	}
 	return report
@@ -106,6 +111,10 @@ func TestAFinalMonthChangesOnlyByAgain(t *testing.T) {
 		if s.fundament() {
 			api := process.Serve(t, "organization-api", process.Env{"DATABASE_URL": s.db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock"})
 			assert.Equal(t, "false, a 0 600/0/0, b 0 300/0/0", s.tenantsMonth(api.URL, month))
+			lacking := s.tenantsReport(api.URL, "acme", month)
+			assert.True(t, lacking.GetTotals().GetAtLeast())
+			assert.Contains(t, lacking.GetMissingClustersReason(), "so they are missing")
+			assert.Empty(t, s.tenantsReport(api.URL, "zeta", month).GetMissingClustersReason(), "another organization learns nothing of it")
 		}
 
 		s.history(0, twoMonths, "--again")

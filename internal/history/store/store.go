@@ -56,6 +56,12 @@ func (s Store) TenantStatus(ctx context.Context) (history.Status, error) {
 	return history.Status{Now: row.Now, FinalBefore: row.FinalBefore}, failed("read the status of history", err)
 }
 
+// TenantLatecomers is Status.Latecomers for the tenant's report on a range.
+func (s Store) TenantLatecomers(ctx context.Context, within history.Span) (bool, error) {
+	found, err := s.queries.LatecomersExistOfTenant(ctx, db.LatecomersExistOfTenantParams{Since: within.Start, Until: within.End})
+	return found, failed("look for clusters that a final month lacks", err)
+}
+
 // Scope selects clusters, live or deleted. The zero value is the fleet.
 type Scope struct {
 	Organizations []uuid.UUID

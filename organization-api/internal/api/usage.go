@@ -7,6 +7,7 @@ import (
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/usageapi"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/caller"
@@ -31,5 +32,6 @@ func (s usageService) GetUsageReport(
 	return connect.NewResponse(&pb.GetUsageReportResponse{
 		Totals: usageapi.Row(report.Totals), Clusters: clusters, NextPageToken: next,
 		Start: timestamppb.New(report.Range.Start), End: timestamppb.New(report.Range.End), CanChange: &report.CanChange,
+		MissingClustersReason: fleet.OrNil(report.MissingClusters),
 	}), nil
 }

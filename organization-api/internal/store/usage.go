@@ -37,6 +37,10 @@ func (s *Store) Usage(ctx context.Context, who caller.Caller, within func(now ti
 		if err != nil {
 			return err
 		}
+		status.Latecomers, err = past.TenantLatecomers(ctx, span)
+		if err != nil {
+			return err
+		}
 		lives, err := past.TenantLives(ctx)
 		if err == nil {
 			report, err = past.Report(ctx, lives, span, status)

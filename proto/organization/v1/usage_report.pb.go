@@ -114,9 +114,11 @@ type GetUsageReportResponse struct {
 	Start         *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
 	End           *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
 	// False for a month once it is final. For another range, false once it is over and no hour of it is left to read.
-	CanChange     *bool `protobuf:"varint,70,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CanChange *bool `protobuf:"varint,70,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
+	// Set if whole clusters may be missing. The totals are then at_least.
+	MissingClustersReason *string `protobuf:"bytes,90,opt,name=missing_clusters_reason,json=missingClustersReason" json:"missing_clusters_reason,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *GetUsageReportResponse) Reset() {
@@ -191,6 +193,13 @@ func (x *GetUsageReportResponse) GetCanChange() bool {
 	return false
 }
 
+func (x *GetUsageReportResponse) GetMissingClustersReason() string {
+	if x != nil && x.MissingClustersReason != nil {
+		return *x.MissingClustersReason
+	}
+	return ""
+}
+
 var File_organization_v1_usage_report_proto protoreflect.FileDescriptor
 
 const file_organization_v1_usage_report_proto_rawDesc = "" +
@@ -203,7 +212,7 @@ const file_organization_v1_usage_report_proto_rawDesc = "" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
 	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
 	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
-	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\"\x95\x02\n" +
+	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\"\xcd\x02\n" +
 	"\x16GetUsageReportResponse\x12'\n" +
 	"\x06totals\x18\n" +
 	" \x01(\v2\x0f.usage.v1.UsageR\x06totals\x12+\n" +
@@ -212,7 +221,8 @@ const file_organization_v1_usage_report_proto_rawDesc = "" +
 	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
 	"\n" +
-	"can_change\x18F \x01(\bR\tcanChange2v\n" +
+	"can_change\x18F \x01(\bR\tcanChange\x126\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason2v\n" +
 	"\fUsageService\x12f\n" +
 	"\x0eGetUsageReport\x12&.organization.v1.GetUsageReportRequest\x1a'.organization.v1.GetUsageReportResponse\"\x03\x90\x02\x01BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
 

@@ -89,26 +89,36 @@ func (q *Queries) BilledLifeListOfTenant(ctx context.Context) ([]FleetviewBilled
 }
 
 const latecomersExist = `-- name: LatecomersExist :one
-SELECT EXISTS (
-    SELECT FROM fleetview.cluster_pasts p
-    LEFT JOIN (SELECT cluster_id, sum(least(ended, $1::timestamptz) - greatest(began, $2::timestamptz)) AS billed
-               FROM fleetview.final_lives WHERE began < $1::timestamptz AND ended > $2::timestamptz GROUP BY 1) f ON f.cluster_id = p.id
-    WHERE least(p.ended, p.final_before, $1::timestamptz) - greatest(p.born, $2::timestamptz) > coalesce(f.billed, '0')
-      AND ($3::uuid IS NULL OR p.organization_id = $3::uuid))
+SELECT fleetview.has_latecomers($1::uuid, $2::timestamptz, $3::timestamptz)::boolean
 `
 
 type LatecomersExistParams struct {
-	Until          time.Time
-	Since          time.Time
 	OrganizationID *uuid.UUID
+	Since          time.Time
+	Until          time.Time
 }
 
-// Such a cluster has lived longer in the final part of the range than that part has on record.
 func (q *Queries) LatecomersExist(ctx context.Context, arg LatecomersExistParams) (bool, error) {
-	row := q.db.QueryRow(ctx, latecomersExist, arg.Until, arg.Since, arg.OrganizationID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+	row := q.db.QueryRow(ctx, latecomersExist, arg.OrganizationID, arg.Since, arg.Until)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const latecomersExistOfTenant = `-- name: LatecomersExistOfTenant :one
+SELECT fleetview.tenant_has_latecomers($1::timestamptz, $2::timestamptz)::boolean
+`
+
+type LatecomersExistOfTenantParams struct {
+	Since time.Time
+	Until time.Time
+}
+
+func (q *Queries) LatecomersExistOfTenant(ctx context.Context, arg LatecomersExistOfTenantParams) (bool, error) {
+	row := q.db.QueryRow(ctx, latecomersExistOfTenant, arg.Since, arg.Until)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const lifeCountChanges = `-- name: LifeCountChanges :many

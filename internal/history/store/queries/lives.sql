@@ -41,10 +41,7 @@ SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hou
 FROM fleetview.history_status s;
 
 -- name: LatecomersExist :one
--- Such a cluster has lived longer in the final part of the range than that part has on record.
-SELECT EXISTS (
-    SELECT FROM fleetview.cluster_pasts p
-    LEFT JOIN (SELECT cluster_id, sum(least(ended, @until::timestamptz) - greatest(began, @since::timestamptz)) AS billed
-               FROM fleetview.final_lives WHERE began < @until::timestamptz AND ended > @since::timestamptz GROUP BY 1) f ON f.cluster_id = p.id
-    WHERE least(p.ended, p.final_before, @until::timestamptz) - greatest(p.born, @since::timestamptz) > coalesce(f.billed, '0')
-      AND (sqlc.narg(organization_id)::uuid IS NULL OR p.organization_id = sqlc.narg(organization_id)::uuid));
+SELECT fleetview.has_latecomers(sqlc.narg(organization_id)::uuid, @since::timestamptz, @until::timestamptz)::boolean;
+
+-- name: LatecomersExistOfTenant :one
+SELECT fleetview.tenant_has_latecomers(@since::timestamptz, @until::timestamptz)::boolean;
