@@ -38,6 +38,8 @@ type world struct {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	w := world{T: t, db: pgtest.New(t), landscape: landscape.New(t)}
+	// As in a real garden, the Seed is there first. One that came with its first Shoot could reach the resolver after it.
+	w.landscape.PutSeed("seed-1", "eu-west")
 	w.syncer, w.resolver = catalogtest.Syncer(t, w.db), w.landscape.Resolver(t, promresolver.Options{})
 	w.collector = &inventory.Collector{Store: w.syncer.Store, Shoots: shoots.Prometheus{Resolver: w.resolver}, Timeout: time.Minute}
 	return w
