@@ -45,7 +45,7 @@ overrides:
       - {column: fleetview.gardener_shoots.memory, go_type: {import: *fleet, type: ShootMemory}}
       - {column: fleetview.cluster_snapshots.node_facts, go_type: {import: *fleet, type: NodeFacts, pointer: true}}
       - {column: fleetview.seeds.conditions, go_type: {import: *fleet, type: Condition, slice: true}}
-      - {column: fleetview.forced_upgrades.later, go_type: {import: *fleet, type: UpgradeStep, slice: true}}
+      - {column: fleetview.seeds.faults, go_type: {import: *fleet, type: Faults}}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}

@@ -88,7 +88,7 @@ func TestARoundGoesByTheShoots(t *testing.T) {
 	f.Landscape.Update(f.Shoots[1], func(s *landscape.Shoot) { s.Creating = true })
 	f.Landscape.Update(f.Shoots[2], func(s *landscape.Shoot) { s.Testing, s.NoSecret = true, true })
 	f.Landscape.Update(f.Shoots[3], func(s *landscape.Shoot) { s.Hibernated = true })
-	f.Landscape.Update(f.Shoots[4], func(s *landscape.Shoot) { s.Hibernating, s.Fault = true, landscape.Unavailable })
+	f.Landscape.Update(f.Shoots[4], func(s *landscape.Shoot) { s.Hibernating, s.Updating, s.Fault = true, true, landscape.Unavailable })
 
 	var report struct {
 		NotMonitored int `json:"not_monitored"`
@@ -98,7 +98,7 @@ func TestARoundGoesByTheShoots(t *testing.T) {
 	assert.Equal(t, []struct{ Name, Outcome string }{{"cluster-0", "collected"}, {"cluster-2", "not_monitored"}, {"cluster-4", "hibernated"}}, report.Clusters)
 	assert.Equal(t, 1, report.NotMonitored)
 	assert.Contains(t, run(t, 0, f.CollectorEnv(nil), "probe", "org-0/cluster-2"), "not monitored")
-	for _, shoot := range f.Shoots[1:] {
+	for _, shoot := range f.Shoots[1:4] {
 		assert.Zero(t, shoot.Queries())
 	}
 

@@ -16,7 +16,7 @@ type Settings struct {
 	Kubeconfig      string `env:"SEED_KUBECONFIG" help:"a kubeconfig file for the seed; client-go's usual rules apply when unset"`
 	Namespace       string `env:"EXTENSION_NAMESPACE,required" help:"the namespace that the extension runs in, for its leader and heartbeat leases"`
 	Image           string `env:"KUBE_STATE_METRICS_IMAGE" envDefault:"registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.20.0" help:"the image to run for each shoot"`
-	SampleLimit     limit  `env:"SAMPLE_LIMIT" envDefault:"100000" help:"the most series that the job tenant-metrics may store for a shoot"`
+	SampleLimit     limit  `env:"SAMPLE_LIMIT" envDefault:"115000" help:"the most series that the job tenant-metrics may store for a shoot"`
 	NodeSampleLimit limit  `env:"NODE_SAMPLE_LIMIT" envDefault:"5000" help:"the most series that the job tenant-cadvisor may store for a node"`
 	MemoryLimit     memory `env:"EXPORTER_MEMORY_LIMIT" envDefault:"1Gi" help:"the memory limit of each shoot's kube-state-metrics, such as 1Gi"`
 }

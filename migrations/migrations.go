@@ -25,11 +25,11 @@ type Migration struct {
 // It is recorded but not run on a database that has them.
 const HostTables = 1
 
-// FundamentSource and GardenerSource are the versions of the migrations that only
-// a database with that source runs. The other kind of database records them.
+// These are the versions of the migrations that only a database with one source runs. The other kind of database records them.
 const (
 	FundamentSource = 11
 	GardenerSource  = 12
+	FundamentPools  = 18
 )
 
 // All returns the migrations in order. The caller must not change them.

@@ -200,7 +200,7 @@ func comparePods(t *testing.T, tenant organizationv1connect.MetricsServiceClient
 		}
 		now, err := tenant.GetProjectWorkloadMetrics(t.Context(), asAdmin(acme, &pb.GetProjectWorkloadMetricsRequest{ProjectId: project.Id}))
 		require.NoError(t, err)
-		assert.Equal(t, !known, now.Msg.GetMetricsUnavailable(), cluster.GetName())
+		assert.Equal(t, !known || now.Msg.GetTotals().GetCpu() == nil, now.Msg.GetMetricsUnavailable(), cluster.GetName())
 		assert.EqualValues(t, pods, now.Msg.GetTotals().GetPods().GetUsed(), cluster.GetName())
 	}
 }

@@ -2,6 +2,7 @@ package garden
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -20,13 +21,19 @@ type Shoot struct {
 	Seed    string
 	Created time.Time
 
+	// Hibernated is Gardener's status, which follows the wish in the spec only on success. See Asleep.
 	Hibernated bool
-	// Hibernating means that hibernation is wanted and not reached yet. The nodes go first, and Prometheus later.
+	// Hibernating means that hibernation is wanted and not reached yet.
 	Hibernating bool
+	// FallingAsleep means that Gardener is at work on that, and has met no error. The nodes go first, and Prometheus later.
+	FallingAsleep bool
+	// HalfAwake means that waking it has failed, so that it may have nodes.
+	HalfAwake bool
 	// Creating lasts until its first creation has succeeded.
 	Creating bool
-	// Testing is the purpose for which Gardener runs no monitoring.
+	// Testing is that purpose. See Monitored.
 	Testing    bool
+	SelfHosted bool
 	Workerless bool
 
 	// Undecodable is a sentence that names the Shoot and the fields that could not be decoded, or "".
@@ -37,8 +44,19 @@ type Shoot struct {
 // String returns namespace/name.
 func (s Shoot) String() string { return s.Namespace + "/" + s.Name }
 
+// Asleep reports whether it is known to run nothing, and so no Prometheus.
+func (s Shoot) Asleep() bool { return s.Hibernated && !s.HalfAwake }
+
+// Monitored is false for the Shoots that Gardener never gives a Prometheus.
+func (s Shoot) Monitored() bool { return !s.Testing && !s.SelfHosted }
+
 func newShoot(full *shootObject) Shoot {
-	wish := ptr.Deref(full.Spec.Hibernation, gardener.Hibernation{})
+	wantsSleep := ptr.Deref(ptr.Deref(full.Spec.Hibernation, gardener.Hibernation{}).Enabled, false)
+	hibernating := wantsSleep && !full.Status.IsHibernated
+	state := ptr.Deref(full.Status.LastOperation, gardener.LastOperation{}).State
+	processing := state == gardener.LastOperationStateProcessing
+	// Gardener keeps the errors through a retry.
+	failing := state == gardener.LastOperationStateError || state == gardener.LastOperationStateFailed || (processing && len(full.Status.LastErrors) > 0)
 	return Shoot{
 		UID:               string(full.UID),
 		Namespace:         full.Namespace,
@@ -47,13 +65,16 @@ func newShoot(full *shootObject) Shoot {
 		TechnicalID:       full.Status.TechnicalID,
 		KubernetesVersion: full.Spec.Kubernetes.Version,
 		// During a migration the spec names the next seed, and the status the current one.
-		Seed:        ptr.Deref(cmp.Or(full.Status.SeedName, full.Spec.SeedName), ""),
-		Created:     full.CreationTimestamp.UTC(),
-		Hibernated:  full.Status.IsHibernated,
-		Hibernating: ptr.Deref(wish.Enabled, false) && !full.Status.IsHibernated,
+		Seed:          ptr.Deref(cmp.Or(full.Status.SeedName, full.Spec.SeedName), ""),
+		Created:       full.CreationTimestamp.UTC(),
+		Hibernated:    full.Status.IsHibernated,
+		Hibernating:   hibernating,
+		FallingAsleep: hibernating && processing && !failing,
+		HalfAwake:     full.Status.IsHibernated && !wantsSleep && failing,
 		// What could not be decoded may be the very operation that has succeeded.
 		Creating:    full.undecodable == "" && creating(full.Status.LastOperation),
 		Testing:     ptr.Deref(full.Spec.Purpose, "") == gardener.ShootPurposeTesting,
+		SelfHosted:  slices.ContainsFunc(full.Spec.Provider.Workers, func(w gardener.Worker) bool { return w.ControlPlane != nil }),
 		Workerless:  len(full.Spec.Provider.Workers) == 0,
 		Undecodable: full.undecodable,
 	}

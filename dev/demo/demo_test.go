@@ -31,7 +31,7 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 				"/usage":    {"≥", "m5.4xlarge"},
 				"/capacity": {"2 clusters are oversized"},
 				"/seeds":    {"GardenletReady is Unknown"},
-				"/upgrades": {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", "(minor) on"},
+				"/upgrades": {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", ">Minor</span>"},
 				"/events":   {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},
 			} {
 				_, page := get(home.String()+path, http.StatusOK)

@@ -92,8 +92,12 @@ func shootObject(s *Shoot) *gardener.Shoot {
 		last.LastUpdateTime = metav1.NewTime(s.UnhealthySince)
 	}
 	if !s.UnhealthySince.IsZero() {
+		status := gardener.ConditionFalse
+		if s.Health == "unknown" {
+			status = gardener.ConditionUnknown
+		}
 		shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{
-			Type: gardener.ShootEveryNodeReady, Status: gardener.ConditionFalse, LastTransitionTime: metav1.NewTime(s.UnhealthySince),
+			Type: gardener.ShootEveryNodeReady, Status: status, LastTransitionTime: metav1.NewTime(s.UnhealthySince),
 		})
 	}
 	if s.Edit != nil {

@@ -26,6 +26,8 @@ func (s *Shoot) scrape(t target) {
 	t.gap = s.Gap
 	s.scrapeControlPlane(t.with("type", "seed", "namespace", "shoot-control-plane"))
 	t.scrape("blackbox-apiserver", Up, func(t target) { t.gauge("probe_success", oneIf(!s.APIServerDown)) })
+	apiServer := map[bool]Job{false: Up, true: Down}[s.APIServerDown]
+	t.scrape("kube-apiserver", apiServer, func(target) {})
 	t.gauge("ALERTS", 1, "alertname", "NotYetFiring", "alertstate", "pending", "severity", "critical")
 	for name, severity := range s.Alerts {
 		t.gauge("ALERTS", 1, "alertname", name, "alertstate", "firing", "severity", severity, "visibility", "all")
@@ -103,6 +105,9 @@ func (s *Shoot) exportPods(t target, prefix string, visible func(Pod) bool) {
 		}
 		if pod.HostNetwork && (prefix == "" || !s.OldExtension) {
 			p.gauge(prefix+"kube_pod_info", 1, "host_network", "true")
+		}
+		if prefix != "" && !s.OldExtension {
+			p.gauge(prefix+"kube_pod_status_qos_class", oneIf(pod.CPURequest+pod.CPULimit+pod.MemoryRequest+pod.MemoryLimit == 0), "qos_class", "BestEffort")
 		}
 		resource := func(metric string, value float64, name, unit string) {
 			if value > 0 { // finished pods keep these series too

@@ -46,6 +46,9 @@ func (s *Shoot) scrapeNode(t target, node Node) {
 	})
 	scrape(t, "tenant-cadvisor", cmp.Or(s.TenantCadvisor, Absent), func(t target, running []Pod) {
 		host := trafficOf(running)
+		if !s.OldExtension {
+			host.exportTraffic(t.with("host_network", "true", "interface", "eth0"), "tenant_")
+		}
 		for _, pod := range running {
 			pod.export(t, "tenant_", host)
 		}

@@ -21,13 +21,14 @@ const (
 	Health       Release = "health"
 	SyncState    Release = "sync_state"
 	Lifecycle    Release = "lifecycle"
+	PoolStatus   Release = "pool_status"
 	OwnFleetView Release = "own_fleet_view"
 	Announced    Release = "announced"
 )
 
 // LaterReleases returns all but August.
 func LaterReleases() []Release {
-	return []Release{Health, SyncState, Lifecycle, OwnFleetView, Announced}
+	return []Release{Health, SyncState, Lifecycle, PoolStatus, OwnFleetView, Announced}
 }
 
 // SQL is the release's migration.

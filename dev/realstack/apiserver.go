@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gardener/gardener/pkg/client/kubernetes"
@@ -35,8 +37,8 @@ type APIServer struct {
 	dir         string
 }
 
-// StartAPIServer installs the programs if they are missing, and starts them.
-func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
+// StartAPIServer installs the programs if they are missing, and starts them. It leaves on those of the admission plugins below that are named.
+func StartAPIServer(ctx context.Context, plugins ...string) (_ *APIServer, err error) {
 	log.SetLogger(logr.Discard())
 	bin, err := controlPlaneBin(ctx)
 	if err != nil {
@@ -51,15 +53,18 @@ func StartAPIServer(ctx context.Context) (_ *APIServer, err error) {
 	if err := errors.Join(kubernetes.AddSeedSchemeToScheme(scheme), kubernetes.AddGardenSchemeToScheme(scheme)); err != nil {
 		return nil, err
 	}
+	// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
+	disabled := slices.DeleteFunc([]string{
+		"DeletionConfirmation", "ResourceReferenceManager", "ExtensionValidator", "ShootQuotaValidator",
+		"ShootValidator", "ShootTolerationRestriction", "ShootMutator", "ShootDNS",
+	}, func(plugin string) bool { return slices.Contains(plugins, plugin) })
 	api := &APIServer{environment: &gardenerenvtest.GardenerTestEnvironment{
 		Environment: &envtest.Environment{
 			BinaryAssetsDirectory: bin, UseExistingCluster: new(false), ControlPlaneStartTimeout: waitTimeout, ControlPlaneStopTimeout: time.Minute,
 		},
 		UseExistingGardener: new(false),
 		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{Path: gardenerAPIServer, StartTimeout: waitTimeout, Args: []string{
-			// These need a landscape around a Shoot: profiles, seeds, credentials and extensions.
-			"--disable-admission-plugins=DeletionConfirmation,ResourceReferenceManager,ExtensionValidator,ShootQuotaValidator," +
-				"ShootValidator,ShootTolerationRestriction,ShootMutator,ShootDNS",
+			"--disable-admission-plugins=" + strings.Join(disabled, ","),
 		}},
 	}}
 	// Gardener's tokens are for the audience gardener. No controller runs here that would finish a deletion in the foreground.

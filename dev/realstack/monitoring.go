@@ -74,7 +74,10 @@ func (a *APIServer) StartMonitoring(ctx context.Context, options MonitoringOptio
 	m.closers = append(m.closers, standIns.Close)
 
 	found := landscape{nodes: m.nodes, standIns: standIns.Listener.Addr().String(), exporters: map[string]string{}}
-	configs := stockJobs()
+	configs, err := stockJobs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, rendered := range exporters {
 		service := OfType[*corev1.Service](rendered)[0]
 		found.exporters[serviceHost(service)], err = m.startExporter(ctx, rendered)

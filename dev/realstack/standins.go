@@ -31,7 +31,7 @@ type standIn struct {
 }
 
 // startStandIns serves the paths that Prometheus asks of the API server's proxy
-// and of the seed's own Prometheus.
+// and of the control plane.
 func startStandIns(nodes []corev1.Node, pods []corev1.Pod) *httptest.Server {
 	alive := map[string]*standIn{}
 	for _, node := range nodes {
@@ -61,6 +61,10 @@ func startStandIns(nodes []corev1.Node, pods []corev1.Pod) *httptest.Server {
 		})
 	}
 	mux.HandleFunc("/federate", func(w http.ResponseWriter, _ *http.Request) { writeSeries(w, controlPlane()) })
+	mux.HandleFunc("/probe", func(w http.ResponseWriter, _ *http.Request) { writeSeries(w, "probe_success 1\n") })
+	mux.HandleFunc("/metrics", func(w http.ResponseWriter, _ *http.Request) {
+		writeSeries(w, "apiserver_current_inflight_requests 1\n")
+	})
 	return httptest.NewServer(mux)
 }
 
@@ -71,7 +75,7 @@ func writeSeries(w http.ResponseWriter, series string) {
 
 func (s *standIn) kubelet() string { return fmt.Sprintf("kubelet_running_pods %d\n", len(s.running)) }
 
-// cadvisor has, as the real one does, a pod's usage both for its container and for its own cgroup.
+// cadvisor has, as the real one does, a pod's usage both for its container and for its own cgroup. A sandbox hides the container.
 // The node's traffic shows on its interfaces, and for each pod on the host's network.
 func (s *standIn) cadvisor() string {
 	var lines []string
@@ -91,7 +95,11 @@ func (s *standIn) cadvisor() string {
 		cgroup := func(container, name string) string {
 			return fmt.Sprintf(`namespace=%q,pod=%q,container=%q,name=%q,id="/kubepods/pod%s/%s"`, pod.Namespace, pod.Name, container, name, pod.UID, name)
 		}
-		for _, labels := range []string{cgroup(pod.Spec.Containers[0].Name, "app-"+string(pod.UID)), cgroup("", "")} {
+		cgroups := []string{cgroup("", "")}
+		if pod.Spec.RuntimeClassName == nil {
+			cgroups = append(cgroups, cgroup(pod.Spec.Containers[0].Name, "app-"+string(pod.UID)))
+		}
+		for _, labels := range cgroups {
 			add("cpu_usage_seconds_total", labels+`,cpu="total"`, PodCPUCores*elapsed)
 			add("memory_working_set_bytes", labels, PodMemoryBytes)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/resource"
 )
 
 func (s Scene) targets() []target {
@@ -59,10 +60,11 @@ func (s Scene) exportStock(ago time.Duration, write writer) {
 			"label_node_kubernetes_io_instance_type", cmp.Or(node.MachineType, "large"))
 		write("kube_node_status_condition", oneIf(!node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "true")
 		write("kube_node_status_condition", oneIf(node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "unknown")
-		for resource, amount := range map[string]float64{"cpu": NodeCores, "memory": NodeMemory, "pods": NodePodSlots} {
-			if !node.NoStatus {
-				write("kube_node_status_capacity", amount, "node", node.Name, "resource", resource)
-				write("kube_node_status_allocatable", amount, "node", node.Name, "resource", resource)
+		for name, amount := range map[string]float64{"cpu": NodeCores, "memory": NodeMemory, "pods": NodePodSlots, "nvidia_com_gpu": node.GPUs} {
+			amount *= node.size()
+			if !node.NoStatus && amount > 0 {
+				write("kube_node_status_capacity", amount, "node", node.Name, "resource", name)
+				write("kube_node_status_allocatable", amount, "node", node.Name, "resource", name)
 			}
 		}
 	}
@@ -85,6 +87,9 @@ func (s Scene) exportTenant(ago time.Duration, write writer) {
 		if s.OldExtension {
 			continue
 		}
+		if s.currentExtension() {
+			write("kube_pod_status_qos_class", oneIf(len(resource.PodRequests(&corev1.Pod{Spec: pod.Spec}, resource.PodResourcesOptions{})) == 0), "qos_class", "BestEffort")
+		}
 		pod.exportHostNetwork(write)
 		exportResources(write, "kube_pod_init_container", pod.Spec.InitContainers)
 		for _, container := range pod.Spec.InitContainers {
@@ -96,8 +101,8 @@ func (s Scene) exportTenant(ago time.Duration, write writer) {
 				write("kube_pod_init_container_info", 1, "container", container.Name, "restart_policy", string(policy))
 			}
 		}
-		for resource, amount := range pod.Spec.Overhead {
-			write(map[corev1.ResourceName]string{"cpu": "kube_pod_overhead_cpu_cores", "memory": "kube_pod_overhead_memory_bytes"}[resource], amount.AsApproximateFloat64())
+		for name, amount := range pod.Spec.Overhead {
+			write(map[corev1.ResourceName]string{"cpu": "kube_pod_overhead_cpu_cores", "memory": "kube_pod_overhead_memory_bytes"}[name], amount.AsApproximateFloat64())
 		}
 	}
 }
@@ -124,8 +129,8 @@ func (p Pod) exportHostNetwork(write writer) {
 func exportResources(write writer, prefix string, containers []corev1.Container) {
 	for _, container := range containers {
 		for kind, list := range map[string]corev1.ResourceList{"requests": container.Resources.Requests, "limits": container.Resources.Limits} {
-			for resource, amount := range list {
-				write(prefix+"_resource_"+kind, amount.AsApproximateFloat64(), "container", container.Name, "resource", string(resource))
+			for name, amount := range list {
+				write(prefix+"_resource_"+kind, amount.AsApproximateFloat64(), "container", container.Name, "resource", string(name))
 			}
 		}
 	}

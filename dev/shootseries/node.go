@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -31,19 +32,26 @@ func (s Scene) nodeTargets(index int, node Node) []target {
 	for _, replica := range s.replicas() {
 		add("node-exporter", node.export, "instance", "kube-apiserver:443", "node", node.Name, "pod", node.Name+replica)
 	}
-	add("cadvisor", func(ago time.Duration, write writer) {
+	exportInterfaces := func(ago time.Duration, write writer, prefix string, kept func(name string) bool) {
 		interfaces := node.Interfaces
 		if interfaces == nil {
-			interfaces = []string{"eth0", "tunl0"}
+			interfaces = map[string]float64{"eth0": 1, "tunl0": 1}
 		}
-		for _, name := range interfaces {
-			exportTraffic(write, node.received(own, s.cached(ago)), "interface", name, "host_network", "true")
+		prefixed := func(metric string, value float64, labels ...string) { write(prefix+metric, value, labels...) }
+		for name, share := range interfaces {
+			if kept(name) {
+				exportTraffic(prefixed, share*node.received(own, s.cached(ago)), "interface", name, "host_network", "true")
+			}
 		}
+	}
+	add("cadvisor", func(ago time.Duration, write writer) {
+		exportInterfaces(ago, write, "", func(name string) bool { return name == "eth0" || name == "tunl0" || strings.HasPrefix(name, "en") })
 	}, "instance", node.Name, "kubernetes_io_hostname", node.Name)
 	add("tenant-cadvisor", func(ago time.Duration, write writer) {
+		exportInterfaces(ago, write, "tenant_", func(name string) bool { return s.currentExtension() && strings.HasPrefix(name, "e") })
 		for _, pod := range own {
 			if pod.running().contains(ago) && !node.Blind.contains(ago) {
-				pod.exportUsage(ago, s.cached(ago), node.received(own, s.cached(ago)), pod.writer("tenant_", write))
+				s.exportUsage(pod, ago, node.received(own, s.cached(ago)), pod.writer("tenant_", write))
 			}
 		}
 	}, "instance", node.Name)
@@ -84,7 +92,8 @@ func (n Node) received(pods []Pod, ago time.Duration) (bytes float64) {
 }
 
 // exportUsage writes the counters as they were when cAdvisor read them.
-func (p Pod) exportUsage(ago, read time.Duration, nodeReceived float64, write writer) {
+func (s Scene) exportUsage(p Pod, ago time.Duration, nodeReceived float64, write writer) {
+	read := s.cached(ago)
 	container := p.running()
 	name := "first"
 	if ago < p.Restarted {
@@ -93,9 +102,23 @@ func (p Pod) exportUsage(ago, read time.Duration, nodeReceived float64, write wr
 			name = "second"
 		}
 	}
-	write("container_cpu_usage_seconds_total", p.Cores*(container.elapsed(read)+p.Busy.within(container).elapsed(read)), "container", "app", "name", name)
-	write("container_memory_working_set_bytes", p.MemoryBytes, "container", "app", "name", name)
-	exportTraffic(write, cmp.Or(nodeReceived*oneIf(p.Spec.HostNetwork), p.ReceiveBytesPerSecond*p.running().elapsed(read)), "interface", "eth0")
+	exportUse := func(share float64, over Span, labels ...string) {
+		write("container_cpu_usage_seconds_total", share*p.Cores*(over.elapsed(read)+p.Busy.within(over).elapsed(read)), labels...)
+		write("container_memory_working_set_bytes", share*p.MemoryBytes, labels...)
+	}
+	exportUse(oneIf(!p.Sandboxed), container, "container", "app", "name", name)
+	if s.currentExtension() {
+		exportUse(1, p.running())
+	}
+
+	received := cmp.Or(nodeReceived*oneIf(p.Spec.HostNetwork), p.ReceiveBytesPerSecond*p.running().elapsed(read))
+	if p.Multihomed {
+		received /= 2
+	}
+	exportTraffic(write, received, "interface", "eth0")
+	if p.Multihomed && s.currentExtension() {
+		exportTraffic(write, received, "interface", "net1")
+	}
 }
 
 func exportTraffic(write writer, received float64, labels ...string) {

@@ -5,6 +5,7 @@
 package shootseries
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,8 +51,8 @@ type Scene struct {
 	// Lacks names the jobs and the metrics that the store does not have. Unrestricted lets the stock job see all pods.
 	Lacks        []string
 	Unrestricted bool
-	// OldExtension keeps only the series of the first release's extension.
-	OldExtension bool
+	// OldExtension keeps only the series of the first release's extension, and SecondExtension those of the second's.
+	OldExtension, SecondExtension bool
 	// Doubled runs two of each kube-state-metrics and node-exporter.
 	Doubled bool
 
@@ -67,7 +68,10 @@ type Scene struct {
 
 // Node is a worker node.
 type Node struct {
+	// A node with no Pool is none of the Shoot's machines.
 	Name, Pool string
+	// Size is how many times the usual capacity it has, by default once. GPUs is a part of that capacity.
+	Size, GPUs float64
 	// MachineType is "large" by default.
 	MachineType string
 	Life        Span
@@ -82,9 +86,13 @@ type Node struct {
 	Spike Span
 	// NoStatus leaves its capacity out.
 	NoStatus bool
-	// Interfaces each report all its traffic. The default is eth0 and tunl0.
-	Interfaces []string
+	// Interfaces has the share of its traffic that each reports. By default eth0 and tunl0 each report all.
+	Interfaces map[string]float64
 }
+
+func (n Node) size() float64 { return cmp.Or(n.Size, 1) }
+
+func (s Scene) currentExtension() bool { return !s.OldExtension && !s.SecondExtension }
 
 // Pod is Pending without a node, and Running on one until it has Finished.
 type Pod struct {
@@ -100,6 +108,8 @@ type Pod struct {
 	Cores, MemoryBytes, ReceiveBytesPerSecond float64
 	// Busy is when it uses twice its Cores.
 	Busy Span
+	// Sandboxed has all its use in its own cgroup, as under gVisor. Multihomed has half of its traffic on net1.
+	Sandboxed, Multihomed bool
 }
 
 func (p Pod) unfinished() Span { return Span{p.Life.Since, max(p.Life.Until, p.Finished)} }

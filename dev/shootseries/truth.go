@@ -26,7 +26,7 @@ func (s Scene) Truth(ago, lag time.Duration) map[string]Bounds {
 	}
 	for _, node := range s.Nodes {
 		for name, value := range map[string]float64{
-			"nodes": 1, node.Pool + " nodes": 1, "cores": NodeCoresUsed, "memory": NodeMemoryUsed, "capacity": NodeCores, "allocatable": NodeCores,
+			"nodes": 1, node.Pool + " nodes": 1, "cores": NodeCoresUsed, "memory": NodeMemoryUsed, "capacity": NodeCores * node.size(), "allocatable": NodeCores * node.size(),
 		} {
 			add(name, value, node.Life)
 		}

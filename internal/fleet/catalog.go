@@ -37,7 +37,12 @@ type Cluster struct {
 	NeedsAttentionSince *time.Time
 
 	Trouble
-	FailedSync *FailedSync
+	// Muted is as in Report, also without a cause.
+	Muted bool
+	// Reported goes into the Trouble, and is not stored.
+	Reported Reported
+	// SyncError is set if Fundament's latest sync of it, or of one of its pools, has failed.
+	SyncError *string
 
 	// These are nil unless exactly one Shoot claims the cluster.
 	ShootUID, ShootVersion, Seed *string
@@ -120,6 +125,8 @@ type Pool struct {
 	Worker                     string
 	MachineType                *string
 	AutoscaleMin, AutoscaleMax int32
+	// Only a newer Fundament has these. Status is progressing, waiting, error or ready.
+	Status, StatusMessage string
 }
 
 // Project is a group of namespaces.
@@ -174,4 +181,6 @@ func (c Contents) ProjectNames() map[uuid.UUID]string {
 const (
 	WhyNotCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
 	WhyNotMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
+	WhySelfHosted   = "Not monitored: its Shoot is self-hosted, and Gardener runs no Prometheus for such a one."
+	WhyLost         = "Unknown: its Shoot is lost, and its nodes may still run."
 )

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/fleetview-dev/fleetview/internal/text"
+	"strings"
 )
 
-// Cause is why a cluster needs attention: one of those below, or one of Gardener's error codes.
+// Cause is why a cluster needs attention: one of those below, one of Gardener's error codes, or the type of a condition that we do not know.
 type Cause string
 
 // Our own causes, spelled as in the catalog and in searches.
@@ -17,7 +15,10 @@ const (
 	CauseSeed             Cause = "seed_unhealthy"
 	CauseOperationFailed  Cause = "operation_failed"
 	CauseOperationStalled Cause = "operation_stalled"
+	CauseUnscheduled      Cause = "unscheduled"
+	CauseNotStarted       Cause = "operation_not_started"
 	CauseSyncFailed       Cause = "sync_failed"
+	CausePoolFailed       Cause = "pool_failed"
 	CauseLost             Cause = "shoot_lost"
 	CauseAPIServer        Cause = "api_server"
 	CauseControlPlane     Cause = "control_plane"
@@ -40,10 +41,13 @@ var causes = map[Cause]struct {
 	Explanation
 	tenant bool
 }{
-	CauseSeed:             {Explanation{"Seed unhealthy", "Mend the seed first. Until then Gardener may neither operate nor check its shoots."}, false},
-	CauseOperationFailed:  {Explanation{"Operation failed", "Read Gardener's error. Once it has given up, annotate the Shoot with gardener.cloud/operation=retry."}, false},
+	CauseSeed:             {Explanation{"Seed unhealthy", "Mend the seed first."}, false},
+	CauseOperationFailed:  {Explanation{"Operation failed", "Read Gardener's error, and mend what it names."}, false},
 	CauseOperationStalled: {Explanation{"Operation stalled", "It has made no progress for an hour. Read what it waits for, and the gardenlet's log."}, false},
-	CauseSyncFailed:       {Explanation{"Sync failed", "Fundament could not bring the cluster or a pool into Gardener. Mend its error, and sync again."}, false},
+	CauseUnscheduled:      {Explanation{"No seed takes it", "Read the scheduler's reason. Make room on a seed that suits the Shoot, or add one."}, false},
+	CauseNotStarted:       {Explanation{"Operation not started", "Check the gardenlet's log, and that the Shoot has no annotation shoot.gardener.cloud/ignore."}, false},
+	CausePoolFailed:       {Explanation{"Pool failed", "Mend what Fundament says of the pool."}, false},
+	CauseSyncFailed:       {Explanation{"Sync failed", "Fundament could not bring it into Gardener. Mend the error, and sync again."}, false},
 	CauseLost:             {Explanation{"Shoot lost", "Fundament can no longer find the Shoot. Check whether it was deleted or lost its label."}, false},
 	CauseAPIServer:        {Explanation{"API server unavailable", "Check kube-apiserver and etcd in the control-plane namespace."}, false},
 	CauseControlPlane:     {Explanation{"Control plane unhealthy", "Check the pods in the control-plane namespace."}, false},
@@ -59,19 +63,10 @@ var causes = map[Cause]struct {
 	"ERR_INFRA_RESOURCES_DEPLETED":        {Explanation{"Cloud out of stock", "Choose another machine type or zone."}, true},
 	"ERR_CLEANUP_CLUSTER_RESOURCES":       {Explanation{"Objects block the deletion", "Remove the objects in the cluster that cannot be deleted, or their finalizers."}, true},
 	"ERR_CONFIGURATION_PROBLEM":           {Explanation{"Wrong configuration", "Correct the Shoot, or the object in the cluster that the error names."}, true},
-	"ERR_RETRYABLE_CONFIGURATION_PROBLEM": {Explanation{"Wrong configuration, retried", "Correct what the error names. Gardener keeps trying."}, true},
+	"ERR_RETRYABLE_CONFIGURATION_PROBLEM": {Explanation{"Wrong configuration, retried", "Correct what the error names."}, true},
 	"ERR_PROBLEMATIC_WEBHOOK":             {Explanation{"Problematic webhook", "Make the webhook leave kube-system alone, or fail open."}, true},
 	"ERR_INFRA_RATE_LIMITS_EXCEEDED":      {Explanation{"Cloud rate limit", "This often passes. If it lasts, find what else uses the account."}, false},
-	"ERR_RETRYABLE_INFRA_DEPENDENCIES":    {Explanation{"Cloud not ready", "Gardener keeps trying. If it lasts, check the provider's status."}, false},
-}
-
-// conditionCauses are in the order in which one failure leads to the next.
-var conditionCauses = []struct {
-	condition string
-	cause     Cause
-}{
-	{"APIServerAvailable", CauseAPIServer}, {"ControlPlaneHealthy", CauseControlPlane}, {"EveryNodeReady", CauseNodes},
-	{"SystemComponentsHealthy", CauseSystemComponents}, {"ObservabilityComponentsHealthy", CauseObservability},
+	"ERR_RETRYABLE_INFRA_DEPENDENCIES":    {Explanation{"Cloud not ready", "This often passes. If it lasts, check the provider's status."}, false},
 }
 
 // Causes returns those that this release knows, in alphabetical order.
@@ -79,8 +74,11 @@ func Causes() []Cause { return slices.Sorted(maps.Keys(causes)) }
 
 // Explain names the cause, and says what to do.
 func (c Cause) Explain() Explanation {
-	return cmp.Or(causes[c].Explanation, Explanation{Name: string(c)})
+	return cmp.Or(causes[c].Explanation, Explanation{string(c), "Read Gardener's message."})
 }
+
+// IsCode reports whether it is spelled like one of Gardener's error codes.
+func (c Cause) IsCode() bool { return strings.HasPrefix(string(c), "ERR_") }
 
 func (c Cause) ofTenant() bool { return causes[c].tenant }
 
@@ -95,87 +93,21 @@ func (c Cause) Owner() Owner {
 	return Platform
 }
 
-// Trouble is why a cluster needs attention. Its Cause is empty if it needs none.
-type Trouble struct {
-	Cause Cause
-	// Detail is the cause in the words of Gardener or Fundament, and may be empty.
-	Detail string
-	// Muted is as in Report, also without a cause.
-	Muted bool
+// retryAdvice is needed because mending the cause does not move a Shoot that has failed.
+const retryAdvice = "annotate the Shoot with gardener.cloud/operation=retry."
+
+// Advice says what to do about the cause, for a Shoot with this last operation.
+func (c Cause) Advice(operation Operation) string {
+	if !operation.GivenUp() {
+		return c.Explain().Advice
+	}
+	return c.Explain().Advice + " Gardener has stopped trying, so then " + retryAdvice
 }
 
-// Diagnose sets the cluster's Trouble, and its start if the status has not told that. shoot and seed may be zero.
-func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
-	report := OrZero(shoot.Report)
-	c.Trouble = Trouble{Muted: report.Muted}
-	stalled := report.Operation.Stalled(now)
-	if !c.Live || (!c.Status.NeedsAttention() && !report.Operation.Failing && c.FailedSync == nil && !stalled) {
-		return
+// GeneralAdvice is Advice for any cluster with the cause.
+func (c Cause) GeneralAdvice() string {
+	if !c.IsCode() && c != CauseOperationFailed {
+		return c.Explain().Advice
 	}
-	cause, detail := c.causeOf(report, seed, stalled)
-	c.Cause = cause
-	c.Detail = text.Line(detail, MaxDescription)
-
-	if c.NeedsAttentionSince == nil {
-		c.NeedsAttentionSince = Earliest(shoot.FailingSince, OrZero(c.FailedSync).At)
-		if stalled {
-			c.NeedsAttentionSince = Earliest(c.NeedsAttentionSince, &report.Operation.Updated)
-		}
-	}
-}
-
-// causeOf takes the first that applies, from the widest to the narrowest.
-func (c *Cluster) causeOf(report Report, seed Seed, stalled bool) (Cause, string) {
-	failing := report.FailingConditions()
-	var coded []ShootError
-	for _, condition := range failing {
-		coded = append(coded, ShootError{condition.Codes, condition.Message})
-	}
-	switch code, message := firstCode(coded); {
-	case seed.Unhealthy():
-		return CauseSeed, seed.Fault()
-	case report.Operation.Failing:
-		code, message = firstCode(report.Errors)
-		if code != "" {
-			return code, message
-		}
-		if len(report.Errors) > 0 {
-			return CauseOperationFailed, report.Errors[0].Description
-		}
-		return CauseOperationFailed, report.Operation.Description
-	case c.Status == Lost:
-		return CauseLost, OrZero(c.StatusMessage)
-	case c.FailedSync != nil:
-		return CauseSyncFailed, c.FailedSync.Error
-	case code != "":
-		return code, message
-	case stalled:
-		return CauseOperationStalled, report.Operation.Description
-	}
-	for _, known := range conditionCauses {
-		if i := slices.IndexFunc(failing, func(c Condition) bool { return c.Type == known.condition }); i >= 0 {
-			return known.cause, failing[i].Message
-		}
-	}
-	return CauseUnexplained, OrZero(c.StatusMessage)
-}
-
-// firstCode prefers a user error, because the rest cannot pass until that is mended.
-func firstCode(errors []ShootError) (code Cause, description string) {
-	for _, e := range errors {
-		for _, candidate := range e.Codes {
-			if code == "" || (candidate.ofTenant() && !code.ofTenant()) {
-				code = candidate
-				description = e.Description
-			}
-		}
-	}
-	return code, description
-}
-
-// FailedSync is Fundament's latest sync of a cluster, or of one of its pools, if that has failed.
-type FailedSync struct {
-	Error string
-	// At is nil if it is unknown.
-	At *time.Time
+	return c.Explain().Advice + " Where Gardener has stopped trying, then " + retryAdvice
 }

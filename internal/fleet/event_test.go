@@ -32,6 +32,10 @@ func TestAShootsStoryIsToldOnce(t *testing.T) {
 			s.Report.Maintenance = fleet.Maintenance{State: state, Description: description, FailureReason: failure, Triggered: night}
 		}
 	}
+	nodes := func(status string) func(*fleet.Shoot) {
+		return func(s *fleet.Shoot) { s.Report.Conditions = []fleet.Condition{{Type: "Nodes", Status: status}} }
+	}
+	well := func(s *fleet.Shoot) { s.Report.Conditions = nil }
 	before := fleet.Shoot{ClusterID: new(uuid.New()), ShootFacts: fleet.ShootFacts{KubernetesVersion: "1.33.0"}}
 	for i, step := range []struct {
 		change func(*fleet.Shoot)
@@ -56,10 +60,19 @@ func TestAShootsStoryIsToldOnce(t *testing.T) {
 		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a", Image: "linux", ImageVersion: "2"}} }, "pool linux:1>linux:2"},
 		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a", Kubernetes: "1.31.9"}} }, "pool 1.33.0>1.31.9"},
 		{func(s *fleet.Shoot) { s.Workers = []fleet.WorkerPool{{Name: "a"}} }, "pool 1.31.9>1.33.0"},
+		{nodes("Progressing"), ""},
+		{well, ""},
+		{nodes("Progressing"), ""},
+		{nodes("False"), "condition Nodes True>Nodes False"},
+		{nodes("Progressing"), ""},
+		{nodes("Unknown"), ""},
+		{nodes("Progressing"), ""},
+		{well, "condition Nodes Unknown>Nodes True"},
 	} {
 		after := before
 		after.Report = new(fleet.OrZero(before.Report))
 		step.change(&after)
+		after.Remember(before, night)
 		assert.Equal(t, step.want, told(fleet.ShootEvents(before, after)), "step %d", i)
 		before = after
 	}
@@ -77,4 +90,25 @@ func TestWhatOnlySeemsToChangeIsNoEvent(t *testing.T) {
 	running.ShootUID = seen.ShootUID
 	assert.Equal(t, "status running>hibernated", told(fleet.ClusterEvents(running, seen, nil, nil)))
 	assert.Equal(t, "status upgrading>error", told(fleet.ClusterEvents(updating, fleet.Cluster{Live: true, Status: fleet.Error}, nil, nil)))
+}
+
+func TestASeedsStoryIsToldOnce(t *testing.T) {
+	var before fleet.Seed
+	for i, step := range []struct{ components, backups, want string }{
+		{"True", "False", ""}, // the first look
+		{"True", "True", "seed_health unhealthy>healthy"},
+		{"Progressing", "True", ""},
+		{"False", "True", "seed_health healthy>unhealthy"},
+		{"Progressing", "True", ""},
+		{"False", "False", "seed_health unhealthy>unhealthy"},
+		{"Progressing", "Progressing", ""},
+		{"True", "True", "seed_health unhealthy>healthy"},
+	} {
+		after := fleet.Seed{Name: "s", Conditions: []fleet.Condition{
+			{Type: "SeedSystemComponentsHealthy", Status: step.components}, {Type: "BackupBucketsReady", Status: step.backups},
+		}}
+		after.Remember(before)
+		assert.Equal(t, step.want, told(fleet.SeedEvents(before, after)), "step %d", i)
+		before = after
+	}
 }

@@ -29,6 +29,9 @@ const (
 	FailureStore          FailureKind = "store"
 )
 
+// withoutPrometheus is for each way in which the ingress can fail for a host that it does not have.
+const withoutPrometheus = " If it has never worked, check that monitoring is on in the Shoot's gardenlet: with only logging on, Gardener publishes a URL and runs no Prometheus."
+
 var failures = map[FailureKind]Explanation{
 	FailureNoShoot: {"No Shoot",
 		"Check that the Shoot exists, that it carries the label or UID that the error names, and that its Project is one that Fleetview follows."},
@@ -41,9 +44,9 @@ var failures = map[FailureKind]Explanation{
 	FailureRefusedURL: {"Refused URL",
 		"Read the monitoring secret's annotation prometheus-url, which project members can edit. If it is right, set PROMETHEUS_ALLOWED_HOSTS to all the domains in use."},
 	FailureUnreachable: {"Unreachable",
-		"Check the seed's ingress, the shoot's Prometheus pod, and that our network policy lets us reach them."},
+		"Check the seed's ingress, the shoot's Prometheus pod, and that our network policy lets us reach them." + withoutPrometheus},
 	FailureTLS: {"Untrusted certificate",
-		"If the seed's wildcard certificate comes from a private CA, add that CA to PROMETHEUS_CA_FILE."},
+		"If the seed's wildcard certificate comes from a private CA, add that CA to PROMETHEUS_CA_FILE." + withoutPrometheus},
 	FailureTimeout: {"Timeout",
 		"Check the load on the shoot's Prometheus and on the database, or raise INVENTORY_TIMEOUT."},
 	FailureUnauthorized: {"Password refused",
@@ -51,7 +54,7 @@ var failures = map[FailureKind]Explanation{
 	FailureNoData: {"No data",
 		"Check kube-state-metrics in the shoot's control plane, and the API server if the error names it. Restart a kube-state-metrics that is frozen."},
 	FailureBadResponse: {"Bad response",
-		"Read the error, and check that the URL leads to Prometheus and not to a proxy or a login page."},
+		"Read the error, and check that the URL leads to Prometheus and not to a proxy or a login page." + withoutPrometheus},
 	FailureStore: {"Not stored",
 		"Read the database's message. The command collector doctor tests the schema and our grants."},
 }

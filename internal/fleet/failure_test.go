@@ -18,7 +18,7 @@ func TestTheRunbookQuotesEachKind(t *testing.T) {
 	require.NoError(t, err)
 	for _, kind := range fleet.FailureKinds() {
 		retriedEarly := map[bool]string{true: "no", false: "yes"}[kind.Permanent()]
-		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(kind.Advice(false))+" \\| "+retriedEarly+" \\|$", string(runbook))
+		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(strings.Split(kind.Advice(false), " If it has never worked")[0])+" \\| "+retriedEarly+" \\|$", string(runbook))
 		if advice := kind.Advice(true); advice != kind.Advice(false) {
 			assert.Contains(t, string(runbook), "| `"+string(kind)+"` | "+advice+" |")
 		}

@@ -28,3 +28,11 @@ func Earliest(a, b *time.Time) *time.Time {
 	}
 	return a
 }
+
+// Latest returns the later of two times, of which either may be unknown.
+func Latest(a, b *time.Time) *time.Time {
+	if a == nil || (b != nil && b.After(*a)) {
+		return b
+	}
+	return a
+}

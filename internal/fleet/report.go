@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -37,7 +38,7 @@ type Operation struct {
 	FailedAt time.Time `json:"failed_at,omitzero"`
 }
 
-// StalledAfter is how long an operation may go without progress.
+// StalledAfter is how long an operation may go without progress, and a Wish without an operation.
 const StalledAfter = time.Hour
 
 // Stalled reports whether the operation is under way, and has not moved for StalledAfter.
@@ -54,6 +55,11 @@ func (o Operation) movesControlPlane() bool {
 	return o.Unfinished() && (o.Type == "Migrate" || o.Type == "Restore" || o.Type == "LiveMigrate")
 }
 
+// blamesSeed knows the gardenlet's words for a seed that is not ready. It gives those no code.
+func (o Operation) blamesSeed() bool {
+	return strings.HasPrefix(o.Description, "Shoot cannot be reconciled on seed")
+}
+
 // GivenUp reports whether Gardener has stopped trying.
 func (o Operation) GivenUp() bool { return o.State == "Failed" }
 
@@ -65,20 +71,6 @@ type ShootError struct {
 
 // UserError reports whether Gardener holds that the tenant must mend it.
 func (e ShootError) UserError() bool { return slices.ContainsFunc(e.Codes, Cause.ofTenant) }
-
-// Condition is a condition or a constraint, of a Shoot or of a Seed.
-type Condition struct {
-	Type string `json:"type"`
-	// Status is True, False, Unknown or Progressing.
-	Status  string    `json:"status"`
-	Reason  string    `json:"reason,omitempty"`
-	Message string    `json:"message,omitempty"`
-	Codes   []Cause   `json:"codes,omitempty"`
-	Since   time.Time `json:"since,omitzero"`
-}
-
-// Failing is false for Progressing, which is normal after each reconcile.
-func (c Condition) Failing() bool { return c.Status == "False" || c.Status == "Unknown" }
 
 // Maintenance is a run of Gardener's daily maintenance.
 type Maintenance struct {

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,6 +23,11 @@ type ShootMemory struct {
 	Woke *time.Time `json:"woke,omitzero"`
 	// FailingSince is when its operation first failed, through all retries.
 	FailingSince *time.Time `json:"failing_since,omitzero"`
+	// ErrorSince is when it first failed with the error code that it has now, or with none.
+	ErrorSince *time.Time `json:"error_since,omitzero"`
+	// WishedSince is when its Wish was made, or else when we first saw that.
+	WishedSince *time.Time `json:"wished_since,omitzero"`
+	Faults      Faults     `json:"faults,omitempty"`
 	// TroubleSince is when its Status began to need attention.
 	TroubleSince *time.Time `json:"trouble_since,omitzero"`
 	// Upgrading means that its Kubernetes version has changed, and Gardener is still rolling that out.
@@ -38,7 +44,9 @@ func (s *Shoot) Remember(before Shoot, seen time.Time) {
 		Woke:      before.Woke,
 		Upgrading: (before.Upgrading || newVersion) && (operation.Unfinished() || s.SpecPending),
 		Abandoned: s.Deleting() && before.neverCreated(),
+		Faults:    before.faults().after(OrZero(s.Report).Conditions),
 	}
+	s.rememberWish(before, seen)
 	if !before.Awake() && s.Awake() {
 		s.Woke = &seen
 	}
@@ -46,6 +54,10 @@ func (s *Shoot) Remember(before Shoot, seen time.Time) {
 	failedAt := OrNil(operation.FailedAt)
 	if operation.Failing {
 		s.FailingSince = Earliest(before.FailingSince, failedAt)
+		s.ErrorSince = failedAt
+		if s.errorCode() == before.errorCode() {
+			s.ErrorSince = Earliest(cmp.Or(before.ErrorSince, before.FailingSince), failedAt)
+		}
 	}
 	switch s.Status() {
 	case Error:
@@ -54,6 +66,25 @@ func (s *Shoot) Remember(before Shoot, seen time.Time) {
 		s.TroubleSince = Earliest(before.TroubleSince, s.UnhealthySince)
 	}
 }
+
+func (s *Shoot) rememberWish(before Shoot, seen time.Time) {
+	wish, since := s.Wish()
+	if wish == "" {
+		return
+	}
+	s.WishedSince = new(cmp.Or(since, seen))
+	if earlier, _ := before.Wish(); earlier == wish {
+		s.WishedSince = Earliest(before.WishedSince, s.WishedSince)
+	}
+}
+
+func (s Shoot) errorCode() Cause {
+	code, _ := firstCode(OrZero(s.Report).Errors)
+	return code
+}
+
+// faults also serves a Shoot that an earlier release has stored.
+func (s Shoot) faults() Faults { return s.Faults.after(OrZero(s.Report).Conditions) }
 
 func (s Shoot) neverCreated() bool { return s.Creating || s.Abandoned }
 
@@ -72,9 +103,10 @@ func (s Shoot) Status() Status {
 		return Provisioning
 	case s.Waking:
 		return Starting
-	case !s.Awake():
+	case s.Hibernated:
 		return Hibernated
-	case s.Healthy != nil && !*s.Healthy:
+	// One that is falling asleep loses its parts one by one.
+	case s.Healthy != nil && !*s.Healthy && !s.FallingAsleep:
 		return Unhealthy
 	case s.Upgrading || operation.movesControlPlane():
 		return Upgrading

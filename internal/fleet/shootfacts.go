@@ -26,14 +26,21 @@ type ShootFacts struct {
 	Workers []WorkerPool `json:"workers,omitempty"`
 	Plan    Plan         `json:"plan,omitzero"`
 
-	// Hibernating is the way into hibernation, and Waking the way out.
+	// Hibernated is Gardener's status. Hibernating and Waking mean that the spec wishes the opposite.
 	Hibernated  bool `json:"hibernated,omitzero"`
 	Hibernating bool `json:"hibernating,omitzero"`
 	Waking      bool `json:"waking,omitzero"`
+	// FallingAsleep means that Gardener is at work on the first wish, without an error. HalfAwake means that the second has failed.
+	FallingAsleep bool `json:"falling_asleep,omitzero"`
+	HalfAwake     bool `json:"half_awake,omitzero"`
+	// SleepTriggered is when a schedule last changed that wish, or zero.
+	SleepTriggered time.Time `json:"sleep_triggered,omitzero"`
 	// Creating lasts until its first creation succeeds.
 	Creating bool `json:"creating,omitzero"`
 	// Unmonitored means that Gardener runs no Prometheus for it.
 	Unmonitored bool `json:"unmonitored,omitzero"`
+	// SelfHosted means that it runs its own control plane, and needs no seed.
+	SelfHosted bool `json:"self_hosted,omitzero"`
 	// Generation grows with each change of its spec. SpecPending means that Gardener has not begun to apply the latest.
 	Generation  int64 `json:"generation,omitzero"`
 	SpecPending bool  `json:"spec_pending,omitzero"`
@@ -99,8 +106,8 @@ func (f ShootFacts) LabelledCluster() (uuid.UUID, bool) {
 	return id, err == nil
 }
 
-// Awake is false from the start of the way into hibernation, because the nodes go first.
-func (f ShootFacts) Awake() bool { return !f.Hibernated && !f.Hibernating }
+// Awake reports whether it may have nodes, whatever its spec wishes.
+func (f ShootFacts) Awake() bool { return !f.Hibernated || f.HalfAwake }
 
 // Deleting reports whether it has a deletion mark.
 func (f ShootFacts) Deleting() bool { return !f.DeletionMark.IsZero() }

@@ -18,51 +18,30 @@ const (
 // Components returns them all.
 func Components() []Component { return []Component{Kubernetes, MachineImage} }
 
-// UpgradeStep is one change of version that Gardener's maintenance will force. It is stored as JSON too.
-type UpgradeStep struct {
-	From string `json:"from"`
-	// To is empty if there is no target, or if nothing can be predicted.
-	To string `json:"to,omitempty"`
-	// Expires is nil if the version is missing from the profile.
-	Expires *time.Time `json:"expires,omitempty"`
-	// The window is nil if nothing can be predicted. Its end is the last moment at which maintenance can start.
-	WindowStart *time.Time `json:"window_start,omitempty"`
-	WindowEnd   *time.Time `json:"window_end,omitempty"`
-	// Due is from when it counts as within a range of days, and nil if nothing can be predicted.
-	Due *time.Time `json:"due,omitempty"`
-	// Minor means that it crosses a minor or a major version.
-	Minor bool `json:"minor,omitempty"`
-	// Obstacle says why it will fail or cannot be predicted, or is empty.
-	Obstacle string `json:"obstacle,omitempty"`
-}
-
-// ForcedUpgrade is the next one of a control plane's or a pool's component.
+// ForcedUpgrade is one change of version that Gardener's maintenance will force on a control plane or a pool.
 type ForcedUpgrade struct {
 	Component Component
 	// Worker is empty for the control plane, and Image for Kubernetes.
 	Worker, Image string
-	UpgradeStep
-	// Later has those that follow it, as the versions that it leads to expire in their turn.
-	Later []UpgradeStep
+	// Step is 1 for the next of this worker's component. The others follow as the versions that it leads to expire in their turn.
+	Step int32
+	// To is empty if there is no target, or if nothing can be predicted.
+	From, To string
+	// Expires is nil if the version is missing from the profile.
+	Expires *time.Time
+	// The window is nil if nothing can be predicted. Its end is the last moment at which maintenance can start.
+	WindowStart, WindowEnd *time.Time
+	// Due is from when it counts as within a range of days, and nil if nothing can be predicted.
+	Due *time.Time
+	// Minor means that it crosses a minor or a major version.
+	Minor bool
+	// Obstacle says why it will fail or cannot be predicted, or is empty.
+	Obstacle string
 }
 
-// NextMinor returns the first of its steps that crosses a minor version, or zero.
-func (u ForcedUpgrade) NextMinor() UpgradeStep {
-	return u.next(func(s UpgradeStep) bool { return s.Minor })
-}
-
-// NextObstructed returns the first that has an obstacle, or zero.
-func (u ForcedUpgrade) NextObstructed() UpgradeStep {
-	return u.next(func(s UpgradeStep) bool { return s.Obstacle != "" })
-}
-
-func (u ForcedUpgrade) next(wanted func(UpgradeStep) bool) UpgradeStep {
-	for _, step := range append([]UpgradeStep{u.UpgradeStep}, u.Later...) {
-		if wanted(step) {
-			return step
-		}
-	}
-	return UpgradeStep{}
+// SameSubject reports whether both are steps of one worker's component.
+func (u ForcedUpgrade) SameSubject(other ForcedUpgrade) bool {
+	return u.Component == other.Component && u.Worker == other.Worker
 }
 
 // ClusterUpgrade is a forced upgrade with the names of what it concerns.
@@ -72,6 +51,27 @@ type ClusterUpgrade struct {
 	ClusterName, OrganizationName string
 	// Pool is the name under which staff know the worker.
 	Pool string
+	// Later has the steps that follow it.
+	Later []ForcedUpgrade
+}
+
+// NextMinor returns the first step from this one on that crosses a minor version, or zero.
+func (u ClusterUpgrade) NextMinor() ForcedUpgrade {
+	return u.next(func(s ForcedUpgrade) bool { return s.Minor })
+}
+
+// NextObstructed returns the first that has an obstacle, or zero.
+func (u ClusterUpgrade) NextObstructed() ForcedUpgrade {
+	return u.next(func(s ForcedUpgrade) bool { return s.Obstacle != "" })
+}
+
+func (u ClusterUpgrade) next(wanted func(ForcedUpgrade) bool) ForcedUpgrade {
+	for _, step := range append([]ForcedUpgrade{u.ForcedUpgrade}, u.Later...) {
+		if wanted(step) {
+			return step
+		}
+	}
+	return ForcedUpgrade{}
 }
 
 // The numbers of days within which an upgrade is listed by default, is on the overview, and is near enough for an alert.

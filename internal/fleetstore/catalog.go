@@ -47,7 +47,7 @@ type ClusterRow = db.FleetviewCluster
 
 // ClusterOf returns all that is stored of a cluster.
 func ClusterOf(row ClusterRow) fleet.Cluster {
-	cluster := fleet.Cluster{
+	return fleet.Cluster{
 		ID:                  row.ID,
 		OrganizationID:      row.OrganizationID,
 		Name:                row.Name,
@@ -60,7 +60,9 @@ func ClusterOf(row ClusterRow) fleet.Cluster {
 		Status:              fleet.Status(row.Status),
 		StatusMessage:       row.StatusMessage,
 		NeedsAttentionSince: row.NeedsAttentionSince,
-		Trouble:             fleet.Trouble{Cause: fleet.Cause(fleet.OrZero(row.Cause)), Detail: fleet.OrZero(row.CauseDetail), Muted: row.Muted},
+		Trouble:             fleet.Trouble{Cause: fleet.Cause(fleet.OrZero(row.Cause)), Detail: fleet.OrZero(row.CauseDetail), CauseSince: row.CauseSince},
+		Muted:               row.Muted,
+		SyncError:           row.SyncError,
 		ShootUID:            row.ShootUID,
 		ShootVersion:        row.ShootVersion,
 		Seed:                row.Seed,
@@ -73,10 +75,6 @@ func ClusterOf(row ClusterRow) fleet.Cluster {
 			Changed:    row.Changed,
 		},
 	}
-	if row.SyncError != nil {
-		cluster.FailedSync = &fleet.FailedSync{Error: *row.SyncError}
-	}
-	return cluster
 }
 
 // Seeds returns them by name.

@@ -28,6 +28,8 @@ type ClusterState struct {
 	ShootSeen *time.Time
 	// Shoot is nil if the garden has none for the cluster, or several.
 	Shoot *fleet.Shoot
+	// SeedTrouble is that of a live cluster's seed, whether or not it is the cluster's cause.
+	SeedTrouble fleet.Trouble
 	// NextExpiry is when the first of its versions is due to be forced, if one is.
 	NextExpiry *time.Time
 	// Unpredictable means that nothing can be said of that.
@@ -40,6 +42,14 @@ type ClusterState struct {
 
 // Report is its Shoot's, and zero if there is none.
 func (c ClusterState) Report() fleet.Report { return fleet.OrZero(fleet.OrZero(c.Shoot).Report) }
+
+// Advice says what to do about its cause, if it has one.
+func (c ClusterState) Advice() string {
+	if !c.NeedsAttention() {
+		return ""
+	}
+	return c.Cause.Advice(c.Report().Operation)
+}
 
 // KnownStale is Stale, or nil if that is false while no collector runs.
 func (c ClusterState) KnownStale() *bool {

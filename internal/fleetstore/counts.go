@@ -18,6 +18,9 @@ func (r *Reader) Summary(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	summary := Summarize(groups)
+	if err := r.addSeeds(ctx, &summary); err != nil {
+		return summary, err
+	}
 	summary.Organizations, err = r.CountOrganizations(ctx)
 	if err != nil {
 		return summary, err

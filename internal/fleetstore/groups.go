@@ -29,7 +29,7 @@ type Grouping struct {
 type sums struct {
 	Group
 	// PostgreSQL's time goes by the number of keys. So these two stand for several, and trouble is nil for most clusters.
-	// stage is 0 if they are not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
+	// stage is -1 if they are lost and not counted, 0 if they are otherwise not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
 	stage   int32
 	trouble []string
 
@@ -51,7 +51,7 @@ func text(expression string) string { return "coalesce(" + expression + `, '') C
 
 func (s *sums) keys(by Grouping) []column {
 	keys := []column{
-		{"CASE WHEN NOT c.counted THEN 0 WHEN NOT c.monitored THEN 1 WHEN NOT c.stale THEN 2 ELSE 3 END", &s.stage},
+		{"CASE WHEN NOT c.counted THEN -(c.status = '" + string(fleet.Lost) + "')::integer WHEN NOT c.monitored THEN 1 WHEN NOT c.stale THEN 2 ELSE 3 END", &s.stage},
 		{"CASE WHEN c.needs_attention OR c.failure_kind IS NOT NULL THEN ARRAY[" + text("c.cause") + ", " + text("c.failure_kind") + ", " + text("c.seed") +
 			", (c.muted AND c.needs_attention)::text] END", &s.trouble},
 		{text("c.pods_source"), &s.PodsSource},
@@ -72,7 +72,7 @@ func (s *sums) aggregates(by Grouping) []column {
 	all := []column{{"count(*)", &s.Clusters}, {"sum(c.projects)", &s.Projects}, {"min(c.observed)", &s.OldestObserved}, {"coalesce(sum(c.nodes_ready), 0)", &s.nodesReady}}
 	if by.Breakdowns || by.Seeds {
 		all = append(all, column{"min(c.failing_since)", &s.FailingSince}, column{"coalesce(min(c.failure), '')", &s.Failure},
-			column{"min(c.needs_attention_since)", &s.TroubleSince}, column{"coalesce(min(c.cause_detail), '')", &s.Detail})
+			column{"min(c.cause_since)", &s.CauseSince}, column{"coalesce(min(c.cause_detail), '')", &s.Detail})
 	}
 	for _, c := range []struct {
 		name string
@@ -88,6 +88,7 @@ func (s *sums) aggregates(by Grouping) []column {
 
 func (s *sums) group() *Group {
 	g := s.Group
+	g.Lost = s.stage < 0
 	g.Counted = s.stage > 0
 	g.Monitored = s.stage > 1
 	g.Stale = s.stage > 2

@@ -129,41 +129,6 @@ func failuresByCause(groups []*Group) []Failure {
 	})
 }
 
-// Problem is the clusters that need attention for one cause.
-type Problem struct {
-	Cause fleet.Cause
-	// Seed is set for CauseSeed, so that each seed is a problem of its own.
-	Seed            string
-	Clusters, Muted int64
-	Since           *time.Time
-	Example         string
-}
-
-// problems returns the widest first. Muted clusters do not move one up.
-func problems(groups []*Group) []Problem {
-	byCause := map[Problem]Problem{}
-	for _, g := range groups {
-		if g.Cause == "" {
-			continue
-		}
-		key := Problem{Cause: g.Cause}
-		if g.Cause == fleet.CauseSeed {
-			key.Seed = g.Seed
-		}
-		sum := cmp.Or(byCause[key], key)
-		sum.Clusters += g.Clusters
-		sum.Since = fleet.Earliest(sum.Since, g.TroubleSince)
-		sum.Example = max(sum.Example, g.Detail)
-		if g.Muted {
-			sum.Muted += g.Clusters
-		}
-		byCause[key] = sum
-	}
-	return slices.SortedFunc(maps.Values(byCause), func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(b.Clusters-b.Muted, a.Clusters-a.Muted), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Seed, b.Seed))
-	})
-}
-
 // SeedSummary is a seed with the summary of its live clusters.
 type SeedSummary struct {
 	fleet.Seed
@@ -181,7 +146,7 @@ type TouchedOrganization struct {
 
 // UpgradeCount counts the clusters with a forced upgrade.
 type UpgradeCount struct {
-	// Minor counts those that cross a minor version of Kubernetes. It and Obstructed look at the later steps too.
+	// Minor counts those that cross a minor version of Kubernetes.
 	Clusters, Minor, Obstructed int64
 	// Unpredictable clusters are not among the others.
 	Unpredictable int64

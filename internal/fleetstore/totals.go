@@ -15,15 +15,19 @@ type Group struct {
 	Region, Version, Seed     string
 	Status                    fleet.Status
 	Counted, Monitored, Stale bool
-	PodsSource                fleet.PodSource
-	FailureKind               fleet.FailureKind
-	// Its Detail is that of one of the clusters, and Muted is set only with a cause.
+	// Lost clusters are not counted, and may have nodes all the same.
+	Lost        bool
+	PodsSource  fleet.PodSource
+	FailureKind fleet.FailureKind
+	// Its Detail is that of one of the clusters, and its CauseSince the earliest.
 	fleet.Trouble
+	// Muted is set only with a cause.
+	Muted bool
 
 	Clusters, Projects int64
 	Namespaces         Sum
 	Measurements
-	OldestObserved, FailingSince, TroubleSince *time.Time
+	OldestObserved, FailingSince *time.Time
 	// Failure is the error of one of the clusters.
 	Failure string
 	// Central is as in the inventory's Heartbeat, and NoCollector as in Freshness.
@@ -51,6 +55,9 @@ func (s Sum) Value() *int64 {
 // Missing counts the clusters that should add to the sum, and lack the measurement.
 func (s Sum) Missing() int64 { return s.missing }
 
+// AtLeast reports whether Value is a lower bound.
+func (s Sum) AtLeast() bool { return s.missing > 0 }
+
 func (s *Sum) add(other Sum) {
 	s.total += other.total
 	s.measured += other.measured
@@ -73,6 +80,8 @@ type Totals struct {
 	// Muted is a part of NeedingAttention.
 	Muted      int64
 	Namespaces Sum
+	// Lost clusters are not counted, and are missing from the Measurements.
+	Lost int64
 	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
 	Counted, NotMonitored, Stale, Failing, Doubtful int64
 	Measurements
@@ -109,6 +118,7 @@ func (t *Totals) Add(other Totals) {
 	t.NeedingAttention += other.NeedingAttention
 	t.Projects += other.Projects
 	t.Muted += other.Muted
+	t.Lost += other.Lost
 	t.Counted += other.Counted
 	t.NotMonitored += other.NotMonitored
 	t.Stale += other.Stale
@@ -142,6 +152,10 @@ func (g *Group) totals() Totals {
 		NeedingAttention: allIf(g.Cause != ""),
 		Muted:            allIf(g.Muted),
 		noCollector:      g.NoCollector,
+	}
+	if g.Lost {
+		t.Lost = g.Clusters
+		t.Measurements = g.Measurements
 	}
 	if !g.Counted {
 		return t

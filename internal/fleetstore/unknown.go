@@ -20,7 +20,7 @@ func (c ClusterState) WhyNoSnapshot() string {
 	case c.Observed != nil:
 		return ""
 	case c.NotMonitored():
-		return fleet.WhyNotMonitored
+		return c.WhyNotMeasured()
 	case c.FailureKind() != "":
 		return start + ". " + c.FailureAdvice()
 	case !c.Counted:
@@ -29,6 +29,19 @@ func (c ClusterState) WhyNoSnapshot() string {
 		start = "Not collected yet"
 	}
 	return start + ". If this lasts longer than one inventory interval, check that the collector runs."
+}
+
+// WhyNotMeasured is for a cluster that adds nothing to the totals.
+func (c ClusterState) WhyNotMeasured() string {
+	switch {
+	case c.Counted && fleet.OrZero(c.Shoot).SelfHosted:
+		return fleet.WhySelfHosted
+	case c.Counted:
+		return fleet.WhyNotMonitored
+	case c.Status == fleet.Lost:
+		return fleet.WhyLost
+	}
+	return "Not counted: " + fleet.WhyNotCounted + " Its page has the last known numbers."
 }
 
 // WhyPodsInexact says how good the count of pods is, or why there is none.

@@ -14,11 +14,11 @@ type Week struct {
 	Measured, Hibernated, MillicoreMinutes int64
 }
 
-// cores returns the mean capacity, if nine tenths of the time awake are measured. With less,
-// the nights of a cluster that sleeps, from before we could see that, would count as awake.
+// cores returns the mean capacity, which is known if four fifths of the time awake are measured. With
+// less, the nights or weekends of a cluster that sleeps, from before we could see that, would count as awake.
 func (w Week) cores(life Life) (mean float64, known bool) {
 	awake := w.Within(life.Whole()).Minutes() - w.Hibernated
-	return float64(w.MillicoreMinutes) / 1000 / float64(max(1, w.Measured)) * float64(awake) / float64(w.Minutes()), 10*w.Measured >= 9*awake
+	return float64(w.MillicoreMinutes) / 1000 / float64(max(1, w.Measured)) * float64(awake) / float64(w.Minutes()), 5*w.Measured >= 4*awake
 }
 
 // Growth compares the mean cores of some clusters in the GrowthWeeks.
@@ -26,6 +26,8 @@ type Growth struct {
 	Before, After float64
 	// A cluster is LeftOut of both weeks if one is unknown, so that a gap never looks like growth.
 	Compared, LeftOut int64
+	// LeftOutCores is how large those were seen to be, each in its larger week.
+	LeftOutCores float64
 }
 
 // Add adds one cluster.
@@ -35,6 +37,7 @@ func (g *Growth) Add(life Life, before, after Week) {
 	switch {
 	case !firstKnown || !lastKnown:
 		g.LeftOut++
+		g.LeftOutCores += max(first, last)
 	case before.Measured+before.Hibernated+after.Measured+after.Hibernated > 0:
 		g.Before += first
 		g.After += last
@@ -42,9 +45,9 @@ func (g *Growth) Add(life Life, before, after Week) {
 	}
 }
 
-// Cores returns how many were gained or lost. It is nil if every cluster is left out.
+// Cores returns how many were gained or lost. It is nil if the clusters that are left out are all, or over a tenth as large as the rest.
 func (g Growth) Cores() *float64 {
-	if g.Compared == 0 && g.LeftOut > 0 {
+	if g.LeftOut > 0 && (g.Compared == 0 || 10*g.LeftOutCores > max(g.Before, g.After)) {
 		return nil
 	}
 	return new(g.After - g.Before)

@@ -124,11 +124,18 @@ func (d Details) better(than Details) bool {
 // Figures is what some measured minutes add up to.
 type Figures struct {
 	Machines []Machines
+	// PodSlots and Accelerators are the rest of the Machines' capacity. Earlier releases stored neither.
+	PodSlots, Accelerators int64
+	// Unmanaged has the Nodes that are none of the Shoot's machines, such as a virtual kubelet's. They are not billed.
+	Unmanaged Machines
 	Details
 }
 
 func (f *Figures) add(other Figures) {
 	f.Machines = addMachines(f.Machines, other.Machines...)
+	f.PodSlots += other.PodSlots
+	f.Accelerators += other.Accelerators
+	f.Unmanaged = AllMachines([]Machines{f.Unmanaged, other.Unmanaged})
 	f.Use = f.Use.plus(other.Use)
 	f.Requests = f.Requests.plus(other.Requests)
 	f.Pods = f.Pods.plus(other.Pods)
@@ -199,7 +206,12 @@ func (p Period) Better(than Period) bool {
 }
 
 func (p Period) knowsMoreTime(than Period) bool {
-	return p.Measured >= than.Measured && p.Known() >= than.Known() && (p.Measured > than.Measured || p.Known() > than.Known())
+	if p.Measured < than.Measured || p.Known() < than.Known() {
+		return false
+	}
+	// An earlier release billed unmanaged nodes as machines.
+	correctsBill := p.Unmanaged.Nodes > 0 && than.Unmanaged.Nodes == 0
+	return p.Measured > than.Measured || p.Known() > than.Known() || correctsBill
 }
 
 // OnlyDetails returns a reading that says nothing about the period's time.

@@ -93,16 +93,14 @@ type Mean struct {
 	Coverage float64
 	// Lacking is the share of the clusters that add nothing to Value, which is then a lower bound.
 	Lacking float64
-	// Missing is how many those are, as a mean over the point and without the ones that have no Prometheus. Monitored is of how many.
-	Missing, Monitored float64
+	// LacksMonitored means that one of those has a Prometheus, so that the next point may have it.
+	LacksMonitored bool
 }
 
 func (p Point) mean(sum int64, perUnit float64, basis Basis) Mean {
 	life := float64(max(p.Life, basis.Life))
 	m := Mean{Coverage: float64(basis.Known) / life, Lacking: 1 - float64(basis.Life)/life}
-	monitored := max(p.Life-p.NotMonitored, basis.Life)
-	m.Missing = float64(monitored-basis.Life) / float64(p.Minutes())
-	m.Monitored = float64(monitored) / float64(p.Minutes())
+	m.LacksMonitored = basis.Life < p.Life-p.NotMonitored
 	if basis.Life > 0 {
 		m.Value = new(float64(sum) / perUnit / float64(p.Minutes()))
 	}

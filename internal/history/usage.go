@@ -11,6 +11,8 @@ import (
 type Usage struct {
 	Measured, Hibernated, Unknown int64
 	Machines                      []Machines
+	// Unmanaged is as in Figures.
+	Unmanaged Machines
 	// MayLackClusters is for a sum over clusters.
 	MayLackClusters bool
 }
@@ -21,6 +23,7 @@ func (u *Usage) Add(other Usage) {
 	u.Hibernated += other.Hibernated
 	u.Unknown += other.Unknown
 	u.Machines = addMachines(u.Machines, other.Machines...)
+	u.Unmanaged = AllMachines([]Machines{u.Unmanaged, other.Unmanaged})
 }
 
 // Life counts the minutes of all three kinds.

@@ -63,6 +63,7 @@ func Of(role string, source fleet.Source) []Right {
 			tables("UPDATE", "fleetview", "history_status sleep_watch keeper"),
 			tables("SELECT", "fleetview", "sleeps sleep_watch cluster_marks garden keeper"),
 			functions("fleetview", "analyze_catalog() finalize_months(boolean)"),
+			[]Right{function("fleetview", "seed_at(uuid, "+instant+")")},
 			schema(database.QueueSchema),
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
@@ -78,7 +79,7 @@ func Of(role string, source fleet.Source) []Right {
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
 				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() tenant_billed_lives() tenant_final_before()"),
 			tables("SELECT", "fleetview", "garden"),
-			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes"),
+			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes unmanaged"),
 			columns("SELECT", "tenant.organizations", "id deleted"),
 			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),
 			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status created deleted"),
@@ -91,8 +92,11 @@ func Of(role string, source fleet.Source) []Right {
 
 func schema(name string) []Right { return []Right{{Privilege: "USAGE", Kind: "SCHEMA", Object: name}} }
 
-// timeRange is two parameters as PostgreSQL spells them, which is how doctor finds them.
-const timeRange = "timestamp with time zone, timestamp with time zone"
+// These are parameters as PostgreSQL spells them, which is how doctor finds them.
+const (
+	instant   = "timestamp with time zone"
+	timeRange = instant + ", " + instant
+)
 
 func function(schema, signature string) Right {
 	return Right{Privilege: "EXECUTE", Kind: "FUNCTION", Object: schema + "." + signature}

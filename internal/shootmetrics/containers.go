@@ -1,6 +1,9 @@
 package shootmetrics
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 const (
 	containerCPU     = "tenant_container_cpu_usage_seconds_total"
@@ -8,13 +11,16 @@ const (
 	containerReceive = "tenant_container_network_receive_bytes_total"
 )
 
-// ownCgroups leaves out each pod's own cgroup, which repeats the usage of its containers.
-const ownCgroups = `namespace!="",container!~"|POD"`
+// A pod's own cgroup repeats the usage of its containers. Under gVisor it alone has any.
+const (
+	inPod       = `pod!=""`
+	inContainer = `container!~"|POD"`
+)
 
 // containerGroups measure each namespace that the matchers select.
 func (s scope) containerGroups(z size, l lookahead, matchers ...string) []group {
 	selector := func(metric string, more ...string) string {
-		return s.selector(metric, JobTenantCadvisor, append(more, matchers...)...)
+		return s.selector(metric, JobTenantCadvisor, slices.Concat([]string{inPod}, more, matchers)...)
 	}
 	perNamespace := func(withinPod, series string) string {
 		return fmt.Sprintf("clamp_min(sum by(namespace)(max by(namespace,pod,%s)(%s)),0)", withinPod, series)
@@ -25,19 +31,24 @@ func (s scope) containerGroups(z size, l lookahead, matchers ...string) []group 
 		return perNamespace("interface", fmt.Sprintf("0*%s and on(namespace,pod)(%s or %s) or %s",
 			l.recent(counter), s.hostPods(JobTenantMetrics, l), s.hostPods(JobKubeState, l), l.rate(counter, counter)))
 	}
+	// once leaves out the own cgroup of a pod whose containers use anything.
+	inUse := l.unended(selector(containerMemory, inContainer)) + ">0"
+	once := func(metric string) string {
+		return fmt.Sprintf("(%s or %s unless on(namespace,pod)%s)", l.unended(selector(metric, inContainer)), l.unended(selector(metric, `container=""`)), inUse)
+	}
 	cpu := selector(containerCPU)
-	ownCPU := selector(containerCPU, ownCgroups)
+	memory := selector(containerMemory)
 	receive := selector(containerReceive)
 	// The pods on the host's network are at most those of kube-system, for each job.
 	trafficSeries := 7*z[chosenInterfaces] + 2*z[stockPods]
 	return []group{
-		groupOf(6*z[chosenContainers], part{"container_cpu", perNamespace("container", l.rate(cpu, ownCPU))}),
-		groupOf(4*z[chosenContainers],
-			part{"container_memory", perNamespace("container", l.unended(selector(containerMemory, ownCgroups))+" and "+recent(selector(containerMemory)))}),
+		groupOf(11*z[chosenContainers], part{"container_cpu", perNamespace("container", l.rate(cpu, once(containerCPU)))}),
+		groupOf(7*z[chosenContainers], part{"container_memory", perNamespace("container", once(containerMemory)+" and "+recent(memory))}),
 		groupOf(trafficSeries, part{"receive", traffic(containerReceive)}),
 		groupOf(trafficSeries, part{"transmit", traffic("tenant_container_network_transmit_bytes_total")}),
-		groupOf(6*(z[chosenContainers]+z[chosenInterfaces]),
-			part{"young", fmt.Sprintf("group by(namespace)(%s or %s)", l.young(cpu, ownCPU), l.young(receive, receive))}),
+		groupOf(7*z[chosenContainers]+8*z[chosenInterfaces],
+			part{"young", fmt.Sprintf("group by(namespace)(%s or %s)", l.young(cpu, selector(containerCPU, `container!="POD"`)), l.young(receive, receive))},
+			part{"sandboxed", fmt.Sprintf("group by(namespace)(%s unless on(namespace,pod)%s>0)", fresh(receive), recent(memory))}),
 	}
 }
 
@@ -57,6 +68,7 @@ func (s scope) containerGapParts() []part {
 		{"cadvisors", countOf("instance", fresh(up))},
 		{"cadvisors_up", countOf("instance", fresh(up)+"==1")},
 		{"cadvisors_reporting", countOf("instance", fresh(s.selector(containerMemory, JobTenantCadvisor))+" and on(instance)"+up+"==1")},
+		{"all_interfaces", "group(" + recent(s.selector(containerReceive, JobTenantCadvisor, onHost)) + ")"},
 		{"kubelets_idle", countOf(kubeletLabels, fresh(s.selector("kubelet_running_pods", JobKubelet))+"==0")},
 	}...)
 }
@@ -87,5 +99,7 @@ func (a *answer) containerGaps(jobs Jobs) Gaps {
 	return Gaps{
 		Cores: coverage, MemoryBytes: coverage, Network: coverage,
 		OldExtension: old, HostTraffic: old || jobs.TenantMetrics != JobUp,
+		// The extension that keeps the nodes' interfaces keeps all of the pods' too.
+		OtherInterfaces: !a.has("all_interfaces"),
 	}
 }

@@ -27,7 +27,7 @@ import (
 // observed calls a function with each request before it sends that.
 type observed struct {
 	api.Client
-	before func(form url.Values)
+	before func(request *http.Request, form url.Values)
 }
 
 func (o observed) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
@@ -43,7 +43,7 @@ func (o observed) Do(ctx context.Context, request *http.Request) (*http.Response
 	if err != nil {
 		return nil, nil, err
 	}
-	o.before(form)
+	o.before(request, form)
 	return o.Client.Do(ctx, request)
 }
 
@@ -120,7 +120,7 @@ func TestNoRequestOpensMoreSeriesThanItsStepsAllow(t *testing.T) {
 		for _, factor := range []int{60, 200, 600} {
 			target := plain
 			var most float64
-			target.Client = observed{landscape.Inflated(plain.Client, factor), func(form url.Values) {
+			target.Client = observed{landscape.Inflated(plain.Client, factor), func(_ *http.Request, form url.Values) {
 				var series float64
 				for _, selector := range selectorsOf(t, form.Get("query")) {
 					if name == "node time" {
@@ -159,7 +159,7 @@ func TestAHistoryThatRunsOutOfTimeHasItsNewestMoments(t *testing.T) {
 	span := lastHours(48)
 	over := shootmetrics.Range{Start: span.Start, End: span.End, Step: 30 * time.Minute}
 	ctx := &expiring{Context: t.Context(), done: make(chan struct{})}
-	target.Client = observed{landscape.Inflated(target.Client, 600), func(form url.Values) {
+	target.Client = observed{landscape.Inflated(target.Client, 600), func(_ *http.Request, form url.Values) {
 		if strings.HasPrefix(form.Get("end"), fmt.Sprint(span.End.Add(-3*time.Hour).Unix())) {
 			close(ctx.done)
 		}

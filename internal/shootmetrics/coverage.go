@@ -8,16 +8,31 @@ type Coverage struct{ Covered, Nodes int32 }
 // Partial reports whether the sum lacks a node, and so is a lower bound.
 func (c Coverage) Partial() bool { return c.Covered < c.Nodes }
 
+// Doubt is something about a pod that makes some sums lower bounds.
+type Doubt int
+
+// The doubts, and their number.
+const (
+	// Young means that a container has been scraped only once. It has no rate yet, which CPU and network lack.
+	Young Doubt = iota
+	// Sandboxed means that a pod runs, and no series has its CPU or memory. Under gVisor those are in its own cgroup, which earlier extensions drop.
+	Sandboxed
+	// InitOrder means that its requests or limits depend on the kind or the order of its init containers, which kube-state-metrics does not export.
+	InitOrder
+	// PodResources means that it may have requests or limits of its own, which that does not export either.
+	PodResources
+	Doubts
+)
+
 // Gaps says where some sums fall short. The zero value means nowhere.
 type Gaps struct {
 	Cores, MemoryBytes, Pods, Network Coverage
-	// Young means that a container has been scraped only once. It has no rate yet, so CPU and network are lower bounds.
-	Young bool
+	// Doubted has each Doubt that holds for one of the pods.
+	Doubted [Doubts]bool
+	// OtherInterfaces means that traffic on an interface beside eth0 would not be seen.
+	OtherInterfaces bool
 	// HostTraffic means that pods on the host's network could not be left out, so the network may be too high.
 	HostTraffic bool
-	// InitOrder means that a pod's requests or limits depend on the kind or the order of
-	// its init containers, which kube-state-metrics does not export. They are lower bounds.
-	InitOrder bool
 	// OldExtension means that the extension keeps no series on init containers, overhead
 	// and the host's network. Requests and limits are lower bounds, and HostTraffic is set.
 	OldExtension bool

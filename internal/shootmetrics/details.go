@@ -105,7 +105,7 @@ func (s scope) meteredPodGroups(z size) []group {
 	// Requests heed staleness markers, so the phases need not.
 	r := s.reservations(requestsOnly, unchanged, recent)
 	pods := 3 * z[tenantPods]
-	groups := append(s.podGroups(z), extension, groupOf(pods+z[appRequests]+2*z[initSeries], r.sumBy(partLabel, r.reserved(), r.overhead())))
+	groups := append(s.podGroups(z), extension, groupOf(pods+2*z[tenantPods]+z[appRequests]+2*z[initSeries], r.sumBy(partLabel, r.reserved(), r.overhead())))
 	if z[initSeries] > 0 {
 		groups = append(groups, groupOf(pods+z[appRequests]+5*z[initSeries], r.sumBy(partLabel, r.initOrder())))
 	}
@@ -148,7 +148,7 @@ func (a *answer) details() (d history.Details) {
 		// A pod may ask for any amount. What is cut off makes the sum a lower bound.
 		cores := reserved.CoresRequested[""]
 		bytes := reserved.MemoryBytesRequested[""]
-		complete := len(reserved.InitOrder) == 0 && !a.oldExtension(moment.Jobs) && cores <= maxMeteredCores && bytes <= maxMeteredBytes
+		complete := len(reserved.Doubts[InitOrder])+len(reserved.Doubts[PodResources]) == 0 && !a.oldExtension(moment.Jobs) && cores <= maxMeteredCores && bytes <= maxMeteredBytes
 		d.Requests = history.GaugeOf(a.amounts("the requests", min(cores, maxMeteredCores), min(bytes, maxMeteredBytes)), complete)
 	}
 	return d

@@ -23,9 +23,22 @@ func lasting(selector, test string) string {
 
 func seenRecently(selector string) string { return fmt.Sprintf("last_over_time(%s[5m])", selector) }
 
-func (s scope) apiServerDown() string {
-	failing := func(selector string) string { return fmt.Sprintf("max(max_over_time(%s[3m]))==0", selector) }
-	return failing(s.selector("probe_success", jobAPIServerProbe)) + " or " + failing(s.selector("up", jobAPIServer))
+func (s scope) apiServerParts() []part {
+	best := func(selector string) string { return fmt.Sprintf("max(max_over_time(%s[3m]))", selector) }
+	return []part{
+		{"api_server", best(s.selector("up", jobAPIServer))},
+		{"api_server_probe", best(s.selector("probe_success", jobAPIServerProbe))},
+	}
+}
+
+// apiServerDown reports whether it has failed for three minutes. The probe goes through DNS and a load balancer, which
+// kube-state-metrics does not. So it counts only if the API server is not scraped, and nor is a kubelet through it.
+func (a *answer) apiServerDown() bool {
+	if up, scraped := a.count("api_server", 1); scraped {
+		return up == 0
+	}
+	success, probed := a.count("api_server_probe", 1)
+	return probed && success == 0 && !a.has("kubelet_pods")
 }
 
 // kubeletPodsGroup has the least and the most pods that ran in the last three minutes. A kubelet

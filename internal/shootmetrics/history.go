@@ -47,7 +47,7 @@ func (s scope) clusterHistory() historyReading {
 			groupOf(traffic, part{"receive", sum(s.nodeTraffic("receive", past))}),
 			groupOf(traffic, part{"transmit", sum(s.nodeTraffic("transmit", past))}),
 			groupOf(traffic, part{"network_nodes", countOf("instance", s.nodeTraffic("receive", past))}),
-			groupOf(2*z.nodes(), part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))}),
+			groupOf(4*z.nodes(), part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))}, part{"unseen_interfaces", s.unseenInterfaces()}),
 		}), 0
 	}
 	return historyReading{f, plan, func(a *answer, _ int) Moment { return a.clusterMoment() }}
@@ -61,6 +61,7 @@ func (a *answer) clusterMoment() Moment {
 		Gaps: Gaps{
 			Cores: a.coverageOf("cpu_nodes", "exporters"), MemoryBytes: a.coverageOf("memory_nodes", "exporters"),
 			Network: a.coverageOf("network_nodes", "network_targets"), Pods: pods.Coverage,
+			OtherInterfaces: a.has("unseen_interfaces"),
 		},
 	}
 	if moment.MemoryBytes == nil && a.withoutNodes(jobs) {

@@ -24,7 +24,7 @@ const (
 func (s JobState) String() string {
 	return [...]string{
 		"absent", "down", "last scraped over 3 minutes ago", "up but exports nothing, though pods are running", "up",
-		"up but may serve old data, since the API server has failed its probes for 3 minutes",
+		"up but may serve old data, since the API server has not answered for 3 minutes",
 		"up but frozen: it has disagreed with the kubelets for minutes",
 	}[s]
 }
@@ -50,7 +50,7 @@ func (a *answer) jobState(job string) JobState {
 		return JobTooOld
 	case scraped == 1:
 		return JobDown
-	case a.has("api_server_down"):
+	case a.apiServerDown():
 		return JobCutOff
 	}
 	return JobUp
@@ -58,13 +58,12 @@ func (a *answer) jobState(job string) JobState {
 
 // kubeStateGroup tells whether the stock job's nodes can be trusted. It opens no pod's series.
 func (s scope) kubeStateGroup(z size) group {
-	return groupOf(16*z.nodes(),
+	return groupOf(16*z.nodes(), append(s.apiServerParts(),
 		s.jobPart(JobKubeState),
 		part{"nodes", countOf("node", s.nodes())},
-		part{"api_server_down", s.apiServerDown()},
 		part{"nodes_differ", s.nodesDiffer()},
 		part{"kubelet_pods", sum(s.kubeletPods())},
-	)
+	)...)
 }
 
 // kubeState reads kubeStateGroup.

@@ -14,8 +14,8 @@ const (
 	// pointBytes fits a time and a number at full precision. Most samples are counts, and take half of it.
 	pointBytes = 48
 	// momentSeries is how many of a history's series have a sample at one moment. A batch of namespaces adds batchSeries.
-	momentSeries = 42
-	batchSeries  = 7
+	momentSeries = 45
+	batchSeries  = 8
 )
 
 // limits bound the answers of one reading together.

@@ -16,9 +16,9 @@ type NamespaceUsage struct {
 	CoresRequested, CoresLimit                    PerNamespace
 	MemoryBytesRequested, MemoryBytesLimit        PerNamespace
 
-	// Gaps holds for all namespaces. Young and InitOrder are those that have these two gaps as well.
-	Gaps             Gaps
-	Young, InitOrder map[string]bool
+	// Gaps holds for all namespaces. Doubts has the namespaces for which each of those holds as well.
+	Gaps   Gaps
+	Doubts [Doubts]map[string]bool
 }
 
 // Share is what some namespaces use and reserve together. A nil field is unknown.
@@ -42,8 +42,9 @@ func (u Usage) NamespaceNames() []string {
 			names[name] = true
 		}
 	}
-	maps.Copy(names, n.Young)
-	maps.Copy(names, n.InitOrder)
+	for _, doubted := range n.Doubts {
+		maps.Copy(names, doubted)
+	}
 	return slices.Sorted(maps.Keys(names))
 }
 
@@ -51,17 +52,19 @@ func (u Usage) NamespaceNames() []string {
 func (u Usage) In(names ...string) Share {
 	n := u.Namespaces
 	gaps := n.Gaps
-	gaps.Young = slices.ContainsFunc(names, func(name string) bool { return n.Young[name] })
-	gaps.InitOrder = slices.ContainsFunc(names, func(name string) bool { return n.InitOrder[name] })
+	for doubt, doubted := range n.Doubts {
+		gaps.Doubted[doubt] = slices.ContainsFunc(names, func(name string) bool { return doubted[name] })
+	}
 	partial := gaps.MemoryBytes.Partial()
-	rate := func(measure PerNamespace) *float64 { return sumIn(measure, names, partial || gaps.Young) }
+	young := gaps.Doubted[Young]
+	unseen := partial || gaps.Doubted[Sandboxed]
 	reserved := func(cores, memory PerNamespace) Resources {
 		return Resources{Cores: sumIn(cores, names, false), MemoryBytes: sumIn(memory, names, false)}
 	}
 	return Share{
-		Used:     Resources{rate(n.Cores), sumIn(n.MemoryBytes, names, partial), sumIn(u.Pods.ByNamespace, names, false)},
+		Used:     Resources{sumIn(n.Cores, names, unseen || young), sumIn(n.MemoryBytes, names, unseen), sumIn(u.Pods.ByNamespace, names, false)},
 		Requests: reserved(n.CoresRequested, n.MemoryBytesRequested), Limits: reserved(n.CoresLimit, n.MemoryBytesLimit),
-		ReceiveBytesPerSecond: rate(n.ReceiveBytesPerSecond), TransmitBytesPerSecond: rate(n.TransmitBytesPerSecond),
+		ReceiveBytesPerSecond: sumIn(n.ReceiveBytesPerSecond, names, partial || young), TransmitBytesPerSecond: sumIn(n.TransmitBytesPerSecond, names, partial || young),
 		Gaps: gaps,
 	}
 }
@@ -95,10 +98,12 @@ func (a *answer) containerUsage(jobs Jobs) NamespaceUsage {
 	if gaps.MemoryBytes.Covered == 0 {
 		return NamespaceUsage{Gaps: Gaps{OldExtension: gaps.OldExtension}}
 	}
-	n := NamespaceUsage{Gaps: gaps, Young: a.namesIn("young"), MemoryBytes: a.valuesBy("container_memory", "namespace", maxMemoryBytes)}
+	n := NamespaceUsage{Gaps: gaps, MemoryBytes: a.valuesBy("container_memory", "namespace", maxMemoryBytes)}
+	n.Doubts[Young] = a.namesIn("young")
+	n.Doubts[Sandboxed] = a.namesIn("sandboxed")
 	// If there are containers and none has a counter, the store lacks that metric.
 	rates := func(name string, limit float64) PerNamespace {
-		if !a.has(name) && len(n.Young) == 0 && len(n.MemoryBytes) > 0 {
+		if !a.has(name) && len(n.Doubts[Young]) == 0 && len(n.MemoryBytes) > 0 {
 			return nil
 		}
 		return a.valuesBy(name, "namespace", limit)

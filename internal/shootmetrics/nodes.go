@@ -92,8 +92,19 @@ func (s scope) nodeMemory() string {
 		fresh(s.selector("node_memory_MemTotal_bytes", JobNodeExporter)), recent(s.selector("node_memory_MemAvailable_bytes", JobNodeExporter)))
 }
 
+// onHost selects the counters of a node's own interfaces.
+const onHost = `host_network="true"`
+
+// hostCounter reads two jobs. Gardener's keeps only eth0 and the names that start with en, and the extension's eth1 and so on too.
 func (s scope) hostCounter(direction, interfaces string) string {
-	return s.selector("container_network_"+direction+"_bytes_total", JobCadvisor, `host_network="true"`, "interface"+interfaces)
+	name := fmt.Sprintf(`__name__=~"(tenant_)?container_network_%s_bytes_total"`, direction)
+	return s.selector("", JobCadvisor+"|"+JobTenantCadvisor, name, onHost, "interface"+interfaces)
+}
+
+// unseenInterfaces has a value if a node may have an eth1 that no job keeps.
+func (s scope) unseenInterfaces() string {
+	first := func(metric, job string) string { return recent(s.selector(metric, job, onHost, `interface="eth0"`)) }
+	return fmt.Sprintf("group(%s unless on(instance)%s)", first("container_network_receive_bytes_total", JobCadvisor), first(containerReceive, JobTenantCadvisor))
 }
 
 // ownInterfaces leaves out the tunnel, whose traffic passes one of the others as well.

@@ -2,18 +2,9 @@ package shootmetrics
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/history"
-	"github.com/fleetview-dev/fleetview/internal/text"
-)
-
-// A minute's figures are summed over years and over the fleet, so their limits are tighter than an instant's.
-const (
-	maxMeteredCores = 4 << 20
-	maxMeteredBytes = 4 << 50
 )
 
 // Minutes is what was measured in the newest part of a span.
@@ -37,11 +28,11 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 	}
 	// Each moment looks back on the minute that ends with it. The first is only the one before.
 	r := Range{Start: span.Start, End: span.End, Step: time.Minute}
-	scraped := map[int64][]history.Machines{}
+	scraped := map[int64]history.Figures{}
 	err = p.read(ctx, r, p.requests(r, p.scope().nodeTimeGroups(z)), minuteLimits, func(end time.Time, a *answer) {
-		machines, complete := a.machines()
+		figures, complete := a.nodeTime()
 		if complete && a.has("scraped") && a.kubeState() == JobUp {
-			scraped[end.Unix()] = machines
+			scraped[end.Unix()] = figures
 		}
 	})
 	if err != nil {
@@ -50,12 +41,12 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 
 	minutes := Minutes{Since: span.Start}
 	for start := range span.EachMinute() {
-		machines, found := scraped[start.Add(time.Minute).Unix()]
+		figures, found := scraped[start.Add(time.Minute).Unix()]
 		if !found {
-			machines, found = scraped[start.Unix()]
+			figures, found = scraped[start.Unix()]
 		}
 		if found {
-			minutes.Measured = append(minutes.Measured, history.Minute{Start: start, Figures: history.Figures{Machines: machines}})
+			minutes.Measured = append(minutes.Measured, history.Minute{Start: start, Figures: figures})
 		}
 	}
 	return minutes, nil
@@ -93,49 +84,4 @@ func workerlessMinutes(span history.Span, created time.Time) Minutes {
 		minutes.Measured = append(minutes.Measured, history.Minute{Start: start, Figures: history.Figures{Details: none}})
 	}
 	return minutes
-}
-
-// nodeTimeGroups count nodes by the samples of one minute alone, so that no store's lookback can bridge a gap.
-func (s scope) nodeTimeGroups(z size) []group {
-	inMinute := func(metric string, matchers ...string) string {
-		return "last_over_time(" + s.selector(metric, JobKubeState, matchers...) + "[1m])"
-	}
-	nodes := "group by(node)(" + inMinute("kube_node_info") + ")"
-	labelled := fmt.Sprintf(`topk by(node)(1,group by(node,kind)(label_replace(%s,"kind","$1",%q,"(.*)")))`,
-		recent(s.selector("kube_node_labels", JobKubeState, machineTypeLabel+`!=""`)), machineTypeLabel)
-	typed := fmt.Sprintf("(%s and on(node)%s or on(node)%[2]s)", labelled, nodes)
-	capacity := "max by(node,resource)(" + inMinute("kube_node_status_capacity", `resource=~"cpu|memory"`) + ")"
-
-	return []group{s.kubeStateGroup(z), groupOf(11*z.nodes(),
-		part{"scraped", "min(" + inMinute("up") + ")==1"},
-		part{"machines", "count by(kind)" + typed},
-		part{"capacity", fmt.Sprintf("sum by(kind,resource)(%s*on(node)group_left(kind)%s)", capacity, typed)},
-		part{"capacities", fmt.Sprintf("count(%s and on(node)%s)", capacity, nodes)},
-	)}
-}
-
-// machines is not complete if the capacity of every node is missing. A single Node may really have none, and anyone in the cluster can create one.
-func (a *answer) machines() (machines []history.Machines, complete bool) {
-	counts, nodes := a.countsBy("machines", "kind", maxNodes)
-	a.splitBy("capacity", "resource")
-	cores := a.valuesBy("capacity/cpu", "kind", maxMeteredCores)
-	bytes := a.valuesBy("capacity/memory", "kind", maxMeteredBytes)
-	for kind, count := range counts {
-		m := history.Machines{Type: history.UnknownMachineType, Nodes: int64(count), Amounts: a.amounts("the capacity", cores[kind], bytes[kind])}
-		if kind != "" {
-			m.Type = text.Name(kind)
-		}
-		machines = append(machines, m)
-	}
-	all := history.AllMachines(machines)
-	a.amounts("the capacity", float64(all.Millicores)/1000, float64(all.Mebibytes)*(1<<20))
-	capacities, _ := a.count("capacities", 2*maxNodes)
-	return machines, capacities > 0 || nodes == 0
-}
-
-func (a *answer) amounts(name string, cores, bytes float64) history.Amounts {
-	if !a.plausible(name, cores, maxMeteredCores) || !a.plausible(name, bytes, maxMeteredBytes) {
-		return history.Amounts{}
-	}
-	return history.Amounts{Millicores: int64(math.Round(cores * 1000)), Mebibytes: int64(math.Round(bytes / (1 << 20)))}
 }

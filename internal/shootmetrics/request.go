@@ -12,6 +12,9 @@ import (
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 )
 
+// rawAndWhole keeps Thanos from answering with averages, or without a store that is down. An older front end would not say so.
+const rawAndWhole = "&max_source_resolution=0s&partial_response=false"
+
 // ask sends the forms, and calls use with the series of all their answers. Memory is budgeted until use returns.
 func ask(ctx context.Context, target promresolver.Target, want model.ValueType, forms []string, within limits, use func([]*series) error) error {
 	path := "/api/v1/query"
@@ -20,11 +23,15 @@ func ask(ctx context.Context, target promresolver.Target, want model.ValueType, 
 	}
 	requests := make([]*http.Request, len(forms))
 	for i, form := range forms {
+		if target.Central {
+			form += rawAndWhole
+		}
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.Client.URL(path, nil).String(), strings.NewReader(form))
 		if err != nil {
 			return err
 		}
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		request.Header.Set("Cache-Control", "no-store")
 		request.Header["Idempotency-Key"] = nil // never sent; lets net/http repeat it if an idle connection has just died
 		requests[i] = request
 	}
@@ -44,20 +51,18 @@ type instantQuery struct {
 	limits limits
 }
 
-// newInstantQuery builds the forms for a shoot's own Prometheus only once, since they are the same for all shoots.
+// newInstantQuery builds the form for a shoot's own Prometheus only once, since it is the same for all shoots. That takes a query of any length.
 func newInstantQuery(parts func(scope) []part, within limits) instantQuery {
-	forms := func(s scope) (each []string) {
-		for _, query := range pack(parts(s)) {
-			each = append(each, url.Values{"query": {query}}.Encode())
-		}
-		return each
-	}
-	unscoped := sync.OnceValue(func() []string { return forms("") })
-	return instantQuery{limits: within, forms: func(s scope) []string {
+	encode := func(query string) string { return url.Values{"query": {query}}.Encode() }
+	unscoped := sync.OnceValue(func() []string { return []string{encode(join(parts("")))} })
+	return instantQuery{limits: within, forms: func(s scope) (forms []string) {
 		if s == "" {
 			return unscoped()
 		}
-		return forms(s)
+		for _, query := range pack(parts(s)) {
+			forms = append(forms, encode(query))
+		}
+		return forms
 	}}
 }
 

@@ -57,8 +57,13 @@ func (r reservations) sidecars() string {
 	return fmt.Sprintf("(%s and on(%s)%s)", r.inits, perContainer, r.isSidecar())
 }
 
+// reserved has the kind "unseen" for a pod whose containers ask for nothing, unless it is known to be
+// BestEffort. Such a pod has resources of its own, for which kube-state-metrics has no series.
 func (r reservations) reserved() part {
-	return part{"reserved", fmt.Sprintf("max by(%[1]s)(sum by(%[1]s)(%s or %s) or %s)", perPod, r.app, r.sidecars(), r.inits)}
+	bestEffort := recent(r.selector("tenant_kube_pod_status_qos_class", JobTenantMetrics, `qos_class="BestEffort"`)) + "==1"
+	unseen := fmt.Sprintf(`label_replace(group by(namespace,pod)(%s unless on(namespace,pod)%s),"kind","unseen","","")`,
+		recent(r.phases(JobTenantMetrics, `phase="Running"`)), bestEffort)
+	return part{"reserved", fmt.Sprintf("max by(%[1]s)(sum by(%[1]s)(%s or %s) or %s) or on(namespace,pod)%s", perPod, r.app, r.sidecars(), r.inits, unseen)}
 }
 
 func (r reservations) overhead() part { return part{"overhead_requests", r.overheads} }
@@ -98,5 +103,6 @@ func (a *answer) readReserved(n *NamespaceUsage) {
 	n.CoresLimit = reserved("limits", "cpu")
 	n.MemoryBytesRequested = reserved("requests", "memory")
 	n.MemoryBytesLimit = reserved("limits", "memory")
-	n.InitOrder = a.namesIn("init_order")
+	n.Doubts[InitOrder] = a.namesIn("init_order")
+	n.Doubts[PodResources] = a.namesIn("reserved/unseen")
 }

@@ -47,8 +47,8 @@ func ReadUsage(ctx context.Context, target promresolver.Target) (Usage, error) {
 	return instant(ctx, target, usageQuery, (*answer).usage)
 }
 
-// A namespace has 2 series on pods, 5 on containers and up to 12 on what it reserves. A node has 8.
-var usageQuery = newInstantQuery(scope.usageParts, instantLimits(19, 8, 0))
+// A namespace has 2 series on pods, 6 on containers and up to 13 on what it reserves. A node has 8.
+var usageQuery = newInstantQuery(scope.usageParts, instantLimits(21, 8, 0))
 
 func (s scope) usageParts() []part {
 	capacity := s.selector("kube_node_status_capacity", JobKubeState, `resource=~"cpu|memory|pods"`)

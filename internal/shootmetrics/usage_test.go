@@ -3,6 +3,9 @@ package shootmetrics_test
 import (
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/url"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
@@ -128,4 +131,21 @@ func TestUsageListsADeadNodeWithoutNumbers(t *testing.T) {
 		}
 		assert.Equal(t, []string{"a: 1 4 2 of 4 16 110", "b: - - - of 4 16 110"}, nodes)
 	}
+}
+
+// Thanos would otherwise downsample, leave out a store that is down, or answer from its cache.
+func TestACentralStoreIsAskedForRawWholeAndFreshData(t *testing.T) {
+	t.Parallel()
+	_, target := usageTarget(t, usageShoot(), true)
+	var requests atomic.Int32
+	target.Client = observed{target.Client, func(request *http.Request, form url.Values) {
+		requests.Add(1)
+		assert.Equal(t, []string{"0s", "false", "no-store"},
+			[]string{form.Get("max_source_resolution"), form.Get("partial_response"), request.Header.Get("Cache-Control")})
+	}}
+	for name, read := range readings {
+		_, err := read(t.Context(), target)
+		require.NoError(t, err, name)
+	}
+	assert.GreaterOrEqual(t, int(requests.Load()), len(readings))
 }

@@ -16,9 +16,9 @@ type Prometheus struct{ Resolver *promresolver.Resolver }
 // WhyNotAsked returns ErrHibernated, ErrNotMonitored or nil.
 func WhyNotAsked(shoot garden.Shoot) error {
 	switch {
-	case shoot.Hibernated || shoot.Hibernating:
+	case shoot.Asleep():
 		return ErrHibernated
-	case shoot.Testing:
+	case !shoot.Monitored():
 		return ErrNotMonitored
 	}
 	return nil
@@ -39,7 +39,7 @@ func (p Prometheus) Inventory(ctx context.Context, cluster Cluster) (shootmetric
 		return shootmetrics.Inventory{}, err
 	}
 	inventory, err := shootmetrics.ReadInventory(ctx, target)
-	return inventory, FailureOf(target, err)
+	return inventory, unlessFallingAsleep(target, err)
 }
 
 // Usage implements Reader.
@@ -49,7 +49,7 @@ func (p Prometheus) Usage(ctx context.Context, cluster Cluster) (shootmetrics.Us
 		return shootmetrics.Usage{}, err
 	}
 	usage, err := shootmetrics.ReadUsage(ctx, target)
-	return usage, FailureOf(target, err)
+	return usage, unlessFallingAsleep(target, err)
 }
 
 // History implements Reader.
@@ -68,6 +68,9 @@ func (p Prometheus) History(ctx context.Context, cluster Cluster, namespaces []s
 	if err == nil && len(moments) == 0 && onlyThePast {
 		return nil, ErrHibernated
 	}
+	if len(moments) == 0 && !target.Central {
+		return nil, unlessFallingAsleep(target, err)
+	}
 	return moments, FailureOf(target, err)
 }
 
@@ -82,6 +85,14 @@ func FailureOf(target promresolver.Target, err error) error {
 		return centralError{err}
 	}
 	return err
+}
+
+// unlessFallingAsleep is FailureOf for a request about the present. Gardener stops Prometheus before it says that a Shoot is hibernated.
+func unlessFallingAsleep(target promresolver.Target, err error) error {
+	if err != nil && target.Shoot.FallingAsleep {
+		return ErrHibernated
+	}
+	return FailureOf(target, err)
 }
 
 // Advice says what to do about an error of a Reader.

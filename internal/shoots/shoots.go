@@ -15,7 +15,7 @@ import (
 
 // The reasons why a shoot is not asked. Neither is a failure.
 var (
-	ErrHibernated   = errors.New("the shoot is hibernated or on its way there, so its Prometheus is not asked")
+	ErrHibernated   = errors.New("the shoot is hibernated, or nearly so, and its Prometheus sleeps with it")
 	ErrNotMonitored = errors.New("the shoot is not monitored: its purpose is testing, for which Gardener runs no Prometheus")
 )
 

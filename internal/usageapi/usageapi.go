@@ -87,6 +87,11 @@ func Row(u history.Usage) *usagev1.Usage {
 		row.CoreHours = new(total.CoreHours())
 		row.MemoryGibHours = new(total.MemoryGiBHours())
 	}
+	if apart := u.Unmanaged; apart.Nodes > 0 {
+		row.UnmanagedNodeHours = new(apart.NodeHours())
+		row.UnmanagedCoreHours = new(apart.CoreHours())
+		row.UnmanagedMemoryGibHours = new(apart.MemoryGiBHours())
+	}
 	for _, m := range u.Machines {
 		row.MachineTypes = append(row.MachineTypes, &usagev1.MachineTypeUsage{
 			MachineType: &m.Type, NodeHours: new(m.NodeHours()), CoreHours: new(m.CoreHours()), MemoryGibHours: new(m.MemoryGiBHours()),

@@ -104,6 +104,7 @@ func (p *planner) whyNotRun(version int64) string {
 	onlyFor := map[int64]fleet.Source{
 		migrations.HostTables:      fleet.Fundament,
 		migrations.FundamentSource: fleet.Fundament,
+		migrations.FundamentPools:  fleet.Fundament,
 		migrations.GardenerSource:  fleet.Gardener,
 	}
 	switch source, particular := onlyFor[version]; {

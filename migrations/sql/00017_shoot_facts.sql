@@ -21,19 +21,6 @@ CREATE OR REPLACE VIEW fleetview.cluster_marks WITH (security_invoker = true) AS
 SELECT c.id, (c.status = 'deleting' OR (g.facts ? 'deletion_mark' OR (g.facts -> 'hibernating')::boolean) IS TRUE)::boolean AS marked
 FROM fleetview.clusters c LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid;
 
-DO $$
-BEGIN
-    IF fleetview.fleet_source() = 'fundament' THEN
-        CREATE OR REPLACE FUNCTION fleetview.tenant_clusters() RETURNS SETOF fleetview.tenant_cluster_row
-            LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off SET jit = off
-            AS $body$
-        SELECT c.*, s.facts ->> 'region', s.facts ->> 'kubernetes_version', (s.facts -> 'hibernated')::boolean IS TRUE, (s.facts -> 'healthy')::boolean
-        FROM fleetview.host_clusters(false, fleetview.current_organization_id()) c
-        LEFT JOIN fleetview.gardener_shoots s ON s.cluster_id = c.id AND s.deleted IS NULL AND NOT s.contested
-        $body$;
-    END IF;
-END $$;
-
 ALTER TABLE fleetview.gardener_shoots
     ALTER COLUMN facts SET NOT NULL,
     ALTER COLUMN memory SET NOT NULL,
@@ -46,10 +33,6 @@ ALTER TABLE fleetview.gardener_shoots
 ALTER TABLE fleetview.loads ADD COLUMN idle_mebibytes bigint;
 UPDATE fleetview.loads SET idle_mebibytes = greatest(0, capacity_mebibytes - peak_mebibytes) WHERE idle_millicores IS NOT NULL;
 CREATE OR REPLACE VIEW fleetview.load_states WITH (security_invoker = true) AS SELECT * FROM fleetview.loads WHERE expires > now();
-
-UPDATE fleetview.forced_upgrades
-SET later = (SELECT jsonb_agg(step || jsonb_build_object('due', coalesce(step -> 'expires', step -> 'window_start'))) FROM jsonb_array_elements(later) AS step)
-WHERE jsonb_typeof(later) = 'array';
 
 -- How far back any command may yet read.
 ALTER TABLE fleetview.history_status ADD COLUMN reach_hours integer;

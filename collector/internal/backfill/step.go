@@ -180,7 +180,7 @@ func (s *step) meet(obstacle error, turn *backlog, past shootmetrics.Past) {
 		s.abandon(s.plan)
 		return
 	// The cluster is read again when it wakes or becomes ready.
-	case errors.Is(obstacle, shoots.ErrHibernated), kind == fleet.FailureNoShoot, shoot.Creating, shoot.Hibernating && !past.Target.Central:
+	case errors.Is(obstacle, shoots.ErrHibernated), kind == fleet.FailureNoShoot, shoot.Creating, shoot.FallingAsleep && !past.Target.Central:
 		s.unseen = kind == fleet.FailureNoShoot
 		turn.Failures = 0
 		s.wait(turn, time.Hour)
@@ -213,10 +213,10 @@ func (b *Backfiller) target(ctx context.Context, p *plan) (target promresolver.T
 	}
 	p.TechnicalID = target.Shoot.TechnicalID
 	switch {
-	case target.Shoot.Testing:
+	case !target.Shoot.Monitored():
 		err = shoots.ErrNotMonitored
 	// A shoot's own Prometheus is the last to fall asleep. A central store has its past even then.
-	case target.Shoot.Hibernated && !target.Central:
+	case target.Shoot.Asleep() && !target.Central:
 		err = shoots.ErrHibernated
 	}
 	return target, until, err

@@ -134,7 +134,20 @@ func (t *syncTx) putSeeds(ctx context.Context, view gardenconn.View) error {
 		view.Readings[fleet.ResourceSeeds] = gardenconn.ReadingOf(err)
 		return nil
 	}
-	return t.tx.PutSeeds(ctx, seeds)
+	before, err := t.tx.Seeds(ctx)
+	if err != nil {
+		return err
+	}
+	var events []fleet.Event
+	for name, seed := range seeds {
+		seed.Remember(before[name])
+		seeds[name] = seed
+		events = append(events, fleet.SeedEvents(before[name], seed)...)
+	}
+	if err := t.tx.PutSeeds(ctx, seeds); err != nil {
+		return err
+	}
+	return t.tx.AddEvents(ctx, events...)
 }
 
 // lossLasts is how long most clusters must be missing until that is believed, unless their deletion was announced.

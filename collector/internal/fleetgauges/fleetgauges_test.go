@@ -60,7 +60,7 @@ func TestTheGaugesAreTheStaffsTotals(t *testing.T) {
 		assert.Subset(t, got, map[string]float64{
 			"organizations": 4, "projects": 6, "namespaces": 6,
 			"clusters/running": 7, "clusters/hibernated": 1, "clusters/upgrading": 0, "version_clusters/1.32.9": 3, "version_clusters/unknown": 6,
-			"attention_clusters": 3, "counted_clusters": 9, "stale_clusters": 3, "unmeasured_clusters": 2,
+			"attention_clusters": 3, "counted_clusters": 9, "stale_clusters": 3, "unmeasured_clusters": 3,
 			"failing_clusters/unreachable": 2, "failing_clusters/tls": 1, "failing_clusters/timeout": 0,
 			"seed_counted_clusters/gcp-us1": 2, "seed_failing_clusters/gcp-us1": 2, "seed_failing_clusters/aws-eu1": 0, "seed_failing_clusters/unknown": 1,
 			"nodes": 40, "ready_nodes": 38, "pods": 680, "exact_pods": 460, "allocatable_pods": 40 * sample.NodePods,

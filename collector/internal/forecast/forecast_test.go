@@ -50,21 +50,19 @@ func shootWith(t testing.TB, version string, edit func(*gardener.Shoot)) fleet.S
 func describe(upgrades []fleet.ForcedUpgrade) string {
 	var lines []string
 	for _, u := range upgrades {
-		for _, s := range append([]fleet.UpgradeStep{u.UpgradeStep}, u.Later...) {
-			line := fmt.Sprintf("%s %s>%s", strings.TrimSpace(u.Worker+" "+u.Image), s.From, s.To)
-			if s.WindowStart != nil {
-				line += s.WindowStart.Format(" Jan 2 15:04-") + s.WindowEnd.Format("15:04")
-			}
-			for _, note := range []struct {
-				text  string
-				holds bool
-			}{{" minor", s.Minor}, {" undated", s.Expires == nil}, {" obstacle", s.Obstacle != ""}} {
-				if note.holds {
-					line += note.text
-				}
-			}
-			lines = append(lines, strings.TrimSpace(line))
+		line := fmt.Sprintf("%s %s>%s", strings.TrimSpace(u.Worker+" "+u.Image), u.From, u.To)
+		if u.WindowStart != nil {
+			line += u.WindowStart.Format(" Jan 2 15:04-") + u.WindowEnd.Format("15:04")
 		}
+		for _, note := range []struct {
+			text  string
+			holds bool
+		}{{" minor", u.Minor}, {" undated", u.Expires == nil}, {" obstacle", u.Obstacle != ""}} {
+			if note.holds {
+				line += note.text
+			}
+		}
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return strings.Join(lines, "; ")
 }
@@ -109,6 +107,39 @@ func TestPredict(t *testing.T) {
 		shoot := shootWith(t, c.version, c.edit)
 		assert.Equal(t, c.want, describe(profile().Predict(shoot, now)), name)
 	}
+}
+
+func TestTheForecastEndsWithAMaintenanceThatTheGardenRefuses(t *testing.T) {
+	version, never := landscape.Version, time.Time{}
+	spec := landscape.Profile([]gardener.ExpirableVersion{
+		version("1.30.0", never), version("1.33.0", march(2, 0, 0)), version("1.33.1", march(5, 0, 0)), version("1.34.0", march(9, 0, 0)), version("1.35.0", never),
+	}, []gardener.ExpirableVersion{version("1.0.0", never), version("2.0.0", never)})
+	spec.MachineImages[0].Versions[0].KubeletVersionConstraint = new("< 1.34")
+	const patch = "1.33.0>1.33.1 Mar 2 22:00-22:45; "
+	const refused = patch + "1.33.1>1.34.0 Mar 5 22:00-22:45 minor obstacle"
+
+	for name, c := range map[string]struct{ image, kubelet, want, obstacle string }{
+		"nothing in the way":       {"2.0.0", "", patch + "1.33.1>1.34.0 Mar 5 22:00-22:45 minor; 1.34.0>1.35.0 Mar 9 22:00-22:45 minor", ""},
+		"the image's constraint":   {"1.0.0", "", refused, "the image gardenlinux:1.0.0 does not support Kubernetes 1.34.0"},
+		"a pool that stays behind": {"1.0.0", "1.30.0", refused, "a pool on 1.30.0 would be over 3 minor versions behind 1.34.0"},
+	} {
+		shoot := shootWith(t, "1.33.0", func(s *gardener.Shoot) {
+			s.Spec.Provider.Workers[0].Machine.Image.Version = &c.image
+			s.Spec.Provider.Workers[0].Kubernetes = &gardener.WorkerKubernetes{Version: fleet.OrNil(c.kubelet)}
+		})
+		upgrades := forecast.NewProfile(spec).Predict(shoot, now)
+		assert.Equal(t, c.want, describe(upgrades), name)
+		assert.Contains(t, upgrades[len(upgrades)-1].Obstacle, c.obstacle, name)
+	}
+}
+
+func TestNoStepIsDueBeforeTheOneThatLeadsToIt(t *testing.T) {
+	version := landscape.Version
+	spec := landscape.Profile([]gardener.ExpirableVersion{version("1.33.0", march(20, 0, 0)), version("1.34.0", march(3, 0, 0)), version("1.35.0", time.Time{})},
+		[]gardener.ExpirableVersion{version("2.0.0", time.Time{})})
+	upgrades := forecast.NewProfile(spec).Predict(shootWith(t, "1.33.0", func(*gardener.Shoot) {}), now)
+	require.Equal(t, "1.33.0>1.34.0 Mar 20 22:00-22:45 minor; 1.34.0>1.35.0 Mar 21 22:00-22:45 minor", describe(upgrades))
+	assert.Equal(t, march(20, 0, 0), *upgrades[1].Due)
 }
 
 func TestAProfileTooLargeToPlayThroughIsAnObstacle(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Profile is a cloud profile over time. It remembers its decisions, of which a fleet needs few. It is not safe for concurrent use.
@@ -20,6 +22,8 @@ type Profile struct {
 	// dates are when some version enters a new stage, in order. periods has the rules before the first, and after each.
 	dates   []time.Time
 	periods []*rules
+	// kubelets has the versions that an image supports, by its name:version, if it limits them.
+	kubelets map[string]*semver.Constraints
 }
 
 // maxDatesTimesVersions bounds the work that one profile can cause.
@@ -47,16 +51,25 @@ func NewProfile(spec gardener.CloudProfileSpec) *Profile {
 	if len(spec.Kubernetes.Versions) == 0 {
 		p.fault = "Its cloud profile lists no Kubernetes version. Gardener may not have filled it in yet."
 	}
-	for _, image := range spec.MachineImages {
+	p.readKubeletConstraints()
+	return p
+}
+
+func (p *Profile) readKubeletConstraints() {
+	p.kubelets = map[string]*semver.Constraints{}
+	for _, image := range p.spec.MachineImages {
 		for _, version := range image.Versions {
-			if constraint := version.KubeletVersionConstraint; constraint != nil {
-				if _, err := semver.NewConstraint(*constraint); err != nil {
-					p.fault = fmt.Sprintf("Its cloud profile has the kubelet constraint %.80q, which cannot be read.", *constraint)
-				}
+			written := version.KubeletVersionConstraint
+			if written == nil {
+				continue
 			}
+			constraint, err := semver.NewConstraint(*written)
+			if err != nil {
+				p.fault = fmt.Sprintf("Its cloud profile has the kubelet constraint %.80q, which cannot be read.", *written)
+			}
+			p.kubelets[fleet.WorkerPool{Image: image.Name, ImageVersion: version.Version}.FullImage()] = constraint
 		}
 	}
-	return p
 }
 
 // faultIn guards the helpers, some of which panic on what is no version.

@@ -89,9 +89,8 @@ func TestAShootThatIsNotAskedKeepsItsNumbersAndLosesItsError(t *testing.T) {
 		change func(*landscape.Shoot)
 		want   inventory.Outcome
 	}{
-		"hibernated":                  {func(s *landscape.Shoot) { s.Hibernated = true }, inventory.Hibernated},
-		"on its way into hibernation": {func(s *landscape.Shoot) { s.Hibernating = true }, inventory.Hibernated},
-		"for testing":                 {func(s *landscape.Shoot) { s.Testing = true }, inventory.NotMonitored},
+		"hibernated":  {func(s *landscape.Shoot) { s.Hibernated = true }, inventory.Hibernated},
+		"for testing": {func(s *landscape.Shoot) { s.Testing = true }, inventory.NotMonitored},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

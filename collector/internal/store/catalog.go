@@ -69,8 +69,16 @@ func (s *Store) Pools(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]
 	rows, err := s.queries.NodePoolListByClusters(ctx, clusters)
 	pools := map[uuid.UUID][]fleet.Pool{}
 	for _, p := range rows {
-		pool := fleet.Pool{ID: p.ID, Name: p.Name, Worker: p.Worker, MachineType: p.MachineType, AutoscaleMin: p.AutoscaleMin, AutoscaleMax: p.AutoscaleMax}
-		pools[p.ClusterID] = append(pools[p.ClusterID], pool)
+		pools[p.ClusterID] = append(pools[p.ClusterID], fleet.Pool{
+			ID:            p.ID,
+			Name:          p.Name,
+			Worker:        p.Worker,
+			MachineType:   p.MachineType,
+			AutoscaleMin:  p.AutoscaleMin,
+			AutoscaleMax:  p.AutoscaleMax,
+			Status:        p.Status,
+			StatusMessage: p.StatusMessage,
+		})
 	}
 	return pools, failed("read the catalog's pools", err)
 }
@@ -80,17 +88,13 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 	rows := make([]db.ClusterUpsertParams, len(clusters))
 	ids := make([]uuid.UUID, len(clusters))
 	for i, c := range clusters {
-		var syncError *string
-		if c.FailedSync != nil {
-			syncError = &c.FailedSync.Error
-		}
 		size := contents[c.ID].Size()
 		ids[i] = c.ID
 		rows[i] = db.ClusterUpsertParams{
 			ID: c.ID, OrganizationID: c.OrganizationID, Name: c.Name, Region: c.Region, RequestedVersion: c.RequestedVersion,
 			System: c.System, Live: c.Live, Created: c.Created, Deleted: c.Deleted,
 			Status: string(c.Status), StatusMessage: c.StatusMessage, NeedsAttention: c.NeedsAttention(), NeedsAttentionSince: c.NeedsAttentionSince,
-			Cause: fleet.OrNil(string(c.Cause)), CauseDetail: fleet.OrNil(c.Detail), Muted: c.Muted, SyncError: syncError,
+			Cause: fleet.OrNil(string(c.Cause)), CauseDetail: fleet.OrNil(c.Detail), CauseSince: c.CauseSince, Muted: c.Muted, SyncError: c.SyncError,
 			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
 			Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince,
 			Ready: c.Ready, Updating: c.Updating, SyncEvent: fleet.OrNil(c.SyncEvent), SyncStatus: fleet.OrNil(c.SyncStatus), Changed: c.Changed,
@@ -118,6 +122,8 @@ func (s *Store) putContents(ctx context.Context, clusters []uuid.UUID, contents 
 			pools.MachineTypes = append(pools.MachineTypes, fleet.OrZero(p.MachineType))
 			pools.Minimums = append(pools.Minimums, p.AutoscaleMin)
 			pools.Maximums = append(pools.Maximums, p.AutoscaleMax)
+			pools.Statuses = append(pools.Statuses, p.Status)
+			pools.StatusMessages = append(pools.StatusMessages, p.StatusMessage)
 		}
 		for _, p := range contents[cluster].Projects {
 			projects.Ids = append(projects.Ids, p.ID)

@@ -23,6 +23,7 @@ func (s *Store) AddEvents(ctx context.Context, events ...fleet.Event) error {
 		r.Froms = append(r.Froms, text.Line(e.From, fleet.MaxDescription))
 		r.Tos = append(r.Tos, text.Line(e.To, fleet.MaxDescription))
 		r.Messages = append(r.Messages, text.Line(e.Message, fleet.MaxDescription))
+		r.Seeds = append(r.Seeds, e.Seed)
 		r.SourceIds = append(r.SourceIds, idText(e.SourceID))
 	}
 	return failed("write events", s.queries.EventAdd(ctx, r))

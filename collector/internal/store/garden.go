@@ -24,7 +24,13 @@ func (s *Store) HasSeeds(ctx context.Context, seeds map[string]fleet.Seed) (bool
 func (s *Store) PutSeeds(ctx context.Context, seeds map[string]fleet.Seed) error {
 	err := s.queries.SeedDeleteAll(ctx)
 	for _, seed := range seeds {
-		err = cmp.Or(err, s.queries.SeedAdd(ctx, db.SeedAddParams{Name: seed.Name, Provider: seed.Provider, Region: seed.Region, Conditions: jsonText(seed.Conditions)}))
+		err = cmp.Or(err, s.queries.SeedAdd(ctx, db.SeedAddParams{
+			Name:       seed.Name,
+			Provider:   seed.Provider,
+			Region:     seed.Region,
+			Conditions: jsonText(seed.Conditions),
+			Faults:     jsonText(seed.Faults),
+		}))
 	}
 	return failed("store the seeds", err)
 }
@@ -61,11 +67,12 @@ func (s *Store) PutUpgrades(ctx context.Context, byCluster map[uuid.UUID][]fleet
 	var rows []db.UpgradeAddParams
 	for id, upgrades := range byCluster {
 		ids = append(ids, id)
+		digestOfAll := digest(upgrades)
 		for _, u := range upgrades {
 			rows = append(rows, db.UpgradeAddParams{
 				ClusterID: id, Component: string(u.Component), Worker: u.Worker, Image: u.Image, FromVersion: u.From, ToVersion: fleet.OrNil(u.To),
 				Expires: u.Expires, WindowStart: u.WindowStart, WindowEnd: u.WindowEnd, Minor: u.Minor, Obstacle: fleet.OrNil(u.Obstacle),
-				Due: u.Due, MinorDue: u.NextMinor().Due, ObstacleDue: u.NextObstructed().Due, Digest: digest(upgrades), Later: jsonText(u.Later),
+				Step: u.Step, Due: u.Due, Digest: digestOfAll,
 			})
 		}
 	}

@@ -8,7 +8,7 @@ imagePullSecrets: []
 # The image that runs for each shoot.
 kubeStateMetricsImage: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.20.0
 # The most series that tenant-metrics may store for a shoot, and tenant-cadvisor for a node.
-sampleLimit: 100000
+sampleLimit: 115000
 nodeSampleLimit: 5000
 # The memory limit of each shoot's exporter, and the most that its VPA may request.
 exporterMemoryLimit: 1Gi

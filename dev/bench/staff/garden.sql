@@ -16,8 +16,8 @@ SELECT now() - random() * interval '80 days', 'status', id, organization_id, 'ru
 FROM fleetview.clusters, generate_series(1, 20);
 
 INSERT INTO fleetview.forced_upgrades (
-    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, later, due, minor_due, digest)
-SELECT id, component, worker, '', '1.33.4', '1.34.1', due, due, due, true, 'null', due, due, 0
+    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, due, digest)
+SELECT id, component, worker, '', '1.33.4', '1.34.1', due, due, due, true, due, 0
 FROM (SELECT id, now() + random() * interval '200 days' AS due FROM fleetview.clusters) AS c,
      (VALUES ('kubernetes', ''), ('machine-image', 'a')) AS parts (component, worker);
 

@@ -43,7 +43,7 @@ func addNode(s *shootseries.Scene, life span) string {
 }
 
 func addDaemon(s *shootseries.Scene, node string, life span) {
-	s.Pods = append(s.Pods, shootseries.Pod{Namespace: "kube-system", Name: "proxy-" + node, Node: node, Life: life, Spec: corev1.PodSpec{HostNetwork: true}})
+	s.Pods = append(s.Pods, shootseries.Pod{Namespace: "kube-system", Name: "proxy-" + node, Node: node, Life: life, MemoryBytes: 1 << 20, Spec: corev1.PodSpec{HostNetwork: true}})
 }
 
 // addPods adds web pods that each use 0.5 cores, 1 GiB and 10 MB/s, and request 0.25 cores. It returns the last.

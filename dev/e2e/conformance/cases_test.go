@@ -56,7 +56,7 @@ var cases = []testCase{
 	{name: "every exporter runs twice", change: func(s *shootseries.Scene) { s.Doubled = true },
 		want: values{"nodes": 2, "allocatable": 8, "pods": 2, "web requests": 0.25}, steady: values{"cores": 2, "memory": 8 * gib, "web pods": 1}},
 	{name: "stock Gardener", change: func(s *shootseries.Scene) { s.Lacks = []string{"tenant-metrics", "tenant-cadvisor"} }, ours: "absent",
-		want: values{"pods": 2}, steady: values{"cores": 2, "receive": 10e6},
+		want: values{"pods": 2}, steady: values{"cores": 2},
 		flagged: "pods, web cores, web limits, web memory, web memory requests, web pods, web receive, web requests, web transmit"},
 	{name: "the last node has gone", change: func(s *shootseries.Scene) {
 		s.Nodes[0].Life, s.Nodes[1].Life, s.Pods[0].Life, s.Pods[1].Life = until(9*minute), until(9*minute), until(9*minute), until(9*minute)
@@ -121,8 +121,14 @@ var cases = []testCase{
 		addPods(s, 10, "node-0", until(9*minute))
 	}},
 	{name: "the API server is down", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *shootseries.Scene) { s.APIServerDown = since(5 * minute) }},
-	{name: "its probe fails", stock: cutOff, ours: cutOff, flagged: neither, change: func(s *shootseries.Scene) { s.ProbeFails = since(5 * minute) }},
-	{name: "its probe has failed twice", change: func(s *shootseries.Scene) { s.ProbeFails = since(2 * minute) }},
+	{name: "it has failed twice", change: func(s *shootseries.Scene) { s.APIServerDown = since(2 * minute) }},
+	{name: "only its probe fails", change: func(s *shootseries.Scene) { s.ProbeFails = shootseries.Always }, want: values{"nodes": 2}, steady: values{"pods": 2}},
+	{name: "that, where only kubelets are scraped through it", want: values{"nodes": 2}, steady: values{"pods": 2},
+		change: func(s *shootseries.Scene) { s.ProbeFails, s.Lacks = shootseries.Always, []string{"kube-apiserver"} }},
+	{name: "that, where nothing else vouches for it", stock: cutOff, ours: cutOff, flagged: neither,
+		change: func(s *shootseries.Scene) {
+			s.ProbeFails, s.Lacks = since(5*minute), []string{"kube-apiserver", "kube-kubelet"}
+		}},
 	{name: "a node and 8 pods come each minute", want: values{"nodes": 14, "pods": 98}, change: func(s *shootseries.Scene) {
 		s.Seed = 1
 		for ago := 3 * minute; ago < 15*minute; ago += minute {
@@ -159,6 +165,12 @@ var cases = []testCase{
 		change: func(s *shootseries.Scene) {
 			s.Pods[1].Spec.Overhead, s.Pods[1].Spec.Containers[0].Resources.Limits = amounts(100), nil
 		}},
+	{name: "only pod-level resources", flagged: webReserved, change: func(s *shootseries.Scene) {
+		s.Pods[1].Spec.Resources, s.Pods[1].Spec.Containers[0].Resources = &corev1.ResourceRequirements{Requests: amounts(500)}, corev1.ResourceRequirements{}
+	}},
+	{name: "no resources at all", change: func(s *shootseries.Scene) { s.Pods[1].Spec.Containers = nil }, want: values{"web requests": 0}},
+	{name: "that, with the second release's extension", change: func(s *shootseries.Scene) { s.Pods[1].Spec.Containers, s.SecondExtension = nil, true },
+		flagged: "web limits, web memory requests, web receive, web requests, web transmit"},
 	{name: "a finished pod", change: func(s *shootseries.Scene) { addPods(s, 1, "node-0", shootseries.Always).Finished = 5 * minute }, want: values{"pods": 2, "web requests": 0.25}},
 	{name: "the first release's extension", change: func(s *shootseries.Scene) { withInit(sidecar("proxy", 1000))(s); s.OldExtension = true },
 		want: values{"web requests": 0.25, "web receive": 10e6}, steady: values{"pods": 2, "web cores": 0.5},
@@ -172,9 +184,22 @@ var cases = []testCase{
 		pod.Name, pod.Spec.Containers[0].Name = s.Pods[1].Name, "renamed"
 	}},
 
+	// What Gardener's own jobs drop.
+	{name: "a gVisor pod beside another", change: func(s *shootseries.Scene) { addPods(s, 1, "node-0", shootseries.Always).Sandboxed = true },
+		want: values{"web cores": 1, "web memory": 2 * gib}, steady: values{"web cores": 1, "web memory": 2 * gib}},
+	{name: "a gVisor pod with the second release's extension", flagged: webUse, change: func(s *shootseries.Scene) {
+		addPods(s, 1, "node-0", shootseries.Always).Sandboxed, s.SecondExtension = true, true
+	}},
+	{name: "half of the traffic is on eth1 and net1", change: twoInterfaces, want: values{"web receive": 10e6}, steady: values{"receive": 10e6, "web receive": 10e6}},
+	{name: "eth1 with the second release's extension", change: func(s *shootseries.Scene) { twoInterfaces(s); s.SecondExtension = true }, flagged: "web receive, web transmit"},
+	{name: "eth1 without the job tenant-cadvisor", change: func(s *shootseries.Scene) { twoInterfaces(s); s.Lacks = []string{"tenant-cadvisor"} }, flagged: webUse},
+	{name: "no eth0, and no such job", flagged: webUse, steady: values{"receive": 10e6}, change: func(s *shootseries.Scene) {
+		s.Nodes[0].Interfaces, s.Nodes[1].Interfaces, s.Lacks = values{"ens5": 1}, values{"ens5": 0.5, "ens6": 0.5}, []string{"tenant-cadvisor"}
+	}},
+
 	// Traffic and rates.
-	{name: "eth0 has a virtual function", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = []string{"eth0", "enP7s1"} }, steady: values{"receive": 10e6}},
-	{name: "such a name is the only one", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = []string{"enP7s1"} }, steady: values{"receive": 10e6}},
+	{name: "eth0 has a virtual function", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = values{"eth0": 1, "enP7s1": 1} }, steady: values{"receive": 10e6}},
+	{name: "such a name is the only one", change: func(s *shootseries.Scene) { s.Nodes[1].Interfaces = values{"enP7s1": 1} }, steady: values{"receive": 10e6}},
 	{name: "pods come onto the host's network", steady: values{"web receive": 10e6}, change: func(s *shootseries.Scene) {
 		s.Seed = 2
 		for ago := 4 * minute; ago < 20*minute; ago += 70 * second {
@@ -205,6 +230,10 @@ var cases = []testCase{
 	{name: "a container restarts", change: func(s *shootseries.Scene) { s.Pods[1].Restarted = 10 * minute }, steady: values{"web cores": 0.5, "web memory": gib}},
 	{name: "a counter goes back to 0", change: func(s *shootseries.Scene) { s.Pods[1].Restarted, s.Pods[1].SameSeries = 3*minute, true }, want: values{"web cores": 0.5}},
 	{name: "a node reboots", change: func(s *shootseries.Scene) { s.Nodes[0].Rebooted = 3 * minute }, want: values{"cores": 1}, flagged: "cores"},
+}
+
+func twoInterfaces(s *shootseries.Scene) {
+	s.Nodes[1].Interfaces, s.Pods[1].Multihomed = values{"eth0": 0.5, "eth1": 0.5, "bond0": 1}, true
 }
 
 func endedInRestart(s *shootseries.Scene) {

@@ -92,6 +92,7 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 		{"with a gap shorter than the lookback", func(s *shootseries.Scene) { s.Restart = span{Since: 64 * minute, Until: 60 * minute} }, [2]int64{3, 3}},
 		{"with Prometheus down", func(s *shootseries.Scene) { s.Restart = outage }, [2]int64{19, 19}},
 		{"with doubled exporters down", func(s *shootseries.Scene) { s.Doubled, s.Down = true, spans{ksm: outage} }, [2]int64{19, 20}},
+		{"with a probe that never succeeds", func(s *shootseries.Scene) { s.ProbeFails = shootseries.Always }, [2]int64{}},
 		{"with the API server down", func(s *shootseries.Scene) { s.APIServerDown, s.Frozen = outage, spans{ksm: outage} }, [2]int64{16, 19}},
 	}
 	const seeds = 3
@@ -121,7 +122,7 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 			assert.Equal(t, 2*sum.Measured, steady.Nodes, c.name)
 			assert.Equal(t, history.Amounts{Millicores: burst.Nodes * shootseries.NodeCores * 1000, Mebibytes: burst.Nodes * shootseries.NodeMemory >> 20}, burst.Amounts, c.name)
 			if l.Lacks != nil {
-				assert.Equal(t, history.Figures{Machines: sum.Machines}, sum.Figures, "all else is unknown")
+				assert.Equal(t, history.Details{}, sum.Details, "all else is unknown")
 				continue
 			}
 			assert.InDelta(t, 3000, sum.Use.Peak.Millicores, 30, c.name)
@@ -129,6 +130,76 @@ func TestANodeThatLivedNinetyMinutesGivesNinetyNodeMinutes(t *testing.T) {
 			assert.InDelta(t, sum.Measured, sum.Use.Minutes, 6, c.name)
 			assert.Equal(t, []int64{3 * shootseries.NodeMemoryUsed >> 20, 250, 2}, []int64{sum.Use.Peak.Mebibytes, sum.Requests.Peak.Millicores, sum.Pods.Peak}, c.name)
 			assert.Equal(t, fleet.PodsFromTenantMetrics, sum.Pods.Source, c.name)
+		}
+	})
+}
+
+func TestABillCountsMachines(t *testing.T) {
+	const cores = shootseries.NodeCores
+	virtual := func(size float64) func(*shootseries.Scene) {
+		return func(s *shootseries.Scene) {
+			s.Nodes = append(s.Nodes, shootseries.Node{Name: "virtual", Size: size, Life: shootseries.Always})
+		}
+	}
+	replaced := func(first, second float64) func(*shootseries.Scene) {
+		return func(s *shootseries.Scene) {
+			s.Nodes = append(s.Nodes,
+				shootseries.Node{Name: "reused", Pool: "a", MachineType: "first", Size: first, Life: until(30 * minute)},
+				shootseries.Node{Name: "reused", Pool: "a", MachineType: "second", Size: second, Life: since(30 * minute)})
+		}
+	}
+	// A bill has the minutes of nodes and of cores, by type.
+	type bill = map[string][2]int64
+	usual := [2]int64{240, 240 * cores}
+	cases := []struct {
+		name   string
+		change func(*shootseries.Scene)
+		want   bill
+	}{
+		{"a virtual node of 10,000 cores", virtual(2500), bill{"large": usual, "unmanaged": {120, 120 * 10_000}}},
+		{"one that cannot be true", virtual(1e12), bill{"large": usual, "unmanaged": {120, 120 * (4 << 20)}}},
+		{"one that outlasts the machines", func(s *shootseries.Scene) {
+			virtual(2500)(s)
+			s.Nodes[0].Life, s.Nodes[1].Life, s.Pods = until(30*minute), until(30*minute), nil
+		}, bill{"large": {180, 180 * cores}, "unmanaged": {120, 120 * 10_000}}},
+		{"a store that drops the pool's label", func(s *shootseries.Scene) { s.Nodes[0].Pool, s.Nodes[1].Pool = "", "" }, bill{"large": usual}},
+		{"a store that drops all labels", func(s *shootseries.Scene) { s.Lacks = []string{"kube_node_labels"} }, bill{"unknown": usual}},
+		{"a larger node takes a name", replaced(1, 4), bill{"large": usual, "first": {90, 90 * cores}, "second": {30, 120 * cores}}},
+		{"a smaller one does", replaced(4, 1), bill{"large": usual, "first": {90, 360 * cores}, "second": {30, 30 * cores}}},
+		{"a node with GPUs", func(s *shootseries.Scene) { s.Nodes[0].GPUs = 2 }, bill{"large": usual}},
+	}
+	const seeds = 4
+	var scenes []shootseries.Scene
+	for _, c := range cases {
+		for seed := range uint64(seeds) {
+			s := small()
+			s.Length, s.Seed, s.Doubled = 130*minute, seed, seed%2 == 1
+			c.change(&s)
+			scenes = append(scenes, s)
+		}
+	}
+
+	onEachStore(t, scenes, func(t *testing.T, all []loaded) {
+		for i, l := range all {
+			c, end := cases[i/seeds], l.end.Truncate(time.Minute)
+			what := fmt.Sprintf("%s, seed %d", c.name, l.Seed)
+			sum := readAll(t, l, history.Span{Start: end.Add(-2 * time.Hour), End: end}, 1)
+			require.EqualValues(t, 120, sum.Measured, what)
+			billed := history.AllMachines(sum.Machines)
+			assert.Equal(t, billed.Millicores/1000/cores*shootseries.NodePodSlots, sum.PodSlots, what)
+			assert.EqualValues(t, 120*l.Nodes[0].GPUs, sum.Accelerators, what)
+
+			rows := sum.Machines
+			if sum.Unmanaged.Nodes > 0 {
+				rows = append(rows, history.Machines{Type: "unmanaged", Nodes: sum.Unmanaged.Nodes, Amounts: sum.Unmanaged.Amounts})
+			}
+			require.Len(t, rows, len(c.want), what)
+			for _, row := range rows {
+				want := c.want[row.Type]
+				// The scene does not end on a whole minute, so each node may gain or lose one.
+				assert.InDelta(t, want[0], row.Nodes, float64(1+want[0]/121), "%s: %s", what, row.Type)
+				assert.Equal(t, want[1]/want[0]*1000*row.Nodes, row.Millicores, "%s: %s", what, row.Type)
+			}
 		}
 	})
 }

@@ -51,7 +51,7 @@ func (l loaded) now(t *testing.T, ago time.Duration) (reading, shootmetrics.Jobs
 	require.NoError(t, err)
 	web := usage.In("web")
 	reserved := func(value *float64) number {
-		return number{value: value, lowerBound: web.Gaps.InitOrder || web.Gaps.OldExtension}
+		return number{value: value, lowerBound: web.Gaps.Doubted[shootmetrics.InitOrder] || web.Gaps.Doubted[shootmetrics.PodResources] || web.Gaps.OldExtension}
 	}
 	r := reading{
 		"nodes": {}, "ready nodes": {}, "a nodes": {}, "allocatable": {}, "capacity": {value: usage.Capacity.Cores},
@@ -101,11 +101,12 @@ func checkNodeFacts(t *testing.T, snapshot shootmetrics.Inventory) {
 
 func (r reading) addUse(prefix string, m shootmetrics.Moment) {
 	gaps := m.Gaps
-	r[prefix+"cores"] = number{value: m.Cores, lowerBound: gaps.Cores.Partial() || gaps.Young}
-	r[prefix+"memory"] = number{value: m.MemoryBytes, lowerBound: gaps.MemoryBytes.Partial()}
+	young, sandboxed := gaps.Doubted[shootmetrics.Young], gaps.Doubted[shootmetrics.Sandboxed]
+	r[prefix+"cores"] = number{value: m.Cores, lowerBound: gaps.Cores.Partial() || young || sandboxed}
+	r[prefix+"memory"] = number{value: m.MemoryBytes, lowerBound: gaps.MemoryBytes.Partial() || sandboxed}
 	r[prefix+"pods"] = number{value: m.Pods, lowerBound: m.PodSource == fleet.PodsFromKubelet}
-	r[prefix+"receive"] = number{m.ReceiveBytesPerSecond, gaps.Network.Partial() || gaps.Young, gaps.HostTraffic}
-	r[prefix+"transmit"] = number{m.TransmitBytesPerSecond, gaps.Network.Partial() || gaps.Young, gaps.HostTraffic}
+	r[prefix+"receive"] = number{m.ReceiveBytesPerSecond, gaps.Network.Partial() || young || gaps.OtherInterfaces, gaps.HostTraffic}
+	r[prefix+"transmit"] = number{m.TransmitBytesPerSecond, gaps.Network.Partial() || young || gaps.OtherInterfaces, gaps.HostTraffic}
 }
 
 // history reads the cluster's and the namespace's, by the time before the scene's end.

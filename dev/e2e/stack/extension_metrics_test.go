@@ -44,6 +44,7 @@ func TestExtensionGivesExactPodsPerNamespace(t *testing.T) {
 			`tenant_kube_pod_container_resource_limits{job="tenant-metrics"}`,
 			`tenant_kube_pod_container_resource_requests{job="tenant-metrics"}`,
 			`tenant_kube_pod_status_phase{job="tenant-metrics"}`,
+			`tenant_kube_pod_status_qos_class{job="tenant-metrics"}`,
 		}, series(t, monitoring, `count by (__name__, job) ({job=~"tenant-.+", __name__!~"up|scrape_.+"})`))
 		assert.Empty(t, series(t, monitoring, `{job=~"tenant-.+", type!=""}`))
 	})

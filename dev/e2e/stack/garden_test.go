@@ -32,7 +32,13 @@ type guardedGarden struct {
 
 func startGuardedGarden(t *testing.T, values ...string) *guardedGarden {
 	t.Helper()
-	g := &guardedGarden{APIServer: startAPIServer(t)}
+	return guard(t, startAPIServer(t), values...)
+}
+
+// guard installs our garden chart.
+func guard(t *testing.T, api *realstack.APIServer, values ...string) *guardedGarden {
+	t.Helper()
+	g := &guardedGarden{APIServer: api}
 	_, err := g.InstallChart(t.Context(), "fleetview-garden", "fleetview", values...)
 	require.NoError(t, err)
 	g.collector, err = g.ServiceAccount(t.Context(), "fleetview", "fleetview-collector")

@@ -17,9 +17,9 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func startAPIServer(t *testing.T) *realstack.APIServer {
+func startAPIServer(t *testing.T, plugins ...string) *realstack.APIServer {
 	t.Helper()
-	api, err := realstack.StartAPIServer(t.Context())
+	api, err := realstack.StartAPIServer(t.Context(), plugins...)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, api.Close()) })
 	return api

@@ -41,9 +41,13 @@ func randomVersions(random *rand.Rand, start time.Time, names []string) (version
 	return versions
 }
 
-func randomProfile(random *rand.Rand, start time.Time) gardener.CloudProfileSpec {
+// onlyAtFirst is a version that lenientProfile has, and no random one.
+const onlyAtFirst = "1.35.9"
+
+// profileWith takes a function that makes entries of some versions, and one that makes an image's of such an entry.
+func profileWith(entries func([]string) []gardener.ExpirableVersion, ofImage func(gardener.ExpirableVersion) gardener.MachineImageVersion) gardener.CloudProfileSpec {
 	// The API server wants a newest version that does not expire. No Shoot can reach this one.
-	kubernetes := append(randomVersions(random, start, kubernetesVersions), gardener.ExpirableVersion{Version: "1.37.0"})
+	kubernetes := append(entries(kubernetesVersions), gardener.ExpirableVersion{Version: "1.37.0"})
 	spec := gardener.CloudProfileSpec{Type: "local", Regions: []gardener.Region{{Name: "local"}}, Kubernetes: gardener.KubernetesSettings{Versions: kubernetes}}
 	for _, architecture := range architectures {
 		spec.MachineTypes = append(spec.MachineTypes, gardener.MachineType{
@@ -52,16 +56,37 @@ func randomProfile(random *rand.Rand, start time.Time) gardener.CloudProfileSpec
 	}
 	for _, strategy := range []gardener.MachineImageUpdateStrategy{"patch", "minor", "major"} {
 		image := gardener.MachineImage{Name: string(strategy), UpdateStrategy: &strategy}
-		for _, version := range randomVersions(random, start, imageVersions) {
-			image.Versions = append(image.Versions, gardener.MachineImageVersion{
-				ExpirableVersion: version, Architectures: pick(random, architectures, architectures, architectures[:1]),
-				CRI:                      []gardener.CRI{{Name: "containerd", ContainerRuntimes: pick(random, nil, gvisor, gvisor)}},
-				KubeletVersionConstraint: pick(random, nil, nil, nil, nil, new("< 1.34"), new(">= 1.34")),
-			})
+		for _, version := range entries(imageVersions) {
+			image.Versions = append(image.Versions, ofImage(version))
 		}
 		spec.MachineImages = append(spec.MachineImages, image)
 	}
 	return spec
+}
+
+func lenientProfile() gardener.CloudProfileSpec {
+	spec := profileWith(func(names []string) (all []gardener.ExpirableVersion) {
+		for _, name := range names {
+			all = append(all, gardener.ExpirableVersion{Version: name})
+		}
+		return all
+	}, func(version gardener.ExpirableVersion) gardener.MachineImageVersion {
+		return gardener.MachineImageVersion{ExpirableVersion: version, Architectures: architectures, CRI: []gardener.CRI{{Name: "containerd", ContainerRuntimes: gvisor}}}
+	})
+	spec.Kubernetes.Versions = append(spec.Kubernetes.Versions, gardener.ExpirableVersion{Version: onlyAtFirst})
+	return spec
+}
+
+func randomProfile(random *rand.Rand, start time.Time) gardener.CloudProfileSpec {
+	return profileWith(func(names []string) []gardener.ExpirableVersion {
+		return randomVersions(random, start, names)
+	}, func(version gardener.ExpirableVersion) gardener.MachineImageVersion {
+		return gardener.MachineImageVersion{
+			ExpirableVersion: version, Architectures: pick(random, architectures, architectures, architectures[:1]),
+			CRI:                      []gardener.CRI{{Name: "containerd", ContainerRuntimes: pick(random, nil, gvisor, gvisor)}},
+			KubeletVersionConstraint: pick(random, nil, nil, nil, nil, new("< 1.34"), new(">= 1.34")),
+		}
+	})
 }
 
 var gvisor = []gardener.ContainerRuntime{{Type: "gvisor"}}

@@ -52,7 +52,12 @@ func shapes() map[string]func(*corev1.PodSpec) {
 		"init":         func(spec *corev1.PodSpec) { add(spec, "init", 2000); add(spec, "init", 500) },
 		"both":         func(spec *corev1.PodSpec) { add(spec, "sidecar", 1000); add(spec, "init", 50) },
 		"overhead":     sandboxed,
-		"no-limit":     func(spec *corev1.PodSpec) { sandboxed(spec); spec.Containers[0].Resources.Limits = nil },
+		"best-effort":  func(spec *corev1.PodSpec) { spec.Containers[0].Resources = corev1.ResourceRequirements{} },
+		"pod-level": func(spec *corev1.PodSpec) {
+			spec.Resources = new(spec.Containers[0].Resources)
+			spec.Containers[0].Resources = corev1.ResourceRequirements{}
+		},
+		"no-limit": func(spec *corev1.PodSpec) { sandboxed(spec); spec.Containers[0].Resources.Limits = nil },
 	}
 	for seed := range uint64(40) {
 		all[fmt.Sprint("random-", seed)] = func(spec *corev1.PodSpec) {
@@ -117,7 +122,8 @@ func assertReserved(t *testing.T, row *pb.NamespaceUsage, pod *corev1.Pod, lower
 func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
 	t.Parallel()
 	answer, pods := startShapes(t)
-	require.Equal(t, []string{"PARTIAL tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
+	require.Equal(t, []string{"PARTIAL tenant-metrics 0/0", "PARTIAL tenant-metrics 0/0"}, causes(answer.GetUnavailable()))
+	assert.Equal(t, []string{"pod-level"}, answer.GetUnavailable()[1].GetNamespaces())
 	unordered := answer.GetUnavailable()[0].GetNamespaces()
 	assert.Less(t, len(unordered), len(pods)/4)
 	for _, name := range unordered {
@@ -125,7 +131,8 @@ func TestRequestsAreWhatTheSchedulerReserves(t *testing.T) {
 	}
 	for _, row := range answer.GetNamespaces() {
 		pod := pods[row.GetNamespace()]
-		assertReserved(t, row, pod, slices.Contains(unordered, pod.Namespace))
+		assertReserved(t, row, pod, slices.Contains(unordered, pod.Namespace) || pod.Spec.Resources != nil)
+		assert.InDelta(t, float64(realstack.PodMemoryBytes)/gibibyte, row.GetMemoryGib(), 1e-9, "once, also in a sandbox: %s", pod.Namespace)
 		require.NotNil(t, row.NetworkReceiveMbS)
 		assert.Equal(t, pod.Spec.HostNetwork, row.GetNetworkReceiveMbS() == 0, pod.Namespace)
 	}

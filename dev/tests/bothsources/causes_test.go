@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/internal/database"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
@@ -66,6 +67,7 @@ func TestCausesComeFromTheWatch(t *testing.T) {
 			assert.NotContains(t, s.page(path), "<script>", path)
 		}
 		assert.Contains(t, s.page("/clusters/"+s.id("b")), "The last reconciliation failed, and Gardener has stopped trying.")
+		assert.Contains(t, s.page("/clusters/"+s.id("b")), "gardener.cloud/operation=retry")
 		assert.Contains(t, s.page("/clusters.csv?query=is:muted"), ",ERR_INFRA_QUOTA_EXCEEDED,tenant,no cores,true,ERR_INFRA_QUOTA_EXCEEDED,")
 
 		s.finds(map[string]string{
@@ -91,7 +93,8 @@ func TestCausesComeFromTheWatch(t *testing.T) {
 		s.await("cause:operation_failed", "d")
 		s.edit("d", nil)
 		s.PutSeed("seed-1", "eu-west", gardener.Condition{Type: "GardenletReady", Status: "Unknown", Message: "no heartbeat"})
-		s.await("cause:seed_unhealthy owner:platform", "abc")
+		s.await("cause:seed_unhealthy owner:platform", "c")
+		s.finds(map[string]string{"owner:tenant": "ab"})
 		seeds, err := s.api.ListSeeds(t.Context(), connect.NewRequest(&fleetv1.ListSeedsRequest{}))
 		require.NoError(t, err)
 		require.Len(t, seeds.Msg.GetSeeds(), 2)
@@ -104,6 +107,63 @@ func TestCausesComeFromTheWatch(t *testing.T) {
 	})
 }
 
+func TestASeedInTroubleIsAProblemByItself(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		s.change("e", func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
+		s.edit("d", func(shoot *gardener.Shoot) {
+			shoot.Labels["shoot.gardener.cloud/status"] = "unhealthy"
+			shoot.Status.Conditions = []gardener.Condition{{Type: "SeedSystemComponentsHealthy", Status: "False", Message: "Istio is down."}}
+		})
+		s.once()
+		since := time.Now().Add(-time.Hour).Truncate(time.Second)
+		s.PutSeed("seed-1", "eu-west", gardener.Condition{Type: "GardenletReady", Status: "Unknown", LastTransitionTime: metav1.NewTime(since)})
+		s.once()
+
+		summary := s.summary()
+		assert.EqualValues(t, 1, summary.GetClustersNeedingAttention())
+		require.Len(t, summary.GetCauses(), 2)
+		assert.Equal(t, "SeedSystemComponentsHealthy", summary.GetCauses()[0].GetCause())
+		s.finds(map[string]string{"cause:SeedSystemComponentsHealthy": "d"})
+		problem := summary.GetCauses()[1]
+		assert.Equal(t, "seed_unhealthy seed-1 0 4", fmt.Sprintf("%s %s %d %d", problem.GetCause(), problem.GetSeed(), problem.GetClusters(), problem.GetClustersOnSeed()))
+		assert.True(t, since.Equal(problem.GetSince().AsTime()))
+		const said = "On seed seed-1, GardenletReady is Unknown."
+		assert.Equal(t, []string{said, ""}, []string{s.cluster("a").GetCluster().GetSeedTrouble(), s.cluster("e").GetCluster().GetSeedTrouble()})
+		for _, path := range []string{"", "/clusters", "/clusters.csv", "/clusters/" + s.id("a"), "/events?seed=seed-1"} {
+			assert.Contains(t, s.page(path), said, path)
+		}
+
+		s.PutSeed("seed-1", "eu-west")
+		s.once()
+		assert.Len(t, s.summary().GetCauses(), 1)
+		assert.Equal(t, []string{" seed_health unhealthy>healthy", " seed_health healthy>unhealthy"}, s.events(&fleetv1.ListEventsRequest{Seed: new("seed-1")}))
+	})
+}
+
+func TestAWishIsNotAState(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		hoursAgo := func(hours time.Duration) metav1.Time { return metav1.NewTime(time.Now().Add(-hours * time.Hour)) }
+		s.PutSeed("dead", "eu-west", gardener.Condition{Type: "GardenletReady", Status: "Unknown", LastTransitionTime: hoursAgo(3)})
+		s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernating, shoot.Failure = true, "a drain hangs" })
+		s.change("b", func(shoot *landscape.Shoot) { shoot.Waking, shoot.Failure = true, "one pool does not come up" })
+		s.change("c", func(shoot *landscape.Shoot) { shoot.Waking, shoot.Seed = true, "dead" })
+		s.change("d", func(shoot *landscape.Shoot) {
+			shoot.Hibernating, shoot.Updating, shoot.Fault = true, true, landscape.Unavailable
+		})
+		s.edit("e", func(shoot *gardener.Shoot) {
+			shoot.Spec.Provider.Workers[0].ControlPlane = &gardener.WorkerControlPlane{}
+		})
+		s.once()
+
+		s.finds(map[string]string{
+			"kubelet:1.33": "ab", "is:needs_attention": "abc", "cause:seed_unhealthy": "c", "is:collection_failing": "", "source:not-monitored": "e",
+		})
+		summary := s.summary()
+		assert.Equal(t, []int32{4, 2}, []int32{summary.GetNodes(), summary.GetClustersUnmeasured()})
+		assert.Equal(t, []int64{0, 0}, []int64{s.shoots["c"].Queries(), s.shoots["e"].Queries()})
+	})
+}
+
 func TestAFailedSyncNeedsAttentionAndTenantsReadNothingOfGardeners(t *testing.T) {
 	s := newSite(t, "fundament")
 	s.exec("INSERT INTO tenant.cluster_outbox (cluster_id, event, status, status_info) VALUES ($1, 'updated', 'failed', 'its own')", "a")
@@ -112,8 +172,19 @@ func TestAFailedSyncNeedsAttentionAndTenantsReadNothingOfGardeners(t *testing.T)
 	for name, want := range map[string]string{"a": "its own", "b": "of a pool"} {
 		c := s.cluster(name).GetCluster()
 		assert.Equal(t, []string{"sync_failed", want, "CLUSTER_STATUS_RUNNING"}, []string{c.GetCause(), c.GetSyncError(), c.GetStatus().String()})
+		assert.WithinDuration(t, time.Now(), c.GetCauseSince().AsTime(), 10*time.Minute)
 		assert.Contains(t, s.page("/clusters/"+s.id(name)), want)
 	}
+	assert.Equal(t, "Pool general: of a pool", s.cluster("b").GetCluster().GetCauseDetail())
+
+	s.db.Upgrade(t, pgtest.PoolStatus)
+	s.exec("UPDATE tenant.node_pools SET status = 'error', status_message = 'no such machine' WHERE cluster_id = $1", "c")
+	s.exec("UPDATE tenant.node_pools SET status = 'waiting' WHERE cluster_id = $1", "d")
+	s.once()
+	s.finds(map[string]string{"cause:pool_failed": "c", "is:needs_attention": "abc"})
+	assert.Equal(t, "Pool general: no such machine", s.cluster("c").GetCluster().GetCauseDetail())
+	assert.Equal(t, "waiting", s.cluster("d").GetNodePools()[0].GetStatus())
+
 	for _, role := range []string{database.LoginTenantAPI, database.LoginPublicAPI} {
 		for _, query := range []string{"facts FROM fleetview.gardener_shoots", "cause_detail FROM fleetview.clusters", "message FROM fleetview.events", "conditions FROM fleetview.seeds"} {
 			_, err := s.db.Pool(t, role).Exec(t.Context(), "SELECT "+query)

@@ -1,6 +1,7 @@
 package bothsources
 
 import (
+	"encoding/csv"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/process"
@@ -58,7 +60,7 @@ func TestEachChangeIsOneEventWhoeverSeesIt(t *testing.T) {
 		s.edit("e", fails("ERR_INFRA_DEPENDENCIES", "in the way", 0))
 		want := []string{
 			"a version 1.33.4>1.33.5", "a seed seed-1>seed-2", "d hibernation hibernated>awake", "d status hibernated>running",
-			"e operation_failed Reconcile Succeeded>Reconcile Failed", "f created >running",
+			"e operation_failed Reconcile Succeeded>Reconcile Failed", "e cause >ERR_INFRA_DEPENDENCIES", "f created >running",
 		}
 		if s.fundament() {
 			s.exec("UPDATE tenant.node_pools SET autoscale_max = 9 WHERE cluster_id = $1", "b")
@@ -79,6 +81,57 @@ func TestEachChangeIsOneEventWhoeverSeesIt(t *testing.T) {
 		assert.ElementsMatch(t, want, without(s.events(&fleetv1.ListEventsRequest{}), "f collection", "c finding"))
 		assert.Contains(t, s.page("/clusters/"+s.id("a")), "another seed")
 		assert.Contains(t, s.page("/organizations/"+s.owners["zeta"].String()), "in the way")
+	})
+}
+
+func TestTheTimelineHasWhatAPostMortemNeeds(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		s.once()
+		unhealthy := func(conditions ...gardener.ConditionType) func(*gardener.Shoot) {
+			return func(shoot *gardener.Shoot) {
+				shoot.Labels["shoot.gardener.cloud/status"], shoot.Status.Conditions = "unhealthy", nil
+				for i, kind := range conditions {
+					since := metav1.NewTime(time.Now().Add(time.Duration(i-1) * 50 * time.Minute))
+					shoot.Status.Conditions = append(shoot.Status.Conditions, gardener.Condition{Type: kind, Status: "False", Message: "=1+1", LastTransitionTime: since})
+				}
+			}
+		}
+		s.edit("a", unhealthy("EveryNodeReady"))
+		s.edit("b", fails("ERR_INFRA_QUOTA_EXCEEDED", "no cores", 0))
+		s.once()
+		s.edit("a", unhealthy("EveryNodeReady", "APIServerAvailable"))
+		s.edit("b", nil)
+		s.edit("c", func(shoot *gardener.Shoot) {
+			shoot.Status.LastOperation = &gardener.LastOperation{Type: "Reconcile", State: "Processing", LastUpdateTime: metav1.NewTime(time.Now().Add(-time.Hour))}
+		})
+		s.once()
+		a := s.cluster("a").GetCluster()
+		assert.InDelta(t, 50, a.GetCauseSince().AsTime().Sub(a.GetNeedsAttentionSince().AsTime()).Minutes(), 5)
+		assert.WithinDuration(t, a.GetCauseSince().AsTime(), s.summary().GetCauses()[0].GetSince().AsTime(), 0)
+		s.change("a", func(shoot *landscape.Shoot) { shoot.Edit, shoot.Seed = nil, "seed-2" })
+		s.once()
+
+		assert.ElementsMatch(t, []string{
+			"a cause >nodes", "a cause nodes>api_server", "b cause >ERR_INFRA_QUOTA_EXCEEDED", "b cause ERR_INFRA_QUOTA_EXCEEDED>", "c cause >operation_stalled",
+		}, s.events(&fleetv1.ListEventsRequest{Kind: new("cause"), Seed: new("seed-1")}))
+		assert.Equal(t, []string{"a cause api_server>"}, s.events(&fleetv1.ListEventsRequest{Kind: new("cause"), Seed: new("seed-2")}))
+
+		file, err := csv.NewReader(strings.NewReader(s.page("/events.csv?kind=condition&reverse=true&cluster_id=" + s.id("a")))).ReadAll()
+		require.NoError(t, err)
+		var lines []string
+		for _, row := range file {
+			lines = append(lines, strings.Join(row[5:], ","))
+		}
+		assert.ElementsMatch(t, []string{
+			"organization_name,seed,from,to,message",
+			"acme,seed-1,EveryNodeReady True,EveryNodeReady False,'=1+1",
+			"acme,seed-1,APIServerAvailable True,APIServerAvailable False,'=1+1",
+			"acme,seed-2,APIServerAvailable False,APIServerAvailable True,The condition is good again.",
+			"acme,seed-2,EveryNodeReady False,EveryNodeReady True,The condition is good again.",
+		}, lines)
+		for _, slip := range []string{"kind=colour", "seed=", "seed=%00", "cluster=a"} {
+			s.get(http.StatusBadRequest, "/events.csv?"+slip)
+		}
 	})
 }
 

@@ -44,3 +44,28 @@ func TestASearchByImageMissesNoClusterThatStillHasIt(t *testing.T) {
 		}
 	})
 }
+
+func TestBuildDatesAndPreReleasesAreComparedAsTheirMakersMeanThem(t *testing.T) {
+	s := newSite(t, "gardener")
+	// The pool's image, and then the nodes' service pack and runtime. c has not begun its update.
+	for name, versions := range map[string][3]string{
+		"a": {"15.5.20240529", "5", "2.0.0"}, "b": {"15.5.20240101", "5", "2.0.0-rc.3"}, "c": {"15.5.20240529", "4", "2.0.1-rc.1"},
+		"d": {"15.6.20240101", "6", "1.7.27"}, "e": {"15.5.20250101", "5", "2.1.0"},
+	} {
+		s.change(name, func(shoot *landscape.Shoot) {
+			for i := range shoot.Nodes {
+				shoot.Nodes[i].System = "SUSE Linux Enterprise Server 15 SP" + versions[1]
+				shoot.Nodes[i].Runtime = "containerd://" + versions[2]
+			}
+		})
+		s.edit(name, func(shoot *gardener.Shoot) {
+			shoot.Spec.Provider.Workers[0].Machine.Image = &gardener.ShootMachineImage{Name: "suse-chost", Version: &versions[0]}
+		})
+	}
+	s.once()
+
+	s.finds(map[string]string{
+		"image:suse:<15.5.20240529": "bc", "-image:suse:>=15.5.20240529": "bc", "image:suse:15.5.20240101..15.5.20240528": "b", "image:suse:<15.6": "abce",
+		"runtime:containerd:<2.0.0": "bd", "runtime:containerd:<2": "bd", "-runtime:containerd:>=2.0.0": "bd", "runtime:containerd:2.0.0..2.0.1": "abc",
+	})
+}

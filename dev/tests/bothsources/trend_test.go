@@ -45,8 +45,9 @@ func TestAGapLowersATrendsCoverageAndNotItsValue(t *testing.T) {
 	assert.Equal(t, []string{"1 nodes, 1 used, 1.00", "2 nodes, 2 used, 1.00", "2 nodes, 2 used, 1.00"}, trend(&fleetv1.GetTrendRequest{OrganizationId: s.owners["zeta"].String()}))
 	assert.Equal(t, "2 nodes, 2 used, 0.50", trend(&fleetv1.GetTrendRequest{ClusterId: s.id("a")})[0])
 	assert.Equal(t, "unset", trend(&fleetv1.GetTrendRequest{ClusterId: s.id("b")})[2])
-	for _, path := range []string{"", "/organizations/" + s.owners["acme"].String(), "/clusters/" + s.id("b")} {
-		assert.Regexp(t, `(?s)class="unknown" d="M\d+ 0h1V[^M]*".*class="line first" d="M[^M]*M[^M]*".*id="trend-numbers"`, s.page(path+"?days=7"), "one gap in %q", path)
+	const dotted, broken = `class="line bounds first" d="M[^M"]+"`, `class="line first" d="M[^M"]+M[^M"]+"`
+	for path, pattern := range map[string]string{"": dotted, "/organizations/" + s.owners["acme"].String(): dotted, "/clusters/" + s.id("b"): broken} {
+		assert.Regexp(t, pattern, s.page(path+"?days=7"), path)
 	}
 }
 
@@ -72,7 +73,7 @@ func TestOversizedClustersAndGrowth(t *testing.T) {
 	const day = 24 * time.Hour
 	hour := func(cores, peakMillicores, peakMebibytes int64) history.Figures {
 		return history.Figures{
-			Machines: []history.Machines{{Type: "m", Nodes: 60, Amounts: history.Amounts{Millicores: 60_000 * cores}}},
+			Machines: []history.Machines{{Type: "m", Nodes: 60, Amounts: history.Amounts{Millicores: 60_000 * cores, Mebibytes: 60 * 32 << 10}}},
 			Details:  history.Details{Use: history.Gauge{Minutes: 60, Peak: history.Amounts{Millicores: peakMillicores, Mebibytes: peakMebibytes}}},
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 )
 
@@ -87,6 +88,43 @@ func TestForcedUpgradesFollowTheProfiles(t *testing.T) {
 		s.putProfile("garden-zeta", 20)
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Version = "1.34.1" })
 		s.await("expires:<30d", "e")
+	})
+}
+
+func TestEveryStepIsARow(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		// Only within_days reaches so far ahead, unless a month is given.
+		month := history.Month.Floor(time.Now()).AddDate(0, 5, 0)
+		on := func(day int) time.Time { return month.AddDate(0, 0, day-1) }
+		version := landscape.Version
+		s.PutProfile("", "aws", landscape.Profile([]gardener.ExpirableVersion{
+			version("1.33.4", on(5)), version("1.33.5", on(12)), version("1.34.1", on(20)),
+			// This one expires in the month, and its window is in the next.
+			version("1.35.0", month.AddDate(0, 1, 0).Add(-time.Minute)), version("1.36.0", time.Time{}),
+		}, []gardener.ExpirableVersion{version("1.0.0", time.Time{})}))
+		for _, name := range []string{"a", "e"} {
+			s.edit(name, func(shoot *gardener.Shoot) { landscape.UseProfile(shoot, "aws", "1.0.0") })
+		}
+		s.once()
+
+		const patch, first, second, third = "zeta/e kubernetes 1.33.4>1.33.5 false", "zeta/e kubernetes 1.33.5>1.34.1 true",
+			"zeta/e kubernetes 1.34.1>1.35.0 true", "zeta/e kubernetes 1.35.0>1.36.0 true"
+		zeta, this := s.owners["zeta"].String(), month.Format("2006-01")
+		assert.Empty(t, s.upgrades(&fleetv1.ListForcedUpgradesRequest{}))
+		assert.Equal(t, []string{patch, first, second, third}, s.upgrades(&fleetv1.ListForcedUpgradesRequest{OrganizationId: zeta, WithinDays: new(int32(365))}))
+		assert.Equal(t, []string{first, second}, s.upgrades(&fleetv1.ListForcedUpgradesRequest{OrganizationId: zeta, Month: &this, Minor: new(true)}))
+		assert.Equal(t, []string{patch}, s.upgrades(&fleetv1.ListForcedUpgradesRequest{OrganizationId: zeta, Month: &this, Minor: new(false)}))
+		assert.Equal(t, []string{third}, s.upgrades(&fleetv1.ListForcedUpgradesRequest{OrganizationId: zeta, Month: new(on(40).Format("2006-01"))}))
+		require.Len(t, s.cluster("e").GetForcedUpgrades(), 1)
+		assert.Len(t, s.cluster("e").GetForcedUpgrades()[0].GetLater(), 3)
+
+		assert.Equal(t, 1+4, strings.Count(s.page("/upgrades.csv?minor=true&month="+this), "\n"))
+		page := s.page("/upgrades?minor=true&month=" + this)
+		assert.Contains(t, page, ">4 upgrades<")
+		assert.Contains(t, page, "/platform/upgrades.csv?minor=true&amp;month="+this+"&amp;organization_id="+zeta)
+		for _, slip := range []string{"?month=soon", "?month=2020-01", "?month=9999-01", ".csv?minor=yes", ".csv?month="} {
+			s.get(http.StatusBadRequest, "/upgrades"+slip)
+		}
 	})
 }
 

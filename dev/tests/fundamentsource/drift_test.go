@@ -2,6 +2,7 @@ package fundamentsource_test
 
 import (
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -153,6 +154,28 @@ func TestWhatCannotBeJudgedIsNoAllClear(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, "1", records[1][slices.Index(records[0], "unjudged_differences")])
 		})
+	}
+}
+
+func TestAShootThatHasLeftItsClusterIsNoAllClearForThat(t *testing.T) {
+	for name, label := range map[string]string{"no label": "", "no UUID": "web", "an unknown cluster": "019b4000-0000-7000-8000-00000000dead"} {
+		for _, deletedFirst := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, deletedFirst), func(t *testing.T) {
+				s := newSite(t, 1)
+				own := "/platform/drift?cluster_id=" + s.Shoots[0].ClusterID
+				steps := []func(site){set("deleted = now()"), func(s site) { s.change(0, func(shoot *landscape.Shoot) { shoot.ClusterID = label }) }}
+				if !deletedFirst {
+					slices.Reverse(steps)
+				}
+				s.round()
+				for _, step := range steps {
+					step(s)
+					s.round()
+				}
+				assert.NotContains(t, s.page(own), "No drift")
+				assert.Contains(t, s.page(own), s.Shoots[0].Name)
+			})
+		}
 	}
 }
 

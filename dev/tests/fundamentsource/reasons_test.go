@@ -60,7 +60,7 @@ func TestNothingIsStoredWhileTheAPIServerIsAway(t *testing.T) {
 	snapshot := s.cluster(0).GetCluster().GetSnapshot()
 	assert.Nil(t, snapshot.Nodes)
 	assert.Equal(t, "no_data", snapshot.GetLastErrorKind())
-	assert.Contains(t, snapshot.GetLastError(), "the API server has failed its probes")
+	assert.Contains(t, snapshot.GetLastError(), "the API server has not answered")
 }
 
 func TestACentralStoresOwnReasonComesWithAdviceForIt(t *testing.T) {

@@ -23,7 +23,7 @@ func TestAProjectIsTakenOnAndLetGoByItsLabels(t *testing.T) {
 				s.Garden.SetFault(landscape.GardenForMembers)
 			}
 			process.Serve(t, "collector", s.env(collector, process.Env{
-				"GARDEN_PROJECT_SELECTOR": "stage in (live, canary)", "GARDEN_NAMESPACES": namespaces, "CATALOG_INTERVAL": "1s",
+				"GARDEN_PROJECT_SELECTOR": "stage in (live, canary)", "GARDEN_NAMESPACES": namespaces, "CATALOG_INTERVAL": "1s", "INVENTORY_INTERVAL": "10s",
 			}), "run")
 			const measured = "SELECT name FROM fleetview.cluster_states WHERE live AND nodes = 2"
 			s.await(measured, "web")
@@ -38,6 +38,18 @@ func TestAProjectIsTakenOnAndLetGoByItsLabels(t *testing.T) {
 			assert.Equal(t, []string{"general", "general", "gpu", "gpu"}, s.rows("SELECT name FROM fleetview.node_pools WHERE deleted IS NULL"))
 		})
 	}
+}
+
+func TestAClusterThatReturnsIsUnmeasuredUntilItIsCollected(t *testing.T) {
+	s := newSite(t, shoot("acme", "web"))
+	s.once()
+	process.Serve(t, "collector", s.env(collector, process.Env{"GARDEN_PROJECT_SELECTOR": "stage != gone", "CATALOG_INTERVAL": "1s"}), "sync")
+	const states = "SELECT (live, nodes) FROM fleetview.cluster_states"
+	s.await(states, "(t,2)")
+	s.PutProject("acme", "garden-of-acme", map[string]string{"stage": "gone"})
+	s.await(states, "(f,)")
+	s.PutProject("acme", "garden-of-acme", nil)
+	s.await(states, "(t,)")
 }
 
 func TestAMembersRightsAreEnoughWithNamespaces(t *testing.T) {

@@ -41,6 +41,7 @@ var gone = map[string][]string{
 	"gardener_shoots": {"digest", "searched_images"},
 	"history_turns":   {"stride", "failures"},
 	"history_status":  {"retention_hours"},
+	"forced_upgrades": {"minor_due", "obstacle_due"},
 }
 
 // shootAsColumns writes a Shoot's facts under the names of the columns that they had.
@@ -50,6 +51,14 @@ const shootAsColumns = `to_jsonb(r) || r.facts || r.memory || jsonb_build_object
 	'report', r.facts -> 'report' || jsonb_build_object('pools', (
 		SELECT jsonb_agg(jsonb_build_object('worker', w -> 'name', 'kubernetes', w -> 'kubernetes', 'image', (w ->> 'image') || ':' || (w ->> 'image_version')))
 		FROM jsonb_array_elements(r.facts -> 'workers') w)))`
+
+// upgradeWithLater gives a forced upgrade the list of its later steps, which now have rows.
+const upgradeWithLater = `to_jsonb(r) || jsonb_build_object('later', (
+	SELECT jsonb_agg(to_jsonb(l) || jsonb_build_object('from', l.from_version, 'to', l.to_version, 'expires', to_char(l.expires, ` + goTime + `),
+		'window_start', to_char(l.window_start, ` + goTime + `), 'window_end', to_char(l.window_end, ` + goTime + `)))
+	FROM fleetview.forced_upgrades l WHERE (l.cluster_id, l.component, l.worker) = (r.cluster_id, r.component, r.worker) AND l.step > r.step))`
+
+const goTime = `'YYYY-MM-DD"T"HH24:MI:SS"Z"'`
 
 func TestEveryRowSurvives(t *testing.T) {
 	eachDump(t, func(t *testing.T, dump releases.Dump, db *pgtest.DB) {
@@ -84,6 +93,8 @@ func TestEveryRowSurvives(t *testing.T) {
 			switch table {
 			case "fleetview.gardener_shoots":
 				now = shootAsColumns
+			case "fleetview.forced_upgrades":
+				now = upgradeWithLater
 			case "tenant.organizations":
 				now += " || jsonb_build_object('listed_publicly', r.id IN (SELECT organization_id FROM fleetview.listings WHERE listed))"
 			}

@@ -29,7 +29,7 @@ var (
 	podMetrics = []string{
 		"kube_pod_status_phase", "kube_pod_info", "kube_pod_container_resource_requests", "kube_pod_container_resource_limits",
 		"kube_pod_init_container_info", "kube_pod_init_container_resource_requests", "kube_pod_init_container_resource_limits",
-		"kube_pod_overhead_cpu_cores", "kube_pod_overhead_memory_bytes",
+		"kube_pod_overhead_cpu_cores", "kube_pod_overhead_memory_bytes", "kube_pod_status_qos_class",
 	}
 	// MinimumMemory is the exporter's first request.
 	MinimumMemory = resource.MustParse("32Mi")

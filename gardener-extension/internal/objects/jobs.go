@@ -33,12 +33,13 @@ func podsJob(namespace string, sampleLimit int64) *monitoringv1alpha1.ScrapeConf
 		BodySizeLimit:  bodySizeLimit(sampleLimit * podsBytesPerSample),
 		RelabelConfigs: []monitoringv1.RelabelConfig{set("instance", Name)},
 		MetricRelabelConfigs: []monitoringv1.RelabelConfig{
-			keep([]monitoringv1.LabelName{"__name__", "phase", "resource", "host_network"},
-				`kube_pod_status_phase;(Pending|Running|Unknown);;`,
-				`kube_pod_(init_)?container_resource_(requests|limits);;(cpu|memory);`,
-				`kube_pod_(init_container_info|overhead_cpu_cores|overhead_memory_bytes);;;`,
-				`kube_pod_info;;;true`),
-			keepLabels("namespace", "pod", "container", "phase", "resource", "restart_policy", "host_network"),
+			keep([]monitoringv1.LabelName{"__name__", "phase", "resource", "host_network", "qos_class"},
+				`kube_pod_status_phase;(Pending|Running|Unknown);;;`,
+				`kube_pod_(init_)?container_resource_(requests|limits);;(cpu|memory);;`,
+				`kube_pod_(init_container_info|overhead_cpu_cores|overhead_memory_bytes);;;;`,
+				`kube_pod_info;;;true;`,
+				`kube_pod_status_qos_class;;;;BestEffort`),
+			keepLabels("namespace", "pod", "container", "phase", "resource", "restart_policy", "host_network", "qos_class"),
 		},
 	})
 }
@@ -61,12 +62,14 @@ func cadvisorJob(shoot Shoot, sampleLimit int64) *monitoringv1alpha1.ScrapeConfi
 			rewrite("__meta_kubernetes_node_name", "__metrics_path__", "/api/v1/nodes/${1}/proxy/metrics/cadvisor"),
 		},
 		MetricRelabelConfigs: []monitoringv1.RelabelConfig{
-			// A pod's own cgroup repeats its containers' CPU and memory, but only the pod has a network.
-			keep([]monitoringv1.LabelName{"__name__", "pod", "container", "interface"},
-				`container_(cpu_usage_seconds_total|memory_working_set_bytes);[^;]+;[a-z0-9-]+;`,
-				`container_network_(receive|transmit)_bytes_total;[^;]+;(POD)?;eth0`),
+			// A pod's own cgroup has neither a container nor a name. A bond or a tunnel would repeat another interface's traffic.
+			keep([]monitoringv1.LabelName{"__name__", "pod", "container", "interface", "name", "id"},
+				`container_(cpu_usage_seconds_total|memory_working_set_bytes);[^;]+;([a-z0-9-]+;;[^;]*|;;);.*`,
+				`container_network_(receive|transmit)_bytes_total;[^;]+;(POD)?;(eth|net)[0-9]+;.*`,
+				`container_network_(receive|transmit)_bytes_total;;;(eth[0-9]+|en.+);[^;]*;/`),
+			{Action: "replace", SourceLabels: []monitoringv1.LabelName{"id"}, Regex: "/", TargetLabel: "host_network", Replacement: new("true")},
 			// `name` tells a restarted container from its predecessor while cAdvisor shows both.
-			keepLabels("namespace", "pod", "container", "interface", "name"),
+			keepLabels("namespace", "pod", "container", "interface", "name", "host_network"),
 		},
 	})
 }

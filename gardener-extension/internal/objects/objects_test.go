@@ -37,6 +37,8 @@ func TestThePodsJobStoresOnlyWhatIsRead(t *testing.T) {
 		`kube_pod_init_container_info{pod="p",container="c",image="i",container_id="1",restart_policy="Always"}`: `tenant_kube_pod_init_container_info{pod="p",container="c",restart_policy="Always"}`,
 		`kube_pod_init_container_resource_requests{pod="p",container="c",resource="memory",unit="byte"}`:         `tenant_kube_pod_init_container_resource_requests{pod="p",container="c",resource="memory"}`,
 		`kube_pod_overhead_cpu_cores{pod="p",uid="1"}`:                                                           `tenant_kube_pod_overhead_cpu_cores{pod="p"}`,
+		`kube_pod_status_qos_class{pod="p",uid="1",qos_class="BestEffort"}`:                                      `tenant_kube_pod_status_qos_class{pod="p",qos_class="BestEffort"}`,
+		`kube_pod_status_qos_class{pod="p",qos_class="Burstable"}`:                                               ``,
 		`kube_node_info{node="n"}`: ``,
 	} {
 		assertStored(t, podsJob("shoot--a--b", 1), scraped, want)
@@ -47,13 +49,17 @@ func TestTheCadvisorJobCountsNothingTwice(t *testing.T) {
 	for scraped, want := range map[string]string{
 		`container_memory_working_set_bytes{pod="p",container="c",id="/x",image="i",name="1"}`: `tenant_container_memory_working_set_bytes{pod="p",container="c",name="1"}`,
 		`container_cpu_usage_seconds_total{pod="p",container="c",cpu="total"}`:                 `tenant_container_cpu_usage_seconds_total{pod="p",container="c"}`,
-		`container_cpu_usage_seconds_total{pod="p"}`:                                           ``,
+		`container_cpu_usage_seconds_total{pod="p",id="/x"}`:                                   `tenant_container_cpu_usage_seconds_total{pod="p"}`,
+		`container_cpu_usage_seconds_total{pod="p",id="/x/1",name="pause"}`:                    ``,
 		`container_cpu_usage_seconds_total{pod="p",container="POD"}`:                           ``,
 		`container_cpu_usage_seconds_total{id="/system.slice/kubelet.service"}`:                ``,
 		`container_network_receive_bytes_total{pod="p",interface="eth0"}`:                      `tenant_container_network_receive_bytes_total{pod="p",interface="eth0"}`,
 		`container_network_transmit_bytes_total{pod="p",container="POD",interface="eth0"}`:     `tenant_container_network_transmit_bytes_total{pod="p",container="POD",interface="eth0"}`,
 		`container_network_receive_bytes_total{pod="p",interface="cali01"}`:                    ``,
-		`container_network_receive_bytes_total{id="/",interface="eth0"}`:                       ``,
+		`container_network_receive_bytes_total{pod="p",interface="net1"}`:                      `tenant_container_network_receive_bytes_total{pod="p",interface="net1"}`,
+		`container_network_receive_bytes_total{id="/",interface="eth1"}`:                       `tenant_container_network_receive_bytes_total{host_network="true",interface="eth1"}`,
+		`container_network_receive_bytes_total{id="/",interface="bond0"}`:                      ``,
+		`container_network_receive_bytes_total{id="/system.slice",interface="eth0"}`:           ``,
 		`container_fs_usage_bytes{pod="p",container="c"}`:                                      ``,
 	} {
 		assertStored(t, cadvisorJob(Shoot{}, 1), scraped, want)

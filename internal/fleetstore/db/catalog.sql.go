@@ -14,7 +14,7 @@ import (
 )
 
 const clusterList = `-- name: ClusterList :many
-SELECT id, organization_id, name, region, requested_version, system, live, created, deleted, status, status_message, needs_attention, needs_attention_since, cause, cause_detail, muted, sync_error, shoot_uid, shoot_version, seed, scheduled, counted, monitored, up_since, uncounted_since, ready, updating, sync_event, sync_status, changed, node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, number FROM fleetview.clusters WHERE $1::uuid[] IS NULL OR id = ANY ($1::uuid[])
+SELECT id, organization_id, name, region, requested_version, system, live, created, deleted, status, status_message, needs_attention, needs_attention_since, cause, cause_detail, muted, sync_error, shoot_uid, shoot_version, seed, scheduled, counted, monitored, up_since, uncounted_since, ready, updating, sync_event, sync_status, changed, node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, number, cause_since FROM fleetview.clusters WHERE $1::uuid[] IS NULL OR id = ANY ($1::uuid[])
 `
 
 func (q *Queries) ClusterList(ctx context.Context, ids []uuid.UUID) ([]FleetviewCluster, error) {
@@ -65,6 +65,7 @@ func (q *Queries) ClusterList(ctx context.Context, ids []uuid.UUID) ([]Fleetview
 			&i.NamespaceProject,
 			&i.Digest,
 			&i.Number,
+			&i.CauseSince,
 		); err != nil {
 			return nil, err
 		}
@@ -100,8 +101,39 @@ func (q *Queries) ReadingList(ctx context.Context) ([]FleetviewGardenReading, er
 	return items, nil
 }
 
+const seedCountClusters = `-- name: SeedCountClusters :many
+SELECT s.name, count(c.id) AS clusters
+FROM fleetview.seeds s LEFT JOIN fleetview.clusters c ON c.seed = s.name AND c.live
+WHERE s.name = ANY ($1::text[]) GROUP BY s.name
+`
+
+type SeedCountClustersRow struct {
+	Name     string
+	Clusters int64
+}
+
+func (q *Queries) SeedCountClusters(ctx context.Context, names []string) ([]SeedCountClustersRow, error) {
+	rows, err := q.db.Query(ctx, seedCountClusters, names)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SeedCountClustersRow
+	for rows.Next() {
+		var i SeedCountClustersRow
+		if err := rows.Scan(&i.Name, &i.Clusters); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const seedList = `-- name: SeedList :many
-SELECT name, provider, region, conditions FROM fleetview.seeds
+SELECT name, provider, region, conditions, faults FROM fleetview.seeds
 `
 
 func (q *Queries) SeedList(ctx context.Context) ([]FleetviewSeed, error) {
@@ -118,6 +150,7 @@ func (q *Queries) SeedList(ctx context.Context) ([]FleetviewSeed, error) {
 			&i.Provider,
 			&i.Region,
 			&i.Conditions,
+			&i.Faults,
 		); err != nil {
 			return nil, err
 		}
@@ -169,15 +202,15 @@ const upgradeCount = `-- name: UpgradeCount :one
 SELECT count(*) FILTER (WHERE u.predicted) AS clusters, count(*) FILTER (WHERE u.minor) AS minor,
        count(*) FILTER (WHERE u.obstructed) AS obstructed, count(*) FILTER (WHERE u.unpredictable) AS unpredictable
 FROM (SELECT f.cluster_id, bool_or(f.due IS NOT NULL) AS predicted, bool_or(f.due IS NULL) AS unpredictable,
-             bool_or(f.minor_due <= $1::timestamptz AND f.component = $2::text) AS minor, bool_or(f.obstacle_due <= $1::timestamptz) AS obstructed
-      FROM fleetview.forced_upgrades f WHERE f.due <= $1::timestamptz OR f.due IS NULL GROUP BY 1) AS u
+             bool_or(f.minor AND f.component = $1::text) AS minor, bool_or(f.obstacle IS NOT NULL AND f.due IS NOT NULL) AS obstructed
+      FROM fleetview.forced_upgrades f WHERE f.due <= $2::timestamptz OR f.due IS NULL GROUP BY 1) AS u
 WHERE u.cluster_id NOT IN (SELECT c.id FROM fleetview.clusters c WHERE NOT c.live)
   AND ($3::uuid IS NULL OR u.cluster_id IN (SELECT c.id FROM fleetview.clusters c WHERE c.organization_id = $3))
 `
 
 type UpgradeCountParams struct {
-	Until          time.Time
 	Kubernetes     string
+	Until          time.Time
 	OrganizationID *uuid.UUID
 }
 
@@ -190,7 +223,7 @@ type UpgradeCountRow struct {
 
 // A row without a date is one that cannot be predicted.
 func (q *Queries) UpgradeCount(ctx context.Context, arg UpgradeCountParams) (UpgradeCountRow, error) {
-	row := q.db.QueryRow(ctx, upgradeCount, arg.Until, arg.Kubernetes, arg.OrganizationID)
+	row := q.db.QueryRow(ctx, upgradeCount, arg.Kubernetes, arg.Until, arg.OrganizationID)
 	var i UpgradeCountRow
 	err := row.Scan(
 		&i.Clusters,

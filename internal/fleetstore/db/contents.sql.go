@@ -56,7 +56,8 @@ func (q *Queries) NamespaceListByCluster(ctx context.Context, clusterID uuid.UUI
 
 const nodePoolListByCluster = `-- name: NodePoolListByCluster :many
 SELECT p.id, p.name, p.worker,
-       coalesce(p.machine_type, jsonb_path_query_first(s.facts, '$.workers[*] ? (@.name == $name)', jsonb_build_object('name', p.worker)) ->> 'machine_type') AS machine_type, p.autoscale_min, p.autoscale_max
+       coalesce(p.machine_type, jsonb_path_query_first(s.facts, '$.workers[*] ? (@.name == $name)', jsonb_build_object('name', p.worker)) ->> 'machine_type') AS machine_type,
+       p.autoscale_min, p.autoscale_max, p.status, p.status_message
 FROM fleetview.node_pools p
 JOIN fleetview.clusters c ON c.id = p.cluster_id
 LEFT JOIN fleetview.gardener_shoots s ON s.uid = c.shoot_uid
@@ -65,12 +66,14 @@ ORDER BY p.name, p.id
 `
 
 type NodePoolListByClusterRow struct {
-	ID           uuid.UUID
-	Name         string
-	Worker       string
-	MachineType  *string
-	AutoscaleMin int32
-	AutoscaleMax int32
+	ID            uuid.UUID
+	Name          string
+	Worker        string
+	MachineType   *string
+	AutoscaleMin  int32
+	AutoscaleMax  int32
+	Status        string
+	StatusMessage string
 }
 
 func (q *Queries) NodePoolListByCluster(ctx context.Context, clusterID uuid.UUID) ([]NodePoolListByClusterRow, error) {
@@ -89,6 +92,8 @@ func (q *Queries) NodePoolListByCluster(ctx context.Context, clusterID uuid.UUID
 			&i.MachineType,
 			&i.AutoscaleMin,
 			&i.AutoscaleMax,
+			&i.Status,
+			&i.StatusMessage,
 		); err != nil {
 			return nil, err
 		}

@@ -50,6 +50,7 @@ type FleetviewCluster struct {
 	NamespaceProject    *uuid.UUID
 	Digest              *int64
 	Number              int32
+	CauseSince          *time.Time
 }
 
 type FleetviewGardenReading struct {
@@ -63,4 +64,5 @@ type FleetviewSeed struct {
 	Provider   string
 	Region     string
 	Conditions []fleet.Condition
+	Faults     fleet.Faults
 }

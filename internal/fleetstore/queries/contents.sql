@@ -1,6 +1,7 @@
 -- name: NodePoolListByCluster :many
 SELECT p.id, p.name, p.worker,
-       coalesce(p.machine_type, jsonb_path_query_first(s.facts, '$.workers[*] ? (@.name == $name)', jsonb_build_object('name', p.worker)) ->> 'machine_type') AS machine_type, p.autoscale_min, p.autoscale_max
+       coalesce(p.machine_type, jsonb_path_query_first(s.facts, '$.workers[*] ? (@.name == $name)', jsonb_build_object('name', p.worker)) ->> 'machine_type') AS machine_type,
+       p.autoscale_min, p.autoscale_max, p.status, p.status_message
 FROM fleetview.node_pools p
 JOIN fleetview.clusters c ON c.id = p.cluster_id
 LEFT JOIN fleetview.gardener_shoots s ON s.uid = c.shoot_uid

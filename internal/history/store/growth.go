@@ -41,6 +41,7 @@ func (s Store) putGrowth(ctx context.Context, life history.Life, now time.Time) 
 	g := growths[life.OrganizationID]
 	return failed("store the growth", s.queries.GrowthUpsert(ctx, db.GrowthUpsertParams{
 		ClusterID: life.ClusterID, Day: history.Day.Floor(now), Before: g.Before, After: g.After, Compared: int32(g.Compared), LeftOut: int32(g.LeftOut),
+		LeftOutCores: g.LeftOutCores,
 	}))
 }
 
@@ -53,7 +54,7 @@ func (s Store) Growth(ctx context.Context, organizations []uuid.UUID, now time.T
 	unwritten := map[uuid.UUID]bool{}
 	owners := Scope{}
 	for _, row := range rows {
-		growths[row.OrganizationID] = history.Growth{Before: row.Before, After: row.After, Compared: row.Compared, LeftOut: row.LeftOut}
+		growths[row.OrganizationID] = history.Growth{Before: row.Before, After: row.After, Compared: row.Compared, LeftOut: row.LeftOut, LeftOutCores: row.LeftOutCores}
 		for _, cluster := range row.Unwritten {
 			unwritten[cluster] = true
 		}

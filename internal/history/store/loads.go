@@ -27,6 +27,7 @@ func (s Store) putLoad(ctx context.Context, cluster uuid.UUID, now time.Time) er
 		ClusterID: cluster, Hour: load.Hour, Expires: load.Hour.Add(time.Hour + history.LoadMaxAge),
 		CapacityMillicores: load.Capacity.Millicores, CapacityMebibytes: load.Capacity.Mebibytes, RequestsAtLeast: load.RequestsAtLeast,
 		PeakMillicores: load.Peak.Millicores, PeakMebibytes: load.Peak.Mebibytes, Minutes: load.Minutes, Judged: load.Judged(), Oversized: load.Oversized(),
+		Need: string(load.Need),
 	}
 	row.UsedMillicores, row.UsedMebibytes = load.Used.Parts()
 	row.RequestedMillicores, row.RequestedMebibytes = load.Requests.Parts()
@@ -43,6 +44,7 @@ func (s Store) Loads(ctx context.Context, clusters []uuid.UUID) (map[uuid.UUID]*
 			Hour: row.Hour, Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
 			Used: amountsOf(row.UsedMillicores, row.UsedMebibytes), Requests: amountsOf(row.RequestedMillicores, row.RequestedMebibytes),
 			RequestsAtLeast: row.RequestsAtLeast, Peak: history.Amounts{Millicores: row.PeakMillicores, Mebibytes: row.PeakMebibytes}, Minutes: row.Minutes,
+			Need: history.Need(row.Need),
 		}
 	}
 	return loads, failed("read the clusters' loads", err)

@@ -20,7 +20,10 @@ func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uui
 			Unit: piece.Unit, Start: row.Start.UTC(), Life: int64(row.Life), Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
 			Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
 			Figures: history.Figures{
-				Machines: machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
+				Machines:     machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
+				PodSlots:     row.PodSlotMinutes,
+				Accelerators: row.AcceleratorMinutes,
+				Unmanaged:    unmanagedOf(row.Unmanaged),
 				Details: history.Details{
 					Use: gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
 					Pods: history.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
@@ -41,6 +44,10 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		MachineTypes: make([]string, n), NodeMinutes: make([]int64, n), MillicoreMinutes: make([]int64, n), MebibyteMinutes: make([]int64, n),
 		Used: numbersOf(p.Use), Requested: numbersOf(p.Requests),
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
+		PodSlotMinutes: p.PodSlots, AcceleratorMinutes: p.Accelerators,
+	}
+	if u := p.Unmanaged; u.Nodes > 0 {
+		row.Unmanaged = []int64{u.Nodes, u.Millicores, u.Mebibytes}
 	}
 	for i, m := range p.Machines {
 		row.MachineTypes[i] = m.Type
@@ -57,6 +64,13 @@ func machinesOf(types []string, nodes, millicores, mebibytes []int64) (machines 
 		machines = append(machines, history.Machines{Type: name, Nodes: nodes[i], Amounts: history.Amounts{Millicores: millicores[i], Mebibytes: mebibytes[i]}})
 	}
 	return machines
+}
+
+func unmanagedOf(n []int64) history.Machines {
+	if n == nil {
+		return history.Machines{}
+	}
+	return history.Machines{Nodes: n[0], Amounts: history.Amounts{Millicores: n[1], Mebibytes: n[2]}}
 }
 
 func numbersOf(g history.Gauge) []int64 {

@@ -41,7 +41,8 @@ func (s Store) addUsage(ctx context.Context, stored Stored, clusters []uuid.UUID
 		n := len(row.MachineTypes)
 		usage := history.Usage{
 			Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
-			Machines: machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
+			Machines:  machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
+			Unmanaged: unmanagedOf(row.Unmanaged),
 		}
 		usage.Add(stored[row.ClusterID])
 		stored[row.ClusterID] = usage
@@ -62,7 +63,12 @@ func (s Store) UntypedMonth(ctx context.Context, month history.Span) (Stored, er
 	all := make([]history.Machines, len(rows))
 	for i, row := range rows {
 		all[i] = history.Machines{Nodes: row.AllNodeMinutes, Amounts: history.Amounts{Millicores: row.AllMillicoreMinutes, Mebibytes: row.AllMebibyteMinutes}}
-		stored[row.ClusterID] = history.Usage{Measured: int64(row.Measured), Hibernated: int64(row.Hibernated), Machines: all[i : i+1 : i+1]}
+		stored[row.ClusterID] = history.Usage{
+			Measured:   int64(row.Measured),
+			Hibernated: int64(row.Hibernated),
+			Machines:   all[i : i+1 : i+1],
+			Unmanaged:  unmanagedOf(row.Unmanaged),
+		}
 	}
 	return stored, failed("read the usage", err)
 }

@@ -59,8 +59,8 @@ func TestAShootWithNoPrometheusToAskIsNotAsked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	reasons := map[*fundamentdb.Cluster]string{
-		w.addCluster("trial", func(s *landscape.Shoot) { s.Testing = true }):      "NOT_MONITORED",
-		w.addCluster("drowsy", func(s *landscape.Shoot) { s.Hibernating = true }): "HIBERNATED",
+		w.addCluster("trial", func(s *landscape.Shoot) { s.Testing = true }):     "NOT_MONITORED",
+		w.addCluster("asleep", func(s *landscape.Shoot) { s.Hibernated = true }): "HIBERNATED",
 	}
 	w.start(gardenconn.PerShoot)
 	for cluster, reason := range reasons {

@@ -22,7 +22,7 @@ func samples(series answer, name string) []string {
 func TestASumThatLacksANodeSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.shoots[0].Nodes[1].Down = []string{"node-exporter", "cadvisor"}
+	w.shoots[0].Nodes[1].Down = []string{"node-exporter", "cadvisor", "tenant-cadvisor"}
 	w.start(gardenconn.PerShoot)
 	body := ids(w.web.ID, w.shop.ID)
 
@@ -30,12 +30,28 @@ func TestASumThatLacksANodeSaysSo(t *testing.T) {
 		pushed := w.get("Stream"+scope+"WorkloadMetrics", body)
 		for _, now := range []answer{w.get("Get"+scope+"WorkloadMetrics", body), pushed} {
 			assert.JSONEq(t, totals(1, 4, 8, 1), now.field("totals"))
-			assert.Equal(t, []string{"PARTIAL node-exporter [CPU,MEMORY] 1 2 -"}, coverage(now))
+			assert.Equal(t, []string{"PARTIAL node-exporter [CPU,MEMORY] 1 2 -", "PARTIAL tenant-cadvisor [NETWORK,NAMESPACE_USAGE] 1 2 -"}, coverage(now))
 		}
 		for _, series := range []answer{w.get("Get"+scope+"WorkloadTimeSeries", body), pushed.child("timeSeries")} {
 			assert.Equal(t, []string{"PARTIAL node-exporter [CPU,MEMORY] 1 2 -", "PARTIAL cadvisor [NETWORK] 1 2 -"}, coverage(series))
 			assert.Equal(t, []string{"1 true", "0.04 true", "8 -"},
 				slices.Concat(samples(series, "cpuCores"), samples(series, "networkReceiveMbS"), samples(series, "podCount")))
+		}
+	}
+}
+
+// Fundament's console draws an unset number as 0 unless this flag is set.
+func TestMetricsAreUnavailableWhileAnyTotalIsUnset(t *testing.T) {
+	t.Parallel()
+	for _, change := range []func(*landscape.Shoot){
+		func(s *landscape.Shoot) { s.NodeExporter = landscape.Down },
+		func(s *landscape.Shoot) { s.KubeState = landscape.Down },
+	} {
+		w := newWorld(t)
+		change(w.shoots[0])
+		w.start(gardenconn.PerShoot)
+		for _, method := range []string{"GetCluster", "GetOrg", "StreamCluster", "StreamOrg"} {
+			assert.Equal(t, "true", w.get(method+"WorkloadMetrics", ids(w.web.ID, w.shop.ID)).field("metricsUnavailable"), method)
 		}
 	}
 }
@@ -76,13 +92,15 @@ func TestEachGapHasItsOwnReason(t *testing.T) {
 		"a pod is on the host's network": {func(s *shoot) { s.Pods[0].HostNetwork = true }, nil, nil},
 		"the extension is too old to tell": {
 			func(s *shoot) { s.Pods[0].HostNetwork, s.OldExtension = true, true },
-			[]string{"PARTIAL tenant-metrics [NAMESPACE_REQUESTS] - - -", "INEXACT tenant-metrics [NETWORK] - - -"},
-			[]string{"PARTIAL tenant-metrics [NAMESPACE_REQUESTS] - - -", "INEXACT tenant-metrics [NETWORK] - - -"},
+			[]string{"PARTIAL tenant-metrics [NAMESPACE_REQUESTS] - - -", "INEXACT tenant-metrics [NETWORK] - - -", "INEXACT tenant-cadvisor [NETWORK] - - -"},
+			[]string{"PARTIAL tenant-metrics [NAMESPACE_REQUESTS] - - -", "INEXACT tenant-metrics [NETWORK] - - -", "INEXACT tenant-cadvisor [NETWORK] - - -"},
 		},
 		"our kube-state-metrics has missed ten pods": {
 			func(s *shoot) {
 				for i := range 10 {
-					s.Pods = append(s.Pods, landscape.Pod{Namespace: "tnt-webshop--api", Name: fmt.Sprint("new-", i), Node: "a", Unheard: true})
+					pod := landscape.NewPod("tnt-webshop--api", fmt.Sprint("new-", i), "a")
+					pod.Unheard = true
+					s.Pods = append(s.Pods, pod)
 				}
 			},
 			[]string{"JOB_FROZEN tenant-metrics [NAMESPACE_PODS,NAMESPACE_REQUESTS] - - -", "INEXACT tenant-metrics [NETWORK] - - -"},

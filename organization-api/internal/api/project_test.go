@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,18 +13,18 @@ import (
 func TestAProjectKeepsTheMeasuresThatItHas(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		change           func(*landscape.Shoot)
-		row, unavailable string
+		change func(*landscape.Shoot)
+		row    string
 	}{
-		{func(s *landscape.Shoot) { s.TenantCadvisor = landscape.Down }, "tnt-blog--api 2 - - 0.5 1 0.5 1 - -", "false"},
-		{func(s *landscape.Shoot) { s.TenantMetrics = landscape.Down }, "tnt-blog--api - 0.125 0.125 - - - - 0.02 0.01", "true"},
-		{func(s *landscape.Shoot) { stock(s); s.Unrestricted = true }, "tnt-blog--api 2 - - - - - - - -", "false"},
+		{func(s *landscape.Shoot) { s.TenantCadvisor = landscape.Down }, "tnt-blog--api 2 - - 0.5 1 0.5 1 - -"},
+		{func(s *landscape.Shoot) { s.TenantMetrics = landscape.Down }, "tnt-blog--api - 0.125 0.125 - - - - 0.02 0.01"},
+		{func(s *landscape.Shoot) { stock(s); s.Unrestricted = true }, "tnt-blog--api 2 - - - - - - - -"},
 	} {
 		w := newWorld(t)
 		c.change(w.shoots[0])
 		project := w.start(gardenconn.PerShoot).get("GetProjectWorkloadMetrics", ids(w.web.ID, w.blog.ID))
 		assert.Equal(t, []string{c.row}, project.rows("namespaces", namespaceFields...))
-		assert.Equal(t, c.unavailable, project.field("metricsUnavailable"))
+		assert.Equal(t, "true", project.field("metricsUnavailable"), "or the console would draw what is unset as 0")
 	}
 }
 
@@ -51,7 +50,7 @@ func TestANameThatFitsTwoNamespacesBelongsToNeither(t *testing.T) {
 		now := w.get("GetProjectWorkloadMetrics", ids(w.web.ID, project.ID))
 		assert.Equal(t, known, now.rows("namespaces", "namespace"))
 		assert.Empty(t, now.field("totals"))
-		assert.Equal(t, fmt.Sprint(known == nil), now.field("metricsUnavailable"))
+		assert.Equal(t, "true", now.field("metricsUnavailable"))
 		assert.Equal(t, []string{"AMBIGUOUS_NAMESPACE - [CPU,MEMORY,PODS]"}, reasons(now))
 		assert.Equal(t, []string{"-", "-", "-", "-", "-"}, flat(t, w.get("GetProjectWorkloadTimeSeries", ids(w.web.ID, project.ID))))
 	}

@@ -24,19 +24,27 @@ const (
 	Lines
 )
 
-// of returns a line's part of a moment. young means that a container without a rate makes it a lower bound.
-func (l Line) of(m *shootmetrics.Moment) (value *float64, coverage shootmetrics.Coverage, young bool) {
+// of returns a line's part of a moment.
+func (l Line) of(m *shootmetrics.Moment) (value *float64, coverage shootmetrics.Coverage) {
 	switch l {
 	case CPU:
-		return m.Cores, m.Gaps.Cores, m.Gaps.Young
+		return m.Cores, m.Gaps.Cores
 	case Memory:
-		return m.MemoryBytes, m.Gaps.MemoryBytes, false
+		return m.MemoryBytes, m.Gaps.MemoryBytes
 	case Pods:
-		return m.Pods, m.Gaps.Pods, false
+		return m.Pods, m.Gaps.Pods
 	case Receive:
-		return m.ReceiveBytesPerSecond, m.Gaps.Network, m.Gaps.Young
+		return m.ReceiveBytesPerSecond, m.Gaps.Network
 	}
-	return m.TransmitBytesPerSecond, m.Gaps.Network, m.Gaps.Young
+	return m.TransmitBytesPerSecond, m.Gaps.Network
+}
+
+// lowering has the doubts that make each line a lower bound.
+var lowering = [Lines][]shootmetrics.Doubt{
+	CPU:      {shootmetrics.Young, shootmetrics.Sandboxed},
+	Memory:   {shootmetrics.Sandboxed},
+	Receive:  {shootmetrics.Young},
+	Transmit: {shootmetrics.Young},
 }
 
 // Point is the sum over the clusters that knew a measure at one moment.
@@ -53,8 +61,9 @@ type Contribution struct {
 	Cluster Cluster
 	Reason  Reason
 	// Jobs is their state at the last moment.
-	Jobs        shootmetrics.Jobs
-	HostTraffic bool
+	Jobs shootmetrics.Jobs
+	// These are as in Gaps, at any moment.
+	HostTraffic, OtherInterfaces bool
 	// CutShort means that there was time for its newest moments only.
 	CutShort bool
 	Lines    [Lines]LineContribution
@@ -62,7 +71,8 @@ type Contribution struct {
 
 // LineContribution is one line of a Contribution. Each field is about any of its moments.
 type LineContribution struct {
-	Known, Young bool
+	Known   bool
+	Doubted [shootmetrics.Doubts]bool
 	// LeftOut means that others knew the measure while this cluster existed and did not.
 	LeftOut bool
 	Worst   shootmetrics.Coverage
@@ -132,6 +142,7 @@ func (s *Sum) Add(cluster int, moments []shootmetrics.Moment) {
 		last = index
 		c.Jobs = m.Jobs
 		c.HostTraffic = c.HostTraffic || (m.Gaps.HostTraffic && m.ReceiveBytesPerSecond != nil)
+		c.OtherInterfaces = c.OtherInterfaces || (m.Gaps.OtherInterfaces && m.ReceiveBytesPerSecond != nil)
 		if m.Pods != nil {
 			s.podSources[m.PodSource] = true
 		}
@@ -153,10 +164,16 @@ func (s *Sum) addMoment(cluster, index int, m *shootmetrics.Moment) {
 		sums.unixMilli = m.At.UnixMilli()
 	}
 	for l := range Lines {
-		value, coverage, young := l.of(m)
+		value, coverage := l.of(m)
 		own := &s.contributions[cluster].Lines[l]
 		known := &s.known[cluster][l]
-		own.Young = own.Young || young
+		lowerBound := coverage.Partial()
+		for _, doubt := range lowering[l] {
+			if m.Gaps.Doubted[doubt] {
+				own.Doubted[doubt] = true
+				lowerBound = true
+			}
+		}
 		if coverage.Covered > 0 && coverage.Nodes-coverage.Covered > own.Worst.Nodes-own.Worst.Covered {
 			own.Worst = coverage
 		}
@@ -164,7 +181,7 @@ func (s *Sum) addMoment(cluster, index int, m *shootmetrics.Moment) {
 			own.Known = true
 			sums.known[l] = true
 			sums.values[l] += *value
-			sums.partial[l] = sums.partial[l] || coverage.Partial() || young
+			sums.partial[l] = sums.partial[l] || lowerBound
 			known.SetBit(known, index, 1)
 		}
 	}

@@ -4,6 +4,8 @@
 package report
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/fleetview-dev/fleetview/internal/shootmetrics"
@@ -20,15 +22,15 @@ const (
 func Cluster(current live.Current) *organizationv1.GetClusterWorkloadMetricsResponse {
 	u := current.Usage
 	response := &organizationv1.GetClusterWorkloadMetricsResponse{
-		Totals:             totals(u.Used, u.Capacity),
-		Namespaces:         namespaces(current, nil),
-		MetricsUnavailable: new(u.Used.Pods == nil),
-		ObservedAt:         observed(current),
+		Totals:     totals(u.Used, u.Capacity),
+		Namespaces: namespaces(current, nil),
+		ObservedAt: observed(current),
 		Unavailable: explain(current, nil,
 			need{measureCPU, shootmetrics.JobNodeExporter, u.Used.Cores != nil, u.Gaps.Cores},
 			need{measureMemory, shootmetrics.JobNodeExporter, u.Used.MemoryBytes != nil, u.Gaps.MemoryBytes},
 			need{measurePods, shootmetrics.JobKubelet, u.Used.Pods != nil, u.Gaps.Pods}),
 	}
+	response.MetricsUnavailable = new(lacksAny(response.Totals))
 	if u.Used.Pods != nil {
 		response.PodsSource = new(string(u.Pods.Source))
 	}
@@ -55,10 +57,9 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 	n := u.Namespaces
 	podsKnown := used.Pods != nil && len(project.Names) > 0
 	response := &organizationv1.GetProjectWorkloadMetricsResponse{
-		Totals:             totals(used, u.Capacity),
-		Namespaces:         namespaces(current, project),
-		MetricsUnavailable: new(!podsKnown),
-		ObservedAt:         observed(current),
+		Totals:     totals(used, u.Capacity),
+		Namespaces: namespaces(current, project),
+		ObservedAt: observed(current),
 		Unavailable: explain(current, project,
 			need{measureCPU, shootmetrics.JobTenantCadvisor, n.Cores != nil, n.Gaps.Cores},
 			need{measureMemory, shootmetrics.JobTenantCadvisor, n.MemoryBytes != nil, n.Gaps.MemoryBytes},
@@ -73,7 +74,13 @@ func Project(project *live.Project, currents []live.Current) *organizationv1.Get
 		response.Totals = nil
 		response.Unavailable = append(response.Unavailable, ambiguous.list...)
 	}
+	response.MetricsUnavailable = new(!podsKnown || lacksAny(response.Totals))
 	return response
+}
+
+// lacksAny decides metrics_unavailable, without which Fundament's console draws an unset number as 0.
+func lacksAny(t *organizationv1.UsageTotals) bool {
+	return slices.ContainsFunc([]*organizationv1.Usage{t.GetCpu(), t.GetMemory(), t.GetPods()}, func(u *organizationv1.Usage) bool { return u == nil || u.Total == nil })
 }
 
 func observed(current live.Current) *timestamppb.Timestamp {

@@ -55,20 +55,24 @@ func explain(current live.Current, project *live.Project, totals ...need) []*org
 		need{measure: measureNamespaceRequests, job: shootmetrics.JobTenantMetrics, met: n.CoresRequested != nil},
 	)
 
-	if young := visible(slices.Collect(maps.Keys(n.Young)), project); len(young) > 0 {
-		if project != nil {
-			c.young(n.Gaps.Cores, young, measureCPU)
+	for doubt := range shootmetrics.Doubts {
+		names := visible(slices.Collect(maps.Keys(n.Doubts[doubt])), project)
+		if len(names) == 0 {
+			continue
 		}
-		c.young(n.Gaps.Cores, young, measureNetwork, measureNamespaceUsage)
-	}
-	if unordered := visible(slices.Collect(maps.Keys(n.InitOrder)), project); len(unordered) > 0 {
-		c.initOrder(unordered)
+		if project != nil {
+			c.doubt(doubt, n.Gaps.Cores, names, doubts[doubt].ofTotals...)
+		}
+		c.doubt(doubt, n.Gaps.Cores, names, doubts[doubt].measures...)
 	}
 	if n.Gaps.OldExtension {
 		c.oldExtension()
 	}
 	if n.Gaps.HostTraffic && hasNetwork {
 		c.hostTraffic()
+	}
+	if n.Gaps.OtherInterfaces && hasNetwork {
+		c.otherInterfaces()
 	}
 	return c.list
 }

@@ -27,7 +27,7 @@ func Organization(currents []live.Current) *organizationv1.GetOrgWorkloadMetrics
 	if cpu != nil || memory != nil || pods != nil {
 		response.Totals = &organizationv1.UsageTotals{Cpu: cpu, Memory: memory, Pods: pods}
 	}
-	response.MetricsUnavailable = new(len(currents) > 0 && pods == nil)
+	response.MetricsUnavailable = new(len(currents) > 0 && lacksAny(response.Totals))
 	return response
 }
 

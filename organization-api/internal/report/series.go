@@ -28,7 +28,7 @@ func TimeSeries(scope live.Scope, sums live.Series) *organizationv1.WorkloadTime
 	series := &organizationv1.WorkloadTimeSeries{
 		CpuCores: samples(sums.Points[live.CPU], 1), MemoryGib: samples(sums.Points[live.Memory], gibibyte), PodCount: samples(sums.Points[live.Pods], 1),
 		NetworkReceiveMbS: samples(sums.Points[live.Receive], megabyte), NetworkTransmitMbS: samples(sums.Points[live.Transmit], megabyte),
-		MetricsUnavailable: new(len(sums.Contributions) > 0 && len(sums.Points[live.Pods]) == 0),
+		MetricsUnavailable: new(len(sums.Contributions) > 0 && min(len(sums.Points[live.CPU]), len(sums.Points[live.Memory]), len(sums.Points[live.Pods])) == 0),
 	}
 	for _, source := range sums.PodSources {
 		series.PodsSources = append(series.PodsSources, string(source))
@@ -53,9 +53,11 @@ func lacking(contribution live.Contribution, forProject bool) []*organizationv1.
 				continue
 			}
 		}
-		c.check(need{measure, job, own.Known || own.Young, own.Worst})
-		if own.Young {
-			c.young(shootmetrics.Coverage{}, nil, measure)
+		c.check(need{measure, job, own.Known || slices.Contains(own.Doubted[:], true), own.Worst})
+		for doubt := range shootmetrics.Doubts {
+			if own.Doubted[doubt] {
+				c.doubt(doubt, shootmetrics.Coverage{}, nil, measure)
+			}
 		}
 		if own.LeftOut && own.Known && !contribution.CutShort {
 			c.add(partial("", shootmetrics.Coverage{}, "The cluster has no data for a part of the range, so the sums there are lower bounds."), measure)
@@ -63,6 +65,9 @@ func lacking(contribution live.Contribution, forProject bool) []*organizationv1.
 	}
 	if contribution.HostTraffic {
 		c.hostTraffic()
+	}
+	if contribution.OtherInterfaces {
+		c.otherInterfaces()
 	}
 	for _, cause := range c.list {
 		cause.Measures = slices.Compact(cause.Measures) // the network has two lines

@@ -32,7 +32,7 @@ var reasonMessages = map[live.Reason]string{
 	live.Unreachable:  "The cluster's monitoring cannot be read right now.",
 	live.NotReady:     "The cluster is not ready.",
 	live.Hibernated:   "The cluster is hibernated.",
-	live.NotMonitored: "The cluster is for testing, and has no monitoring.",
+	live.NotMonitored: "The cluster is for testing or self-hosted, and has no monitoring.",
 	live.Pending:      "The cluster has not answered yet.",
 	live.TooLarge:     "There is no room for the cluster's nodes and namespaces. Ask for this cluster alone, or again in a minute.",
 	live.Ambiguous:    "A namespace of this project has the same name on the cluster as another, so their usage cannot be told apart.",
@@ -102,17 +102,44 @@ func partial(job string, coverage shootmetrics.Coverage, message string) *organi
 	return cause
 }
 
-func (c *causes) young(coverage shootmetrics.Coverage, namespaces []string, measures ...measure) {
-	cause := partial(shootmetrics.JobTenantCadvisor, coverage, "A container has been scraped only once and has no rate yet, so CPU and traffic are lower bounds.")
+// doubts explains each. A project's totals are the sums of its namespaces, so a doubt lowers those too.
+var doubts = [shootmetrics.Doubts]struct {
+	job, message       string
+	measures, ofTotals []measure
+}{
+	shootmetrics.Young: {
+		shootmetrics.JobTenantCadvisor, "A container has been scraped only once and has no rate yet, so CPU and traffic are lower bounds.",
+		[]measure{measureNetwork, measureNamespaceUsage}, []measure{measureCPU},
+	},
+	shootmetrics.Sandboxed: {
+		shootmetrics.JobTenantCadvisor, "A pod runs and shows no use. Under gVisor that needs a newer extension, so CPU and memory are lower bounds.",
+		[]measure{measureNamespaceUsage}, []measure{measureCPU, measureMemory},
+	},
+	shootmetrics.InitOrder: {
+		shootmetrics.JobTenantMetrics,
+		"What a pod reserves depends on the kind or the order of its init containers, which is not known, so requests and limits are lower bounds.",
+		[]measure{measureNamespaceRequests}, nil,
+	},
+	shootmetrics.PodResources: {
+		shootmetrics.JobTenantMetrics, "A pod may have pod-level resources, which kube-state-metrics does not export, so requests and limits are lower bounds.",
+		[]measure{measureNamespaceRequests}, nil,
+	},
+}
+
+func (c *causes) doubt(doubt shootmetrics.Doubt, coverage shootmetrics.Coverage, namespaces []string, measures ...measure) {
+	if doubts[doubt].job != shootmetrics.JobTenantCadvisor { // only that has a target on each node
+		coverage = shootmetrics.Coverage{}
+	}
+	cause := partial(doubts[doubt].job, coverage, doubts[doubt].message)
 	cause.Namespaces = namespaces
 	c.add(cause, measures...)
 }
 
-func (c *causes) initOrder(namespaces []string) {
-	cause := partial(shootmetrics.JobTenantMetrics, shootmetrics.Coverage{},
-		"What a pod reserves depends on the kind or the order of its init containers, which is not known, so requests and limits are lower bounds.")
-	cause.Namespaces = namespaces
-	c.add(cause, measureNamespaceRequests)
+func (c *causes) otherInterfaces() {
+	c.add(&organizationv1.Unavailable{
+		Reason: reasonInexact.Enum(), Job: new(shootmetrics.JobTenantCadvisor),
+		Message: new("Without a current extension, traffic is that of eth0 alone. It is too low if there is an eth1."),
+	}, measureNetwork)
 }
 
 func (c *causes) oldExtension() {

@@ -19,7 +19,7 @@ func (s Service) GetCluster(
 		detail, err := r.Cluster(ctx, uuid.MustParse(request.Msg.GetClusterId()))
 		return &fleetv1.GetClusterResponse{
 			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Cluster, s.Dashboard), NodePools: each(detail.Pools, nodePool),
-			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding), ForcedUpgrades: each(detail.Upgrades, forcedUpgrade),
+			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding), ForcedUpgrades: nextUpgrades(detail.Upgrades),
 		}, err
 	})
 }
@@ -28,7 +28,7 @@ func nodePool(p store.Pool) *fleetv1.NodePool {
 	return &fleetv1.NodePool{
 		Id: idText(&p.ID), Name: &p.Name, WorkerName: &p.Worker, MachineType: p.MachineType,
 		AutoscaleMin: &p.AutoscaleMin, AutoscaleMax: &p.AutoscaleMax, Nodes: p.Nodes, NodesReady: p.NodesReady, Observed: timestamp(p.Observed),
-		NodesUnknownReason: fleet.OrNil(p.Unknown),
+		NodesUnknownReason: fleet.OrNil(p.Unknown), Status: fleet.OrNil(p.Status), StatusMessage: fleet.OrNil(p.StatusMessage),
 	}
 }
 

@@ -62,13 +62,11 @@ func cluster(c fleetstore.ClusterState, now time.Time) *fleetv1.Cluster {
 		Status: status(c.Status), StatusMessage: c.StatusMessage,
 		NeedsAttention: new(c.NeedsAttention()), NeedsAttentionSince: timestamp(c.NeedsAttentionSince),
 		Cause: fleet.OrNil(string(c.Cause)), Owner: fleet.OrNil(string(c.Cause.Owner())), CauseDetail: fleet.OrNil(c.Detail), Muted: &c.Muted,
+		CauseSince: timestamp(c.CauseSince), Advice: fleet.OrNil(c.Advice()), SyncError: c.SyncError, SeedTrouble: fleet.OrNil(c.SeedTrouble.Detail),
 		OtherKubeletVersions: each(c.OtherKubelets(), func(t fleet.Tally) string { return t.Value }), NextExpiry: timestamp(c.NextExpiry),
 		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: c.KnownStale(), CollectionFailing: new(c.FailureKind() != ""),
 		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now), Load: load(c),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
-	}
-	if c.FailedSync != nil {
-		message.SyncError = &c.FailedSync.Error
 	}
 	if c.NodePools > 0 {
 		message.AutoscaleMin = narrow(&c.AutoscaleMin)

@@ -17,6 +17,7 @@ import (
 func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv1.ListEventsRequest]) (*connect.Response[fleetv1.ListEventsResponse], error) {
 	query := store.EventQuery{
 		Cluster: optionalID(request.Msg.GetClusterId()), Organization: optionalID(request.Msg.GetOrganizationId()), Kind: fleet.EventKind(request.Msg.GetKind()),
+		Seed: request.Msg.GetSeed(),
 	}
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListEventsResponse, error) {
 		var errs [2]error
@@ -29,7 +30,7 @@ func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv
 		if err != nil {
 			return nil, err
 		}
-		why, err := r.WhyNone(ctx, len(events), query.Organization, query.Cluster)
+		why, err := r.WhyNoEvents(ctx, len(events), query)
 		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(at.Next), EmptyReason: fleet.OrNil(why.Reason)}, err
 	})
 }
@@ -47,6 +48,7 @@ func optionalTime(field string, given *timestamppb.Timestamp) (*time.Time, error
 func event(e fleet.Event) *fleetv1.Event {
 	return &fleetv1.Event{
 		Time: timestamp(&e.Time), Kind: new(string(e.Kind)), From: fleet.OrNil(e.From), To: fleet.OrNil(e.To), Message: fleet.OrNil(e.Message),
+		Seed:      fleet.OrNil(e.Seed),
 		ClusterId: idText(e.ClusterID), ClusterName: e.ClusterName, OrganizationId: idText(e.OrganizationID), OrganizationName: e.OrganizationName,
 	}
 }

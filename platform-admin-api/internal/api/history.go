@@ -81,7 +81,7 @@ func load(c fleetstore.ClusterState) *fleetv1.ClusterLoad {
 	}
 	message := &fleetv1.ClusterLoad{
 		Hour: timestamp(&l.Hour), CpuCapacityM: &l.Capacity.Millicores, MemoryCapacityMi: &l.Capacity.Mebibytes,
-		Coverage: new(l.Coverage()), Oversized: l.Verdict(), PoolsAtMinimum: c.AllPoolsAtMinimum(),
+		Coverage: new(l.Coverage()), Oversized: l.Verdict(), NodesNeededFor: fleet.OrNil(string(l.Need)), PoolsAtMinimum: c.AllPoolsAtMinimum(),
 	}
 	message.CpuUsedM, message.MemoryUsedMi = l.Used.Parts()
 	message.CpuRequestedM, message.MemoryRequestedMi = l.Requests.Parts()

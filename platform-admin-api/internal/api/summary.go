@@ -112,6 +112,7 @@ func causeCount(p fleetstore.Problem) *fleetv1.CauseCount {
 	return &fleetv1.CauseCount{
 		Cause: new(string(p.Cause)), Owner: new(string(p.Cause.Owner())), Seed: fleet.OrNil(p.Seed),
 		Clusters: narrow(&p.Clusters), ClustersMuted: narrow(&p.Muted), Since: timestamp(p.Since), Example: fleet.OrNil(p.Example),
+		ClustersOnSeed: narrow(fleet.OrNil(p.OnSeed)),
 	}
 }
 

@@ -16,9 +16,11 @@ func (s Service) ListForcedUpgrades(
 	ctx context.Context, request *connect.Request[fleetv1.ListForcedUpgradesRequest],
 ) (*connect.Response[fleetv1.ListForcedUpgradesResponse], error) {
 	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListForcedUpgradesResponse, error) {
-		query, err := store.NewUpgradeQuery(int64(request.Msg.GetWithinDays()), optionalID(request.Msg.GetOrganizationId()))
-		if err != nil {
-			return nil, err
+		query := store.UpgradeQuery{
+			Days:         request.Msg.GetWithinDays(),
+			Month:        request.Msg.GetMonth(),
+			Minor:        request.Msg.Minor,
+			Organization: optionalID(request.Msg.GetOrganizationId()),
 		}
 		upgrades, at, err := r.Upgrades(ctx, query, pageOf(request.Msg))
 		if err != nil {
@@ -31,8 +33,18 @@ func (s Service) ListForcedUpgrades(
 	})
 }
 
+// nextUpgrades returns the first step of each, which holds the later ones.
+func nextUpgrades(all []fleet.ClusterUpgrade) (next []*fleetv1.ForcedUpgrade) {
+	for _, u := range all {
+		if u.Step == 1 {
+			next = append(next, forcedUpgrade(u))
+		}
+	}
+	return next
+}
+
 func forcedUpgrade(u fleet.ClusterUpgrade) *fleetv1.ForcedUpgrade {
-	message := upgradeStep(u.UpgradeStep)
+	message := upgradeStep(u.ForcedUpgrade)
 	message.ClusterId = idText(&u.ClusterID)
 	message.ClusterName = &u.ClusterName
 	message.OrganizationId = idText(&u.OrganizationID)
@@ -44,9 +56,9 @@ func forcedUpgrade(u fleet.ClusterUpgrade) *fleetv1.ForcedUpgrade {
 	return message
 }
 
-func upgradeStep(s fleet.UpgradeStep) *fleetv1.ForcedUpgrade {
+func upgradeStep(s fleet.ForcedUpgrade) *fleetv1.ForcedUpgrade {
 	message := &fleetv1.ForcedUpgrade{
-		FromVersion: &s.From, ToVersion: fleet.OrNil(s.To), Expires: timestamp(s.Expires),
+		Step: &s.Step, FromVersion: &s.From, ToVersion: fleet.OrNil(s.To), Expires: timestamp(s.Expires),
 		WindowStart: timestamp(s.WindowStart), WindowEnd: timestamp(s.WindowEnd), Obstacle: fleet.OrNil(s.Obstacle),
 	}
 	if s.To != "" {

@@ -69,7 +69,8 @@ var Clusters = List[cluster]{
 		Heading: "Region, seed",
 		Class:   "name short",
 		Cell: `{{with .Region}}<bdi dir="auto">{{.}}</bdi>{{else}}{{template "only-on-shoot"}}{{end}}
-			{{- with .Seed}}<small><bdi dir="auto">{{.}}</bdi></small>{{end}}`,
+			{{- with .Seed}}<small><bdi dir="auto">{{.}}</bdi></small>{{end}}
+			{{- with .SeedTrouble.Detail}}<small class="bad" title="{{.}}">seed unhealthy</small>{{end}}`,
 	},
 	{Name: "seed", CSV: func(c cluster) string { return text(fleet.OrZero(c.Seed)) }},
 	{
@@ -91,7 +92,7 @@ var Clusters = List[cluster]{
 		}},
 		Heading: "Status",
 		Cell: `{{template "badge" .Badge}}{{template "muted" .}}
-			{{- if .NeedsAttention}}<small title="{{.Detail}}">{{.Cause.Explain.Name}}{{with .NeedsAttentionSince}} for {{since $row.Now .}}{{else}}, start unknown{{end}}</small>{{end}}
+			{{- if .NeedsAttention}}<small title="{{.Detail}}">{{.Cause.Explain.Name}}{{with .CauseSince}} for {{since $row.Now .}}{{else}}, start unknown{{end}}</small>{{end}}
 			{{- with .FailureKind}}<small title="{{$row.LastError}}">{{.Name}}{{with $row.FailingSince}} for {{since $row.Now .}}{{end}}</small>{{end}}`,
 	},
 	{Name: "needs_attention_since", CSV: func(c cluster) string { return instant(c.NeedsAttentionSince) }},
@@ -280,7 +281,8 @@ var Clusters = List[cluster]{
 		Sort:    byPeak("l.oversized"),
 		Heading: "Verdict",
 		Cell: `{{if .Load.Oversized}}<span class="badge warn">Oversized</span>
-			{{- else}}<span class="muted">{{if .Load.Judged}}Not oversized{{else}}Too little measured{{end}}</span>{{end}}`,
+			{{- else}}<span class="muted">{{if .Load.Judged}}Not oversized{{else}}Too little measured{{end}}</span>
+			{{- with .Need}}<small>{{.}}</small>{{end}}{{end}}`,
 		Total: `{{number $.Loads.Oversized}} oversized`,
 	},
 	{
@@ -300,6 +302,9 @@ var Clusters = List[cluster]{
 	{Name: "other_pool_versions", CSV: func(c cluster) string { return joined(c.OtherPoolVersions(), func(v string) string { return v }) }},
 	{Name: "kernel_versions", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kernels, tallied) })},
 	{Name: "container_runtimes", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Runtimes, tallied) })},
+	{Name: "cause_since", CSV: func(c cluster) string { return instant(c.CauseSince) }},
+	{Name: "nodes_needed_for", CSV: ofLoad(func(l history.Load) string { return string(l.Need) })},
+	{Name: "seed_trouble", CSV: func(c cluster) string { return text(c.SeedTrouble.Detail) }},
 	{
 		Name:    "shoot",
 		Heading: "Shoot",

@@ -1,42 +1,73 @@
 package columns
 
-import "github.com/fleetview-dev/fleetview/internal/fleet"
+import (
+	"github.com/google/uuid"
 
-var eventTable = table[fleet.Event]{
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+type event = fleet.Event
+
+var eventTable = table[event]{
 	name:    "events",
-	columns: Events.only("time", "cluster", "kind", "change"),
-	shownIf: map[string]string{"cluster": "not $.OneCluster"},
+	columns: Events.only("time", "cluster_name", "kind", "change", "seed"),
+	shownIf: map[string]string{"cluster_name": "not $.OneCluster"},
 }
 
 // Events is sorted by texts in SQL, on events e, clusters c and organizations o.
-var Events = List[fleet.Event]{
+var Events = List[event]{
 	{
 		Name:    "time",
-		Sort:    &Sort[fleet.Event]{Default: true, Descending: true},
+		CSV:     func(e event) string { return instant(&e.Time) },
+		Sort:    &Sort[event]{Default: true, Descending: true},
 		Heading: "Time (UTC)",
 		Cell:    `{{moment .Time}}`,
 	},
 	{
-		Name:    "cluster",
-		Sort:    &Sort[fleet.Event]{Last: "c.name IS NULL", SQL: []string{"o.name", "c.name"}},
-		Heading: "Cluster",
-		Class:   "name",
-		Cell: `{{with .ClusterID}}<a dir="auto" href="/platform/clusters/{{.}}">{{$row.ClusterName}}</a>{{else}}<span class="muted">no cluster</span>{{end}}
-			<small>{{with .OrganizationName}}<bdi dir="auto">{{.}}</bdi>{{else}}unowned{{end}}</small>`,
-	},
-	{
 		Name:    "kind",
-		Sort:    &Sort[fleet.Event]{SQL: []string{"e.kind"}},
+		CSV:     func(e event) string { return text(string(e.Kind)) },
+		Sort:    &Sort[event]{SQL: []string{"e.kind"}},
 		Heading: "Kind",
 		Class:   "short",
 		Cell:    `{{.Kind.Name}}`,
 	},
+	{Name: "cluster_id", CSV: func(e event) string { return optionalID(e.ClusterID) }},
+	{
+		Name:    "cluster_name",
+		CSV:     func(e event) string { return text(fleet.OrZero(e.ClusterName)) },
+		Sort:    &Sort[event]{As: "cluster", Last: "c.name IS NULL", SQL: []string{"o.name", "c.name"}},
+		Heading: "Cluster",
+		Class:   "name",
+		Cell: `{{if eq .Kind "seed_health"}}<span class="muted">all on the seed</span>{{else}}
+			{{- with .ClusterID}}<a dir="auto" href="/platform/clusters/{{.}}">{{$row.ClusterName}}</a>{{else}}<span class="muted">no cluster</span>{{end}}
+			<small>{{with .OrganizationName}}<bdi dir="auto">{{.}}</bdi>{{else}}unowned{{end}}</small>{{end}}`,
+	},
+	{Name: "organization_id", CSV: func(e event) string { return optionalID(e.OrganizationID) }},
+	{Name: "organization_name", CSV: func(e event) string { return text(fleet.OrZero(e.OrganizationName)) }},
+	{
+		Name:    "seed",
+		CSV:     func(e event) string { return text(e.Seed) },
+		Heading: "Seed",
+		Class:   "name short",
+		Cell:    `{{with .Seed}}<a dir="auto" href="/platform/events?seed={{.}}">{{.}}</a>{{else}}<span class="muted">unknown</span>{{end}}`,
+	},
+	{Name: "from", CSV: func(e event) string { return version(e.From) }},
+	{Name: "to", CSV: func(e event) string { return version(e.To) }},
+	{Name: "message", CSV: func(e event) string { return text(e.Message) }},
 	{
 		Name:    "change",
 		Heading: "What changed",
 		Class:   "name wide",
-		Cell: `{{if and .From .To}}<bdi dir="auto">{{.From}}</bdi> → <bdi dir="auto">{{.To}}</bdi>
-			{{- else if .From}}was <bdi dir="auto">{{.From}}</bdi>{{else}}<bdi dir="auto">{{.To}}</bdi>{{end}}
+		Cell: `{{$from := .From}}{{$to := .To}}{{if eq .Kind "cause"}}{{$from = causeName .From}}{{$to = causeName .To}}{{end}}
+			{{- if and $from $to}}<bdi dir="auto">{{$from}}</bdi> → <bdi dir="auto">{{$to}}</bdi>
+			{{- else if $from}}was <bdi dir="auto">{{$from}}</bdi>{{else}}<bdi dir="auto">{{$to}}</bdi>{{end}}
 			{{- with .Message}}<small class="name"><bdi dir="auto">{{.}}</bdi></small>{{end}}`,
 	},
+}
+
+func optionalID(id *uuid.UUID) string {
+	if id == nil {
+		return ""
+	}
+	return id.String()
 }

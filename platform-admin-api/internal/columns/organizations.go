@@ -164,9 +164,12 @@ var Organizations = List[organization]{
 		Sort:    mostFirst(func(o organization) *float64 { return o.Growth.Cores() }).as("growth"),
 		Heading: "Growth",
 		Number:  true,
-		Cell:    `{{.CoresGained}}`,
+		Cell:    `{{.CoresGained}}{{if .Growth.Cores}}{{with .Growth.LeftOut}}<small>without {{count . "cluster"}}</small>{{end}}{{end}}`,
 	},
 	{Name: "growth_clusters_left_out", CSV: func(o organization) string { return whole(&o.Growth.LeftOut) }},
 	{Name: "gardener_observed", DatedCSV: func(_ organization, fresh fleetstore.Freshness) string { return gardenerObserved(nil, fresh) }},
 	{Name: "gardener_age_seconds", DatedCSV: func(_ organization, fresh fleetstore.Freshness) string { return gardenerAge(nil, fresh) }},
+	{Name: "nodes_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.Nodes.AtLeast()) }},
+	{Name: "pods_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.Pods.AtLeast()) }},
+	{Name: "capacity_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.CapacityMissing() > 0) }},
 }

@@ -49,7 +49,7 @@ var Upgrades = List[upgrade]{
 		Heading: "Version",
 		Class:   "steps",
 		Cell: `{{or .From "–"}} → {{or .To "–"}}{{if .Minor}} <span class="badge warn">Minor</span>{{end}}
-			{{range .Later}}<small>then {{or .To "no target"}}{{if .Minor}} (minor){{end}} on {{date .WindowStart}}</small>{{end}}`,
+			{{- if gt .Step 1}}<small>step {{.Step}}</small>{{end}}`,
 	},
 	{Name: "to_version", CSV: func(u upgrade) string { return version(u.To) }},
 	{Name: "expires", CSV: func(u upgrade) string { return instant(u.Expires) }},
@@ -82,4 +82,5 @@ var Upgrades = List[upgrade]{
 	{Name: "next_minor_window_start", CSV: func(u upgrade) string { return instant(u.NextMinor().WindowStart) }},
 	{Name: "gardener_observed", DatedCSV: func(_ upgrade, fresh fleetstore.Freshness) string { return gardenerObserved(nil, fresh) }},
 	{Name: "gardener_age_seconds", DatedCSV: func(_ upgrade, fresh fleetstore.Freshness) string { return gardenerAge(nil, fresh) }},
+	{Name: "step", CSV: func(u upgrade) string { return whole(&u.Step) }},
 }

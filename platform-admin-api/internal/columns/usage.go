@@ -28,7 +28,8 @@ var Usage = slices.Concat(
 			Sort:    &Sort[Billed]{Default: true},
 			Heading: "{{if $.Organization}}Cluster{{else}}Organization{{end}}",
 			Class:   "name",
-			Cell:    `<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{if .Of.Deleted}}<small>deleted</small>{{end}}`,
+			Cell: `<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{if .Of.Deleted}}<small>deleted</small>{{end}}
+				{{- with .Unmanaged.Nodes}}<small>and {{hours .}} hours of unmanaged nodes</small>{{end}}`,
 		},
 		{Name: "organization_id", CSV: func(b Billed) string { return b.Of.OrganizationID.String() }},
 		{Name: "organization", CSV: func(b Billed) string { return text(b.Of.OrganizationName) }},
@@ -39,11 +40,23 @@ var Usage = slices.Concat(
 		billedTime("measured_hours", "Hours measured", "{{hours .Measured}}", func(b Billed) int64 { return b.Measured }),
 		billedTime("hibernated_hours", "Hibernated", "{{hours .Hibernated}}", func(b Billed) int64 { return b.Hibernated }),
 		billedTime("unknown_hours", "Unknown", "{{hours .Unknown}}", func(b Billed) int64 { return b.Unknown }),
+		unmanaged("unmanaged_node_hours", history.Machines.NodeHours),
+		unmanaged("unmanaged_core_hours", history.Machines.CoreHours),
+		unmanaged("unmanaged_memory_gib_hours", history.Machines.MemoryGiBHours),
 	},
 	billedAmount("node_hours", "Node-hours", "Nodes", history.Machines.NodeHours),
 	billedAmount("core_hours", "Core-hours", "Cores", history.Machines.CoreHours),
 	billedAmount("memory_gib_hours", "GiB-hours", "Memory", history.Machines.MemoryGiBHours),
 )
+
+func unmanaged(name string, of func(history.Machines) float64) Column[Billed] {
+	return Column[Billed]{Name: name, CSV: func(b Billed) string {
+		if b.Total() == nil {
+			return ""
+		}
+		return decimal(of(b.Unmanaged))
+	}}
+}
 
 func billedTime(name, heading, cell string, minutes func(Billed) int64) Column[Billed] {
 	return Column[Billed]{
@@ -113,16 +126,18 @@ func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed
 		names = append(names, "cluster_id", "cluster_name")
 	}
 	amounts := []string{"node_hours", "core_hours", "memory_gib_hours", "at_least"}
+	var apart List[Billed]
 	if by == ByMachineType {
 		names = slices.Concat(names, []string{"machine_type"}, amounts)
 	} else {
 		names = slices.Concat(names, amounts, []string{"measured_hours", "hibernated_hours", "unknown_hours"})
+		apart = Usage.only("unmanaged_node_hours", "unmanaged_core_hours", "unmanaged_memory_gib_hours")
 	}
 	return slices.Concat(when, Usage.only(names...), List[Billed]{
 		constant("can_change", strconv.FormatBool(report.CanChange)),
 		constant("clusters_known_since", instant(report.KnownSince)),
 		constant("missing_clusters_reason", report.MissingClusters),
-	})
+	}, apart)
 }
 
 func constant(name, value string) Column[Billed] {

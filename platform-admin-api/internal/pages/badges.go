@@ -35,9 +35,11 @@ func statusBadge(status fleet.Status, stale, failing bool) badge {
 
 func shootHealth(shoot fleet.Shoot) string {
 	switch {
+	case shoot.HalfAwake:
+		return "Waking it has failed"
 	case shoot.Hibernated:
 		return "Hibernated"
-	case shoot.Hibernating:
+	case shoot.FallingAsleep:
 		return "On its way into hibernation"
 	case shoot.Healthy == nil:
 		return "Not judged yet"

@@ -65,6 +65,15 @@ func (c *clusterRow) Used() amountFigures {
 	return writeAmounts(fleet.OrZero(c.Load).Used, noLoad, "", "")
 }
 
+var needs = map[history.Need]string{
+	history.NeedAccelerators: "has accelerators",
+	history.NeedPodSlots:     "needs the pod slots",
+	history.NeedRequests:     "kept by requests",
+}
+
+// Need says what explains the nodes of a cluster that has a Load, other than their use.
+func (c *clusterRow) Need() string { return needs[c.Load.Need] }
+
 // loadFigures is a history.Load as the pages show it.
 type loadFigures struct {
 	Capacity, Peak, Idle, Requests amountFigures
@@ -89,7 +98,7 @@ func writeLoad(l *history.Load) *loadFigures {
 		thin = "Under 90% of the last 14 days was measured, so the true peak may be higher."
 	}
 	if l.RequestsAtLeast {
-		partial = "The extension is old, or some pods' requests depend on the order of their init containers."
+		partial = "The extension is old, or kube-state-metrics does not tell all that some pods request."
 	}
 	share := func(peak, capacity int64) string {
 		if capacity == 0 {

@@ -18,15 +18,14 @@ type chart struct {
 	Lines  []line
 	Across []tick
 	Up     []tick
-	// Unknown shades the steps that are not on the first line, from what is known of them upwards.
-	Unknown string
 	// Coverage is an area in a box of its own.
 	Coverage string
-	// AtLeast means that a line lacks clusters.
-	AtLeast bool
+	// Dotted means that a line has such a part. NotMonitored means that all lack the clusters that have no Prometheus.
+	Dotted, NotMonitored bool
 }
 
-type line struct{ Name, Class, Path string }
+// line has two paths. Bounds is where a point lacks a cluster, so that a dip there may be none.
+type line struct{ Name, Class, Whole, Bounds string }
 
 type tick struct{ At, Label, Anchor string }
 
@@ -34,40 +33,6 @@ type tick struct{ At, Label, Anchor string }
 type measure struct {
 	name, class string
 	of          func(history.Point) history.Mean
-}
-
-const (
-	// tolerance is the share of the clusters that a point on a line may miss, beyond those that all points miss.
-	tolerance = 0.005
-	// visibleDip is the share by which a point must be lower than its neighbour for a reader to notice.
-	visibleDip = 0.01
-)
-
-// onLine says which points may be drawn. One that misses more clusters than the best is lower for that reason alone, and must
-// not look like a smaller fleet. A large fleet always misses a few, so a point may miss some more, unless it dips as well.
-func onLine(points []history.Point, m measure) []bool {
-	means := make([]history.Mean, len(points))
-	drawn := make([]bool, len(points))
-	best := 0
-	share := func(i int) float64 { return means[i].Missing / max(means[i].Monitored, math.SmallestNonzeroFloat64) }
-	for i, point := range points {
-		means[i] = m.of(point)
-		if means[i].Value != nil && (means[best].Value == nil || share(i) < share(best)) {
-			best = i
-		}
-	}
-	for _, step := range []int{-1, 1} {
-		last := best
-		for i := best; i >= 0 && i < len(means); i += step {
-			dips := means[i].Missing > means[last].Missing && fleet.OrZero(means[i].Value) < (1-visibleDip)*fleet.OrZero(means[last].Value)
-			alike := means[i].Missing <= means[best].Missing || share(i) <= share(best)+tolerance
-			drawn[i] = means[i].Value != nil && alike && !dips
-			if drawn[i] {
-				last = i
-			}
-		}
-	}
-	return drawn
 }
 
 func newChart(title string, trend history.Trend, perUnit float64, measures ...measure) chart {
@@ -78,35 +43,64 @@ func newChart(title string, trend history.Trend, perUnit float64, measures ...me
 		c.Up = append(c.Up, tick{At: fmt.Sprint(100-100*share, "%"), Label: webui.Decimal(share * top)})
 	}
 
-	var unknown, coverage strings.Builder
-	for i, m := range measures {
-		var path strings.Builder
-		drawn := onLine(trend.Points, m)
-		previous := -2
-		for j, point := range trend.Points {
-			x := int(point.Start.Sub(trend.Start) / step)
-			mean := m.of(point)
-			y := 100 - 100*fleet.OrZero(mean.Value)/perUnit/top
-			c.AtLeast = c.AtLeast || (drawn[j] && mean.Lacking > 0)
-			switch {
-			case drawn[j] && x == previous+1:
-				fmt.Fprintf(&path, "L%d.5 %.1f", x, y)
-				previous = x
-			case drawn[j]:
-				fmt.Fprintf(&path, "M%d.5 %.1fh0", x, y) // the step of no length shows a lone point as a dot
-				previous = x
-			case i == 0:
-				fmt.Fprintf(&unknown, "M%d 0h1V%.1fh-1z", x, y)
-			}
-			if i == 0 {
-				fmt.Fprintf(&coverage, "M%d 100h1V%.0fh-1z", x, math.Ceil(100-100*mean.Coverage))
-			}
-		}
-		c.Lines = append(c.Lines, line{m.name, m.class, path.String()})
+	place := func(point history.Point) int { return int(point.Start.Sub(trend.Start) / step) }
+	for _, m := range measures {
+		drawn := m.draw(trend.Points, place, top*perUnit)
+		c.Lines = append(c.Lines, drawn)
+		c.Dotted = c.Dotted || drawn.Bounds != ""
 	}
-	c.Unknown = unknown.String()
+	var coverage strings.Builder
+	for _, point := range trend.Points {
+		fmt.Fprintf(&coverage, "M%d 100h1V%.0fh-1z", place(point), math.Ceil(100-100*measures[0].of(point).Coverage))
+		c.NotMonitored = c.NotMonitored || point.NotMonitored > 0
+	}
 	c.Coverage = coverage.String()
 	return c
+}
+
+// draw joins each known point to the one before. The line has a gap only where nothing is known.
+func (m measure) draw(points []history.Point, place func(history.Point) int, top float64) line {
+	var whole, bounds path
+	var last spot
+	for _, point := range points {
+		mean := m.of(point)
+		if mean.Value == nil {
+			continue
+		}
+		at := spot{x: place(point), y: 100 - 100*(*mean.Value)/top, lacking: mean.LacksMonitored, known: true}
+		from := last
+		if !last.known || last.x != at.x-1 {
+			from = at // a step of no length shows as a dot
+		}
+		if from.lacking || at.lacking {
+			bounds.join(from, at)
+		} else {
+			whole.join(from, at)
+		}
+		last = at
+	}
+	return line{Name: m.name, Class: m.class, Whole: whole.String(), Bounds: bounds.String()}
+}
+
+// spot is a point in a chart's box.
+type spot struct {
+	x              int
+	y              float64
+	known, lacking bool
+}
+
+// path is the attribute d of an SVG path.
+type path struct {
+	strings.Builder
+	end spot
+}
+
+func (p *path) join(from, to spot) {
+	if from != p.end {
+		fmt.Fprintf(p, "M%d.5 %.1f", from.x, from.y)
+	}
+	fmt.Fprintf(p, "L%d.5 %.1f", to.x, to.y)
+	p.end = to
 }
 
 func highest(points []history.Point, measures []measure) (value float64) {

@@ -9,25 +9,27 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
-func TestMissingClustersAreNeverDrawnAsADip(t *testing.T) {
-	// point has 1,000 monitored clusters, of which some have data.
-	point := func(known, nodes, notMonitored int64) history.Point {
-		p := history.Point{Span: history.Hour.Around(time.Unix(0, 0)), Life: 60 * (1000 + notMonitored), NotMonitored: 60 * notMonitored}
-		p.Capacity, p.Nodes = history.Basis{Known: 60 * known, Life: 60 * known}, 60*nodes
-		return p
-	}
-	whole := point(1000, 5000, 0)
+func TestAChartDrawsAllThatIsKnownAndDotsEachLowerBound(t *testing.T) {
+	// An hour has 10 monitored clusters, of which some have data.
+	type hour struct{ known, nodes, notMonitored int64 }
 	for name, c := range map[string]struct {
-		point history.Point
-		drawn bool
+		hours         []hour
+		whole, bounds string
 	}{
-		"the fleet shrinks":            {point(1000, 3000, 0), true},
-		"one small cluster is missing": {point(999, 4998, 0), true},
-		"one large cluster is missing": {point(999, 4000, 0), false},
-		"many are missing":             {point(900, 5000, 0), false},
-		"all are missing":              {point(0, 0, 0), false},
-		"testing clusters come and go": {point(1000, 4000, 200), true},
+		"the fleet shrinks":            {[]hour{{10, 50, 0}, {10, 20, 0}}, "M0.5 50.0L0.5 50.0L1.5 80.0", ""},
+		"a testing cluster comes":      {[]hour{{10, 50, 0}, {10, 50, 1}}, "M0.5 50.0L0.5 50.0L1.5 50.0", ""},
+		"only the last hour knows all": {[]hour{{8, 40, 0}, {8, 40, 0}, {10, 50, 0}}, "", "M0.5 60.0L0.5 60.0L1.5 60.0L2.5 50.0"},
+		"another cluster is missing":   {[]hour{{9, 77, 0}, {9, 51, 0}}, "", "M0.5 23.0L0.5 23.0L1.5 49.0"},
+		"one is missing for an hour":   {[]hour{{10, 50, 0}, {9, 10, 0}, {10, 50, 0}, {10, 50, 0}}, "M0.5 50.0L0.5 50.0M2.5 50.0L3.5 50.0", "M0.5 50.0L1.5 90.0L2.5 50.0"},
+		"nothing is known for an hour": {[]hour{{10, 50, 0}, {0, 0, 0}, {10, 50, 0}}, "M0.5 50.0L0.5 50.0M2.5 50.0L2.5 50.0", ""},
 	} {
-		assert.Equal(t, []bool{c.drawn, true, c.drawn, true}, onLine([]history.Point{c.point, point(1000, 5000, 10), c.point, whole}, measure{of: history.Point.MeanNodes}), name)
+		var points []history.Point
+		for i, h := range c.hours {
+			p := history.Point{Span: history.Hour.Around(time.Unix(int64(i)*3600, 0)), Life: 60 * (10 + h.notMonitored), NotMonitored: 60 * h.notMonitored}
+			p.Capacity, p.Nodes = history.Basis{Known: 60 * h.known, Life: 60 * h.known}, 60*h.nodes
+			points = append(points, p)
+		}
+		drawn := measure{of: history.Point.MeanNodes}.draw(points, func(p history.Point) int { return int(p.Start.Unix() / 3600) }, 100)
+		assert.Equal(t, line{Whole: c.whole, Bounds: c.bounds}, drawn, name)
 	}
 }

@@ -44,10 +44,7 @@ func newClusterRow(c fleetstore.ClusterState, now time.Time) *clusterRow {
 		row.Adds = lastMeasured(c)
 		return row
 	}
-	none := figure(dash, "", "Not counted: "+fleet.WhyNotCounted+" Its page has the last known numbers.")
-	if c.Counted {
-		none = figure(dash, "", fleet.WhyNotMonitored)
-	}
+	none := figure(dash, "", c.WhyNotMeasured())
 	row.Adds = measurements{none, none, none, none, none, none}
 	return row
 }
@@ -67,6 +64,14 @@ func lastMeasured(c fleetstore.ClusterState) measurements {
 		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsAdvice())
 	}
 	return m
+}
+
+// TroubledBefore returns since when the cluster needs attention, if that is from before its present cause.
+func (c *clusterRow) TroubledBefore() *time.Time {
+	if c.CauseSince != nil && c.CauseSince.Sub(fleet.OrZero(c.NeedsAttentionSince)) < time.Minute {
+		return nil
+	}
+	return c.NeedsAttentionSince
 }
 
 // NamespaceCount writes how many namespaces the cluster has.

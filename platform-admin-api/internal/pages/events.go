@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/paging"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -29,17 +30,24 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 	return timeline{Rows: events, OneCluster: query.Cluster != nil, All: all}, err
 }
 
-func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request)
-	query := store.EventQuery{Kind: fleet.EventKind(at.Get("kind"))}
+func eventQueryOf(at link) (store.EventQuery, error) {
+	query := store.EventQuery{Kind: fleet.EventKind(at.Get("kind")), Seed: at.Get("seed")}
 	errs := [5]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
 	query.Start, errs[2] = timeIn(at, "start")
 	query.End, errs[3] = timeIn(at, "end")
 	query.Sorting, errs[4] = sortingOf(at)
+	return query, cmp.Or(errs[:]...)
+}
+
+func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
+	at := here(request)
+	query, err := eventQueryOf(at)
+	if err != nil {
+		return view{}, err
+	}
 	page, err := pageOf(request)
-	err = cmp.Or(err, cmp.Or(errs[:]...))
 	if err != nil {
 		return view{}, err
 	}
@@ -60,6 +68,25 @@ func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (vi
 	body.List = newList(at, position, len(events), 0)
 	body.Timeline = timeline{Rows: events, OneCluster: query.Cluster != nil, Here: at}
 	return view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: body}, err
+}
+
+func (s site) eventsCSV(w http.ResponseWriter, r *http.Request) {
+	download[fleet.Event, store.EventID]{
+		name: "events", columns: columns.Events, rows: (*store.Reader).EventsByID,
+		ids: func(ctx context.Context, reader *store.Reader) ([]store.EventID, error) {
+			query, err := eventQueryOf(here(r))
+			if err != nil {
+				return nil, err
+			}
+			ids, err := reader.EventIDs(ctx, query)
+			if err != nil {
+				return nil, err
+			}
+			why, err := reader.WhyNoEvents(ctx, len(ids), query)
+			writeWhyEmpty(w.Header(), why)
+			return ids, err
+		},
+	}.serve(s, w, r)
 }
 
 // subjectName returns that of the cluster, or else of the organization. Both may be nil.

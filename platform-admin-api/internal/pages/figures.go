@@ -89,17 +89,19 @@ func (t totals) Sum(column string) template.HTML {
 	}
 	text := format(*sum.Value())
 	caveats := []string{}
+	var sign string
 	if column == "pods" && t.Approximate > 0 {
-		text = "≈" + text
+		sign = "≈"
 		caveats = append(caveats, "Approximate for "+webui.Count(t.Approximate, "cluster")+". The list says why for each.")
 	}
-	if sum.Missing() > 0 {
+	if sum.AtLeast() {
+		sign = "≥"
 		caveats = append(caveats, "Leaves out "+webui.Count(sum.Missing(), "cluster")+" for which it is unknown.")
 	}
 	if t.Stale > 0 && *sum.Value() > 0 {
 		caveats = append(caveats, "Uses the last known numbers of stale clusters.")
 	}
-	return figure(text, l.column(column), strings.Join(caveats, " "))
+	return figure(sign+text, l.column(column), strings.Join(caveats, " "))
 }
 
 // NamespaceSum writes the sum of the namespaces, which is not limited to the counted clusters.
@@ -108,7 +110,7 @@ func (t totals) NamespaceSum() template.HTML {
 	switch sum := t.Namespaces; {
 	case sum.Value() == nil:
 		return figure(dash, href, namespacesUnknown)
-	case sum.Missing() > 0:
+	case sum.AtLeast():
 		return figure("≥"+webui.Number(*sum.Value()), href, "Leaves out "+webui.Count(sum.Missing(), "cluster")+" for which it is unknown.")
 	default:
 		return figure(webui.Number(*sum.Value()), href, "")

@@ -31,7 +31,7 @@ func (o organizationRow) CoresGained() template.HTML {
 	cores := g.Cores()
 	caveat := ""
 	if cores == nil {
-		return figure(dash, "", "Unknown: for each of its clusters, history lacks over a tenth of one of the two weeks.")
+		return figure(dash, "", "Unknown: history lacks too much of one of the two weeks.")
 	}
 	text := webui.Decimal(math.Abs(*cores))
 	switch {
@@ -43,7 +43,7 @@ func (o organizationRow) CoresGained() template.HTML {
 	}
 	if g.LeftOut > 0 {
 		text = "≈" + text
-		caveat = "Leaves out " + webui.Count(g.LeftOut, "cluster") + " for which history lacks over a tenth of one of the two weeks."
+		caveat = "Leaves out " + webui.Count(g.LeftOut, "cluster") + " for which history lacks over a fifth of one of the two weeks."
 	}
 	return figure(text, "", caveat)
 }

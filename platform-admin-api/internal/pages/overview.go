@@ -100,6 +100,14 @@ func (s summary) Forced() template.HTML {
 	}
 }
 
+// Causes counts the problems for which a cluster needs attention.
+func (s summary) Causes() (causes int64) {
+	for _, problem := range s.Problems {
+		causes += min(problem.Clusters, 1)
+	}
+	return causes
+}
+
 // Sharing writes the number of clusters that share a cause.
 func (s summary) Sharing(p fleetstore.Problem) template.HTML {
 	query := search.Term("cause", string(p.Cause))
@@ -110,7 +118,7 @@ func (s summary) Sharing(p fleetstore.Problem) template.HTML {
 }
 
 // Uncollected counts the monitored clusters that the totals lack.
-func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored }
+func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored - s.Lost }
 
 // Drifting reports whether there are open findings.
 func (s summary) Drifting() bool { return fleet.OrZero(s.OpenFindings) > 0 }

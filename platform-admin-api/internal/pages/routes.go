@@ -19,9 +19,9 @@ func (s site) routes() []route {
 	trend := pagerequest.Parameters{Names: []string{"days"}}
 	clusters := []string{"query", "filter", "organization_id"}
 	organizations := []string{"query"}
-	upgrades := []string{"within_days", "organization_id"}
+	upgrades := []string{"within_days", "month", "minor", "organization_id"}
 	usage := []string{"month", "organization_id"}
-	events := []string{"kind", "cluster_id", "organization_id", "start", "end"}
+	events := []string{"kind", "cluster_id", "organization_id", "seed", "start", "end"}
 	drift := []string{"kind", "cluster_id", "organization_id", "include_resolved", "unowned"}
 
 	routes := []route{
@@ -36,6 +36,7 @@ func (s site) routes() []route {
 		{"/platform/usage.csv", s.usageCSV, fileTakes(usage, "start", "end", "by")},
 		{"/platform/capacity", s.page(capacityPage), listTakes(clusters, "query")},
 		{"/platform/events", s.page(eventsPage), listTakes(events, "kind", "start", "end")},
+		{"/platform/events.csv", s.eventsCSV, fileTakes(events)},
 		{"/platform/upgrades", s.page(upgradesPage), listTakes(upgrades)},
 		{"/platform/upgrades.csv", s.upgradesCSV, fileTakes(upgrades)},
 		{"/platform/seeds", s.page(seedsPage), pagerequest.Parameters{Names: sortingParameters, MayBeEmpty: sortingParameters}},

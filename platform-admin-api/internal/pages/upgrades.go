@@ -1,11 +1,14 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
@@ -21,22 +24,31 @@ type upgradeTable struct {
 
 func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
 	at := here(request)
-	organization, err := organizationOf(at)
-	if err != nil {
-		return at, store.UpgradeQuery{}, err
-	}
-	var days int64
+	query := store.UpgradeQuery{Month: at.Get("month")}
 	if at.Get("within_days") != "" {
-		days, err = strconv.ParseInt(at.Get("within_days"), 10, 32)
+		days, err := strconv.ParseInt(at.Get("within_days"), 10, 32)
 		if err != nil || days == 0 {
 			days = -1 // which is refused with the range
 		}
+		query.Days = int32(days)
 	}
-	query, err := store.NewUpgradeQuery(days, organization)
-	if err == nil {
-		query.Sorting, err = sortingOf(at)
+	var errs [3]error
+	if at.Get("minor") != "" {
+		query.Minor = new(bool)
+		*query.Minor, errs[0] = flagIn(at, "minor")
 	}
-	return at, query, err
+	query.Organization, errs[1] = organizationOf(at)
+	query.Sorting, errs[2] = sortingOf(at)
+	return at, query, cmp.Or(errs[:]...)
+}
+
+// comingMonths returns this month and the next two, as choices.
+func comingMonths(now time.Time) (months []choice) {
+	for i := range 3 {
+		month := history.Month.Floor(now).AddDate(0, i, 0)
+		months = append(months, choice{Value: month.Format(history.MonthLayout), Label: month.Format("January")})
+	}
+	return months
 }
 
 func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
@@ -53,13 +65,20 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Table                upgradeTable
 		Days                 int32
 		Ranges               []int32
+		Months, Kinds        []choice
 		Organization         string
 		Weeks, Organizations []store.UpgradeGroup
 		Total                store.UpgradeGroup
 		// Unlisted counts the organizations that only Total has.
 		Unlisted int
 		Forecast bool
-	}{Days: query.Days, Ranges: []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365}, Forecast: r.Forecast()}
+	}{
+		Days:     query.Within(),
+		Ranges:   []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365},
+		Months:   comingMonths(r.Now),
+		Kinds:    []choice{{Value: "", Label: "All"}, {Value: "true", Label: "Minor"}, {Value: "false", Label: "Patch"}},
+		Forecast: r.Forecast(),
+	}
 	if query.Organization != nil {
 		body.Organization, err = r.OrganizationName(ctx, *query.Organization)
 		if err != nil {

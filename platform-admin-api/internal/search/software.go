@@ -93,6 +93,9 @@ var (
 	// gluedVersion is one such as gardenlinux-1877.2. Without a dot, the number is part of the name.
 	gluedVersion = regexp.MustCompile(`^([^<>=\d]*\pL)-?(\d{1,9}(?:\.\d{1,9}){1,5})$`)
 
+	// datedBuild is one such as SUSE's 15.5.20240529, whose nodes say 15 SP5.
+	datedBuild = regexp.MustCompile(`(\d+\.\d+)\.\d{8}`)
+
 	// Some advisories write a range with a dash. In a kernel's version, a build such as 1060.66 can follow one.
 	dashedRange       = regexp.MustCompile(`\d\.\d+-v?\d+\.\d`)
 	dashedKernelRange = regexp.MustCompile(`\d\.\d+-v?\d\.\d`)
@@ -151,11 +154,17 @@ func withoutSeparators(text string) string { return "translate(lower(" + text + 
 
 // image is about what the pools ask for, and what the nodes run.
 func image(t term, p *Params) (string, error) {
-	if name, version := t.nameAndVersion(); name == "" && comparison.MatchString(version) {
+	name, version := t.nameAndVersion()
+	if name == "" && comparison.MatchString(version) {
 		return "", fmt.Errorf("each image has versions of its own, so name one, as in image:gardenlinux:%s", version)
 	}
 	matches, err := namedCondition(t, p)
-	return running(t, images, matches), err
+	systems := "SELECT * FROM (" + ofNodes("systems") + ") AS nodes (id, value) WHERE true"
+	// A node's system names no build date, so within that date's release only the pools can tell.
+	for _, dated := range datedBuild.FindAllStringSubmatch(version, -1) {
+		systems += " AND " + numbersIn + "[1:2] <> " + p.Add(numbersOf(dated[1])) + "::int[]"
+	}
+	return running(t, poolImages+" UNION ALL "+systems, matches), err
 }
 
 // nodeSoftware is the field for a tally in fleet.NodeFacts, whose JSON key is plural.

@@ -19,8 +19,14 @@ const (
 	alertsPath      = "$.alerts[*].*"
 )
 
-// cause and code take a closed set, unless the value is spelled like a code of a newer Gardener.
+// conditionType is how Gardener spells one.
+var conditionType = regexp.MustCompile(`^[A-Z].*[a-z]`)
+
+// cause and code take a closed set, unless the value is spelled like a code or a condition of a newer Gardener.
 func cause(t term, p *Params) (string, error) {
+	if conditionType.MatchString(t.value) {
+		return equal("c.cause", t, p), nil
+	}
 	return equal("c.cause", t, p), known(t, fleet.Causes())
 }
 
@@ -28,12 +34,12 @@ func code(t term, p *Params) (string, error) {
 	if named := labels[strings.ToLower(t.value)]; named.field == causeField {
 		t.value = named.value
 	}
-	codes := slices.DeleteFunc(fleet.Causes(), func(c fleet.Cause) bool { return !strings.HasPrefix(string(c), "ERR_") })
+	codes := slices.DeleteFunc(fleet.Causes(), func(c fleet.Cause) bool { return !c.IsCode() })
 	return inFacts(codesPath, equal(reported, t, p)), known(t, codes)
 }
 
 func known(t term, causes []fleet.Cause) error {
-	if strings.HasPrefix(strings.ToUpper(t.value), "ERR_") {
+	if fleet.Cause(strings.ToUpper(t.value)).IsCode() {
 		return nil
 	}
 	_, err := choose(t, causes)

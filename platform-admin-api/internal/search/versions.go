@@ -39,7 +39,14 @@ func versionCondition(text string, p *Params) (string, error) {
 	from, to, isRange := strings.Cut(text, "..")
 	if !isRange {
 		operator := text[:len(text)-len(strings.TrimLeft(text, "<>="))]
-		return compare(cmp.Or(operator, "="), numbersOf(text)), nil
+		compared := compare(cmp.Or(operator, "="), numbersOf(text))
+		switch operator {
+		case "<":
+			compared = "(" + compared + " OR " + preReleaseOf(numbersOf(text), p) + ")"
+		case ">=":
+			compared += " AND NOT " + preReleaseOf(numbersOf(text), p)
+		}
+		return compared, nil
 	}
 	first := numbersOf(from)
 	last := numbersOf(to)
@@ -51,6 +58,12 @@ func versionCondition(text string, p *Params) (string, error) {
 		return "", fmt.Errorf("the range %s ends before it begins", text)
 	}
 	return compare(">=", first) + " AND " + compare("<=", last), nil
+}
+
+// preReleaseOf is the condition for a value such as 2.0.0-rc.3, which comes before 2.0.0.
+func preReleaseOf(version []int, p *Params) string {
+	padded := slices.Concat(version, make([]int, 5))[:6]
+	return fmt.Sprintf(`(%s[1:6] = %s::int[] AND value ~ '\d-(alpha|beta|rc)')`, numbersIn, p.Add(padded))
 }
 
 func numbersOf(version string) []int {

@@ -28,7 +28,6 @@ func TestWhichClustersAreStale(t *testing.T) {
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "just woke"}, &sample.Shoot{Woke: within}, old())
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "hibernated"}, &sample.Shoot{Hibernated: true}, old())
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "not ready", Status: "error"}, nil, old())
-	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "going to sleep"}, &sample.Shoot{Hibernating: true}, old())
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: old"}, nil, old())
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: never tried"}, nil, nil)
 	fleet.Cluster(acme, &fundamentdb.Cluster{Name: "stale: only failed"}, nil, &sample.Snapshot{ErrorKind: "tls"})

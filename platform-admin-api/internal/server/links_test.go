@@ -99,7 +99,7 @@ func sum(t *testing.T, rows []map[string]string, column string) string {
 	return webui.Number(total)
 }
 
-var figure = regexp.MustCompile(`^≈?([\d,]+(?:\.\d)?(?: [MGT]iB)?)$`)
+var figure = regexp.MustCompile(`^[≈≥]?([\d,]+(?:\.\d)?(?: [MGT]iB)?)$`)
 
 func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 	t.Parallel()
@@ -128,7 +128,12 @@ func TestEachNumberEqualsTheListBehindIt(t *testing.T) {
 				continue // an empty list has no total row
 			}
 			assert.Equal(t, shown[1], sum(t, s.table(target.Path+".csv?"+target.RawQuery), target.Fragment), "the file of %s", href)
-			assert.Equal(t, textOf(link), s.total(href)[target.Fragment], "the total row of %s", href)
+			// The stale part of a total is whole, though the list of stale clusters may have one that was never collected.
+			total := s.total(href)[target.Fragment]
+			if target.Query().Get("filter") == "stale" {
+				total = strings.Replace(total, "≥", "≈", 1)
+			}
+			assert.Equal(t, textOf(link), total, "the total row of %s", href)
 			// The list rounds CPU and memory in each row.
 			if !strings.HasPrefix(target.Fragment, "cpu") && !strings.HasPrefix(target.Fragment, "memory") {
 				assert.Equal(t, shown[1], sum(t, s.listed(href), target.Fragment), href)

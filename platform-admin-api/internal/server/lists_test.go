@@ -38,8 +38,8 @@ func TestUpgradesAndTheirFileSortByEachColumnWithTheUnknownLast(t *testing.T) {
 		days                     *int
 		image, version, obstacle string
 	}{"edge": {nil, "", "", "b"}, "billing": {new(1), "", "1.33.10", ""}, "production": {new(2), "os", "1.2", "a"}, "staging": {new(3), "", "1.33.9", ""}} {
-		s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, obstacle, minor, later, digest, due, window_start, window_end)
-			SELECT $1, CASE $3 WHEN '' THEN 'kubernetes' ELSE 'machine-image' END, $3, $3, $4, nullif($5, ''), false, 'null', 0, at, at, at
+		s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, obstacle, minor, digest, due, window_start, window_end)
+			SELECT $1, CASE $3 WHEN '' THEN 'kubernetes' ELSE 'machine-image' END, $3, $3, $4, nullif($5, ''), false, 0, at, at, at
 			FROM (SELECT now() + $2::int * interval '1 day') AS w (at)`, fleet.Find(name).ID, u.days, u.image, u.version, u.obstacle)
 	}
 	for order, want := range map[string]string{
@@ -62,8 +62,8 @@ func TestUpgradesAndTheirFileSortByEachColumnWithTheUnknownLast(t *testing.T) {
 func TestALongFileOfUpgradesHasEachOnce(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Generate(500))
-	s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, minor, later, digest)
-		SELECT c.id, 'machine-image', n, 'os', '1.0', false, 'null', 0 FROM fleetview.clusters c, generate_series(1, 41) AS n WHERE c.live`)
+	s.exec(`INSERT INTO fleetview.forced_upgrades (cluster_id, component, worker, image, from_version, minor, digest)
+		SELECT c.id, 'machine-image', n, 'os', '1.0', false, 0 FROM fleetview.clusters c, generate_series(1, 41) AS n WHERE c.live`)
 	rows := describe(s.table("/platform/upgrades.csv?order_by=cluster"), func(row map[string]string) string { return row["cluster_id"] + row["pool"] })
 	assert.Equal(t, []int{500 * 41, 500 * 41}, []int{len(rows), len(slices.Compact(slices.Sorted(slices.Values(rows))))})
 }

@@ -40,11 +40,12 @@ func TestEveryPageAndFileRefusesAParameterThatItDoesNotTake(t *testing.T) {
 		"/capacity":          "query, filter, organization_id,",
 		"/organizations":     "query, order_by,",
 		"/organizations.csv": "query, excel,",
-		"/upgrades":          "within_days, organization_id, order_by,",
-		"/upgrades.csv":      "within_days, organization_id, excel,",
+		"/upgrades":          "within_days, month, minor, organization_id, order_by,",
+		"/upgrades.csv":      "within_days, month, minor, organization_id, excel,",
 		"/usage":             "month, organization_id, order_by,",
 		"/usage.csv":         "month, organization_id, start, end, by, excel,",
-		"/events":            "kind, cluster_id, organization_id, start, end,",
+		"/events":            "kind, cluster_id, organization_id, seed, start, end,",
+		"/events.csv":        "kind, cluster_id, organization_id, seed, start, end, excel,",
 		"/drift":             "kind, cluster_id, organization_id, include_resolved, unowned,",
 		"/seeds":             "order_by, reverse.",
 		"/clusters/" + fleet.Find("production").ID.String():    "days",
@@ -101,7 +102,7 @@ func TestAScriptGetsOneLineAndTheRightStatus(t *testing.T) {
 		assertOneLine(t, got, http.StatusUnauthorized, "Authorization: Bearer", path)
 		assert.Equal(t, "Bearer", got.header.Get("WWW-Authenticate"))
 	}
-	assertOneLine(t, s.asScript(s.client, "/platform/events.csv"), http.StatusNotFound, "no page", "an unknown file")
+	assertOneLine(t, s.asScript(s.client, "/platform/drift.csv"), http.StatusNotFound, "no page", "an unknown file")
 	assert.Empty(t, s.log.String())
 
 	s.exec("REVOKE ALL ON fleetview.worker_heartbeats FROM " + database.LoginStaffAPI)

@@ -39,7 +39,7 @@ func TestTheSummaryOnBothKindsOfHost(t *testing.T) {
 		for name, pair := range map[string][2]int32{
 			"organizations": {4, got.GetOrganizations()}, "clusters": {16, got.GetClusters()},
 			"attention": {3, got.GetClustersNeedingAttention()}, "stale": {3, got.GetClustersStale()},
-			"failing": {4, got.GetClustersCollectionFailing()}, "unmeasured": {2, got.GetClustersUnmeasured()},
+			"failing": {4, got.GetClustersCollectionFailing()}, "unmeasured": {3, got.GetClustersUnmeasured()},
 			"projects": {6, got.GetProjects()}, "namespaces": {6, got.GetNamespaces()}, "findings": {7, got.GetOpenFindings()},
 			"nodes": {nodes, got.GetNodes()}, "ready": {nodes - 2, got.GetNodesReady()}, "pods": {680, got.GetPods()},
 			"pod limit": {nodes * sample.NodePods, got.GetPodsAllocatable()},

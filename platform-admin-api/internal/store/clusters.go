@@ -25,7 +25,20 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleetstore.Clus
 	if err := r.addShoots(ctx, clusters); err != nil {
 		return nil, err
 	}
+	if err := r.addSeedTroubles(ctx, clusters); err != nil {
+		return nil, err
+	}
 	return clusters, r.addLoads(ctx, ids, clusters)
+}
+
+func (r *Reader) addSeedTroubles(ctx context.Context, clusters []fleetstore.ClusterState) error {
+	seeds, err := r.Synced.Seeds(ctx)
+	for i, c := range clusters {
+		if c.Live {
+			clusters[i].SeedTrouble = seeds[fleet.OrZero(c.Seed)].Trouble()
+		}
+	}
+	return err
 }
 
 func (r *Reader) addShoots(ctx context.Context, clusters []fleetstore.ClusterState) error {

@@ -29,6 +29,11 @@ func (l *keyedList) where(condition string, value any) {
 	l.conditions = append(l.conditions, strings.Replace(condition, "?", l.params.Add(value), 1))
 }
 
+// rows returns the clauses FROM and WHERE.
+func (l *keyedList) rows() string {
+	return "FROM " + l.from + " WHERE " + cmp.Or(strings.Join(l.conditions, " AND "), "true")
+}
+
 // key is a struct with a field for the texts, and then one for each value of the default order.
 type key interface {
 	parts() (texts []string, byDefault []any)
@@ -69,8 +74,7 @@ func readKeys[K key, Row any](ctx context.Context, r *Reader, l keyedList, of co
 	if !sort.Default {
 		order = "1" + textsWay.order + ", " + order
 	}
-	where := cmp.Or(strings.Join(l.conditions, " AND "), "true")
-	statement := fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s ORDER BY %s LIMIT %s", texts, byDefault, l.from, where, order, l.params.Add(limit))
+	statement := fmt.Sprintf("SELECT %s, %s %s ORDER BY %s LIMIT %s", texts, byDefault, l.rows(), order, l.params.Add(limit))
 	keys, err := pgx.CollectRows(r.Query(ctx, statement, l.params), pgx.RowToStructByPos[K])
 	if err != nil {
 		return nil, fmt.Errorf("find the rows of a page: %w", err)

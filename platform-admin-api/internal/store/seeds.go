@@ -40,7 +40,9 @@ func (r *Reader) Seeds(ctx context.Context) (list SeedList, _ error) {
 	}
 
 	for name, seed := range seeds {
-		list.Seeds = append(list.Seeds, fleetstore.SeedSummary{Seed: seed, Summary: fleetstore.Summarize(bySeed[name]), Touched: touched[name]})
+		summary := fleetstore.Summarize(bySeed[name])
+		summary.AddSeed(seed, summary.Clusters)
+		list.Seeds = append(list.Seeds, fleetstore.SeedSummary{Seed: seed, Summary: summary, Touched: touched[name]})
 	}
 	rank := map[bool]int{true: 0, false: 1}
 	slices.SortFunc(list.Seeds, func(a, b fleetstore.SeedSummary) int {

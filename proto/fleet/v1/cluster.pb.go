@@ -116,18 +116,24 @@ type Cluster struct {
 	// When the first of its versions is due to be forced. Unset if none is, or if that cannot be predicted.
 	NextExpiry *timestamppb.Timestamp `protobuf:"bytes,67,opt,name=next_expiry,json=nextExpiry" json:"next_expiry,omitempty"`
 	// What the database asks for or, if it does not say, what the Shoot runs.
-	RequestedKubernetesVersion *string        `protobuf:"bytes,70,opt,name=requested_kubernetes_version,json=requestedKubernetesVersion" json:"requested_kubernetes_version,omitempty"`
-	Seed                       *string        `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
-	Status                     *ClusterStatus `protobuf:"varint,90,opt,name=status,enum=fleet.v1.ClusterStatus" json:"status,omitempty"`
-	StatusMessage              *string        `protobuf:"bytes,100,opt,name=status_message,json=statusMessage" json:"status_message,omitempty"`
-	// By its status, or because an operation or a sync has failed, or an operation has stalled.
+	RequestedKubernetesVersion *string `protobuf:"bytes,70,opt,name=requested_kubernetes_version,json=requestedKubernetesVersion" json:"requested_kubernetes_version,omitempty"`
+	Seed                       *string `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
+	// A sentence, set if that seed is unhealthy. The cluster may be well all the same.
+	SeedTrouble   *string        `protobuf:"bytes,85,opt,name=seed_trouble,json=seedTrouble" json:"seed_trouble,omitempty"`
+	Status        *ClusterStatus `protobuf:"varint,90,opt,name=status,enum=fleet.v1.ClusterStatus" json:"status,omitempty"`
+	StatusMessage *string        `protobuf:"bytes,100,opt,name=status_message,json=statusMessage" json:"status_message,omitempty"`
+	// By its status, or because an operation, a sync or a pool has failed, or an operation has stalled or not begun.
 	NeedsAttention *bool `protobuf:"varint,110,opt,name=needs_attention,json=needsAttention" json:"needs_attention,omitempty"`
-	// Set if it needs attention: one of Gardener's error codes, or a word such as "seed_unhealthy".
+	// Set if it needs attention: one of Gardener's error codes, a word such as "seed_unhealthy", or the type of a condition.
 	Cause *string `protobuf:"bytes,112,opt,name=cause" json:"cause,omitempty"`
+	// When this cause began. It may have needed attention for longer.
+	CauseSince *timestamppb.Timestamp `protobuf:"bytes,113,opt,name=cause_since,json=causeSince" json:"cause_since,omitempty"`
 	// "tenant" for Gardener's user errors, else "platform".
 	Owner *string `protobuf:"bytes,114,opt,name=owner" json:"owner,omitempty"`
 	// The cause in the words of Gardener or Fundament.
 	CauseDetail *string `protobuf:"bytes,116,opt,name=cause_detail,json=causeDetail" json:"cause_detail,omitempty"`
+	// What to do about the cause.
+	Advice *string `protobuf:"bytes,117,opt,name=advice" json:"advice,omitempty"`
 	// Its Shoot has the annotation dashboard.gardener.cloud/ignore-issues.
 	Muted *bool `protobuf:"varint,118,opt,name=muted" json:"muted,omitempty"`
 	// Set if Fundament's latest sync of it, or of one of its pools, has failed.
@@ -137,7 +143,7 @@ type Cluster struct {
 	// Live and awake, and either ready or with a Shoot that has once been created.
 	// Only then does it belong in totals, and only then can it be stale or failing.
 	Counted *bool `protobuf:"varint,130,opt,name=counted" json:"counted,omitempty"`
-	// Its Shoot's purpose is "testing", for which Gardener runs no Prometheus. It is
+	// Its Shoot is self-hosted or has the purpose "testing", so Gardener runs no Prometheus. It is
 	// then unmeasured, but neither stale nor failing.
 	NotMonitored *bool `protobuf:"varint,135,opt,name=not_monitored,json=notMonitored" json:"not_monitored,omitempty"`
 	// It has no snapshot within three inventory intervals. While no collector runs, this is unset rather than false.
@@ -260,6 +266,13 @@ func (x *Cluster) GetSeed() string {
 	return ""
 }
 
+func (x *Cluster) GetSeedTrouble() string {
+	if x != nil && x.SeedTrouble != nil {
+		return *x.SeedTrouble
+	}
+	return ""
+}
+
 func (x *Cluster) GetStatus() ClusterStatus {
 	if x != nil && x.Status != nil {
 		return *x.Status
@@ -288,6 +301,13 @@ func (x *Cluster) GetCause() string {
 	return ""
 }
 
+func (x *Cluster) GetCauseSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CauseSince
+	}
+	return nil
+}
+
 func (x *Cluster) GetOwner() string {
 	if x != nil && x.Owner != nil {
 		return *x.Owner
@@ -298,6 +318,13 @@ func (x *Cluster) GetOwner() string {
 func (x *Cluster) GetCauseDetail() string {
 	if x != nil && x.CauseDetail != nil {
 		return *x.CauseDetail
+	}
+	return ""
+}
+
+func (x *Cluster) GetAdvice() string {
+	if x != nil && x.Advice != nil {
+		return *x.Advice
 	}
 	return ""
 }
@@ -1237,8 +1264,11 @@ type NodePool struct {
 	Observed     *timestamppb.Timestamp `protobuf:"bytes,90,opt,name=observed" json:"observed,omitempty"`
 	// A sentence, set when those three are not.
 	NodesUnknownReason *string `protobuf:"bytes,100,opt,name=nodes_unknown_reason,json=nodesUnknownReason" json:"nodes_unknown_reason,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Only a newer Fundament has these: "progressing", "waiting", "error" or "ready", and its words about that.
+	Status        *string `protobuf:"bytes,110,opt,name=status" json:"status,omitempty"`
+	StatusMessage *string `protobuf:"bytes,120,opt,name=status_message,json=statusMessage" json:"status_message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *NodePool) Reset() {
@@ -1337,6 +1367,20 @@ func (x *NodePool) GetObserved() *timestamppb.Timestamp {
 func (x *NodePool) GetNodesUnknownReason() string {
 	if x != nil && x.NodesUnknownReason != nil {
 		return *x.NodesUnknownReason
+	}
+	return ""
+}
+
+func (x *NodePool) GetStatus() string {
+	if x != nil && x.Status != nil {
+		return *x.Status
+	}
+	return ""
+}
+
+func (x *NodePool) GetStatusMessage() string {
+	if x != nil && x.StatusMessage != nil {
+		return *x.StatusMessage
 	}
 	return ""
 }
@@ -1517,7 +1561,8 @@ var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x16fleet/v1/history.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\t\n" +
+	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x16fleet/v1/history.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\n" +
+	"\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1530,13 +1575,17 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\vnext_expiry\x18C \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"nextExpiry\x12@\n" +
 	"\x1crequested_kubernetes_version\x18F \x01(\tR\x1arequestedKubernetesVersion\x12\x12\n" +
-	"\x04seed\x18P \x01(\tR\x04seed\x12/\n" +
+	"\x04seed\x18P \x01(\tR\x04seed\x12!\n" +
+	"\fseed_trouble\x18U \x01(\tR\vseedTrouble\x12/\n" +
 	"\x06status\x18Z \x01(\x0e2\x17.fleet.v1.ClusterStatusR\x06status\x12%\n" +
 	"\x0estatus_message\x18d \x01(\tR\rstatusMessage\x12'\n" +
 	"\x0fneeds_attention\x18n \x01(\bR\x0eneedsAttention\x12\x14\n" +
-	"\x05cause\x18p \x01(\tR\x05cause\x12\x14\n" +
+	"\x05cause\x18p \x01(\tR\x05cause\x12;\n" +
+	"\vcause_since\x18q \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"causeSince\x12\x14\n" +
 	"\x05owner\x18r \x01(\tR\x05owner\x12!\n" +
-	"\fcause_detail\x18t \x01(\tR\vcauseDetail\x12\x14\n" +
+	"\fcause_detail\x18t \x01(\tR\vcauseDetail\x12\x16\n" +
+	"\x06advice\x18u \x01(\tR\x06advice\x12\x14\n" +
 	"\x05muted\x18v \x01(\bR\x05muted\x12\x1d\n" +
 	"\n" +
 	"sync_error\x18w \x01(\tR\tsyncError\x12N\n" +
@@ -1644,7 +1693,7 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\x06reason\x18\x1e \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18( \x01(\tR\amessage\x120\n" +
 	"\x05since\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05codes\x18< \x03(\tR\x05codes\"\xdd\x02\n" +
+	"\x05codes\x18< \x03(\tR\x05codes\"\x9c\x03\n" +
 	"\bNodePool\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1658,7 +1707,9 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\vnodes_ready\x18P \x01(\x05R\n" +
 	"nodesReady\x126\n" +
 	"\bobserved\x18Z \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x120\n" +
-	"\x14nodes_unknown_reason\x18d \x01(\tR\x12nodesUnknownReason\"x\n" +
+	"\x14nodes_unknown_reason\x18d \x01(\tR\x12nodesUnknownReason\x12\x16\n" +
+	"\x06status\x18n \x01(\tR\x06status\x12%\n" +
+	"\x0estatus_message\x18x \x01(\tR\rstatusMessage\"x\n" +
 	"\aProject\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1726,40 +1777,41 @@ var file_fleet_v1_cluster_proto_goTypes = []any{
 var file_fleet_v1_cluster_proto_depIdxs = []int32{
 	13, // 0: fleet.v1.Cluster.next_expiry:type_name -> google.protobuf.Timestamp
 	0,  // 1: fleet.v1.Cluster.status:type_name -> fleet.v1.ClusterStatus
-	13, // 2: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
-	2,  // 3: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
-	14, // 4: fleet.v1.Cluster.load:type_name -> fleet.v1.ClusterLoad
-	13, // 5: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
-	13, // 6: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
-	13, // 7: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
-	3,  // 8: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
-	13, // 9: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
-	13, // 10: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
-	13, // 11: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
-	4,  // 12: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
-	4,  // 13: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
-	4,  // 14: fleet.v1.NodeFacts.kernel_versions:type_name -> fleet.v1.NodeTally
-	4,  // 15: fleet.v1.NodeFacts.container_runtimes:type_name -> fleet.v1.NodeTally
-	4,  // 16: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
-	4,  // 17: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
-	5,  // 18: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
-	13, // 19: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
-	13, // 20: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
-	13, // 21: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
-	7,  // 22: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
-	8,  // 23: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
-	9,  // 24: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
-	9,  // 25: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
-	13, // 26: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
-	13, // 27: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
-	13, // 28: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
-	12, // 29: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
-	13, // 30: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	13, // 2: fleet.v1.Cluster.cause_since:type_name -> google.protobuf.Timestamp
+	13, // 3: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
+	2,  // 4: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
+	14, // 5: fleet.v1.Cluster.load:type_name -> fleet.v1.ClusterLoad
+	13, // 6: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
+	13, // 7: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
+	13, // 8: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
+	3,  // 9: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
+	13, // 10: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
+	13, // 11: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
+	13, // 12: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
+	4,  // 13: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
+	4,  // 14: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
+	4,  // 15: fleet.v1.NodeFacts.kernel_versions:type_name -> fleet.v1.NodeTally
+	4,  // 16: fleet.v1.NodeFacts.container_runtimes:type_name -> fleet.v1.NodeTally
+	4,  // 17: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
+	4,  // 18: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
+	5,  // 19: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
+	13, // 20: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
+	13, // 21: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
+	13, // 22: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
+	7,  // 23: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
+	8,  // 24: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
+	9,  // 25: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
+	9,  // 26: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
+	13, // 27: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
+	13, // 28: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
+	13, // 29: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
+	12, // 30: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
+	13, // 31: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_cluster_proto_init() }

@@ -27,20 +27,22 @@ type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// When Fleetview saw it, unless the source says when it happened.
 	Time *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=time" json:"time,omitempty"`
-	// "created", "deleted", "status", "version", "hibernation", "pool", "seed", "operation_failed", "maintenance",
-	// "collection_failing", "collection_recovered", "finding_opened", "finding_resolved" or "fundament".
+	// "created", "deleted", "status", "cause", "condition", "version", "hibernation", "pool", "seed", "seed_health",
+	// "operation_failed", "maintenance", "collection_failing", "collection_recovered", "finding_opened", "finding_resolved" or "fundament".
 	Kind *string `protobuf:"bytes,20,opt,name=kind" json:"kind,omitempty"`
 	// What it was and what it is, where the kind has that.
 	From    *string `protobuf:"bytes,30,opt,name=from" json:"from,omitempty"`
 	To      *string `protobuf:"bytes,40,opt,name=to" json:"to,omitempty"`
 	Message *string `protobuf:"bytes,50,opt,name=message" json:"message,omitempty"`
-	// Unset for a finding about a Shoot that has no cluster.
+	// Unset for a seed's health, and for a finding about a Shoot that has no cluster.
 	ClusterId        *string `protobuf:"bytes,60,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
 	ClusterName      *string `protobuf:"bytes,70,opt,name=cluster_name,json=clusterName" json:"cluster_name,omitempty"`
 	OrganizationId   *string `protobuf:"bytes,80,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
 	OrganizationName *string `protobuf:"bytes,90,opt,name=organization_name,json=organizationName" json:"organization_name,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The seed of that time, where that is known.
+	Seed          *string `protobuf:"bytes,100,opt,name=seed" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Event) Reset() {
@@ -136,11 +138,18 @@ func (x *Event) GetOrganizationName() string {
 	return ""
 }
 
+func (x *Event) GetSeed() string {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return ""
+}
+
 var File_fleet_v1_event_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x14fleet/v1/event.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x02\n" +
+	"\x14fleet/v1/event.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\x02\n" +
 	"\x05Event\x12.\n" +
 	"\x04time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
@@ -152,7 +161,8 @@ const file_fleet_v1_event_proto_rawDesc = "" +
 	"cluster_id\x18< \x01(\tR\tclusterId\x12!\n" +
 	"\fcluster_name\x18F \x01(\tR\vclusterName\x12'\n" +
 	"\x0forganization_id\x18P \x01(\tR\x0eorganizationId\x12+\n" +
-	"\x11organization_name\x18Z \x01(\tR\x10organizationNameB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x11organization_name\x18Z \x01(\tR\x10organizationName\x12\x12\n" +
+	"\x04seed\x18d \x01(\tR\x04seedB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_event_proto_rawDescOnce sync.Once

@@ -1214,7 +1214,9 @@ type ListEventsRequest struct {
 	Start *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=start" json:"start,omitempty"`
 	End   *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=end" json:"end,omitempty"`
 	// As in Event. All kinds if unset.
-	Kind          *string `protobuf:"bytes,70,opt,name=kind" json:"kind,omitempty"`
+	Kind *string `protobuf:"bytes,70,opt,name=kind" json:"kind,omitempty"`
+	// As in Event. All seeds if unset.
+	Seed          *string `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1298,6 +1300,13 @@ func (x *ListEventsRequest) GetKind() string {
 	return ""
 }
 
+func (x *ListEventsRequest) GetSeed() string {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return ""
+}
+
 type ListEventsResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Events []*Event               `protobuf:"bytes,10,rep,name=events" json:"events,omitempty"`
@@ -1366,11 +1375,15 @@ type ListForcedUpgradesRequest struct {
 	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
 	// The next_page_token of the same request's previous page.
 	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
-	// Lists the versions that expire within so many days, or have expired. 90 if unset or 0, and at most 3650.
+	// Lists the versions that expire within so many days, or have expired. At most 3650. Unset or 0 is 90, unless month is set.
 	WithinDays     *int32 `protobuf:"varint,30,opt,name=within_days,json=withinDays" json:"within_days,omitempty"`
 	OrganizationId string `protobuf:"bytes,40,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Lists the steps whose window begins in this month in UTC, such as "2027-01".
+	Month *string `protobuf:"bytes,50,opt,name=month" json:"month,omitempty"`
+	// If set, lists the steps whose minor_upgrade has this value. No filter leaves out a cluster that cannot be predicted.
+	Minor         *bool `protobuf:"varint,60,opt,name=minor" json:"minor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListForcedUpgradesRequest) Reset() {
@@ -1429,6 +1442,20 @@ func (x *ListForcedUpgradesRequest) GetOrganizationId() string {
 		return x.OrganizationId
 	}
 	return ""
+}
+
+func (x *ListForcedUpgradesRequest) GetMonth() string {
+	if x != nil && x.Month != nil {
+		return *x.Month
+	}
+	return ""
+}
+
+func (x *ListForcedUpgradesRequest) GetMinor() bool {
+	if x != nil && x.Minor != nil {
+		return *x.Minor
+	}
+	return false
 }
 
 type ListForcedUpgradesResponse struct {
@@ -1924,7 +1951,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	" \x03(\v2\x0e.fleet.v1.SeedR\x05seeds\x122\n" +
 	"\x15clusters_without_seed\x18\x14 \x01(\x05R\x13clustersWithoutSeed\x12\x1f\n" +
 	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
-	"gardenGaps\"\xb8\x02\n" +
+	"gardenGaps\"\xcc\x02\n" +
 	"\x11ListEventsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1935,12 +1962,13 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x120\n" +
 	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x12\n" +
-	"\x04kind\x18F \x01(\tR\x04kind\"\x88\x01\n" +
+	"\x04kind\x18F \x01(\tR\x04kind\x12\x12\n" +
+	"\x04seed\x18P \x01(\tR\x04seed\"\x88\x01\n" +
 	"\x12ListEventsResponse\x12'\n" +
 	"\x06events\x18\n" +
 	" \x03(\v2\x0f.fleet.v1.EventR\x06events\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12!\n" +
-	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\"\xbc\x01\n" +
+	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\"\xe8\x01\n" +
 	"\x19ListForcedUpgradesRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1948,7 +1976,9 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x1f\n" +
 	"\vwithin_days\x18\x1e \x01(\x05R\n" +
 	"withinDays\x129\n" +
-	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\xbd\x01\n" +
+	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x14\n" +
+	"\x05month\x182 \x01(\tR\x05month\x12\x14\n" +
+	"\x05minor\x18< \x01(\bR\x05minor\"\xbd\x01\n" +
 	"\x1aListForcedUpgradesResponse\x123\n" +
 	"\bupgrades\x18\n" +
 	" \x03(\v2\x17.fleet.v1.ForcedUpgradeR\bupgrades\x12&\n" +

@@ -189,10 +189,11 @@ func (x *TrendPoint) GetPodsApproximate() bool {
 // How much of its capacity a cluster uses.
 type ClusterLoad struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The start of the last measured hour, from which the capacity, the use and the requests are.
-	Hour             *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=hour" json:"hour,omitempty"`
-	CpuCapacityM     *int64                 `protobuf:"varint,20,opt,name=cpu_capacity_m,json=cpuCapacityM" json:"cpu_capacity_m,omitempty"`
-	MemoryCapacityMi *int64                 `protobuf:"varint,30,opt,name=memory_capacity_mi,json=memoryCapacityMi" json:"memory_capacity_mi,omitempty"`
+	// The start of the last measured hour, from which the use and the requests are.
+	Hour *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=hour" json:"hour,omitempty"`
+	// The median of the last 14 days, or the present capacity if that is less.
+	CpuCapacityM     *int64 `protobuf:"varint,20,opt,name=cpu_capacity_m,json=cpuCapacityM" json:"cpu_capacity_m,omitempty"`
+	MemoryCapacityMi *int64 `protobuf:"varint,30,opt,name=memory_capacity_mi,json=memoryCapacityMi" json:"memory_capacity_mi,omitempty"`
 	// That hour's mean. Unset if it lacks a node.
 	CpuUsedM     *int64 `protobuf:"varint,40,opt,name=cpu_used_m,json=cpuUsedM" json:"cpu_used_m,omitempty"`
 	MemoryUsedMi *int64 `protobuf:"varint,50,opt,name=memory_used_mi,json=memoryUsedMi" json:"memory_used_mi,omitempty"`
@@ -208,8 +209,10 @@ type ClusterLoad struct {
 	MemoryIdleMi *int64 `protobuf:"varint,120,opt,name=memory_idle_mi,json=memoryIdleMi" json:"memory_idle_mi,omitempty"`
 	// The share of those 14 days in which the use was measured, from 0 to 1. Below 1, the true peaks may be higher.
 	Coverage *float64 `protobuf:"fixed64,130,opt,name=coverage" json:"coverage,omitempty"`
-	// Both peaks are under 30% of the capacity. Unset if the coverage is under 0.9.
+	// Both peaks are under 30% of the capacity, and nodes_needed_for is unset. Unset if the coverage is under 0.9.
 	Oversized *bool `protobuf:"varint,140,opt,name=oversized" json:"oversized,omitempty"`
+	// "accelerators" if it has any; "pod_slots" or "requests" if their peak takes half of the capacity.
+	NodesNeededFor *string `protobuf:"bytes,145,opt,name=nodes_needed_for,json=nodesNeededFor" json:"nodes_needed_for,omitempty"`
 	// No pool has more nodes than its autoscaler's minimum. Unset if a pool's nodes are unknown.
 	PoolsAtMinimum *bool `protobuf:"varint,150,opt,name=pools_at_minimum,json=poolsAtMinimum" json:"pools_at_minimum,omitempty"`
 	unknownFields  protoimpl.UnknownFields
@@ -344,6 +347,13 @@ func (x *ClusterLoad) GetOversized() bool {
 	return false
 }
 
+func (x *ClusterLoad) GetNodesNeededFor() string {
+	if x != nil && x.NodesNeededFor != nil {
+		return *x.NodesNeededFor
+	}
+	return ""
+}
+
 func (x *ClusterLoad) GetPoolsAtMinimum() bool {
 	if x != nil && x.PoolsAtMinimum != nil {
 		return *x.PoolsAtMinimum
@@ -354,11 +364,11 @@ func (x *ClusterLoad) GetPoolsAtMinimum() bool {
 // An organization's mean cores in the last 7 whole days, against those 3 weeks earlier.
 type Growth struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset if every cluster is left out.
+	// Unset if the clusters that are left out are all, or over a tenth as large as the rest.
 	Cores       *float64 `protobuf:"fixed64,10,opt,name=cores" json:"cores,omitempty"`
 	CoresBefore *float64 `protobuf:"fixed64,20,opt,name=cores_before,json=coresBefore" json:"cores_before,omitempty"`
 	CoresAfter  *float64 `protobuf:"fixed64,30,opt,name=cores_after,json=coresAfter" json:"cores_after,omitempty"`
-	// Clusters for which over a tenth of the time awake is unknown in either week. They are in neither week's figure.
+	// Clusters for which over a fifth of the time awake is unknown in either week. They are in neither week's figure.
 	ClustersLeftOut *int32 `protobuf:"varint,40,opt,name=clusters_left_out,json=clustersLeftOut" json:"clusters_left_out,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -447,7 +457,7 @@ const file_fleet_v1_history_proto_rawDesc = "" +
 	"\x04pods\x18x \x01(\x01R\x04pods\x12$\n" +
 	"\rpods_coverage\x18\x82\x01 \x01(\x01R\fpodsCoverage\x12#\n" +
 	"\rpods_at_least\x18\x8c\x01 \x01(\bR\vpodsAtLeast\x12*\n" +
-	"\x10pods_approximate\x18\x96\x01 \x01(\bR\x0fpodsApproximate\"\xc8\x04\n" +
+	"\x10pods_approximate\x18\x96\x01 \x01(\bR\x0fpodsApproximate\"\xf3\x04\n" +
 	"\vClusterLoad\x12.\n" +
 	"\x04hour\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\x04hour\x12$\n" +
@@ -467,6 +477,7 @@ const file_fleet_v1_history_proto_rawDesc = "" +
 	"\x0ememory_idle_mi\x18x \x01(\x03R\fmemoryIdleMi\x12\x1b\n" +
 	"\bcoverage\x18\x82\x01 \x01(\x01R\bcoverage\x12\x1d\n" +
 	"\toversized\x18\x8c\x01 \x01(\bR\toversized\x12)\n" +
+	"\x10nodes_needed_for\x18\x91\x01 \x01(\tR\x0enodesNeededFor\x12)\n" +
 	"\x10pools_at_minimum\x18\x96\x01 \x01(\bR\x0epoolsAtMinimum\"\x8e\x01\n" +
 	"\x06Growth\x12\x14\n" +
 	"\x05cores\x18\n" +

@@ -34,11 +34,11 @@ type FleetSummary struct {
 	// While no collector runs, this is unset rather than 0, here and in all other messages.
 	ClustersStale             *int32 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
 	ClustersCollectionFailing *int32 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
-	// Counted but never collected or not monitored, and so missing from the sums.
+	// Never collected, not monitored or lost, and so missing from the sums, which are then lower bounds.
 	ClustersUnmeasured *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
 	// The part of those that is not monitored.
 	ClustersNotMonitored *int32 `protobuf:"varint,65,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
-	// The counted clusters that pods lacks, and that an allocatable amount lacks. Both include the unmeasured ones.
+	// The clusters that pods lacks, and that an allocatable amount lacks. Both include the unmeasured ones.
 	ClustersPodsUnknown     *int32 `protobuf:"varint,66,opt,name=clusters_pods_unknown,json=clustersPodsUnknown" json:"clusters_pods_unknown,omitempty"`
 	ClustersCapacityUnknown *int32 `protobuf:"varint,67,opt,name=clusters_capacity_unknown,json=clustersCapacityUnknown" json:"clusters_capacity_unknown,omitempty"`
 	Projects                *int32 `protobuf:"varint,70,opt,name=projects" json:"projects,omitempty"`
@@ -1012,11 +1012,14 @@ type CauseCount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cause *string                `protobuf:"bytes,10,opt,name=cause" json:"cause,omitempty"`
 	Owner *string                `protobuf:"bytes,20,opt,name=owner" json:"owner,omitempty"`
-	// Set for the cause "seed_unhealthy", which has an entry for each seed.
+	// Set for the cause "seed_unhealthy", which has an entry for each seed. In a summary of the
+	// fleet or of a seed, an unhealthy seed has one even if it is the cause for no cluster.
 	Seed          *string `protobuf:"bytes,30,opt,name=seed" json:"seed,omitempty"`
 	Clusters      *int32  `protobuf:"varint,40,opt,name=clusters" json:"clusters,omitempty"`
 	ClustersMuted *int32  `protobuf:"varint,50,opt,name=clusters_muted,json=clustersMuted" json:"clusters_muted,omitempty"`
-	// When the first of them began to need attention.
+	// All live clusters on that unhealthy seed.
+	ClustersOnSeed *int32 `protobuf:"varint,55,opt,name=clusters_on_seed,json=clustersOnSeed" json:"clusters_on_seed,omitempty"`
+	// When this cause began, for the first of them or for the seed.
 	Since *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=since" json:"since,omitempty"`
 	// The cause_detail of one of them.
 	Example       *string `protobuf:"bytes,70,opt,name=example" json:"example,omitempty"`
@@ -1085,6 +1088,13 @@ func (x *CauseCount) GetClusters() int32 {
 func (x *CauseCount) GetClustersMuted() int32 {
 	if x != nil && x.ClustersMuted != nil {
 		return *x.ClustersMuted
+	}
+	return 0
+}
+
+func (x *CauseCount) GetClustersOnSeed() int32 {
+	if x != nil && x.ClustersOnSeed != nil {
+		return *x.ClustersOnSeed
 	}
 	return 0
 }
@@ -1383,7 +1393,7 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x15memory_allocatable_mi\x18P \x01(\x03R\x13memoryAllocatableMi\x12/\n" +
 	"\x13clusters_unmeasured\x18Z \x01(\x05R\x12clustersUnmeasured\x122\n" +
 	"\x15clusters_pods_unknown\x18d \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
-	"\x19clusters_capacity_unknown\x18n \x01(\x05R\x17clustersCapacityUnknown\"\xdb\x01\n" +
+	"\x19clusters_capacity_unknown\x18n \x01(\x05R\x17clustersCapacityUnknown\"\x85\x02\n" +
 	"\n" +
 	"CauseCount\x12\x14\n" +
 	"\x05cause\x18\n" +
@@ -1391,7 +1401,8 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x05owner\x18\x14 \x01(\tR\x05owner\x12\x12\n" +
 	"\x04seed\x18\x1e \x01(\tR\x04seed\x12\x1a\n" +
 	"\bclusters\x18( \x01(\x05R\bclusters\x12%\n" +
-	"\x0eclusters_muted\x182 \x01(\x05R\rclustersMuted\x120\n" +
+	"\x0eclusters_muted\x182 \x01(\x05R\rclustersMuted\x12(\n" +
+	"\x10clusters_on_seed\x187 \x01(\x05R\x0eclustersOnSeed\x120\n" +
 	"\x05since\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
 	"\aexample\x18F \x01(\tR\aexample\"\xa3\x01\n" +
 	"\x11CollectionFailure\x12\x12\n" +

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// The next version of a control plane or a pool that Gardener's maintenance will force.
+// One change of version that Gardener's maintenance will force on a control plane or a pool.
 type ForcedUpgrade struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	ClusterId        *string                `protobuf:"bytes,10,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
@@ -35,6 +35,8 @@ type ForcedUpgrade struct {
 	Component *string `protobuf:"bytes,60,opt,name=component" json:"component,omitempty"`
 	// The machine image's name.
 	Image *string `protobuf:"bytes,70,opt,name=image" json:"image,omitempty"`
+	// 1 for the next of this pool's component. The others follow as the versions that it leads to expire in their turn.
+	Step *int32 `protobuf:"varint,75,opt,name=step" json:"step,omitempty"`
 	// What it will run by then, which with autoUpdate may be newer than today's.
 	FromVersion *string `protobuf:"bytes,80,opt,name=from_version,json=fromVersion" json:"from_version,omitempty"`
 	// The target as it will be chosen on that day. Unset if there is none.
@@ -49,7 +51,7 @@ type ForcedUpgrade struct {
 	MinorUpgrade *bool `protobuf:"varint,130,opt,name=minor_upgrade,json=minorUpgrade" json:"minor_upgrade,omitempty"`
 	// Why it will fail or cannot be predicted.
 	Obstacle *string `protobuf:"bytes,140,opt,name=obstacle" json:"obstacle,omitempty"`
-	// Those that follow, as the versions that it leads to expire in their turn. They have only the fields from from_version on.
+	// All steps after this one, with only the fields from step on. In a list, those that it selects are entries of their own too.
 	Later         []*ForcedUpgrade `protobuf:"bytes,150,rep,name=later" json:"later,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -132,6 +134,13 @@ func (x *ForcedUpgrade) GetImage() string {
 		return *x.Image
 	}
 	return ""
+}
+
+func (x *ForcedUpgrade) GetStep() int32 {
+	if x != nil && x.Step != nil {
+		return *x.Step
+	}
+	return 0
 }
 
 func (x *ForcedUpgrade) GetFromVersion() string {
@@ -265,7 +274,7 @@ var File_fleet_v1_upgrade_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_upgrade_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/upgrade.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\x04\n" +
+	"\x16fleet/v1/upgrade.proto\x12\bfleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe8\x04\n" +
 	"\rForcedUpgrade\x12\x1d\n" +
 	"\n" +
 	"cluster_id\x18\n" +
@@ -275,7 +284,8 @@ const file_fleet_v1_upgrade_proto_rawDesc = "" +
 	"\x11organization_name\x18( \x01(\tR\x10organizationName\x12\x12\n" +
 	"\x04pool\x182 \x01(\tR\x04pool\x12\x1c\n" +
 	"\tcomponent\x18< \x01(\tR\tcomponent\x12\x14\n" +
-	"\x05image\x18F \x01(\tR\x05image\x12!\n" +
+	"\x05image\x18F \x01(\tR\x05image\x12\x12\n" +
+	"\x04step\x18K \x01(\x05R\x04step\x12!\n" +
 	"\ffrom_version\x18P \x01(\tR\vfromVersion\x12\x1d\n" +
 	"\n" +
 	"to_version\x18Z \x01(\tR\ttoVersion\x124\n" +

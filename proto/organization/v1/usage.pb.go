@@ -114,7 +114,7 @@ const (
 	UnavailableReason_UNAVAILABLE_REASON_PARTIAL UnavailableReason = 7
 	// The job is up, but its data is old or may be: it no longer hears from the API server.
 	UnavailableReason_UNAVAILABLE_REASON_JOB_FROZEN UnavailableReason = 8
-	// The numbers are set, and may be too high.
+	// The numbers are set, and may be too high or too low.
 	UnavailableReason_UNAVAILABLE_REASON_INEXACT UnavailableReason = 9
 	// A stream did not wait for the cluster, which is still being asked. A later push has it.
 	UnavailableReason_UNAVAILABLE_REASON_PENDING UnavailableReason = 10

@@ -43,9 +43,13 @@ type Usage struct {
 	HibernatedHours *float64 `protobuf:"fixed64,100,opt,name=hibernated_hours,json=hibernatedHours" json:"hibernated_hours,omitempty"`
 	UnknownHours    *float64 `protobuf:"fixed64,110,opt,name=unknown_hours,json=unknownHours" json:"unknown_hours,omitempty"`
 	// By name.
-	MachineTypes  []*MachineTypeUsage `protobuf:"bytes,120,rep,name=machine_types,json=machineTypes" json:"machine_types,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	MachineTypes []*MachineTypeUsage `protobuf:"bytes,120,rep,name=machine_types,json=machineTypes" json:"machine_types,omitempty"`
+	// Nodes that are none of the Shoot's machines, such as a virtual kubelet's. They are in no figure above. Unset if there were none.
+	UnmanagedNodeHours      *float64 `protobuf:"fixed64,130,opt,name=unmanaged_node_hours,json=unmanagedNodeHours" json:"unmanaged_node_hours,omitempty"`
+	UnmanagedCoreHours      *float64 `protobuf:"fixed64,140,opt,name=unmanaged_core_hours,json=unmanagedCoreHours" json:"unmanaged_core_hours,omitempty"`
+	UnmanagedMemoryGibHours *float64 `protobuf:"fixed64,150,opt,name=unmanaged_memory_gib_hours,json=unmanagedMemoryGibHours" json:"unmanaged_memory_gib_hours,omitempty"`
+	unknownFields           protoimpl.UnknownFields
+	sizeCache               protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
@@ -162,6 +166,27 @@ func (x *Usage) GetMachineTypes() []*MachineTypeUsage {
 	return nil
 }
 
+func (x *Usage) GetUnmanagedNodeHours() float64 {
+	if x != nil && x.UnmanagedNodeHours != nil {
+		return *x.UnmanagedNodeHours
+	}
+	return 0
+}
+
+func (x *Usage) GetUnmanagedCoreHours() float64 {
+	if x != nil && x.UnmanagedCoreHours != nil {
+		return *x.UnmanagedCoreHours
+	}
+	return 0
+}
+
+func (x *Usage) GetUnmanagedMemoryGibHours() float64 {
+	if x != nil && x.UnmanagedMemoryGibHours != nil {
+		return *x.UnmanagedMemoryGibHours
+	}
+	return 0
+}
+
 type MachineTypeUsage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "unknown" for nodes without the label, and "other" for the rarest if a cluster has over 30 in one hour.
@@ -235,7 +260,7 @@ var File_usage_v1_usage_proto protoreflect.FileDescriptor
 
 const file_usage_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x14usage/v1/usage.proto\x12\busage.v1\"\xda\x03\n" +
+	"\x14usage/v1/usage.proto\x12\busage.v1\"\xfe\x04\n" +
 	"\x05Usage\x12'\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tR\x0eorganizationId\x12+\n" +
@@ -252,7 +277,10 @@ const file_usage_v1_usage_proto_rawDesc = "" +
 	"\x0emeasured_hours\x18Z \x01(\x01R\rmeasuredHours\x12)\n" +
 	"\x10hibernated_hours\x18d \x01(\x01R\x0fhibernatedHours\x12#\n" +
 	"\runknown_hours\x18n \x01(\x01R\funknownHours\x12?\n" +
-	"\rmachine_types\x18x \x03(\v2\x1a.usage.v1.MachineTypeUsageR\fmachineTypes\"\x9d\x01\n" +
+	"\rmachine_types\x18x \x03(\v2\x1a.usage.v1.MachineTypeUsageR\fmachineTypes\x121\n" +
+	"\x14unmanaged_node_hours\x18\x82\x01 \x01(\x01R\x12unmanagedNodeHours\x121\n" +
+	"\x14unmanaged_core_hours\x18\x8c\x01 \x01(\x01R\x12unmanagedCoreHours\x12<\n" +
+	"\x1aunmanaged_memory_gib_hours\x18\x96\x01 \x01(\x01R\x17unmanagedMemoryGibHours\"\x9d\x01\n" +
 	"\x10MachineTypeUsage\x12!\n" +
 	"\fmachine_type\x18\n" +
 	" \x01(\tR\vmachineType\x12\x1d\n" +

@@ -36,24 +36,54 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 		cluster.Coverage = fleet.Cover(cluster.Ready, *cmp.Or(row.LastReady, &row.Created), claims)
 	}
 
-	own := fleet.Sync{Status: row.SyncStatus, Info: row.SyncInfo}
-	if shown := fleet.ShownSync(own, fleet.Sync{Status: row.PoolSyncStatus, Info: row.PoolSyncInfo}); shown.Failed() {
-		cluster.FailedSync = &fleet.FailedSync{Error: text.Line(fleet.OrZero(shown.Info), fleet.MaxDescription)}
-		if own.Failed() {
-			cluster.FailedSync.At = row.SyncChanged
-		}
+	cluster.Reported = fleet.Reported{Sync: failedSync(row), Pool: failedPool(row)}
+	if shown := shownSync(row); shown.Failed() {
+		cluster.SyncError = new(text.Line(fleet.OrZero(shown.Info), fleet.MaxDescription))
 	}
 	cluster.Status = fleet.StatusFacts{
 		Deleted: row.Deleted != nil, ShootStatus: row.ShootStatus, StatusMessage: row.ShootStatusMessage,
 		ShootHealth: row.ShootHealth, ShootUpdating: row.ShootUpdating,
-		LatestSyncFailed: cluster.FailedSync != nil,
+		LatestSyncFailed: cluster.SyncError != nil,
 		AnySyncCompleted: row.EverSynced, Hibernated: shoot.Hibernated, ShootHealthy: shoot.Healthy,
 	}.Status()
 	if organization.Deleted != nil || (row.Deleted != nil && shootIsGone(row, shoots)) {
 		cluster.Status = fleet.Deleted
 	}
 	cluster.NeedsAttentionSince = inTroubleSince(cluster.Status, row, shoot)
+	if cluster.Status == fleet.Lost {
+		cluster.Reported.Lost = fleet.Trouble{
+			Cause:      fleet.CauseLost,
+			Detail:     fleet.OrZero(row.ShootStatusMessage),
+			CauseSince: cmp.Or(row.ShootStatusSince, cluster.NeedsAttentionSince),
+		}
+	}
 	return cluster
+}
+
+func shownSync(row clusterRow) fleet.Sync {
+	return fleet.ShownSync(fleet.Sync{Status: row.SyncStatus, Info: row.SyncInfo}, fleet.Sync{Status: row.PoolSyncStatus, Info: row.PoolSyncInfo})
+}
+
+func failedSync(row clusterRow) fleet.Trouble {
+	shown := shownSync(row)
+	switch {
+	case !shown.Failed():
+		return fleet.Trouble{}
+	case fleet.Sync{Status: row.SyncStatus}.Failed():
+		return fleet.Trouble{Cause: fleet.CauseSyncFailed, Detail: fleet.OrZero(shown.Info), CauseSince: row.SyncChanged}
+	}
+	return fleet.Trouble{Cause: fleet.CauseSyncFailed, Detail: aboutPool(row.PoolSyncName, shown.Info), CauseSince: row.PoolSyncChanged}
+}
+
+func failedPool(row clusterRow) fleet.Trouble {
+	if row.FailedPool == nil {
+		return fleet.Trouble{}
+	}
+	return fleet.Trouble{Cause: fleet.CausePoolFailed, Detail: aboutPool(row.FailedPool, row.FailedPoolMessage)}
+}
+
+func aboutPool(name, message *string) string {
+	return "Pool " + text.Name(fleet.OrZero(name)) + ": " + cmp.Or(fleet.OrZero(message), "no reason is given")
 }
 
 // shootIsGone judges a deleted cluster. Fundament and our last list of the garden can both tell, and the later one wins.

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/kubename"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 // Source implements catalog.Source.
@@ -111,6 +112,7 @@ func (s *Source) Contents(ctx context.Context, _ fleet.Shoots, clusters []uuid.U
 			contents.Pools = append(contents.Pools, fleet.Pool{
 				ID: row.ID, Name: row.Name, Worker: kubename.Worker(row.Name), MachineType: row.Detail,
 				AutoscaleMin: fleet.OrZero(row.AutoscaleMin), AutoscaleMax: fleet.OrZero(row.AutoscaleMax),
+				Status: text.Name(fleet.OrZero(row.Status)), StatusMessage: text.Line(fleet.OrZero(row.StatusMessage), fleet.MaxDescription),
 			})
 		case "project":
 			contents.Projects = append(contents.Projects, fleet.Project{ID: row.ID, Name: row.Name, Alias: fleet.OrZero(row.Detail)})

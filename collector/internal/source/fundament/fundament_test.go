@@ -35,9 +35,9 @@ type example[T any] struct {
 }
 
 // check reads the examples through the real functions, after a list of the garden at listed.
-func check[T any](t *testing.T, listed time.Time, examples map[string]example[T], got func(fleet.Cluster) T) {
+func check[T any](t *testing.T, listed time.Time, examples map[string]example[T], got func(fleet.Cluster) T, more ...pgtest.Release) {
 	t.Helper()
-	db, acme := pgtest.MigratedHost(t, pgtest.Health, pgtest.Lifecycle), &fundamentdb.Organization{Name: "acme"}
+	db, acme := pgtest.MigratedHost(t, append(more, pgtest.Health, pgtest.Lifecycle)...), &fundamentdb.Organization{Name: "acme"}
 	garden := fleet.Shoots{Listed: listed, Claims: map[uuid.UUID][]*fleet.Shoot{}}
 	for name, e := range examples {
 		e.row.ID, e.row.Name = uuid.New(), name
@@ -85,6 +85,28 @@ func TestOnlyFourEventsAreSyncsAndAPoolsFailureShows(t *testing.T) {
 	check(t, now, examples, statusOf)
 }
 
+func TestANewerFundamentTakesAnyLaterSyncForARepair(t *testing.T) {
+	t.Parallel()
+	at := func(status string, hours int) syncs {
+		return syncs{{Event: "updated", Status: status, Info: "refused", At: hoursAgo(hours)}}
+	}
+	gpu := func() *fundamentdb.Pool { return &fundamentdb.Pool{Name: "gpu", Syncs: at("failed", 5)} }
+	failure := fleet.Trouble{Cause: fleet.CauseSyncFailed, Detail: "Pool gpu: refused", CauseSince: new(hoursAgo(5).UTC())}
+	for repaired, releases := range map[fleet.Trouble][]pgtest.Release{failure: nil, {}: {pgtest.PoolStatus}} {
+		check(t, now, map[string]example[fleet.Trouble]{
+			"an earlier sync":      {row: row{Syncs: at("completed", 6), Pools: []*fundamentdb.Pool{gpu()}}, want: failure},
+			"a later one, pending": {row: row{Syncs: at("pending", 4), Pools: []*fundamentdb.Pool{gpu()}}, want: failure},
+			"the cluster's":        {row: row{Syncs: at("completed", 4), Pools: []*fundamentdb.Pool{gpu()}}, want: repaired},
+			"another pool's":       {row: row{Pools: []*fundamentdb.Pool{gpu(), {Name: "cpu", Syncs: at("completed", 4)}}}, want: repaired},
+		}, func(c fleet.Cluster) fleet.Trouble {
+			if since := c.Reported.Sync.CauseSince; since != nil {
+				*since = since.UTC()
+			}
+			return c.Reported.Sync
+		}, releases...)
+	}
+}
+
 func TestSinceWhenAClusterNeedsAttention(t *testing.T) {
 	t.Parallel()
 	at := func(kind string, hours int) fundamentdb.Event {
@@ -111,12 +133,12 @@ func TestWhichClustersAreCollectedAndCounted(t *testing.T) {
 		"ready, with no Shoot seen":  {row{}, nil, measured},
 		"ready, and still creating":  {row{}, shoots{{Creating: true}}, measured},
 		"ready, hibernated":          {row{}, shoots{{Hibernated: true}}, asleep},
-		"ready, going to sleep":      {row{}, shoots{{Hibernating: true}}, asleep},
+		"ready, going to sleep":      {row{}, shoots{{Hibernating: true}}, measured},
 		"ready, for testing":         {row{}, shoots{{Unmonitored: true}}, notMonitored},
 		"in error, with no Shoot":    {row{Status: "error"}, nil, leftOut},
 		"in error, never created":    {row{Status: "error"}, shoots{{Creating: true}}, leftOut},
 		"in error, hibernated":       {row{Status: "error"}, shoots{{Hibernated: true}}, leftOut},
-		"in error, going to sleep":   {row{Status: "error"}, shoots{{Hibernating: true}}, leftOut},
+		"in error, going to sleep":   {row{Status: "error"}, shoots{{Hibernating: true}}, measured},
 		"in error, with two Shoots":  {row{Status: "error"}, shoots{{Hibernated: true}, {}}, measured},
 		"deleted, with a live Shoot": {row{Deleted: true}, shoots{{}}, leftOut},
 	}

@@ -41,6 +41,10 @@ func statusMessage(shoot fleet.Shoot) string {
 		if operation.State == "Pending" {
 			return operation.Description // such as why no seed takes it
 		}
+	case fleet.Running:
+		if shoot.FallingAsleep {
+			return "On its way into hibernation"
+		}
 	case fleet.Error:
 		return operation.Error
 	case fleet.Unhealthy:

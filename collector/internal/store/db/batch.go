@@ -24,19 +24,20 @@ INSERT INTO fleetview.clusters (
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
     node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
-    cause, cause_detail, muted, sync_error, uncounted_since, number)
+    cause, cause_detail, muted, sync_error, cause_since, uncounted_since, number)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END,
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, CASE WHEN $18 THEN 'epoch' ELSE now() END,
         (SELECT coalesce(max(number), 0) + 1 FROM fleetview.clusters))
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
     needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
-    cause = excluded.cause, cause_detail = excluded.cause_detail, muted = excluded.muted, sync_error = excluded.sync_error,
+    cause = excluded.cause, cause_detail = excluded.cause_detail, cause_since = excluded.cause_since,
+    muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
-    uncounted_since = CASE WHEN clusters.counted AND NOT excluded.counted THEN now() ELSE clusters.uncounted_since END,
+    uncounted_since = CASE WHEN (clusters.counted AND NOT excluded.counted) OR (excluded.live AND NOT clusters.live) THEN now() ELSE clusters.uncounted_since END,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
     autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
@@ -86,6 +87,7 @@ type ClusterUpsertParams struct {
 	CauseDetail         *string
 	Muted               bool
 	SyncError           *string
+	CauseSince          *time.Time
 }
 
 func (q *Queries) ClusterUpsert(ctx context.Context, arg []ClusterUpsertParams) *ClusterUpsertBatchResults {
@@ -128,6 +130,7 @@ func (q *Queries) ClusterUpsert(ctx context.Context, arg []ClusterUpsertParams) 
 			a.CauseDetail,
 			a.Muted,
 			a.SyncError,
+			a.CauseSince,
 		}
 		batch.Queue(clusterUpsert, vals...)
 	}
@@ -228,6 +231,7 @@ INSERT INTO fleetview.gardener_shoots (uid, name, namespace, cluster_id, contest
 VALUES ($1, $2, $3, $4, $5, $6::text::jsonb, $7::text::jsonb,
         $8::bigint, $9::bigint, $10::timestamptz, $10::timestamptz)
 ON CONFLICT (uid) DO UPDATE SET
+    left_cluster_id = coalesce(nullif(gardener_shoots.cluster_id, excluded.cluster_id), gardener_shoots.left_cluster_id),
     cluster_id = excluded.cluster_id, contested = excluded.contested, facts = excluded.facts, memory = excluded.memory,
     digest = excluded.digest, revision = excluded.revision, last_seen = excluded.last_seen, deleted = NULL, missed = NULL
 `
@@ -295,9 +299,8 @@ func (b *ShootUpsertBatchResults) Close() error {
 
 const upgradeAdd = `-- name: UpgradeAdd :batchexec
 INSERT INTO fleetview.forced_upgrades (
-    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, minor_due, obstacle_due, digest, later)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-        $12, $13, $14, $15, $16::text::jsonb)
+    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, digest)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 `
 
 type UpgradeAddBatchResults struct {
@@ -311,6 +314,7 @@ type UpgradeAddParams struct {
 	Component   string
 	Worker      string
 	Image       string
+	Step        int32
 	FromVersion string
 	ToVersion   *string
 	Expires     *time.Time
@@ -319,10 +323,7 @@ type UpgradeAddParams struct {
 	Minor       bool
 	Obstacle    *string
 	Due         *time.Time
-	MinorDue    *time.Time
-	ObstacleDue *time.Time
 	Digest      int64
-	Later       string
 }
 
 func (q *Queries) UpgradeAdd(ctx context.Context, arg []UpgradeAddParams) *UpgradeAddBatchResults {
@@ -333,6 +334,7 @@ func (q *Queries) UpgradeAdd(ctx context.Context, arg []UpgradeAddParams) *Upgra
 			a.Component,
 			a.Worker,
 			a.Image,
+			a.Step,
 			a.FromVersion,
 			a.ToVersion,
 			a.Expires,
@@ -341,10 +343,7 @@ func (q *Queries) UpgradeAdd(ctx context.Context, arg []UpgradeAddParams) *Upgra
 			a.Minor,
 			a.Obstacle,
 			a.Due,
-			a.MinorDue,
-			a.ObstacleDue,
 			a.Digest,
-			a.Later,
 		}
 		batch.Queue(upgradeAdd, vals...)
 	}

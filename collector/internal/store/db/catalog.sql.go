@@ -52,7 +52,8 @@ func (q *Queries) ClusterListDigests(ctx context.Context) ([]ClusterListDigestsR
 const clusterMarkGone = `-- name: ClusterMarkGone :exec
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = $1, needs_attention = false,
-    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
+    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, cause_since = NULL, sync_error = NULL,
+    scheduled = false, counted = false, digest = NULL
 WHERE id = ANY ($2::uuid[])
 `
 
@@ -139,18 +140,20 @@ func (q *Queries) NamespaceReplace(ctx context.Context, arg NamespaceReplacePara
 }
 
 const nodePoolListByClusters = `-- name: NodePoolListByClusters :many
-SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max
+SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max, status, status_message
 FROM fleetview.node_pools WHERE cluster_id = ANY ($1::uuid[]) AND deleted IS NULL ORDER BY name
 `
 
 type NodePoolListByClustersRow struct {
-	ID           uuid.UUID
-	ClusterID    uuid.UUID
-	Name         string
-	Worker       string
-	MachineType  *string
-	AutoscaleMin int32
-	AutoscaleMax int32
+	ID            uuid.UUID
+	ClusterID     uuid.UUID
+	Name          string
+	Worker        string
+	MachineType   *string
+	AutoscaleMin  int32
+	AutoscaleMax  int32
+	Status        string
+	StatusMessage string
 }
 
 func (q *Queries) NodePoolListByClusters(ctx context.Context, ids []uuid.UUID) ([]NodePoolListByClustersRow, error) {
@@ -170,6 +173,8 @@ func (q *Queries) NodePoolListByClusters(ctx context.Context, ids []uuid.UUID) (
 			&i.MachineType,
 			&i.AutoscaleMin,
 			&i.AutoscaleMax,
+			&i.Status,
+			&i.StatusMessage,
 		); err != nil {
 			return nil, err
 		}
@@ -185,26 +190,30 @@ const nodePoolReplace = `-- name: NodePoolReplace :exec
 
 WITH gone AS (
     UPDATE fleetview.node_pools SET deleted = now()
-    WHERE cluster_id = ANY ($8::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest($1::uuid[]))
+    WHERE cluster_id = ANY ($10::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest($1::uuid[]))
 )
-INSERT INTO fleetview.node_pools AS kept (id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max)
+INSERT INTO fleetview.node_pools AS kept (id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max, status, status_message)
 SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::text[]), unnest($4::text[]),
-       nullif(unnest($5::text[]), ''), unnest($6::integer[]), unnest($7::integer[])
+       nullif(unnest($5::text[]), ''), unnest($6::integer[]), unnest($7::integer[]),
+       unnest($8::text[]), unnest($9::text[])
 ON CONFLICT (id) DO UPDATE SET
     cluster_id = excluded.cluster_id, name = excluded.name, worker = excluded.worker, machine_type = excluded.machine_type,
-    autoscale_min = excluded.autoscale_min, autoscale_max = excluded.autoscale_max, deleted = NULL
+    autoscale_min = excluded.autoscale_min, autoscale_max = excluded.autoscale_max,
+    status = excluded.status, status_message = excluded.status_message, deleted = NULL
 WHERE kept IS DISTINCT FROM excluded
 `
 
 type NodePoolReplaceParams struct {
-	Ids          []uuid.UUID
-	ClusterIds   []uuid.UUID
-	Names        []string
-	Workers      []string
-	MachineTypes []string
-	Minimums     []int32
-	Maximums     []int32
-	Clusters     []uuid.UUID
+	Ids            []uuid.UUID
+	ClusterIds     []uuid.UUID
+	Names          []string
+	Workers        []string
+	MachineTypes   []string
+	Minimums       []int32
+	Maximums       []int32
+	Statuses       []string
+	StatusMessages []string
+	Clusters       []uuid.UUID
 }
 
 // Each of the next three makes the live rows of some clusters those that it is given, and writes only what differs.
@@ -217,6 +226,8 @@ func (q *Queries) NodePoolReplace(ctx context.Context, arg NodePoolReplaceParams
 		arg.MachineTypes,
 		arg.Minimums,
 		arg.Maximums,
+		arg.Statuses,
+		arg.StatusMessages,
 		arg.Clusters,
 	)
 	return err

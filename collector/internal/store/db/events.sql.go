@@ -12,12 +12,13 @@ import (
 
 const eventAdd = `-- name: EventAdd :exec
 
-INSERT INTO fleetview.events (happened, kind, cluster_id, organization_id, from_value, to_value, message, source_id)
-SELECT coalesce(e.happened, statement_timestamp()), e.kind, c.id, coalesce(e.organization_id, c.organization_id), e.from_value, e.to_value, e.message, e.source_id
+INSERT INTO fleetview.events (happened, kind, cluster_id, organization_id, from_value, to_value, message, source_id, seed)
+SELECT coalesce(e.happened, statement_timestamp()), e.kind, c.id, coalesce(e.organization_id, c.organization_id), e.from_value, e.to_value, e.message, e.source_id,
+       coalesce(e.seed, CASE WHEN e.happened IS NULL THEN c.seed ELSE fleetview.seed_at(c.id, e.happened) END)
 FROM (SELECT nullif(unnest($1::timestamptz[]), 'epoch') AS happened, unnest($2::text[]) AS kind,
              nullif(unnest($3::text[]), '')::uuid AS cluster_id, nullif(unnest($4::text[]), '')::uuid AS organization_id,
              unnest($5::text[]) AS from_value, unnest($6::text[]) AS to_value, unnest($7::text[]) AS message,
-             nullif(unnest($8::text[]), '')::uuid AS source_id) AS e
+             nullif(unnest($8::text[]), '')::uuid AS source_id, nullif(unnest($9::text[]), '') AS seed) AS e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 WHERE e.cluster_id IS NULL OR NOT c.system
 ON CONFLICT DO NOTHING
@@ -32,6 +33,7 @@ type EventAddParams struct {
 	Tos             []string
 	Messages        []string
 	SourceIds       []string
+	Seeds           []string
 }
 
 // Arrays cannot carry NULL from Go's plain types, so an empty text and 'epoch' stand for it.
@@ -46,6 +48,7 @@ func (q *Queries) EventAdd(ctx context.Context, arg EventAddParams) error {
 		arg.Tos,
 		arg.Messages,
 		arg.SourceIds,
+		arg.Seeds,
 	)
 	return err
 }

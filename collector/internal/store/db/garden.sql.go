@@ -36,7 +36,8 @@ func (q *Queries) ReadingDeleteAll(ctx context.Context) error {
 }
 
 const seedAdd = `-- name: SeedAdd :exec
-INSERT INTO fleetview.seeds (name, provider, region, conditions) VALUES ($1, $2, $3, $4::text::jsonb)
+INSERT INTO fleetview.seeds (name, provider, region, conditions, faults)
+VALUES ($1, $2, $3, $4::text::jsonb, $5::text::jsonb)
 `
 
 type SeedAddParams struct {
@@ -44,6 +45,7 @@ type SeedAddParams struct {
 	Provider   string
 	Region     string
 	Conditions string
+	Faults     string
 }
 
 func (q *Queries) SeedAdd(ctx context.Context, arg SeedAddParams) error {
@@ -52,6 +54,7 @@ func (q *Queries) SeedAdd(ctx context.Context, arg SeedAddParams) error {
 		arg.Provider,
 		arg.Region,
 		arg.Conditions,
+		arg.Faults,
 	)
 	return err
 }
@@ -75,7 +78,7 @@ func (q *Queries) UpgradeDelete(ctx context.Context, clusterIds []uuid.UUID) err
 }
 
 const upgradeListDigests = `-- name: UpgradeListDigests :many
-SELECT DISTINCT cluster_id, digest FROM fleetview.forced_upgrades
+SELECT DISTINCT cluster_id, digest FROM fleetview.forced_upgrades WHERE step = 1
 `
 
 type UpgradeListDigestsRow struct {

@@ -25,11 +25,18 @@ func (q *Queries) FindingCountOpen(ctx context.Context) (int64, error) {
 
 const findingReplace = `-- name: FindingReplace :many
 
-WITH seen AS MATERIALIZED (
+WITH given AS (
     SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS subject, nullif(unnest($3::text[]), '')::uuid AS cluster_id,
            nullif(unnest($4::text[]), '') AS shoot_uid, nullif(unnest($5::text[]), '')::uuid AS owner,
            unnest($6::text[]) AS detail, unnest($7::boolean[]) AS judged, unnest($8::boolean[]) AS sure,
            unnest($9::boolean[]) AS moot
+), seen AS MATERIALIZED (
+    -- A Shoot whose label names no cluster still concerns the one that it has left.
+    SELECT given.kind, given.subject, coalesce(given.cluster_id, former.id) AS cluster_id, given.shoot_uid, given.owner,
+           given.detail, given.judged, given.sure, given.moot
+    FROM given
+    LEFT JOIN fleetview.gardener_shoots g ON g.uid = given.shoot_uid
+    LEFT JOIN fleetview.clusters former ON former.id = g.left_cluster_id
 ), kept AS (
     UPDATE fleetview.drift_findings f
     SET kind = seen.kind, cluster_id = seen.cluster_id, shoot_uid = seen.shoot_uid, detail = seen.detail,

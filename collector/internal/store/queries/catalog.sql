@@ -20,26 +20,27 @@ INSERT INTO fleetview.clusters (
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
     node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
-    cause, cause_detail, muted, sync_error, uncounted_since, number)
+    cause, cause_detail, muted, sync_error, cause_since, uncounted_since, number)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, CASE WHEN $18 THEN 'epoch' ELSE now() END,
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, CASE WHEN $18 THEN 'epoch' ELSE now() END,
         (SELECT coalesce(max(number), 0) + 1 FROM fleetview.clusters))
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
     needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
-    cause = excluded.cause, cause_detail = excluded.cause_detail, muted = excluded.muted, sync_error = excluded.sync_error,
+    cause = excluded.cause, cause_detail = excluded.cause_detail, cause_since = excluded.cause_since,
+    muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
-    uncounted_since = CASE WHEN clusters.counted AND NOT excluded.counted THEN now() ELSE clusters.uncounted_since END,
+    uncounted_since = CASE WHEN (clusters.counted AND NOT excluded.counted) OR (excluded.live AND NOT clusters.live) THEN now() ELSE clusters.uncounted_since END,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
     autoscale_max = excluded.autoscale_max, projects = excluded.projects, namespace_project = excluded.namespace_project,
     namespaces = coalesce(excluded.namespaces, clusters.namespaces), digest = excluded.digest;
 
 -- name: NodePoolListByClusters :many
-SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max
+SELECT id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max, status, status_message
 FROM fleetview.node_pools WHERE cluster_id = ANY (@ids::uuid[]) AND deleted IS NULL ORDER BY name;
 
 -- name: ClusterSetNamespaces :exec
@@ -51,7 +52,8 @@ UPDATE fleetview.organizations SET live = false, deleted = coalesce(deleted, now
 -- name: ClusterMarkGone :exec
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
-    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, sync_error = NULL, scheduled = false, counted = false, digest = NULL
+    needs_attention_since = NULL, cause = NULL, cause_detail = NULL, cause_since = NULL, sync_error = NULL,
+    scheduled = false, counted = false, digest = NULL
 WHERE id = ANY (@ids::uuid[]);
 
 -- Each of the next three makes the live rows of some clusters those that it is given, and writes only what differs.
@@ -61,12 +63,14 @@ WITH gone AS (
     UPDATE fleetview.node_pools SET deleted = now()
     WHERE cluster_id = ANY (@clusters::uuid[]) AND deleted IS NULL AND id NOT IN (SELECT unnest(@ids::uuid[]))
 )
-INSERT INTO fleetview.node_pools AS kept (id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max)
+INSERT INTO fleetview.node_pools AS kept (id, cluster_id, name, worker, machine_type, autoscale_min, autoscale_max, status, status_message)
 SELECT unnest(@ids::uuid[]), unnest(@cluster_ids::uuid[]), unnest(@names::text[]), unnest(@workers::text[]),
-       nullif(unnest(@machine_types::text[]), ''), unnest(@minimums::integer[]), unnest(@maximums::integer[])
+       nullif(unnest(@machine_types::text[]), ''), unnest(@minimums::integer[]), unnest(@maximums::integer[]),
+       unnest(@statuses::text[]), unnest(@status_messages::text[])
 ON CONFLICT (id) DO UPDATE SET
     cluster_id = excluded.cluster_id, name = excluded.name, worker = excluded.worker, machine_type = excluded.machine_type,
-    autoscale_min = excluded.autoscale_min, autoscale_max = excluded.autoscale_max, deleted = NULL
+    autoscale_min = excluded.autoscale_min, autoscale_max = excluded.autoscale_max,
+    status = excluded.status, status_message = excluded.status_message, deleted = NULL
 WHERE kept IS DISTINCT FROM excluded;
 
 -- name: ProjectReplace :exec

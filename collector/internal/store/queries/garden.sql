@@ -2,7 +2,8 @@
 DELETE FROM fleetview.seeds;
 
 -- name: SeedAdd :exec
-INSERT INTO fleetview.seeds (name, provider, region, conditions) VALUES (@name, @provider, @region, sqlc.arg(conditions)::text::jsonb);
+INSERT INTO fleetview.seeds (name, provider, region, conditions, faults)
+VALUES (@name, @provider, @region, sqlc.arg(conditions)::text::jsonb, sqlc.arg(faults)::text::jsonb);
 
 -- name: ReadingDeleteAll :exec
 DELETE FROM fleetview.garden_readings;
@@ -11,13 +12,12 @@ DELETE FROM fleetview.garden_readings;
 INSERT INTO fleetview.garden_readings (resource, error, denied) VALUES ($1, $2, $3);
 
 -- name: UpgradeListDigests :many
-SELECT DISTINCT cluster_id, digest FROM fleetview.forced_upgrades;
+SELECT DISTINCT cluster_id, digest FROM fleetview.forced_upgrades WHERE step = 1;
 
 -- name: UpgradeDelete :exec
 DELETE FROM fleetview.forced_upgrades WHERE cluster_id IN (SELECT unnest(@cluster_ids::uuid[]));
 
 -- name: UpgradeAdd :batchexec
 INSERT INTO fleetview.forced_upgrades (
-    cluster_id, component, worker, image, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, minor_due, obstacle_due, digest, later)
-VALUES (@cluster_id, @component, @worker, @image, @from_version, @to_version, @expires, @window_start, @window_end, @minor, @obstacle,
-        @due, @minor_due, @obstacle_due, @digest, sqlc.arg(later)::text::jsonb);
+    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, digest)
+VALUES (@cluster_id, @component, @worker, @image, @step, @from_version, @to_version, @expires, @window_start, @window_end, @minor, @obstacle, @due, @digest);

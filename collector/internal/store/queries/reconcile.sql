@@ -4,11 +4,18 @@
 -- It returns those that it has opened or resolved.
 -- A subject has one finding about its version, and one about all else. That one
 -- changes its kind when one fault gives way to another, since nothing was mended.
-WITH seen AS MATERIALIZED (
+WITH given AS (
     SELECT unnest(@kinds::text[]) AS kind, unnest(@subjects::text[]) AS subject, nullif(unnest(@cluster_ids::text[]), '')::uuid AS cluster_id,
            nullif(unnest(@shoot_uids::text[]), '') AS shoot_uid, nullif(unnest(@owners::text[]), '')::uuid AS owner,
            unnest(@details::text[]) AS detail, unnest(@judged::boolean[]) AS judged, unnest(@sure::boolean[]) AS sure,
            unnest(@moot::boolean[]) AS moot
+), seen AS MATERIALIZED (
+    -- A Shoot whose label names no cluster still concerns the one that it has left.
+    SELECT given.kind, given.subject, coalesce(given.cluster_id, former.id) AS cluster_id, given.shoot_uid, given.owner,
+           given.detail, given.judged, given.sure, given.moot
+    FROM given
+    LEFT JOIN fleetview.gardener_shoots g ON g.uid = given.shoot_uid
+    LEFT JOIN fleetview.clusters former ON former.id = g.left_cluster_id
 ), kept AS (
     UPDATE fleetview.drift_findings f
     SET kind = seen.kind, cluster_id = seen.cluster_id, shoot_uid = seen.shoot_uid, detail = seen.detail,

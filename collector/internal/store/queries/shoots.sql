@@ -3,6 +3,7 @@ INSERT INTO fleetview.gardener_shoots (uid, name, namespace, cluster_id, contest
 VALUES (@uid, @name, @namespace, @cluster_id, @contested, sqlc.arg(facts)::text::jsonb, sqlc.arg(memory)::text::jsonb,
         @digest::bigint, @revision::bigint, @seen::timestamptz, @seen::timestamptz)
 ON CONFLICT (uid) DO UPDATE SET
+    left_cluster_id = coalesce(nullif(gardener_shoots.cluster_id, excluded.cluster_id), gardener_shoots.left_cluster_id),
     cluster_id = excluded.cluster_id, contested = excluded.contested, facts = excluded.facts, memory = excluded.memory,
     digest = excluded.digest, revision = excluded.revision, last_seen = excluded.last_seen, deleted = NULL, missed = NULL;
 

@@ -40,7 +40,7 @@ func (f *Fleet) Insert(ctx context.Context, admin *pgxpool.Pool) error {
 	for _, s := range f.Shoots {
 		facts := fleet.ShootFacts{
 			UID: s.UID, Name: s.Name, Namespace: "garden-sample", Created: longAgo, KubernetesVersion: s.Version, Region: "eu-west", Seed: s.Seed,
-			Hibernated: s.Hibernated, Hibernating: s.Hibernating, Creating: s.Creating, Unmonitored: s.Testing,
+			Hibernated: s.Hibernated, Creating: s.Creating, Unmonitored: s.Testing,
 			Healthy: s.Healthy, UnhealthySince: orNull(s.UnhealthySince),
 		}
 		memory := fleet.ShootMemory{Woke: orNull(s.Woke)}

@@ -22,14 +22,14 @@ type Fleet struct {
 
 // Shoot is a row of gardener_shoots. Zero values are NULL where the column allows it.
 type Shoot struct {
-	UID, Name               string
-	Cluster                 uuid.UUID
-	Version, Seed           string
-	Contested, Deleted      bool
-	Hibernated, Hibernating bool
-	Creating, Testing       bool
-	Healthy                 *bool
-	Woke, UnhealthySince    time.Time
+	UID, Name            string
+	Cluster              uuid.UUID
+	Version, Seed        string
+	Contested, Deleted   bool
+	Hibernated           bool
+	Creating, Testing    bool
+	Healthy              *bool
+	Woke, UnhealthySince time.Time
 }
 
 // Snapshot is a row of cluster_snapshots. Its nodes are spread over the cluster's

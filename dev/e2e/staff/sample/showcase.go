@@ -83,7 +83,7 @@ func (f *Fleet) addGlobex() {
 		Name: "warehouse", Region: "us-east", Status: "error", StatusMessage: "Quota exceeded for vCPUs in us-east", Pools: general(),
 		Created: Ago(30 * 24 * time.Hour),
 		Events:  []fundamentdb.Event{{Type: "status_ready", At: Ago(20 * 24 * time.Hour)}, {Type: "status_error", At: Ago(72 * time.Hour)}},
-	}, &Shoot{Seed: "gcp-us2", Hibernating: true}, &Snapshot{Observed: Ago(72 * time.Hour), Nodes: 9, Pods: 80, Source: "kubelet", ErrorKind: "timeout", Error: "no answer"})
+	}, &Shoot{Seed: "gcp-us2", Hibernated: true}, &Snapshot{Observed: Ago(72 * time.Hour), Nodes: 9, Pods: 80, Source: "kubelet", ErrorKind: "timeout", Error: "no answer"})
 	f.Cluster(globex, &fundamentdb.Cluster{Name: "edge", Status: "lost"}, nil, nil)
 	f.Cluster(globex, &fundamentdb.Cluster{Name: "launch", Created: Ago(time.Minute), StatusMessage: fleet.WaitingForHealthChecks},
 		&Shoot{Seed: "aws-eu1", Healthy: new(false)}, nil)

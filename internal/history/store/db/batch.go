@@ -74,15 +74,17 @@ func (b *FleetLevelAddBatchResults) Close() error {
 const periodUpsert = `-- name: PeriodUpsert :batchexec
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
-    unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+    unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
+    pod_slot_minutes, accelerator_minutes, unmanaged)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
     pod_minutes = excluded.pod_minutes, life = excluded.life, measured = excluded.measured, hibernated = excluded.hibernated,
     pod_source = excluded.pod_source, machine_types = excluded.machine_types, node_minutes = excluded.node_minutes,
     millicore_minutes = excluded.millicore_minutes, mebibyte_minutes = excluded.mebibyte_minutes, used = excluded.used, requested = excluded.requested,
-    all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes
+    all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
+    pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged
 `
 
 type PeriodUpsertBatchResults struct {
@@ -113,6 +115,9 @@ type PeriodUpsertParams struct {
 	Requested           []int64
 	AllNodeMinutes      int64
 	AllMebibyteMinutes  int64
+	PodSlotMinutes      int64
+	AcceleratorMinutes  int64
+	Unmanaged           []int64
 }
 
 func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *PeriodUpsertBatchResults {
@@ -140,6 +145,9 @@ func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *P
 			a.Requested,
 			a.AllNodeMinutes,
 			a.AllMebibyteMinutes,
+			a.PodSlotMinutes,
+			a.AcceleratorMinutes,
+			a.Unmanaged,
 		}
 		batch.Queue(periodUpsert, vals...)
 	}

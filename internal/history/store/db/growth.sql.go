@@ -15,6 +15,7 @@ import (
 const growthSumByOrganization = `-- name: GrowthSumByOrganization :many
 SELECT l.organization_id, coalesce(sum(g.before), 0)::double precision AS before, coalesce(sum(g.after), 0)::double precision AS after,
        coalesce(sum(g.compared), 0)::bigint AS compared, coalesce(sum(g.left_out), 0)::bigint AS left_out,
+       coalesce(sum(g.left_out_cores), 0)::double precision AS left_out_cores,
        (array_agg(l.id) FILTER (WHERE g.day IS NULL))::uuid[] AS unwritten
 FROM fleetview.cluster_lives l LEFT JOIN fleetview.growths g ON g.cluster_id = l.id AND g.day = $1
 WHERE (l.ended IS NULL OR l.ended > $2::timestamptz)
@@ -34,6 +35,7 @@ type GrowthSumByOrganizationRow struct {
 	After          float64
 	Compared       int64
 	LeftOut        int64
+	LeftOutCores   float64
 	Unwritten      []uuid.UUID
 }
 
@@ -53,6 +55,7 @@ func (q *Queries) GrowthSumByOrganization(ctx context.Context, arg GrowthSumByOr
 			&i.After,
 			&i.Compared,
 			&i.LeftOut,
+			&i.LeftOutCores,
 			&i.Unwritten,
 		); err != nil {
 			return nil, err
@@ -66,19 +69,21 @@ func (q *Queries) GrowthSumByOrganization(ctx context.Context, arg GrowthSumByOr
 }
 
 const growthUpsert = `-- name: GrowthUpsert :exec
-INSERT INTO fleetview.growths AS kept (cluster_id, day, before, after, compared, left_out) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO fleetview.growths AS kept (cluster_id, day, before, after, compared, left_out, left_out_cores) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (cluster_id) DO UPDATE SET
-    day = excluded.day, before = excluded.before, after = excluded.after, compared = excluded.compared, left_out = excluded.left_out
+    day = excluded.day, before = excluded.before, after = excluded.after, compared = excluded.compared, left_out = excluded.left_out,
+    left_out_cores = excluded.left_out_cores
 WHERE kept IS DISTINCT FROM excluded
 `
 
 type GrowthUpsertParams struct {
-	ClusterID uuid.UUID
-	Day       time.Time
-	Before    float64
-	After     float64
-	Compared  int32
-	LeftOut   int32
+	ClusterID    uuid.UUID
+	Day          time.Time
+	Before       float64
+	After        float64
+	Compared     int32
+	LeftOut      int32
+	LeftOutCores float64
 }
 
 func (q *Queries) GrowthUpsert(ctx context.Context, arg GrowthUpsertParams) error {
@@ -89,6 +94,7 @@ func (q *Queries) GrowthUpsert(ctx context.Context, arg GrowthUpsertParams) erro
 		arg.After,
 		arg.Compared,
 		arg.LeftOut,
+		arg.LeftOutCores,
 	)
 	return err
 }

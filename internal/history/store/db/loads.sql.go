@@ -22,7 +22,7 @@ func (q *Queries) LoadDelete(ctx context.Context, clusterID uuid.UUID) error {
 }
 
 const loadListByIDs = `-- name: LoadListByIDs :many
-SELECT cluster_id, hour, expires, capacity_millicores, capacity_mebibytes, used_millicores, used_mebibytes, requested_millicores, requested_mebibytes, requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores, judged, oversized, idle_mebibytes FROM fleetview.load_states WHERE cluster_id = ANY ($1::uuid[])
+SELECT cluster_id, hour, expires, capacity_millicores, capacity_mebibytes, used_millicores, used_mebibytes, requested_millicores, requested_mebibytes, requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores, judged, oversized, idle_mebibytes, need FROM fleetview.load_states WHERE cluster_id = ANY ($1::uuid[])
 `
 
 func (q *Queries) LoadListByIDs(ctx context.Context, clusters []uuid.UUID) ([]FleetviewLoadState, error) {
@@ -52,6 +52,7 @@ func (q *Queries) LoadListByIDs(ctx context.Context, clusters []uuid.UUID) ([]Fl
 			&i.Judged,
 			&i.Oversized,
 			&i.IdleMebibytes,
+			&i.Need,
 		); err != nil {
 			return nil, err
 		}
@@ -66,14 +67,14 @@ func (q *Queries) LoadListByIDs(ctx context.Context, clusters []uuid.UUID) ([]Fl
 const loadUpsert = `-- name: LoadUpsert :exec
 INSERT INTO fleetview.loads (
     cluster_id, hour, expires, capacity_millicores, capacity_mebibytes, used_millicores, used_mebibytes, requested_millicores, requested_mebibytes,
-    requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores, judged, oversized, idle_mebibytes)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+    requests_at_least, peak_millicores, peak_mebibytes, minutes, idle_millicores, judged, oversized, idle_mebibytes, need)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
 ON CONFLICT (cluster_id) DO UPDATE SET
     hour = excluded.hour, expires = excluded.expires, capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     used_millicores = excluded.used_millicores, used_mebibytes = excluded.used_mebibytes, requested_millicores = excluded.requested_millicores,
     requested_mebibytes = excluded.requested_mebibytes, requests_at_least = excluded.requests_at_least, peak_millicores = excluded.peak_millicores,
     peak_mebibytes = excluded.peak_mebibytes, minutes = excluded.minutes, idle_millicores = excluded.idle_millicores, judged = excluded.judged,
-    oversized = excluded.oversized, idle_mebibytes = excluded.idle_mebibytes
+    oversized = excluded.oversized, idle_mebibytes = excluded.idle_mebibytes, need = excluded.need
 `
 
 type LoadUpsertParams struct {
@@ -94,6 +95,7 @@ type LoadUpsertParams struct {
 	Judged              bool
 	Oversized           bool
 	IdleMebibytes       *int64
+	Need                string
 }
 
 func (q *Queries) LoadUpsert(ctx context.Context, arg LoadUpsertParams) error {
@@ -115,6 +117,7 @@ func (q *Queries) LoadUpsert(ctx context.Context, arg LoadUpsertParams) error {
 		arg.Judged,
 		arg.Oversized,
 		arg.IdleMebibytes,
+		arg.Need,
 	)
 	return err
 }

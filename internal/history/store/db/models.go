@@ -52,6 +52,7 @@ type FleetviewLoadState struct {
 	Judged              bool
 	Oversized           bool
 	IdleMebibytes       *int64
+	Need                string
 }
 
 type FleetviewPeriod struct {
@@ -76,4 +77,7 @@ type FleetviewPeriod struct {
 	MebibyteMinutes     []int64
 	Used                []int64
 	Requested           []int64
+	PodSlotMinutes      int64
+	AcceleratorMinutes  int64
+	Unmanaged           []int64
 }

@@ -73,7 +73,7 @@ func (q *Queries) FleetLevelList(ctx context.Context, arg FleetLevelListParams) 
 }
 
 const monthListSums = `-- name: MonthListSums :many
-SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes FROM fleetview.periods
+SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged FROM fleetview.periods
 WHERE unit = 'month' AND start = $1
 `
 
@@ -84,6 +84,7 @@ type MonthListSumsRow struct {
 	AllNodeMinutes      int64
 	AllMillicoreMinutes int64
 	AllMebibyteMinutes  int64
+	Unmanaged           []int64
 }
 
 func (q *Queries) MonthListSums(ctx context.Context, start time.Time) ([]MonthListSumsRow, error) {
@@ -102,6 +103,7 @@ func (q *Queries) MonthListSums(ctx context.Context, start time.Time) ([]MonthLi
 			&i.AllNodeMinutes,
 			&i.AllMillicoreMinutes,
 			&i.AllMebibyteMinutes,
+			&i.Unmanaged,
 		); err != nil {
 			return nil, err
 		}
@@ -187,7 +189,7 @@ func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBefore
 }
 
 const periodList = `-- name: PeriodList :many
-SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested FROM fleetview.periods
+SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged FROM fleetview.periods
 WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
 ORDER BY start
 `
@@ -235,6 +237,9 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 			&i.MebibyteMinutes,
 			&i.Used,
 			&i.Requested,
+			&i.PodSlotMinutes,
+			&i.AcceleratorMinutes,
+			&i.Unmanaged,
 		); err != nil {
 			return nil, err
 		}
@@ -247,7 +252,8 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 }
 
 const periodListUsage = `-- name: PeriodListUsage :many
-SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts FROM fleetview.periods
+SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged
+FROM fleetview.periods
 WHERE unit = $1 AND ($2::uuid[] IS NULL OR cluster_id = ANY ($2::uuid[])) AND start >= $3 AND start < $4
 `
 
@@ -264,6 +270,7 @@ type PeriodListUsageRow struct {
 	Hibernated   int32
 	MachineTypes []string
 	Amounts      []int64
+	Unmanaged    []int64
 }
 
 // One array costs both sides less than three.
@@ -287,6 +294,7 @@ func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams
 			&i.Hibernated,
 			&i.MachineTypes,
 			&i.Amounts,
+			&i.Unmanaged,
 		); err != nil {
 			return nil, err
 		}

@@ -11,15 +11,17 @@ WHERE unit = 'day' AND cluster_id = ANY (@clusters::uuid[]) AND start >= @first_
 GROUP BY cluster_id;
 
 -- name: GrowthUpsert :exec
-INSERT INTO fleetview.growths AS kept (cluster_id, day, before, after, compared, left_out) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO fleetview.growths AS kept (cluster_id, day, before, after, compared, left_out, left_out_cores) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (cluster_id) DO UPDATE SET
-    day = excluded.day, before = excluded.before, after = excluded.after, compared = excluded.compared, left_out = excluded.left_out
+    day = excluded.day, before = excluded.before, after = excluded.after, compared = excluded.compared, left_out = excluded.left_out,
+    left_out_cores = excluded.left_out_cores
 WHERE kept IS DISTINCT FROM excluded;
 
 -- name: GrowthSumByOrganization :many
 -- unwritten has the clusters without a row of that day.
 SELECT l.organization_id, coalesce(sum(g.before), 0)::double precision AS before, coalesce(sum(g.after), 0)::double precision AS after,
        coalesce(sum(g.compared), 0)::bigint AS compared, coalesce(sum(g.left_out), 0)::bigint AS left_out,
+       coalesce(sum(g.left_out_cores), 0)::double precision AS left_out_cores,
        (array_agg(l.id) FILTER (WHERE g.day IS NULL))::uuid[] AS unwritten
 FROM fleetview.cluster_lives l LEFT JOIN fleetview.growths g ON g.cluster_id = l.id AND g.day = @day
 WHERE (l.ended IS NULL OR l.ended > @since::timestamptz)

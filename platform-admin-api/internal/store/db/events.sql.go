@@ -13,7 +13,7 @@ import (
 )
 
 const eventListByIDs = `-- name: EventListByIDs :many
-SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name
+SELECT e.id, e.happened, e.kind, e.from_value, e.to_value, e.message, e.seed, e.cluster_id, c.name AS cluster_name, o.id AS organization_id, o.name AS organization_name
 FROM fleetview.events e
 LEFT JOIN fleetview.clusters c ON c.id = e.cluster_id
 LEFT JOIN fleetview.organizations o ON o.id = e.organization_id AND NOT o.system
@@ -33,6 +33,7 @@ type EventListByIDsRow struct {
 	FromValue        string
 	ToValue          string
 	Message          string
+	Seed             *string
 	ClusterID        *uuid.UUID
 	ClusterName      *string
 	OrganizationID   *uuid.UUID
@@ -55,6 +56,7 @@ func (q *Queries) EventListByIDs(ctx context.Context, arg EventListByIDsParams) 
 			&i.FromValue,
 			&i.ToValue,
 			&i.Message,
+			&i.Seed,
 			&i.ClusterID,
 			&i.ClusterName,
 			&i.OrganizationID,

@@ -7,7 +7,6 @@ package db
 import (
 	"time"
 
-	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/google/uuid"
 )
 
@@ -50,6 +49,7 @@ type FleetviewCluster struct {
 	NamespaceProject    *uuid.UUID
 	Digest              *int64
 	Number              int32
+	CauseSince          *time.Time
 }
 
 type FleetviewForcedUpgrade struct {
@@ -64,11 +64,9 @@ type FleetviewForcedUpgrade struct {
 	WindowEnd   *time.Time
 	Minor       bool
 	Obstacle    *string
-	Later       []fleet.UpgradeStep
 	Due         *time.Time
-	MinorDue    *time.Time
-	ObstacleDue *time.Time
 	Digest      int64
+	Step        int32
 }
 
 type FleetviewNamespaceSnapshot struct {

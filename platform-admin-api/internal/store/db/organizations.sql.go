@@ -75,8 +75,8 @@ func (q *Queries) OrganizationNameGetByID(ctx context.Context, id uuid.UUID) (st
 const organizationSumLoads = `-- name: OrganizationSumLoads :many
 SELECT c.organization_id, count(*) AS clusters, count(l.used_millicores) AS measured,
        coalesce(sum(l.used_millicores), 0)::bigint AS millicores, coalesce(sum(l.used_mebibytes), 0)::bigint AS mebibytes
-FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
-WHERE c.organization_id = ANY ($1::uuid[]) AND c.counted
+FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted
+WHERE c.organization_id = ANY ($1::uuid[]) AND (c.counted OR c.status = 'lost')
 GROUP BY c.organization_id
 `
 

@@ -7,154 +7,18 @@ package db
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
 
-const upgradeCountByOrganization = `-- name: UpgradeCountByOrganization :many
-SELECT o.id, o.name, coalesce(min(u.first_window), '0001-01-01 00:00Z')::timestamptz AS first_window, sum(u.upgrades)::bigint AS upgrades,
-       count(*) FILTER (WHERE u.predicted) AS clusters, count(*) FILTER (WHERE u.unpredictable) AS unpredictable,
-       count(*) FILTER (WHERE u.minor) AS minor, count(*) FILTER (WHERE u.obstructed) AS obstructed
-FROM (SELECT f.cluster_id, min(f.window_start) AS first_window, count(*) AS upgrades, bool_or(f.due IS NOT NULL) AS predicted, bool_or(f.due IS NULL) AS unpredictable,
-             bool_or(f.minor_due <= $1::timestamptz AND f.component = $2::text) AS minor, bool_or(f.obstacle_due <= $1::timestamptz) AS obstructed
-      FROM fleetview.forced_upgrades f WHERE f.due <= $1::timestamptz OR f.due IS NULL GROUP BY 1) AS u
-JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
-JOIN fleetview.organizations o ON o.id = c.organization_id
-WHERE $3::uuid IS NULL OR c.organization_id = $3
-GROUP BY o.id ORDER BY min(u.first_window), o.name, o.id
-`
-
-type UpgradeCountByOrganizationParams struct {
-	Until          time.Time
-	Kubernetes     string
-	OrganizationID *uuid.UUID
-}
-
-type UpgradeCountByOrganizationRow struct {
-	ID            uuid.UUID
-	Name          string
-	FirstWindow   time.Time
-	Upgrades      int64
-	Clusters      int64
-	Unpredictable int64
-	Minor         int64
-	Obstructed    int64
-}
-
-func (q *Queries) UpgradeCountByOrganization(ctx context.Context, arg UpgradeCountByOrganizationParams) ([]UpgradeCountByOrganizationRow, error) {
-	rows, err := q.db.Query(ctx, upgradeCountByOrganization, arg.Until, arg.Kubernetes, arg.OrganizationID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []UpgradeCountByOrganizationRow
-	for rows.Next() {
-		var i UpgradeCountByOrganizationRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.FirstWindow,
-			&i.Upgrades,
-			&i.Clusters,
-			&i.Unpredictable,
-			&i.Minor,
-			&i.Obstructed,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const upgradeCountByWeek = `-- name: UpgradeCountByWeek :many
-
-SELECT w.week::timestamptz AS week, count(*) AS clusters, count(*) FILTER (WHERE w.minor) AS minor, count(*) FILTER (WHERE w.obstructed) AS obstructed
-FROM (SELECT date_bin('7 days', u.window_start, '2001-01-01 00:00Z') AS week, u.cluster_id, -- that was a Monday
-             bool_or(u.minor AND u.component = $1::text) AS minor, bool_or(u.obstacle IS NOT NULL) AS obstructed
-      FROM (SELECT f.cluster_id, f.component, f.due, f.window_start, f.minor, f.obstacle FROM fleetview.forced_upgrades f
-            UNION ALL
-            SELECT l.cluster_id, l.component, (s ->> 'due')::timestamptz, (s ->> 'window_start')::timestamptz,
-                   (s ->> 'minor')::boolean, s ->> 'obstacle'
-            FROM fleetview.forced_upgrades l, jsonb_array_elements(l.later) AS s WHERE l.due <= $2::timestamptz AND l.later <> 'null') AS u
-      WHERE u.due <= $2::timestamptz
-      GROUP BY 1, 2) AS w
-JOIN fleetview.clusters c ON c.id = w.cluster_id AND c.live
-WHERE $3::uuid IS NULL OR c.organization_id = $3
-GROUP BY 1 ORDER BY 1
-`
-
-type UpgradeCountByWeekParams struct {
-	Kubernetes     string
-	Until          time.Time
-	OrganizationID *uuid.UUID
-}
-
-type UpgradeCountByWeekRow struct {
-	Week       time.Time
-	Clusters   int64
-	Minor      int64
-	Obstructed int64
-}
-
-// The next two group by cluster first, which is several times faster than counting distinct ones.
-// It counts the later steps too, or a week with a minor upgrade could look free of one.
-func (q *Queries) UpgradeCountByWeek(ctx context.Context, arg UpgradeCountByWeekParams) ([]UpgradeCountByWeekRow, error) {
-	rows, err := q.db.Query(ctx, upgradeCountByWeek, arg.Kubernetes, arg.Until, arg.OrganizationID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []UpgradeCountByWeekRow
-	for rows.Next() {
-		var i UpgradeCountByWeekRow
-		if err := rows.Scan(
-			&i.Week,
-			&i.Clusters,
-			&i.Minor,
-			&i.Obstructed,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const upgradeGetFingerprint = `-- name: UpgradeGetFingerprint :one
-SELECT coalesce(bit_xor(hashtextextended((u.cluster_id, u.component, u.worker, u.image, u.from_version, u.obstacle, u.window_start)::text, 0)), 0)::bigint
-FROM fleetview.forced_upgrades u JOIN fleetview.clusters c ON c.id = u.cluster_id
-WHERE (u.due <= $1::timestamptz OR u.due IS NULL) AND ($2::uuid IS NULL OR c.organization_id = $2)
-`
-
-type UpgradeGetFingerprintParams struct {
-	Until          time.Time
-	OrganizationID *uuid.UUID
-}
-
-// It changes with all that can move a row of the list in the order of a column.
-func (q *Queries) UpgradeGetFingerprint(ctx context.Context, arg UpgradeGetFingerprintParams) (int64, error) {
-	row := q.db.QueryRow(ctx, upgradeGetFingerprint, arg.Until, arg.OrganizationID)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const upgradeListByClusters = `-- name: UpgradeListByClusters :many
-SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.later, u.due, u.minor_due, u.obstacle_due, u.digest, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
+SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.due, u.digest, u.step, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
 WHERE u.cluster_id = ANY ($1::uuid[])
-ORDER BY u.window_start, u.component, u.worker
+ORDER BY u.window_start, u.component, u.worker, u.step
 `
 
 type UpgradeListByClustersRow struct {
@@ -186,11 +50,9 @@ func (q *Queries) UpgradeListByClusters(ctx context.Context, clusterIds []uuid.U
 			&i.FleetviewForcedUpgrade.WindowEnd,
 			&i.FleetviewForcedUpgrade.Minor,
 			&i.FleetviewForcedUpgrade.Obstacle,
-			&i.FleetviewForcedUpgrade.Later,
 			&i.FleetviewForcedUpgrade.Due,
-			&i.FleetviewForcedUpgrade.MinorDue,
-			&i.FleetviewForcedUpgrade.ObstacleDue,
 			&i.FleetviewForcedUpgrade.Digest,
+			&i.FleetviewForcedUpgrade.Step,
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,

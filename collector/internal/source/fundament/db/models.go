@@ -11,15 +11,17 @@ import (
 )
 
 type FleetviewContentRow struct {
-	ClusterID    uuid.UUID
-	Kind         string
-	ID           uuid.UUID
-	ProjectID    *uuid.UUID
-	Name         string
-	Detail       *string
-	AutoscaleMin *int32
-	AutoscaleMax *int32
-	Hash         int64
+	ClusterID     uuid.UUID
+	Kind          string
+	ID            uuid.UUID
+	ProjectID     *uuid.UUID
+	Name          string
+	Detail        *string
+	AutoscaleMin  *int32
+	AutoscaleMax  *int32
+	Hash          int64
+	Status        *string
+	StatusMessage *string
 }
 
 type FleetviewEventRow struct {
@@ -63,7 +65,11 @@ type FleetviewSourceClusterRow struct {
 	PoolSyncStatus     *string
 	PoolSyncRetries    *int32
 	PoolSyncInfo       *string
+	PoolSyncName       *string
+	PoolSyncChanged    *time.Time
 	LastReady          *time.Time
 	FirstTrouble       *time.Time
 	Revision           int64
+	FailedPool         *string
+	FailedPoolMessage  *string
 }

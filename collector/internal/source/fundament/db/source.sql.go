@@ -12,7 +12,7 @@ import (
 )
 
 const clusterList = `-- name: ClusterList :many
-SELECT id, organization_id, name, region, kubernetes_version, created, deleted, shoot_status, shoot_status_message, shoot_status_updated, shoot_status_since, shoot_health, shoot_updating, sync_event, sync_status, sync_retries, sync_info, sync_changed, ever_synced, pool_sync_status, pool_sync_retries, pool_sync_info, last_ready, first_trouble, revision FROM fleetview.fundament_clusters()
+SELECT id, organization_id, name, region, kubernetes_version, created, deleted, shoot_status, shoot_status_message, shoot_status_updated, shoot_status_since, shoot_health, shoot_updating, sync_event, sync_status, sync_retries, sync_info, sync_changed, ever_synced, pool_sync_status, pool_sync_retries, pool_sync_info, pool_sync_name, pool_sync_changed, last_ready, first_trouble, revision, failed_pool, failed_pool_message FROM fleetview.fundament_clusters()
 `
 
 func (q *Queries) ClusterList(ctx context.Context) ([]FleetviewSourceClusterRow, error) {
@@ -47,9 +47,13 @@ func (q *Queries) ClusterList(ctx context.Context) ([]FleetviewSourceClusterRow,
 			&i.PoolSyncStatus,
 			&i.PoolSyncRetries,
 			&i.PoolSyncInfo,
+			&i.PoolSyncName,
+			&i.PoolSyncChanged,
 			&i.LastReady,
 			&i.FirstTrouble,
 			&i.Revision,
+			&i.FailedPool,
+			&i.FailedPoolMessage,
 		); err != nil {
 			return nil, err
 		}
@@ -62,7 +66,7 @@ func (q *Queries) ClusterList(ctx context.Context) ([]FleetviewSourceClusterRow,
 }
 
 const contentList = `-- name: ContentList :many
-SELECT cluster_id, kind, id, project_id, name, detail, autoscale_min, autoscale_max, hash FROM fleetview.fundament_contents($1::uuid[])
+SELECT cluster_id, kind, id, project_id, name, detail, autoscale_min, autoscale_max, hash, status, status_message FROM fleetview.fundament_contents($1::uuid[])
 `
 
 func (q *Queries) ContentList(ctx context.Context, clusters []uuid.UUID) ([]FleetviewContentRow, error) {
@@ -84,6 +88,8 @@ func (q *Queries) ContentList(ctx context.Context, clusters []uuid.UUID) ([]Flee
 			&i.AutoscaleMin,
 			&i.AutoscaleMax,
 			&i.Hash,
+			&i.Status,
+			&i.StatusMessage,
 		); err != nil {
 			return nil, err
 		}

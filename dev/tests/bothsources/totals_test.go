@@ -1,0 +1,75 @@
+package bothsources
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+)
+
+// cells returns some columns of the row of a CSV file that has the key.
+func (s *site) cells(path, key string, columns ...string) (found []string) {
+	records := s.csv(path)
+	row := slices.IndexFunc(records, func(record []string) bool { return slices.Contains(record, key) })
+	require.Positive(s.t, row, "%s has no row of %s", path, key)
+	for _, column := range columns {
+		require.Contains(s.t, records[0], column)
+		found = append(found, records[row][slices.Index(records[0], column)])
+	}
+	return found
+}
+
+func TestATotalThatLacksAClusterIsALowerBound(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		s.change("b", func(shoot *landscape.Shoot) { shoot.Fault = landscape.Unavailable })
+		s.once()
+
+		columns := []string{"nodes", "nodes_at_least", "pods_at_least", "capacity_at_least"}
+		assert.Equal(t, []string{"6", "true", "true", "true"}, s.cells("/organizations.csv", "acme", columns...))
+		assert.Equal(t, []string{"2", "false", "false", "false"}, s.cells("/organizations.csv", "zeta", columns...))
+		for path, nodesAndCores := range map[string][]string{
+			"": {"≥8<", "≥32<"}, "/clusters": {"≥8<", "≥32<"}, "/organizations": {"≥6<", "≥24<"}, "/organizations/" + s.owners["acme"].String(): {"≥6<", "≥24<"},
+		} {
+			for _, total := range nodesAndCores {
+				assert.Contains(t, s.page(path), total, path)
+			}
+		}
+	})
+}
+
+func TestTheTotalsOfALostClusterAreUnknown(t *testing.T) {
+	s := newSite(t, "fundament")
+	s.once()
+	s.Remove(s.shoots["e"])
+	s.exec("UPDATE tenant.clusters SET shoot_status = 'lost' WHERE id = $1", "e")
+	s.once()
+	s.finds(map[string]string{"status:lost": "e"})
+	assert.Equal(t, []string{"", "", "true"}, s.cells("/organizations.csv", "zeta", "nodes", "pods", "nodes_at_least"))
+	assert.NotContains(t, s.page("/organizations/"+s.owners["zeta"].String()), "</a> exact")
+}
+
+func TestAVirtualNodeIsShownApartFromTheBill(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		p := newPast(s)
+		s.change("e", func(shoot *landscape.Shoot) {
+			virtual := landscape.NewNode("virtual", "")
+			virtual.CPUMillis = 10_000_000
+			virtual.Life = landscape.Span{Start: p.at(60), End: p.end}
+			shoot.Nodes = append(shoot.Nodes, virtual)
+		})
+		s.history(0, nil)
+
+		report := s.report(p.start, p.end)
+		zeta := report.GetOrganizations()[1]
+		assert.Equal(t, []float64{8, 32, 3, 30_000}, []float64{zeta.GetNodeHours(), zeta.GetCoreHours(), zeta.GetUnmanagedNodeHours(), zeta.GetUnmanagedCoreHours()})
+		assert.Equal(t, []float64{5 * 32, 30_000}, []float64{report.GetTotals().GetCoreHours(), report.GetTotals().GetUnmanagedCoreHours()})
+
+		month := "?month=" + p.at(120).UTC().Format("2006-01")
+		assert.Contains(t, s.page("/usage"+month), "Unmanaged nodes are in none of these figures")
+		assert.NotEqual(t, []string{"0"}, s.cells("/usage.csv"+month, "zeta", "unmanaged_core_hours"))
+		assert.Equal(t, []string{"0"}, s.cells("/usage.csv"+month, "acme", "unmanaged_core_hours"))
+	})
+}
