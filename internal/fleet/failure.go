@@ -29,9 +29,6 @@ const (
 	FailureStore          FailureKind = "store"
 )
 
-// withoutPrometheus is for each way in which the ingress can fail for a host that it does not have.
-const withoutPrometheus = " If it has never worked, check that monitoring is on in the Shoot's gardenlet: with only logging on, Gardener publishes a URL and runs no Prometheus."
-
 var failures = map[FailureKind]Explanation{
 	FailureNoShoot: {"No Shoot",
 		"Check that the Shoot exists, that it carries the label or UID that the error names, and that its Project is one that Fleetview follows."},
@@ -44,9 +41,9 @@ var failures = map[FailureKind]Explanation{
 	FailureRefusedURL: {"Refused URL",
 		"Read the monitoring secret's annotation prometheus-url, which project members can edit. If it is right, set PROMETHEUS_ALLOWED_HOSTS to all the domains in use."},
 	FailureUnreachable: {"Unreachable",
-		"Check the seed's ingress, the shoot's Prometheus pod, and that our network policy lets us reach them." + withoutPrometheus},
+		"Check the seed's ingress, the shoot's Prometheus pod, and that our network policy lets us reach them."},
 	FailureTLS: {"Untrusted certificate",
-		"If the seed's wildcard certificate comes from a private CA, add that CA to PROMETHEUS_CA_FILE." + withoutPrometheus},
+		"If the seed's wildcard certificate comes from a private CA, add that CA to PROMETHEUS_CA_FILE."},
 	FailureTimeout: {"Timeout",
 		"Check the load on the shoot's Prometheus and on the database, or raise INVENTORY_TIMEOUT."},
 	FailureUnauthorized: {"Password refused",
@@ -54,7 +51,7 @@ var failures = map[FailureKind]Explanation{
 	FailureNoData: {"No data",
 		"Check kube-state-metrics in the shoot's control plane, and the API server if the error names it. Restart a kube-state-metrics that is frozen."},
 	FailureBadResponse: {"Bad response",
-		"Read the error, and check that the URL leads to Prometheus and not to a proxy or a login page." + withoutPrometheus},
+		"Read the error, and check that the URL leads to Prometheus and not to a proxy or a login page."},
 	FailureStore: {"Not stored",
 		"Read the database's message. The command collector doctor tests the schema and our grants."},
 }
@@ -78,8 +75,17 @@ func FailureKinds() []FailureKind { return slices.Sorted(maps.Keys(failures)) }
 // Name is the kind in words.
 func (k FailureKind) Name() string { return cmp.Or(failures[k].Name, string(k)) }
 
-// Advice says what to do about the failure, which depends on whether a central store was asked.
+// Advice is the GeneralAdvice, and a rare cause for each way in which an ingress fails for a host that it does not have.
 func (k FailureKind) Advice(central bool) string {
+	if central || (k != FailureUnreachable && k != FailureTLS && k != FailureBadResponse) {
+		return k.GeneralAdvice(central)
+	}
+	return k.GeneralAdvice(central) +
+		" If it has never worked, check that monitoring is on in the Shoot's gardenlet: with only logging on, Gardener publishes a URL and runs no Prometheus."
+}
+
+// GeneralAdvice says what to do about the failure, which depends on whether a central store was asked.
+func (k FailureKind) GeneralAdvice(central bool) string {
 	if central {
 		return cmp.Or(centralAdvice[k], failures[k].Advice)
 	}

@@ -18,8 +18,8 @@ func TestTheRunbookQuotesEachKind(t *testing.T) {
 	require.NoError(t, err)
 	for _, kind := range fleet.FailureKinds() {
 		retriedEarly := map[bool]string{true: "no", false: "yes"}[kind.Permanent()]
-		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(strings.Split(kind.Advice(false), " If it has never worked")[0])+" \\| "+retriedEarly+" \\|$", string(runbook))
-		if advice := kind.Advice(true); advice != kind.Advice(false) {
+		assert.Regexp(t, "(?m)^\\| `"+string(kind)+"` \\|.*\\| "+regexp.QuoteMeta(kind.GeneralAdvice(false))+" \\| "+retriedEarly+" \\|$", string(runbook))
+		if advice := kind.Advice(true); advice != kind.GeneralAdvice(false) {
 			assert.Contains(t, string(runbook), "| `"+string(kind)+"` | "+advice+" |")
 		}
 	}
@@ -32,4 +32,11 @@ func TestWhatANewerReleaseWroteIsShownAsItIs(t *testing.T) {
 	want := fleet.Explanation{Name: "new"}
 	assert.Equal(t, []fleet.Explanation{want, want}, []fleet.Explanation{fleet.DriftKind("new").Explain(), fleet.PodSource("new").Explain()})
 	assert.Equal(t, "new", fleet.FailureKind("new").Name())
+}
+
+func TestAdviceNamesASeedThatHasOnlyLogging(t *testing.T) {
+	for _, kind := range []fleet.FailureKind{fleet.FailureUnreachable, fleet.FailureTLS, fleet.FailureBadResponse} {
+		assert.Contains(t, kind.Advice(false), "only logging")
+		assert.NotContains(t, kind.Advice(true), "only logging", "a central store has no such ingress")
+	}
 }

@@ -117,7 +117,7 @@ func failuresByCause(groups []*Group) []Failure {
 		if g.FailureKind == "" {
 			continue
 		}
-		cause := Failure{Kind: g.FailureKind, Seed: g.Seed, Advice: g.FailureKind.Advice(g.Central)}
+		cause := Failure{Kind: g.FailureKind, Seed: g.Seed, Advice: g.FailureKind.GeneralAdvice(g.Central)}
 		sum := cmp.Or(byCause[cause], cause)
 		sum.Clusters += g.Clusters
 		sum.Since = fleet.Earliest(sum.Since, g.FailingSince)

@@ -47,7 +47,7 @@ func (s scope) clusterHistory() historyReading {
 			groupOf(traffic, part{"receive", sum(s.nodeTraffic("receive", past))}),
 			groupOf(traffic, part{"transmit", sum(s.nodeTraffic("transmit", past))}),
 			groupOf(traffic, part{"network_nodes", countOf("instance", s.nodeTraffic("receive", past))}),
-			groupOf(4*z.nodes(), part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))}, part{"unseen_interfaces", s.unseenInterfaces()}),
+			groupOf(5*z.nodes(), part{"network_targets", countOf("instance", fresh(s.selector("up", JobCadvisor)))}, part{"unseen_interfaces", s.unseenInterfaces()}),
 		}), 0
 	}
 	return historyReading{f, plan, func(a *answer, _ int) Moment { return a.clusterMoment() }}

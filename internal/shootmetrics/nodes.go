@@ -103,8 +103,8 @@ func (s scope) hostCounter(direction, interfaces string) string {
 
 // unseenInterfaces has a value if a node may have an eth1 that no job keeps.
 func (s scope) unseenInterfaces() string {
-	first := func(metric, job string) string { return recent(s.selector(metric, job, onHost, `interface="eth0"`)) }
-	return fmt.Sprintf("group(%s unless on(instance)%s)", first("container_network_receive_bytes_total", JobCadvisor), first(containerReceive, JobTenantCadvisor))
+	first := func(metric, job string) string { return s.selector(metric, job, onHost, `interface="eth0"`) }
+	return fmt.Sprintf("group(%s unless on(instance)%s)", fresh(first("container_network_receive_bytes_total", JobCadvisor)), recent(first(containerReceive, JobTenantCadvisor)))
 }
 
 // ownInterfaces leaves out the tunnel, whose traffic passes one of the others as well.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -22,6 +23,8 @@ type maintenance struct {
 	window  window
 	changed bool
 	forced  []fleet.ForcedUpgrade
+	// capped means that a pool is raised only as far as its control plane.
+	capped bool
 }
 
 // maintain goes in Gardener's order, so an image is chosen for the kubelet from before.
@@ -66,6 +69,7 @@ func (m *maintenance) maintainKubelets(r *rules, auto bool) {
 				d.to = ""
 				d.obstacle = "The pool cannot pass its control plane, which stays at " + m.controlPlane + "."
 			}
+			m.capped = m.capped || d.to != ""
 		}
 		m.apply(fleet.ForcedUpgrade{Component: fleet.Kubernetes, Worker: pool.Name}, &pool.Kubernetes, d)
 	}
@@ -96,6 +100,10 @@ func (p *Profile) refusalOf(m maintenance) string {
 	const consequence = "The garden will refuse this maintenance, and nothing later can be predicted: "
 	if !m.changed {
 		return ""
+	}
+	listed := slices.ContainsFunc(p.spec.Kubernetes.Versions, func(v gardener.ExpirableVersion) bool { return v.Version == m.controlPlane })
+	if m.capped && !listed {
+		return consequence + fmt.Sprintf("a pool would follow its control plane to %s, which the profile lacks.", m.controlPlane)
 	}
 	for _, pool := range m.pools {
 		kubelet := cmp.Or(pool.Kubernetes, m.controlPlane)

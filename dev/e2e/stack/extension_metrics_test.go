@@ -27,8 +27,8 @@ func TestExtensionGivesExactPodsPerNamespace(t *testing.T) {
 
 	t.Run("the stock jobs' series are unchanged", func(t *testing.T) {
 		without := startMonitoring(t, api, realstack.MonitoringOptions{Pods: realstack.Stock})
-		// Two jobs have the port of the stand-ins in their labels, which differs between runs.
-		const stock = `{job=~".+", job!~"tenant-.+|kube-kubelet-seed|node-exporter"}`
+		// Three jobs have the port of the stand-ins in their labels, which differs between runs.
+		const stock = `{job=~".+", job!~"tenant-.+|kube-kubelet-seed|kube-apiserver|node-exporter"}`
 		require.NotEmpty(t, series(t, without, `kube_pod_status_phase{job="kube-state-metrics"}`))
 		assert.Equal(t, series(t, without, stock), series(t, monitoring, stock))
 		const values = `{job="kube-state-metrics", __name__=~"kube_.+"} > 0`
@@ -50,8 +50,8 @@ func TestExtensionGivesExactPodsPerNamespace(t *testing.T) {
 	})
 
 	t.Run("a pod costs the documented number of series", func(t *testing.T) {
-		assert.Len(t, series(t, monitoring, `{job="tenant-metrics", pod!=""}`), (3+4)*len(shop.workload.Pods))
-		assert.Len(t, series(t, monitoring, `{job="tenant-cadvisor", pod!=""}`), (2+2)*census.KubeletPods)
+		assert.Len(t, series(t, monitoring, `{job="tenant-metrics", pod!=""}`), (3+4+1)*len(shop.workload.Pods))
+		assert.Len(t, series(t, monitoring, `{job="tenant-cadvisor", pod!=""}`), (2+2+2)*census.KubeletPods)
 	})
 
 	t.Run("the exporter can only list and watch pods", func(t *testing.T) {

@@ -161,7 +161,7 @@ func createProfile(t *testing.T, api client.Client, name string, namespaced bool
 	}
 	// This one will have other dates than its parent of the same name.
 	own := &gardener.NamespacedCloudProfile{ObjectMeta: named(gardenNamespace, name), Spec: gardener.NamespacedCloudProfileSpec{Parent: reference}}
-	require.NoError(t, api.Create(t.Context(), own))
+	eventually(t, "the validator to know the parent", func(ctx context.Context) error { return api.Create(ctx, own) })
 	change := func(spec gardener.CloudProfileSpec) {
 		own.Status.CloudProfileSpec = spec
 		require.NoError(t, api.Status().Update(t.Context(), own))

@@ -126,9 +126,10 @@ func TestDuringARollingUpdateTheNewerReplicasScopeHolds(t *testing.T) {
 	s := newSite(t, shoot("acme", "web"), shoot("zoo", "cage"))
 	older := process.Serve(t, "collector", s.env(collector, quickSyncs), "run")
 	s.await(liveClusters, "acme/web", "zoo/cage")
-	process.Serve(t, "collector", s.env(collector, quickSyncs, process.Env{"GARDEN_NAMESPACES": "garden-of-acme"}), "run")
+	newer := process.Serve(t, "collector", s.env(collector, quickSyncs, process.Env{"GARDEN_NAMESPACES": "garden-of-acme"}), "run")
 	s.await(liveClusters, "acme/web")
-	// Whichever replica comes first has a turn, so it may take a few until the older one does.
+	// Whichever replica comes first has a turn, and that may always be the newer one. A crash gives up nothing.
+	newer.Kill()
 	awaitOutput(t, older, "the catalog has another scope")
 	assert.Equal(t, []string{"deleted"}, s.rows("SELECT kind FROM fleetview.events"))
 }
