@@ -11,8 +11,8 @@ RELEASED := 8fe9206
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build every deployable into bin/
-	go build -ldflags '$(LDFLAGS)' -o bin/ $(addprefix ./,$(DEPLOYABLES))
+build: ## Build the command fleetview and every deployable into bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./fleetview $(addprefix ./,$(DEPLOYABLES))
 
 # These two run as binaries, not through `go run`, so that signals reach them.
 SOURCE = fundament
@@ -20,9 +20,9 @@ demo: ## Run everything on loopback against a simulated landscape; SOURCE=garden
 	@go build -o bin/dev/demo ./dev/demo
 	@exec bin/dev/demo -source '$(SOURCE)'
 
-local: ## Show the fleet of the garden in KUBECONFIG, on loopback
-	@go build -o bin/dev/local ./dev/local
-	@exec bin/dev/local
+local: ## Run `fleetview up` for the garden in KUBECONFIG
+	@go build -ldflags '$(LDFLAGS)' -o bin/ ./fleetview
+	@exec bin/fleetview up
 
 # Tests build the binaries that they run, which Go's test cache cannot see. The slow
 # ones mostly wait, so more of them than there are cores can run at once.

@@ -16,6 +16,9 @@ sql:
   - queries: internal/history/store/queries
     gen: {go: {<<: *go, out: internal/history/store/db}}
     <<: *schema
+  - queries: internal/machinetoken/queries
+    gen: {go: {<<: *go, out: internal/machinetoken/db}}
+    <<: *schema
   - queries: collector/internal/store/queries
     gen: {go: {<<: *go, out: collector/internal/store/db}}
     <<: *schema
@@ -45,7 +48,7 @@ overrides:
       - {column: fleetview.gardener_shoots.memory, go_type: {import: *fleet, type: ShootMemory}}
       - {column: fleetview.cluster_snapshots.node_facts, go_type: {import: *fleet, type: NodeFacts, pointer: true}}
       - {column: fleetview.seeds.conditions, go_type: {import: *fleet, type: Condition, slice: true}}
-      - {column: fleetview.seeds.faults, go_type: {import: *fleet, type: Faults}}
+      - {column: fleetview.seeds.faults, go_type: {import: *fleet, type: Condition, slice: true}}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}

@@ -30,7 +30,7 @@ func TestTheBinary(t *testing.T) {
 	for variable, value := range map[string]string{"JWT_SECRET": "", "STAFF_LOGIN_URL": "javascript:alert(1)", "STAFF_ACCEPT_MISSING_AUDIENCE": "perhaps"} {
 		wrong := maps.Clone(env)
 		wrong[variable] = value
-		result := process.Exec(t, name, wrong)
+		result := process.Exec(t, "platform-admin-api", wrong)
 		assert.Equal(t, 1, result.ExitCode)
 		assert.Contains(t, result.Stderr, variable)
 	}
@@ -38,7 +38,7 @@ func TestTheBinary(t *testing.T) {
 	// gRPC without TLS, as it arrives from an ingress.
 	transport := &http.Transport{Protocols: new(http.Protocols)}
 	transport.Protocols.SetUnencryptedHTTP2(true)
-	running := process.Serve(t, name, env)
+	running := process.Serve(t, "platform-admin-api", env)
 	request := connect.NewRequest(&fleetv1.GetFleetSummaryRequest{})
 	request.Header().Set("Authorization", "Bearer "+tokens.Staff(env["JWT_SECRET"]))
 	response, err := fleetv1connect.NewFleetServiceClient(&http.Client{Transport: transport}, running.URL, connect.WithGRPC()).GetFleetSummary(t.Context(), request)
@@ -51,7 +51,7 @@ func TestTheBinary(t *testing.T) {
 func TestAStaffTokenWithoutAnAudience(t *testing.T) {
 	url := pgtest.New(t).URL(database.LoginStaffAPI)
 	for _, accept := range []string{"", "true"} {
-		running := process.Serve(t, name, process.Env{"DATABASE_URL": url, "JWT_SECRET": "a secret", "STAFF_ACCEPT_MISSING_AUDIENCE": accept})
+		running := process.Serve(t, "platform-admin-api", process.Env{"DATABASE_URL": url, "JWT_SECRET": "a secret", "STAFF_ACCEPT_MISSING_AUDIENCE": accept})
 		for _, path := range []string{"/platform", fleetv1connect.FleetServiceGetFleetSummaryProcedure + "?encoding=json&message=%7B%7D"} {
 			get := func(signed string) (int, string) {
 				request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, running.URL+path, nil)

@@ -26,7 +26,7 @@ func serveWith(t *testing.T, provider *issuer.Issuer, more process.Env) *process
 	t.Helper()
 	env := provider.Env(site, more)
 	env["DATABASE_URL"] = pgtest.New(t).URL(database.LoginStaffAPI)
-	return process.Serve(t, name, env)
+	return process.Serve(t, "platform-admin-api", env)
 }
 
 type answer struct {
@@ -102,7 +102,7 @@ func TestAGroupWithCommasInItsName(t *testing.T) {
 		expectOfBearer(t, service, provider.Token(jwt.MapClaims{"groups": []string{group}}), status, "")
 	}
 	for _, unclear := range []string{ops, `auditors, CN=Doe\, Jane,OU=staff`, "[" + ops + "]", `["ops", ""]`, `["ops", null]`} {
-		result := process.Exec(t, name, provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "OIDC_ALLOWED_GROUPS": unclear}))
+		result := process.Exec(t, "platform-admin-api", provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "OIDC_ALLOWED_GROUPS": unclear}))
 		assert.Equal(t, 1, result.ExitCode, unclear)
 		assert.Regexp(t, `OIDC_ALLOWED_GROUPS: .*JSON array.*\[\\?"cn=ops,dc=example,dc=com`, result.Stderr)
 	}
@@ -175,12 +175,12 @@ func TestIncompleteSignInSettingsAreNamed(t *testing.T) {
 		{"OIDC_ALLOWED_GROUPS", ""}, {"OIDC_ALLOWED_GROUPS", " , "}, {"OIDC_ALLOWED_GROUPS", "[]"}, {"SESSION_SECRET", ""}, {"SESSION_SECRET", "hunter2"},
 		{"OIDC_REDIRECT_URL", ""}, {"OIDC_REDIRECT_URL", site}, {"OIDC_REDIRECT_URL", site + "/platform"}, {"OIDC_REDIRECT_URL", site + "/{id}"},
 	} {
-		result := process.Exec(t, name, provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "JWT_SECRET": "a secret", wrong[0]: wrong[1]}))
+		result := process.Exec(t, "platform-admin-api", provider.Env(site, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused", "JWT_SECRET": "a secret", wrong[0]: wrong[1]}))
 		assert.Equal(t, 1, result.ExitCode, wrong)
 		assert.Contains(t, result.Stderr, wrong[0])
 		assert.NotContains(t, result.Stderr, "hunter2")
 	}
-	neither := process.Exec(t, name, process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused"})
+	neither := process.Exec(t, "platform-admin-api", process.Env{"DATABASE_URL": "postgres://127.0.0.1:1/unused"})
 	assert.Equal(t, 1, neither.ExitCode)
 	assert.Regexp(t, "OIDC_ISSUER_URL.*JWT_SECRET", neither.Stderr)
 }

@@ -75,7 +75,7 @@ func TestShootFields(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, shoots, 1)
 	assert.Equal(t, garden.Shoot{
-		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Hibernating: true,
+		UID: "u", Namespace: "n", Name: "web", KubernetesVersion: "1.33.1", Seed: "current", Workerless: true, Testing: true, Hibernating: true, Failing: true,
 	}, shoots[0])
 }
 

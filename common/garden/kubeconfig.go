@@ -11,10 +11,13 @@ import (
 
 // LoadConfig reads a kubeconfig file as kubectl does. With "" it follows client-go's usual
 // rules: KUBECONFIG, ~/.kube/config, then the pod's service account.
-func LoadConfig(kubeconfig string) (*rest.Config, error) {
+func LoadConfig(kubeconfig string) (*rest.Config, error) { return LoadContext(kubeconfig, "") }
+
+// LoadContext is LoadConfig for another context than the current one.
+func LoadContext(kubeconfig, context string) (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context}).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("found no kubeconfig that names a server, and no service account")
 	}

@@ -54,6 +54,13 @@ func (c *Client) projectOf(ctx context.Context, namespace, known string) (*proje
 	return nil, nil
 }
 
+// ProjectNamespace reads one Project, as its members may. The result is empty until Gardener has assigned a namespace.
+func (c *Client) ProjectNamespace(ctx context.Context, name string) (string, error) {
+	var project projectObject
+	err := c.gardener.Get().Resource(projectKind.name).Name(name).Timeout(requestTimeout).Do(ctx).Into(&project)
+	return ptr.Deref(project.Spec.Namespace, ""), err
+}
+
 // labelledProject returns the name that Gardener has put on a project's namespace.
 func (c *Client) labelledProject(ctx context.Context, namespace string) ([]string, error) {
 	var found corev1.Namespace

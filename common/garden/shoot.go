@@ -27,8 +27,10 @@ type Shoot struct {
 	Hibernating bool
 	// FallingAsleep means that Gardener is at work on that, and has met no error. The nodes go first, and Prometheus later.
 	FallingAsleep bool
-	// HalfAwake means that waking it has failed, so that it may have nodes.
+	// HalfAwake means that waking it has begun, and not succeeded, so that it may have nodes.
 	HalfAwake bool
+	// Failing means that its last operation has met an error.
+	Failing bool
 	// Creating lasts until its first creation has succeeded.
 	Creating bool
 	// Testing is that purpose. See Monitored.
@@ -44,7 +46,7 @@ type Shoot struct {
 // String returns namespace/name.
 func (s Shoot) String() string { return s.Namespace + "/" + s.Name }
 
-// Asleep reports whether it is known to run nothing, and so no Prometheus.
+// Asleep reports whether it is hibernated, and so runs no Prometheus.
 func (s Shoot) Asleep() bool { return s.Hibernated && !s.HalfAwake }
 
 // Monitored is false for the Shoots that Gardener never gives a Prometheus.
@@ -70,7 +72,8 @@ func newShoot(full *shootObject) Shoot {
 		Hibernated:    full.Status.IsHibernated,
 		Hibernating:   hibernating,
 		FallingAsleep: hibernating && processing && !failing,
-		HalfAwake:     full.Status.IsHibernated && !wantsSleep && failing,
+		HalfAwake:     full.Status.IsHibernated && !wantsSleep && (processing || failing),
+		Failing:       failing,
 		// What could not be decoded may be the very operation that has succeeded.
 		Creating:    full.undecodable == "" && creating(full.Status.LastOperation),
 		Testing:     ptr.Deref(full.Spec.Purpose, "") == gardener.ShootPurposeTesting,

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/localtest"
 )
 
 func TestTheDemosLinksLeadToItsFleet(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 const axeVersion = "4.14.1"
@@ -14,25 +16,25 @@ func Axe(ctx context.Context) ([]byte, error) {
 	if own := os.Getenv("AXE_CORE"); own != "" {
 		return os.ReadFile(own)
 	}
-	cache, err := CacheDir()
+	cache, err := localpg.CacheDir()
 	if err != nil {
 		return nil, err
 	}
 	prefix := filepath.Join(cache, "axe-core-"+axeVersion)
 	script := filepath.Join(prefix, "node_modules", "axe-core", "axe.min.js")
-	err = Exclusively(prefix+".lock", func() error {
+	err = localpg.Exclusively(prefix+".lock", func() error {
 		if _, err := os.Stat(script); err == nil {
 			return nil
 		}
-		if !Has("npm") {
-			if !Has("apt-get") {
+		if !localpg.Has("npm") {
+			if !localpg.Has("apt-get") {
 				return errors.New("no npm found to fetch axe-core: install Node.js, or set AXE_CORE to a copy of axe.min.js")
 			}
 			if err := Apt(ctx, "npm"); err != nil {
 				return err
 			}
 		}
-		return run(ctx, "npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "axe-core@"+axeVersion)
+		return localpg.RunInstaller(ctx, "npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "axe-core@"+axeVersion)
 	})
 	if err != nil {
 		return nil, err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // Chromium returns a browser for the page tests: the one in CHROMIUM, one that
@@ -18,7 +20,7 @@ func Chromium(ctx context.Context) (string, error) {
 			return path, nil
 		}
 	}
-	if !Has("apt-get") {
+	if !localpg.Has("apt-get") {
 		return "", errors.New("no Chromium or Chrome found: install one, and set CHROMIUM if it is not on the PATH")
 	}
 	if err := Apt(ctx, "chromium", "fonts-dejavu-core"); err != nil {

@@ -4,59 +4,15 @@ package install
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
+
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
-
-// CacheDir is where installed programs are kept: FLEETVIEW_CACHE, or the user's
-// cache. Root gets a shared one, because PostgreSQL runs as another user there.
-func CacheDir() (string, error) {
-	dir := os.Getenv("FLEETVIEW_CACHE")
-	if dir == "" {
-		base := "/var/cache"
-		err := error(nil)
-		if os.Geteuid() != 0 {
-			base, err = os.UserCacheDir()
-			if err != nil {
-				return "", fmt.Errorf("find a cache directory (or set FLEETVIEW_CACHE): %w", err)
-			}
-		}
-		dir = filepath.Join(base, "fleetview")
-	}
-	return dir, os.MkdirAll(dir, 0o755)
-}
-
-// Has reports whether a program is on the PATH.
-func Has(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
-}
-
-// Conda returns the bin directory of the named environment in the cache. If
-// program is not there yet, micromamba installs the packages from conda-forge.
-func Conda(ctx context.Context, environment, program string, packages ...string) (string, error) {
-	cache, err := CacheDir()
-	if err != nil {
-		return "", err
-	}
-	prefix := filepath.Join(cache, environment)
-	bin := filepath.Join(prefix, "bin")
-	return bin, Exclusively(prefix+".lock", func() error {
-		if _, err := os.Stat(filepath.Join(bin, program)); err == nil {
-			return nil
-		}
-		create := []string{"micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
-		return run(ctx, append(create, packages...)...)
-	})
-}
 
 // Apt installs Debian packages, through sudo unless run as root.
 func Apt(ctx context.Context, packages ...string) error {
-	cache, err := CacheDir()
+	cache, err := localpg.CacheDir()
 	if err != nil {
 		return err
 	}
@@ -64,33 +20,10 @@ func Apt(ctx context.Context, packages ...string) error {
 	if os.Geteuid() != 0 {
 		apt = append([]string{"sudo"}, apt...)
 	}
-	return Exclusively(filepath.Join(cache, "apt.lock"), func() error {
-		if err := run(ctx, append(apt, "update")...); err != nil {
+	return localpg.Exclusively(filepath.Join(cache, "apt.lock"), func() error {
+		if err := localpg.RunInstaller(ctx, append(apt, "update")...); err != nil {
 			return err
 		}
-		return run(ctx, append(append(apt, "install", "--no-install-recommends"), packages...)...)
+		return localpg.RunInstaller(ctx, append(append(apt, "install", "--no-install-recommends"), packages...)...)
 	})
-}
-
-// Exclusively runs do while holding a file lock, because `go test` runs
-// packages as separate processes that may all want the same program.
-func Exclusively(lockPath string, do func() error) error {
-	lock, err := os.OpenFile(lockPath, os.O_CREATE|os.O_RDONLY, 0o644)
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return fmt.Errorf("lock %s: %w", lockPath, err)
-	}
-	return do()
-}
-
-func run(ctx context.Context, command ...string) error {
-	line := strings.Join(command, " ")
-	fmt.Fprintln(os.Stderr, "Installing:", line)
-	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", line, err, output)
-	}
-	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // PgBouncer returns the path of that program, which conda-forge does not have.
@@ -18,10 +20,10 @@ func PgBouncer(ctx context.Context) (string, error) {
 	switch {
 	case err == nil:
 		return path, nil
-	case Has("apt-get"):
+	case localpg.Has("apt-get"):
 		err = Apt(ctx, "pgbouncer")
-	case Has("brew"):
-		err = run(ctx, "brew", "install", "pgbouncer")
+	case localpg.Has("brew"):
+		err = localpg.RunInstaller(ctx, "brew", "install", "pgbouncer")
 	default:
 		err = errors.New("install PgBouncer and put it on the PATH: neither apt-get nor brew is there to do that")
 	}

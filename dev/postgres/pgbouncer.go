@@ -10,6 +10,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/install"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/internal/database"
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // BehindPgBouncer runs that pooler in a pool_mode, and returns the database as its clients reach it.
@@ -19,7 +20,7 @@ func (d Database) BehindPgBouncer(ctx context.Context, mode string) (pooled Data
 	if err != nil {
 		return "", nil, err
 	}
-	port, err := freePort(ctx)
+	port, err := localpg.FreePort(ctx)
 	if err != nil {
 		return "", nil, err
 	}
@@ -46,18 +47,18 @@ auth_file = users
 pool_mode = %s
 server_round_robin = 1
 `, server.Hostname(), server.Port(), port, mode)
-	err = errors.Join(handOver(dir), os.WriteFile(filepath.Join(dir, "users"), []byte(users), 0o644), os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o644))
+	err = errors.Join(localpg.HandOver(dir), os.WriteFile(filepath.Join(dir, "users"), []byte(users), 0o644), os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o644))
 	if err != nil {
 		return "", nil, err
 	}
-	running, err := process.StartCommand(unprivileged(context.WithoutCancel(ctx), dir, program, "config"))
+	running, err := process.StartCommand(localpg.Command(context.WithoutCancel(ctx), dir, program, "config"))
 	if err != nil {
 		return "", nil, err
 	}
 	pooled = d.At(fmt.Sprint("127.0.0.1:", port))
-	if err := awaitLogin(ctx, running, pooled.AdminURL()); err != nil {
+	if err := localpg.AwaitLogin(ctx, pooled.AdminURL(), running.Exited()); err != nil {
 		running.Kill()
-		return "", nil, err
+		return "", nil, fmt.Errorf("%w\n%s", err, running.Output())
 	}
 	return pooled, running.Kill, nil
 }

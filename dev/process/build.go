@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetview-dev/fleetview/dev/install"
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // Root returns the top of the checkout that holds the working directory.
@@ -58,7 +58,7 @@ func Build(ctx context.Context, folder string, flags ...string) (string, error) 
 		return "", err
 	}
 	args := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", binary}, flags, []string{"./" + folder})
-	err = install.Exclusively(binary+".lock", func() error {
+	err = localpg.Exclusively(binary+".lock", func() error {
 		build := exec.CommandContext(ctx, "go", args...)
 		build.Dir = root
 		if output, err := build.CombinedOutput(); err != nil {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 const stopTimeout = 45 * time.Second
@@ -40,7 +42,7 @@ func Run(ctx context.Context, binary string, env Env, args ...string) (Result, e
 	command.Env = env.list()
 	command.Stdout = &stdout
 	command.Stderr = &stderr
-	command.SysProcAttr = Attributes()
+	command.SysProcAttr = localpg.ChildAttributes()
 	err := command.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		err = ctx.Err()
@@ -63,7 +65,7 @@ type Process struct {
 func Start(binary string, env Env, args ...string) (*Process, error) {
 	command := exec.CommandContext(context.Background(), binary, args...)
 	command.Env = env.list()
-	command.SysProcAttr = Attributes()
+	command.SysProcAttr = localpg.ChildAttributes()
 	return StartCommand(command)
 }
 

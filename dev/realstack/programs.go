@@ -11,27 +11,27 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fleetview-dev/fleetview/dev/install"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 const kubernetesVersion = "1.34"
 
 func condaBin(ctx context.Context) (string, error) {
-	return install.Conda(ctx, "kubernetes", "helm", "kubernetes-server="+kubernetesVersion, "etcd", "kubernetes-helm")
+	return localpg.Conda(ctx, "kubernetes", "helm", "kubernetes-server="+kubernetesVersion, "etcd", "kubernetes-helm")
 }
 
 // controlPlaneBin returns the directory with kube-apiserver and etcd.
 func controlPlaneBin(ctx context.Context) (string, error) {
-	if install.Has("micromamba") {
+	if localpg.Has("micromamba") {
 		return condaBin(ctx)
 	}
-	cache, err := install.CacheDir()
+	cache, err := localpg.CacheDir()
 	if err != nil {
 		return "", err
 	}
 	var bin []byte
-	err = install.Exclusively(filepath.Join(cache, "envtest.lock"), func() (err error) {
+	err = localpg.Exclusively(filepath.Join(cache, "envtest.lock"), func() (err error) {
 		bin, err = inRoot(ctx, "go", "-C", "tools/setup-envtest", "tool", "setup-envtest",
 			"use", kubernetesVersion+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path")
 		return err
@@ -41,7 +41,7 @@ func controlPlaneBin(ctx context.Context) (string, error) {
 
 // Helm runs helm at the top of the checkout and returns what it printed.
 func Helm(ctx context.Context, args ...string) ([]byte, error) {
-	if !install.Has("micromamba") {
+	if !localpg.Has("micromamba") {
 		return inRoot(ctx, "go", append([]string{"tool", "-modfile=tools/helm/go.mod", "helm"}, args...)...)
 	}
 	bin, err := condaBin(ctx)

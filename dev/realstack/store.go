@@ -14,8 +14,8 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/prometheus/prometheus/prompb"
 
-	"github.com/fleetview-dev/fleetview/dev/install"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // The kinds of Store.
@@ -45,7 +45,7 @@ func StartStore(ctx context.Context, kind, dir string) (*Store, error) {
 	case Prometheus3:
 		binary, err = tool("prometheus")
 	case Prometheus2:
-		binary, err = install.Conda(ctx, "prometheus-2.34", "prometheus", "prometheus=2.34")
+		binary, err = localpg.Conda(ctx, "prometheus-2.34", "prometheus", "prometheus=2.34")
 		binary = filepath.Join(binary, "prometheus")
 	default:
 		binary, err = tool("victoria-metrics")

@@ -41,7 +41,7 @@ var causes = map[Cause]struct {
 	Explanation
 	tenant bool
 }{
-	CauseSeed:             {Explanation{"Seed unhealthy", "Mend the seed first."}, false},
+	CauseSeed:             {Explanation{"Seed unhealthy", "If the seed is still unhealthy, mend that first."}, false},
 	CauseOperationFailed:  {Explanation{"Operation failed", "Read Gardener's error, and mend what it names."}, false},
 	CauseOperationStalled: {Explanation{"Operation stalled", "It has made no progress for an hour. Read what it waits for, and the gardenlet's log."}, false},
 	CauseUnscheduled:      {Explanation{"No seed takes it", "Read the scheduler's reason. Make room on a seed that suits the Shoot, or add one."}, false},

@@ -52,6 +52,8 @@ func (c *changes) compareCauses(before, after Cluster) {
 	revealed := before.ShootUID == nil && after.ShootUID != nil && after.Cause != "" && (before.Cause == "" || before.Cause == CauseUnexplained)
 	switch {
 	case before.Cause == after.Cause, revealed:
+	case after.Cause == "" && (after.Status == Unspecified || (before.ShootUID != nil && after.ShootUID == nil)):
+		c.add(EventCause, string(before.Cause), "", "Its Shoot is missing or cannot be read, so it is unknown whether the trouble has ended.")
 	case after.Cause == "":
 		c.add(EventCause, string(before.Cause), "", "The cluster no longer needs attention.")
 	default:

@@ -13,14 +13,14 @@ type Condition struct {
 	Since   time.Time `json:"since,omitzero"`
 }
 
-// emergencyStop is a Seed's one condition that is bad when it is true.
+// emergencyStop is the one condition that is bad when it is true. A managed seed's Shoot has it too.
 const emergencyStop = "EmergencyStopShootReconciliations"
 
 // Good is false for Progressing too.
 func (c Condition) Good() bool { return (c.Status == "True") != (c.Type == emergencyStop) }
 
 // Failing is false for Progressing, which is normal after each reconcile.
-func (c Condition) Failing() bool { return c.Status == "False" || c.Status == "Unknown" }
+func (c Condition) Failing() bool { return !c.Good() && !c.progressing() }
 
 func (c Condition) progressing() bool { return c.Status == "Progressing" }
 

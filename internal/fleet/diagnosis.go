@@ -70,7 +70,7 @@ func (s Shoot) failedOperation(seed Seed) Trouble {
 	// The errors of the last attempt stay while a seed holds up the next. A tenant's needs mending all the same.
 	case report.Operation.blamesSeed() && !code.ofTenant():
 		own.Detail = report.Operation.Description
-		return own.blamedOn(cmp.Or(seed.stop(), Trouble{Cause: CauseSeed}))
+		return own.blamedOn(cmp.Or(seed.stop(), seed.Trouble(), seed.recovered()))
 	case code != "":
 		return own
 	}

@@ -99,15 +99,23 @@ func (c *changes) compare(kind EventKind, from, to, message string) {
 
 // SeedEvents returns one if a condition of the seed has turned bad or good. after must Remember before.
 func SeedEvents(before, after Seed) []Event {
-	was := slices.Sorted(maps.Keys(before.faults()))
-	is := slices.Sorted(maps.Keys(after.Faults))
+	was := typesOf(before.bad())
+	is := typesOf(after.bad())
 	if before.Healthy() == nil || after.Healthy() == nil || slices.Equal(was, is) {
 		return nil
 	}
 	health := map[bool]string{true: "healthy", false: "unhealthy"}
 	message := "Seed " + after.Name + " is healthy again."
 	if len(is) > 0 {
-		message = after.troubleOf(after.notGood()).Detail
+		message = after.Trouble().Detail
 	}
 	return []Event{{Kind: EventSeedHealth, From: health[len(was) == 0], To: health[len(is) == 0], Message: message, Seed: after.Name}}
+}
+
+func typesOf(conditions []Condition) (types []string) {
+	for _, c := range conditions {
+		types = append(types, c.Type)
+	}
+	slices.Sort(types)
+	return types
 }

@@ -11,8 +11,8 @@ type Seed struct {
 	Name, Provider, Region string
 	// Conditions has all of them, the true ones too.
 	Conditions []Condition
-	// Faults is set by Remember.
-	Faults Faults `json:"-"`
+	// Faults is set by Remember. It has each condition that has turned bad and not good since, as of its start.
+	Faults []Condition `json:"-"`
 }
 
 const (
@@ -26,13 +26,28 @@ func (s Seed) notGood() []Condition {
 	return slices.DeleteFunc(slices.Clone(s.Conditions), func(c Condition) bool { return c.Good() || !slices.Contains(watched, c.Type) })
 }
 
-func (s Seed) bad() []Condition { return slices.DeleteFunc(s.notGood(), Condition.progressing) }
-
 // Remember sets the Faults, given the seed as it was before.
-func (s *Seed) Remember(before Seed) { s.Faults = before.faults().after(s.notGood()) }
+func (s *Seed) Remember(before Seed) { s.Faults = s.badAfter(before.bad()) }
 
-// faults also serves a seed that an earlier release has stored.
-func (s Seed) faults() Faults { return s.Faults.after(s.notGood()) }
+// bad also serves a seed that an earlier release has stored without Faults.
+func (s Seed) bad() []Condition { return s.badAfter(s.Faults) }
+
+// badAfter lets Progressing neither begin nor end a fault. Each reconcile of a seed sets it, and keeps the old time.
+func (s Seed) badAfter(before []Condition) (bad []Condition) {
+	for _, c := range s.notGood() {
+		i := slices.IndexFunc(before, func(old Condition) bool { return old.Type == c.Type })
+		switch {
+		case i >= 0 && c.progressing():
+			bad = append(bad, before[i])
+		case i >= 0:
+			c.Since = OrZero(Earliest(OrNil(c.Since), OrNil(before[i].Since)))
+			bad = append(bad, c)
+		case !c.progressing():
+			bad = append(bad, c)
+		}
+	}
+	return bad
+}
 
 // Unhealthy is false for a seed that is unknown.
 func (s Seed) Unhealthy() bool { return len(s.bad()) > 0 }
@@ -50,7 +65,7 @@ func (s Seed) Trouble() Trouble { return s.troubleOf(s.bad()) }
 
 // stop is the part of the Trouble that keeps Gardener from operating the seed's Shoots.
 func (s Seed) stop() Trouble {
-	return s.troubleOf(slices.DeleteFunc(s.notGood(), func(c Condition) bool {
+	return s.troubleOf(slices.DeleteFunc(s.bad(), func(c Condition) bool {
 		return c.Type != gardenletReady && c.Type != seedComponents && c.Type != emergencyStop
 	}))
 }
@@ -71,4 +86,12 @@ func (s Seed) troubleOf(conditions []Condition) Trouble {
 		since = Earliest(since, OrNil(c.Since))
 	}
 	return Trouble{Cause: CauseSeed, Detail: "On seed " + s.Name + ", " + strings.Join(said, ", and ") + ".", CauseSince: since}
+}
+
+// recovered is for a Shoot whose last attempt blames a seed that has no Trouble.
+func (s Seed) recovered() Trouble {
+	if s.Healthy() == nil {
+		return Trouble{Cause: CauseSeed}
+	}
+	return Trouble{Cause: CauseSeed, Detail: "Seed " + s.Name + " is healthy again, and the Shoot waits for its next attempt."}
 }

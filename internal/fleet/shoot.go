@@ -19,7 +19,7 @@ type Shoot struct {
 
 // ShootMemory is what only those know who have followed a Shoot, because it tells only of its latest operation. It is stored as JSON.
 type ShootMemory struct {
-	// Woke is when we first saw it awake after hibernation.
+	// Woke is when we last saw its waking begin or end.
 	Woke *time.Time `json:"woke,omitzero"`
 	// FailingSince is when its operation first failed, through all retries.
 	FailingSince *time.Time `json:"failing_since,omitzero"`
@@ -32,6 +32,8 @@ type ShootMemory struct {
 	TroubleSince *time.Time `json:"trouble_since,omitzero"`
 	// Upgrading means that its Kubernetes version has changed, and Gardener is still rolling that out.
 	Upgrading bool `json:"upgrading,omitzero"`
+	// Stirred means that waking it began, and no operation has succeeded since. Its status still says hibernated.
+	Stirred bool `json:"stirred,omitzero"`
 	// Abandoned means that its deletion began before it had been created.
 	Abandoned bool `json:"abandoned,omitzero"`
 }
@@ -44,10 +46,11 @@ func (s *Shoot) Remember(before Shoot, seen time.Time) {
 		Woke:      before.Woke,
 		Upgrading: (before.Upgrading || newVersion) && (operation.Unfinished() || s.SpecPending),
 		Abandoned: s.Deleting() && before.neverCreated(),
-		Faults:    before.faults().after(OrZero(s.Report).Conditions),
+		Faults:    s.faultsAfter(before.faults()),
+		Stirred:   s.Hibernated && (before.HalfAwake || before.Stirred) && (operation.Failing || operation.Unfinished()),
 	}
 	s.rememberWish(before, seen)
-	if !before.Awake() && s.Awake() {
+	if (!before.Awake() && s.Awake()) || (before.Hibernated && !s.Hibernated) {
 		s.Woke = &seen
 	}
 	// Each retry renews the operation's time.
@@ -84,7 +87,18 @@ func (s Shoot) errorCode() Cause {
 }
 
 // faults also serves a Shoot that an earlier release has stored.
-func (s Shoot) faults() Faults { return s.Faults.after(OrZero(s.Report).Conditions) }
+func (s Shoot) faults() Faults { return s.faultsAfter(s.Faults) }
+
+// faultsAfter keeps them while the Shoot cannot be decoded.
+func (s Shoot) faultsAfter(before Faults) Faults {
+	if s.Report == nil {
+		return before
+	}
+	return before.after(s.Report.Conditions)
+}
+
+// Awake reports whether it may have nodes, whatever its spec wishes.
+func (s Shoot) Awake() bool { return !s.Hibernated || s.HalfAwake || s.Stirred }
 
 func (s Shoot) neverCreated() bool { return s.Creating || s.Abandoned }
 

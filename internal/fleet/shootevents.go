@@ -22,8 +22,10 @@ func ShootEvents(before, after Shoot) []Event {
 	// What was not known before is no change.
 	if before.Report != nil {
 		c.compareReports(*before.Report, *after.Report)
-		c.compareConditions(before.faults(), after)
 		c.compareWorkers(before, after)
+	}
+	if before.Report != nil || before.Faults != nil {
+		c.compareConditions(before.faults(), after)
 	}
 	return c.events
 }
@@ -36,14 +38,21 @@ func (c *changes) compareReports(before, after Report) {
 func (c *changes) compareConditions(before Faults, after Shoot) {
 	for _, now := range after.Report.FailingConditions() {
 		if before[now.Type] == "" {
-			c.add(EventCondition, now.Type+" True", now.Type+" "+now.Status, now.Message)
+			c.add(EventCondition, goodState(now.Type), now.Type+" "+now.Status, now.Message)
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(before)) {
 		if after.Faults[kind] == "" {
-			c.add(EventCondition, kind+" "+before[kind], kind+" True", "The condition is good again.")
+			c.add(EventCondition, kind+" "+before[kind], goodState(kind), "The condition is good again.")
 		}
 	}
+}
+
+func goodState(condition string) string {
+	if condition == emergencyStop {
+		return condition + " False"
+	}
+	return condition + " True"
 }
 
 func (c *changes) compareOperations(old, now Operation, errors []ShootError) {

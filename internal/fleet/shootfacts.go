@@ -30,7 +30,7 @@ type ShootFacts struct {
 	Hibernated  bool `json:"hibernated,omitzero"`
 	Hibernating bool `json:"hibernating,omitzero"`
 	Waking      bool `json:"waking,omitzero"`
-	// FallingAsleep means that Gardener is at work on the first wish, without an error. HalfAwake means that the second has failed.
+	// FallingAsleep means that Gardener is at work on the first wish, without an error. HalfAwake means that it has begun the second.
 	FallingAsleep bool `json:"falling_asleep,omitzero"`
 	HalfAwake     bool `json:"half_awake,omitzero"`
 	// SleepTriggered is when a schedule last changed that wish, or zero.
@@ -105,9 +105,6 @@ func (f ShootFacts) LabelledCluster() (uuid.UUID, bool) {
 	id, err := uuid.Parse(OrZero(f.ClusterLabel))
 	return id, err == nil
 }
-
-// Awake reports whether it may have nodes, whatever its spec wishes.
-func (f ShootFacts) Awake() bool { return !f.Hibernated || f.HalfAwake }
 
 // Deleting reports whether it has a deletion mark.
 func (f ShootFacts) Deleting() bool { return !f.DeletionMark.IsZero() }

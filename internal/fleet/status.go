@@ -46,9 +46,10 @@ type StatusFacts struct {
 	LatestSyncFailed bool
 	AnySyncCompleted bool
 
-	// From the cluster's one Shoot. Without one, both are zero.
-	Hibernated   bool
-	ShootHealthy *bool
+	// From the cluster's one Shoot. Without one, all are zero.
+	Hibernated    bool
+	FallingAsleep bool
+	ShootHealthy  *bool
 }
 
 // Status decides the one status that staff and tenants see.
@@ -89,6 +90,9 @@ func (f StatusFacts) whenReady() Status {
 	switch {
 	case f.Hibernated:
 		return Hibernated
+	// It loses its parts one by one.
+	case f.FallingAsleep:
+		return Running
 	case f.unhealthy() && OrZero(f.StatusMessage) == WaitingForHealthChecks:
 		return Starting
 	case f.unhealthy():

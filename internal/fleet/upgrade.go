@@ -37,6 +37,8 @@ type ForcedUpgrade struct {
 	Minor bool
 	// Obstacle says why it will fail or cannot be predicted, or is empty.
 	Obstacle string
+	// Blocked means that it fails in every window until somebody acts, so that what follows it is unknown.
+	Blocked bool
 }
 
 // SameSubject reports whether both are steps of one worker's component.

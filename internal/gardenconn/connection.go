@@ -35,7 +35,7 @@ type Connection struct {
 func Connect(s Settings, logger *slog.Logger, metrics prometheus.Registerer) (*Connection, error) {
 	c := &Connection{}
 	var err error
-	c.Config, err = garden.LoadConfig(s.Kubeconfig)
+	c.Config, err = garden.LoadContext(s.Kubeconfig, s.Context)
 	if err == nil {
 		c.Client, err = garden.NewClient(c.Config)
 	}
@@ -73,7 +73,7 @@ func open(s Settings, p Prometheus, withFacts bool, logger *slog.Logger, metrics
 	if p.Mode == Mock && !plain {
 		return &Connection{Mock: true}, nil
 	}
-	options, err := p.resolverOptions()
+	options, err := p.ResolverOptions()
 	if err != nil {
 		return nil, err
 	}

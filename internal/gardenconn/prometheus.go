@@ -77,7 +77,8 @@ func (h *Hosts) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (s Prometheus) resolverOptions() (promresolver.Options, error) {
+// ResolverOptions reads the files that the settings name.
+func (s Prometheus) ResolverOptions() (promresolver.Options, error) {
 	options := promresolver.Options{AllowedHosts: s.AllowedHosts}
 	if s.CAFile != "" {
 		var err error

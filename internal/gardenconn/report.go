@@ -21,11 +21,13 @@ const (
 )
 
 func readReport(full *gardener.Shoot) *fleet.Report {
-	notTrue := func(c gardener.Condition) bool { return c.Status != gardener.ConditionTrue }
+	notGood := func(c gardener.Condition) bool {
+		return !fleet.Condition{Type: string(c.Type), Status: string(c.Status)}.Good()
+	}
 	report := &fleet.Report{
 		Operation:   readOperation(full),
-		Conditions:  conditionsOf(full.Status.Conditions, notTrue),
-		Constraints: conditionsOf(full.Status.Constraints, notTrue),
+		Conditions:  conditionsOf(full.Status.Conditions, notGood),
+		Constraints: conditionsOf(full.Status.Constraints, notGood),
 	}
 	report.Muted, _ = strconv.ParseBool(full.Annotations[ignoreIssuesAnnotation]) // anything else mutes nothing
 	for _, e := range first(full.Status.LastErrors) {

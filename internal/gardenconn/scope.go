@@ -16,6 +16,7 @@ import (
 // Access is the way to the garden. Embed it.
 type Access struct {
 	Kubeconfig string        `env:"GARDENER_KUBECONFIG" help:"the garden's kubeconfig file; when unset, KUBECONFIG, ~/.kube/config or the pod's service account"`
+	Context    string        `env:"GARDENER_CONTEXT" help:"the context in that kubeconfig; its current one when unset"`
 	Namespaces settings.List `env:"GARDEN_NAMESPACES" help:"comma-separated garden namespaces: the only ones to read (source gardener), or more that are ours (source fundament)"`
 }
 

@@ -29,12 +29,12 @@ func (s scope) nodeTimeGroups(z size) []group {
 	capacity := fmt.Sprintf(`max by(instance,node,resource)(label_replace(%s,"resource","accelerators","resource",%q))`,
 		"max by(instance,node,resource)("+inMinute(s.selector("kube_node_status_capacity", JobKubeState, fmt.Sprintf("resource=~%q", "cpu|memory|pods|"+accelerators)))+")", accelerators)
 
-	return []group{s.kubeStateGroup(z), groupOf(11*z.nodes(),
+	return []group{s.kubeStateGroup(z), groupOf(12*z.nodes(),
 		part{"scraped", "min(" + inMinute(s.selector("up", JobKubeState)) + ")==1"},
 		part{"machines", fmt.Sprintf("count by(kind,%s)(%s)", poolLabel, typed)},
 		part{"capacity", fmt.Sprintf("sum by(kind,%[1]s,resource)(%s*on(instance,node)group_left(kind,%[1]s)%[3]s)", poolLabel, capacity, typed)},
-		// It looks back, because a virtual node outlasts the machines on the way into hibernation.
-		part{"pools_labelled", fmt.Sprintf("group(last_over_time(%s[1h]))", s.selector("kube_node_labels", JobKubeState, poolLabel+`!=""`))},
+		part{"labels_kept", fmt.Sprintf("group(%s or %s)",
+			inMinute(s.selector("kube_node_labels", JobKubeState, poolLabel+`!=""`)), inMinute(s.selector("kube_node_labels", JobKubeState, `label_kubernetes_io_hostname!=""`)))},
 	)}
 }
 
@@ -42,9 +42,9 @@ func (s scope) nodeTimeGroups(z size) []group {
 func (a *answer) nodeTime() (f history.Figures, complete bool) {
 	a.splitBy("machines", poolLabel)
 	a.splitBy("capacity", poolLabel)
-	// Gardener gives each of its machines the label of its pool. Where no node has one, the store may drop it.
+	// Gardener gives each of its machines the label of its pool. But a store may drop all labels of nodes.
 	billed := "/any"
-	if a.has("pools_labelled") {
+	if a.has("labels_kept") {
 		f.Unmanaged = a.unmanaged()
 	} else if a.has("machines/") {
 		billed = "/"

@@ -15,6 +15,21 @@ import (
 // rawAndWhole keeps Thanos from answering with averages, or without a store that is down. An older front end would not say so.
 const rawAndWhole = "&max_source_resolution=0s&partial_response=false"
 
+// NewRequest posts an encoded form, and asks for raw, whole and fresh data.
+func NewRequest(ctx context.Context, target promresolver.Target, path, form string) (*http.Request, error) {
+	if target.Central {
+		form += rawAndWhole
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.Client.URL(path, nil).String(), strings.NewReader(form))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Cache-Control", "no-store")
+	request.Header["Idempotency-Key"] = nil // never sent; lets net/http repeat it if an idle connection has just died
+	return request, nil
+}
+
 // ask sends the forms, and calls use with the series of all their answers. Memory is budgeted until use returns.
 func ask(ctx context.Context, target promresolver.Target, want model.ValueType, forms []string, within limits, use func([]*series) error) error {
 	path := "/api/v1/query"
@@ -23,16 +38,10 @@ func ask(ctx context.Context, target promresolver.Target, want model.ValueType, 
 	}
 	requests := make([]*http.Request, len(forms))
 	for i, form := range forms {
-		if target.Central {
-			form += rawAndWhole
-		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.Client.URL(path, nil).String(), strings.NewReader(form))
+		request, err := NewRequest(ctx, target, path, form)
 		if err != nil {
 			return err
 		}
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		request.Header.Set("Cache-Control", "no-store")
-		request.Header["Idempotency-Key"] = nil // never sent; lets net/http repeat it if an idle connection has just died
 		requests[i] = request
 	}
 	return target.Read(ctx, within.bytes, requests, func(bodies [][]byte) error {

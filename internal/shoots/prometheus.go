@@ -16,7 +16,8 @@ type Prometheus struct{ Resolver *promresolver.Resolver }
 // WhyNotAsked returns ErrHibernated, ErrNotMonitored or nil.
 func WhyNotAsked(shoot garden.Shoot) error {
 	switch {
-	case shoot.Asleep():
+	// One that fails to get back to sleep is still called hibernated.
+	case shoot.Asleep() && !shoot.Failing:
 		return ErrHibernated
 	case !shoot.Monitored():
 		return ErrNotMonitored
@@ -39,7 +40,7 @@ func (p Prometheus) Inventory(ctx context.Context, cluster Cluster) (shootmetric
 		return shootmetrics.Inventory{}, err
 	}
 	inventory, err := shootmetrics.ReadInventory(ctx, target)
-	return inventory, unlessFallingAsleep(target, err)
+	return inventory, UnlessDrowsy(target, err)
 }
 
 // Usage implements Reader.
@@ -49,7 +50,7 @@ func (p Prometheus) Usage(ctx context.Context, cluster Cluster) (shootmetrics.Us
 		return shootmetrics.Usage{}, err
 	}
 	usage, err := shootmetrics.ReadUsage(ctx, target)
-	return usage, unlessFallingAsleep(target, err)
+	return usage, UnlessDrowsy(target, err)
 }
 
 // History implements Reader.
@@ -69,7 +70,7 @@ func (p Prometheus) History(ctx context.Context, cluster Cluster, namespaces []s
 		return nil, ErrHibernated
 	}
 	if len(moments) == 0 && !target.Central {
-		return nil, unlessFallingAsleep(target, err)
+		return nil, UnlessDrowsy(target, err)
 	}
 	return moments, FailureOf(target, err)
 }
@@ -87,9 +88,11 @@ func FailureOf(target promresolver.Target, err error) error {
 	return err
 }
 
-// unlessFallingAsleep is FailureOf for a request about the present. Gardener stops Prometheus before it says that a Shoot is hibernated.
-func unlessFallingAsleep(target promresolver.Target, err error) error {
-	if err != nil && target.Shoot.FallingAsleep {
+// UnlessDrowsy is FailureOf for a request about the present. Prometheus stops before hibernation is reached, and starts late in waking.
+func UnlessDrowsy(target promresolver.Target, err error) error {
+	shoot := target.Shoot
+	waking := shoot.HalfAwake && !shoot.Failing
+	if err != nil && (shoot.FallingAsleep || shoot.Asleep() || waking) {
 		return ErrHibernated
 	}
 	return FailureOf(target, err)

@@ -16,7 +16,7 @@ import (
 // The reasons why a shoot is not asked. Neither is a failure.
 var (
 	ErrHibernated   = errors.New("the shoot is hibernated, or nearly so, and its Prometheus sleeps with it")
-	ErrNotMonitored = errors.New("the shoot is not monitored: its purpose is testing, for which Gardener runs no Prometheus")
+	ErrNotMonitored = errors.New("the shoot is not monitored: Gardener runs no Prometheus for one that is self-hosted, or whose purpose is testing")
 )
 
 // Cluster is a cluster to ask about.

@@ -26,6 +26,9 @@ import (
 // DefaultLockTimeout is short because the host's queries queue behind a waiting ALTER TABLE.
 const DefaultLockTimeout = 5 * time.Second
 
+// CallTimeout is for the pool of a Run. It leaves time to build an index on a large table, or to wait for another run.
+const CallTimeout = time.Hour
+
 // runLock is the advisory lock that lets one run work on a database at a time.
 const runLock = 0x666c656574766965 // "fleetvie"
 

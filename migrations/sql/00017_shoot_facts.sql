@@ -18,7 +18,7 @@ UPDATE fleetview.gardener_shoots SET
 
 -- A marked cluster is about to lose its Prometheus, so its last hours are read at once.
 CREATE OR REPLACE VIEW fleetview.cluster_marks WITH (security_invoker = true) AS
-SELECT c.id, (c.status = 'deleting' OR (g.facts ? 'deletion_mark' OR (g.facts -> 'hibernating')::boolean) IS TRUE)::boolean AS marked
+SELECT c.id, (c.status = 'deleting' OR (g.facts ? 'deletion_mark' OR (g.facts -> 'falling_asleep')::boolean) IS TRUE)::boolean AS marked
 FROM fleetview.clusters c LEFT JOIN fleetview.gardener_shoots g ON g.uid = c.shoot_uid;
 
 ALTER TABLE fleetview.gardener_shoots

@@ -14,7 +14,7 @@ CREATE TABLE fleetview.source_cluster_row (
     -- Of its live pools whose status is error, the first by name.
     failed_pool text, failed_pool_message text);
 CREATE TABLE fleetview.tenant_cluster_row (
-    LIKE fleetview.cluster_row, shoot_region text, shoot_version text, hibernated boolean NOT NULL, healthy boolean);
+    LIKE fleetview.cluster_row, shoot_region text, shoot_version text, hibernated boolean NOT NULL, healthy boolean, falling_asleep boolean NOT NULL);
 
 CREATE FUNCTION fleetview.host_has_pool_status() RETURNS boolean LANGUAGE sql STABLE AS $$
 SELECT EXISTS (SELECT FROM pg_catalog.pg_attribute WHERE attrelid = 'tenant.node_pools'::regclass AND attname = 'status')
@@ -116,7 +116,8 @@ $$;
 CREATE FUNCTION fleetview.tenant_clusters() RETURNS SETOF fleetview.tenant_cluster_row
     LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off SET jit = off
     AS $$
-SELECT c.*, s.facts ->> 'region', s.facts ->> 'kubernetes_version', (s.facts -> 'hibernated')::boolean IS TRUE, (s.facts -> 'healthy')::boolean
+SELECT c.*, s.facts ->> 'region', s.facts ->> 'kubernetes_version', (s.facts -> 'hibernated')::boolean IS TRUE, (s.facts -> 'healthy')::boolean,
+       (s.facts -> 'falling_asleep')::boolean IS TRUE
 FROM fleetview.host_clusters(false, fleetview.current_organization_id()) c
 LEFT JOIN fleetview.gardener_shoots s ON s.cluster_id = c.id AND s.deleted IS NULL AND NOT s.contested
 $$;

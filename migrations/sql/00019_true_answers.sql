@@ -52,6 +52,7 @@ CREATE INDEX events_idx_seed ON fleetview.events (seed, happened, id);
 
 ALTER TABLE fleetview.forced_upgrades
     ADD COLUMN step integer NOT NULL DEFAULT 1,
+    ADD COLUMN blocked boolean NOT NULL DEFAULT false,
     DROP CONSTRAINT forced_upgrades_pk,
     ADD CONSTRAINT forced_upgrades_pk PRIMARY KEY (cluster_id, component, worker, step);
 INSERT INTO fleetview.forced_upgrades (
@@ -61,6 +62,7 @@ SELECT u.cluster_id, u.component, u.worker, u.image, 1 + l.place, s."from", s."t
 FROM fleetview.forced_upgrades u,
      jsonb_array_elements(nullif(u.later, 'null')) WITH ORDINALITY AS l (step, place),
      jsonb_to_record(l.step) AS s ("from" text, "to" text, expires timestamptz, window_start timestamptz, window_end timestamptz, minor boolean, obstacle text);
+UPDATE fleetview.forced_upgrades SET blocked = true WHERE to_version IS NULL AND due IS NOT NULL;
 ALTER TABLE fleetview.forced_upgrades DROP COLUMN later, DROP COLUMN minor_due, DROP COLUMN obstacle_due;
 
 ALTER TABLE fleetview.periods

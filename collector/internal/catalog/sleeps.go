@@ -19,7 +19,7 @@ func (t *syncTx) putSleeps(ctx context.Context, clusters []fleet.Cluster) error 
 	generations := map[string]int64{}
 	asleep := store.HibernatedShoots{}
 	for _, shoot := range t.watched {
-		if shoot.Hibernated && !shoot.Waking && shoot.Undecodable == "" {
+		if !shoot.Awake() && !shoot.Waking && shoot.Undecodable == "" {
 			generations[shoot.UID] = shoot.Generation
 		}
 	}

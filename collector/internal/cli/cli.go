@@ -40,6 +40,8 @@ func commands() []command {
 		{"probe", "ID|ORG/NAME", "Show each step of one cluster's collection, and store nothing", all, prepareProbe},
 		{"doctor", "", "Check the schema, the grants, the catalog and the garden rights", all, prepareDoctor},
 		{"listing", "[ORG on|off]", "Show or change who is on the public overview, as the administrator", settings.Usage[ownerSettings], prepareListing},
+		{"token", "create NAME [--expires 90d] | list | revoke NAME", "Manage the tokens with which programs read the staff API, as the administrator",
+			settings.Usage[settings.Database], prepareToken},
 		{"rebind", "IDENTITY", "Give the database to another garden, after a rebuild, as the administrator", settings.Usage[ownerSettings], prepareRebind},
 	}
 }

@@ -13,11 +13,12 @@ import (
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
 	"github.com/fleetview-dev/fleetview/collector/internal/inventory"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 func prepareHistory(flags *flag.FlagSet) action {
 	var only string
-	once := backfill.Once{Progress: progress("Catching up: %d of %d hours done")}
+	once := backfill.Once{Progress: service.Progress("Catching up: %d of %d hours done")}
 	clusterFlag(flags, "read", &only)
 	flags.BoolVar(&once.Again, "again", false, "read all hours within HISTORY_BACKFILL again, also those of final months, as after a store has got old samples")
 	output := outputFlag(flags)

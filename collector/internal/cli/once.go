@@ -5,10 +5,11 @@ import (
 	"flag"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/once"
+	"github.com/fleetview-dev/fleetview/internal/service"
 )
 
 func prepareOnce(flags *flag.FlagSet) action {
-	round := once.Round{Progress: progress("Collecting: %d of %d clusters done")}
+	round := once.Round{Progress: service.Progress("Collecting: %d of %d clusters done")}
 	clusterFlag(flags, "collect", &round.Cluster)
 	flags.BoolVar(&round.Failing, "failing", false, "collect only the clusters whose last attempt failed")
 	output := outputFlag(flags)

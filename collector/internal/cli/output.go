@@ -4,12 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/term"
 )
 
 func clusterFlag(flags *flag.FlagSet, verb string, into *string) {
@@ -54,18 +51,4 @@ func (o output) print(r report) (err error) {
 		return errFoundFaults
 	}
 	return err
-}
-
-// progress returns what keeps one line up to date on a terminal, and clears it at the end.
-func progress(format string) func(done, total int) {
-	return func(done, total int) {
-		if !term.IsTerminal(int(os.Stderr.Fd())) {
-			return
-		}
-		const clearLine = "\r\x1b[K"
-		fmt.Fprint(os.Stderr, clearLine)
-		if done < total {
-			fmt.Fprintf(os.Stderr, format, done, total)
-		}
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/service"
 	"github.com/fleetview-dev/fleetview/internal/settings"
+	"github.com/fleetview-dev/fleetview/migrations/migrator"
 )
 
 // poolSize does not grow with the workers, which spend their time waiting for shoots.
@@ -55,14 +55,18 @@ func checkedPrimary(ctx context.Context, config CatalogSettings, options databas
 	return database.OnPrimary(ctx, anywhere)
 }
 
-// withParts refuses another garden than the database's.
+// withParts takes its settings from the environment, and refuses another garden than the database's.
 func withParts(ctx context.Context, open opener, use func(parts) error) error {
-	return withPartsOfAnyGarden(ctx, open, func(p parts) error {
+	return withPartsOfAnyGarden(ctx, open, inOwnGarden(ctx, use))
+}
+
+func inOwnGarden(ctx context.Context, use func(parts) error) func(parts) error {
+	return func(p parts) error {
 		if err := p.garden.RefuseOtherGarden(ctx, p.pool); err != nil {
 			return err
 		}
 		return use(p)
-	})
+	}
 }
 
 func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) error) error {
@@ -70,8 +74,13 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 	if err != nil {
 		return err
 	}
-	p := parts{settings: config, process: service.NewProcess("collector", config.Process)}
-	slog.SetDefault(p.process.Logger)
+	process := service.NewProcess("collector", config.Process)
+	slog.SetDefault(process.Logger)
+	return assemble(ctx, config, process, open, use)
+}
+
+func assemble(ctx context.Context, config Settings, process *service.Process, open opener, use func(parts) error) error {
+	p := parts{settings: config, process: process}
 	from, err := openSource(config.Settings, config.Prometheus, p.process.Logger, p.process.Metrics)
 	if err != nil {
 		return err
@@ -95,12 +104,9 @@ func withPartsOfAnyGarden(ctx context.Context, open opener, use func(parts) erro
 	})
 }
 
-// adminCallTimeout leaves time to build an index on a large table, or to wait for another `collector migrate`.
-const adminCallTimeout = time.Hour
-
 // withAdmin connects for a command that needs only the database.
 func withAdmin(ctx context.Context, config settings.Database, use func(*pgxpool.Pool) error) error {
-	pool, err := database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-admin", MaxConns: 1, CallTimeout: adminCallTimeout})
+	pool, err := database.Connect(ctx, string(config.DatabaseURL), database.Options{Application: "fleetview-admin", MaxConns: 1, CallTimeout: migrator.CallTimeout})
 	if err != nil {
 		return err
 	}
@@ -119,6 +125,15 @@ type ownerSettings struct {
 
 // asOwner needs no more of an administrator than `collector migrate` does: membership in the owner's role.
 func asOwner(ctx context.Context, admin *pgxpool.Pool, source fleetsource.Setting, use func(*pgxpool.Pool) error) error {
+	return asOwnerOfAnySource(ctx, admin, func(owner *pgxpool.Pool) error {
+		if err := source.Check(ctx, owner); err != nil {
+			return err
+		}
+		return use(owner)
+	})
+}
+
+func asOwnerOfAnySource(ctx context.Context, admin *pgxpool.Pool, use func(*pgxpool.Pool) error) error {
 	owner, err := database.OwnerPool(ctx, admin, "")
 	if err != nil {
 		return err
@@ -128,9 +143,6 @@ func asOwner(ctx context.Context, admin *pgxpool.Pool, source fleetsource.Settin
 		return fmt.Errorf("DATABASE_URL must name the administrator who has run `collector migrate`: %w", err)
 	}
 	if err := database.CheckSchema(ctx, owner); err != nil {
-		return err
-	}
-	if err := source.Check(ctx, owner); err != nil {
 		return err
 	}
 	return use(owner)

@@ -19,6 +19,11 @@ func prepareRun(*flag.FlagSet) action {
 	})
 }
 
+// Run is the command run, for a caller that has its own settings and log.
+func Run(ctx context.Context, config Settings, process *service.Process) error {
+	return assemble(ctx, config, process, checkedPrimary, inOwnGarden(ctx, func(p parts) error { return run(ctx, p) }))
+}
+
 func run(ctx context.Context, p parts) error {
 	if err := p.refuseMock(ctx); err != nil {
 		return err

@@ -74,6 +74,7 @@ func record(upgrades, forced []fleet.ForcedUpgrade, refusal string) []fleet.Forc
 		// A version may have expired before the step that leads to it.
 		step.Due = fleet.Latest(cmp.Or(step.Expires, step.WindowStart), last.Due)
 		step.Obstacle = cmp.Or(step.Obstacle, refusal)
+		step.Blocked = refusal != "" || !hasTarget(step)
 		upgrades = append(upgrades, step)
 	}
 	return upgrades

@@ -72,7 +72,7 @@ func (s *Store) PutUpgrades(ctx context.Context, byCluster map[uuid.UUID][]fleet
 			rows = append(rows, db.UpgradeAddParams{
 				ClusterID: id, Component: string(u.Component), Worker: u.Worker, Image: u.Image, FromVersion: u.From, ToVersion: fleet.OrNil(u.To),
 				Expires: u.Expires, WindowStart: u.WindowStart, WindowEnd: u.WindowEnd, Minor: u.Minor, Obstacle: fleet.OrNil(u.Obstacle),
-				Step: u.Step, Due: u.Due, Digest: digestOfAll,
+				Step: u.Step, Blocked: u.Blocked, Due: u.Due, Digest: digestOfAll,
 			})
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fleetview-dev/fleetview/dev/browser"
-	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/localtest"
 	"github.com/fleetview-dev/fleetview/dev/pgtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/realstack"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/browser"
-	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/localtest"
 )
 
 // The demo has what the sample fleet lacks: history, Gardener's reports, forced upgrades and events.

@@ -140,6 +140,66 @@ func TestASeedInTroubleIsAProblemByItself(t *testing.T) {
 	})
 }
 
+func TestASeedsProgressingNeitherBeginsNorEndsItsFault(t *testing.T) {
+	s := newSite(t, "gardener")
+	causeAfter := func(status gardener.ConditionStatus, age time.Duration) string {
+		s.PutSeed("seed-1", "eu-west", gardener.Condition{Type: "SeedSystemComponentsHealthy", Status: status, LastTransitionTime: metav1.NewTime(time.Now().Add(-age))})
+		s.once()
+		problem := s.summary().GetCauses()[0]
+		return fmt.Sprintf("%s for %.0f hours", problem.GetCause(), time.Since(problem.GetSince().AsTime()).Hours())
+	}
+	s.change("a", func(shoot *landscape.Shoot) {
+		shoot.Failure, shoot.UnhealthySince = "istio timed out", time.Now().Add(-3*time.Hour)
+	})
+	assert.Equal(t, "operation_failed for 3 hours", causeAfter("Progressing", 700*time.Hour))
+	assert.Equal(t, "seed_unhealthy for 5 hours", causeAfter("False", 5*time.Hour))
+	assert.Equal(t, "seed_unhealthy for 5 hours", causeAfter("Progressing", time.Minute))
+	assert.Equal(t, "seed_unhealthy for 5 hours", causeAfter("False", 0))
+	assert.Equal(t, "operation_failed for 3 hours", causeAfter("True", 0))
+}
+
+func TestAnyConditionIsNamedAndFoundAndAnUnreadableShootIsNoRecovery(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.once()
+	for name, condition := range map[string]gardener.Condition{
+		"a": {Type: "EmergencyStopShootReconciliations", Status: "True"}, "b": {Type: "example.com/check", Status: "False"},
+		"c": {Type: "EmergencyStopShootReconciliations", Status: "False"},
+	} {
+		s.edit(name, func(shoot *gardener.Shoot) { shoot.Status.Conditions = []gardener.Condition{condition} })
+	}
+	s.once()
+	s.finds(map[string]string{"cause:EmergencyStopShootReconciliations": "a", "cause:example.com/check": "b", "is:needs_attention": "ab"})
+	assert.NotNil(t, s.cluster("a").GetCluster().GetCauseSince(), "it has no time of its own, but we saw it come")
+
+	s.change("b", func(shoot *landscape.Shoot) { shoot.Garbled = "minimum" })
+	s.once()
+	assert.NotContains(t, s.page("/events"), "no longer needs attention")
+	assert.Contains(t, s.page("/events"), "unknown whether the trouble has ended")
+}
+
+func TestAShootCountsFromTheStartOfItsWakingUntilItSleepsAgain(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		nodesAfter := func(change func(*landscape.Shoot)) []string {
+			s.change("e", change)
+			s.once()
+			return s.cells("/organizations.csv", "zeta", "nodes")
+		}
+		assert.Equal(t, []string{"2"}, nodesAfter(func(shoot *landscape.Shoot) { shoot.Waking, shoot.Updating = true, true }))
+		asked := s.shoots["e"].Queries()
+		assert.Equal(t, []string{"2"}, nodesAfter(func(shoot *landscape.Shoot) {
+			shoot.Waking, shoot.Updating, shoot.Hibernated, shoot.Failure = false, false, true, "a drain hangs"
+		}))
+		assert.Greater(t, s.shoots["e"].Queries(), asked)
+		assert.Equal(t, []string{"0"}, nodesAfter(func(shoot *landscape.Shoot) { shoot.Failure = "" }))
+
+		s.change("a", func(shoot *landscape.Shoot) {
+			shoot.Hibernating, shoot.Updating, shoot.Health, shoot.UnhealthySince = true, true, "unhealthy", time.Now()
+		})
+		s.once()
+		s.finds(map[string]string{"is:needs_attention": ""})
+	})
+}
+
 func TestAWishIsNotAState(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
 		hoursAgo := func(hours time.Duration) metav1.Time { return metav1.NewTime(time.Now().Add(-hours * time.Hour)) }

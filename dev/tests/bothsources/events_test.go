@@ -115,6 +115,9 @@ func TestTheTimelineHasWhatAPostMortemNeeds(t *testing.T) {
 			"a cause >nodes", "a cause nodes>api_server", "b cause >ERR_INFRA_QUOTA_EXCEEDED", "b cause ERR_INFRA_QUOTA_EXCEEDED>", "c cause >operation_stalled",
 		}, s.events(&fleetv1.ListEventsRequest{Kind: new("cause"), Seed: new("seed-1")}))
 		assert.Equal(t, []string{"a cause api_server>"}, s.events(&fleetv1.ListEventsRequest{Kind: new("cause"), Seed: new("seed-2")}))
+		for _, seed := range []string{"seed-1", "seed-2"} {
+			assert.Equal(t, []string{"a seed seed-1>seed-2"}, s.events(&fleetv1.ListEventsRequest{Kind: new("seed"), Seed: &seed}))
+		}
 
 		file, err := csv.NewReader(strings.NewReader(s.page("/events.csv?kind=condition&reverse=true&cluster_id=" + s.id("a")))).ReadAll()
 		require.NoError(t, err)

@@ -60,16 +60,18 @@ func TestAVirtualNodeIsShownApartFromTheBill(t *testing.T) {
 			virtual.Life = landscape.Span{Start: p.at(60), End: p.end}
 			shoot.Nodes = append(shoot.Nodes, virtual)
 		})
+		// Its pools have scaled to zero.
+		s.change("d", func(shoot *landscape.Shoot) { shoot.Nodes = []landscape.Node{landscape.NewNode("virtual", "")} })
 		s.history(0, nil)
 
 		report := s.report(p.start, p.end)
 		zeta := report.GetOrganizations()[1]
 		assert.Equal(t, []float64{8, 32, 3, 30_000}, []float64{zeta.GetNodeHours(), zeta.GetCoreHours(), zeta.GetUnmanagedNodeHours(), zeta.GetUnmanagedCoreHours()})
-		assert.Equal(t, []float64{5 * 32, 30_000}, []float64{report.GetTotals().GetCoreHours(), report.GetTotals().GetUnmanagedCoreHours()})
+		assert.Equal(t, []float64{4 * 32, 30_016}, []float64{report.GetTotals().GetCoreHours(), report.GetTotals().GetUnmanagedCoreHours()})
 
 		month := "?month=" + p.at(120).UTC().Format("2006-01")
 		assert.Contains(t, s.page("/usage"+month), "Unmanaged nodes are in none of these figures")
 		assert.NotEqual(t, []string{"0"}, s.cells("/usage.csv"+month, "zeta", "unmanaged_core_hours"))
-		assert.Equal(t, []string{"0"}, s.cells("/usage.csv"+month, "acme", "unmanaged_core_hours"))
+		assert.Equal(t, []string{"0"}, s.cells("/usage.csv"+month+"&by=cluster", "a", "unmanaged_core_hours"))
 	})
 }

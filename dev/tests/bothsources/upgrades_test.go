@@ -128,6 +128,20 @@ func TestEveryStepIsARow(t *testing.T) {
 	})
 }
 
+func TestAStepThatMustFailIsNoAllClearForLaterMonths(t *testing.T) {
+	s := newSite(t, "gardener")
+	month := history.Month.Floor(time.Now()).AddDate(0, 2, 0)
+	s.PutProfile("", "aws", landscape.Profile(
+		[]gardener.ExpirableVersion{landscape.Version("1.33.4", month.AddDate(0, 0, 5))}, []gardener.ExpirableVersion{landscape.Version("1.0.0", time.Time{})}))
+	s.edit("e", func(shoot *gardener.Shoot) { landscape.UseProfile(shoot, "aws", "1.0.0") })
+	s.once()
+	for later, rows := range map[int]int{-1: 0, 0: 1, 3: 1} {
+		for _, minor := range []bool{false, true} {
+			assert.Len(t, s.upgrades(&fleetv1.ListForcedUpgradesRequest{Month: new(month.AddDate(0, later, 0).Format("2006-01")), Minor: &minor}), rows, later)
+		}
+	}
+}
+
 func TestWithoutTheNewRightsAllElseWorksAndThePagesSayWhatIsMissing(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
 		assert.Nil(t, s.summary().GetForcedUpgrades())

@@ -122,7 +122,7 @@ func TestPostgresRestarts(t *testing.T) {
 	server, db := ownServer(t)
 	p := startPlatform(t, db)
 
-	require.NoError(t, server.Pause())
+	server.Pause()
 	// Long enough for River's leader to lose its lease.
 	for ends := time.Now().Add(20 * time.Second); time.Now().Before(ends); time.Sleep(time.Second) {
 		p.assertAll(t, "/livez", http.StatusOK)

@@ -64,5 +64,5 @@ type FleetviewSeed struct {
 	Provider   string
 	Region     string
 	Conditions []fleet.Condition
-	Faults     fleet.Faults
+	Faults     []fleet.Condition
 }

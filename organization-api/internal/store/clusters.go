@@ -68,7 +68,7 @@ func clusterOf(row db.ClusterListRow) Cluster {
 		StatusFacts: fleet.StatusFacts{
 			Deleted: row.Deleted != nil, ShootStatus: row.ShootStatus, StatusMessage: row.ShootStatusMessage,
 			ShootHealth: row.ShootHealth, ShootUpdating: row.ShootUpdating, LatestSyncFailed: sync.Failed(), AnySyncCompleted: row.EverSynced,
-			Hibernated: row.Hibernated, ShootHealthy: row.Healthy,
+			Hibernated: row.Hibernated, FallingAsleep: row.FallingAsleep, ShootHealthy: row.Healthy,
 		},
 	}
 }

@@ -280,7 +280,7 @@ var Clusters = List[cluster]{
 		CSV:     ofLoad(func(l history.Load) string { return boolean(l.Verdict()) }),
 		Sort:    byPeak("l.oversized"),
 		Heading: "Verdict",
-		Cell: `{{if .Load.Oversized}}<span class="badge warn">Oversized</span>
+		Cell: `{{if .Load.Oversized}}<span class="badge warn">Oversized</span>{{if or (not .Load.Requests) .Load.RequestsAtLeast}}<small>unless requests need the nodes</small>{{end}}
 			{{- else}}<span class="muted">{{if .Load.Judged}}Not oversized{{else}}Too little measured{{end}}</span>
 			{{- with .Need}}<small>{{.}}</small>{{end}}{{end}}`,
 		Total: `{{number $.Loads.Oversized}} oversized`,

@@ -35,8 +35,8 @@ func statusBadge(status fleet.Status, stale, failing bool) badge {
 
 func shootHealth(shoot fleet.Shoot) string {
 	switch {
-	case shoot.HalfAwake:
-		return "Waking it has failed"
+	case shoot.Hibernated && shoot.Awake():
+		return "Partly awake"
 	case shoot.Hibernated:
 		return "Hibernated"
 	case shoot.FallingAsleep:

@@ -22,6 +22,9 @@ func (s site) sendCSV(w http.ResponseWriter, r *http.Request, name string, batch
 	}
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.csv"`, name, time.Now().UTC().Format("20060102-1504")))
+	if r.Method == http.MethodHead {
+		return
+	}
 	if excel {
 		// Without a byte order mark, Excel reads UTF-8 in the system's code page.
 		_, _ = io.WriteString(w, "\ufeff") // the next write reports any error

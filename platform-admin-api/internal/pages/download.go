@@ -41,40 +41,44 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return nil, err
 			}
-			return ids, writeCaveats(ctx, w.Header(), selection, len(ids) == 0)
+			return ids, s.caveats(w).addOfSearch(ctx, selection, len(ids) == 0)
 		},
 	}.serve(s, w, r)
 }
 
-// writeCaveats puts into headers what the page says above its list.
-func writeCaveats(ctx context.Context, header http.Header, selection store.Selection, empty bool) error {
+// addOfSearch also sets the headers in which a program finds each kind.
+func (c caveats) addOfSearch(ctx context.Context, selection store.Selection, empty bool) error {
 	notes, err := selection.Notes(ctx)
 	if err != nil {
 		return err
 	}
 	for _, note := range notes {
-		header.Add("Fleetview-Search-Note", mime.QEncoding.Encode("utf-8", note.Sentences()))
+		c.header.Add("Fleetview-Search-Note", mime.QEncoding.Encode("utf-8", note.Sentences()))
 	}
 	unsearched, err := selection.Unsearched(ctx)
+	if err != nil {
+		return err
+	}
 	for name, count := range map[string]int64{
 		"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts,
 		"Fleetview-Clusters-Version-Unknown": unsearched.Versions,
 	} {
 		if count > 0 {
-			header.Set(name, strconv.FormatInt(count, 10))
+			c.header.Set(name, strconv.FormatInt(count, 10))
 		}
 	}
-	if err != nil || !empty {
+	if err := c.add("search-notes", clusterList{Notes: notes, Unsearched: unsearched}); err != nil || !empty {
 		return err
 	}
 	why, err := selection.WhyEmpty(ctx)
-	writeWhyEmpty(header, why)
+	c.addWhyEmpty(why)
 	return err
 }
 
-func writeWhyEmpty(header http.Header, why store.EmptyReason) {
+func (c caveats) addWhyEmpty(why store.EmptyReason) {
 	if why.Reason != "" {
-		header.Set("Fleetview-Empty-Reason", mime.QEncoding.Encode("utf-8", why.Sentences()))
+		c.addText(why.Sentences())
+		c.header.Set("Fleetview-Empty-Reason", mime.QEncoding.Encode("utf-8", why.Sentences()))
 	}
 }
 
@@ -94,7 +98,7 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 				return ids, err
 			}
 			why, err := reader.WhyNoOrganizations(ctx, query)
-			writeWhyEmpty(w.Header(), why)
+			s.caveats(w).addWhyEmpty(why)
 			return nil, err
 		},
 	}.serve(s, w, r)
@@ -103,6 +107,9 @@ func (s site) organizationsCSV(w http.ResponseWriter, r *http.Request) {
 func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request) {
 	ids, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) ([]ID, error) {
 		if err := reader.Heavy(); err != nil {
+			return nil, err
+		}
+		if err := s.caveats(w).addGeneral(reader, true); err != nil {
 			return nil, err
 		}
 		return d.ids(ctx, reader)

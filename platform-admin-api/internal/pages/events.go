@@ -83,7 +83,7 @@ func (s site) eventsCSV(w http.ResponseWriter, r *http.Request) {
 				return nil, err
 			}
 			why, err := reader.WhyNoEvents(ctx, len(ids), query)
-			writeWhyEmpty(w.Header(), why)
+			s.caveats(w).addWhyEmpty(why)
 			return ids, err
 		},
 	}.serve(s, w, r)

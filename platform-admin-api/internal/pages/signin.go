@@ -20,6 +20,13 @@ const (
 // userKey finds, in a request's context, the name of who has a session.
 type userKey struct{}
 
+func withUser(r *http.Request, caller signin.Caller) *http.Request {
+	if caller.By != signin.BySession {
+		return r
+	}
+	return r.WithContext(context.WithValue(r.Context(), userKey{}, caller.Name))
+}
+
 // signInPage is what a person gets who is not let in.
 type signInPage struct {
 	Heading, Refusal string
@@ -31,11 +38,12 @@ type signInPage struct {
 
 func (s site) staffOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		user, err := s.Gate.Admit(r.Context(), r.Header)
+		caller, err := s.Gate.Admit(r.Context(), r.Header)
 		switch {
 		case err == nil:
 			if !redirectAfterLogin(w, r) {
-				next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+				s.Gate.LogRead(r.Context(), caller, r.URL.Path, r.URL.RawQuery)
+				next.ServeHTTP(w, withUser(r, caller))
 			}
 		case !errors.Is(err, token.ErrMissing) || !s.signsInUnasked(r):
 			s.refuse(w, r, err, r.URL.RequestURI())
@@ -83,11 +91,11 @@ func (s site) routeSignIn(mux *http.ServeMux) {
 
 // signedOut says so only if it is true. A staff token is not ours to end, and the browser's history leads here after a new sign-in too.
 func (s site) signedOut(w http.ResponseWriter, r *http.Request) {
-	user, err := s.Gate.Admit(r.Context(), r.Header)
+	caller, err := s.Gate.Admit(r.Context(), r.Header)
 	switch {
 	case err != nil:
 		s.render(w, r, view{Template: "signin", Title: "Signed out", Body: signInPage{Heading: signedOutHeading, IssuerURL: signInPath, LoginURL: s.LoginURL}})
-	case user == "":
+	case caller.By != signin.BySession:
 		s.render(w, r, view{Template: "still-signed-in", Title: "Still signed in"})
 	default:
 		http.Redirect(w, r, "/platform", http.StatusSeeOther)

@@ -116,7 +116,7 @@ func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Fleetview-Forecast", "not current")
 			}
 			why, err := reader.WhyNone(ctx, len(ids), query.Organization, nil)
-			writeWhyEmpty(w.Header(), why)
+			s.caveats(w).addWhyEmpty(why)
 			return ids, err
 		},
 	}.serve(s, w, r)

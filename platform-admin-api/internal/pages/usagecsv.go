@@ -42,7 +42,7 @@ type usageFile struct {
 
 func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 	file, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) (usageFile, error) {
-		return readUsageFile(ctx, reader, here(r))
+		return readUsageFile(ctx, reader, here(r), s.caveats(w))
 	})
 	if err != nil {
 		s.fail(w, r, err)
@@ -58,7 +58,7 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 }
 
 // readUsageFile reads the whole report at once, so that its rows add up.
-func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, error) {
+func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (usageFile, error) {
 	by, err := usageByOf(at)
 	if err != nil {
 		return usageFile{}, err
@@ -109,7 +109,23 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link) (usageFile, er
 	for batch := range slices.Chunk(rows, paging.MaxSize) {
 		file.batches = append(file.batches, written.EncodeRows(batch, r.Freshness))
 	}
-	return file, nil
+	return file, c.addOfUsage(ctx, r, report)
+}
+
+func (c caveats) addOfUsage(ctx context.Context, r *store.Reader, report history.UsageReport) error {
+	status, err := r.History(ctx)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(c.addGeneral(r, false), c.add("history-status", status), c.add("unmanaged", report.Totals.Unmanaged))
+	if report.CanChange {
+		c.addText("These figures can still change.")
+	}
+	if report.Totals.Unknown > 0 {
+		c.addText("Some of the time is unknown, so the figures that are marked are lower bounds.")
+	}
+	c.addText(report.MissingClusters)
+	return err
 }
 
 func rangeName(within history.Span, isMonth bool) string {

@@ -20,7 +20,7 @@ const (
 )
 
 // conditionType is how Gardener spells one.
-var conditionType = regexp.MustCompile(`^[A-Z].*[a-z]`)
+var conditionType = regexp.MustCompile(`[A-Z].*[a-z]|/`)
 
 // cause and code take a closed set, unless the value is spelled like a code or a condition of a newer Gardener.
 func cause(t term, p *Params) (string, error) {

@@ -2,16 +2,14 @@
 package server
 
 import (
-	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"time"
 
-	"connectrpc.com/connect"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/machinetoken"
 	"github.com/fleetview-dev/fleetview/internal/rpcserver"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/api"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
@@ -36,24 +34,12 @@ type Config struct {
 
 // New returns the handler for everything but the health routes.
 func New(config Config) http.Handler {
-	gate := signin.New(config.SignIn, config.Logger)
-	staffOnly := connect.WithRequestGate(func(ctx context.Context, _ connect.Spec, _ connect.Peer, header http.Header) (context.Context, error) {
-		switch _, err := gate.Admit(ctx, header); {
-		case err == nil:
-			return ctx, nil
-		case errors.Is(err, signin.ErrNotStaff):
-			return nil, connect.NewError(connect.CodePermissionDenied, err)
-		case errors.Is(err, signin.ErrIssuerDown):
-			return nil, connect.NewError(connect.CodeUnavailable, err)
-		default:
-			return nil, connect.NewError(connect.CodeUnauthenticated, err)
-		}
-	})
+	gate := signin.New(config.SignIn, machinetoken.NewStore(config.Pool), config.Logger)
 	database := store.NewDatabase(config.Pool, config.Timeout)
 	calls := http.NewServeMux()
 	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Database: database, Dashboard: config.Dashboard},
-		staffOnly, rpcserver.StrictJSON(), rpcserver.HandlerOptions(config.Logger, database.LongestRead())))
-	rpcserver.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly)
+		staffOnly(gate), logReads(gate), rpcserver.StrictJSON(), rpcserver.HandlerOptions(config.Logger, database.LongestRead())))
+	rpcserver.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly(gate))
 
 	site := pages.New(pages.Config{
 		Database: database, Logger: config.Logger, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,

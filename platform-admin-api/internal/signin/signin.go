@@ -1,5 +1,5 @@
-// Package signin decides who is staff: the bearer of one of Fundament's staff tokens, or
-// a member of an allowed group at an OpenID Connect issuer. Its errors are meant for the caller.
+// Package signin decides who is staff: the bearer of one of Fundament's staff tokens or of a machine's
+// token, or a member of an allowed group at an OpenID Connect issuer. Its errors are meant for the caller.
 package signin
 
 import (
@@ -9,9 +9,12 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/fleetview-dev/fleetview/internal/machinetoken"
+	"github.com/fleetview-dev/fleetview/internal/text"
 	"github.com/fleetview-dev/fleetview/internal/token"
 )
 
@@ -27,11 +30,28 @@ type Gate struct {
 	OIDC *OIDC
 
 	fundament *token.Verifier
+	machines  machinetoken.Store
+	logger    *slog.Logger
 }
 
+// Caller is who has been admitted.
+type Caller struct {
+	Name string
+	// By is one of the constants below.
+	By string
+}
+
+// The ways in, as the log names them. A session is the one that we can end.
+const (
+	BySession      = "session"
+	ByIDToken      = "id_token"
+	ByStaffToken   = "staff_token"
+	ByMachineToken = "machine_token"
+)
+
 // New builds a Gate from valid settings. It makes no request, so the issuer may be down.
-func New(s Settings, logger *slog.Logger) *Gate {
-	gate := &Gate{}
+func New(s Settings, machines machinetoken.Store, logger *slog.Logger) *Gate {
+	gate := &Gate{machines: machines, logger: logger}
 	if s.JWTSecret != "" {
 		gate.fundament = token.NewVerifier(token.Staff, string(s.JWTSecret))
 		if s.AcceptMissingAudience {
@@ -44,43 +64,69 @@ func New(s Settings, logger *slog.Logger) *Gate {
 	return gate
 }
 
-// Admit checks a request's bearer token or, if it has none, its cookies. It
-// returns a name only for a session, which is the one thing that we can end.
-func (g *Gate) Admit(ctx context.Context, header http.Header) (name string, err error) {
-	if g.OIDC == nil {
-		_, err := g.fundament.FromHeader(header)
-		return "", err
-	}
-	if scheme, bearer, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return "", g.admitBearer(ctx, strings.TrimSpace(bearer))
+// Admit checks a request's bearer token or, if it has none, its cookies.
+func (g *Gate) Admit(ctx context.Context, header http.Header) (Caller, error) {
+	scheme, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
+	bearer = strings.TrimSpace(bearer)
+	hasBearer := strings.EqualFold(scheme, "Bearer")
+	switch {
+	case hasBearer && strings.HasPrefix(bearer, machinetoken.Prefix):
+		return g.admitMachine(ctx, bearer)
+	case g.OIDC == nil:
+		return staffCaller(g.fundament.FromHeader(header))
+	case hasBearer:
+		return g.admitBearer(ctx, bearer)
 	}
 	if name, found := g.OIDC.sessionIn(header); found {
-		return name, nil
+		return Caller{Name: name, By: BySession}, nil
 	}
 	if g.fundament != nil {
 		// A bad cookie of Fundament's must not stand in the way of the other sign-in.
-		if _, err := g.fundament.FromHeader(header); err == nil {
-			return "", nil
+		if caller, err := staffCaller(g.fundament.FromHeader(header)); err == nil {
+			return caller, nil
 		}
 	}
-	return "", fmt.Errorf("%w: send the issuer's ID token as \"Authorization: Bearer\"", token.ErrMissing)
+	return Caller{}, fmt.Errorf("%w: send a machine's token or the issuer's ID token as \"Authorization: Bearer\"", token.ErrMissing)
+}
+
+// LogRead records who asks for what: an address with its parameters, or a method with its request.
+func (g *Gate) LogRead(ctx context.Context, caller Caller, what, parameters string) {
+	const longest = 2000
+	g.logger.InfoContext(ctx, "read", "who", caller.Name, "by", caller.By, "what", text.Line(what, longest), "parameters", text.Line(parameters, longest))
+}
+
+func staffCaller(identity token.Identity, err error) (Caller, error) {
+	return Caller{Name: identity.Subject.String(), By: ByStaffToken}, err
+}
+
+func (g *Gate) admitMachine(ctx context.Context, bearer string) (Caller, error) {
+	found, err := g.machines.Find(ctx, bearer)
+	switch {
+	case errors.Is(err, machinetoken.ErrUnknown):
+		return Caller{}, err
+	case err != nil:
+		g.logger.ErrorContext(ctx, "a machine's token cannot be checked", "error", err)
+		return Caller{}, ErrIssuerDown
+	case found.Expired:
+		return Caller{}, fmt.Errorf("the token %s expired at %s", found.Name, found.Expires.UTC().Format(time.RFC3339))
+	}
+	return Caller{Name: found.Name, By: ByMachineToken}, nil
 }
 
 // admitBearer reads the algorithm only to choose a verifier. Each of the two insists on its own.
-func (g *Gate) admitBearer(ctx context.Context, bearer string) error {
+func (g *Gate) admitBearer(ctx context.Context, bearer string) (Caller, error) {
 	unverified, _, err := jwt.NewParser().ParseUnverified(bearer, jwt.MapClaims{})
 	if g.fundament != nil && err == nil && unverified.Method == jwt.SigningMethodHS256 {
-		_, err = g.fundament.Verify(bearer)
-		return err
+		return staffCaller(g.fundament.Verify(bearer))
 	}
 	idToken, err := g.OIDC.issuer.verify(ctx, bearer)
 	if err != nil {
-		return err
+		return Caller{}, err
 	}
 	// Only a token that we have fetched ourselves is known to be ours without saying so.
 	if len(idToken.Audience) > 1 && idToken.client() == "" {
-		return errors.New("the token has several audiences, and does not name the client that it was issued to (azp)")
+		return Caller{}, errors.New("the token has several audiences, and does not name the client that it was issued to (azp)")
 	}
-	_, err = idToken.admit(g.OIDC.settings)
-	return err
+	user, err := idToken.admit(g.OIDC.settings)
+	return Caller{Name: user.Name, By: ByIDToken}, err
 }

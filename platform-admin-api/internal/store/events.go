@@ -74,7 +74,9 @@ func (q EventQuery) list() keyedList {
 		l.where("e.kind = ?", string(q.Kind))
 	}
 	if q.Seed != "" {
-		l.where("e.seed = ?", q.Seed)
+		// A move belongs to the seed that was left too.
+		seed := l.params.Add(q.Seed)
+		l.conditions = append(l.conditions, "(e.seed = "+seed+" OR (e.kind = 'seed' AND e.from_value = "+seed+"))")
 	}
 	if q.Start != nil {
 		l.where("e.happened >= ?", q.Start)

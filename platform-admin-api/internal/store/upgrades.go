@@ -19,6 +19,7 @@ import (
 const maxUpgradeDays = 3650
 
 // UpgradeQuery selects the forced upgrades of live clusters. One that cannot be predicted may be of any kind and time, so each query has it.
+// The same holds for one that is blocked, from its month on.
 type UpgradeQuery struct {
 	// Days is about the version's expiry. 0 stands for the default, or with a Month for any.
 	Days int32
@@ -79,10 +80,11 @@ func (r *Reader) upgradeList(query UpgradeQuery) (keyedList, error) {
 			return l, Invalid("month", fmt.Errorf("it takes a month from %s to %s", r.Now.UTC().Format(history.MonthLayout), r.InDays(maxUpgradeDays).Format(history.MonthLayout)))
 		}
 		// A window that is open now may have begun last month.
-		unlessUnpredictable("date_trunc('month', greatest(u.window_start, now()), 'UTC') = ?", first)
+		const begins = "date_trunc('month', greatest(u.window_start, now()), 'UTC')"
+		unlessUnpredictable("? BETWEEN "+begins+" AND CASE WHEN u.blocked THEN 'infinity' ELSE "+begins+" END", first)
 	}
 	if query.Minor != nil {
-		unlessUnpredictable("u.to_version IS NOT NULL AND u.minor = ?", *query.Minor)
+		unlessUnpredictable("u.blocked OR u.minor = ?", *query.Minor)
 	}
 	if query.Organization != nil {
 		l.where("c.organization_id = ?", query.Organization)

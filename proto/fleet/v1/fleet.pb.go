@@ -1380,7 +1380,8 @@ type ListForcedUpgradesRequest struct {
 	OrganizationId string `protobuf:"bytes,40,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
 	// Lists the steps whose window begins in this month in UTC, such as "2027-01".
 	Month *string `protobuf:"bytes,50,opt,name=month" json:"month,omitempty"`
-	// If set, lists the steps whose minor_upgrade has this value. No filter leaves out a cluster that cannot be predicted.
+	// If set, lists the steps whose minor_upgrade has this value. No filter leaves out a cluster that cannot be predicted,
+	// and a step that must fail is listed with either value, and in all later months.
 	Minor         *bool `protobuf:"varint,60,opt,name=minor" json:"minor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

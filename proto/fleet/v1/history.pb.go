@@ -210,6 +210,7 @@ type ClusterLoad struct {
 	// The share of those 14 days in which the use was measured, from 0 to 1. Below 1, the true peaks may be higher.
 	Coverage *float64 `protobuf:"fixed64,130,opt,name=coverage" json:"coverage,omitempty"`
 	// Both peaks are under 30% of the capacity, and nodes_needed_for is unset. Unset if the coverage is under 0.9.
+	// Where the requests are unset or a lower bound, they may need the nodes all the same.
 	Oversized *bool `protobuf:"varint,140,opt,name=oversized" json:"oversized,omitempty"`
 	// "accelerators" if it has any; "pod_slots" or "requests" if their peak takes half of the capacity.
 	NodesNeededFor *string `protobuf:"bytes,145,opt,name=nodes_needed_for,json=nodesNeededFor" json:"nodes_needed_for,omitempty"`

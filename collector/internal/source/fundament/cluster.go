@@ -44,7 +44,7 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 		Deleted: row.Deleted != nil, ShootStatus: row.ShootStatus, StatusMessage: row.ShootStatusMessage,
 		ShootHealth: row.ShootHealth, ShootUpdating: row.ShootUpdating,
 		LatestSyncFailed: cluster.SyncError != nil,
-		AnySyncCompleted: row.EverSynced, Hibernated: shoot.Hibernated, ShootHealthy: shoot.Healthy,
+		AnySyncCompleted: row.EverSynced, Hibernated: shoot.Hibernated, FallingAsleep: shoot.FallingAsleep, ShootHealthy: shoot.Healthy,
 	}.Status()
 	if organization.Deleted != nil || (row.Deleted != nil && shootIsGone(row, shoots)) {
 		cluster.Status = fleet.Deleted

@@ -99,7 +99,7 @@ func TestStatus(t *testing.T) {
 		"waking is tried again":          {state{"", "", reconciling + lastErrors + asleep}, fleet.Error, true},
 		"asleep":                         {state{"", wantsSleep, reconciled + asleep}, fleet.Hibernated, false},
 		"asleep, and failing":            {state{"", wantsSleep, last("Reconcile", "Failed") + asleep}, fleet.Error, false},
-		"waking":                         {state{"", "", reconciling + asleep}, fleet.Starting, false},
+		"waking":                         {state{"", "", reconciling + asleep}, fleet.Starting, true},
 		"migrating":                      {state{"", "", last("Migrate", "Processing")}, fleet.Upgrading, true},
 		"restored":                       {state{"", "", last("Restore", "Succeeded")}, fleet.Running, true},
 		"marked for deletion":            {state{marked, "", last("Reconcile", "Failed")}, fleet.Deleting, true},

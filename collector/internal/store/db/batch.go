@@ -32,8 +32,14 @@ ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
-    needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
-    cause = excluded.cause, cause_detail = excluded.cause_detail, cause_since = excluded.cause_since,
+    needs_attention = excluded.needs_attention,
+    needs_attention_since = coalesce(excluded.needs_attention_since,
+                                     CASE WHEN excluded.needs_attention AND clusters.needs_attention THEN clusters.needs_attention_since
+                                          WHEN excluded.needs_attention AND clusters.shoot_uid IS NOT NULL THEN now() END),
+    cause = excluded.cause, cause_detail = excluded.cause_detail,
+    -- A cause that has no time of its own began when we saw it come.
+    cause_since = coalesce(excluded.cause_since, CASE WHEN excluded.cause = clusters.cause THEN clusters.cause_since
+                                                      WHEN excluded.cause IS NOT NULL AND clusters.shoot_uid IS NOT NULL THEN now() END),
     muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
@@ -299,8 +305,8 @@ func (b *ShootUpsertBatchResults) Close() error {
 
 const upgradeAdd = `-- name: UpgradeAdd :batchexec
 INSERT INTO fleetview.forced_upgrades (
-    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, digest)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, blocked, due, digest)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 `
 
 type UpgradeAddBatchResults struct {
@@ -322,6 +328,7 @@ type UpgradeAddParams struct {
 	WindowEnd   *time.Time
 	Minor       bool
 	Obstacle    *string
+	Blocked     bool
 	Due         *time.Time
 	Digest      int64
 }
@@ -342,6 +349,7 @@ func (q *Queries) UpgradeAdd(ctx context.Context, arg []UpgradeAddParams) *Upgra
 			a.WindowEnd,
 			a.Minor,
 			a.Obstacle,
+			a.Blocked,
 			a.Due,
 			a.Digest,
 		}

@@ -28,8 +28,14 @@ ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
     requested_version = excluded.requested_version, system = excluded.system, live = excluded.live,
     created = excluded.created, deleted = excluded.deleted, status = excluded.status, status_message = excluded.status_message,
-    needs_attention = excluded.needs_attention, needs_attention_since = excluded.needs_attention_since,
-    cause = excluded.cause, cause_detail = excluded.cause_detail, cause_since = excluded.cause_since,
+    needs_attention = excluded.needs_attention,
+    needs_attention_since = coalesce(excluded.needs_attention_since,
+                                     CASE WHEN excluded.needs_attention AND clusters.needs_attention THEN clusters.needs_attention_since
+                                          WHEN excluded.needs_attention AND clusters.shoot_uid IS NOT NULL THEN now() END),
+    cause = excluded.cause, cause_detail = excluded.cause_detail,
+    -- A cause that has no time of its own began when we saw it come.
+    cause_since = coalesce(excluded.cause_since, CASE WHEN excluded.cause = clusters.cause THEN clusters.cause_since
+                                                      WHEN excluded.cause IS NOT NULL AND clusters.shoot_uid IS NOT NULL THEN now() END),
     muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
     scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,

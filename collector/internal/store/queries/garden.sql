@@ -19,5 +19,5 @@ DELETE FROM fleetview.forced_upgrades WHERE cluster_id IN (SELECT unnest(@cluste
 
 -- name: UpgradeAdd :batchexec
 INSERT INTO fleetview.forced_upgrades (
-    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, due, digest)
-VALUES (@cluster_id, @component, @worker, @image, @step, @from_version, @to_version, @expires, @window_start, @window_end, @minor, @obstacle, @due, @digest);
+    cluster_id, component, worker, image, step, from_version, to_version, expires, window_start, window_end, minor, obstacle, blocked, due, digest)
+VALUES (@cluster_id, @component, @worker, @image, @step, @from_version, @to_version, @expires, @window_start, @window_end, @minor, @obstacle, @blocked, @due, @digest);

@@ -31,7 +31,7 @@ func (q *Queries) CallerSet(ctx context.Context, arg CallerSetParams) error {
 }
 
 const clusterList = `-- name: ClusterList :many
-SELECT c.id, c.organization_id, c.name, c.region, c.kubernetes_version, c.created, c.deleted, c.shoot_status, c.shoot_status_message, c.shoot_status_updated, c.shoot_status_since, c.shoot_health, c.shoot_updating, c.sync_event, c.sync_status, c.sync_retries, c.sync_info, c.sync_changed, c.ever_synced, c.pool_sync_status, c.pool_sync_retries, c.pool_sync_info, c.pool_sync_name, c.pool_sync_changed, c.shoot_region, c.shoot_version, c.hibernated, c.healthy,
+SELECT c.id, c.organization_id, c.name, c.region, c.kubernetes_version, c.created, c.deleted, c.shoot_status, c.shoot_status_message, c.shoot_status_updated, c.shoot_status_since, c.shoot_health, c.shoot_updating, c.sync_event, c.sync_status, c.sync_retries, c.sync_info, c.sync_changed, c.ever_synced, c.pool_sync_status, c.pool_sync_retries, c.pool_sync_info, c.pool_sync_name, c.pool_sync_changed, c.shoot_region, c.shoot_version, c.hibernated, c.healthy, c.falling_asleep,
        (SELECT count(*) FROM tenant.projects p WHERE p.cluster_id = c.id AND p.deleted IS NULL)::integer AS project_count,
        (SELECT count(*) FROM tenant.node_pools n WHERE n.cluster_id = c.id AND n.deleted IS NULL)::integer AS node_pool_count
 FROM fleetview.tenant_clusters() c
@@ -75,6 +75,7 @@ type ClusterListRow struct {
 	ShootVersion       *string
 	Hibernated         bool
 	Healthy            *bool
+	FallingAsleep      bool
 	ProjectCount       int32
 	NodePoolCount      int32
 }
@@ -117,6 +118,7 @@ func (q *Queries) ClusterList(ctx context.Context, arg ClusterListParams) ([]Clu
 			&i.ShootVersion,
 			&i.Hibernated,
 			&i.Healthy,
+			&i.FallingAsleep,
 			&i.ProjectCount,
 			&i.NodePoolCount,
 		); err != nil {

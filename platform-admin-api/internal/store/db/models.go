@@ -67,6 +67,7 @@ type FleetviewForcedUpgrade struct {
 	Due         *time.Time
 	Digest      int64
 	Step        int32
+	Blocked     bool
 }
 
 type FleetviewNamespaceSnapshot struct {

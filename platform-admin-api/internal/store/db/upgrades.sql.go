@@ -12,7 +12,7 @@ import (
 )
 
 const upgradeListByClusters = `-- name: UpgradeListByClusters :many
-SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.due, u.digest, u.step, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
+SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.due, u.digest, u.step, u.blocked, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
        coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
@@ -53,6 +53,7 @@ func (q *Queries) UpgradeListByClusters(ctx context.Context, clusterIds []uuid.U
 			&i.FleetviewForcedUpgrade.Due,
 			&i.FleetviewForcedUpgrade.Digest,
 			&i.FleetviewForcedUpgrade.Step,
+			&i.FleetviewForcedUpgrade.Blocked,
 			&i.ClusterName,
 			&i.OrganizationID,
 			&i.OrganizationName,

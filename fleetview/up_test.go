@@ -1,7 +1,9 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,8 +23,9 @@ import (
 	api "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
-	"github.com/fleetview-dev/fleetview/dev/local/localtest"
+	"github.com/fleetview-dev/fleetview/dev/localtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
+	"github.com/fleetview-dev/fleetview/dev/testfleet"
 )
 
 // kubeconfig serves a garden over TLS, without which client-go sends no credentials.
@@ -59,7 +63,7 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	l := landscape.New(t, web, &landscape.Shoot{Project: "zoo", Namespace: "garden-zoo", Name: "cage"})
 	l.Garden.SetFault(landscape.GardenForMembers)
 	garden, strays := proxyTo(t, l), atomic.Int64{}
-	path, _ := kubeconfig(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	path, server := kubeconfig(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet || r.Header.Get("Authorization") != "Bearer from-the-environment" {
 			strays.Add(1)
 		}
@@ -70,13 +74,14 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	first := localtest.Start(t, env)
 	assert.Regexp(t, `(?s)Reading garden-acme in the garden.*First round: 1 of 1 clusters.*1 are measured`, first.Output())
 	get := localtest.Visitor(t)
-	get(first.Link[:strings.LastIndexByte(first.Link, '/')], http.StatusNotFound)
+	get(first.Link[:strings.LastIndexByte(first.Link, '/')], http.StatusUnauthorized)
 	home, _ := get(first.Link, http.StatusOK)
 	_, list := get(home.String()+"/clusters", http.StatusOK)
 	assert.Contains(t, list, web.UID())
 	assert.NotContains(t, list, "cage")
 
-	assert.Contains(t, process.Exec(t, "dev/local", env).Stderr, "Another `make local` is running")
+	assert.Regexp(t, `acme +web +running .* 1 +1 `, process.Exec(t, "fleetview", env, "clusters").Stdout)
+	assert.Contains(t, process.Exec(t, "fleetview", env, "up").Stderr, "another `fleetview up` is running")
 	running, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*", "*", "postmaster.pid"))
 	require.NoError(t, err)
 	require.Len(t, running, 1)
@@ -85,6 +90,12 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	_, err = new(net.Dialer).DialContext(t.Context(), "tcp", home.Host)
 	require.Error(t, err, "the pages have stopped")
 
+	assert.Contains(t, process.Exec(t, "fleetview", env, "clusters").Stderr, "no `fleetview up` is running")
+
+	// Earlier releases gave the folder this name too.
+	digest := sha256.Sum256([]byte(server.URL + " garden-acme"))
+	assert.FileExists(t, filepath.Join(env["FLEETVIEW_DATA"], fmt.Sprintf("local-%x", digest[:6]), "data", "PG_VERSION"))
+	env["POSTGRES_VERSION"] = "99" // the folder's own version counts
 	queries := web.Queries()
 	assert.Contains(t, localtest.Start(t, env).Output(), "1 are measured")
 	assert.Equal(t, queries, web.Queries(), "the snapshot has lasted")
@@ -128,9 +139,63 @@ func TestEachObstacleGetsOneSentence(t *testing.T) {
 		at(proxyTo(t, l), user, "default"):                 "belongs to a Project",
 		at(proxyTo(t, l), plugin("exit 1"), "garden-acme"): "plugin sh gave no credentials",
 	} {
-		result := process.Exec(t, "dev/local", process.Env{"KUBECONFIG": path, "PATH": os.Getenv("PATH")})
-		assert.Equal(t, 1, result.ExitCode, want)
-		assert.Contains(t, result.Stderr, want)
-		assert.Regexp(t, `^[A-Z][^\n]+\.\n$`, result.Stdout+result.Stderr)
+		for _, command := range [][]string{{"up"}, {"query", "up"}} {
+			result := process.Exec(t, "fleetview", process.Env{"KUBECONFIG": path, "PATH": os.Getenv("PATH")}, command...)
+			assert.Equal(t, 1, result.ExitCode, want)
+			assert.Contains(t, result.Stderr, want)
+			assert.Regexp(t, `^fleetview: [A-Z][^\n]+\.\n$`, result.Stdout+result.Stderr)
+		}
 	}
+}
+
+func TestTheFlagsChooseAmongSeveralGardensAndAKilledOneIsForgotten(t *testing.T) {
+	t.Parallel()
+	file := api.NewConfig()
+	for _, name := range []string{"one", "two"} {
+		l := landscape.New(t, &landscape.Shoot{Project: name, Namespace: "garden-" + name, Name: "of-" + name})
+		file.Clusters[name] = &api.Cluster{Server: l.RESTConfig().Host}
+		file.Contexts[name] = &api.Context{Cluster: name}
+	}
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	require.NoError(t, clientcmd.WriteToFile(*file, path))
+	env := localtest.Env(t, process.Env{"KUBECONFIG": path})
+	run := func(args ...string) process.Result { return process.Exec(t, "fleetview", env, args...) }
+
+	localtest.Start(t, env, "--context", "one")
+	assert.Contains(t, run("clusters", "--context", "two").Stderr, "0 of `fleetview up` are running")
+	binary, err := process.Build(t.Context(), "fleetview")
+	require.NoError(t, err)
+	second, err := process.Start(binary, env, "up", "--context", "two")
+	require.NoError(t, err)
+	t.Cleanup(second.Kill)
+	require.Eventually(t, func() bool { return strings.Contains(run("clusters", "--context", "two").Stdout, "of-two") }, testfleet.WaitTimeout, time.Second/2)
+	assert.Contains(t, run("clusters").Stderr, "--context")
+	assert.Contains(t, run("__complete", "query", "--context", "").Stdout, "one\ntwo\n")
+
+	second.Kill()
+	assert.Contains(t, run("clusters").Stdout, "of-one")
+}
+
+func TestWithoutPostgreSQLItPrintsTheCommandAndRunsNone(t *testing.T) {
+	t.Parallel()
+	programs := t.TempDir()
+	for _, name := range []string{"sudo", "apt-get"} {
+		require.NoError(t, os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n: >\"$0.ran\"\n"), 0o755))
+	}
+	l := landscape.New(t, &landscape.Shoot{Project: "acme", Namespace: "garden-acme"})
+	env := localtest.Env(t, process.Env{"KUBECONFIG": l.Kubeconfig, "PATH": programs, "FLEETVIEW_CACHE": t.TempDir(), "POSTGRES_BIN": programs})
+	assert.Contains(t, process.Exec(t, "fleetview", env, "up").Stderr, "POSTGRES_BIN takes the directory that has initdb")
+
+	// No machine has the version that this data folder asks for.
+	delete(env, "POSTGRES_BIN")
+	locks, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*.lock"))
+	require.NoError(t, err)
+	data := filepath.Join(strings.TrimSuffix(locks[0], ".lock"), "data")
+	require.NoError(t, os.MkdirAll(data, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(data, "PG_VERSION"), []byte("99\n"), 0o600))
+	result := process.Exec(t, "fleetview", env, "up")
+	assert.Equal(t, 1, result.ExitCode)
+	assert.Contains(t, result.Stderr, "\n  sudo apt-get install postgresql-99\n")
+	assert.NoFileExists(t, filepath.Join(programs, "sudo.ran"))
+	assert.NoFileExists(t, filepath.Join(programs, "apt-get.ran"))
 }

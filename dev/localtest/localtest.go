@@ -1,4 +1,4 @@
-// Package localtest runs the programs behind `make local` and `make demo`, for tests.
+// Package localtest runs `fleetview up` and the program behind `make demo`, for tests.
 package localtest
 
 import (
@@ -49,9 +49,9 @@ type Local struct {
 }
 
 // Start returns when the first round is done. The program stops with the test.
-func Start(t testing.TB, env process.Env) Local {
+func Start(t testing.TB, env process.Env, args ...string) Local {
 	t.Helper()
-	return start(t, "dev/local", "The first round is done", env)
+	return start(t, "fleetview", "The first round is done", env, append([]string{"up"}, args...)...)
 }
 
 // StartDemo returns when the demo is running. It stops with the test.

@@ -1,9 +1,9 @@
-package process
+package localpg
 
 import "syscall"
 
-// Attributes puts a child in its own process group, so that Ctrl-C reaches only
+// ChildAttributes puts a child in its own process group, so that Ctrl-C reaches only
 // the parent, which stops its children in order. If the parent dies, so does the child.
-func Attributes() *syscall.SysProcAttr {
+func ChildAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGQUIT}
 }

@@ -1,0 +1,131 @@
+package staff
+
+import (
+	"strconv"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+)
+
+// Reports returns all that are commands.
+func Reports() []Report { return []Report{clusters, upgrades, usage, events} }
+
+var clusters = Report{
+	Name:     "clusters",
+	Summary:  "List the clusters, or those that match a search",
+	Example:  "  fleetview clusters is:needs_attention\n  fleetview clusters 'version:1.33.0..1.33.4 -status:hibernated' -o csv",
+	Searches: true,
+	method:   "ListClusters",
+	list:     "clusters",
+	columns: []column{
+		{heading: "ORGANIZATION", name: "organization"},
+		{heading: "CLUSTER", name: "name"},
+		{heading: "STATUS", name: "status", write: withDoubts},
+		{heading: "CAUSE", name: "cause"},
+		{heading: "VERSION", name: "kubernetes_version"},
+		{heading: "SEED", name: "seed"},
+		{heading: "NODES", name: "nodes"},
+		{heading: "READY", name: "nodes_ready"},
+		{heading: "PODS", name: "pods", write: approximately},
+	},
+}
+
+var upgrades = Report{
+	Name:    "upgrades",
+	Summary: "List the upgrades that Gardener will force",
+	Example: "  fleetview upgrades --month 2027-01 --minor",
+	Filters: []Filter{
+		organization, month,
+		{Flag: "within-days", Parameter: "within_days", Usage: "versions that expire within so many `days`; 90 unless --month is set"},
+		{Flag: "minor", Parameter: "minor", Usage: "only minor upgrades, or with --minor=false only patches", IsSwitch: true},
+	},
+	method: "ListForcedUpgrades",
+	list:   "upgrades",
+	columns: []column{
+		{heading: "WINDOW", name: "window_start"},
+		{heading: "ORGANIZATION", name: "organization_name"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "POOL", name: "pool"},
+		{heading: "COMPONENT", name: "component"},
+		{heading: "FROM", name: "from_version"},
+		{heading: "TO", name: "to_version"},
+		{heading: "OBSTACLE", name: "obstacle"},
+	},
+}
+
+var usage = Report{
+	Name:    "usage",
+	Summary: "Show the node, core and memory hours of a month, by default the running one",
+	Example: "  fleetview usage --month 2026-11 --by cluster -o csv",
+	Filters: []Filter{
+		organization, month, start, end,
+		{Flag: "by", Parameter: "by", Usage: "what a `row` is: organization, cluster or machine_type; JSON has them all", fileOnly: true},
+	},
+	method: "GetUsageReport",
+	list:   "clusters",
+	columns: []column{
+		{heading: "MONTH", name: "month"},
+		{heading: "ORGANIZATION", name: "organization"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "MACHINE TYPE", name: "machine_type"},
+		{heading: "NODE-HOURS", name: "node_hours", write: billed},
+		{heading: "CORE-HOURS", name: "core_hours", write: billed},
+		{heading: "GIB-HOURS", name: "memory_gib_hours", write: billed},
+		{heading: "UNKNOWN HOURS", name: "unknown_hours", write: rounded},
+	},
+}
+
+var events = Report{
+	Name:    "events",
+	Summary: "List what has changed, newest first",
+	Example: "  fleetview events --since 12h --seed aws-eu1",
+	Filters: []Filter{
+		organization, since, start, end,
+		{Flag: "cluster", Parameter: "cluster_id", Usage: "only the cluster with this `id`"},
+		{Flag: "seed", Parameter: "seed", Usage: "only the seed with this `name`"},
+		{Flag: "kind", Parameter: "kind", Usage: "only this `kind`, such as cause or version"},
+	},
+	method: "ListEvents",
+	list:   "events",
+	columns: []column{
+		{heading: "TIME", name: "time"},
+		{heading: "ORGANIZATION", name: "organization_name"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "KIND", name: "kind"},
+		{heading: "FROM", name: "from"},
+		{heading: "TO", name: "to"},
+		{heading: "MESSAGE", name: "message"},
+	},
+}
+
+// withDoubts says where a cluster's numbers may be old.
+func withDoubts(status string, of row) string {
+	switch {
+	case of["stale"] == "true":
+		return status + ",stale"
+	case of["last_error_kind"] != "":
+		return status + ",collection_failing"
+	}
+	return status
+}
+
+func approximately(pods string, of row) string {
+	if fleet.PodSource(of["pods_source"]).Exact() {
+		return pods
+	}
+	return "≈" + pods
+}
+
+func billed(hours string, of row) string {
+	if of["at_least"] == "true" {
+		return "≥" + rounded(hours, of)
+	}
+	return rounded(hours, of)
+}
+
+func rounded(cell string, _ row) string {
+	number, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return cell
+	}
+	return strconv.FormatFloat(number, 'f', 2, 64)
+}
