@@ -1,12 +1,14 @@
 DEPLOYABLES := collector platform-admin-api platform-public-api organization-api garden-access gardener-extension
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+# The version of what `make images` and `make dist` publish, unless VERSION is given.
+RELEASE := $(shell awk '/^version:/ { print $$2 }' deploy/charts/fleetview/Chart.yaml)
 MODULE := github.com/fleetview-dev/fleetview
-LDFLAGS := -s -w -X $(MODULE)/internal/service.version=$(VERSION)
+LDFLAGS = -s -w -X $(MODULE)/internal/service.version=$(VERSION)
 TOOLS := $(CURDIR)/bin/tools
 # The commit of the last release, which `make compatible` compares with.
 RELEASED := 8fe9206
 
-.PHONY: help build demo local test test-postgres-versions e2e-tools e2e bench lint compatible generate check-generated dist
+.PHONY: help build demo local test test-postgres-versions e2e-tools e2e bench lint compatible generate check-generated images dist
 
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-24s %s\n", $$1, $$2 }' Makefile
@@ -53,7 +55,8 @@ lint: $(TOOLS)/golangci-lint check-generated ## Run golangci-lint, go vet and bu
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code proto
 
-compatible: $(TOOLS)/buf bin/proto-deps ## Fail if a released proto field has changed
+compatible: $(TOOLS)/buf bin/proto-deps ## Fail if a released proto field has changed, or the version has not
+	! git show $(RELEASED):deploy/charts/fleetview/Chart.yaml | grep -x 'version: $(RELEASE)'
 	rm -rf bin/_released && mkdir -p bin/_released/bin
 	git archive $(RELEASED) buf.yaml proto | tar -x -C bin/_released
 	cp -R bin/proto-deps bin/_released/bin/
@@ -69,16 +72,33 @@ check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-dep
 	rm -rf bin/_generated && $(TOOLS)/buf generate --output bin/_generated
 	diff -r -x '*.proto' proto bin/_generated/proto
 
-PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
-DIST := fleetview-$(VERSION)-$(PLATFORM)
+images dist: VERSION = $(RELEASE)
+# It takes OS-ARCH, a directory and packages.
+build_static = platform=$(1) && CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform\#*-} go build -trimpath -ldflags '$(LDFLAGS)' -o $(2)/ $(addprefix ./,$(3))
 
-dist: ## Build an archive of static binaries in bin/
-	rm -rf bin/$(DIST)
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/$(DIST)/ $(addprefix ./,$(DEPLOYABLES))
-	cp -R README.md CHANGELOG.md docs deploy bin/$(DIST)/
-	tar -C bin -czf bin/$(DIST).tar.gz $(DIST)
-	rm -rf bin/$(DIST)
-	@echo bin/$(DIST).tar.gz
+IMAGE_PLATFORMS = linux-amd64 linux-arm64
+HELM = $(or $(shell command -v helm),go tool -modfile=tools/helm/go.mod helm)
+images: ## Build all images and charts without Docker, and push them to REGISTRY
+	@test -n '$(REGISTRY)' || { echo 'Say where to push, as in: make images REGISTRY=registry.example.com/fleetview' >&2; exit 1; }
+	rm -rf bin/images
+	$(HELM) package deploy/charts/* --version '$(VERSION)' --app-version '$(VERSION)' --destination bin/images
+	for each in $(IMAGE_PLATFORMS); do $(call build_static,$$each,bin/images/$$each,$(DEPLOYABLES)) || exit 1; done
+	go run ./dev/images -registry '$(REGISTRY:/=)' -version '$(VERSION)' -dir bin/images -platforms '$(IMAGE_PLATFORMS)' $(DEPLOYABLES)
+	for chart in bin/images/*.tgz; do \
+		$(HELM) push $$chart 'oci://$(REGISTRY:/=)/charts' $(if $(filter localhost:% 127.0.0.1:%,$(REGISTRY)),--plain-http) || exit 1; \
+	done
+
+PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
+COMMAND_PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+# It takes a name, OS-ARCH and packages.
+archive = name=$(1)-$(VERSION)-$(2) && $(call build_static,$(2),bin/$$name,$(3)) && \
+	cp deploy/archive.md bin/$$name/README.md && cp -R CHANGELOG.md docs deploy bin/$$name/ && rm bin/$$name/deploy/archive.md && \
+	tar -C bin -czf bin/$$name.tar.gz $$name && rm -r bin/$$name
+
+dist: ## Build archives in bin/: the command fleetview for Linux and macOS, and all binaries for this machine
+	for each in $(COMMAND_PLATFORMS); do $(call archive,fleetview-command,$$each,fleetview) || exit 1; done
+	$(call archive,fleetview,$(PLATFORM),fleetview $(DEPLOYABLES))
+	cd bin && $(or $(shell command -v sha256sum),shasum -a 256) fleetview-command-$(VERSION)-*.tar.gz fleetview-$(VERSION)-$(PLATFORM).tar.gz | tee fleetview-$(VERSION)-checksums.txt
 
 # Each tool is pinned by a module of its own under tools/.
 build_tools = go -C $(<D) build -ldflags '-s -w' $(1) -o $(TOOLS)/ tool && touch $@

@@ -11,7 +11,7 @@ spec:
     extension:
       helm:
         ociRepository:
-          ref: registry.example.com/fleetview/charts/gardener-extension:0.1.0
+          ref: registry.example.com/fleetview/charts/gardener-extension:0.2.0
       values:
         image:
           repository: registry.example.com/fleetview/gardener-extension

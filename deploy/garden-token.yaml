@@ -1,5 +1,5 @@
-# Has Gardener's token requestor keep a garden token in a Secret, under the key `token`. Put a part's name in
-# place of PART, and apply this to the garden's runtime cluster, in the namespace where Fleetview runs.
+# For a Fleetview outside the runtime cluster: has Gardener's token requestor keep a garden token in a Secret, under
+# the key `token`. Put a part's name in place of PART, apply this to the runtime cluster, and copy the Secret from there.
 apiVersion: v1
 kind: Secret
 metadata:

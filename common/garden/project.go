@@ -70,7 +70,7 @@ func (c *Client) labelledProject(ctx context.Context, namespace string) ([]strin
 
 // readableProjects returns the Projects that our roles name.
 func (c *Client) readableProjects(ctx context.Context, namespace string) (names []string, _ error) {
-	rules, err := review(ctx, c, "SelfSubjectRulesReview", &authorizationv1.SelfSubjectRulesReview{
+	rules, err := review(ctx, c, authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectRulesReview"), &authorizationv1.SelfSubjectRulesReview{
 		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace},
 	})
 	for _, rule := range rules.Status.ResourceRules {

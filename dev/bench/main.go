@@ -17,6 +17,7 @@ import (
 
 	"github.com/fleetview-dev/fleetview/dev/bench/guest"
 	"github.com/fleetview-dev/fleetview/dev/bench/listing"
+	"github.com/fleetview-dev/fleetview/dev/bench/query"
 	"github.com/fleetview-dev/fleetview/dev/bench/rounds"
 	"github.com/fleetview-dev/fleetview/dev/bench/staff"
 	"github.com/fleetview-dev/fleetview/dev/hostileload"
@@ -32,6 +33,7 @@ var parts = []struct {
 	run  func(context.Context, io.Writer) (map[string]float64, error)
 }{
 	{"listing", listing.Run},
+	{"query", query.Run},
 	{"rounds", rounds.Run},
 	{"steady", rounds.Steady},
 	{"staff", staff.Run},
@@ -46,7 +48,7 @@ var parts = []struct {
 const onRequest = "large"
 
 func main() {
-	pattern := flag.String("run", "", "run only the parts that match: listing, rounds, steady, staff, bystander, history-cost, history-size, hostile, large")
+	pattern := flag.String("run", "", "run only the parts that match: listing, query, rounds, steady, staff, bystander, history-cost, history-size, hostile, large")
 	flag.Parse()
 	ctx, stop := service.SignalContext()
 	err := run(ctx, *pattern)

@@ -23,6 +23,7 @@ var targets = []target{
 	{"listing_bytes_ratio", true, 300},
 	{"listing_cpu_ratio", true, 10},
 	{"listing_wall_ratio", true, 1},
+	{"query_over_shell_loop", true, 20},
 	{"round_over_floor", false, 2},
 	{"steady_cpu_seconds_per_minute", false, 6},
 	{"collector_rss_mib_50k", false, 768},

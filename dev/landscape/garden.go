@@ -119,6 +119,10 @@ func (g *Garden) routes() http.Handler {
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}", g.getNamespace)
 	mux.HandleFunc("GET /api/v1/namespaces/kube-system/configmaps/cluster-identity", g.getIdentity)
 	mux.HandleFunc("GET /api/v1/namespaces/{namespace}/{resource}/{name}", g.get)
+	mux.HandleFunc("POST /apis/authentication.k8s.io/v1/selfsubjectreviews", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"status": {"userInfo": {"username": "system:serviceaccount:fleetview:fleetview-collector"}}}`)
+	})
 	mux.HandleFunc("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", g.reviewAccess)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch fault, ended, _ := g.state(); fault {

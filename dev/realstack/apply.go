@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,13 +56,13 @@ func (a *APIServer) InstallChart(ctx context.Context, chart, namespace string, v
 
 // InstallCRDs installs files from a Go module that we depend on.
 func (a *APIServer) InstallCRDs(ctx context.Context, module string, paths ...string) error {
-	dir, err := inRoot(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	dir, err := ModuleDir(ctx, module)
 	if err != nil {
 		return err
 	}
 	options := envtest.CRDInstallOptions{ErrorIfPathMissing: true, MaxTime: waitTimeout}
 	for _, path := range paths {
-		options.Paths = append(options.Paths, filepath.Join(strings.TrimSpace(string(dir)), path))
+		options.Paths = append(options.Paths, filepath.Join(dir, path))
 	}
 	_, err = envtest.InstallCRDs(a.Config, options)
 	return err

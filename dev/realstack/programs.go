@@ -39,16 +39,28 @@ func controlPlaneBin(ctx context.Context) (string, error) {
 	return strings.TrimSpace(string(bin)), err
 }
 
-// Helm runs helm at the top of the checkout and returns what it printed.
-func Helm(ctx context.Context, args ...string) ([]byte, error) {
+// HelmCommand returns the program and its first arguments, for the top of the checkout.
+func HelmCommand(ctx context.Context) ([]string, error) {
 	if !localpg.Has("micromamba") {
-		return inRoot(ctx, "go", append([]string{"tool", "-modfile=tools/helm/go.mod", "helm"}, args...)...)
+		return []string{"go", "tool", "-modfile=tools/helm/go.mod", "helm"}, nil
 	}
 	bin, err := condaBin(ctx)
+	return []string{filepath.Join(bin, "helm")}, err
+}
+
+// Helm runs helm at the top of the checkout and returns what it printed.
+func Helm(ctx context.Context, args ...string) ([]byte, error) {
+	helm, err := HelmCommand(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return inRoot(ctx, filepath.Join(bin, "helm"), args...)
+	return inRoot(ctx, helm[0], append(helm[1:], args...)...)
+}
+
+// ModuleDir returns where the source of a module that we depend on is.
+func ModuleDir(ctx context.Context, module string) (string, error) {
+	dir, err := inRoot(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	return strings.TrimSpace(string(dir)), err
 }
 
 // RenderChart renders a chart in deploy/charts. Each value is in the form of helm's --set.

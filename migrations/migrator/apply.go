@@ -89,6 +89,7 @@ DROP INDEX IF EXISTS %[1]s.river_job_args_index, %[1]s.river_job_metadata_index;
 CREATE OR REPLACE FUNCTION %[1]s.analyze_jobs() RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS 'BEGIN ANALYZE (SKIP_LOCKED) %[1]s.river_job (id, state, queue, kind, priority, scheduled_at, finalized_at); END';
-REVOKE ALL ON FUNCTION %[1]s.analyze_jobs() FROM PUBLIC`, database.QueueSchema, database.LoginCollector)))
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA %[1]s TO %[2]s;
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA %[1]s FROM PUBLIC`, database.QueueSchema, database.LoginCollector)))
 	return err
 }

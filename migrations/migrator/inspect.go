@@ -1,6 +1,7 @@
 package migrator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,6 +29,7 @@ type facts struct {
 	openFunctions                []function
 	version                      int64
 	oldLayout                    bool
+	restorer                     string       // who owns our objects after a restore without owners, or empty
 	source                       fleet.Source // empty until a run has recorded one
 }
 
@@ -104,8 +106,13 @@ func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 	if err != nil {
 		return f, err
 	}
-	if slices.Contains(f.schemas, versionSchema) && slices.Contains(f.actsAs, database.RoleOwner) {
-		if err := f.readProgress(ctx, conn); err != nil {
+	if err := conn.QueryRow(ctx, restorerQuery, versionTable, database.RoleOwner).Scan(&f.restorer); err != nil {
+		return f, err
+	}
+	f.assumeOwnersMended()
+	owner := cmp.Or(f.restorer, database.RoleOwner)
+	if slices.Contains(f.schemas, versionSchema) && slices.Contains(f.actsAs, owner) {
+		if err := f.readProgress(ctx, conn, owner); err != nil {
 			return f, err
 		}
 	}
@@ -116,8 +123,8 @@ func inspect(ctx context.Context, conn *pgx.Conn) (facts, error) {
 	return f, err
 }
 
-func (f *facts) readProgress(ctx context.Context, conn *pgx.Conn) error {
-	return actingAs(ctx, conn, database.RoleOwner, func(tx pgx.Tx) error {
+func (f *facts) readProgress(ctx context.Context, conn *pgx.Conn, owner string) error {
+	return actingAs(ctx, conn, owner, func(tx pgx.Tx) error {
 		var hasSource, hasVersions bool
 		err := tx.QueryRow(ctx, "SELECT to_regproc('fleetview.fleet_source') IS NOT NULL, to_regclass($1) IS NOT NULL", versionTable).Scan(&hasSource, &hasVersions)
 		if err == nil && hasSource {

@@ -73,6 +73,7 @@ func lackingPrivileges(f facts, source fleet.Source) []error {
 			"GRANT CONNECT ON DATABASE "+quote(f.database)+" TO "+strings.Join(f.shutOut, ", "))
 	}
 	needsMembership(database.RoleOwner, "create objects that "+database.RoleOwner+" owns")
+	needsMembership(f.restorer, "give what was restored back to "+database.RoleOwner)
 	if f.tenantOwner != database.RoleOwner {
 		needsMembership(f.tenantOwner, "let our roles use the schema tenant")
 		if !f.ownerCanCreate && !f.onHost() {

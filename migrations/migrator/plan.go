@@ -41,7 +41,7 @@ func plan(f facts, source fleet.Source, admin *pgx.Conn, owner *pgxpool.Pool) []
 	p.steps = append(p.steps, step{"bring the job queue in " + database.QueueSchema + " up to date", func(ctx context.Context) error {
 		return migrateQueue(ctx, owner)
 	}})
-	publish := publishVersion() + grants(source)
+	publish := publishVersion() + closeFunctions + missingPolicies(source) + grants(source)
 	if source == fleet.Fundament {
 		publish += forgetListings
 	}
@@ -60,11 +60,14 @@ func (p *planner) add(what, role, statements string) {
 
 func (p *planner) prepareServer() {
 	for _, role := range p.missingRoles() {
-		what := "create the role " + role + " (LOGIN, no password: set one with \\password in psql)"
+		what := "create the role " + role + " (LOGIN, no password: the chart sets one, or you do with \\password in psql)"
 		if role == database.RoleOwner {
 			what = "create the role " + role + " (NOLOGIN)"
 		}
 		p.add(what, p.user, createRole(role))
+	}
+	if p.restorer != "" {
+		p.add("give what was restored as "+p.restorer+" back to "+database.RoleOwner, p.user, returnToOwner(p.restorer))
 	}
 	for _, schema := range p.missingSchemas(p.wanted) {
 		p.add("create the schema "+schema, p.user, "CREATE SCHEMA "+schema+" AUTHORIZATION "+database.RoleOwner)

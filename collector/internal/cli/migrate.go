@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/catalog"
+	"github.com/fleetview-dev/fleetview/collector/internal/partsecrets"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/settings"
@@ -20,6 +21,7 @@ import (
 type migrateSettings struct {
 	settings.Database
 	gardenconn.Settings
+	PartSecrets partsecrets.Plan `env:"PART_SECRETS" help:"the Secrets to make for the parts, as JSON; the chart sets it"`
 }
 
 func prepareMigrate(flags *flag.FlagSet) action {
@@ -37,8 +39,15 @@ func prepareMigrate(flags *flag.FlagSet) action {
 		}
 		options.Source = config.Source
 		plain := config.Source == fleet.Gardener
+		secrets, err := config.PartSecrets.Prepare(ctx, string(config.DatabaseURL))
+		if err != nil {
+			return err
+		}
 		return withAdmin(ctx, config.Database, func(admin *pgxpool.Pool) error {
 			if err := migrator.Run(ctx, admin, options); err != nil || options.DryRun {
+				return err
+			}
+			if err := secrets.Apply(ctx, admin, os.Stdout); err != nil {
 				return err
 			}
 			return asOwner(ctx, admin, config.Setting, func(owner *pgxpool.Pool) error {

@@ -45,6 +45,9 @@ func (g Garden) member() bool { return g.plain() && len(g.Settings.Namespaces) >
 
 // CheckGarden implements GardenChecker.
 func (g Garden) CheckGarden(ctx context.Context, report *Report) {
+	if !g.checkAccount(ctx, report) {
+		return
+	}
 	follows := "Shoots and Projects"
 	selector := garden.ClusterIDLabel
 	if g.plain() {

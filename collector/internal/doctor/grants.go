@@ -150,7 +150,7 @@ func (d *Doctor) checkRowSecurity(ctx context.Context) error {
 			WHERE schemaname IN ('tenant', 'fleetview') AND policyname = $1`, policy.Name).Scan(&table, &enforced)
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
-			d.fault("Row security", "the policy "+policy.Name+" is missing", "Create it as migration "+policy.Migration+" does.")
+			d.fault("Row security", "the policy "+policy.Name+" is missing", "Run `collector migrate`.")
 		case err != nil:
 			return err
 		case !enforced && policy.Confines:

@@ -1,5 +1,5 @@
-# docs/install.md and docs/install-gardener.md walk through these. The chart creates no
-# Secret: each part names one of its own, so that none can read another's credentials.
+# docs/install-gardener.md and docs/install.md walk through these. You write one Secret, migration.secret.
+# The migration job makes one for each part from it, so that no part can read another's credentials.
 
 # Where the fleet comes from: fundament or gardener. A database keeps the one that it was set up with.
 source: fundament
@@ -25,7 +25,15 @@ prometheus:
   # A ConfigMap whose key ca.crt has further roots to trust.
   caConfigMap: ""
 
+database:
+  # A ConfigMap whose key ca.crt has the CA of PostgreSQL's certificate. Every part then verifies that certificate and its host name.
+  caConfigMap: ""
+
 garden:
+  # The server and the certificate-authority-data of the garden's kubeconfig. With a server, the chart writes each part's
+  # kubeconfig, and has gardener-operator issue and renew its token. Without, a part needs the key kubeconfig.
+  server: ""
+  certificateAuthorityData: ""
   # Where the chart fleetview-garden is installed in the garden cluster.
   serviceAccountNamespace: fleetview
   # With the source gardener, the only garden namespaces to read. With fundament,
@@ -39,8 +47,10 @@ migration:
   # Your consent to convert a database in the old layout, which shuts out the fun_* logins: see docs/upgrade.md.
   # On any other database it has no effect.
   isolated: false
-  # Key DATABASE_URL, for a database administrator.
+  # Key DATABASE_URL, for a database administrator. Also OIDC_CLIENT_SECRET, JWT_SECRET and kubeconfig, where a part needs them.
   secret: fleetview-migration
+  # Whether the job makes each part's Secret, and sets the password of its login. It never changes a Secret that you wrote.
+  secrets: true
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}
@@ -51,8 +61,8 @@ collector:
   enabled: null
   # Keys DATABASE_URL (role fleetview_collector) and kubeconfig.
   secret: fleetview-collector
-  # A Secret whose key token has a garden token that something renews, as deploy/garden-token.yaml arranges.
-  # The kubeconfig names it with `tokenFile: /etc/fleetview/garden-token/token`. A new token needs no restart.
+  # Outside the runtime cluster: a Secret whose key token has a garden token that you renew. That needs no restart.
+  # A kubeconfig of your own names it with `tokenFile: /etc/fleetview/garden-token/token`.
   gardenTokenSecret: ""
   replicas: 2
   # Further settings, such as {INVENTORY_INTERVAL: 5m}. Every part takes these.
@@ -83,7 +93,8 @@ staffApi:
     limits: {memory: 256Mi}
 
 publicApi:
-  enabled: true
+  # Unless you say, it runs with the source fundament, or if it has a host.
+  enabled: null
   # Key DATABASE_URL (role fleetview_public_api).
   secret: fleetview-public-api
   replicas: 2
@@ -122,20 +133,24 @@ gardenAccess:
 networkPolicy:
   enabled: true
   # Who may call the APIs, and who may scrape /metrics. An empty list admits
-  # nobody. An API's own ingressFrom replaces this one.
+  # nobody. An API's own ingressFrom replaces this one, which admits every pod: narrow it to your gateway's.
   ingressFrom:
-    - namespaceSelector:
-        matchLabels: {kubernetes.io/metadata.name: ingress-nginx}
+    - namespaceSelector: {}
   metricsFrom:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: monitoring}
   databasePort: 5432
   # Where PostgreSQL is. An empty list allows that port anywhere.
   databaseTo: []
-  # The ports of the garden, of the shoots' Prometheus and of the OpenID Connect issuer.
-  httpsPorts: [443, 6443]
+  # The ports of the garden, the shoots' Prometheus, the OpenID Connect issuer and this cluster's API server.
+  # In a runtime cluster or a seed, kube-proxy leads past the load balancer to istio's pods, at 9443.
+  httpsPorts: [443, 6443, 9443]
   # Further egress rules for the parts that reach those, such as one for a store inside the cluster.
   extraEgress: []
+
+# For the Prometheus operator. The labels are those by which your Prometheus selects them. Admit it in networkPolicy.metricsFrom.
+serviceMonitor: {enabled: false, labels: {}}
+prometheusRule: {enabled: false, labels: {}}
 
 podAnnotations: {}
 nodeSelector: {}

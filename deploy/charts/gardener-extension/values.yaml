@@ -1,5 +1,5 @@
 image:
-  # Required: the image built from deploy/Dockerfile with BINARY=gardener-extension.
+  # Required: <registry>/gardener-extension, as `make images` pushes it.
   repository: ""
   # The chart's appVersion when empty.
   tag: ""

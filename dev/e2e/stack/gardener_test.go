@@ -25,7 +25,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/database"
 )
 
-func TestMakeLocalShowsAMemberTheirShoot(t *testing.T) {
+func TestUpShowsAMemberTheirShoot(t *testing.T) {
 	t.Parallel()
 	api, shop := startAPIServer(t), newShop(t)
 	require.NoError(t, api.Populate(t.Context(), shop.workload))

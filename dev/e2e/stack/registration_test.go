@@ -4,6 +4,7 @@ package stack
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -47,5 +48,12 @@ func TestBothRegistrationsAreAcceptedAndSayTheSame(t *testing.T) {
 	assert.Equal(t, registration.Spec.Resources, extension.Spec.Resources)
 	assert.Equal(t, registration.Annotations, extension.Annotations)
 	assert.Equal(t, deployment.Helm.OCIRepository, extension.Spec.Deployment.ExtensionDeployment.Helm.OCIRepository)
+	for _, chart := range []string{"fleetview", "fleetview-garden", "gardener-extension"} {
+		described, err := os.ReadFile("../../../deploy/charts/" + chart + "/Chart.yaml")
+		require.NoError(t, err)
+		for _, version := range regexp.MustCompile(`(?m)^(?:v|appV)ersion: (.+)$`).FindAllSubmatch(described, -1) {
+			assert.True(t, strings.HasSuffix(*deployment.Helm.OCIRepository.Ref, ":"+string(version[1])), "a release has one version: %s", chart)
+		}
+	}
 	assert.Equal(t, deployment.Helm.Values, extension.Spec.Deployment.ExtensionDeployment.Values)
 }

@@ -102,11 +102,11 @@ func TestTheCommandPrintsThePagesListsAndCaveats(t *testing.T) {
 	within := fmt.Sprintf("--start %s --end %s", p.start.UTC().Format("2006-01-02T15:04"), p.end.Format(time.RFC3339))
 
 	for args, want := range map[string]struct{ out, notes string }{
-		"clusters":               {`(?s)acme +a +running .* 2 +2 +≈0\nacme +b +running,\S+ .* - +- +-\n`, `^$`},
-		"clusters kubelet:1.33":  {`zeta +e`, `^Some clusters could not be checked. The nodes of 1 cluster are unknown, .* by mistake.\n$`},
-		"clusters org:acne":      {`^$`, `(?s)The list is empty.*org:acme`},
-		"upgrades --minor": {`zeta +e +- +kubernetes +1.33.4`, `^$`},
-		"usage " + within:        {`acme +≥24.00 +≥96.00 .* 4.00\nzeta +≥?8.00`, `(?s)can still change.*lower bounds`},
+		"clusters":              {`(?s)acme +a +running .* 2 +2 +≈0\nacme +b +running,\S+ .* - +- +-\n`, `^$`},
+		"clusters kubelet:1.33": {`zeta +e`, `^Some clusters could not be checked. The nodes of 1 cluster are unknown, .* by mistake.\n$`},
+		"clusters org:acne":     {`^$`, `(?s)The list is empty.*org:acme`},
+		"upgrades --minor":      {`zeta +e +- +kubernetes +1.33.4`, `^$`},
+		"usage " + within:       {`acme +≥24.00 +≥96.00 .* 4.00\nzeta +≥?8.00`, `(?s)can still change.*lower bounds`},
 		"usage --by cluster --organization zeta " + within: {`^ORGANIZATION +CLUSTER .*\nzeta +e .*\n$`, `installed`},
 		"events --since 1h --kind collection_failing":      {`acme +b +collection_failing`, `^$`},
 	} {

@@ -21,9 +21,17 @@ labels:
   app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
 {{- end -}}
 
+{{/* The metadata of what the migration job needs, and what goes when that has succeeded. */}}
+{{- define "fleetview.beforeMigration" -}}
+{{ include "fleetview.metadata" . }}
+annotations:
+  helm.sh/hook: pre-install,pre-upgrade
+  helm.sh/hook-weight: "-1"
+  helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end -}}
+
 {{/* What every pod shares. It takes $. */}}
 {{- define "fleetview.pod" -}}
-automountServiceAccountToken: false
 enableServiceLinks: false
 imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
 nodeSelector: {{ toJson .Values.nodeSelector }}
@@ -37,19 +45,48 @@ securityContext:
 {{- define "fleetview.container" -}}
 {{- $root := first . -}}
 name: {{ last . }}
-image: {{ required "image.registry is required: where you pushed the images built from deploy/Dockerfile" $root.Values.image.registry }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
+image: {{ required "image.registry is required: the REGISTRY that you gave to `make images`" $root.Values.image.registry }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 {{- end -}}
 
-{{/* Egress rules. They take $. */}}
+{{/* The end of a pod's one container, and the pod's volumes. It takes those by name. */}}
+{{- define "fleetview.mounts" -}}
+{{- with . }}
+    volumeMounts:
+      {{- range $volume, $_ := . }}
+      - {name: {{ $volume }}, mountPath: /etc/fleetview/{{ $volume }}, readOnly: true}
+      {{- end }}
+volumes:
+  {{- range $volume, $source := . }}
+  - {{ set $source "name" $volume | toJson }}
+  {{- end }}
+{{- end }}
+{{- end -}}
+
+{{/* Egress rules. They take $. A policy sees a pod's port, and a shoot's CoreDNS listens on 8053. */}}
 {{- define "fleetview.egress.dns" -}}
-- ports: [{protocol: UDP, port: 53}, {protocol: TCP, port: 53}]
+- ports: [{protocol: UDP, port: 53}, {protocol: TCP, port: 53}, {protocol: UDP, port: 8053}, {protocol: TCP, port: 8053}]
 {{- end -}}
 
 {{- define "fleetview.egress.database" -}}
 - ports: [{protocol: TCP, port: {{ .Values.networkPolicy.databasePort }}}]
   to: {{ toJson .Values.networkPolicy.databaseTo }}
+{{- end -}}
+
+{{- define "fleetview.egress.https" -}}
+- ports:
+    {{- range .Values.networkPolicy.httpsPorts }}
+    - {protocol: TCP, port: {{ . }}}
+    {{- end }}
+  # Anywhere but the link-local ranges, where clouds serve credentials. Some network plugins match no pod by its address.
+  to:
+    - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+    - ipBlock: {cidr: "::/0", except: ["fe80::/10"]}
+    - namespaceSelector: {}
+{{- range .Values.networkPolicy.extraEgress }}
+- {{ toJson . }}
+{{- end }}
 {{- end -}}

@@ -21,9 +21,15 @@ spec:
     metadata:
       labels:
         {{- include "fleetview.selector" $this | nindent 8 }}
-      annotations: {{ toJson $.Values.podAnnotations }}
+      {{- $annotations := $.Values.podAnnotations | default dict }}
+      {{- if and $part.account $.Values.garden.server }}
+      {{- /* A process reads its kubeconfig once. */}}
+      {{- $annotations = merge (dict "checksum/kubeconfig" (include "fleetview.kubeconfig" $ | sha256sum)) $annotations }}
+      {{- end }}
+      annotations: {{ toJson $annotations }}
     spec:
       {{- include "fleetview.pod" $ | nindent 6 }}
+      automountServiceAccountToken: false
       # Longer than the pause before stopping plus SHUTDOWN_TIMEOUT.
       terminationGracePeriodSeconds: 45
       topologySpreadConstraints:
@@ -37,7 +43,7 @@ spec:
         - {{- include "fleetview.container" (list $ $part.binary) | nindent 10 }}
           args: {{ $part.args | default list | toJson }}
           env:
-            {{- range $key, $needed := dict "DATABASE_URL" $part.database "JWT_SECRET" $part.tokens "SESSION_SECRET" $part.oidc "OIDC_CLIENT_SECRET" $part.oidc }}
+            {{- range $key, $needed := dict "DATABASE_URL" $part.login "JWT_SECRET" $part.tokens "SESSION_SECRET" $part.oidc "OIDC_CLIENT_SECRET" $part.oidc }}
             {{- if $needed }}
             - name: {{ $key }}
               valueFrom:
@@ -72,16 +78,7 @@ spec:
               sleep: {seconds: 5}
           {{- end }}
           resources: {{ toJson $part.values.resources }}
-          {{- with $volumes }}
-          volumeMounts:
-            {{- range $volume, $_ := . }}
-            - {name: {{ $volume }}, mountPath: /etc/fleetview/{{ $volume }}, readOnly: true}
-            {{- end }}
-      volumes:
-        {{- range $volume, $source := . }}
-        - {{ set $source "name" $volume | toJson }}
-        {{- end }}
-      {{- end }}
+      {{- include "fleetview.mounts" $volumes | nindent 6 }}
 {{- if gt (int $part.values.replicas) 1 }}
 ---
 apiVersion: policy/v1

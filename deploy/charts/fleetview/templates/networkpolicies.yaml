@@ -25,21 +25,11 @@ spec:
     {{- end }}
   egress:
     {{- include "fleetview.egress.dns" $ | nindent 4 }}
-    {{- if $part.database }}
+    {{- if $part.login }}
     {{- include "fleetview.egress.database" $ | nindent 4 }}
     {{- end }}
-    {{- if or $part.garden $part.oidc }}
-    - ports:
-        {{- range $policy.httpsPorts }}
-        - {protocol: TCP, port: {{ . }}}
-        {{- end }}
-      # Anywhere but the link-local ranges, where clouds serve credentials.
-      to:
-        - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
-        - ipBlock: {cidr: "::/0", except: ["fe80::/10"]}
-    {{- range $policy.extraEgress }}
-    - {{ toJson . }}
-    {{- end }}
+    {{- if or $part.account $part.oidc }}
+    {{- include "fleetview.egress.https" $ | nindent 4 }}
     {{- end }}
 {{- end }}
 {{- end }}
