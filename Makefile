@@ -83,7 +83,8 @@ images: ## Build all images and charts without Docker, and push them to REGISTRY
 	rm -rf bin/images
 	$(HELM) package deploy/charts/* --version '$(VERSION)' --app-version '$(VERSION)' --destination bin/images
 	for each in $(IMAGE_PLATFORMS); do $(call build_static,$$each,bin/images/$$each,$(DEPLOYABLES)) || exit 1; done
-	go run ./dev/images -registry '$(REGISTRY:/=)' -version '$(VERSION)' -dir bin/images -platforms '$(IMAGE_PLATFORMS)' $(DEPLOYABLES)
+	go run ./dev/images -registry '$(REGISTRY:/=)' -version '$(VERSION)' -dir bin/images -platforms '$(IMAGE_PLATFORMS)' \
+		-helm-config "$$($(HELM) env HELM_REGISTRY_CONFIG)" $(DEPLOYABLES)
 	for chart in bin/images/*.tgz; do \
 		$(HELM) push $$chart 'oci://$(REGISTRY:/=)/charts' $(if $(filter localhost:% 127.0.0.1:%,$(REGISTRY)),--plain-http) || exit 1; \
 	done

@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -26,6 +27,7 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/localtest"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/testfleet"
+	"github.com/fleetview-dev/fleetview/internal/localpg"
 )
 
 // kubeconfig serves a garden over TLS, without which client-go sends no credentials.
@@ -69,7 +71,7 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 		}
 		garden.ServeHTTP(w, r)
 	}), plugin(`printf '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "%s"}}' "$LOGIN"`), "garden-acme")
-	env := localtest.Env(t, process.Env{"KUBECONFIG": path, "LOGIN": "from-the-environment"})
+	env := localtest.Env(t, process.Env{"KUBECONFIG": path, "LOGIN": "from-the-environment", "PGSERVICE": "another", "PGCHANNELBINDING": "require"})
 
 	first := localtest.Start(t, env)
 	assert.Regexp(t, `(?s)Reading garden-acme in the garden.*First round: 1 of 1 clusters.*1 are measured`, first.Output())
@@ -81,6 +83,11 @@ func TestAMemberWithAnExecPluginSeesTheirProject(t *testing.T) {
 	assert.NotContains(t, list, "cage")
 
 	assert.Regexp(t, `acme +web +running .* 1 +1 `, process.Exec(t, "fleetview", env, "clusters").Stdout)
+	another := maps.Clone(env)
+	another["GARDEN_NAMESPACES"] = "garden-zoo"
+	assert.Contains(t, process.Exec(t, "fleetview", another, "clusters", "--kubeconfig", path).Stderr, "only for garden-acme in the garden")
+	assert.Contains(t, process.Exec(t, "fleetview", env, "clusters", "--kubeconfig", path).Stdout, "web")
+	assert.Contains(t, process.Exec(t, "fleetview", env, "usage", "--by", "colour", "-o", "json").Stderr, "it takes organization")
 	assert.Contains(t, process.Exec(t, "fleetview", env, "up").Stderr, "another `fleetview up` is running")
 	running, err := filepath.Glob(filepath.Join(env["FLEETVIEW_DATA"], "*", "*", "postmaster.pid"))
 	require.NoError(t, err)
@@ -162,7 +169,7 @@ func TestTheFlagsChooseAmongSeveralGardensAndAKilledOneIsForgotten(t *testing.T)
 	run := func(args ...string) process.Result { return process.Exec(t, "fleetview", env, args...) }
 
 	localtest.Start(t, env, "--context", "one")
-	assert.Contains(t, run("clusters", "--context", "two").Stderr, "0 of `fleetview up` are running")
+	assert.Contains(t, run("clusters", "--context", "two").Stderr, "no `fleetview up` is running for this context")
 	binary, err := process.Build(t.Context(), "fleetview")
 	require.NoError(t, err)
 	second, err := process.Start(binary, env, "up", "--context", "two")
@@ -196,6 +203,9 @@ func TestWithoutPostgreSQLItPrintsTheCommandAndRunsNone(t *testing.T) {
 	result := process.Exec(t, "fleetview", env, "up")
 	assert.Equal(t, 1, result.ExitCode)
 	assert.Contains(t, result.Stderr, "\n  sudo apt-get install postgresql-99\n")
+	env["POSTGRES_BIN"], err = localpg.Find(t.Context(), 0)
+	require.NoError(t, err)
+	assert.Contains(t, process.Exec(t, "fleetview", env, "up").Stderr, "the data needs PostgreSQL 99")
 	assert.NoFileExists(t, filepath.Join(programs, "sudo.ran"))
 	assert.NoFileExists(t, filepath.Join(programs, "apt-get.ran"))
 }

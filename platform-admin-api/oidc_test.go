@@ -114,7 +114,7 @@ func TestOnlyABrowserIsSentToTheIssuer(t *testing.T) {
 	for _, path := range []string{"/platform/usage.csv", "/platform/usage"} {
 		script := ask(t, service.URL+path, "Accept", "*/*")
 		assert.Equal(t, http.StatusUnauthorized, script.status)
-		assert.Equal(t, "No token: send the issuer's ID token as \"Authorization: Bearer\".\n", script.body)
+		assert.Equal(t, "No token: send a machine's token or the issuer's ID token as \"Authorization: Bearer\".\n", script.body)
 		assert.Equal(t, http.StatusFound, ask(t, service.URL+path, "Accept", "text/html,*/*;q=0.8").status)
 	}
 }

@@ -1,5 +1,5 @@
 // Command images pushes an image of each deployable, for several platforms, without a container engine.
-// It reads their binaries from DIR/OS-ARCH/, and signs in to the registry as docker does.
+// It reads their binaries from DIR/OS-ARCH/, and signs in to the registry as Helm does.
 package main
 
 import (
@@ -26,6 +26,7 @@ import (
 type release struct {
 	registry, version, dir string
 	platforms              []string
+	helmConfig             string
 }
 
 func main() {
@@ -33,6 +34,7 @@ func main() {
 	flag.StringVar(&r.registry, "registry", "", "where the images go, such as registry.example.com/fleetview")
 	flag.StringVar(&r.version, "version", "", "their tag")
 	flag.StringVar(&r.dir, "dir", "", "the directory with the binaries")
+	flag.StringVar(&r.helmConfig, "helm-config", "", "the file in which Helm keeps its logins")
 	platforms := flag.String("platforms", "", "such as 'linux-amd64 linux-arm64'")
 	flag.Parse()
 	r.platforms = strings.Fields(*platforms)
@@ -48,7 +50,8 @@ func main() {
 
 // push checks every tag first, so that a version never has images of two builds.
 func (r release) push(ctx context.Context, binaries []string) error {
-	options := []remote.Option{remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)}
+	keychain := authn.NewMultiKeychain(authn.NewKeychainFromHelper(helmLogins(r.helmConfig)), authn.DefaultKeychain)
+	options := []remote.Option{remote.WithContext(ctx), remote.WithAuthFromKeychain(keychain)}
 	tags := make([]name.Tag, len(binaries))
 	indexes := make([]v1.ImageIndex, len(binaries))
 	for i, binary := range binaries {
@@ -91,15 +94,19 @@ func (r release) index(binary string) (v1.ImageIndex, error) {
 // refuseOtherContent lets the same build be pushed again. A node that has a tag never pulls it anew.
 func refuseOtherContent(tag name.Tag, index v1.ImageIndex, options []remote.Option) error {
 	there, err := remote.Head(tag, options...)
-	if refusal, ok := errors.AsType[*transport.Error](err); ok && refusal.StatusCode == http.StatusNotFound {
+	refusal, refused := errors.AsType[*transport.Error](err)
+	switch {
+	case refused && refusal.StatusCode == http.StatusNotFound:
 		return nil
-	}
-	if err != nil {
+	case refused && refusal.StatusCode == http.StatusUnauthorized:
+		return fmt.Errorf("sign in first, with: helm registry login %s", tag.RegistryStr())
+	case err != nil:
 		return fmt.Errorf("look for %s: %w", tag, err)
 	}
 	digest, err := index.Digest()
 	if err == nil && digest != there.Digest {
-		return fmt.Errorf("%s exists with other content, which a node that has it would keep: choose another VERSION, such as %s-1", tag, tag.TagStr())
+		return fmt.Errorf("%s exists with other content, which a node that has it would keep: "+
+			"choose a higher VERSION without a dash, since Helm installs the highest of those", tag)
 	}
 	return err
 }

@@ -25,7 +25,10 @@ func CacheDir() (string, error) {
 		}
 		dir = filepath.Join(base, "fleetview")
 	}
-	return dir, os.MkdirAll(dir, 0o755)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", fmt.Errorf("make the cache directory (or set FLEETVIEW_CACHE): %w", err)
+	}
+	return dir, nil
 }
 
 // Has reports whether a program is on the PATH.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 )
 
@@ -20,8 +19,12 @@ const (
 // version that is wanted, or that of POSTGRES_VERSION, or else the newest. micromamba installs one that is missing into the cache.
 func Find(ctx context.Context, wanted int) (string, error) {
 	if bin := os.Getenv("POSTGRES_BIN"); bin != "" {
-		if _, err := os.Stat(filepath.Join(bin, "initdb")); err != nil {
+		major, err := majorOf(ctx, filepath.Join(bin, "initdb"))
+		if err != nil {
 			return "", fmt.Errorf("POSTGRES_BIN takes the directory that has initdb: %w", err)
+		}
+		if wanted != 0 && major != wanted {
+			return "", fmt.Errorf("the data needs PostgreSQL %d, and POSTGRES_BIN has %d: unset that, or point it at %[1]d", wanted, major)
 		}
 		return filepath.Abs(bin)
 	}
@@ -93,7 +96,13 @@ func (e *MissingError) DebianPackage() string {
 	return "postgresql-" + strconv.Itoa(e.major)
 }
 
-var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+func majorOf(ctx context.Context, initdb string) (major int, _ error) {
+	output, err := exec.CommandContext(ctx, initdb, "--version").Output()
+	if err == nil {
+		_, err = fmt.Sscanf(string(output), "initdb (PostgreSQL) %d", &major)
+	}
+	return major, err
+}
 
 func findInstalled(ctx context.Context, cache string, wanted int) string {
 	var candidates []string
@@ -113,13 +122,8 @@ func findInstalled(ctx context.Context, cache string, wanted int) string {
 	best := ""
 	bestMajor := oldestPostgres - 1
 	for _, initdb := range candidates {
-		output, err := exec.CommandContext(ctx, initdb, "--version").Output()
-		match := majorVersion.FindSubmatch(output)
-		if err != nil || match == nil {
-			continue
-		}
-		major, _ := strconv.Atoi(string(match[1]))
-		if major > bestMajor && major <= newestPostgres && (wanted == 0 || major == wanted) {
+		major, err := majorOf(ctx, initdb)
+		if err == nil && major > bestMajor && major <= newestPostgres && (wanted == 0 || major == wanted) {
 			best = filepath.Dir(initdb)
 			bestMajor = major
 		}

@@ -52,6 +52,8 @@ type Part struct {
 type Pending struct {
 	cluster cluster
 	secrets []pendingSecret
+	// foreign names those that somebody else has written.
+	foreign []string
 }
 
 type pendingSecret struct {
@@ -79,6 +81,7 @@ func (p Plan) Prepare(ctx context.Context, adminURL string) (Pending, error) {
 			return pending, err
 		}
 		if exists(secret) && secret.Labels[ownerLabel] != owner {
+			pending.foreign = append(pending.foreign, part.Secret)
 			continue
 		}
 		filled, err := part.fill(secret, written, adminURL)
@@ -133,6 +136,9 @@ func passwordIn(address string) string {
 
 // Apply needs the logins to exist. It stores a password before it sets it, so that a run that is cut short can be repeated.
 func (p Pending) Apply(ctx context.Context, admin *pgxpool.Pool, output io.Writer) error {
+	for _, name := range p.foreign {
+		fmt.Fprintf(output, "left alone: the Secret %s is yours, so its URL and its login's password are yours to keep right\n", name)
+	}
 	for _, secret := range p.secrets {
 		refused, err := secret.isRefused(ctx, admin)
 		if err != nil {

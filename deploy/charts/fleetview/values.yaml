@@ -9,6 +9,7 @@ image:
   registry: ""
   # The chart's appVersion when empty.
   tag: ""
+  # For a private registry, as in [{name: registry-login}].
   pullSecrets: []
 
 logLevel: info

@@ -48,7 +48,16 @@ type landscape struct {
 }
 
 func pushImages(t *testing.T) string {
-	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	images := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "sesame" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="registry"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		images.ServeHTTP(w, r)
+	}))
+	t.Setenv("HELM_REGISTRY_CONFIG", filepath.Join(t.TempDir(), "config.json"))
 	t.Cleanup(server.Close)
 	address := server.Listener.Addr().String() + "/fleetview"
 	helm, err := realstack.HelmCommand(t.Context())
@@ -58,7 +67,12 @@ func pushImages(t *testing.T) string {
 		"images", "REGISTRY=" + address, "HELM=" + strings.Join(helm, " "),
 		"IMAGE_PLATFORMS=linux-" + platform.Architecture, "DEPLOYABLES=collector platform-admin-api garden-access",
 	}
-	output, err := runMake(t, args...)
+	output, err := runMake(t, append(args, "DEPLOYABLES=garden-access")...)
+	require.Error(t, err)
+	require.Contains(t, output, "sign in first")
+	_, err = realstack.Helm(t.Context(), "registry", "login", "--plain-http", "--username=operator", "--password=sesame", server.Listener.Addr().String())
+	require.NoError(t, err)
+	output, err = runMake(t, args...)
 	require.NoError(t, err, output)
 	output, err = runMake(t, append(args, "DEPLOYABLES=garden-access")...)
 	require.NoError(t, err, "the same build again: %s", output)
@@ -244,13 +258,14 @@ func (l landscape) checkTheJob(job corev1.PodSpec, before []string, ca []byte) {
 	before = l.credentials()
 	own := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "fleetview-collector"}, Data: l.secret("fleetview-collector")}
 	require.NoError(t, l.api.Client.Delete(t.Context(), own.DeepCopy()))
+	expect(false, "the login fleetview_collector is in use")
 	l.writeSecret("second", "any")
 	expect(false, "also serves the database fleetview")
 
 	l.writeSecret("fleetview", "any")
 	own.Data["note"] = []byte("written by hand")
 	require.NoError(t, l.api.Client.Create(t.Context(), own))
-	expect(true, "write the Secret fleetview-staff-api")
+	expect(true, "left alone: the Secret fleetview-collector")
 	assert.Equal(t, own.Data, l.secret("fleetview-collector"))
 	assert.Equal(t, before, l.credentials())
 }

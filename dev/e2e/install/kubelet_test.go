@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
@@ -79,7 +80,7 @@ func (k kubelet) run(pod corev1.PodSpec, args ...string) (output string, succeed
 func (k kubelet) unpack(reference, root string) v1.Config {
 	tag, err := name.NewTag(reference)
 	require.NoError(k.t, err)
-	image, err := remote.Image(tag, remote.WithPlatform(platform))
+	image, err := remote.Image(tag, remote.WithPlatform(platform), remote.WithAuth(&authn.Basic{Username: "operator", Password: "sesame"}))
 	require.NoError(k.t, err)
 	content := mutate.Extract(image)
 	defer content.Close()

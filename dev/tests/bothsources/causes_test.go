@@ -202,7 +202,7 @@ func TestAShootCountsFromTheStartOfItsWakingUntilItSleepsAgain(t *testing.T) {
 
 func TestAWishIsNotAState(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
-		hoursAgo := func(hours time.Duration) metav1.Time { return metav1.NewTime(time.Now().Add(-hours * time.Hour)) }
+		hoursAgo := func(hours int) metav1.Time { return metav1.NewTime(time.Now().Add(-time.Duration(hours) * time.Hour)) }
 		s.PutSeed("dead", "eu-west", gardener.Condition{Type: "GardenletReady", Status: "Unknown", LastTransitionTime: hoursAgo(3)})
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernating, shoot.Failure = true, "a drain hangs" })
 		s.change("b", func(shoot *landscape.Shoot) { shoot.Waking, shoot.Failure = true, "one pool does not come up" })

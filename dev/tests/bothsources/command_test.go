@@ -63,6 +63,7 @@ func TestATokenReadsUntilItIsRevokedOrExpires(t *testing.T) {
 
 		require.NoError(t, s.db.Exec(t.Context(), "UPDATE fleetview.tokens SET expires = expires - interval '2 hours'"))
 		assert.Equal(t, 401, status(bearer))
+		assert.Regexp(t, `refused a machine's token.*the token pages expired`, replica.Output())
 		assert.Regexp(t, `billing .*Z\npages .*\(expired\)\n$`, s.token("list").Stdout)
 		assert.Zero(t, s.token("revoke", "billing").ExitCode)
 		assert.Contains(t, fleetview("usage").Stderr, "401 Unauthorized: The token is unknown, or has been revoked")

@@ -111,13 +111,25 @@ func runningUp(kube *kubeFlags) (up.Instance, error) {
 	if err != nil {
 		return up.Instance{}, err
 	}
-	config, _, err := target.Load(access)
+	config, contextNamespace, err := target.Load(access)
 	if err != nil {
 		return up.Instance{}, fmt.Errorf("choose among the running `fleetview up`: %w", err)
 	}
-	running = slices.DeleteFunc(running, func(instance up.Instance) bool { return instance.Server != config.Host })
-	if len(running) != 1 {
-		return up.Instance{}, fmt.Errorf("%d of `fleetview up` are running for the garden at %s, and it takes exactly one", len(running), config.Host)
+	// `fleetview up` tries these in the same order.
+	wanted := [][]string{nil, {contextNamespace}}
+	if len(access.Namespaces) > 0 {
+		wanted = [][]string{slices.Compact(slices.Sorted(slices.Values(access.Namespaces)))}
 	}
-	return running[0], nil
+	for _, namespaces := range wanted {
+		for _, instance := range running {
+			if instance.Server == config.Host && slices.Equal(instance.Namespaces, namespaces) {
+				return instance, nil
+			}
+		}
+	}
+	var others []string
+	for _, instance := range running {
+		others = append(others, instance.Garden)
+	}
+	return up.Instance{}, fmt.Errorf("no `fleetview up` is running for this context and GARDEN_NAMESPACES, only for %s", strings.Join(others, ", and for "))
 }

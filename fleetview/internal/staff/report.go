@@ -47,6 +47,9 @@ func (r Report) Print(ctx context.Context, c Client, parameters url.Values, form
 		}
 	}
 	file, caveats, err := c.download(ctx, method, r.Name, parameters)
+	if err != nil && method == http.MethodHead {
+		_, caveats, err = c.download(ctx, http.MethodGet, r.Name, parameters) // whose refusal has a reason
+	}
 	if err != nil {
 		return err
 	}

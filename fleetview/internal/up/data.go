@@ -8,10 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/caarlos0/env/v11"
 
 	"github.com/fleetview-dev/fleetview/fleetview/internal/target"
 	"github.com/fleetview-dev/fleetview/internal/database"
@@ -83,6 +86,9 @@ func (d *data) start(ctx context.Context) error {
 	}
 	fmt.Println("Starting a private PostgreSQL.")
 	d.server, err = localpg.Start(ctx, bin, d.dir)
+	if errors.Is(err, fs.ErrPermission) && os.Geteuid() == 0 {
+		return fmt.Errorf("%w\nFor root, PostgreSQL runs as the user nobody: set FLEETVIEW_DATA to a folder that this user can reach", err)
+	}
 	if err != nil {
 		return fmt.Errorf("%w\nTo start afresh, remove %s", err, d.dir)
 	}
@@ -109,4 +115,14 @@ func (d *data) close() {
 		d.server.Pause()
 	}
 	_ = d.lock.Close() // nothing was written
+}
+
+// ignoreOtherDatabases drops variables such as PGSERVICE, which the driver would apply to our own server too.
+func ignoreOtherDatabases() (err error) {
+	for name := range env.ToMap(os.Environ()) {
+		if strings.HasPrefix(name, "PG") {
+			err = cmp.Or(err, os.Unsetenv(name))
+		}
+	}
+	return err
 }

@@ -16,7 +16,9 @@ const runningFile = "running.json"
 type Instance struct {
 	// Garden describes its target, which is on this Server.
 	Garden, Server string
-	URL, Token     string
+	// Namespaces is as in target.Target.
+	Namespaces []string
+	URL, Token string
 }
 
 func (d *data) announce(instance Instance) error {

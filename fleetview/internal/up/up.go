@@ -28,6 +28,9 @@ import (
 
 // Run only reads the garden, and returns when ctx ends or a part fails. Port 0 is any free one.
 func Run(ctx context.Context, access gardenconn.Access, port uint16) error {
+	if err := ignoreOtherDatabases(); err != nil {
+		return err
+	}
 	garden, err := target.Find(ctx, access, nil)
 	if err != nil {
 		return err
@@ -85,7 +88,8 @@ func (p parts) run(ctx context.Context, listener net.Listener) error {
 	defer pool.Close()
 	handler, signIn := withSignIn(handler, staffToken)
 	address := "http://" + listener.Addr().String()
-	if err := p.data.announce(Instance{Garden: p.garden.String(), Server: p.garden.Server, URL: address, Token: staffToken}); err != nil {
+	instance := Instance{Garden: p.garden.String(), Server: p.garden.Server, Namespaces: p.garden.Namespaces, URL: address, Token: staffToken}
+	if err := p.data.announce(instance); err != nil {
 		return err
 	}
 	fmt.Printf("\nOpen this link, which signs you in:\n\n  %s%s\n\nThe data and the log are in %s. Ctrl-C stops everything.\n\n", address, signIn, p.data.dir)

@@ -52,7 +52,7 @@ func serveFrom(t *testing.T, db *pgtest.DB, fleet *sample.Fleet, timeout time.Du
 	require.NoError(t, fleet.Insert(t.Context(), db.Admin))
 	s := &service{t: t, db: db, log: &syncBuffer{}}
 	s.server = httptest.NewUnstartedServer(server.New(server.Config{
-		Pool: db.Pool(t, database.LoginStaffAPI), Logger: slog.New(slog.NewTextHandler(s.log, nil)), Timeout: timeout,
+		Pool: db.Pool(t, database.LoginStaffAPI), Logger: slog.New(slog.NewTextHandler(s.log, &slog.HandlerOptions{Level: slog.LevelWarn})), Timeout: timeout,
 		SignIn: signin.Settings{JWTSecret: secret}, LoginURL: loginURL, AllowedOrigins: []string{origin},
 	}))
 	s.server.EnableHTTP2 = true

@@ -103,14 +103,16 @@ func (g *Gate) admitMachine(ctx context.Context, bearer string) (Caller, error) 
 	found, err := g.machines.Find(ctx, bearer)
 	switch {
 	case errors.Is(err, machinetoken.ErrUnknown):
-		return Caller{}, err
 	case err != nil:
 		g.logger.ErrorContext(ctx, "a machine's token cannot be checked", "error", err)
 		return Caller{}, ErrIssuerDown
 	case found.Expired:
-		return Caller{}, fmt.Errorf("the token %s expired at %s", found.Name, found.Expires.UTC().Format(time.RFC3339))
+		err = fmt.Errorf("the token %s expired at %s", found.Name, found.Expires.UTC().Format(time.RFC3339))
+	default:
+		return Caller{Name: found.Name, By: ByMachineToken}, nil
 	}
-	return Caller{Name: found.Name, By: ByMachineToken}, nil
+	g.logger.WarnContext(ctx, "refused a machine's token", "error", err)
+	return Caller{}, err
 }
 
 // admitBearer reads the algorithm only to choose a verifier. Each of the two insists on its own.

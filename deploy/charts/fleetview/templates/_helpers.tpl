@@ -45,7 +45,7 @@ securityContext:
 {{- define "fleetview.container" -}}
 {{- $root := first . -}}
 name: {{ last . }}
-image: {{ required "image.registry is required: the REGISTRY that you gave to `make images`" $root.Values.image.registry }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
+image: {{ required "image.registry is required: the REGISTRY that you gave to `make images`" $root.Values.image.registry | trimSuffix "/" }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
