@@ -49,6 +49,10 @@ overrides:
       - {column: fleetview.cluster_snapshots.node_facts, go_type: {import: *fleet, type: NodeFacts, pointer: true}}
       - {column: fleetview.seeds.conditions, go_type: {import: *fleet, type: Condition, slice: true}}
       - {column: fleetview.seeds.faults, go_type: {import: *fleet, type: Condition, slice: true}}
+      - {column: fleetview.seeds.room, go_type: {import: *fleet, type: Room, pointer: true}}
+      - {column: fleetview.cluster_tags.tags, go_type: {import: *fleet, type: Tags}}
+      - {column: fleetview.cluster_checks.results, go_type: {import: *fleet, type: CheckResults}}
+      - {column: fleetview.keeper.checks_disabled, go_type: {import: *fleet, type: CheckName, slice: true}}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}

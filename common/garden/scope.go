@@ -39,6 +39,9 @@ func (c *Client) Scope() Scope {
 	return Scope{Projects: c.scope.Projects, Namespaces: slices.Clone(c.scope.Namespaces)}
 }
 
+// SeesAllShoots reports whether neither a label nor a list of namespaces narrows Shoots(c).
+func (c *Client) SeesAllShoots() bool { return c.scope != nil && len(c.scope.Namespaces) == 0 }
+
 // CheckNamespaces refuses a name that no namespace can have.
 func CheckNamespaces(names []string) error {
 	for _, name := range names {

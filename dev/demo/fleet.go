@@ -68,8 +68,11 @@ func (d *demo) populate(ctx context.Context) error {
 			nameMachineTypes(cluster, shoot)
 			shoot.Edit = func(object *gardener.Shoot) { landscape.UseProfile(object, profile, currentImage) }
 			s := scene{demo: d, cluster: cluster, shoot: shoot, shoots: []*landscape.Shoot{shoot}}
-			if tell, special := stories[organization.Name+"/"+cluster.Name]; special {
-				tell(&s)
+			s.describe()
+			for _, told := range []map[string]func(*scene){stories, warnings} {
+				if tell, special := told[organization.Name+"/"+cluster.Name]; special {
+					tell(&s)
+				}
 			}
 			shoots = append(shoots, s.shoots...)
 			if len(s.shoots) > 0 {
@@ -77,8 +80,15 @@ func (d *demo) populate(ctx context.Context) error {
 			}
 		}
 	}
+	if d.source != fleet.Gardener {
+		shoots = append(shoots, strayShoots()...)
+	}
+	if err := d.landscape.Add(shoots...); err != nil {
+		return err
+	}
+	d.describeGarden()
 	if d.source == fleet.Gardener {
-		return d.landscape.Add(shoots...)
+		return nil
 	}
 
 	admin, err := database.Open(ctx, d.database.AdminURL(), database.Options{Application: "fleetview-demo", MaxConns: 1})
@@ -91,10 +101,7 @@ func (d *demo) populate(ctx context.Context) error {
 		ALTER TABLE tenant.cluster_outbox ADD node_pool_id uuid, ALTER cluster_id DROP NOT NULL`); err != nil {
 		return err
 	}
-	if err := fundamentdb.Insert(ctx, admin, d.fleet...); err != nil {
-		return err
-	}
-	return d.landscape.Add(append(shoots, strayShoots()...)...)
+	return fundamentdb.Insert(ctx, admin, d.fleet...)
 }
 
 // nameMachineTypes goes by the size of each pool's nodes.

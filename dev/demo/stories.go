@@ -205,6 +205,7 @@ func (s *scene) loseSeed() {
 	s.shoot.Seed = "eu-north-3"
 	s.changesLater(func() {
 		s.demo.landscape.PutSeed("eu-north-3", "eu-north", failing("GardenletReady", "Unknown", "SeedStatusUnknown", "Gardenlet stopped posting status updates.", 0))
+		s.demo.describeSeeds()
 	})
 	s.later(func(shoot *landscape.Shoot) {
 		shoot.Fault = landscape.Unavailable

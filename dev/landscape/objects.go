@@ -52,6 +52,7 @@ func shootObject(s *Shoot) *gardener.Shoot {
 		Spec: gardener.ShootSpec{
 			Region: s.Region, SeedName: new(s.Seed), Kubernetes: gardener.Kubernetes{Version: s.Version},
 			CloudProfile: &gardener.CloudProfileReference{Kind: "CloudProfile", Name: timelessProfile}, CredentialsBindingName: new("cloud"),
+			Provider: gardener.Provider{Type: "aws"},
 		},
 		Status: gardener.ShootStatus{
 			ObservedGeneration: 1 + s.generation, TechnicalID: s.TechnicalID(), IsHibernated: s.Hibernated || s.Waking, SeedName: new(s.Seed),

@@ -41,3 +41,10 @@ func (g *Garden) getNamespace(w http.ResponseWriter, r *http.Request) {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"project.gardener.cloud/name": project.Name}},
 	})
 }
+
+// EditProject changes the one that has a namespace.
+func (l *Landscape) EditProject(namespace string, edit func(*gardener.Project)) {
+	project := l.Garden.findProject(func(p *gardener.Project) bool { return *p.Spec.Namespace == namespace }).DeepCopy()
+	edit(project)
+	l.Garden.projects.put(project)
+}

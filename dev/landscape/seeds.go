@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -15,6 +17,16 @@ func (l *Landscape) PutSeed(name, region string, conditions ...gardener.Conditio
 
 // SetIngressDomain creates or replaces a healthy Seed with another domain.
 func (l *Landscape) SetIngressDomain(seed, domain string) { l.putSeed(seed, "eu-west", domain, nil) }
+
+// EditSeeds changes each one that exists.
+func (l *Landscape) EditSeeds(edit func(*gardener.Seed)) {
+	all, _, _ := l.Garden.seeds.page(wanted{labels: labels.Everything()}, "", 0)
+	for _, object := range all {
+		seed := object.(*gardener.Seed).DeepCopy()
+		edit(seed)
+		l.Garden.seeds.put(seed)
+	}
+}
 
 // RemoveSeed deletes it from the garden.
 func (l *Landscape) RemoveSeed(name string) { l.Garden.seeds.delete("/" + name) }

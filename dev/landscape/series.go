@@ -32,8 +32,15 @@ func (s *Shoot) scrape(t target) {
 	for name, severity := range s.Alerts {
 		t.gauge("ALERTS", 1, "alertname", name, "alertstate", "firing", "severity", severity, "visibility", "all")
 	}
+	s.Etcd.scrape(t)
 	if s.Workerless {
 		return
+	}
+	if s.WaitingPods >= 0 {
+		t.scrape("cluster-autoscaler", Up, func(t target) {
+			t.gauge("cluster_autoscaler_unschedulable_pods_count", float64(s.WaitingPods), "type", "unschedulable")
+			t.gauge("cluster_autoscaler_unschedulable_pods_count", 9, "type", "scheduler_unprocessed")
+		})
 	}
 
 	s.scrapeJob(t.with("type", "shoot"), cmp.Or(s.KubeState, Up), "kube-state-metrics", func(t target) {

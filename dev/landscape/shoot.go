@@ -62,6 +62,9 @@ type Shoot struct {
 	// APIServerDown fails the API server's probes. Each kube-state-metrics goes on serving its cache.
 	APIServerDown bool
 
+	Etcd Etcd
+	// WaitingPods is what the autoscaler reports. It has no series if this is negative.
+	WaitingPods int
 	// Gap is a time of which its Prometheus has no sample.
 	Gap Span
 

@@ -17,6 +17,9 @@ type NodeFacts struct {
 	Alerts []Alert `json:"alerts,omitempty"`
 	// AlertsIncomplete means that more may be firing: there are too many, or a central store has none and so may not keep them.
 	AlertsIncomplete bool `json:"alerts_incomplete,omitempty"`
+
+	// Signals is nil in a snapshot of an earlier release.
+	Signals *Signals `json:"signals,omitzero"`
 }
 
 // Tally is a number of nodes that have something in common.

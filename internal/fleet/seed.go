@@ -13,6 +13,8 @@ type Seed struct {
 	Conditions []Condition
 	// Faults is set by Remember. It has each condition that has turned bad and not good since, as of its start.
 	Faults []Condition `json:"-"`
+	// Room is nil if the Seed could not be read, or was last seen by an earlier release.
+	Room *Room
 }
 
 const (

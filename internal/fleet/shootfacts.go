@@ -19,8 +19,16 @@ type ShootFacts struct {
 
 	KubernetesVersion string `json:"kubernetes_version"`
 	Region            string `json:"region"`
-	// Purpose is evaluation, testing, development, production or infrastructure.
-	Purpose string `json:"purpose,omitzero"`
+	// These are as in Tags, but the labels are the Shoot's alone.
+	LabelSet
+	Provider string `json:"provider,omitzero"`
+	Purpose  string `json:"purpose,omitzero"`
+	// HighAvailability is the failure that its control plane survives: node, zone or none.
+	HighAvailability string `json:"high_availability,omitzero"`
+	// Project is nil if we do not follow it.
+	Project *ProjectFacts `json:"project,omitzero"`
+	// NextSeed is set while its control plane moves there.
+	NextSeed string `json:"next_seed,omitzero"`
 	// Seed is empty until it is scheduled.
 	Seed    string       `json:"seed,omitzero"`
 	Workers []WorkerPool `json:"workers,omitempty"`
@@ -50,6 +58,8 @@ type ShootFacts struct {
 	UnhealthySince *time.Time `json:"unhealthy_since,omitzero"`
 	// Report is nil if the Shoot is Undecodable, or was last seen at schema 7.
 	Report *Report `json:"report,omitzero"`
+	// Outlook is nil if the Shoot is Undecodable, or was last seen by an earlier release.
+	Outlook *Outlook `json:"outlook,omitzero"`
 	// Undecodable names the fields that could not be decoded, or is empty. If it is set, only the names and the label are sure.
 	Undecodable string `json:"undecodable,omitzero"`
 

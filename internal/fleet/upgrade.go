@@ -51,6 +51,8 @@ type ClusterUpgrade struct {
 	ForcedUpgrade
 	ClusterID, OrganizationID     uuid.UUID
 	ClusterName, OrganizationName string
+	// Contact is as in Tags.
+	Contact string
 	// Pool is the name under which staff know the worker.
 	Pool string
 	// Later has the steps that follow it.

@@ -28,6 +28,10 @@ type ClusterState struct {
 	ShootSeen *time.Time
 	// Shoot is nil if the garden has none for the cluster, or several.
 	Shoot *fleet.Shoot
+	// Tags are the last known, and empty if it has never had a Shoot.
+	Tags fleet.Tags
+	// Checks is empty for a cluster that is not live.
+	Checks fleet.CheckResults
 	// SeedTrouble is that of a live cluster's seed, whether or not it is the cluster's cause.
 	SeedTrouble fleet.Trouble
 	// NextExpiry is when the first of its versions is due to be forced, if one is.
@@ -100,3 +104,8 @@ func (c ClusterState) FailureKind() fleet.FailureKind {
 
 // FailureAdvice says what to do about FailureKind.
 func (c ClusterState) FailureAdvice() string { return c.FailureKind().Advice(c.Central) }
+
+// ChecksThatAre returns the results with an outcome.
+func (c ClusterState) ChecksThatAre(outcome fleet.Outcome) fleet.CheckResults {
+	return slices.DeleteFunc(slices.Clone(c.Checks), func(r fleet.CheckResult) bool { return r.Outcome != outcome })
+}

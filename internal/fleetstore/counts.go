@@ -97,3 +97,15 @@ func (r *Reader) CountUpgrades(ctx context.Context, days int32, organization *uu
 	}
 	return new(UpgradeCount(row)), nil
 }
+
+// TroubledOrganization counts its clusters that need attention, and those with a forced upgrade that is near.
+type TroubledOrganization = db.OrganizationListTroubledRow
+
+// TroubledOrganizations returns those that have any.
+func (r *Reader) TroubledOrganizations(ctx context.Context) ([]TroubledOrganization, error) {
+	rows, err := r.queries.OrganizationListTroubled(ctx, r.InDays(fleet.NearUpgradeDays))
+	if err != nil {
+		return nil, fmt.Errorf("count each organization's troubles: %w", err)
+	}
+	return rows, nil
+}

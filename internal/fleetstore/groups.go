@@ -23,6 +23,10 @@ type Grouping struct {
 	Seeds bool
 	// Organizations keeps those apart.
 	Organizations bool
+	// Key is a text expression, whose values are kept apart. It shares the Params.
+	Key string
+	// Use adds up the clusters' loads too.
+	Use bool
 }
 
 // sums is a row of the statement.
@@ -34,6 +38,7 @@ type sums struct {
 	trouble []string
 
 	namespaces, nodes, pods, podsAllocatable, cpu, memory partial
+	usedCPU, usedMemory                                   partial
 	nodesReady                                            int64
 }
 
@@ -65,6 +70,9 @@ func (s *sums) keys(by Grouping) []column {
 	if by.Organizations {
 		keys = append(keys, column{"c.organization_id", &s.OrganizationID})
 	}
+	if by.Key != "" {
+		keys = append(keys, column{text(by.Key), &s.Key})
+	}
 	return keys
 }
 
@@ -74,14 +82,19 @@ func (s *sums) aggregates(by Grouping) []column {
 		all = append(all, column{"min(c.failing_since)", &s.FailingSince}, column{"coalesce(min(c.failure), '')", &s.Failure},
 			column{"min(c.cause_since)", &s.CauseSince}, column{"coalesce(min(c.cause_detail), '')", &s.Detail})
 	}
-	for _, c := range []struct {
-		name string
+	type summed struct {
+		sql  string
 		into *partial
-	}{
-		{"namespaces", &s.namespaces}, {"nodes", &s.nodes}, {"pods", &s.pods},
-		{"pods_allocatable", &s.podsAllocatable}, {"cpu_allocatable_m", &s.cpu}, {"memory_allocatable_mi", &s.memory},
-	} {
-		all = append(all, column{"coalesce(sum(c." + c.name + "), 0)::bigint", &c.into.total}, column{"count(c." + c.name + ")", &c.into.clusters})
+	}
+	partials := []summed{
+		{"c.namespaces", &s.namespaces}, {"c.nodes", &s.nodes}, {"c.pods", &s.pods},
+		{"c.pods_allocatable", &s.podsAllocatable}, {"c.cpu_allocatable_m", &s.cpu}, {"c.memory_allocatable_mi", &s.memory},
+	}
+	if by.Use {
+		partials = append(partials, summed{"l.used_millicores", &s.usedCPU}, summed{"l.used_mebibytes", &s.usedMemory})
+	}
+	for _, c := range partials {
+		all = append(all, column{"coalesce(sum(" + c.sql + "), 0)::bigint", &c.into.total}, column{"count(" + c.sql + ")", &c.into.clusters})
 	}
 	return all
 }
@@ -102,7 +115,7 @@ func (s *sums) group() *Group {
 	g.Namespaces = sum(s.namespaces)
 	g.Measurements = Measurements{
 		Nodes: sum(s.nodes), NodesReady: sum(partial{s.nodesReady, s.nodes.clusters}), Pods: sum(s.pods), PodsAllocatable: sum(s.podsAllocatable),
-		CPUMillicores: sum(s.cpu), MemoryMebibytes: sum(s.memory),
+		CPUMillicores: sum(s.cpu), MemoryMebibytes: sum(s.memory), UsedMillicores: sum(s.usedCPU), UsedMebibytes: sum(s.usedMemory),
 	}
 	return &g
 }
@@ -120,7 +133,9 @@ func (r *Reader) Groups(ctx context.Context, by Grouping) ([]*Group, error) {
 			positions = append(positions, strconv.Itoa(i+1))
 		}
 	}
-	statement := fmt.Sprintf("SELECT %s FROM fleetview.cluster_states c WHERE c.live AND %s GROUP BY %s",
+	// PostgreSQL drops this join unless it is needed.
+	const from = "fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted"
+	statement := fmt.Sprintf("SELECT %s FROM "+from+" WHERE c.live AND %s GROUP BY %s",
 		strings.Join(selected, ", "), cmp.Or(by.Where, "true"), strings.Join(positions, ", "))
 
 	// The planner expects a group for each cluster and would sort them. Hashing is linear.

@@ -38,8 +38,6 @@ type OrganizationSummary struct {
 	fleet.Organization
 	Summary
 	Growth history.Growth
-	// These add up the counted clusters' Load.
-	UsedMillicores, UsedMebibytes Sum
 }
 
 // Slice is the totals of the clusters that share a property.
@@ -68,7 +66,7 @@ func Summarize(groups []*Group) Summary {
 		Failures: failuresByCause(groups), Problems: problems(groups),
 	}
 	for _, g := range groups {
-		s.Add(g.totals())
+		s.Add(g.Totals())
 	}
 	statuses := fleet.LiveStatuses()
 	slices.SortFunc(s.ByStatus, func(a, b Slice[fleet.Status]) int {
@@ -92,7 +90,7 @@ func SliceBy[K cmp.Ordered](groups []*Group, keyOf func(*Group) (key K, included
 		if i == len(sliced) || sliced[i].Key != key {
 			sliced = slices.Insert(sliced, i, Slice[K]{Key: key})
 		}
-		sliced[i].Add(g.totals())
+		sliced[i].Add(g.Totals())
 	}
 	return sliced
 }

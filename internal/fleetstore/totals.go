@@ -11,8 +11,10 @@ import (
 // Group is a set of live clusters that are alike in all that a summary tells apart.
 type Group struct {
 	// OrganizationID is zero in a summary of the whole fleet.
-	OrganizationID            uuid.UUID
-	Region, Version, Seed     string
+	OrganizationID        uuid.UUID
+	Region, Version, Seed string
+	// Key is the value of Grouping.Key.
+	Key                       string
 	Status                    fleet.Status
 	Counted, Monitored, Stale bool
 	// Lost clusters are not counted, and may have nodes all the same.
@@ -67,6 +69,8 @@ func (s *Sum) add(other Sum) {
 // Measurements is the sums of some clusters' snapshots.
 type Measurements struct {
 	Nodes, NodesReady, Pods, PodsAllocatable, CPUMillicores, MemoryMebibytes Sum
+	// These add up the clusters' Load, and are unknown without Grouping.Use.
+	UsedMillicores, UsedMebibytes Sum
 }
 
 // CapacityMissing counts the clusters that are missing from the least complete sum of what is allocatable.
@@ -135,10 +139,13 @@ func (t *Totals) Add(other Totals) {
 	t.PodsAllocatable.add(other.PodsAllocatable)
 	t.CPUMillicores.add(other.CPUMillicores)
 	t.MemoryMebibytes.add(other.MemoryMebibytes)
+	t.UsedMillicores.add(other.UsedMillicores)
+	t.UsedMebibytes.add(other.UsedMebibytes)
 	t.OldestObserved = fleet.Earliest(t.OldestObserved, other.OldestObserved)
 }
 
-func (g *Group) totals() Totals {
+// Totals returns what the group adds to a sum.
+func (g *Group) Totals() Totals {
 	allIf := func(holds bool) int64 {
 		if holds {
 			return g.Clusters

@@ -62,7 +62,7 @@ func (f *Facts) ListSeeds(ctx context.Context) (map[string]fleet.Seed, error) {
 	ctx, cancel := context.WithTimeout(ctx, viewWait)
 	defer cancel()
 	seeds, err := garden.Seeds(f.client, readSeed).List(ctx)
-	return seedsByName(seeds), err
+	return f.seedsByName(ctx, seeds), err
 }
 
 // ConfirmsProfiles reports whether the garden has just the profiles of a view. A list that fails gets its reading in the view.

@@ -2,7 +2,12 @@ package gardenconn
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/fleetview-dev/fleetview/internal/text"
 
 	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
@@ -19,6 +24,8 @@ type Project struct {
 	Created   time.Time
 	// OrganizationLabel is the value of garden.OrganizationIDLabel, if it has that.
 	OrganizationLabel string
+	// Facts is shared by its Shoots.
+	Facts *fleet.ProjectFacts
 }
 
 func readProject(full *gardener.Project) Project {
@@ -28,7 +35,23 @@ func readProject(full *gardener.Project) Project {
 		UID:               string(full.UID),
 		Created:           full.CreationTimestamp.UTC(),
 		OrganizationLabel: full.Labels[garden.OrganizationIDLabel],
+		Facts: &fleet.ProjectFacts{
+			LabelSet:   fleet.BoundLabels(full.Labels),
+			Contact:    text.Line(contactOf(fleet.OrZero(full.Spec.Owner)), maxMessage),
+			CostObject: text.Line(strings.TrimSpace(full.Annotations[costObjectAnnotation]), maxMessage),
+			Deletion:   fleet.OrZero(full.Status.StaleAutoDeleteTimestamp).UTC(),
+		},
 	}
+}
+
+// costObjectAnnotation is where the Gardener dashboard keeps a Project's cost centre.
+const costObjectAnnotation = "billing.gardener.cloud/costObject"
+
+func contactOf(owner rbacv1.Subject) string {
+	if owner.Kind == rbacv1.ServiceAccountKind {
+		return "system:serviceaccount:" + owner.Namespace + ":" + owner.Name
+	}
+	return owner.Name
 }
 
 // ListProjects asks the garden for those that a client follows.

@@ -24,6 +24,8 @@ func readShoot(shoot garden.Shoot, full *gardener.Shoot) fleet.ShootFacts {
 		KubernetesVersion: shoot.KubernetesVersion,
 		Region:            text.Name(full.Spec.Region),
 		Purpose:           text.Name(string(fleet.OrZero(full.Spec.Purpose))),
+		Provider:          text.Name(full.Spec.Provider.Type),
+		LabelSet:          fleet.BoundLabels(full.Labels),
 		Seed:              shoot.Seed,
 		Hibernated:        shoot.Hibernated,
 		Hibernating:       shoot.Hibernating,
@@ -50,6 +52,12 @@ func readShoot(shoot garden.Shoot, full *gardener.Shoot) fleet.ShootFacts {
 		return facts // what is lost may be the very thing that is wrong
 	}
 
+	if wished := fleet.OrZero(full.Spec.SeedName); wished != shoot.Seed {
+		facts.NextSeed = wished
+	}
+	tolerance := fleet.OrZero(fleet.OrZero(full.Spec.ControlPlane).HighAvailability).FailureTolerance
+	facts.HighAvailability = text.Name(cmp.Or(string(tolerance.Type), "none"))
+	facts.Outlook = readOutlook(full)
 	facts.Report = readReport(full)
 	switch full.Labels[constants.ShootStatus] {
 	case "healthy":

@@ -87,7 +87,16 @@ func (f *Facts) Shoots(ctx context.Context) ([]fleet.ShootFacts, error) {
 			ours = append(ours, shoot.Details)
 		}
 	}
+	f.AddProjects(ours)
 	return ours, nil
+}
+
+// AddProjects gives each Shoot the last known facts of its Project.
+func (f *Facts) AddProjects(shoots []fleet.ShootFacts) {
+	owners := ByNamespace(f.projects.watch.All())
+	for i := range shoots {
+		shoots[i].Project = owners[shoots[i].Namespace].Facts
+	}
 }
 
 // View is the garden at one moment. What could not be read is nil.
@@ -124,7 +133,7 @@ func (f *Facts) View(ctx context.Context) View {
 	seeds := ReadingOf(f.seeds.Current(ctx))
 	view.Readings[fleet.ResourceSeeds] = seeds
 	if seeds.Error == "" {
-		view.Seeds = seedsByName(f.seeds.All())
+		view.Seeds = f.seedsByName(ctx, f.seeds.All())
 	} else if seeds.Denied {
 		view.Seeds = map[string]fleet.Seed{}
 	}

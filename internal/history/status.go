@@ -19,6 +19,8 @@ type Status struct {
 	FinalBefore time.Time
 	// Latecomers means that the final part of a report's range lacks clusters that came into scope after it was final.
 	Latecomers bool
+	// Unsearched means that a search has chosen the clusters, and could not check them all.
+	Unsearched bool
 	// Installed is set if the source forgets deleted clusters, so that only we know those deleted since.
 	Installed *time.Time
 	// Unwatched has the later times in which a cluster could come and go unseen.
@@ -51,6 +53,9 @@ func (s Status) WhyClustersMayBeMissing(within Span) string {
 	if installed := s.KnownSince(within); installed != nil {
 		return fmt.Sprintf("Clusters that were deleted before Fleetview was installed, on %s UTC, are missing: the garden keeps no record of them.",
 			installed.UTC().Format(layout))
+	}
+	if s.Unsearched {
+		return "The search could not check all clusters, so some may be missing."
 	}
 	if s.Latecomers {
 		return "This time was final before some clusters came into scope, so they are missing. `collector history --again` adds them."

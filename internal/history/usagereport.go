@@ -24,6 +24,8 @@ type BilledLife struct {
 type ClusterUsage struct {
 	// Of is the last part of its life within the range.
 	Of BilledLife
+	// CostObject is set by SetCostObjects.
+	CostObject string
 	Usage
 }
 
@@ -32,6 +34,8 @@ type OrganizationUsage struct {
 	ID       uuid.UUID
 	Name     string
 	Clusters int64
+	// CostObject is set if all its clusters have the same.
+	CostObject string
 	Usage
 }
 
@@ -41,6 +45,8 @@ type UsageReport struct {
 	Totals        Usage
 	Organizations []OrganizationUsage
 	Clusters      []ClusterUsage
+	// Groups is empty unless they were asked for.
+	Groups []GroupUsage
 	// CanChange is false for whole months once they are final. For another range it is false once no hour of it is left to read.
 	CanChange bool
 	// KnownSince is set if the source has no record of the clusters that were deleted before it, and the range begins earlier.
@@ -84,7 +90,7 @@ func clusterRows(lives []BilledLife, within Span, stored map[uuid.UUID]Usage, no
 			places[life.ClusterID] = place
 			usage := stored[life.ClusterID]
 			usage.Unknown = -usage.Life()
-			rows = append(rows, ClusterUsage{life, usage})
+			rows = append(rows, ClusterUsage{Of: life, Usage: usage})
 		}
 		row := &rows[place]
 		row.Unknown += life.Past(now).Within(within).Minutes()

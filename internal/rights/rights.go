@@ -30,7 +30,7 @@ func (r Right) String() string {
 
 const (
 	observationTables = "cluster_snapshots node_pool_snapshots namespace_snapshots gardener_shoots drift_findings worker_heartbeats"
-	catalogTables     = "organizations clusters node_pools projects namespaces"
+	catalogTables     = "organizations clusters node_pools projects namespaces cluster_tags cluster_checks"
 	// replacedTables are those from which the collector deletes too.
 	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings"
 	// historyTables are those of which it updates and deletes rows.
@@ -68,7 +68,7 @@ func Of(role string, source fleet.Source) []Right {
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
 	case database.LoginStaffAPI:
-		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens"))
+		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens"), columns("SELECT", "fleetview.keeper", "checks_disabled"))
 	case database.LoginPublicAPI:
 		return slices.Concat(everyone, functions("fleetview", "public_overview()"))
 	default:

@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/text"
 )
 
 const poolLabel = "label_worker_gardener_cloud_pool"
@@ -34,23 +37,41 @@ type Inventory struct {
 	NodeFacts *fleet.NodeFacts
 }
 
-// ReadInventory makes one request, or none for a workerless shoot, where nothing
-// can run. Classify its errors with promresolver.KindOf. With KindNoData, the
-// result still holds Jobs.
-func ReadInventory(ctx context.Context, target promresolver.Target) (Inventory, error) {
+// ReadInventory makes one request. Classify its errors with promresolver.KindOf. With KindNoData, the result still holds Jobs.
+func ReadInventory(ctx context.Context, target promresolver.Target) (inventory Inventory, err error) {
 	if target.Shoot.Workerless {
-		inventory := emptyInventory()
-		// Its Prometheus is not asked, so it may have alerts about the control plane.
-		inventory.Pods = noPods()
-		inventory.NodeFacts = &fleet.NodeFacts{UnderPressure: new(int32), Cordoned: new(int32), AlertsIncomplete: true}
-		return inventory, nil
+		inventory = readWorkerless(ctx, target)
+	} else {
+		inventory, err = instant(ctx, target, inventoryQuery, (*answer).inventory)
 	}
-	inventory, err := instant(ctx, target, inventoryQuery, (*answer).inventory)
 	if err == nil && target.Central && len(inventory.NodeFacts.Alerts) == 0 {
 		inventory.NodeFacts.AlertsIncomplete = true
 	}
 	return inventory, err
 }
+
+// readWorkerless cannot fail, because nothing can run there whatever Prometheus says.
+func readWorkerless(ctx context.Context, target promresolver.Target) Inventory {
+	if deadline, limited := ctx.Deadline(); limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2) // the rest is for storing the result
+		defer cancel()
+	}
+	found, err := instant(ctx, target, workerlessQuery, func(a *answer) (Inventory, error) {
+		facts := a.nodeFacts(0)
+		return Inventory{NodeFacts: facts}, a.err
+	})
+	inventory := emptyInventory()
+	inventory.Pods = noPods()
+	inventory.NodeFacts = found.NodeFacts
+	if err != nil {
+		unread := &fleet.Signals{Unread: text.Line(err.Error(), 300)}
+		inventory.NodeFacts = &fleet.NodeFacts{UnderPressure: new(int32), Cordoned: new(int32), AlertsIncomplete: true, Signals: unread}
+	}
+	return inventory
+}
+
+var workerlessQuery = newInstantQuery(scope.controlPlaneParts, instantLimits(0, 0, 0))
 
 // A namespace has its pods from two jobs, and a pool its nodes and its ready ones.
 var inventoryQuery = newInstantQuery(scope.inventoryParts, instantLimits(2, 0, 2))
@@ -66,7 +87,7 @@ func (s scope) inventoryParts() []part {
 	allocatable := s.ofNodes(fmt.Sprintf("max by(node,resource)(%s)",
 		recent(s.selector("kube_node_status_allocatable", JobKubeState, `resource=~"cpu|memory|pods"`))))
 
-	return append(append(s.commonParts(), s.nodeFactParts()...),
+	return append(slices.Concat(s.commonParts(), s.nodeFactParts(), s.controlPlaneParts()),
 		part{"nodes_ready", "count" + s.ofNodes(ready)},
 		part{"no_conditions", fmt.Sprintf("group%s unless group(%s)", s.nodes(), recent(s.readyNodes()))},
 		part{"pool_nodes", fmt.Sprintf("count by(%s)%s", poolLabel, onePerNode)},
@@ -97,6 +118,7 @@ func (a *answer) inventory() (Inventory, error) {
 	a.readPools(&inventory)
 	a.readAllocatable(&inventory)
 	inventory.NodeFacts = a.nodeFacts(nodes)
+	inventory.NodeFacts.Signals.PoolNodes = poolNodes(inventory)
 	inventory.Pods, inventory.Jobs = a.pods()
 	if a.err != nil {
 		return Inventory{}, a.err
@@ -124,6 +146,19 @@ func (a *answer) readPools(inventory *Inventory) {
 		}
 		inventory.Pools[pool] = fleet.NodeCount{Total: total, Ready: ready[pool]}
 	}
+}
+
+// poolNodes is nil if the nodes' pools are unknown. A shoot chooses these names, so there is a limit.
+func poolNodes(inventory Inventory) map[string]int32 {
+	unlabelled := inventory.Pools[""].Total
+	if inventory.Pools == nil || len(inventory.Pools) > supportedPools || (unlabelled > 0 && unlabelled == inventory.Nodes.Total) {
+		return nil
+	}
+	nodes := make(map[string]int32, len(inventory.Pools))
+	for pool, count := range inventory.Pools {
+		nodes[text.Name(pool)] = count.Total
+	}
+	return nodes
 }
 
 func (a *answer) readAllocatable(inventory *Inventory) {

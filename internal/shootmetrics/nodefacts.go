@@ -21,11 +21,12 @@ const pairSeparator = "|"
 
 const machineTypeLabel = "label_node_kubernetes_io_instance_type"
 
+// labelAs copies a label. Each of these parts gives its values under kind and resource, so that the decoder needs no room for more.
+func labelAs(label, from, series string) string {
+	return fmt.Sprintf(`label_replace(%s,%q,"$1",%q,"(.*)")`, series, label, from)
+}
+
 func (s scope) nodeFactParts() []part {
-	// Every part gives its values under the labels kind and resource, so that the decoder needs no room for more.
-	as := func(label, from, series string) string {
-		return fmt.Sprintf(`label_replace(%s,%q,"$1",%q,"(.*)")`, series, label, from)
-	}
 	pair := func(label, first, second, series string) string {
 		return fmt.Sprintf(`label_join(%s,%q,%q,%q,%q)`, series, label, pairSeparator, first, second)
 	}
@@ -35,17 +36,21 @@ func (s scope) nodeFactParts() []part {
 	tally := func(series string) string {
 		return fmt.Sprintf("topk(%d,count by(kind,resource)(%s))", maxTallies, series)
 	}
-	// An alert has the job of what it is about, or none.
-	firing := `ALERTS{` + strings.TrimSuffix(`alertstate="firing",`+string(s), ",") + "}"
-
 	return []part{
 		{"software", tally(pair("resource", "kernel_version", "os_image", pair("kind", "kubelet_version", "container_runtime_version", info)))},
-		{"machine_types", tally(as("kind", machineTypeLabel, typed))},
-		{"pressures", tally(as("kind", "condition", pressure+"==1"))},
+		{"machine_types", tally(labelAs("kind", machineTypeLabel, typed))},
+		{"pressures", tally(labelAs("kind", "condition", pressure+"==1"))},
 		{"under_pressure", "sum(max by(node)(" + pressure + "))"},
 		{"cordoned", "sum(min by(node)" + fresh(s.selector("kube_node_spec_unschedulable", JobKubeState)) + ")"},
-		{"alerts", fmt.Sprintf("topk(%d,group by(kind,resource)(%s))", maxAlerts+1, as("resource", "severity", as("kind", "alertname", fresh(firing))))},
 	}
+}
+
+// controlPlaneParts are those that a workerless shoot has too.
+func (s scope) controlPlaneParts() []part {
+	// An alert has the job of what it is about, or none.
+	firing := fresh(`ALERTS{` + strings.TrimSuffix(`alertstate="firing",`+string(s), ",") + "}")
+	named := labelAs("resource", "severity", labelAs("kind", "alertname", firing))
+	return append(s.signalParts(), part{"alerts", fmt.Sprintf("topk(%d,group by(kind,resource)(%s))", maxAlerts+1, named)})
 }
 
 func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
@@ -56,6 +61,7 @@ func (a *answer) nodeFacts(nodes int32) *fleet.NodeFacts {
 		Systems:      a.tallies("software", secondOf("resource")),
 		MachineTypes: a.tallies("machine_types", kindOf),
 		Pressures:    a.tallies("pressures", kindOf),
+		Signals:      a.signals(),
 	}
 	for i, kubelet := range facts.Kubelets {
 		facts.Kubelets[i].Value = strings.TrimPrefix(kubelet.Value, "v")

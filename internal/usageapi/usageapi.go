@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"connectrpc.com/connect"
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -54,12 +53,12 @@ func Times(start, end *timestamppb.Timestamp) (from, to *time.Time, err error) {
 	return from, to, err
 }
 
-// Clusters returns the requested page of a report's clusters, and the next page's token. organization may be nil.
-func Clusters(report history.UsageReport, organization *uuid.UUID, request Request) ([]*usagev1.Usage, *string, error) {
+// Clusters returns the requested page of a report's clusters, and the next page's token. filters is all else that chose them.
+func Clusters[Filters any](report history.UsageReport, filters Filters, request Request) ([]*usagev1.Usage, *string, error) {
 	query := struct {
-		Range        history.Span
-		Organization *uuid.UUID
-	}{report.Range, organization}
+		Range   history.Span
+		Filters Filters
+	}{report.Range, filters}
 	pager, err := paging.NewKeyset[history.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
 	if err != nil {
 		return nil, nil, connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("page_token: %w", err))
@@ -72,6 +71,7 @@ func Clusters(report history.UsageReport, organization *uuid.UUID, request Reque
 		rows[i].OrganizationName = &c.Of.OrganizationName
 		rows[i].ClusterId = new(c.Of.ClusterID.String())
 		rows[i].ClusterName = &c.Of.ClusterName
+		rows[i].CostObject = fleet.OrNil(c.CostObject)
 	}
 	return rows, fleet.OrNil(at.Next), err
 }

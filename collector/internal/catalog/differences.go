@@ -120,7 +120,7 @@ func differences[Row fleet.Organization | fleet.Cluster](rows []Row, kept store.
 	return changed, slices.Collect(maps.Keys(kept))
 }
 
-func digest[Row fleet.Organization | fleet.Cluster | fleet.Shoot | []fleet.ForcedUpgrade](row Row) int64 {
+func digest[Row fleet.Organization | fleet.Cluster | fleet.Shoot | []fleet.ForcedUpgrade | fleet.CheckResults](row Row) int64 {
 	hash := fnv.New64a()
 	if err := json.NewEncoder(hash).Encode(row); err != nil {
 		return rand.Int64() // JSON has no year past 9999, and such a row must never look unchanged

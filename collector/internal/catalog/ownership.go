@@ -57,6 +57,7 @@ func (s *Syncer) authorityOver(keeper store.Keeper, now time.Time) (authority, e
 func (t *syncTx) putKeeper(ctx context.Context) error {
 	keeper := t.keeper
 	keeper.LossSeen = nil
+	keeper.ChecksDisabled = t.disabledChecks()
 	if t.keeps {
 		keeper.Command = t.Command
 		keeper.Seen = t.now

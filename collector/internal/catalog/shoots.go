@@ -57,6 +57,9 @@ func shootDigest(shoot fleet.Shoot) int64 {
 }
 
 func (t *syncTx) putListed(ctx context.Context, listing Listing) error {
+	if t.Garden != nil {
+		t.Garden.AddProjects(listing.Shoots)
+	}
 	// The watch may have brought something newer while the list ran.
 	outdated := func(shoot fleet.Shoot) bool { return t.stored[shoot.UID].LastSeen.After(listing.At) }
 	if err := t.putShoots(ctx, slices.DeleteFunc(t.withClaims(listing.Shoots), outdated), listing.At); err != nil {
@@ -107,7 +110,7 @@ func (t *syncTx) putShoots(ctx context.Context, shoots []fleet.Shoot, seen time.
 	return nil
 }
 
-// putChanged writes each with its events.
+// putChanged writes each with its events and its tags.
 func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen time.Time) error {
 	var known []string
 	for _, shoot := range shoots {
@@ -121,15 +124,24 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 	}
 	var events []fleet.Event
 	rows := make([]fleet.Shoot, len(shoots))
+	tags := map[uuid.UUID]fleet.Tags{}
 	for i, shoot := range shoots {
 		old, found := before[shoot.UID]
 		shoot.Remember(old, seen)
 		rows[i] = *shoot
+		// A Project that leaves our scope may do so just before its Shoots. Their last bill still needs it.
+		leaving := shoot.Project == nil && old.Project != nil
+		if shoot.ClusterID != nil && !shoot.Contested && shoot.Undecodable == "" && !leaving {
+			tags[*shoot.ClusterID] = shoot.Tags()
+		}
 		if found {
 			events = append(events, fleet.ShootEvents(old, *shoot)...)
 		}
 	}
 	if err := t.tx.PutShoots(ctx, rows, seen, shootDigest); err != nil {
+		return err
+	}
+	if err := t.tx.PutTags(ctx, tags); err != nil {
 		return err
 	}
 	return t.tx.AddEvents(ctx, events...)

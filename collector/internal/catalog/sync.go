@@ -48,7 +48,8 @@ type Syncer struct {
 	// Scope describes our part of the garden. It is empty where there is no garden.
 	Scope string
 	// Retention is how long events are kept. With zero, none is deleted, and none is copied from the source.
-	Retention time.Duration
+	Retention      time.Duration
+	ChecksDisabled []fleet.CheckName
 	// Interval is how often Worker syncs. It is written into the heartbeat, which keeps the one that it has if this is zero.
 	Interval time.Duration
 
@@ -179,6 +180,9 @@ func (s *Syncer) claimAndCopy(ctx context.Context, tx *store.Store, r syncOption
 		if err := t.putUpgrades(ctx, view, clusters); err != nil {
 			return nil, err
 		}
+	}
+	if err := t.putChecks(ctx, clusters); err != nil {
+		return nil, err
 	}
 	summary.Changed, err = t.writeDifferences(ctx, organizations, clusters)
 	if err != nil {

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/settings"
@@ -16,6 +19,7 @@ type CatalogSettings struct {
 	gardenconn.Settings
 	CatalogInterval settings.Duration `env:"CATALOG_INTERVAL" envDefault:"10s" help:"how often the catalog is synced with its source, such as 10s"`
 	EventRetention  eventRetention    `env:"EVENT_RETENTION" envDefault:"2160h" help:"how long run and sync keep events, such as 2160h for 90 days; at least 24h"`
+	ChecksDisabled  checkNames        `env:"CHECKS_DISABLED" help:"the checks to turn off, with commas between them, such as no_hibernation_schedule"`
 }
 
 // Settings are those of the commands that read shoots.
@@ -72,5 +76,17 @@ func (w *workerCount) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q is not a whole number in range", text)
 	}
 	*w = workerCount(count)
+	return nil
+}
+
+type checkNames []fleet.CheckName
+
+func (c *checkNames) UnmarshalText(text []byte) error {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(string(text), ",", " ")) {
+		if !slices.Contains(fleet.CheckNames(), fleet.CheckName(name)) {
+			return fmt.Errorf("%q is none of %v", name, fleet.CheckNames())
+		}
+		*c = append(*c, fleet.CheckName(name))
+	}
 	return nil
 }

@@ -39,11 +39,12 @@ func (s source) withSyncer(ctx context.Context, pool *pgxpool.Pool, config Catal
 	defer s.garden.Follow(ctx)()
 
 	syncer := &catalog.Syncer{
-		Store:     store.New(pool),
-		Garden:    s.garden.Facts,
-		Labelled:  s.settings.Source == fleet.Fundament,
-		Interval:  config.CatalogInterval.Duration,
-		Retention: config.EventRetention.Duration,
+		Store:          store.New(pool),
+		Garden:         s.garden.Facts,
+		Labelled:       s.settings.Source == fleet.Fundament,
+		Interval:       config.CatalogInterval.Duration,
+		ChecksDisabled: config.ChecksDisabled,
+		Retention:      config.EventRetention.Duration,
 	}
 	if syncer.Garden != nil {
 		syncer.Scope = s.settings.Scope()

@@ -4,7 +4,7 @@ import "github.com/prometheus/client_golang/prometheus"
 
 var descriptions []*prometheus.Desc
 
-// No label names a cluster or an organization, so the number of series does not grow with the fleet.
+// No label names a cluster, and an organization has a series only while its value is not 0.
 var (
 	organizations     = describe("fleet_organizations", "Live organizations.")
 	projects          = describe("fleet_projects", "Live projects.")
@@ -38,6 +38,14 @@ var (
 	minorUpgrades         = describe("fleet_forced_minor_upgrade_clusters", "Live clusters that Gardener will force to another minor version of Kubernetes within 14 days.")
 	obstructedUpgrades    = describe("fleet_obstructed_upgrade_clusters", "Live clusters with a forced upgrade within 14 days that has an obstacle.")
 	unpredictableUpgrades = describe("fleet_unpredictable_upgrade_clusters", "Live clusters whose forced upgrades cannot be predicted, and so are in neither of the other two gauges.")
+
+	failingChecks         = describe("fleet_failing_check_clusters", "Live clusters that fail a check.", "check", "owner")
+	unknownChecks         = describe("fleet_unknown_check_clusters", "Live clusters for which a check is unknown.", "check", "owner")
+	causes                = describe("fleet_cause_clusters", "Live clusters that need attention, the muted ones too, by cause and by who has to fix it.", "cause", "owner")
+	freeShoots            = describe("fleet_seed_free_shoots", "Shoots that a seed still has room for. Absent for a seed without a limit.", "seed")
+	seedUncounted         = describe("fleet_seed_free_shoots_at_most", "1 if Shoots that we cannot see may take some of fleetview_fleet_seed_free_shoots, else 0.", "seed")
+	organizationAttention = describe("fleet_organization_attention_clusters", "An organization's clusters that need attention. Absent if 0.", "organization")
+	organizationUpgrades  = describe("fleet_organization_forced_upgrade_clusters", "An organization's clusters with a forced upgrade within 14 days. Absent if 0.", "organization")
 
 	heartbeatAge      = describe("heartbeat_age_seconds", "Time since a worker last reported. Absent if it never has.", "worker")
 	heartbeatInterval = describe("heartbeat_interval_seconds", "The interval that a worker last reported.", "worker")

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -51,10 +52,7 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 		return
 	}
 	for series, value := range read.samples() {
-		var labels []string
-		if series.labeled {
-			labels = []string{series.label}
-		}
+		labels := slices.DeleteFunc(series.labels[:], func(label string) bool { return label == "" })
 		out <- prometheus.MustNewConstMetric(series.description, prometheus.GaugeValue, value, labels...)
 	}
 }
@@ -67,17 +65,23 @@ type reading struct {
 	findings      map[fleet.DriftKind]int64
 	unjudged      *int64
 	upgrades      *fleetstore.UpgradeCount
+	checks        []fleetstore.CheckCount
+	seeds         map[string]fleet.Seed
+	troubled      []fleetstore.TroubledOrganization
 }
 
 func (g gauges) read(ctx context.Context) (reading, error) {
 	return fleetstore.Read(ctx, g.pool, func(reader *fleetstore.Reader) (reading, error) {
 		r := reading{Freshness: reader.Freshness}
-		errs := [5]error{}
+		errs := [8]error{}
 		r.groups, errs[0] = reader.Groups(ctx, fleetstore.Grouping{Breakdowns: true, Seeds: true})
 		r.organizations, errs[1] = reader.CountOrganizations(ctx)
 		r.findings, errs[2] = reader.CountOpenFindings(ctx)
 		r.unjudged, errs[3] = reader.CountUnjudged(ctx)
 		r.upgrades, errs[4] = reader.CountUpgrades(ctx, fleet.NearUpgradeDays, nil)
+		r.checks, errs[5] = reader.CountChecks(ctx, "", nil)
+		r.seeds, errs[6] = reader.Synced.Seeds(ctx)
+		r.troubled, errs[7] = reader.TroubledOrganizations(ctx)
 		// After one fails, the others only say that the transaction has.
 		return r, cmp.Or(errs[:]...)
 	})

@@ -14,8 +14,8 @@ const unknown = "unknown"
 
 type series struct {
 	description *prometheus.Desc
-	labeled     bool
-	label       string
+	// labels is empty where the gauge has fewer.
+	labels [2]string
 }
 
 // samples holds each series that is known. Adding 0 makes one known, so that
@@ -23,7 +23,11 @@ type series struct {
 type samples map[series]float64
 
 func (s samples) add(description *prometheus.Desc, label string, value int64) {
-	s[series{description, true, label}] += float64(value)
+	s[labelled(description, cmp.Or(label, unknown), "")] += float64(value)
+}
+
+func labelled(description *prometheus.Desc, first, second string) series {
+	return series{description, [2]string{first, second}}
 }
 
 func (r reading) samples() samples {
@@ -55,6 +59,8 @@ func (r reading) samples() samples {
 	}
 	s.addBreakdowns(summary, r.groups)
 	s.addFindings(r)
+	s.addByOwner(r, summary.Problems)
+	s.addRoom(r.seeds)
 	for _, heartbeat := range []fleet.Heartbeat{r.Catalog, r.Inventory, r.Reconcile} {
 		if heartbeat.Expected() {
 			s.addHeartbeat(heartbeat, r.Freshness)
@@ -71,7 +77,7 @@ func (s samples) addBreakdowns(summary fleetstore.Summary, groups []*fleetstore.
 		s.add(clusters, string(slice.Key), slice.Clusters)
 	}
 	for _, slice := range summary.ByVersion {
-		s.add(versionClusters, cmp.Or(slice.Key, unknown), slice.Clusters)
+		s.add(versionClusters, slice.Key, slice.Clusters)
 	}
 	for _, kind := range fleet.FailureKinds() {
 		s.add(failing, string(kind), 0)
@@ -81,8 +87,42 @@ func (s samples) addBreakdowns(summary fleetstore.Summary, groups []*fleetstore.
 	}
 	// A cluster that is not monitored cannot fail, and would only dilute its seed's share of failures.
 	for _, seed := range fleetstore.SliceBy(groups, func(g *fleetstore.Group) (string, bool) { return g.Seed, g.Counted && g.Monitored }) {
-		s.add(seedCounted, cmp.Or(seed.Key, unknown), seed.Counted)
-		s.add(seedFailing, cmp.Or(seed.Key, unknown), seed.Failing)
+		s.add(seedCounted, seed.Key, seed.Counted)
+		s.add(seedFailing, seed.Key, seed.Failing)
+	}
+}
+
+// addByOwner has what lets an alert reach the right team.
+func (s samples) addByOwner(r reading, problems []fleetstore.Problem) {
+	for _, check := range r.checks {
+		s[labelled(failingChecks, string(check.Name), string(check.Owner))] = float64(check.Clusters[fleet.Failing])
+		s[labelled(unknownChecks, string(check.Name), string(check.Owner))] = float64(check.Clusters[fleet.Unknown])
+	}
+	for _, cause := range fleet.Causes() {
+		s[labelled(causes, string(cause), string(cause.Owner()))] = 0
+	}
+	for _, problem := range problems {
+		s[labelled(causes, string(problem.Cause), string(problem.Cause.Owner()))] += float64(problem.Clusters)
+	}
+	for _, organization := range r.troubled {
+		if organization.NeedingAttention > 0 {
+			s.add(organizationAttention, organization.Name, organization.NeedingAttention)
+		}
+		if organization.Upgrading > 0 {
+			s.add(organizationUpgrades, organization.Name, organization.Upgrading)
+		}
+	}
+}
+
+func (s samples) addRoom(seeds map[string]fleet.Seed) {
+	for name, seed := range seeds {
+		if free := seed.FreeShoots(); free != nil {
+			s.add(freeShoots, name, *free)
+			s.add(seedUncounted, name, 0)
+		}
+		if seed.FreeAtMost() {
+			s.add(seedUncounted, name, 1)
+		}
 	}
 }
 
@@ -108,7 +148,7 @@ func (s samples) addHeartbeat(heartbeat fleet.Heartbeat, at fleetstore.Freshness
 		s.add(heartbeatFault, worker, 1)
 	}
 	if heartbeat.Beat != nil {
-		s[series{heartbeatAge, true, worker}] = max(0, at.Now.Sub(*heartbeat.Beat).Seconds())
-		s[series{heartbeatInterval, true, worker}] = heartbeat.Interval.Seconds()
+		s[labelled(heartbeatAge, worker, "")] = max(0, at.Now.Sub(*heartbeat.Beat).Seconds())
+		s[labelled(heartbeatInterval, worker, "")] = heartbeat.Interval.Seconds()
 	}
 }

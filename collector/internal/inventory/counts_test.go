@@ -100,7 +100,7 @@ func TestCounts(t *testing.T) {
 			withoutNodes(want)
 			want.Pods, want.Source, want.Namespaces = nil, "", map[string]int{}
 		},
-		"workerless, without a query": func(_ *cluster, s *shoot, want *numbers) {
+		"workerless, whatever its Prometheus says": func(_ *cluster, s *shoot, want *numbers) {
 			s.Workerless, s.Fault = true, landscape.Unavailable
 			withoutNodes(want)
 			want.Pods, want.Source, want.Namespaces = new(0), "kube-state-metrics", map[string]int{"webshop/frontend": 0, "webshop/api": 0}
@@ -139,7 +139,7 @@ func TestCounts(t *testing.T) {
 			got := w.numbers(c)
 			want.Observed = got.Observed
 			assert.Equal(t, want, got)
-			assert.Equal(t, s.Workerless, s.Queries() == 0)
+			assert.NotZero(t, s.Queries())
 			assert.LessOrEqual(t, s.Queries(), int64(1), "one request per shoot")
 		})
 	}

@@ -83,6 +83,12 @@ func (r Round) Run(ctx context.Context) (Report, error) {
 			return Report{}, err
 		}
 	}
+	// The checks are judged by a sync, which has not seen these snapshots yet.
+	if report.NotSynced == "" && report.CatalogError == "" {
+		if _, err := r.Catalog.Sync(ctx); err != nil {
+			report.CatalogError = err.Error()
+		}
+	}
 	report.tally(time.Since(started))
 	return report, nil
 }

@@ -30,6 +30,7 @@ func (s *Store) PutSeeds(ctx context.Context, seeds map[string]fleet.Seed) error
 			Region:     seed.Region,
 			Conditions: jsonText(seed.Conditions),
 			Faults:     jsonText(seed.Faults),
+			Room:       jsonText(seed.Room),
 		}))
 	}
 	return failed("store the seeds", err)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/gardenconn"
 	"github.com/fleetview-dev/fleetview/internal/history"
 )
@@ -18,7 +19,7 @@ const (
 	CommandSync Command = "sync"
 )
 
-// Keeper is the command that owns the catalog's scope and the retention.
+// Keeper is the command that owns the catalog's scope, the retention and the choice of checks.
 type Keeper struct {
 	// Command is empty if none has synced for a week. Seen is when it last did.
 	Command Command
@@ -26,7 +27,8 @@ type Keeper struct {
 	// Scope is empty until a sync has recorded one.
 	Scope string
 	// LossSeen is since when the source suddenly lacks most clusters, or nil.
-	LossSeen *time.Time
+	LossSeen       *time.Time
+	ChecksDisabled []fleet.CheckName
 	// Installed is when history began. PutKeeper ignores it.
 	Installed time.Time
 }
@@ -34,12 +36,13 @@ type Keeper struct {
 // Keeper returns it.
 func (s *Store) Keeper(ctx context.Context) (Keeper, error) {
 	row, err := s.queries.KeeperGet(ctx)
-	return Keeper{Command(row.Command), row.Seen, row.Scope, row.LossSeen, row.Installed}, failed("read who keeps the catalog", err)
+	return Keeper{Command(row.Command), row.Seen, row.Scope, row.LossSeen, row.ChecksDisabled, row.Installed}, failed("read who keeps the catalog", err)
 }
 
 // PutKeeper belongs in a sync's transaction.
 func (s *Store) PutKeeper(ctx context.Context, k Keeper) error {
-	return failed("record who keeps the catalog", s.queries.KeeperUpdate(ctx, db.KeeperUpdateParams{Command: string(k.Command), Seen: k.Seen, Scope: k.Scope, LossSeen: k.LossSeen}))
+	row := db.KeeperUpdateParams{Command: string(k.Command), Seen: k.Seen, Scope: k.Scope, LossSeen: k.LossSeen, ChecksDisabled: k.ChecksDisabled}
+	return failed("record who keeps the catalog", s.queries.KeeperUpdate(ctx, row))
 }
 
 // NoteLoss sets Keeper.LossSeen, unless it is set.

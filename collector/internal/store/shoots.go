@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/collector/internal/store/db"
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
@@ -93,4 +95,14 @@ func (s *Store) CountLostShoots(ctx context.Context, listedUIDs []string, listed
 // MarkShootsMissed remembers which Shoots a list lacked, for whichever process makes the next.
 func (s *Store) MarkShootsMissed(ctx context.Context, listedUIDs []string, listedAt time.Time) error {
 	return failed("mark the missing Shoots", s.queries.ShootMarkMissed(ctx, db.ShootMarkMissedParams{Uids: listedUIDs, ListedAt: listedAt}))
+}
+
+// PutTags records those of some clusters as they are now.
+func (s *Store) PutTags(ctx context.Context, byCluster map[uuid.UUID]fleet.Tags) error {
+	var rows db.TagsPutParams
+	for id, tags := range byCluster {
+		rows.ClusterIds = append(rows.ClusterIds, id)
+		rows.Tags = append(rows.Tags, jsonText(tags))
+	}
+	return failed("store the clusters' tags", s.queries.TagsPut(ctx, rows))
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/process"
 	"github.com/fleetview-dev/fleetview/dev/tokens"
-	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/history"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 	organizationv1 "github.com/fleetview-dev/fleetview/proto/organization/v1"
@@ -109,7 +108,7 @@ func TestAFinalMonthChangesOnlyByAgain(t *testing.T) {
 		assert.Equal(t, []string{"10", "5", "1"}, s.column(ofFleet, "measured_hours"))
 		assert.Equal(t, []string{"false", "false", "false"}, s.column(ofFleet, "can_change"))
 		if s.fundament() {
-			api := process.Serve(t, "organization-api", process.Env{"DATABASE_URL": s.db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock"})
+			api := process.Serve(t, "organization-api", s.tenantEnv())
 			assert.Equal(t, "false, a 0 600/0/0, b 0 300/0/0", s.tenantsMonth(api.URL, month))
 			lacking := s.tenantsReport(api.URL, "acme", month)
 			assert.True(t, lacking.GetTotals().GetAtLeast())

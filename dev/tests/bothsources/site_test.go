@@ -79,6 +79,10 @@ func (s *site) staffEnv() process.Env {
 	}
 }
 
+func (s *site) tenantEnv() process.Env {
+	return process.Env{"DATABASE_URL": s.db.URL(database.LoginTenantAPI), "JWT_SECRET": secret, "PROMETHEUS_URL": "mock"}
+}
+
 // use sends the site's requests to this staff API.
 func (s *site) use(staffAPI *process.Process) {
 	s.url = staffAPI.URL

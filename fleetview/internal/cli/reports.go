@@ -23,17 +23,12 @@ type staffSettings struct {
 
 func reportCommand(kube *kubeFlags, report staff.Report) *cobra.Command {
 	command := &cobra.Command{
-		Use:               report.Name,
-		Short:             report.Summary,
-		Long:              report.Summary + ". Caveats go to standard error.\n\nSettings, as environment variables:\n" + settings.Usage[staffSettings](),
+		Use:   report.Name + " [SEARCH]",
+		Short: report.Summary,
+		Long: report.Summary + ". Caveats go to standard error.\nA search chooses the clusters. One that starts with a minus goes after --.\n\n" +
+			"Settings, as environment variables:\n" + settings.Usage[staffSettings](),
 		Example:           report.Example,
-		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-	}
-	if report.Searches {
-		command.Use += " [SEARCH]"
-		command.Long += "\nA search that starts with a minus goes after --."
-		command.Args = cobra.ArbitraryArgs
 	}
 	parameters := url.Values{}
 	for _, filter := range report.Filters {

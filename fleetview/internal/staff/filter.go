@@ -16,8 +16,6 @@ type Filter struct {
 
 	// convert is nil if the server takes the value as it is typed.
 	convert func(string) (string, error)
-	// fileOnly means that the API's answer has all that it chooses among.
-	fileOnly bool
 }
 
 // Value returns the parameter for what was typed. An unset variable in a script must not widen the list.

@@ -2,6 +2,7 @@ package staff
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -21,12 +22,12 @@ import (
 type Report struct {
 	// Name is that of the command, and of the CSV file.
 	Name, Summary, Example string
-	// Searches means that its arguments are a search.
-	Searches bool
-	Filters  []Filter
+	Filters                []Filter
 
 	// method gives the JSON, with the rows in the field list.
 	method, list string
+	// lead, if set, writes what stands above the table, from the method's answer.
+	lead func(Message, io.Writer) error
 	// columns are the table's, which is made from the CSV file.
 	columns []column
 }
@@ -47,9 +48,6 @@ func (r Report) Print(ctx context.Context, c Client, parameters url.Values, form
 		}
 	}
 	file, caveats, err := c.download(ctx, method, r.Name, parameters)
-	if err != nil && method == http.MethodHead {
-		_, caveats, err = c.download(ctx, http.MethodGet, r.Name, parameters) // whose refusal has a reason
-	}
 	if err != nil {
 		return err
 	}
@@ -59,7 +57,7 @@ func (r Report) Print(ctx context.Context, c Client, parameters url.Values, form
 	case output.CSV:
 		_, err = out.Write(file)
 	default:
-		err = r.writeTable(out, notes, file)
+		err = cmp.Or(r.writeLead(ctx, c, parameters, out), r.writeTable(out, notes, file))
 	}
 	for _, caveat := range caveats {
 		output.Note(notes, "%s", caveat)
@@ -74,11 +72,7 @@ func (r Report) request(parameters url.Values) Message {
 		request[name] = quoted(parameters.Get(name))
 	}
 	for _, filter := range r.Filters {
-		switch {
-		case !parameters.Has(filter.Parameter):
-		case filter.fileOnly:
-			delete(request, filter.Parameter)
-		case filter.IsSwitch:
+		if filter.IsSwitch && parameters.Has(filter.Parameter) {
 			request[filter.Parameter] = json.RawMessage(parameters.Get(filter.Parameter))
 		}
 	}
@@ -111,6 +105,18 @@ func (c Client) resolveOrganization(ctx context.Context, parameters url.Values) 
 		}
 	}
 	return fmt.Errorf("no organization is named %q; a deleted one needs its id", name)
+}
+
+func (r Report) writeLead(ctx context.Context, c Client, parameters url.Values, out io.Writer) error {
+	if r.lead == nil {
+		return nil
+	}
+	answer, err := c.call(ctx, r.method, r.request(parameters))
+	if err != nil {
+		return err
+	}
+	defer fmt.Fprintln(out)
+	return r.lead(answer, out)
 }
 
 func (r Report) writeTable(out, notes io.Writer, file []byte) error {

@@ -1,21 +1,24 @@
 package staff
 
 import (
+	"encoding/json"
+	"io"
 	"strconv"
+
+	"github.com/fleetview-dev/fleetview/fleetview/internal/output"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 // Reports returns all that are commands.
-func Reports() []Report { return []Report{clusters, upgrades, usage, events} }
+func Reports() []Report { return []Report{clusters, checks, upgrades, usage, events} }
 
 var clusters = Report{
-	Name:     "clusters",
-	Summary:  "List the clusters, or those that match a search",
-	Example:  "  fleetview clusters is:needs_attention\n  fleetview clusters 'version:1.33.0..1.33.4 -status:hibernated' -o csv",
-	Searches: true,
-	method:   "ListClusters",
-	list:     "clusters",
+	Name:    "clusters",
+	Summary: "List the clusters, or those that match a search",
+	Example: "  fleetview clusters is:needs_attention\n  fleetview clusters 'version:1.33.0..1.33.4 -status:hibernated' -o csv",
+	method:  "ListClusters",
+	list:    "clusters",
 	columns: []column{
 		{heading: "ORGANIZATION", name: "organization"},
 		{heading: "CLUSTER", name: "name"},
@@ -27,6 +30,45 @@ var clusters = Report{
 		{heading: "READY", name: "nodes_ready"},
 		{heading: "PODS", name: "pods", write: approximately},
 	},
+}
+
+var checks = Report{
+	Name:    "checks",
+	Summary: "Show what will break next, and which clusters fail each check",
+	Example: "  fleetview checks purpose:production\n  fleetview checks --check etcd_backup --outcome unknown -o csv",
+	Filters: []Filter{
+		organization,
+		{Flag: "check", Parameter: "check", Usage: "list only the results of the check with this `name`"},
+		{Flag: "outcome", Parameter: "outcome", Usage: "list the results with this `outcome`: failing, which is the default, unknown, passing or not_applicable"},
+	},
+	method: "ListChecks",
+	list:   "results",
+	lead:   checkCounts,
+	columns: []column{
+		{heading: "CHECK", name: "check"},
+		{heading: "ORGANIZATION", name: "organization"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "CONTACT", name: "contact"},
+		{heading: "EVIDENCE", name: "evidence"},
+	},
+}
+
+func checkCounts(answer Message, out io.Writer) error {
+	var counts []struct {
+		Name, Owner               string
+		Failing, Unknown, Passing json.Number
+	}
+	if answer["checks"] == nil {
+		return nil // all are turned off
+	}
+	if err := json.Unmarshal(answer["checks"], &counts); err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, c := range counts {
+		rows = append(rows, []string{c.Name, c.Owner, c.Failing.String(), c.Unknown.String(), c.Passing.String()})
+	}
+	return output.WriteTable(out, []string{"CHECK", "OWNER", "FAILING", "UNKNOWN", "PASSING"}, rows)
 }
 
 var upgrades = Report{
@@ -58,7 +100,7 @@ var usage = Report{
 	Example: "  fleetview usage --month 2026-11 --by cluster -o csv",
 	Filters: []Filter{
 		organization, month, start, end,
-		{Flag: "by", Parameter: "by", Usage: "what a `row` is: organization, cluster or machine_type; JSON has them all", fileOnly: true},
+		{Flag: "by", Parameter: "by", Usage: "what a `row` is: organization, cluster, machine_type, cost_object or label:KEY"},
 	},
 	method: "GetUsageReport",
 	list:   "clusters",
@@ -66,6 +108,8 @@ var usage = Report{
 		{heading: "MONTH", name: "month"},
 		{heading: "ORGANIZATION", name: "organization"},
 		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "VALUE", name: "value"},
+		{heading: "COST OBJECT", name: "cost_object"},
 		{heading: "MACHINE TYPE", name: "machine_type"},
 		{heading: "NODE-HOURS", name: "node_hours", write: billed},
 		{heading: "CORE-HOURS", name: "core_hours", write: billed},

@@ -133,7 +133,7 @@ func (q *Queries) SeedCountClusters(ctx context.Context, names []string) ([]Seed
 }
 
 const seedList = `-- name: SeedList :many
-SELECT name, provider, region, conditions, faults FROM fleetview.seeds
+SELECT name, provider, region, conditions, faults, room FROM fleetview.seeds
 `
 
 func (q *Queries) SeedList(ctx context.Context) ([]FleetviewSeed, error) {
@@ -151,6 +151,7 @@ func (q *Queries) SeedList(ctx context.Context) ([]FleetviewSeed, error) {
 			&i.Region,
 			&i.Conditions,
 			&i.Faults,
+			&i.Room,
 		); err != nil {
 			return nil, err
 		}

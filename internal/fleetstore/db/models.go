@@ -65,4 +65,5 @@ type FleetviewSeed struct {
 	Region     string
 	Conditions []fleet.Condition
 	Faults     []fleet.Condition
+	Room       *fleet.Room
 }

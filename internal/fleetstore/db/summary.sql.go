@@ -8,7 +8,20 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
+
+const checkListDisabled = `-- name: CheckListDisabled :one
+SELECT checks_disabled FROM fleetview.keeper
+`
+
+func (q *Queries) CheckListDisabled(ctx context.Context) ([]fleet.CheckName, error) {
+	row := q.db.QueryRow(ctx, checkListDisabled)
+	var checks_disabled []fleet.CheckName
+	err := row.Scan(&checks_disabled)
+	return checks_disabled, err
+}
 
 const findingCountOpenByKind = `-- name: FindingCountOpenByKind :many
 SELECT kind, count(*) AS findings FROM fleetview.drift_findings WHERE resolved IS NULL GROUP BY kind
@@ -59,6 +72,41 @@ func (q *Queries) OrganizationCountLive(ctx context.Context) (int64, error) {
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const organizationListTroubled = `-- name: OrganizationListTroubled :many
+SELECT o.name, count(*) FILTER (WHERE c.needs_attention) AS needing_attention, count(u.cluster_id) AS upgrading
+FROM fleetview.clusters c
+JOIN fleetview.organizations o ON o.id = c.organization_id
+LEFT JOIN (SELECT DISTINCT f.cluster_id FROM fleetview.forced_upgrades f WHERE f.due <= $1::timestamptz) AS u ON u.cluster_id = c.id
+WHERE c.live AND (c.needs_attention OR u.cluster_id IS NOT NULL)
+GROUP BY o.name
+`
+
+type OrganizationListTroubledRow struct {
+	Name             string
+	NeedingAttention int64
+	Upgrading        int64
+}
+
+func (q *Queries) OrganizationListTroubled(ctx context.Context, until time.Time) ([]OrganizationListTroubledRow, error) {
+	rows, err := q.db.Query(ctx, organizationListTroubled, until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrganizationListTroubledRow
+	for rows.Next() {
+		var i OrganizationListTroubledRow
+		if err := rows.Scan(&i.Name, &i.NeedingAttention, &i.Upgrading); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const unjudgedCount = `-- name: UnjudgedCount :one

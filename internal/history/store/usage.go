@@ -19,6 +19,21 @@ type Stored map[uuid.UUID]history.Usage
 
 // Report accounts for some lives within a range that history.UsageRange has allowed.
 func (s Store) Report(ctx context.Context, lives []history.BilledLife, within history.Span, status history.Status) (history.UsageReport, error) {
+	stored, err := s.Stored(ctx, lives, within)
+	return history.NewUsageReport(lives, within, stored, status), err
+}
+
+// Add adds other periods of the same or other clusters.
+func (s Stored) Add(other Stored) {
+	for id, usage := range other {
+		sum := s[id]
+		sum.Add(usage)
+		s[id] = sum
+	}
+}
+
+// Stored returns what Report accounts for.
+func (s Store) Stored(ctx context.Context, lives []history.BilledLife, within history.Span) (Stored, error) {
 	stored := make(Stored, len(lives))
 	for _, life := range lives {
 		stored[life.ClusterID] = history.Usage{}
@@ -27,11 +42,11 @@ func (s Store) Report(ctx context.Context, lives []history.BilledLife, within hi
 	for _, piece := range history.Pieces(within) {
 		for clusters := range slices.Chunk(ids, usageBatch) {
 			if err := s.addUsage(ctx, stored, clusters, piece); err != nil {
-				return history.UsageReport{}, err
+				return nil, err
 			}
 		}
 	}
-	return history.NewUsageReport(lives, within, stored, status), nil
+	return stored, nil
 }
 
 // addUsage takes nil for all clusters.

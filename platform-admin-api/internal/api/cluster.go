@@ -20,6 +20,7 @@ func (s Service) GetCluster(
 		return &fleetv1.GetClusterResponse{
 			Cluster: cluster(detail.Cluster, r.Now), Shoot: shoot(detail.Cluster, s.Dashboard), NodePools: each(detail.Pools, nodePool),
 			Projects: each(detail.Projects, project), Findings: each(detail.Findings, finding), ForcedUpgrades: nextUpgrades(detail.Upgrades),
+			Checks: checkResults(detail.Cluster),
 		}, err
 	})
 }

@@ -67,6 +67,8 @@ func cluster(c fleetstore.ClusterState, now time.Time) *fleetv1.Cluster {
 		Counted: &c.Counted, NotMonitored: new(c.NotMonitored()), Stale: c.KnownStale(), CollectionFailing: new(c.FailureKind() != ""),
 		Projects: &c.Projects, Namespaces: c.Namespaces, Snapshot: snapshot(c, now), Load: load(c),
 		Created: timestamp(&c.Created), Deleted: timestamp(c.Deleted),
+		Provider: fleet.OrNil(c.Tags.Provider), Purpose: fleet.OrNil(c.Tags.Purpose), Labels: c.Tags.Labels, LabelsIncomplete: &c.Tags.LabelsIncomplete,
+		Contact: fleet.OrNil(c.Tags.Contact), CostObject: fleet.OrNil(c.Tags.CostObject), HighAvailability: fleet.OrNil(fleet.OrZero(c.Shoot).HighAvailability),
 	}
 	if c.NodePools > 0 {
 		message.AutoscaleMin = narrow(&c.AutoscaleMin)

@@ -26,12 +26,19 @@ func (s Service) ListEvents(ctx context.Context, request *connect.Request[fleetv
 		if err := cmp.Or(errs[:]...); err != nil {
 			return nil, err
 		}
+		if err := r.NarrowEvents(ctx, &query, request.Msg.GetQuery()); err != nil {
+			return nil, err
+		}
 		events, at, err := r.Events(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err
 		}
 		why, err := r.WhyNoEvents(ctx, len(events), query)
-		return &fleetv1.ListEventsResponse{Events: each(events, event), NextPageToken: fleet.OrNil(at.Next), EmptyReason: fleet.OrNil(why.Reason)}, err
+		response := &fleetv1.ListEventsResponse{
+			Events: each(events, event), NextPageToken: fleet.OrNil(at.Next), EmptyReason: fleet.OrNil(cmp.Or(why.Reason, query.Search.Empty.Sentences())),
+		}
+		response.ClustersUnsearched, response.SearchNotes = searchCaveats(query.Search.Caveats)
+		return response, err
 	})
 }
 

@@ -3,6 +3,9 @@ package api
 import (
 	"context"
 
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -23,17 +26,27 @@ func (s Service) GetUsageReport(
 		if err != nil {
 			return nil, err
 		}
-		organization := optionalID(request.Msg.GetOrganizationId())
-		report, err := r.Usage(ctx, organization, within)
+		query := store.UsageQuery{Organization: optionalID(request.Msg.GetOrganizationId()), Text: request.Msg.GetQuery(), By: columns.UsageBy(request.Msg.GetBy())}
+		bill, err := r.Usage(ctx, query, within)
 		if err != nil {
 			return nil, err
 		}
-		clusters, next, err := usageapi.Clusters(report, organization, request.Msg)
-		return &fleetv1.GetUsageReportResponse{
-			Totals: usageapi.Row(report.Totals), Organizations: each(report.Organizations, organizationUsage), Clusters: clusters, NextPageToken: next,
-			Start: timestamp(&within.Start), End: timestamp(&within.End), CanChange: &report.CanChange, ClustersKnownSince: timestamp(report.KnownSince),
-			MissingClustersReason: fleet.OrNil(report.MissingClusters),
-		}, err
+		clusters, next, err := usageapi.Clusters(bill.UsageReport, query, request.Msg)
+		response := &fleetv1.GetUsageReportResponse{
+			Totals: usageapi.Row(bill.Totals), Organizations: each(bill.Organizations, organizationUsage), Clusters: clusters, NextPageToken: next,
+			Start: timestamp(&within.Start), End: timestamp(&within.End), CanChange: &bill.CanChange, ClustersKnownSince: timestamp(bill.KnownSince),
+			MissingClustersReason: fleet.OrNil(bill.MissingClusters), EmptyReason: fleet.OrNil(bill.Empty.Sentences()),
+		}
+		for _, group := range bill.Groups {
+			row := usageapi.Row(group.Usage)
+			row.Value = fleet.OrNil(group.Value)
+			if query.By == search.ByCostObject {
+				row.CostObject = row.Value
+			}
+			response.Groups = append(response.Groups, row)
+		}
+		response.ClustersUnsearched, response.SearchNotes = searchCaveats(bill.Caveats)
+		return response, err
 	})
 }
 
@@ -41,6 +54,7 @@ func organizationUsage(o history.OrganizationUsage) *usagev1.Usage {
 	row := usageapi.Row(o.Usage)
 	row.OrganizationId = idText(&o.ID)
 	row.OrganizationName = &o.Name
+	row.CostObject = fleet.OrNil(o.CostObject)
 	return row
 }
 

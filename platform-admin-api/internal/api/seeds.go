@@ -21,10 +21,14 @@ func (s Service) ListSeeds(ctx context.Context, _ *connect.Request[fleetv1.ListS
 
 func seed(s fleetstore.SeedSummary) *fleetv1.Seed {
 	sum := summary(s.Summary)
+	room := fleet.OrZero(s.Room)
 	return &fleetv1.Seed{
 		Name: &s.Name, Provider: fleet.OrNil(s.Provider), Region: fleet.OrNil(s.Region), Healthy: s.Healthy(), Conditions: each(s.Conditions, condition),
 		Clusters: sum.Clusters, ClustersNeedingAttention: sum.ClustersNeedingAttention, ClustersCollectionFailing: sum.ClustersCollectionFailing,
 		ClustersStale: sum.ClustersStale, ClustersUnmeasured: sum.ClustersUnmeasured, Nodes: sum.Nodes, NodesReady: sum.NodesReady,
+		AllocatableShoots: narrow(room.Allocatable), FreeShoots: narrow(s.FreeShoots()), FreeShootsAtMost: new(s.FreeAtMost()),
+		TakesNewShoots: s.TakesNewShoots(), ClosedReason: fleet.OrNil(s.WhyClosed()),
+		GardenerVersion: fleet.OrNil(room.GardenerVersion), KubernetesVersion: fleet.OrNil(room.KubernetesVersion),
 		Causes: sum.Causes, CollectionFailures: sum.CollectionFailures,
 		Organizations: each(s.Touched, func(o fleetstore.TouchedOrganization) *fleetv1.TouchedOrganization {
 			return &fleetv1.TouchedOrganization{Id: idText(&o.ID), Name: &o.Name, Clusters: narrow(&o.Clusters)}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"connectrpc.com/connect"
@@ -15,21 +16,28 @@ import (
 func (s Service) ListForcedUpgrades(
 	ctx context.Context, request *connect.Request[fleetv1.ListForcedUpgradesRequest],
 ) (*connect.Response[fleetv1.ListForcedUpgradesResponse], error) {
-	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (*fleetv1.ListForcedUpgradesResponse, error) {
+	return answer(ctx, s, func(ctx context.Context, r *store.Reader) (_ *fleetv1.ListForcedUpgradesResponse, err error) {
 		query := store.UpgradeQuery{
 			Days:         request.Msg.GetWithinDays(),
 			Month:        request.Msg.GetMonth(),
 			Minor:        request.Msg.Minor,
 			Organization: optionalID(request.Msg.GetOrganizationId()),
 		}
+		query.Search, err = r.Narrow(ctx, request.Msg.GetQuery(), query.Organization)
+		if err != nil {
+			return nil, err
+		}
 		upgrades, at, err := r.Upgrades(ctx, query, pageOf(request.Msg))
 		if err != nil {
 			return nil, err
 		}
 		why, err := r.WhyNone(ctx, len(upgrades), query.Organization, nil)
-		return &fleetv1.ListForcedUpgradesResponse{
-			Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(at.Next), GardenGaps: r.Gaps(), EmptyReason: fleet.OrNil(why.Reason),
-		}, err
+		response := &fleetv1.ListForcedUpgradesResponse{
+			Upgrades: each(upgrades, forcedUpgrade), NextPageToken: fleet.OrNil(at.Next), GardenGaps: r.Gaps(),
+			EmptyReason: fleet.OrNil(cmp.Or(why.Reason, query.Search.Empty.Sentences())),
+		}
+		response.ClustersUnsearched, response.SearchNotes = searchCaveats(query.Search.Caveats)
+		return response, err
 	})
 }
 

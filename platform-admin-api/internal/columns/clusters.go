@@ -3,6 +3,7 @@ package columns
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -47,7 +48,7 @@ func byExplicitName() Column[cluster] {
 }
 
 // shootFacts are on the page of a cluster that has a Shoot.
-var shootFacts = Clusters.only("shoot", "shoot_place", "shoot_version", "purpose", "health")
+var shootFacts = Clusters.only("shoot", "shoot_place", "shoot_version", "provider", "purpose", "high_availability", "health", "contact", "cost_object", "labels")
 
 // Clusters is sorted by SQL on the view cluster_states, aliased c.
 var Clusters = List[cluster]{
@@ -295,7 +296,7 @@ var Clusters = List[cluster]{
 	{Name: "gardener_age_seconds", DatedCSV: func(c cluster, fresh fleetstore.Freshness) string { return gardenerAge(c.ShootSeen, fresh) }},
 	{
 		Name:    "purpose",
-		CSV:     func(c cluster) string { return text(fleet.OrZero(c.Shoot).Purpose) },
+		CSV:     func(c cluster) string { return text(c.Tags.Purpose) },
 		Heading: "Purpose",
 		Cell:    `{{with .Shoot.Purpose}}<a href="{{find "purpose" .}}">{{.}}</a>{{else}}unknown{{end}}`,
 	},
@@ -305,6 +306,40 @@ var Clusters = List[cluster]{
 	{Name: "cause_since", CSV: func(c cluster) string { return instant(c.CauseSince) }},
 	{Name: "nodes_needed_for", CSV: ofLoad(func(l history.Load) string { return string(l.Need) })},
 	{Name: "seed_trouble", CSV: func(c cluster) string { return text(c.SeedTrouble.Detail) }},
+	{
+		Name:    "provider",
+		CSV:     func(c cluster) string { return text(c.Tags.Provider) },
+		Heading: "Provider",
+		Cell:    `{{with .Tags.Provider}}<a href="{{find "provider" .}}">{{.}}</a>{{else}}unknown{{end}}`,
+	},
+	{
+		Name:    "high_availability",
+		CSV:     func(c cluster) string { return text(fleet.OrZero(c.Shoot).HighAvailability) },
+		Heading: "High availability",
+		Cell:    `{{or .Shoot.HighAvailability "unknown"}}`,
+	},
+	{
+		Name:    "contact",
+		CSV:     func(c cluster) string { return text(c.Tags.Contact) },
+		Heading: "Contact",
+		Cell:    `<bdi dir="auto">{{or .Tags.Contact "unknown"}}</bdi>`,
+	},
+	{
+		Name:    "cost_object",
+		CSV:     func(c cluster) string { return text(c.Tags.CostObject) },
+		Heading: "Cost object",
+		Cell:    `<bdi dir="auto">{{or .Tags.CostObject "none"}}</bdi>`,
+	},
+	{
+		Name:    "labels",
+		CSV:     func(c cluster) string { return text(strings.Join(c.Tags.Pairs(), " | ")) },
+		Heading: "Labels",
+		Cell: `<span class="labels">{{range .Tags.Pairs}}<a href="{{find "label" .}}">{{.}}</a> {{else}}none{{end}}</span>
+			{{- if .Tags.LabelsIncomplete}}<small>There may be more.</small>{{end}}`,
+	},
+	{Name: "labels_incomplete", CSV: func(c cluster) string { return strconv.FormatBool(c.Tags.LabelsIncomplete) }},
+	{Name: "failing_checks", CSV: checksThatAre(fleet.Failing)},
+	{Name: "unknown_checks", CSV: checksThatAre(fleet.Unknown)},
 	{
 		Name:    "shoot",
 		Heading: "Shoot",
@@ -349,6 +384,12 @@ func measured(value func(cluster) string) func(cluster) string {
 			return ""
 		}
 		return value(c)
+	}
+}
+
+func checksThatAre(outcome fleet.Outcome) func(cluster) string {
+	return func(c cluster) string {
+		return joined(c.ChecksThatAre(outcome), func(r fleet.CheckResult) string { return string(r.Name) })
 	}
 }
 

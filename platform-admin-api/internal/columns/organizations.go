@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
@@ -172,4 +173,17 @@ var Organizations = List[organization]{
 	{Name: "nodes_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.Nodes.AtLeast()) }},
 	{Name: "pods_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.Pods.AtLeast()) }},
 	{Name: "capacity_at_least", CSV: func(o organization) string { return strconv.FormatBool(o.CapacityMissing() > 0) }},
+}
+
+// groupTable has an organization's totals. Its rows are no organizations, so its headings sort nothing.
+var groupTable = table[organization]{
+	name: "groups",
+	columns: slices.Concat(
+		List[organization]{{
+			Heading: "{{$.Heading}}",
+			Class:   "name",
+			Cell:    `<a dir="auto" href="{{.All.List}}">{{with .Value}}{{.}}{{else}}<i>No value</i>{{end}}</a>`,
+		}},
+		Organizations.only("clusters", "clusters_needing_attention", "clusters_stale", "clusters_collection_failing", "nodes", "pods", "cpu_allocatable_m", "memory_allocatable_mi"),
+	),
 }

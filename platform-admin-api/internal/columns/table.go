@@ -8,7 +8,8 @@ import (
 // Templates returns the definitions that the pages use to show the columns.
 func Templates() string {
 	return clusterTable.define() + capacityTable.define() + organizationTable.define() + upgradeTable.define() +
-		eventTable.define() + findingTable.define() + seedTable.define() + usageTable.define() + defineFacts("shoot-facts", shootFacts)
+		eventTable.define() + findingTable.define() + seedTable.define() + usageTable.define() + checkTable.define() + groupTable.define() +
+		defineFacts("shoot-facts", shootFacts)
 }
 
 // table is some columns on a page. The first of them heads each row.

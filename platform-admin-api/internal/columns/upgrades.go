@@ -83,4 +83,5 @@ var Upgrades = List[upgrade]{
 	{Name: "gardener_observed", DatedCSV: func(_ upgrade, fresh fleetstore.Freshness) string { return gardenerObserved(nil, fresh) }},
 	{Name: "gardener_age_seconds", DatedCSV: func(_ upgrade, fresh fleetstore.Freshness) string { return gardenerAge(nil, fresh) }},
 	{Name: "step", CSV: func(u upgrade) string { return whole(&u.Step) }},
+	{Name: "contact", CSV: func(u upgrade) string { return text(u.Contact) }},
 }

@@ -4,10 +4,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+
 	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // Billed is a row of usage: an organization, a cluster, or with one entry in Machines a cluster's machine type.
+// A group's row has its value in place of a cluster's name.
 type Billed struct {
 	history.ClusterUsage
 	// Before is the month before.
@@ -26,15 +29,17 @@ var Usage = slices.Concat(
 		{
 			Name:    "name",
 			Sort:    &Sort[Billed]{Default: true},
-			Heading: "{{if $.Organization}}Cluster{{else}}Organization{{end}}",
+			Heading: "{{$.Heading}}",
 			Class:   "name",
-			Cell: `<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{if .Of.Deleted}}<small>deleted</small>{{end}}
+			Cell: `{{if .Href}}<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{else}}<bdi dir="auto">{{.Name}}</bdi>{{end}}
+				{{- if .Of.Deleted}}<small>deleted</small>{{end}}{{with .CostObject}}<small>cost object <bdi dir="auto">{{.}}</bdi></small>{{end}}
 				{{- with .Unmanaged.Nodes}}<small>and {{hours .}} hours of unmanaged nodes</small>{{end}}`,
 		},
 		{Name: "organization_id", CSV: func(b Billed) string { return b.Of.OrganizationID.String() }},
 		{Name: "organization", CSV: func(b Billed) string { return text(b.Of.OrganizationName) }},
 		{Name: "cluster_id", CSV: func(b Billed) string { return b.Of.ClusterID.String() }},
 		{Name: "cluster_name", CSV: func(b Billed) string { return text(b.Of.ClusterName) }},
+		{Name: "cost_object", CSV: func(b Billed) string { return text(b.CostObject) }},
 		{Name: "machine_type", CSV: func(b Billed) string { return joined(b.Machines, func(m history.Machines) string { return m.Type }) }},
 		{Name: "at_least", CSV: func(b Billed) string { return strconv.FormatBool(b.AtLeast()) }},
 		billedTime("measured_hours", "Hours measured", "{{hours .Measured}}", func(b Billed) int64 { return b.Measured }),
@@ -115,6 +120,11 @@ const (
 	ByMachineType  UsageBy = "machine_type"
 )
 
+// IsTag is true for all others, which package search knows.
+func (by UsageBy) IsTag() bool {
+	return !slices.Contains([]UsageBy{"", ByOrganization, ByCluster, ByMachineType}, by)
+}
+
 // UsageFile returns the columns of a report's file. A range has no column month, so that it cannot pass for one.
 func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed] {
 	when := List[Billed]{constant("start", instant(&report.Range.Start)), constant("end", instant(&report.Range.End))}
@@ -122,7 +132,13 @@ func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed
 		when = List[Billed]{constant("month", report.Range.Start.Format(history.MonthLayout))}
 	}
 	names := []string{"organization_id", "organization"}
-	if by != ByOrganization {
+	last := Usage.only("cost_object")
+	switch {
+	case by.IsTag():
+		names = nil
+		last = nil
+		when = append(when, groupValue(by))
+	case by != ByOrganization:
 		names = append(names, "cluster_id", "cluster_name")
 	}
 	amounts := []string{"node_hours", "core_hours", "memory_gib_hours", "at_least"}
@@ -137,7 +153,16 @@ func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed
 		constant("can_change", strconv.FormatBool(report.CanChange)),
 		constant("clusters_known_since", instant(report.KnownSince)),
 		constant("missing_clusters_reason", report.MissingClusters),
-	}, apart)
+	}, apart, last)
+}
+
+func groupValue(by UsageBy) Column[Billed] {
+	value := Usage.named("cluster_name")
+	value.Name = "value"
+	if by == search.ByCostObject {
+		value.Name = search.ByCostObject
+	}
+	return value
 }
 
 func constant(name, value string) Column[Billed] {

@@ -38,11 +38,9 @@ type clusterList struct {
 	Filters []choice
 	// Organization is the name of the one that the list is limited to.
 	Organization string
-	// Mistake is what is wrong with the search. It is shown beside the form, so that it can be mended.
-	Mistake    string
-	Unsearched store.Unsearched
-	Notes      []store.Note
-	Empty      emptyReason
+	Search       searchBox
+	// Groups is set in place of the Table, if the list is grouped.
+	Groups *groupTable
 }
 
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
@@ -71,7 +69,7 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	if err != nil {
 		return nil, 0, err
 	}
-	body := &clusterList{List: list{Here: at}, Filters: clusterFilters}
+	body := &clusterList{List: list{Here: at}, Filters: clusterFilters, Search: searchBox{Here: at}}
 	if query.Organization != nil {
 		body.Organization, err = r.OrganizationName(ctx, *query.Organization)
 		if err != nil {
@@ -82,29 +80,22 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	selection, err := r.Select(ctx, query)
 	mistake, isMistake := errors.AsType[*store.InvalidError](err)
 	if isMistake && pagerequest.FromBrowser(request) {
-		body.Mistake = mistake.Error()
+		body.Search.Mistake = mistake.Error()
 		return body, http.StatusBadRequest, nil
 	}
 	if err != nil {
 		return nil, 0, err
 	}
+	if at.Get("by") != "" {
+		return body, http.StatusOK, body.group(ctx, selection, page)
+	}
 	found, err := selection.List(ctx, page, sum)
 	body.List = newList(at, found.Position, len(found.Clusters), found.Totals.Clusters)
-	body.Unsearched = found.Unsearched
-	body.Notes = found.Notes
-	body.Empty = withLinks(found.Empty, at)
+	body.Search.Caveats = found.Caveats
 	body.Table = clusterTable{Here: at, Rows: clusterRows(found.Clusters, r.Now), Total: totals{Totals: found.Totals}}
 	if found.Loads != nil {
 		body.Table.Loads = &loadSums{*found.Loads}
 	}
 	body.Table.ByVersion = selection.AboutVersions() && query.Order == ""
 	return body, http.StatusOK, err
-}
-
-func withLinks(why store.EmptyReason, at link) emptyReason {
-	widened := at.With("query", why.Without.Text).With("filter", string(why.Without.Filter))
-	if why.Without.Organization == nil {
-		widened = widened.With("organization_id", "")
-	}
-	return emptyReason{EmptyReason: why, Suggested: at.With("query", why.Suggestion), Widened: widened}
 }

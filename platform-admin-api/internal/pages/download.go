@@ -1,11 +1,11 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"mime"
 	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/google/uuid"
 
@@ -18,7 +18,7 @@ import (
 // download is a list as a CSV file. Its ids are fixed first, so no row is skipped
 // or repeated. The rows then follow in batches, and neither a connection
 // to the database nor another report waits for a slow visitor.
-type download[Row any, ID comparable] struct {
+type download[Row, ID any] struct {
 	name    string
 	columns columns.List[Row]
 	ids     func(context.Context, *store.Reader) ([]ID, error)
@@ -41,38 +41,10 @@ func (s site) clustersCSV(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return nil, err
 			}
-			return ids, s.caveats(w).addOfSearch(ctx, selection, len(ids) == 0)
+			said, err := selection.Caveats(ctx, len(ids) == 0)
+			return ids, cmp.Or(err, s.caveats(w).addOfSearch(said))
 		},
 	}.serve(s, w, r)
-}
-
-// addOfSearch also sets the headers in which a program finds each kind.
-func (c caveats) addOfSearch(ctx context.Context, selection store.Selection, empty bool) error {
-	notes, err := selection.Notes(ctx)
-	if err != nil {
-		return err
-	}
-	for _, note := range notes {
-		c.header.Add("Fleetview-Search-Note", mime.QEncoding.Encode("utf-8", note.Sentences()))
-	}
-	unsearched, err := selection.Unsearched(ctx)
-	if err != nil {
-		return err
-	}
-	for name, count := range map[string]int64{
-		"Fleetview-Clusters-Namespaces-Unsearched": unsearched.Namespaces, "Fleetview-Clusters-Unsearched": unsearched.Facts,
-		"Fleetview-Clusters-Version-Unknown": unsearched.Versions,
-	} {
-		if count > 0 {
-			c.header.Set(name, strconv.FormatInt(count, 10))
-		}
-	}
-	if err := c.add("search-notes", clusterList{Notes: notes, Unsearched: unsearched}); err != nil || !empty {
-		return err
-	}
-	why, err := selection.WhyEmpty(ctx)
-	c.addWhyEmpty(why)
-	return err
 }
 
 func (c caveats) addWhyEmpty(why store.EmptyReason) {

@@ -30,20 +30,21 @@ func latestEvents(ctx context.Context, r *store.Reader, query store.EventQuery, 
 	return timeline{Rows: events, OneCluster: query.Cluster != nil, All: all}, err
 }
 
-func eventQueryOf(at link) (store.EventQuery, error) {
+func eventQueryOf(ctx context.Context, r *store.Reader, at link) (store.EventQuery, error) {
 	query := store.EventQuery{Kind: fleet.EventKind(at.Get("kind")), Seed: at.Get("seed")}
-	errs := [5]error{}
+	errs := [6]error{}
 	query.Cluster, errs[0] = idIn(at, "cluster_id")
 	query.Organization, errs[1] = organizationOf(at)
 	query.Start, errs[2] = timeIn(at, "start")
 	query.End, errs[3] = timeIn(at, "end")
 	query.Sorting, errs[4] = sortingOf(at)
+	errs[5] = r.NarrowEvents(ctx, &query, at.Get("query"))
 	return query, cmp.Or(errs[:]...)
 }
 
 func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request)
-	query, err := eventQueryOf(at)
+	query, err := eventQueryOf(ctx, r, at)
 	if err != nil {
 		return view{}, err
 	}
@@ -55,11 +56,12 @@ func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (vi
 	body := struct {
 		List     list
 		Timeline timeline
+		Search   searchBox
 		Kinds    []fleet.EventKind
 		// Subject names the cluster or the organization that the list is limited to.
 		Subject    string
 		Start, End string
-	}{Kinds: fleet.EventKinds(), Start: formTime(query.Start), End: formTime(query.End)}
+	}{Search: searchBox{Here: at, Caveats: query.Search.Caveats}, Kinds: fleet.EventKinds(), Start: formTime(query.Start), End: formTime(query.End)}
 	body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
 	if err != nil {
 		return view{}, err
@@ -74,7 +76,7 @@ func (s site) eventsCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.Event, store.EventID]{
 		name: "events", columns: columns.Events, rows: (*store.Reader).EventsByID,
 		ids: func(ctx context.Context, reader *store.Reader) ([]store.EventID, error) {
-			query, err := eventQueryOf(here(r))
+			query, err := eventQueryOf(ctx, reader, here(r))
 			if err != nil {
 				return nil, err
 			}
@@ -84,7 +86,7 @@ func (s site) eventsCSV(w http.ResponseWriter, r *http.Request) {
 			}
 			why, err := reader.WhyNoEvents(ctx, len(ids), query)
 			s.caveats(w).addWhyEmpty(why)
-			return ids, err
+			return ids, cmp.Or(err, s.caveats(w).addOfSearch(query.Search.Caveats))
 		},
 	}.serve(s, w, r)
 }

@@ -21,7 +21,7 @@ var sections = []struct {
 	{"Clusters", []string{"clusters"}},
 	{"Organizations", []string{"organizations"}},
 	{"Usage", []string{"usage", "capacity"}},
-	{"Operations", []string{"events", "upgrades", "seeds", "drift"}},
+	{"Operations", []string{"events", "upgrades", "checks", "seeds", "drift"}},
 }
 
 func pathOf(page string) string {

@@ -106,6 +106,7 @@ var functions = template.FuncMap{
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
 	"searchHelp":    search.FieldHelp,
+	"outcomes":      fleet.Outcomes,
 	"hours":         hours,
 }
 

@@ -19,27 +19,31 @@ func (s site) routes() []route {
 	trend := pagerequest.Parameters{Names: []string{"days"}}
 	clusters := []string{"query", "filter", "organization_id"}
 	organizations := []string{"query"}
-	upgrades := []string{"within_days", "month", "minor", "organization_id"}
-	usage := []string{"month", "organization_id"}
-	events := []string{"kind", "cluster_id", "organization_id", "seed", "start", "end"}
+	upgrades := []string{"query", "within_days", "month", "minor", "organization_id"}
+	checks := []string{"query", "organization_id", "check", "outcome"}
+	usage := []string{"query", "by", "month", "organization_id"}
+	events := []string{"query", "kind", "cluster_id", "organization_id", "seed", "start", "end"}
 	drift := []string{"kind", "cluster_id", "organization_id", "include_resolved", "unowned"}
 
 	routes := []route{
 		{"/platform", s.page(overviewPage), trend},
-		{"/platform/clusters", s.page(clustersPage), listTakes(clusters, "query")},
+		{"/platform/clusters", s.page(clustersPage), listTakes(append(clusters, "by"), "query", "by")},
 		{"/platform/clusters.csv", s.clustersCSV, fileTakes(clusters)},
 		{"/platform/clusters/{id}", s.page(clusterPage), trend},
 		{"/platform/organizations", s.page(organizationsPage), listTakes(organizations, "query")},
 		{"/platform/organizations.csv", s.organizationsCSV, fileTakes(organizations)},
 		{"/platform/organizations/{id}", s.page(organizationPage), trend},
-		{"/platform/usage", s.page(usagePage), listTakes(usage)},
-		{"/platform/usage.csv", s.usageCSV, fileTakes(usage, "start", "end", "by")},
+		{"/platform/usage", s.page(usagePage), listTakes(usage, "query", "by")},
+		{"/platform/usage.csv", s.usageCSV, fileTakes(usage, "start", "end")},
 		{"/platform/capacity", s.page(capacityPage), listTakes(clusters, "query")},
-		{"/platform/events", s.page(eventsPage), listTakes(events, "kind", "start", "end")},
+		{"/platform/events", s.page(eventsPage), listTakes(events, "query", "kind", "start", "end")},
 		{"/platform/events.csv", s.eventsCSV, fileTakes(events)},
-		{"/platform/upgrades", s.page(upgradesPage), listTakes(upgrades)},
+		{"/platform/upgrades", s.page(upgradesPage), listTakes(upgrades, "query")},
 		{"/platform/upgrades.csv", s.upgradesCSV, fileTakes(upgrades)},
 		{"/platform/seeds", s.page(seedsPage), pagerequest.Parameters{Names: sortingParameters, MayBeEmpty: sortingParameters}},
+		{"/platform/seeds.csv", s.seedsCSV, fileTakes(nil)},
+		{"/platform/checks", s.page(checksPage), listTakes(checks, "query")},
+		{"/platform/checks.csv", s.checksCSV, fileTakes(checks)},
 	}
 	if s.Source != fleet.Gardener {
 		routes = append(routes, route{"/platform/drift", s.page(driftPage), listTakes(drift, "organization_id")})

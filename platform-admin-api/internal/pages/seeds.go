@@ -33,11 +33,7 @@ type seedTable struct {
 
 func seedsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request)
-	reverse, err := flagIn(at, "reverse")
-	if err != nil {
-		return view{}, err
-	}
-	list, err := r.Seeds(ctx)
+	list, err := sortedSeeds(ctx, r, at)
 	if err != nil {
 		return view{}, err
 	}
@@ -56,7 +52,33 @@ func seedsPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 			Unnamed:     len(seed.Touched) - named,
 		})
 	}
+	return view{Template: "seeds", Title: "Seeds", Section: "seeds", Garden: true, Body: body}, nil
+}
+
+func sortedSeeds(ctx context.Context, r *store.Reader, at link) (store.SeedList, error) {
+	reverse, err := flagIn(at, "reverse")
+	if err != nil {
+		return store.SeedList{}, err
+	}
+	list, err := r.Seeds(ctx)
+	if err != nil {
+		return list, err
+	}
 	by := store.Sorting{Order: columns.Order(at.Get("order_by")), Reverse: reverse}
-	err = store.SortInMemory(columns.Seeds, by, body.Rows, func(row seedRow) fleetstore.SeedSummary { return row.SeedSummary })
-	return view{Template: "seeds", Title: "Seeds", Section: "seeds", Garden: true, Body: body}, err
+	return list, store.SortInMemory(columns.Seeds, by, list.Seeds, func(seed fleetstore.SeedSummary) fleetstore.SeedSummary { return seed })
+}
+
+// seedsCSV reads them all at once, since a landscape has few.
+func (s site) seedsCSV(w http.ResponseWriter, r *http.Request) {
+	download[fleetstore.SeedSummary, fleetstore.SeedSummary]{
+		name:    "seeds",
+		columns: columns.Seeds,
+		ids: func(ctx context.Context, reader *store.Reader) ([]fleetstore.SeedSummary, error) {
+			list, err := sortedSeeds(ctx, reader, here(r))
+			return list.Seeds, err
+		},
+		rows: func(_ *store.Reader, _ context.Context, seeds []fleetstore.SeedSummary) ([]fleetstore.SeedSummary, error) {
+			return seeds, nil
+		},
+	}.serve(s, w, r)
 }

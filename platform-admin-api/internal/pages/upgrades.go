@@ -22,7 +22,7 @@ type upgradeTable struct {
 	Here link
 }
 
-func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
+func upgradeQueryOf(ctx context.Context, r *store.Reader, request *http.Request) (link, store.UpgradeQuery, error) {
 	at := here(request)
 	query := store.UpgradeQuery{Month: at.Get("month")}
 	if at.Get("within_days") != "" {
@@ -32,13 +32,14 @@ func upgradeQueryOf(request *http.Request) (link, store.UpgradeQuery, error) {
 		}
 		query.Days = int32(days)
 	}
-	var errs [3]error
+	var errs [4]error
 	if at.Get("minor") != "" {
 		query.Minor = new(bool)
 		*query.Minor, errs[0] = flagIn(at, "minor")
 	}
 	query.Organization, errs[1] = organizationOf(at)
 	query.Sorting, errs[2] = sortingOf(at)
+	query.Search, errs[3] = r.Narrow(ctx, at.Get("query"), query.Organization)
 	return at, query, cmp.Or(errs[:]...)
 }
 
@@ -52,7 +53,7 @@ func comingMonths(now time.Time) (months []choice) {
 }
 
 func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at, query, err := upgradeQueryOf(request)
+	at, query, err := upgradeQueryOf(ctx, r, request)
 	if err != nil {
 		return view{}, err
 	}
@@ -63,6 +64,7 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	body := struct {
 		List                 list
 		Table                upgradeTable
+		Search               searchBox
 		Days                 int32
 		Ranges               []int32
 		Months, Kinds        []choice
@@ -73,6 +75,7 @@ func upgradesPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		Unlisted int
 		Forecast bool
 	}{
+		Search:   searchBox{Here: at, Caveats: query.Search.Caveats},
 		Days:     query.Within(),
 		Ranges:   []int32{fleet.NearUpgradeDays, fleet.SoonUpgradeDays, fleet.DefaultUpgradeDays, 365},
 		Months:   comingMonths(r.Now),
@@ -104,7 +107,7 @@ func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
 	download[fleet.ClusterUpgrade, store.UpgradeID]{
 		name: "upgrades", columns: columns.Upgrades, rows: (*store.Reader).UpgradesByID,
 		ids: func(ctx context.Context, reader *store.Reader) ([]store.UpgradeID, error) {
-			_, query, err := upgradeQueryOf(r)
+			_, query, err := upgradeQueryOf(ctx, reader, r)
 			if err != nil {
 				return nil, err
 			}
@@ -117,7 +120,7 @@ func (s site) upgradesCSV(w http.ResponseWriter, r *http.Request) {
 			}
 			why, err := reader.WhyNone(ctx, len(ids), query.Organization, nil)
 			s.caveats(w).addWhyEmpty(why)
-			return ids, err
+			return ids, cmp.Or(err, s.caveats(w).addOfSearch(query.Search.Caveats))
 		},
 	}.serve(s, w, r)
 }

@@ -1,9 +1,11 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"html/template"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/history"
@@ -23,6 +25,16 @@ type usageRow struct {
 func (u usageRow) billed() columns.Billed { return u.Billed }
 func (u usageRow) This() usageFigures     { return usageFigures{u.Usage} }
 func (u usageRow) Earlier() usageFigures  { return usageFigures{u.Before} }
+
+func (u usageRow) nameAndLink(by columns.UsageBy, at link) (name, href string) {
+	switch {
+	case by == columns.ByOrganization:
+		return u.Of.OrganizationName, at.With("by", "").With("organization_id", u.Of.OrganizationID.String()).String()
+	case by.IsTag():
+		return cmp.Or(u.Of.ClusterName, "None"), ""
+	}
+	return u.Of.ClusterName, allClusters.path + "/" + u.Of.ClusterID.String()
+}
 
 func billed(this, before history.Usage) columns.Billed {
 	return columns.Billed{ClusterUsage: history.ClusterUsage{Usage: this}, Before: before}
@@ -98,19 +110,26 @@ type usageBody struct {
 	// Later is empty for the running month.
 	Earlier, Later string
 	Organization   string
-	Report         history.UsageReport
-	Total          usageRow
-	Rows           []usageRow
-	History        history.Status
+	Report         store.Bill
+	Search         searchBox
+	// By says what the Rows are, and Heading heads their names.
+	By, Heading string
+	Total       usageRow
+	Rows        []usageRow
+	History     history.Status
 	// Settles is when the month's last hour goes out of reach.
 	Settles time.Time
 }
 
 func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
 	at := here(request)
-	organization, err := organizationOf(at)
+	query, err := usageQueryOf(at)
 	if err != nil {
 		return view{}, err
+	}
+	organization := query.Organization
+	if query.By == columns.ByMachineType || (organization != nil && at.Get("by") == "") {
+		query.By = columns.ByCluster
 	}
 	month, err := usageRangeOf(at, r.Now)
 	if err != nil {
@@ -137,26 +156,20 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if err != nil {
 		return view{}, err
 	}
-	var before history.UsageReport
-	before, body.Report, err = r.UsageOfTwoMonths(ctx, organization, earlier, month)
+	var before store.Bill
+	before, body.Report, err = r.UsageOfTwoMonths(ctx, query, earlier, month)
 	if err != nil {
 		return view{}, err
 	}
-	by := columns.ByOrganization
-	if organization != nil {
-		by = columns.ByCluster
-	}
+	by := query.By
 	all := joinMonths(billedRows(body.Report, by), billedRows(before, by))
 	rows, position, err := pageOfUsage(all, at, page)
 	for i, row := range rows {
-		if organization == nil {
-			rows[i].Name = row.Of.OrganizationName
-			rows[i].Href = at.With("organization_id", row.Of.OrganizationID.String()).String()
-		} else {
-			rows[i].Name = row.Of.ClusterName
-			rows[i].Href = allClusters.path + "/" + row.Of.ClusterID.String()
-		}
+		rows[i].Name, rows[i].Href = row.nameAndLink(by, at)
 	}
+	body.By = string(by)
+	body.Heading = capital(strings.Replace(body.By, "cost_object", "cost object", 1))
+	body.Search = searchBox{Here: at, Caveats: body.Report.Caveats}
 	body.List = newList(at, position, len(rows), int64(len(all)))
 	body.Here = at
 	body.Rows = rows

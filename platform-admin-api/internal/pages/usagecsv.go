@@ -15,12 +15,10 @@ import (
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-func usageByOf(at link) (columns.UsageBy, error) {
-	by := cmp.Or(columns.UsageBy(at.Get("by")), columns.ByOrganization)
-	if !slices.Contains([]columns.UsageBy{columns.ByOrganization, columns.ByCluster, columns.ByMachineType}, by) {
-		return by, store.Invalid("by", errors.New("it takes organization, cluster or machine_type"))
-	}
-	return by, nil
+func usageQueryOf(at link) (query store.UsageQuery, err error) {
+	query = store.UsageQuery{Text: at.Get("query"), By: cmp.Or(columns.UsageBy(at.Get("by")), columns.ByOrganization)}
+	query.Organization, err = organizationOf(at)
+	return query, err
 }
 
 // splitByType gives a cluster without nodes one row too, which tells 0 from unknown.
@@ -59,14 +57,11 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 
 // readUsageFile reads the whole report at once, so that its rows add up.
 func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (usageFile, error) {
-	by, err := usageByOf(at)
+	query, err := usageQueryOf(at)
 	if err != nil {
 		return usageFile{}, err
 	}
-	organization, err := organizationOf(at)
-	if err != nil {
-		return usageFile{}, err
-	}
+	by := query.By
 	within, err := usageRangeOf(at, r.Now)
 	if err != nil {
 		return usageFile{}, err
@@ -74,17 +69,17 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (us
 	isMonth := at.Get("start") == ""
 
 	// The page links to the file in its own order, which may be by a column of the month before.
-	var before history.UsageReport
+	var before store.Bill
 	if strings.HasSuffix(at.Get("order_by"), "_before") {
 		if !isMonth {
 			return usageFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
 		}
-		before, err = r.Usage(ctx, organization, monthBefore(within))
+		before, err = r.Usage(ctx, query, monthBefore(within))
 		if err != nil {
 			return usageFile{}, err
 		}
 	}
-	report, err := r.Usage(ctx, organization, within)
+	report, err := r.Usage(ctx, query, within)
 	if err != nil {
 		return usageFile{}, err
 	}
@@ -104,7 +99,7 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (us
 		}
 	}
 
-	written := columns.UsageFile(by, report, isMonth)
+	written := columns.UsageFile(by, report.UsageReport, isMonth)
 	file := usageFile{name: "usage-" + rangeName(within, isMonth), batches: [][]byte{written.EncodeHeading()}}
 	for batch := range slices.Chunk(rows, paging.MaxSize) {
 		file.batches = append(file.batches, written.EncodeRows(batch, r.Freshness))
@@ -112,7 +107,7 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (us
 	return file, c.addOfUsage(ctx, r, report)
 }
 
-func (c caveats) addOfUsage(ctx context.Context, r *store.Reader, report history.UsageReport) error {
+func (c caveats) addOfUsage(ctx context.Context, r *store.Reader, report store.Bill) error {
 	status, err := r.History(ctx)
 	if err != nil {
 		return err
@@ -125,7 +120,7 @@ func (c caveats) addOfUsage(ctx context.Context, r *store.Reader, report history
 		c.addText("Some of the time is unknown, so the figures that are marked are lower bounds.")
 	}
 	c.addText(report.MissingClusters)
-	return err
+	return cmp.Or(err, c.addOfSearch(report.Caveats))
 }
 
 func rangeName(within history.Span, isMonth bool) string {

@@ -4,21 +4,29 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-// billedRows returns the organizations or the clusters, in the order of their names.
-func billedRows(report history.UsageReport, by columns.UsageBy) (rows []usageRow) {
-	clusters := report.Clusters
-	if by == columns.ByOrganization {
-		clusters = nil
+// billedRows returns the organizations, the groups or the clusters, in the order of their names.
+func billedRows(report store.Bill, by columns.UsageBy) (rows []usageRow) {
+	var clusters []history.ClusterUsage
+	switch {
+	case by == columns.ByOrganization:
 		for _, o := range report.Organizations {
 			of := history.BilledLife{Life: history.Life{OrganizationID: o.ID, OrganizationName: o.Name}}
-			clusters = append(clusters, history.ClusterUsage{Of: of, Usage: o.Usage})
+			clusters = append(clusters, history.ClusterUsage{Of: of, CostObject: o.CostObject, Usage: o.Usage})
 		}
+	case by.IsTag():
+		for _, group := range report.Groups {
+			clusters = append(clusters, history.ClusterUsage{Of: history.BilledLife{Life: history.Life{ClusterName: group.Value}}, Usage: group.Usage})
+		}
+	default:
+		clusters = report.Clusters
 	}
 	for _, cluster := range clusters {
 		rows = append(rows, usageRow{Billed: columns.Billed{ClusterUsage: cluster}})
@@ -63,6 +71,9 @@ func pageOfUsage(rows []usageRow, at link, page paging.Page) ([]usageRow, paging
 	for i, row := range rows {
 		rows[i].number = int32(i)
 		identity.Write(slices.Concat(row.Of.OrganizationID[:], row.Of.ClusterID[:]))
+		if row.Of.OrganizationID == uuid.Nil {
+			identity.Write([]byte(row.Of.ClusterName + "\n"))
+		}
 	}
 	if err := sortUsage(rows, at); err != nil {
 		return nil, paging.Position{}, err

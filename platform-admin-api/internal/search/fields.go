@@ -10,6 +10,10 @@ type field struct {
 	Help
 	// compares means that its value may be a comparison or a range.
 	compares bool
+	// pairs means that its value may have an equals sign.
+	pairs bool
+	// forgotten is the condition for the deleted clusters of which it is no longer known. It is empty for none.
+	forgotten string
 	// match returns a condition on the view cluster_states, aliased c.
 	match func(term, *Params) (string, error)
 	// known is a statement that lists its values. A field with a closed set of them has none.
@@ -24,6 +28,8 @@ type Help struct{ Example, Text string }
 // Other parts of the search name these fields.
 const (
 	alertField     = "alert"
+	checkField     = "check"
+	labelField     = "label"
 	causeField     = "cause"
 	codeField      = "code"
 	errorField     = "error"
@@ -51,25 +57,28 @@ var fields = []field{
 		known:    KnownOrganizations,
 	},
 	{
-		name:  regionField,
-		Help:  Help{"region:eu-*", "The cluster's region, or unknown."},
-		match: place,
-		known: distinct("region", "clusters WHERE live"),
+		name:      regionField,
+		Help:      Help{"region:eu-*", "The cluster's region, or unknown."},
+		forgotten: "c.region IS NULL",
+		match:     place,
+		known:     distinct("region", "clusters WHERE live"),
 	},
 	{
-		name:  seedField,
-		Help:  Help{"seed:aws-eu1", "The seed that runs its control plane, or unknown."},
-		match: place,
-		known: distinct("seed", "clusters WHERE live"),
+		name:      seedField,
+		Help:      Help{"seed:aws-eu1", "The seed that runs its control plane, or unknown."},
+		forgotten: "c.seed IS NULL",
+		match:     place,
+		known:     distinct("seed", "clusters WHERE live"),
 	},
 	{
-		name:     versionField,
-		synonyms: []string{"k8s", "kubernetes", "v"},
-		Help:     Help{"version:1.33.0..1.33.4 version:<1.33.5", "What the control plane, a pool or a node runs or would start, or unknown. Also <=, > and >=."},
-		compares: true,
-		match:    version,
-		known:    knownVersions,
-		gaps:     versionGaps,
+		name:      versionField,
+		synonyms:  []string{"k8s", "kubernetes", "v"},
+		Help:      Help{"version:1.33.0..1.33.4 version:<1.33.5", "What the control plane, a pool or a node runs or would start, or unknown. Also <=, > and >=."},
+		compares:  true,
+		forgotten: "true",
+		match:     version,
+		known:     knownVersions,
+		gaps:      versionGaps,
 	},
 	{
 		name:     statusField,
@@ -89,27 +98,47 @@ var fields = []field{
 		match: source,
 	},
 	{
-		name:     namespaceField,
-		synonyms: []string{"ns"},
-		Help:     Help{"namespace:frontend", "A namespace's name. On a plain Gardener, only clusters with an exact pod count have any."},
-		match:    namespace,
-		known:    distinct("name", "namespaces WHERE deleted IS NULL LIMIT 100000"),
-		gaps:     always(namespacesGap),
+		name:      namespaceField,
+		synonyms:  []string{"ns"},
+		Help:      Help{"namespace:frontend", "A namespace's name. On a plain Gardener, only clusters with an exact pod count have any."},
+		forgotten: "true",
+		match:     namespace,
+		known:     distinct("name", "namespaces WHERE deleted IS NULL LIMIT 100000"),
+		gaps:      always(namespacesGap),
 	},
 	{
-		name:  "project",
-		Help:  Help{"project:shop", "A project's name."},
-		match: project,
-		known: distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL"),
+		name:      "project",
+		Help:      Help{"project:shop", "A project's name."},
+		forgotten: "true",
+		match:     project,
+		known:     distinct("unnest(ARRAY[name, alias])", "projects WHERE deleted IS NULL"),
 	},
 	{
-		name:     "pool",
-		synonyms: []string{"worker", "machine"},
-		Help:     Help{"pool:m5.xlarge", "A pool's name or its machine type."},
-		match:    pool,
-		known:    distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL"),
+		name:      "pool",
+		synonyms:  []string{"worker", "machine"},
+		Help:      Help{"pool:m5.xlarge", "A pool's name or its machine type."},
+		forgotten: "true",
+		match:     pool,
+		known:     distinct("unnest(ARRAY[name, machine_type])", "node_pools WHERE deleted IS NULL"),
 	},
-	shootFact("purpose", "purposes", Help{"purpose:production", "The Shoot's purpose, or unknown."}),
+	tag("purpose", "purposes", Help{"purpose:production", "The Shoot's purpose, or unknown."}),
+	tag("provider", "providers", Help{"provider:aws", "The Shoot's provider, or unknown."}),
+	{
+		name:     labelField,
+		synonyms: []string{"labels", "tag", "l"},
+		Help:     Help{"label:team label:team=shop", "A label of the Shoot or its Project. In quotes, letter case counts."},
+		pairs:    true,
+		match:    label,
+		known:    knownLabels,
+		gaps:     labelGaps,
+	},
+	{
+		name:  checkField,
+		Help:  Help{"check:etcd_size check:etcd_size=unknown", "A check that fails, or that has another outcome."},
+		pairs: true,
+		match: check,
+		gaps:  checkGaps,
+	},
 	{
 		name:  causeField,
 		Help:  Help{"cause:nodes", "Why a cluster needs attention."},
@@ -141,21 +170,23 @@ var fields = []field{
 		gaps:  always(alertsGap),
 	},
 	{
-		name:     imageField,
-		synonyms: []string{"os"},
-		Help:     Help{"image:gardenlinux:<1877.2.0", "A pool's machine image or a node's system. Part of its name is enough."},
-		compares: true,
-		match:    image,
-		known:    knownNames(images),
-		gaps:     always(nodesGap),
+		name:      imageField,
+		synonyms:  []string{"os"},
+		Help:      Help{"image:gardenlinux:<1877.2.0", "A pool's machine image or a node's system. Part of its name is enough."},
+		compares:  true,
+		forgotten: "true",
+		match:     image,
+		known:     knownNames(images),
+		gaps:      always(nodesGap),
 	},
 	{
-		name:     kubeletField,
-		Help:     Help{"kubelet:<1.33", "Like version, for the nodes alone."},
-		compares: true,
-		match:    kubelet,
-		known:    knownVersions,
-		gaps:     unlessAskedFor(nodesGap),
+		name:      kubeletField,
+		Help:      Help{"kubelet:<1.33", "Like version, for the nodes alone."},
+		compares:  true,
+		forgotten: "true",
+		match:     kubelet,
+		known:     knownVersions,
+		gaps:      unlessAskedFor(nodesGap),
 	},
 	nodeSoftware(kernelField, "kernels", Help{"kernel:6.12.0..6.12.39", "A node's kernel, or unknown."}),
 	nodeSoftware(runtimeField, "runtimes", Help{"runtime:containerd:<1.7.27", "A node's container runtime, or unknown."}),
@@ -189,22 +220,4 @@ func FieldHelp() []Help {
 		help[i] = f.Help
 	}
 	return help
-}
-
-// shootFact is the field for a text in fleet.ShootFacts, whose JSON key is the name. plural names its values.
-func shootFact(name, plural string, help Help) field {
-	value := "(g.facts ->> '" + name + "')"
-	unknown := "NOT " + ofShoot(value+" IS NOT NULL")
-	return field{
-		name: name,
-		Help: help,
-		match: func(t term, p *Params) (string, error) {
-			if t.is(Unknown) {
-				return unknown, nil
-			}
-			return ofShoot(equal(value, t, p)), nil
-		},
-		known: knownInFacts("$." + name),
-		gaps:  unlessAskedFor(gap{name: plural, clusters: unknown, term: name + ":" + Unknown}),
-	}
 }

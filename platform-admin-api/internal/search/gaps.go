@@ -109,7 +109,7 @@ func (q Query) Unseen(kind GapKind, forecast bool) (unseen Unseen) {
 			unseen.Searches = append(unseen.Searches, GapSearch{Name: g.name, Query: query})
 		}
 	}
-	unseen.Names = strings.Join(names, " or ")
+	unseen.Names = strings.Join(slices.Compact(names), " or ")
 	unseen.Clusters = strings.Join(clusters, " OR ")
 	return unseen
 }
@@ -141,12 +141,16 @@ func (n node) besideGaps(kind GapKind) node {
 	return group(n.either, parts)
 }
 
-func (t term) gaps() []gap {
+func (t term) gaps() (gaps []gap) {
 	if meant, found := t.label(); found {
 		t = meant
 	}
-	if f, _ := fieldNamed(t.field); f.gaps != nil {
-		return f.gaps(t)
+	f, _ := fieldNamed(t.field)
+	if f.gaps != nil {
+		gaps = f.gaps(t)
 	}
-	return nil
+	if t.past && f.forgotten != "" {
+		gaps = append(slices.Clip(gaps), gap{name: "former settings", clusters: "NOT c.live AND " + f.forgotten})
+	}
+	return gaps
 }

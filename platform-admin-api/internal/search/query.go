@@ -5,6 +5,7 @@ package search
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Query is a search that has no mistake. A cluster must match all of its parts, so the zero value matches every cluster.
@@ -103,4 +104,12 @@ func (q Query) Without(index int) string {
 // AboutVersions reports whether a term looks at the Kubernetes version.
 func (q Query) AboutVersions() bool {
 	return slices.ContainsFunc(q.root().terms(), func(t *term) bool { return t.field == versionField || t.field == kubeletField })
+}
+
+// InThePast makes it a search among deleted clusters too. It then takes each one's tags of a time, or with zero the last known.
+func (q Query) InThePast(at time.Time) {
+	for _, t := range q.root().terms() {
+		t.past = true
+		t.at = at
+	}
 }

@@ -57,7 +57,11 @@ func (t term) hasForeignSyntax() bool {
 	}
 	// A failure's message can hold a colon or an equals sign.
 	f, _ := fieldNamed(t.field)
-	if !f.compares && t.field != errorField && comparison.MatchString(t.unquoted) {
+	bare := t.unquoted
+	if f.pairs {
+		bare = strings.Replace(bare, "=", "", 1)
+	}
+	if !f.compares && t.field != errorField && comparison.MatchString(bare) {
 		return true
 	}
 	return foreignSyntax.MatchString(t.unquoted)

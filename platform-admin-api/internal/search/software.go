@@ -172,9 +172,10 @@ func nodeSoftware(name, plural string, help Help) field {
 	// A sleeping cluster counts as unknown, because nothing says what its nodes would start.
 	unknown := "(c.nodes <= (SELECT coalesce(sum(found::integer), 0) FROM (SELECT jsonb_path_query(c.node_facts, '$." + plural + "[*].nodes')) AS list (found))) IS NOT TRUE"
 	return field{
-		name:     name,
-		Help:     help,
-		compares: true,
+		name:      name,
+		Help:      help,
+		forgotten: "true",
+		compares:  true,
 		match: func(t term, p *Params) (string, error) {
 			if t.is(Unknown) {
 				return unknown, nil

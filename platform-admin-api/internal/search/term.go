@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -30,6 +32,9 @@ type term struct {
 	implied bool
 	// afterOR means that it starts an alternative, and so is not the value of the word before it.
 	afterOR bool
+	// These two are set by Query.InThePast.
+	past bool
+	at   time.Time
 }
 
 // is reports whether the value is that keyword, without quotes.
@@ -48,7 +53,7 @@ var needsNoQuotes = regexp.MustCompile(`^[\pL\pN][\pL\pN._/+-]*$`)
 
 // Term writes a term that matches exactly this value of a field, whatever it holds. Without a field, it writes a bare word.
 func Term(field, value string) string {
-	isKeyword := strings.EqualFold(value, Unknown) && (field == regionField || field == seedField)
+	isKeyword := strings.EqualFold(value, Unknown) && slices.Contains([]string{regionField, seedField, "provider", "purpose"}, field)
 	if field == "" {
 		isKeyword = strings.EqualFold(value, "OR") || strings.EqualFold(value, "AND")
 	}

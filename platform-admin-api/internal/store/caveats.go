@@ -16,6 +16,29 @@ import (
 
 // These say why a list may be shorter than its reader expects.
 
+// Caveats is all that is said about a search.
+type Caveats struct {
+	Unsearched Unsearched
+	Notes      []Note
+	Empty      EmptyReason
+}
+
+// Caveats returns those of the list, given whether that is empty.
+func (s Selection) Caveats(ctx context.Context, empty bool) (c Caveats, err error) {
+	if empty {
+		c.Empty, err = s.WhyEmpty(ctx)
+		if err != nil {
+			return c, err
+		}
+	}
+	c.Notes, err = s.Notes(ctx)
+	if err != nil {
+		return c, err
+	}
+	c.Unsearched, err = s.Unsearched(ctx)
+	return c, err
+}
+
 // Unsearched counts the clusters at which a search could not look: by namespace, by the Shoot's version, and by any other fact.
 type Unsearched struct {
 	Namespaces, Versions, Facts int64
@@ -104,7 +127,7 @@ func (s Selection) WhyEmpty(ctx context.Context) (e EmptyReason, _ error) {
 	}
 	var params search.Params
 	parts := append(s.search.Conditions(&params), s.narrowing(&params)...)
-	statement := "SELECT ARRAY[(" + strings.Join(parts, ") IS TRUE, (") + ") IS TRUE], count(*) FROM fleetview.cluster_states c WHERE c.live GROUP BY 1"
+	statement := "SELECT ARRAY[(" + strings.Join(parts, ") IS TRUE, (") + ") IS TRUE], count(*) FROM fleetview.cluster_states c WHERE " + s.among(&params) + " GROUP BY 1"
 	groups, err := pgx.CollectRows(s.r.Query(ctx, statement, params), pgx.RowToStructByPos[matches])
 	if err != nil {
 		return e, fmt.Errorf("find why the list is empty: %w", err)
@@ -211,7 +234,7 @@ func (s Selection) parts() (parts []EmptyReason) {
 
 func (s Selection) suggest(ctx context.Context, word int) (string, error) {
 	for _, other := range s.search.Alternatives(word) {
-		if found, err := s.r.finds(ctx, other.Query); err != nil || found {
+		if found, err := s.finds(ctx, other.Query); err != nil || found {
 			return other.Search, err
 		}
 	}
@@ -222,10 +245,10 @@ func (s Selection) suggest(ctx context.Context, word int) (string, error) {
 }
 
 // finds reports whether a search matches any cluster at all.
-func (r *Reader) finds(ctx context.Context, query search.Query) (bool, error) {
+func (s Selection) finds(ctx context.Context, query search.Query) (bool, error) {
 	var params search.Params
 	conditions := query.Conditions(&params)
-	found, err := Selection{r: r}.count(ctx, allClusters, conditions, params)
+	found, err := Selection{r: s.r, lived: s.lived}.count(ctx, allClusters, conditions, params)
 	return found > 0, err
 }
 

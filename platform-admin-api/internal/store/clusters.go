@@ -28,7 +28,32 @@ func (r *Reader) lookUp(ctx context.Context, ids []uuid.UUID) ([]fleetstore.Clus
 	if err := r.addSeedTroubles(ctx, clusters); err != nil {
 		return nil, err
 	}
+	if err := r.addTags(ctx, ids, clusters); err != nil {
+		return nil, err
+	}
+	if err := r.addChecks(ctx, ids, clusters); err != nil {
+		return nil, err
+	}
 	return clusters, r.addLoads(ctx, ids, clusters)
+}
+
+func (r *Reader) addTags(ctx context.Context, ids []uuid.UUID, clusters []fleetstore.ClusterState) error {
+	rows, err := r.queries.TagsListByClusters(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("read the clusters' tags: %w", err)
+	}
+	tags := make(map[uuid.UUID]fleet.Tags, len(rows))
+	for _, row := range rows {
+		tags[row.ClusterID] = row.Tags
+	}
+	for i, c := range clusters {
+		var known bool
+		clusters[i].Tags, known = tags[c.ID]
+		if !known {
+			clusters[i].Tags.LabelsIncomplete = true
+		}
+	}
+	return nil
 }
 
 func (r *Reader) addSeedTroubles(ctx context.Context, clusters []fleetstore.ClusterState) error {

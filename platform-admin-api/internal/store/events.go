@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
@@ -26,6 +28,8 @@ type EventQuery struct {
 	Seed                  string
 	// End is not included.
 	Start, End *time.Time
+	// Search is set by NarrowEvents.
+	Search Narrowing
 	Sorting
 }
 
@@ -84,7 +88,16 @@ func (q EventQuery) list() keyedList {
 	if q.End != nil {
 		l.where("e.happened < ?", q.End)
 	}
+	q.Search.limit(&l, "e.cluster_id")
 	return l
+}
+
+// NarrowEvents adds a search to a query. It finds deleted clusters too, by what was last known of them.
+func (r *Reader) NarrowEvents(ctx context.Context, query *EventQuery, text string) (err error) {
+	// A cluster's first and last events are seen a little after they happen.
+	lived := history.Span{Start: fleet.OrZero(query.Start).Add(-24 * time.Hour), End: *cmp.Or(query.End, &r.Now)}
+	query.Search, err = r.narrow(ctx, ClusterQuery{Text: text, Organization: query.Organization}, &lived, time.Time{})
+	return err
 }
 
 // Events returns a page of events, by default newest first.

@@ -33,60 +33,6 @@ func (r *Reader) History(ctx context.Context) (history.Status, error) {
 	return r.history.Status(ctx, nil)
 }
 
-// Usage returns the report of an organization, or with nil the fleet's.
-func (r *Reader) Usage(ctx context.Context, organization *uuid.UUID, within history.Span) (report history.UsageReport, _ error) {
-	lives, status, err := r.billedLives(ctx, organization, within, within)
-	if err != nil {
-		return report, err
-	}
-	if organization != nil || within != history.Month.Around(within.Start) {
-		return r.history.Report(ctx, lives, within, status)
-	}
-	stored, err := r.history.Month(ctx, within)
-	return history.NewUsageReport(lives, within, stored, status), err
-}
-
-// UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
-func (r *Reader) UsageOfTwoMonths(ctx context.Context, organization *uuid.UUID, earlier, month history.Span) (first, second history.UsageReport, _ error) {
-	lives, status, err := r.billedLives(ctx, organization, history.Span{Start: earlier.Start, End: month.End}, month)
-	if err != nil {
-		return first, second, err
-	}
-	read := func(month history.Span) (history.UsageReport, error) {
-		if organization != nil {
-			return r.history.Report(ctx, lives, month, status)
-		}
-		stored, err := r.history.UntypedMonth(ctx, month)
-		return history.NewUsageReport(lives, month, stored, status), err
-	}
-	first, err = read(earlier)
-	if err != nil {
-		return first, second, err
-	}
-	second, err = read(month)
-	if err != nil || organization != nil {
-		return first, second, err
-	}
-	second.Totals.Machines, err = r.history.MachineTypes(ctx, month)
-	return first, second, err
-}
-
-// billedLives is the start of each report, and so waits for its turn. The status is for the range that is reported.
-func (r *Reader) billedLives(ctx context.Context, organization *uuid.UUID, within, reported history.Span) (lives []history.BilledLife, status history.Status, _ error) {
-	if err := r.Heavy(); err != nil {
-		return nil, status, err
-	}
-	if _, err := r.scope(ctx, Subject{Organization: organization}); err != nil {
-		return nil, status, err
-	}
-	status, err := r.history.ReportStatus(ctx, organization, reported)
-	if err != nil {
-		return nil, status, err
-	}
-	lives, err = r.history.BilledLives(ctx, organization, within)
-	return lives, status, err
-}
-
 // Trend returns a subject's.
 func (r *Reader) Trend(ctx context.Context, of Subject, over history.Piece) (trend history.Trend, _ error) {
 	scope, err := r.scope(ctx, of)

@@ -18,7 +18,7 @@ func (s Selection) Notes(ctx context.Context) ([]Note, error) {
 	var notes []Note
 	for _, word := range s.search.QuietWords() {
 		name := word.Name()
-		found, err := s.r.finds(ctx, name)
+		found, err := s.finds(ctx, name)
 		if err != nil {
 			return nil, err
 		}

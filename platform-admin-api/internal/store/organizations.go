@@ -11,7 +11,6 @@ import (
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
 // OrganizationsByID returns those of the organizations that are live, in the order of ids.
@@ -27,6 +26,7 @@ func (r *Reader) OrganizationsByID(ctx context.Context, ids []uuid.UUID, breakdo
 	grouping := ofOrganizations(ids)
 	grouping.Organizations = true
 	grouping.Breakdowns = breakdowns
+	grouping.Use = true
 	groups, err := r.Groups(ctx, grouping)
 	if err != nil {
 		return nil, err
@@ -60,30 +60,11 @@ func (r *Reader) organizationsWithHistory(ctx context.Context, ids []uuid.UUID) 
 	}
 	place := places(ids)
 	slices.SortFunc(organizations, func(a, b fleetstore.OrganizationSummary) int { return place[a.ID] - place[b.ID] })
-	return organizations, r.addHistory(ctx, ids, organizations)
-}
-
-func (r *Reader) addHistory(ctx context.Context, ids []uuid.UUID, organizations []fleetstore.OrganizationSummary) error {
 	growths, err := r.history.Growth(ctx, ids, r.Now)
-	if err != nil {
-		return err
+	for i, o := range organizations {
+		organizations[i].Growth = growths[o.ID]
 	}
-	rows, err := r.queries.OrganizationSumLoads(ctx, ids)
-	if err != nil {
-		return fmt.Errorf("add up the organizations' use: %w", err)
-	}
-	loads := make(map[uuid.UUID]db.OrganizationSumLoadsRow, len(rows))
-	for _, row := range rows {
-		loads[row.OrganizationID] = row
-	}
-	for i := range organizations {
-		o := &organizations[i]
-		load := loads[o.ID]
-		o.Growth = growths[o.ID]
-		o.UsedMillicores = fleetstore.NewSum(load.Millicores, load.Measured, load.Clusters)
-		o.UsedMebibytes = fleetstore.NewSum(load.Mebibytes, load.Measured, load.Clusters)
-	}
-	return nil
+	return organizations, err
 }
 
 // Organization returns one live organization.

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
@@ -45,6 +46,8 @@ type Selection struct {
 	// matched has the numbers of the clusters that the search finds, if List has looked them up.
 	matched []int32
 	sort    *columns.Sort[fleetstore.ClusterState]
+	// lived, if set, selects among all clusters that lived in that time, and not among the live ones.
+	lived *history.Span
 }
 
 // Select checks a query.
@@ -58,7 +61,10 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 		return s, err
 	}
 	s.search, err = r.parse(ctx, query.Text)
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	return s, r.requireEnabled(ctx, "query", s.search.NamedChecks()...)
 }
 
 // splitName matches what could be a name whose words would not find it one by one: ORG/NAME with a space, or a name with quotes, brackets or an OR.
@@ -114,7 +120,15 @@ func (s Selection) match(ctx context.Context) ([]int32, error) {
 }
 
 func (s Selection) where(searched []string, params *search.Params) string {
-	return "c.live AND " + strings.Join(append(s.narrowing(params), searched...), " AND ")
+	return s.among(params) + " AND " + strings.Join(append(s.narrowing(params), searched...), " AND ")
+}
+
+func (s Selection) among(params *search.Params) string {
+	if s.lived == nil {
+		return "c.live"
+	}
+	return fmt.Sprintf("c.id IN (SELECT l.id FROM fleetview.cluster_lives l WHERE l.born < %s AND (l.ended IS NULL OR l.ended >= %s))",
+		params.Add(s.lived.End), params.Add(s.lived.Start))
 }
 
 // ClusterPage is a page of a list of clusters.
@@ -147,10 +161,8 @@ func (s Selection) Page(ctx context.Context, page paging.Page) (found ClusterPag
 // List is a page, with all that is said about the list as a whole.
 type List struct {
 	ClusterPage
-	Unsearched Unsearched
-	Notes      []Note
+	Caveats
 	Sums
-	Empty EmptyReason
 }
 
 // List reads a page. sum is Totals, Loads or nil.
@@ -166,17 +178,7 @@ func (s Selection) List(ctx context.Context, page paging.Page, sum func(Selectio
 	if err != nil {
 		return l, err
 	}
-	if len(l.Clusters) == 0 && l.Before == 0 {
-		l.Empty, err = s.WhyEmpty(ctx)
-		if err != nil {
-			return l, err
-		}
-	}
-	l.Notes, err = s.Notes(ctx)
-	if err != nil {
-		return l, err
-	}
-	l.Unsearched, err = s.Unsearched(ctx)
+	l.Caveats, err = s.Caveats(ctx, len(l.Clusters) == 0 && l.Before == 0)
 	if err != nil || sum == nil {
 		return l, err
 	}

@@ -27,6 +27,7 @@ type UpgradeQuery struct {
 	Month        string
 	Minor        *bool
 	Organization *uuid.UUID
+	Search       Narrowing
 	Sorting
 }
 
@@ -89,6 +90,7 @@ func (r *Reader) upgradeList(query UpgradeQuery) (keyedList, error) {
 	if query.Organization != nil {
 		l.where("c.organization_id = ?", query.Organization)
 	}
+	query.Search.limit(&l, "c.id")
 	return l, nil
 }
 
@@ -159,6 +161,7 @@ func upgradesOf(rows []db.UpgradeListByClustersRow) []fleet.ClusterUpgrade {
 		u := row.FleetviewForcedUpgrade
 		upgrades[i] = fleet.ClusterUpgrade{
 			ClusterID: u.ClusterID, ClusterName: row.ClusterName, OrganizationID: row.OrganizationID, OrganizationName: row.OrganizationName, Pool: row.Pool,
+			Contact: row.Contact,
 			ForcedUpgrade: fleet.ForcedUpgrade{
 				Component: fleet.Component(u.Component), Worker: u.Worker, Image: u.Image, Step: u.Step,
 				From: u.FromVersion, To: fleet.OrZero(u.ToVersion), Expires: u.Expires, WindowStart: u.WindowStart, WindowEnd: u.WindowEnd,

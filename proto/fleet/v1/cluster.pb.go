@@ -159,11 +159,24 @@ type Cluster struct {
 	// Unset until the collector has given it a turn.
 	Snapshot *ClusterSnapshot `protobuf:"bytes,200,opt,name=snapshot" json:"snapshot,omitempty"`
 	// Unset unless it is counted, and history has a measured hour of it among the last three.
-	Load          *ClusterLoad           `protobuf:"bytes,205,opt,name=load" json:"load,omitempty"`
-	Created       *timestamppb.Timestamp `protobuf:"bytes,210,opt,name=created" json:"created,omitempty"`
-	Deleted       *timestamppb.Timestamp `protobuf:"bytes,220,opt,name=deleted" json:"deleted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Load    *ClusterLoad           `protobuf:"bytes,205,opt,name=load" json:"load,omitempty"`
+	Created *timestamppb.Timestamp `protobuf:"bytes,210,opt,name=created" json:"created,omitempty"`
+	Deleted *timestamppb.Timestamp `protobuf:"bytes,220,opt,name=deleted" json:"deleted,omitempty"`
+	// These six are the last known, and outlast the Shoot.
+	Provider *string `protobuf:"bytes,230,opt,name=provider" json:"provider,omitempty"`
+	Purpose  *string `protobuf:"bytes,240,opt,name=purpose" json:"purpose,omitempty"`
+	// The Shoot's over its Project's, and at most 64.
+	Labels map[string]string `protobuf:"bytes,250,rep,name=labels" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// There may be more labels than those.
+	LabelsIncomplete *bool `protobuf:"varint,260,opt,name=labels_incomplete,json=labelsIncomplete" json:"labels_incomplete,omitempty"`
+	// The owner of its Project.
+	Contact *string `protobuf:"bytes,270,opt,name=contact" json:"contact,omitempty"`
+	// Its Project's annotation billing.gardener.cloud/costObject.
+	CostObject *string `protobuf:"bytes,280,opt,name=cost_object,json=costObject" json:"cost_object,omitempty"`
+	// The failure that its control plane survives: "node", "zone" or "none".
+	HighAvailability *string `protobuf:"bytes,290,opt,name=high_availability,json=highAvailability" json:"high_availability,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Cluster) Reset() {
@@ -432,6 +445,55 @@ func (x *Cluster) GetDeleted() *timestamppb.Timestamp {
 		return x.Deleted
 	}
 	return nil
+}
+
+func (x *Cluster) GetProvider() string {
+	if x != nil && x.Provider != nil {
+		return *x.Provider
+	}
+	return ""
+}
+
+func (x *Cluster) GetPurpose() string {
+	if x != nil && x.Purpose != nil {
+		return *x.Purpose
+	}
+	return ""
+}
+
+func (x *Cluster) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Cluster) GetLabelsIncomplete() bool {
+	if x != nil && x.LabelsIncomplete != nil {
+		return *x.LabelsIncomplete
+	}
+	return false
+}
+
+func (x *Cluster) GetContact() string {
+	if x != nil && x.Contact != nil {
+		return *x.Contact
+	}
+	return ""
+}
+
+func (x *Cluster) GetCostObject() string {
+	if x != nil && x.CostObject != nil {
+		return *x.CostObject
+	}
+	return ""
+}
+
+func (x *Cluster) GetHighAvailability() string {
+	if x != nil && x.HighAvailability != nil {
+		return *x.HighAvailability
+	}
+	return ""
 }
 
 // The last successful collection, and the failure since, if any. A counted
@@ -1561,8 +1623,7 @@ var File_fleet_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x16fleet/v1/history.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\n" +
-	"\n" +
+	"\x16fleet/v1/cluster.proto\x12\bfleet.v1\x1a\x16fleet/v1/history.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\r\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +
@@ -1603,7 +1664,18 @@ const file_fleet_v1_cluster_proto_rawDesc = "" +
 	"\bsnapshot\x18\xc8\x01 \x01(\v2\x19.fleet.v1.ClusterSnapshotR\bsnapshot\x12*\n" +
 	"\x04load\x18\xcd\x01 \x01(\v2\x15.fleet.v1.ClusterLoadR\x04load\x125\n" +
 	"\acreated\x18\xd2\x01 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x125\n" +
-	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\"\xad\x06\n" +
+	"\adeleted\x18\xdc\x01 \x01(\v2\x1a.google.protobuf.TimestampR\adeleted\x12\x1b\n" +
+	"\bprovider\x18\xe6\x01 \x01(\tR\bprovider\x12\x19\n" +
+	"\apurpose\x18\xf0\x01 \x01(\tR\apurpose\x126\n" +
+	"\x06labels\x18\xfa\x01 \x03(\v2\x1d.fleet.v1.Cluster.LabelsEntryR\x06labels\x12,\n" +
+	"\x11labels_incomplete\x18\x84\x02 \x01(\bR\x10labelsIncomplete\x12\x19\n" +
+	"\acontact\x18\x8e\x02 \x01(\tR\acontact\x12 \n" +
+	"\vcost_object\x18\x98\x02 \x01(\tR\n" +
+	"costObject\x12,\n" +
+	"\x11high_availability\x18\xa2\x02 \x01(\tR\x10highAvailability\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xad\x06\n" +
 	"\x0fClusterSnapshot\x126\n" +
 	"\bobserved\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bobserved\x12\x1f\n" +
@@ -1756,7 +1828,7 @@ func file_fleet_v1_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_fleet_v1_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_fleet_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_fleet_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_fleet_v1_cluster_proto_goTypes = []any{
 	(ClusterStatus)(0),            // 0: fleet.v1.ClusterStatus
 	(*Cluster)(nil),               // 1: fleet.v1.Cluster
@@ -1771,47 +1843,49 @@ var file_fleet_v1_cluster_proto_goTypes = []any{
 	(*NodePool)(nil),              // 10: fleet.v1.NodePool
 	(*Project)(nil),               // 11: fleet.v1.Project
 	(*Namespace)(nil),             // 12: fleet.v1.Namespace
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*ClusterLoad)(nil),           // 14: fleet.v1.ClusterLoad
+	nil,                           // 13: fleet.v1.Cluster.LabelsEntry
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*ClusterLoad)(nil),           // 15: fleet.v1.ClusterLoad
 }
 var file_fleet_v1_cluster_proto_depIdxs = []int32{
-	13, // 0: fleet.v1.Cluster.next_expiry:type_name -> google.protobuf.Timestamp
+	14, // 0: fleet.v1.Cluster.next_expiry:type_name -> google.protobuf.Timestamp
 	0,  // 1: fleet.v1.Cluster.status:type_name -> fleet.v1.ClusterStatus
-	13, // 2: fleet.v1.Cluster.cause_since:type_name -> google.protobuf.Timestamp
-	13, // 3: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
+	14, // 2: fleet.v1.Cluster.cause_since:type_name -> google.protobuf.Timestamp
+	14, // 3: fleet.v1.Cluster.needs_attention_since:type_name -> google.protobuf.Timestamp
 	2,  // 4: fleet.v1.Cluster.snapshot:type_name -> fleet.v1.ClusterSnapshot
-	14, // 5: fleet.v1.Cluster.load:type_name -> fleet.v1.ClusterLoad
-	13, // 6: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
-	13, // 7: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
-	13, // 8: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
-	3,  // 9: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
-	13, // 10: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
-	13, // 11: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
-	13, // 12: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
-	4,  // 13: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
-	4,  // 14: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
-	4,  // 15: fleet.v1.NodeFacts.kernel_versions:type_name -> fleet.v1.NodeTally
-	4,  // 16: fleet.v1.NodeFacts.container_runtimes:type_name -> fleet.v1.NodeTally
-	4,  // 17: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
-	4,  // 18: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
-	5,  // 19: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
-	13, // 20: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
-	13, // 21: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
-	13, // 22: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
-	7,  // 23: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
-	8,  // 24: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
-	9,  // 25: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
-	9,  // 26: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
-	13, // 27: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
-	13, // 28: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
-	13, // 29: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
-	12, // 30: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
-	13, // 31: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	15, // 5: fleet.v1.Cluster.load:type_name -> fleet.v1.ClusterLoad
+	14, // 6: fleet.v1.Cluster.created:type_name -> google.protobuf.Timestamp
+	14, // 7: fleet.v1.Cluster.deleted:type_name -> google.protobuf.Timestamp
+	13, // 8: fleet.v1.Cluster.labels:type_name -> fleet.v1.Cluster.LabelsEntry
+	14, // 9: fleet.v1.ClusterSnapshot.observed:type_name -> google.protobuf.Timestamp
+	3,  // 10: fleet.v1.ClusterSnapshot.node_facts:type_name -> fleet.v1.NodeFacts
+	14, // 11: fleet.v1.ClusterSnapshot.attempted:type_name -> google.protobuf.Timestamp
+	14, // 12: fleet.v1.ClusterSnapshot.last_error_at:type_name -> google.protobuf.Timestamp
+	14, // 13: fleet.v1.ClusterSnapshot.failing_since:type_name -> google.protobuf.Timestamp
+	4,  // 14: fleet.v1.NodeFacts.kubelet_versions:type_name -> fleet.v1.NodeTally
+	4,  // 15: fleet.v1.NodeFacts.operating_systems:type_name -> fleet.v1.NodeTally
+	4,  // 16: fleet.v1.NodeFacts.kernel_versions:type_name -> fleet.v1.NodeTally
+	4,  // 17: fleet.v1.NodeFacts.container_runtimes:type_name -> fleet.v1.NodeTally
+	4,  // 18: fleet.v1.NodeFacts.machine_types:type_name -> fleet.v1.NodeTally
+	4,  // 19: fleet.v1.NodeFacts.pressures:type_name -> fleet.v1.NodeTally
+	5,  // 20: fleet.v1.NodeFacts.alerts:type_name -> fleet.v1.Alert
+	14, // 21: fleet.v1.Shoot.unhealthy_since:type_name -> google.protobuf.Timestamp
+	14, // 22: fleet.v1.Shoot.created:type_name -> google.protobuf.Timestamp
+	14, // 23: fleet.v1.Shoot.last_seen:type_name -> google.protobuf.Timestamp
+	7,  // 24: fleet.v1.Shoot.last_operation:type_name -> fleet.v1.LastOperation
+	8,  // 25: fleet.v1.Shoot.errors:type_name -> fleet.v1.ShootError
+	9,  // 26: fleet.v1.Shoot.conditions:type_name -> fleet.v1.Condition
+	9,  // 27: fleet.v1.Shoot.constraints:type_name -> fleet.v1.Condition
+	14, // 28: fleet.v1.LastOperation.time:type_name -> google.protobuf.Timestamp
+	14, // 29: fleet.v1.Condition.since:type_name -> google.protobuf.Timestamp
+	14, // 30: fleet.v1.NodePool.observed:type_name -> google.protobuf.Timestamp
+	12, // 31: fleet.v1.Project.namespaces:type_name -> fleet.v1.Namespace
+	14, // 32: fleet.v1.Namespace.observed:type_name -> google.protobuf.Timestamp
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_cluster_proto_init() }
@@ -1826,7 +1900,7 @@ func file_fleet_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_cluster_proto_rawDesc), len(file_fleet_v1_cluster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

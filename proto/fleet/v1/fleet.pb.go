@@ -806,6 +806,332 @@ func (x *ListClustersResponse) GetSearchNotes() []string {
 	return nil
 }
 
+type GroupClustersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// provider, purpose, region, seed, version, organization or label:KEY.
+	By *string `protobuf:"bytes,10,opt,name=by" json:"by,omitempty"`
+	// These three are as in ListClustersRequest.
+	Query          *string        `protobuf:"bytes,20,opt,name=query" json:"query,omitempty"`
+	OrganizationId string         `protobuf:"bytes,30,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	Filter         *ClusterFilter `protobuf:"varint,40,opt,name=filter,enum=fleet.v1.ClusterFilter" json:"filter,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GroupClustersRequest) Reset() {
+	*x = GroupClustersRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroupClustersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroupClustersRequest) ProtoMessage() {}
+
+func (x *GroupClustersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroupClustersRequest.ProtoReflect.Descriptor instead.
+func (*GroupClustersRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GroupClustersRequest) GetBy() string {
+	if x != nil && x.By != nil {
+		return *x.By
+	}
+	return ""
+}
+
+func (x *GroupClustersRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+func (x *GroupClustersRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *GroupClustersRequest) GetFilter() ClusterFilter {
+	if x != nil && x.Filter != nil {
+		return *x.Filter
+	}
+	return ClusterFilter_CLUSTER_FILTER_UNSPECIFIED
+}
+
+type GroupClustersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// They add up to the list of the same query. The largest come first, and the one without a value last.
+	Groups []*ClusterGroup `protobuf:"bytes,10,rep,name=groups" json:"groups,omitempty"`
+	// Clusters that the query could not check, and that so may be missing or be included by mistake.
+	ClustersUnsearched *int32 `protobuf:"varint,20,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	// As in ListClustersResponse.
+	SearchNotes   []string `protobuf:"bytes,30,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	EmptyReason   *string  `protobuf:"bytes,40,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroupClustersResponse) Reset() {
+	*x = GroupClustersResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroupClustersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroupClustersResponse) ProtoMessage() {}
+
+func (x *GroupClustersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroupClustersResponse.ProtoReflect.Descriptor instead.
+func (*GroupClustersResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GroupClustersResponse) GetGroups() []*ClusterGroup {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *GroupClustersResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *GroupClustersResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
+func (x *GroupClustersResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
+type ListChecksRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of results. 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// These two choose the clusters, as in ListClustersRequest.
+	Query          *string `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
+	OrganizationId string  `protobuf:"bytes,40,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	// These two choose the results. By default they are those of all checks that are "failing".
+	Check         *string `protobuf:"bytes,50,opt,name=check" json:"check,omitempty"`
+	Outcome       *string `protobuf:"bytes,60,opt,name=outcome" json:"outcome,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListChecksRequest) Reset() {
+	*x = ListChecksRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListChecksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListChecksRequest) ProtoMessage() {}
+
+func (x *ListChecksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListChecksRequest.ProtoReflect.Descriptor instead.
+func (*ListChecksRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ListChecksRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *ListChecksRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *ListChecksRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+func (x *ListChecksRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ListChecksRequest) GetCheck() string {
+	if x != nil && x.Check != nil {
+		return *x.Check
+	}
+	return ""
+}
+
+func (x *ListChecksRequest) GetOutcome() string {
+	if x != nil && x.Outcome != nil {
+		return *x.Outcome
+	}
+	return ""
+}
+
+type ListChecksResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All that are not turned off, on every page.
+	Checks []*Check `protobuf:"bytes,10,rep,name=checks" json:"checks,omitempty"`
+	// A page of them, by check, organization and cluster.
+	Results []*CheckResult `protobuf:"bytes,20,rep,name=results" json:"results,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string `protobuf:"bytes,30,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	// As in FleetSummary.
+	GardenGaps []string `protobuf:"bytes,40,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
+	// These two are as in GroupClustersResponse.
+	ClustersUnsearched *int32   `protobuf:"varint,50,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,60,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	EmptyReason        *string  `protobuf:"bytes,70,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *ListChecksResponse) Reset() {
+	*x = ListChecksResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListChecksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListChecksResponse) ProtoMessage() {}
+
+func (x *ListChecksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListChecksResponse.ProtoReflect.Descriptor instead.
+func (*ListChecksResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListChecksResponse) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+func (x *ListChecksResponse) GetResults() []*CheckResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *ListChecksResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListChecksResponse) GetGardenGaps() []string {
+	if x != nil {
+		return x.GardenGaps
+	}
+	return nil
+}
+
+func (x *ListChecksResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *ListChecksResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
+func (x *ListChecksResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
 type GetClusterRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ClusterId     *string                `protobuf:"bytes,10,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
@@ -815,7 +1141,7 @@ type GetClusterRequest struct {
 
 func (x *GetClusterRequest) Reset() {
 	*x = GetClusterRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[8]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -827,7 +1153,7 @@ func (x *GetClusterRequest) String() string {
 func (*GetClusterRequest) ProtoMessage() {}
 
 func (x *GetClusterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[8]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -840,7 +1166,7 @@ func (x *GetClusterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetClusterRequest.ProtoReflect.Descriptor instead.
 func (*GetClusterRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{8}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetClusterRequest) GetClusterId() string {
@@ -861,13 +1187,15 @@ type GetClusterResponse struct {
 	Findings []*DriftFinding `protobuf:"bytes,50,rep,name=findings" json:"findings,omitempty"`
 	// However far ahead they are.
 	ForcedUpgrades []*ForcedUpgrade `protobuf:"bytes,60,rep,name=forced_upgrades,json=forcedUpgrades" json:"forced_upgrades,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Empty for a deleted cluster.
+	Checks        []*CheckResult `protobuf:"bytes,70,rep,name=checks" json:"checks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetClusterResponse) Reset() {
 	*x = GetClusterResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[9]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +1207,7 @@ func (x *GetClusterResponse) String() string {
 func (*GetClusterResponse) ProtoMessage() {}
 
 func (x *GetClusterResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[9]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +1220,7 @@ func (x *GetClusterResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetClusterResponse.ProtoReflect.Descriptor instead.
 func (*GetClusterResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{9}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetClusterResponse) GetCluster() *Cluster {
@@ -937,6 +1265,13 @@ func (x *GetClusterResponse) GetForcedUpgrades() []*ForcedUpgrade {
 	return nil
 }
 
+func (x *GetClusterResponse) GetChecks() []*CheckResult {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
 type ListDriftFindingsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 100 if unset or 0. More than 500 is taken as 500.
@@ -956,7 +1291,7 @@ type ListDriftFindingsRequest struct {
 
 func (x *ListDriftFindingsRequest) Reset() {
 	*x = ListDriftFindingsRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[10]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -968,7 +1303,7 @@ func (x *ListDriftFindingsRequest) String() string {
 func (*ListDriftFindingsRequest) ProtoMessage() {}
 
 func (x *ListDriftFindingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[10]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -981,7 +1316,7 @@ func (x *ListDriftFindingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDriftFindingsRequest.ProtoReflect.Descriptor instead.
 func (*ListDriftFindingsRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{10}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListDriftFindingsRequest) GetPageSize() int32 {
@@ -1048,7 +1383,7 @@ type ListDriftFindingsResponse struct {
 
 func (x *ListDriftFindingsResponse) Reset() {
 	*x = ListDriftFindingsResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[11]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1395,7 @@ func (x *ListDriftFindingsResponse) String() string {
 func (*ListDriftFindingsResponse) ProtoMessage() {}
 
 func (x *ListDriftFindingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[11]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1408,7 @@ func (x *ListDriftFindingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDriftFindingsResponse.ProtoReflect.Descriptor instead.
 func (*ListDriftFindingsResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{11}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListDriftFindingsResponse) GetFindings() []*DriftFinding {
@@ -1112,7 +1447,7 @@ type ListSeedsRequest struct {
 
 func (x *ListSeedsRequest) Reset() {
 	*x = ListSeedsRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1459,7 @@ func (x *ListSeedsRequest) String() string {
 func (*ListSeedsRequest) ProtoMessage() {}
 
 func (x *ListSeedsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[12]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1472,7 @@ func (x *ListSeedsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSeedsRequest.ProtoReflect.Descriptor instead.
 func (*ListSeedsRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{12}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{16}
 }
 
 type ListSeedsResponse struct {
@@ -1153,7 +1488,7 @@ type ListSeedsResponse struct {
 
 func (x *ListSeedsResponse) Reset() {
 	*x = ListSeedsResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1500,7 @@ func (x *ListSeedsResponse) String() string {
 func (*ListSeedsResponse) ProtoMessage() {}
 
 func (x *ListSeedsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[13]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1513,7 @@ func (x *ListSeedsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSeedsResponse.ProtoReflect.Descriptor instead.
 func (*ListSeedsResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{13}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListSeedsResponse) GetSeeds() []*Seed {
@@ -1216,14 +1551,16 @@ type ListEventsRequest struct {
 	// As in Event. All kinds if unset.
 	Kind *string `protobuf:"bytes,70,opt,name=kind" json:"kind,omitempty"`
 	// As in Event. All seeds if unset.
-	Seed          *string `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
+	Seed *string `protobuf:"bytes,80,opt,name=seed" json:"seed,omitempty"`
+	// Only the events of the clusters that this search finds, live or deleted.
+	Query         *string `protobuf:"bytes,90,opt,name=query" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListEventsRequest) Reset() {
 	*x = ListEventsRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1235,7 +1572,7 @@ func (x *ListEventsRequest) String() string {
 func (*ListEventsRequest) ProtoMessage() {}
 
 func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[14]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1248,7 +1585,7 @@ func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListEventsRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{14}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListEventsRequest) GetPageSize() int32 {
@@ -1307,20 +1644,30 @@ func (x *ListEventsRequest) GetSeed() string {
 	return ""
 }
 
+func (x *ListEventsRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
 type ListEventsResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Events []*Event               `protobuf:"bytes,10,rep,name=events" json:"events,omitempty"`
 	// Empty on the last page.
 	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
 	// As in ListDriftFindingsResponse.
-	EmptyReason   *string `protobuf:"bytes,30,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	EmptyReason *string `protobuf:"bytes,30,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	// These two are as in GroupClustersResponse.
+	ClustersUnsearched *int32   `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,50,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ListEventsResponse) Reset() {
 	*x = ListEventsResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1679,7 @@ func (x *ListEventsResponse) String() string {
 func (*ListEventsResponse) ProtoMessage() {}
 
 func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[15]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1692,7 @@ func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListEventsResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{15}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListEventsResponse) GetEvents() []*Event {
@@ -1369,6 +1716,20 @@ func (x *ListEventsResponse) GetEmptyReason() string {
 	return ""
 }
 
+func (x *ListEventsResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *ListEventsResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
 type ListForcedUpgradesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 100 if unset or 0. More than 500 is taken as 500.
@@ -1382,14 +1743,16 @@ type ListForcedUpgradesRequest struct {
 	Month *string `protobuf:"bytes,50,opt,name=month" json:"month,omitempty"`
 	// If set, lists the steps whose minor_upgrade has this value. No filter leaves out a cluster that cannot be predicted,
 	// and a step that must fail is listed with either value, and in all later months.
-	Minor         *bool `protobuf:"varint,60,opt,name=minor" json:"minor,omitempty"`
+	Minor *bool `protobuf:"varint,60,opt,name=minor" json:"minor,omitempty"`
+	// Only those of the clusters that this search finds.
+	Query         *string `protobuf:"bytes,70,opt,name=query" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListForcedUpgradesRequest) Reset() {
 	*x = ListForcedUpgradesRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1764,7 @@ func (x *ListForcedUpgradesRequest) String() string {
 func (*ListForcedUpgradesRequest) ProtoMessage() {}
 
 func (x *ListForcedUpgradesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[16]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1777,7 @@ func (x *ListForcedUpgradesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListForcedUpgradesRequest.ProtoReflect.Descriptor instead.
 func (*ListForcedUpgradesRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{16}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListForcedUpgradesRequest) GetPageSize() int32 {
@@ -1459,6 +1822,13 @@ func (x *ListForcedUpgradesRequest) GetMinor() bool {
 	return false
 }
 
+func (x *ListForcedUpgradesRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
 type ListForcedUpgradesResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Upgrades []*ForcedUpgrade       `protobuf:"bytes,10,rep,name=upgrades" json:"upgrades,omitempty"`
@@ -1467,14 +1837,17 @@ type ListForcedUpgradesResponse struct {
 	// As in FleetSummary. An empty list is an all-clear only if this is empty too.
 	GardenGaps []string `protobuf:"bytes,30,rep,name=garden_gaps,json=gardenGaps" json:"garden_gaps,omitempty"`
 	// As in ListDriftFindingsResponse.
-	EmptyReason   *string `protobuf:"bytes,40,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	EmptyReason *string `protobuf:"bytes,40,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	// These two are as in GroupClustersResponse.
+	ClustersUnsearched *int32   `protobuf:"varint,50,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,60,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ListForcedUpgradesResponse) Reset() {
 	*x = ListForcedUpgradesResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1859,7 @@ func (x *ListForcedUpgradesResponse) String() string {
 func (*ListForcedUpgradesResponse) ProtoMessage() {}
 
 func (x *ListForcedUpgradesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[17]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1872,7 @@ func (x *ListForcedUpgradesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListForcedUpgradesResponse.ProtoReflect.Descriptor instead.
 func (*ListForcedUpgradesResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{17}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListForcedUpgradesResponse) GetUpgrades() []*ForcedUpgrade {
@@ -1530,6 +1903,20 @@ func (x *ListForcedUpgradesResponse) GetEmptyReason() string {
 	return ""
 }
 
+func (x *ListForcedUpgradesResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *ListForcedUpgradesResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
 type GetUsageReportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Of clusters. 100 if unset or 0. More than 500 is taken as 500.
@@ -1543,13 +1930,17 @@ type GetUsageReportRequest struct {
 	End   *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=end" json:"end,omitempty"`
 	// It may be deleted.
 	OrganizationId string `protobuf:"bytes,60,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Only the clusters that this search finds, live or deleted. Each month goes by the labels, provider and purpose that it ended with.
+	Query *string `protobuf:"bytes,70,opt,name=query" json:"query,omitempty"`
+	// cost_object or label:KEY, which adds the groups. organization, cluster and machine_type add nothing.
+	By            *string `protobuf:"bytes,80,opt,name=by" json:"by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetUsageReportRequest) Reset() {
 	*x = GetUsageReportRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1952,7 @@ func (x *GetUsageReportRequest) String() string {
 func (*GetUsageReportRequest) ProtoMessage() {}
 
 func (x *GetUsageReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[18]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1965,7 @@ func (x *GetUsageReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUsageReportRequest.ProtoReflect.Descriptor instead.
 func (*GetUsageReportRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{18}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GetUsageReportRequest) GetPageSize() int32 {
@@ -1619,6 +2010,20 @@ func (x *GetUsageReportRequest) GetOrganizationId() string {
 	return ""
 }
 
+func (x *GetUsageReportRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+func (x *GetUsageReportRequest) GetBy() string {
+	if x != nil && x.By != nil {
+		return *x.By
+	}
+	return ""
+}
+
 type GetUsageReportResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Totals *v1.Usage              `protobuf:"bytes,10,opt,name=totals" json:"totals,omitempty"`
@@ -1637,13 +2042,19 @@ type GetUsageReportResponse struct {
 	ClustersKnownSince *timestamppb.Timestamp `protobuf:"bytes,80,opt,name=clusters_known_since,json=clustersKnownSince" json:"clusters_known_since,omitempty"`
 	// Set if whole clusters may be missing, and says why. The totals and the organizations are then at_least.
 	MissingClustersReason *string `protobuf:"bytes,90,opt,name=missing_clusters_reason,json=missingClustersReason" json:"missing_clusters_reason,omitempty"`
-	unknownFields         protoimpl.UnknownFields
-	sizeCache             protoimpl.SizeCache
+	// All of them on every page, by value. They add up to the totals.
+	Groups []*v1.Usage `protobuf:"bytes,100,rep,name=groups" json:"groups,omitempty"`
+	// These two are as in GroupClustersResponse.
+	ClustersUnsearched *int32   `protobuf:"varint,110,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,120,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	EmptyReason        *string  `protobuf:"bytes,130,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *GetUsageReportResponse) Reset() {
 	*x = GetUsageReportResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1655,7 +2066,7 @@ func (x *GetUsageReportResponse) String() string {
 func (*GetUsageReportResponse) ProtoMessage() {}
 
 func (x *GetUsageReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[19]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1668,7 +2079,7 @@ func (x *GetUsageReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUsageReportResponse.ProtoReflect.Descriptor instead.
 func (*GetUsageReportResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{19}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetUsageReportResponse) GetTotals() *v1.Usage {
@@ -1734,6 +2145,34 @@ func (x *GetUsageReportResponse) GetMissingClustersReason() string {
 	return ""
 }
 
+func (x *GetUsageReportResponse) GetGroups() []*v1.Usage {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *GetUsageReportResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
+func (x *GetUsageReportResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
 type GetTrendRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// With neither, it is the fleet's trend. Either may be deleted.
@@ -1748,7 +2187,7 @@ type GetTrendRequest struct {
 
 func (x *GetTrendRequest) Reset() {
 	*x = GetTrendRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1760,7 +2199,7 @@ func (x *GetTrendRequest) String() string {
 func (*GetTrendRequest) ProtoMessage() {}
 
 func (x *GetTrendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[20]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1773,7 +2212,7 @@ func (x *GetTrendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTrendRequest.ProtoReflect.Descriptor instead.
 func (*GetTrendRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{20}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetTrendRequest) GetOrganizationId() string {
@@ -1818,7 +2257,7 @@ type GetTrendResponse struct {
 
 func (x *GetTrendResponse) Reset() {
 	*x = GetTrendResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1830,7 +2269,7 @@ func (x *GetTrendResponse) String() string {
 func (*GetTrendResponse) ProtoMessage() {}
 
 func (x *GetTrendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[21]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1843,7 +2282,7 @@ func (x *GetTrendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTrendResponse.ProtoReflect.Descriptor instead.
 func (*GetTrendResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{21}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetTrendResponse) GetPoints() []*TrendPoint {
@@ -1871,7 +2310,7 @@ var File_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x16fleet/v1/history.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14usage/v1/usage.proto\"\x18\n" +
+	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14fleet/v1/check.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x16fleet/v1/history.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14usage/v1/usage.proto\"\x18\n" +
 	"\x16GetFleetSummaryRequest\"K\n" +
 	"\x17GetFleetSummaryResponse\x120\n" +
 	"\asummary\x18\n" +
@@ -1915,11 +2354,42 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x18clusters_version_unknown\x182 \x01(\x05R\x16clustersVersionUnknown\x12!\n" +
 	"\fempty_reason\x18< \x01(\tR\vemptyReason\x12'\n" +
 	"\x0fsuggested_query\x18F \x01(\tR\x0esuggestedQuery\x12!\n" +
-	"\fsearch_notes\x18P \x03(\tR\vsearchNotes\"?\n" +
+	"\fsearch_notes\x18P \x03(\tR\vsearchNotes\"\xb2\x01\n" +
+	"\x14GroupClustersRequest\x12\x0e\n" +
+	"\x02by\x18\n" +
+	" \x01(\tR\x02by\x12\x14\n" +
+	"\x05query\x18\x14 \x01(\tR\x05query\x129\n" +
+	"\x0forganization_id\x18\x1e \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x129\n" +
+	"\x06filter\x18( \x01(\x0e2\x17.fleet.v1.ClusterFilterB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06filter\"\xbe\x01\n" +
+	"\x15GroupClustersResponse\x12.\n" +
+	"\x06groups\x18\n" +
+	" \x03(\v2\x16.fleet.v1.ClusterGroupR\x06groups\x12/\n" +
+	"\x13clusters_unsearched\x18\x14 \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x18\x1e \x03(\tR\vsearchNotes\x12!\n" +
+	"\fempty_reason\x18( \x01(\tR\vemptyReason\"\xd9\x01\n" +
+	"\x11ListChecksRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
+	"\x05query\x18\x1e \x01(\tR\x05query\x129\n" +
+	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x14\n" +
+	"\x05check\x182 \x01(\tR\x05check\x12\x18\n" +
+	"\aoutcome\x18< \x01(\tR\aoutcome\"\xae\x02\n" +
+	"\x12ListChecksResponse\x12'\n" +
+	"\x06checks\x18\n" +
+	" \x03(\v2\x0f.fleet.v1.CheckR\x06checks\x12/\n" +
+	"\aresults\x18\x14 \x03(\v2\x15.fleet.v1.CheckResultR\aresults\x12&\n" +
+	"\x0fnext_page_token\x18\x1e \x01(\tR\rnextPageToken\x12\x1f\n" +
+	"\vgarden_gaps\x18( \x03(\tR\n" +
+	"gardenGaps\x12/\n" +
+	"\x13clusters_unsearched\x182 \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x18< \x03(\tR\vsearchNotes\x12!\n" +
+	"\fempty_reason\x18F \x01(\tR\vemptyReason\"?\n" +
 	"\x11GetClusterRequest\x12*\n" +
 	"\n" +
 	"cluster_id\x18\n" +
-	" \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01R\tclusterId\"\xc0\x02\n" +
+	" \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01R\tclusterId\"\xef\x02\n" +
 	"\x12GetClusterResponse\x12+\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x11.fleet.v1.ClusterR\acluster\x12%\n" +
@@ -1928,7 +2398,8 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"node_pools\x18\x1e \x03(\v2\x12.fleet.v1.NodePoolR\tnodePools\x12-\n" +
 	"\bprojects\x18( \x03(\v2\x11.fleet.v1.ProjectR\bprojects\x122\n" +
 	"\bfindings\x182 \x03(\v2\x16.fleet.v1.DriftFindingR\bfindings\x12@\n" +
-	"\x0fforced_upgrades\x18< \x03(\v2\x17.fleet.v1.ForcedUpgradeR\x0eforcedUpgrades\"\xc3\x02\n" +
+	"\x0fforced_upgrades\x18< \x03(\v2\x17.fleet.v1.ForcedUpgradeR\x0eforcedUpgrades\x12-\n" +
+	"\x06checks\x18F \x03(\v2\x15.fleet.v1.CheckResultR\x06checks\"\xc3\x02\n" +
 	"\x18ListDriftFindingsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1952,7 +2423,7 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	" \x03(\v2\x0e.fleet.v1.SeedR\x05seeds\x122\n" +
 	"\x15clusters_without_seed\x18\x14 \x01(\x05R\x13clustersWithoutSeed\x12\x1f\n" +
 	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
-	"gardenGaps\"\xcc\x02\n" +
+	"gardenGaps\"\xe2\x02\n" +
 	"\x11ListEventsRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1964,12 +2435,15 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x05start\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x12\n" +
 	"\x04kind\x18F \x01(\tR\x04kind\x12\x12\n" +
-	"\x04seed\x18P \x01(\tR\x04seed\"\x88\x01\n" +
+	"\x04seed\x18P \x01(\tR\x04seed\x12\x14\n" +
+	"\x05query\x18Z \x01(\tR\x05query\"\xdc\x01\n" +
 	"\x12ListEventsResponse\x12'\n" +
 	"\x06events\x18\n" +
 	" \x03(\v2\x0f.fleet.v1.EventR\x06events\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12!\n" +
-	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\"\xe8\x01\n" +
+	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\x12/\n" +
+	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x182 \x03(\tR\vsearchNotes\"\xfe\x01\n" +
 	"\x19ListForcedUpgradesRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1979,14 +2453,17 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"withinDays\x129\n" +
 	"\x0forganization_id\x18( \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x14\n" +
 	"\x05month\x182 \x01(\tR\x05month\x12\x14\n" +
-	"\x05minor\x18< \x01(\bR\x05minor\"\xbd\x01\n" +
+	"\x05minor\x18< \x01(\bR\x05minor\x12\x14\n" +
+	"\x05query\x18F \x01(\tR\x05query\"\x91\x02\n" +
 	"\x1aListForcedUpgradesResponse\x123\n" +
 	"\bupgrades\x18\n" +
 	" \x03(\v2\x17.fleet.v1.ForcedUpgradeR\bupgrades\x12&\n" +
 	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12\x1f\n" +
 	"\vgarden_gaps\x18\x1e \x03(\tR\n" +
 	"gardenGaps\x12!\n" +
-	"\fempty_reason\x18( \x01(\tR\vemptyReason\"\x8d\x02\n" +
+	"\fempty_reason\x18( \x01(\tR\vemptyReason\x12/\n" +
+	"\x13clusters_unsearched\x182 \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x18< \x03(\tR\vsearchNotes\"\xb3\x02\n" +
 	"\x15GetUsageReportRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1995,7 +2472,9 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
 	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
 	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x129\n" +
-	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\"\xd2\x03\n" +
+	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x14\n" +
+	"\x05query\x18F \x01(\tR\x05query\x12\x0e\n" +
+	"\x02by\x18P \x01(\tR\x02by\"\xf3\x04\n" +
 	"\x16GetUsageReportResponse\x12'\n" +
 	"\x06totals\x18\n" +
 	" \x01(\v2\x0f.usage.v1.UsageR\x06totals\x125\n" +
@@ -2007,7 +2486,11 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
 	"can_change\x18F \x01(\bR\tcanChange\x12L\n" +
 	"\x14clusters_known_since\x18P \x01(\v2\x1a.google.protobuf.TimestampR\x12clustersKnownSince\x126\n" +
-	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\"\xdd\x01\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\x12'\n" +
+	"\x06groups\x18d \x03(\v2\x0f.usage.v1.UsageR\x06groups\x12/\n" +
+	"\x13clusters_unsearched\x18n \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x18x \x03(\tR\vsearchNotes\x12\"\n" +
+	"\fempty_reason\x18\x82\x01 \x01(\tR\vemptyReason\"\xdd\x01\n" +
 	"\x0fGetTrendRequest\x129\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12/\n" +
@@ -2066,12 +2549,15 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x1cCLUSTER_ORDER_MEMORY_PEAK_MI\x10\x12\x12!\n" +
 	"\x1dCLUSTER_ORDER_CPU_REQUESTED_M\x10\x13\x12\x1f\n" +
 	"\x1bCLUSTER_ORDER_PEAK_COVERAGE\x10\x14\x12\x1b\n" +
-	"\x17CLUSTER_ORDER_OVERSIZED\x10\x152\xd1\a\n" +
+	"\x17CLUSTER_ORDER_OVERSIZED\x10\x152\xf6\b\n" +
 	"\fFleetService\x12[\n" +
 	"\x0fGetFleetSummary\x12 .fleet.v1.GetFleetSummaryRequest\x1a!.fleet.v1.GetFleetSummaryResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListOrganizations\x12\".fleet.v1.ListOrganizationsRequest\x1a#.fleet.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12[\n" +
 	"\x0fGetOrganization\x12 .fleet.v1.GetOrganizationRequest\x1a!.fleet.v1.GetOrganizationResponse\"\x03\x90\x02\x01\x12R\n" +
-	"\fListClusters\x12\x1d.fleet.v1.ListClustersRequest\x1a\x1e.fleet.v1.ListClustersResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\fListClusters\x12\x1d.fleet.v1.ListClustersRequest\x1a\x1e.fleet.v1.ListClustersResponse\"\x03\x90\x02\x01\x12U\n" +
+	"\rGroupClusters\x12\x1e.fleet.v1.GroupClustersRequest\x1a\x1f.fleet.v1.GroupClustersResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\n" +
+	"ListChecks\x12\x1b.fleet.v1.ListChecksRequest\x1a\x1c.fleet.v1.ListChecksResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\n" +
 	"GetCluster\x12\x1b.fleet.v1.GetClusterRequest\x1a\x1c.fleet.v1.GetClusterResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListDriftFindings\x12\".fleet.v1.ListDriftFindingsRequest\x1a#.fleet.v1.ListDriftFindingsResponse\"\x03\x90\x02\x01\x12I\n" +
@@ -2095,7 +2581,7 @@ func file_fleet_v1_fleet_proto_rawDescGZIP() []byte {
 }
 
 var file_fleet_v1_fleet_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_fleet_v1_fleet_proto_goTypes = []any{
 	(OrganizationOrder)(0),             // 0: fleet.v1.OrganizationOrder
 	(ClusterFilter)(0),                 // 1: fleet.v1.ClusterFilter
@@ -2108,95 +2594,112 @@ var file_fleet_v1_fleet_proto_goTypes = []any{
 	(*GetOrganizationResponse)(nil),    // 8: fleet.v1.GetOrganizationResponse
 	(*ListClustersRequest)(nil),        // 9: fleet.v1.ListClustersRequest
 	(*ListClustersResponse)(nil),       // 10: fleet.v1.ListClustersResponse
-	(*GetClusterRequest)(nil),          // 11: fleet.v1.GetClusterRequest
-	(*GetClusterResponse)(nil),         // 12: fleet.v1.GetClusterResponse
-	(*ListDriftFindingsRequest)(nil),   // 13: fleet.v1.ListDriftFindingsRequest
-	(*ListDriftFindingsResponse)(nil),  // 14: fleet.v1.ListDriftFindingsResponse
-	(*ListSeedsRequest)(nil),           // 15: fleet.v1.ListSeedsRequest
-	(*ListSeedsResponse)(nil),          // 16: fleet.v1.ListSeedsResponse
-	(*ListEventsRequest)(nil),          // 17: fleet.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),         // 18: fleet.v1.ListEventsResponse
-	(*ListForcedUpgradesRequest)(nil),  // 19: fleet.v1.ListForcedUpgradesRequest
-	(*ListForcedUpgradesResponse)(nil), // 20: fleet.v1.ListForcedUpgradesResponse
-	(*GetUsageReportRequest)(nil),      // 21: fleet.v1.GetUsageReportRequest
-	(*GetUsageReportResponse)(nil),     // 22: fleet.v1.GetUsageReportResponse
-	(*GetTrendRequest)(nil),            // 23: fleet.v1.GetTrendRequest
-	(*GetTrendResponse)(nil),           // 24: fleet.v1.GetTrendResponse
-	(*FleetSummary)(nil),               // 25: fleet.v1.FleetSummary
-	(*Organization)(nil),               // 26: fleet.v1.Organization
-	(*Cluster)(nil),                    // 27: fleet.v1.Cluster
-	(*Shoot)(nil),                      // 28: fleet.v1.Shoot
-	(*NodePool)(nil),                   // 29: fleet.v1.NodePool
-	(*Project)(nil),                    // 30: fleet.v1.Project
-	(*DriftFinding)(nil),               // 31: fleet.v1.DriftFinding
-	(*ForcedUpgrade)(nil),              // 32: fleet.v1.ForcedUpgrade
-	(DriftKind)(0),                     // 33: fleet.v1.DriftKind
-	(*Seed)(nil),                       // 34: fleet.v1.Seed
-	(*timestamppb.Timestamp)(nil),      // 35: google.protobuf.Timestamp
-	(*Event)(nil),                      // 36: fleet.v1.Event
-	(*v1.Usage)(nil),                   // 37: usage.v1.Usage
-	(*TrendPoint)(nil),                 // 38: fleet.v1.TrendPoint
+	(*GroupClustersRequest)(nil),       // 11: fleet.v1.GroupClustersRequest
+	(*GroupClustersResponse)(nil),      // 12: fleet.v1.GroupClustersResponse
+	(*ListChecksRequest)(nil),          // 13: fleet.v1.ListChecksRequest
+	(*ListChecksResponse)(nil),         // 14: fleet.v1.ListChecksResponse
+	(*GetClusterRequest)(nil),          // 15: fleet.v1.GetClusterRequest
+	(*GetClusterResponse)(nil),         // 16: fleet.v1.GetClusterResponse
+	(*ListDriftFindingsRequest)(nil),   // 17: fleet.v1.ListDriftFindingsRequest
+	(*ListDriftFindingsResponse)(nil),  // 18: fleet.v1.ListDriftFindingsResponse
+	(*ListSeedsRequest)(nil),           // 19: fleet.v1.ListSeedsRequest
+	(*ListSeedsResponse)(nil),          // 20: fleet.v1.ListSeedsResponse
+	(*ListEventsRequest)(nil),          // 21: fleet.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),         // 22: fleet.v1.ListEventsResponse
+	(*ListForcedUpgradesRequest)(nil),  // 23: fleet.v1.ListForcedUpgradesRequest
+	(*ListForcedUpgradesResponse)(nil), // 24: fleet.v1.ListForcedUpgradesResponse
+	(*GetUsageReportRequest)(nil),      // 25: fleet.v1.GetUsageReportRequest
+	(*GetUsageReportResponse)(nil),     // 26: fleet.v1.GetUsageReportResponse
+	(*GetTrendRequest)(nil),            // 27: fleet.v1.GetTrendRequest
+	(*GetTrendResponse)(nil),           // 28: fleet.v1.GetTrendResponse
+	(*FleetSummary)(nil),               // 29: fleet.v1.FleetSummary
+	(*Organization)(nil),               // 30: fleet.v1.Organization
+	(*Cluster)(nil),                    // 31: fleet.v1.Cluster
+	(*ClusterGroup)(nil),               // 32: fleet.v1.ClusterGroup
+	(*Check)(nil),                      // 33: fleet.v1.Check
+	(*CheckResult)(nil),                // 34: fleet.v1.CheckResult
+	(*Shoot)(nil),                      // 35: fleet.v1.Shoot
+	(*NodePool)(nil),                   // 36: fleet.v1.NodePool
+	(*Project)(nil),                    // 37: fleet.v1.Project
+	(*DriftFinding)(nil),               // 38: fleet.v1.DriftFinding
+	(*ForcedUpgrade)(nil),              // 39: fleet.v1.ForcedUpgrade
+	(DriftKind)(0),                     // 40: fleet.v1.DriftKind
+	(*Seed)(nil),                       // 41: fleet.v1.Seed
+	(*timestamppb.Timestamp)(nil),      // 42: google.protobuf.Timestamp
+	(*Event)(nil),                      // 43: fleet.v1.Event
+	(*v1.Usage)(nil),                   // 44: usage.v1.Usage
+	(*TrendPoint)(nil),                 // 45: fleet.v1.TrendPoint
 }
 var file_fleet_v1_fleet_proto_depIdxs = []int32{
-	25, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
+	29, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
 	0,  // 1: fleet.v1.ListOrganizationsRequest.order_by:type_name -> fleet.v1.OrganizationOrder
-	26, // 2: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
-	26, // 3: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
+	30, // 2: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
+	30, // 3: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
 	1,  // 4: fleet.v1.ListClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
 	2,  // 5: fleet.v1.ListClustersRequest.order_by:type_name -> fleet.v1.ClusterOrder
-	27, // 6: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
-	27, // 7: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
-	28, // 8: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
-	29, // 9: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
-	30, // 10: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
-	31, // 11: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
-	32, // 12: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
-	33, // 13: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
-	31, // 14: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
-	34, // 15: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
-	35, // 16: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
-	35, // 17: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
-	36, // 18: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
-	32, // 19: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
-	35, // 20: fleet.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
-	35, // 21: fleet.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
-	37, // 22: fleet.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
-	37, // 23: fleet.v1.GetUsageReportResponse.organizations:type_name -> usage.v1.Usage
-	37, // 24: fleet.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
-	35, // 25: fleet.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
-	35, // 26: fleet.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
-	35, // 27: fleet.v1.GetUsageReportResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
-	35, // 28: fleet.v1.GetTrendRequest.start:type_name -> google.protobuf.Timestamp
-	35, // 29: fleet.v1.GetTrendRequest.end:type_name -> google.protobuf.Timestamp
-	38, // 30: fleet.v1.GetTrendResponse.points:type_name -> fleet.v1.TrendPoint
-	35, // 31: fleet.v1.GetTrendResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
-	3,  // 32: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
-	5,  // 33: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
-	7,  // 34: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
-	9,  // 35: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
-	11, // 36: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
-	13, // 37: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
-	15, // 38: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
-	17, // 39: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
-	19, // 40: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
-	21, // 41: fleet.v1.FleetService.GetUsageReport:input_type -> fleet.v1.GetUsageReportRequest
-	23, // 42: fleet.v1.FleetService.GetTrend:input_type -> fleet.v1.GetTrendRequest
-	4,  // 43: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
-	6,  // 44: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
-	8,  // 45: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
-	10, // 46: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
-	12, // 47: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
-	14, // 48: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
-	16, // 49: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
-	18, // 50: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
-	20, // 51: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
-	22, // 52: fleet.v1.FleetService.GetUsageReport:output_type -> fleet.v1.GetUsageReportResponse
-	24, // 53: fleet.v1.FleetService.GetTrend:output_type -> fleet.v1.GetTrendResponse
-	43, // [43:54] is the sub-list for method output_type
-	32, // [32:43] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	31, // 6: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
+	1,  // 7: fleet.v1.GroupClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
+	32, // 8: fleet.v1.GroupClustersResponse.groups:type_name -> fleet.v1.ClusterGroup
+	33, // 9: fleet.v1.ListChecksResponse.checks:type_name -> fleet.v1.Check
+	34, // 10: fleet.v1.ListChecksResponse.results:type_name -> fleet.v1.CheckResult
+	31, // 11: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
+	35, // 12: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
+	36, // 13: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
+	37, // 14: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
+	38, // 15: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
+	39, // 16: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
+	34, // 17: fleet.v1.GetClusterResponse.checks:type_name -> fleet.v1.CheckResult
+	40, // 18: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
+	38, // 19: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
+	41, // 20: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
+	42, // 21: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
+	42, // 22: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
+	43, // 23: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
+	39, // 24: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
+	42, // 25: fleet.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
+	42, // 26: fleet.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
+	44, // 27: fleet.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
+	44, // 28: fleet.v1.GetUsageReportResponse.organizations:type_name -> usage.v1.Usage
+	44, // 29: fleet.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
+	42, // 30: fleet.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
+	42, // 31: fleet.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
+	42, // 32: fleet.v1.GetUsageReportResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	44, // 33: fleet.v1.GetUsageReportResponse.groups:type_name -> usage.v1.Usage
+	42, // 34: fleet.v1.GetTrendRequest.start:type_name -> google.protobuf.Timestamp
+	42, // 35: fleet.v1.GetTrendRequest.end:type_name -> google.protobuf.Timestamp
+	45, // 36: fleet.v1.GetTrendResponse.points:type_name -> fleet.v1.TrendPoint
+	42, // 37: fleet.v1.GetTrendResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	3,  // 38: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
+	5,  // 39: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
+	7,  // 40: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
+	9,  // 41: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
+	11, // 42: fleet.v1.FleetService.GroupClusters:input_type -> fleet.v1.GroupClustersRequest
+	13, // 43: fleet.v1.FleetService.ListChecks:input_type -> fleet.v1.ListChecksRequest
+	15, // 44: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
+	17, // 45: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
+	19, // 46: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
+	21, // 47: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
+	23, // 48: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
+	25, // 49: fleet.v1.FleetService.GetUsageReport:input_type -> fleet.v1.GetUsageReportRequest
+	27, // 50: fleet.v1.FleetService.GetTrend:input_type -> fleet.v1.GetTrendRequest
+	4,  // 51: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
+	6,  // 52: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
+	8,  // 53: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
+	10, // 54: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
+	12, // 55: fleet.v1.FleetService.GroupClusters:output_type -> fleet.v1.GroupClustersResponse
+	14, // 56: fleet.v1.FleetService.ListChecks:output_type -> fleet.v1.ListChecksResponse
+	16, // 57: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
+	18, // 58: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
+	20, // 59: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
+	22, // 60: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
+	24, // 61: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
+	26, // 62: fleet.v1.FleetService.GetUsageReport:output_type -> fleet.v1.GetUsageReportResponse
+	28, // 63: fleet.v1.FleetService.GetTrend:output_type -> fleet.v1.GetTrendResponse
+	51, // [51:64] is the sub-list for method output_type
+	38, // [38:51] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_fleet_proto_init() }
@@ -2204,6 +2707,7 @@ func file_fleet_v1_fleet_proto_init() {
 	if File_fleet_v1_fleet_proto != nil {
 		return
 	}
+	file_fleet_v1_check_proto_init()
 	file_fleet_v1_cluster_proto_init()
 	file_fleet_v1_drift_proto_init()
 	file_fleet_v1_event_proto_init()
@@ -2217,7 +2721,7 @@ func file_fleet_v1_fleet_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_fleet_proto_rawDesc), len(file_fleet_v1_fleet_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   22,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

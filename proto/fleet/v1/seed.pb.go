@@ -41,8 +41,18 @@ type Seed struct {
 	CollectionFailures        []*CollectionFailure `protobuf:"bytes,140,rep,name=collection_failures,json=collectionFailures" json:"collection_failures,omitempty"`
 	// Those whose clusters here need attention or fail to be collected. On an unhealthy seed, all that have a cluster here.
 	Organizations []*TouchedOrganization `protobuf:"bytes,150,rep,name=organizations" json:"organizations,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Both are unset if it has no limit. Each Shoot takes room, also one that is hibernated or outside of our scope.
+	AllocatableShoots *int32 `protobuf:"varint,160,opt,name=allocatable_shoots,json=allocatableShoots" json:"allocatable_shoots,omitempty"`
+	FreeShoots        *int32 `protobuf:"varint,170,opt,name=free_shoots,json=freeShoots" json:"free_shoots,omitempty"`
+	// We cannot see all Shoots of the garden, so fewer may be free.
+	FreeShootsAtMost *bool `protobuf:"varint,180,opt,name=free_shoots_at_most,json=freeShootsAtMost" json:"free_shoots_at_most,omitempty"`
+	// Whether Gardener would put a Shoot without tolerations here, and if not, why.
+	TakesNewShoots    *bool   `protobuf:"varint,190,opt,name=takes_new_shoots,json=takesNewShoots" json:"takes_new_shoots,omitempty"`
+	ClosedReason      *string `protobuf:"bytes,200,opt,name=closed_reason,json=closedReason" json:"closed_reason,omitempty"`
+	GardenerVersion   *string `protobuf:"bytes,210,opt,name=gardener_version,json=gardenerVersion" json:"gardener_version,omitempty"`
+	KubernetesVersion *string `protobuf:"bytes,220,opt,name=kubernetes_version,json=kubernetesVersion" json:"kubernetes_version,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Seed) Reset() {
@@ -180,6 +190,55 @@ func (x *Seed) GetOrganizations() []*TouchedOrganization {
 	return nil
 }
 
+func (x *Seed) GetAllocatableShoots() int32 {
+	if x != nil && x.AllocatableShoots != nil {
+		return *x.AllocatableShoots
+	}
+	return 0
+}
+
+func (x *Seed) GetFreeShoots() int32 {
+	if x != nil && x.FreeShoots != nil {
+		return *x.FreeShoots
+	}
+	return 0
+}
+
+func (x *Seed) GetFreeShootsAtMost() bool {
+	if x != nil && x.FreeShootsAtMost != nil {
+		return *x.FreeShootsAtMost
+	}
+	return false
+}
+
+func (x *Seed) GetTakesNewShoots() bool {
+	if x != nil && x.TakesNewShoots != nil {
+		return *x.TakesNewShoots
+	}
+	return false
+}
+
+func (x *Seed) GetClosedReason() string {
+	if x != nil && x.ClosedReason != nil {
+		return *x.ClosedReason
+	}
+	return ""
+}
+
+func (x *Seed) GetGardenerVersion() string {
+	if x != nil && x.GardenerVersion != nil {
+		return *x.GardenerVersion
+	}
+	return ""
+}
+
+func (x *Seed) GetKubernetesVersion() string {
+	if x != nil && x.KubernetesVersion != nil {
+		return *x.KubernetesVersion
+	}
+	return ""
+}
+
 type TouchedOrganization struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            *string                `protobuf:"bytes,10,opt,name=id" json:"id,omitempty"`
@@ -244,7 +303,7 @@ var File_fleet_v1_seed_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_seed_proto_rawDesc = "" +
 	"\n" +
-	"\x13fleet/v1/seed.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x16fleet/v1/summary.proto\"\x8a\x05\n" +
+	"\x13fleet/v1/seed.proto\x12\bfleet.v1\x1a\x16fleet/v1/cluster.proto\x1a\x16fleet/v1/summary.proto\"\xb9\a\n" +
 	"\x04Seed\x12\x12\n" +
 	"\x04name\x18\n" +
 	" \x01(\tR\x04name\x12\x1a\n" +
@@ -264,7 +323,15 @@ const file_fleet_v1_seed_proto_rawDesc = "" +
 	"nodesReady\x12-\n" +
 	"\x06causes\x18\x82\x01 \x03(\v2\x14.fleet.v1.CauseCountR\x06causes\x12M\n" +
 	"\x13collection_failures\x18\x8c\x01 \x03(\v2\x1b.fleet.v1.CollectionFailureR\x12collectionFailures\x12D\n" +
-	"\rorganizations\x18\x96\x01 \x03(\v2\x1d.fleet.v1.TouchedOrganizationR\rorganizations\"U\n" +
+	"\rorganizations\x18\x96\x01 \x03(\v2\x1d.fleet.v1.TouchedOrganizationR\rorganizations\x12.\n" +
+	"\x12allocatable_shoots\x18\xa0\x01 \x01(\x05R\x11allocatableShoots\x12 \n" +
+	"\vfree_shoots\x18\xaa\x01 \x01(\x05R\n" +
+	"freeShoots\x12.\n" +
+	"\x13free_shoots_at_most\x18\xb4\x01 \x01(\bR\x10freeShootsAtMost\x12)\n" +
+	"\x10takes_new_shoots\x18\xbe\x01 \x01(\bR\x0etakesNewShoots\x12$\n" +
+	"\rclosed_reason\x18\xc8\x01 \x01(\tR\fclosedReason\x12*\n" +
+	"\x10gardener_version\x18\xd2\x01 \x01(\tR\x0fgardenerVersion\x12.\n" +
+	"\x12kubernetes_version\x18\xdc\x01 \x01(\tR\x11kubernetesVersion\"U\n" +
 	"\x13TouchedOrganization\x12\x0e\n" +
 	"\x02id\x18\n" +
 	" \x01(\tR\x02id\x12\x12\n" +

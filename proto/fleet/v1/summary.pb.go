@@ -1273,6 +1273,238 @@ func (x *Heartbeat) GetFault() string {
 	return ""
 }
 
+// The live clusters that share a value. The numbers mean what they do in Organization.
+type ClusterGroup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset for the clusters without one.
+	Value *string `protobuf:"bytes,10,opt,name=value" json:"value,omitempty"`
+	// Set for a group by organization.
+	OrganizationId *string `protobuf:"bytes,20,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	// Lists just these, in place of the request's query.
+	Query                     *string                `protobuf:"bytes,30,opt,name=query" json:"query,omitempty"`
+	Clusters                  *int32                 `protobuf:"varint,60,opt,name=clusters" json:"clusters,omitempty"`
+	ClustersNeedingAttention  *int32                 `protobuf:"varint,70,opt,name=clusters_needing_attention,json=clustersNeedingAttention" json:"clusters_needing_attention,omitempty"`
+	ClustersStale             *int32                 `protobuf:"varint,80,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
+	ClustersCollectionFailing *int32                 `protobuf:"varint,90,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
+	ClustersUnmeasured        *int32                 `protobuf:"varint,100,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
+	ClustersNotMonitored      *int32                 `protobuf:"varint,105,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`
+	ClustersPodsUnknown       *int32                 `protobuf:"varint,106,opt,name=clusters_pods_unknown,json=clustersPodsUnknown" json:"clusters_pods_unknown,omitempty"`
+	ClustersCapacityUnknown   *int32                 `protobuf:"varint,107,opt,name=clusters_capacity_unknown,json=clustersCapacityUnknown" json:"clusters_capacity_unknown,omitempty"`
+	Projects                  *int32                 `protobuf:"varint,110,opt,name=projects" json:"projects,omitempty"`
+	Namespaces                *int32                 `protobuf:"varint,120,opt,name=namespaces" json:"namespaces,omitempty"`
+	ClustersNamespacesUnknown *int32                 `protobuf:"varint,125,opt,name=clusters_namespaces_unknown,json=clustersNamespacesUnknown" json:"clusters_namespaces_unknown,omitempty"`
+	Nodes                     *int32                 `protobuf:"varint,130,opt,name=nodes" json:"nodes,omitempty"`
+	NodesReady                *int32                 `protobuf:"varint,140,opt,name=nodes_ready,json=nodesReady" json:"nodes_ready,omitempty"`
+	Pods                      *int32                 `protobuf:"varint,150,opt,name=pods" json:"pods,omitempty"`
+	PodsAllocatable           *int32                 `protobuf:"varint,160,opt,name=pods_allocatable,json=podsAllocatable" json:"pods_allocatable,omitempty"`
+	CpuAllocatableM           *int64                 `protobuf:"varint,170,opt,name=cpu_allocatable_m,json=cpuAllocatableM" json:"cpu_allocatable_m,omitempty"`
+	MemoryAllocatableMi       *int64                 `protobuf:"varint,180,opt,name=memory_allocatable_mi,json=memoryAllocatableMi" json:"memory_allocatable_mi,omitempty"`
+	OldestObserved            *timestamppb.Timestamp `protobuf:"bytes,190,opt,name=oldest_observed,json=oldestObserved" json:"oldest_observed,omitempty"`
+	CpuUsedM                  *int64                 `protobuf:"varint,280,opt,name=cpu_used_m,json=cpuUsedM" json:"cpu_used_m,omitempty"`
+	MemoryUsedMi              *int64                 `protobuf:"varint,290,opt,name=memory_used_mi,json=memoryUsedMi" json:"memory_used_mi,omitempty"`
+	ClustersUseUnknown        *int32                 `protobuf:"varint,300,opt,name=clusters_use_unknown,json=clustersUseUnknown" json:"clusters_use_unknown,omitempty"`
+	unknownFields             protoimpl.UnknownFields
+	sizeCache                 protoimpl.SizeCache
+}
+
+func (x *ClusterGroup) Reset() {
+	*x = ClusterGroup{}
+	mi := &file_fleet_v1_summary_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterGroup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterGroup) ProtoMessage() {}
+
+func (x *ClusterGroup) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_summary_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterGroup.ProtoReflect.Descriptor instead.
+func (*ClusterGroup) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_summary_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ClusterGroup) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
+func (x *ClusterGroup) GetOrganizationId() string {
+	if x != nil && x.OrganizationId != nil {
+		return *x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ClusterGroup) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+func (x *ClusterGroup) GetClusters() int32 {
+	if x != nil && x.Clusters != nil {
+		return *x.Clusters
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersNeedingAttention() int32 {
+	if x != nil && x.ClustersNeedingAttention != nil {
+		return *x.ClustersNeedingAttention
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersStale() int32 {
+	if x != nil && x.ClustersStale != nil {
+		return *x.ClustersStale
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersCollectionFailing() int32 {
+	if x != nil && x.ClustersCollectionFailing != nil {
+		return *x.ClustersCollectionFailing
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersUnmeasured() int32 {
+	if x != nil && x.ClustersUnmeasured != nil {
+		return *x.ClustersUnmeasured
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersNotMonitored() int32 {
+	if x != nil && x.ClustersNotMonitored != nil {
+		return *x.ClustersNotMonitored
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersPodsUnknown() int32 {
+	if x != nil && x.ClustersPodsUnknown != nil {
+		return *x.ClustersPodsUnknown
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersCapacityUnknown() int32 {
+	if x != nil && x.ClustersCapacityUnknown != nil {
+		return *x.ClustersCapacityUnknown
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetProjects() int32 {
+	if x != nil && x.Projects != nil {
+		return *x.Projects
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetNamespaces() int32 {
+	if x != nil && x.Namespaces != nil {
+		return *x.Namespaces
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersNamespacesUnknown() int32 {
+	if x != nil && x.ClustersNamespacesUnknown != nil {
+		return *x.ClustersNamespacesUnknown
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetNodes() int32 {
+	if x != nil && x.Nodes != nil {
+		return *x.Nodes
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetNodesReady() int32 {
+	if x != nil && x.NodesReady != nil {
+		return *x.NodesReady
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetPods() int32 {
+	if x != nil && x.Pods != nil {
+		return *x.Pods
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetPodsAllocatable() int32 {
+	if x != nil && x.PodsAllocatable != nil {
+		return *x.PodsAllocatable
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetCpuAllocatableM() int64 {
+	if x != nil && x.CpuAllocatableM != nil {
+		return *x.CpuAllocatableM
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetMemoryAllocatableMi() int64 {
+	if x != nil && x.MemoryAllocatableMi != nil {
+		return *x.MemoryAllocatableMi
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetOldestObserved() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OldestObserved
+	}
+	return nil
+}
+
+func (x *ClusterGroup) GetCpuUsedM() int64 {
+	if x != nil && x.CpuUsedM != nil {
+		return *x.CpuUsedM
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetMemoryUsedMi() int64 {
+	if x != nil && x.MemoryUsedMi != nil {
+		return *x.MemoryUsedMi
+	}
+	return 0
+}
+
+func (x *ClusterGroup) GetClustersUseUnknown() int32 {
+	if x != nil && x.ClustersUseUnknown != nil {
+		return *x.ClustersUseUnknown
+	}
+	return 0
+}
+
 var File_fleet_v1_summary_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_summary_proto_rawDesc = "" +
@@ -1418,7 +1650,37 @@ const file_fleet_v1_summary_proto_rawDesc = "" +
 	"\x10interval_seconds\x18\x14 \x01(\x05R\x0fintervalSeconds\x12\x18\n" +
 	"\aoverdue\x18\x1e \x01(\bR\aoverdue\x12\x12\n" +
 	"\x04mock\x18( \x01(\bR\x04mock\x12\x14\n" +
-	"\x05fault\x182 \x01(\tR\x05faultB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
+	"\x05fault\x182 \x01(\tR\x05fault\"\x92\b\n" +
+	"\fClusterGroup\x12\x14\n" +
+	"\x05value\x18\n" +
+	" \x01(\tR\x05value\x12'\n" +
+	"\x0forganization_id\x18\x14 \x01(\tR\x0eorganizationId\x12\x14\n" +
+	"\x05query\x18\x1e \x01(\tR\x05query\x12\x1a\n" +
+	"\bclusters\x18< \x01(\x05R\bclusters\x12<\n" +
+	"\x1aclusters_needing_attention\x18F \x01(\x05R\x18clustersNeedingAttention\x12%\n" +
+	"\x0eclusters_stale\x18P \x01(\x05R\rclustersStale\x12>\n" +
+	"\x1bclusters_collection_failing\x18Z \x01(\x05R\x19clustersCollectionFailing\x12/\n" +
+	"\x13clusters_unmeasured\x18d \x01(\x05R\x12clustersUnmeasured\x124\n" +
+	"\x16clusters_not_monitored\x18i \x01(\x05R\x14clustersNotMonitored\x122\n" +
+	"\x15clusters_pods_unknown\x18j \x01(\x05R\x13clustersPodsUnknown\x12:\n" +
+	"\x19clusters_capacity_unknown\x18k \x01(\x05R\x17clustersCapacityUnknown\x12\x1a\n" +
+	"\bprojects\x18n \x01(\x05R\bprojects\x12\x1e\n" +
+	"\n" +
+	"namespaces\x18x \x01(\x05R\n" +
+	"namespaces\x12>\n" +
+	"\x1bclusters_namespaces_unknown\x18} \x01(\x05R\x19clustersNamespacesUnknown\x12\x15\n" +
+	"\x05nodes\x18\x82\x01 \x01(\x05R\x05nodes\x12 \n" +
+	"\vnodes_ready\x18\x8c\x01 \x01(\x05R\n" +
+	"nodesReady\x12\x13\n" +
+	"\x04pods\x18\x96\x01 \x01(\x05R\x04pods\x12*\n" +
+	"\x10pods_allocatable\x18\xa0\x01 \x01(\x05R\x0fpodsAllocatable\x12+\n" +
+	"\x11cpu_allocatable_m\x18\xaa\x01 \x01(\x03R\x0fcpuAllocatableM\x123\n" +
+	"\x15memory_allocatable_mi\x18\xb4\x01 \x01(\x03R\x13memoryAllocatableMi\x12D\n" +
+	"\x0foldest_observed\x18\xbe\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoldestObserved\x12\x1d\n" +
+	"\n" +
+	"cpu_used_m\x18\x98\x02 \x01(\x03R\bcpuUsedM\x12%\n" +
+	"\x0ememory_used_mi\x18\xa2\x02 \x01(\x03R\fmemoryUsedMi\x121\n" +
+	"\x14clusters_use_unknown\x18\xac\x02 \x01(\x05R\x12clustersUseUnknownB;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
 	file_fleet_v1_summary_proto_rawDescOnce sync.Once
@@ -1432,7 +1694,7 @@ func file_fleet_v1_summary_proto_rawDescGZIP() []byte {
 	return file_fleet_v1_summary_proto_rawDescData
 }
 
-var file_fleet_v1_summary_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_fleet_v1_summary_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_fleet_v1_summary_proto_goTypes = []any{
 	(*FleetSummary)(nil),          // 0: fleet.v1.FleetSummary
 	(*Organization)(nil),          // 1: fleet.v1.Organization
@@ -1443,42 +1705,44 @@ var file_fleet_v1_summary_proto_goTypes = []any{
 	(*CauseCount)(nil),            // 6: fleet.v1.CauseCount
 	(*CollectionFailure)(nil),     // 7: fleet.v1.CollectionFailure
 	(*Heartbeat)(nil),             // 8: fleet.v1.Heartbeat
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*UpgradeCount)(nil),          // 10: fleet.v1.UpgradeCount
-	(*Growth)(nil),                // 11: fleet.v1.Growth
-	(ClusterStatus)(0),            // 12: fleet.v1.ClusterStatus
+	(*ClusterGroup)(nil),          // 9: fleet.v1.ClusterGroup
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*UpgradeCount)(nil),          // 11: fleet.v1.UpgradeCount
+	(*Growth)(nil),                // 12: fleet.v1.Growth
+	(ClusterStatus)(0),            // 13: fleet.v1.ClusterStatus
 }
 var file_fleet_v1_summary_proto_depIdxs = []int32{
-	9,  // 0: fleet.v1.FleetSummary.oldest_observed:type_name -> google.protobuf.Timestamp
+	10, // 0: fleet.v1.FleetSummary.oldest_observed:type_name -> google.protobuf.Timestamp
 	2,  // 1: fleet.v1.FleetSummary.clusters_by_status:type_name -> fleet.v1.StatusCount
 	3,  // 2: fleet.v1.FleetSummary.clusters_by_version:type_name -> fleet.v1.VersionCount
 	4,  // 3: fleet.v1.FleetSummary.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
 	5,  // 4: fleet.v1.FleetSummary.capacity_by_region:type_name -> fleet.v1.RegionCapacity
 	7,  // 5: fleet.v1.FleetSummary.collection_failures:type_name -> fleet.v1.CollectionFailure
 	6,  // 6: fleet.v1.FleetSummary.causes:type_name -> fleet.v1.CauseCount
-	10, // 7: fleet.v1.FleetSummary.forced_upgrades:type_name -> fleet.v1.UpgradeCount
+	11, // 7: fleet.v1.FleetSummary.forced_upgrades:type_name -> fleet.v1.UpgradeCount
 	8,  // 8: fleet.v1.FleetSummary.inventory_heartbeat:type_name -> fleet.v1.Heartbeat
 	8,  // 9: fleet.v1.FleetSummary.reconcile_heartbeat:type_name -> fleet.v1.Heartbeat
 	8,  // 10: fleet.v1.FleetSummary.catalog_heartbeat:type_name -> fleet.v1.Heartbeat
-	9,  // 11: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
-	9,  // 12: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
-	9,  // 13: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
+	10, // 11: fleet.v1.FleetSummary.generated_at:type_name -> google.protobuf.Timestamp
+	10, // 12: fleet.v1.Organization.created:type_name -> google.protobuf.Timestamp
+	10, // 13: fleet.v1.Organization.oldest_observed:type_name -> google.protobuf.Timestamp
 	2,  // 14: fleet.v1.Organization.clusters_by_status:type_name -> fleet.v1.StatusCount
 	3,  // 15: fleet.v1.Organization.clusters_by_version:type_name -> fleet.v1.VersionCount
 	4,  // 16: fleet.v1.Organization.clusters_by_pod_source:type_name -> fleet.v1.PodSourceCount
 	5,  // 17: fleet.v1.Organization.capacity_by_region:type_name -> fleet.v1.RegionCapacity
 	7,  // 18: fleet.v1.Organization.collection_failures:type_name -> fleet.v1.CollectionFailure
 	6,  // 19: fleet.v1.Organization.causes:type_name -> fleet.v1.CauseCount
-	11, // 20: fleet.v1.Organization.growth:type_name -> fleet.v1.Growth
-	12, // 21: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
-	9,  // 22: fleet.v1.CauseCount.since:type_name -> google.protobuf.Timestamp
-	9,  // 23: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
-	9,  // 24: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	12, // 20: fleet.v1.Organization.growth:type_name -> fleet.v1.Growth
+	13, // 21: fleet.v1.StatusCount.status:type_name -> fleet.v1.ClusterStatus
+	10, // 22: fleet.v1.CauseCount.since:type_name -> google.protobuf.Timestamp
+	10, // 23: fleet.v1.CollectionFailure.since:type_name -> google.protobuf.Timestamp
+	10, // 24: fleet.v1.Heartbeat.beat:type_name -> google.protobuf.Timestamp
+	10, // 25: fleet.v1.ClusterGroup.oldest_observed:type_name -> google.protobuf.Timestamp
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_summary_proto_init() }
@@ -1495,7 +1759,7 @@ func file_fleet_v1_summary_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_summary_proto_rawDesc), len(file_fleet_v1_summary_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

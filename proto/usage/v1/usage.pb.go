@@ -30,6 +30,10 @@ type Usage struct {
 	// Set for a cluster, live or deleted.
 	ClusterId   *string `protobuf:"bytes,30,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
 	ClusterName *string `protobuf:"bytes,40,opt,name=cluster_name,json=clusterName" json:"cluster_name,omitempty"`
+	// For staff only. A cluster has that of the range's last month, and an organization one that all its clusters share.
+	CostObject *string `protobuf:"bytes,42,opt,name=cost_object,json=costObject" json:"cost_object,omitempty"`
+	// Set for a group, unless it is that of the clusters without a value.
+	Value *string `protobuf:"bytes,44,opt,name=value" json:"value,omitempty"`
 	// Of the measured time. Cores and memory are the nodes' capacity. All three are
 	// unset if no time was measured and some is unknown.
 	NodeHours      *float64 `protobuf:"fixed64,50,opt,name=node_hours,json=nodeHours" json:"node_hours,omitempty"`
@@ -106,6 +110,20 @@ func (x *Usage) GetClusterId() string {
 func (x *Usage) GetClusterName() string {
 	if x != nil && x.ClusterName != nil {
 		return *x.ClusterName
+	}
+	return ""
+}
+
+func (x *Usage) GetCostObject() string {
+	if x != nil && x.CostObject != nil {
+		return *x.CostObject
+	}
+	return ""
+}
+
+func (x *Usage) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
 	}
 	return ""
 }
@@ -260,14 +278,17 @@ var File_usage_v1_usage_proto protoreflect.FileDescriptor
 
 const file_usage_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x14usage/v1/usage.proto\x12\busage.v1\"\xfe\x04\n" +
+	"\x14usage/v1/usage.proto\x12\busage.v1\"\xb5\x05\n" +
 	"\x05Usage\x12'\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tR\x0eorganizationId\x12+\n" +
 	"\x11organization_name\x18\x14 \x01(\tR\x10organizationName\x12\x1d\n" +
 	"\n" +
 	"cluster_id\x18\x1e \x01(\tR\tclusterId\x12!\n" +
-	"\fcluster_name\x18( \x01(\tR\vclusterName\x12\x1d\n" +
+	"\fcluster_name\x18( \x01(\tR\vclusterName\x12\x1f\n" +
+	"\vcost_object\x18* \x01(\tR\n" +
+	"costObject\x12\x14\n" +
+	"\x05value\x18, \x01(\tR\x05value\x12\x1d\n" +
 	"\n" +
 	"node_hours\x182 \x01(\x01R\tnodeHours\x12\x1d\n" +
 	"\n" +

@@ -18,6 +18,64 @@ var (
 	ErrBatchAlreadyClosed = errors.New("batch already closed")
 )
 
+const checkUpsert = `-- name: CheckUpsert :batchexec
+INSERT INTO fleetview.cluster_checks (cluster_id, digest, outcomes, stale_outcomes, results)
+VALUES ($1, $2, $3::text::jsonb, $4::text::jsonb, $5::text::jsonb)
+ON CONFLICT (cluster_id) DO UPDATE SET
+    digest = excluded.digest, outcomes = excluded.outcomes, stale_outcomes = excluded.stale_outcomes, results = excluded.results
+`
+
+type CheckUpsertBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type CheckUpsertParams struct {
+	ClusterID     uuid.UUID
+	Digest        int64
+	Outcomes      string
+	StaleOutcomes string
+	Results       string
+}
+
+func (q *Queries) CheckUpsert(ctx context.Context, arg []CheckUpsertParams) *CheckUpsertBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.ClusterID,
+			a.Digest,
+			a.Outcomes,
+			a.StaleOutcomes,
+			a.Results,
+		}
+		batch.Queue(checkUpsert, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &CheckUpsertBatchResults{br, len(arg), false}
+}
+
+func (b *CheckUpsertBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *CheckUpsertBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const clusterUpsert = `-- name: ClusterUpsert :batchexec
 INSERT INTO fleetview.clusters (
     id, organization_id, name, region, requested_version, system, live, created, deleted,

@@ -36,8 +36,8 @@ func (q *Queries) ReadingDeleteAll(ctx context.Context) error {
 }
 
 const seedAdd = `-- name: SeedAdd :exec
-INSERT INTO fleetview.seeds (name, provider, region, conditions, faults)
-VALUES ($1, $2, $3, $4::text::jsonb, $5::text::jsonb)
+INSERT INTO fleetview.seeds (name, provider, region, conditions, faults, room)
+VALUES ($1, $2, $3, $4::text::jsonb, $5::text::jsonb, $6::text::jsonb)
 `
 
 type SeedAddParams struct {
@@ -46,6 +46,7 @@ type SeedAddParams struct {
 	Region     string
 	Conditions string
 	Faults     string
+	Room       string
 }
 
 func (q *Queries) SeedAdd(ctx context.Context, arg SeedAddParams) error {
@@ -55,6 +56,7 @@ func (q *Queries) SeedAdd(ctx context.Context, arg SeedAddParams) error {
 		arg.Region,
 		arg.Conditions,
 		arg.Faults,
+		arg.Room,
 	)
 	return err
 }

@@ -8,6 +8,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 )
 
 const gardenAdd = `-- name: GardenAdd :exec
@@ -29,16 +31,17 @@ func (q *Queries) GardenUpsert(ctx context.Context, identity string) error {
 }
 
 const keeperGet = `-- name: KeeperGet :one
-SELECT (CASE WHEN k.seen > now() - interval '7 days' THEN k.command ELSE '' END)::text AS command, k.seen, k.scope, k.loss_seen, s.installed
+SELECT (CASE WHEN k.seen > now() - interval '7 days' THEN k.command ELSE '' END)::text AS command, k.seen, k.scope, k.loss_seen, k.checks_disabled, s.installed
 FROM fleetview.keeper k, fleetview.history_status s
 `
 
 type KeeperGetRow struct {
-	Command   string
-	Seen      time.Time
-	Scope     string
-	LossSeen  *time.Time
-	Installed time.Time
+	Command        string
+	Seen           time.Time
+	Scope          string
+	LossSeen       *time.Time
+	ChecksDisabled []fleet.CheckName
+	Installed      time.Time
 }
 
 func (q *Queries) KeeperGet(ctx context.Context) (KeeperGetRow, error) {
@@ -49,6 +52,7 @@ func (q *Queries) KeeperGet(ctx context.Context) (KeeperGetRow, error) {
 		&i.Seen,
 		&i.Scope,
 		&i.LossSeen,
+		&i.ChecksDisabled,
 		&i.Installed,
 	)
 	return i, err
@@ -64,14 +68,15 @@ func (q *Queries) KeeperNoteLoss(ctx context.Context) error {
 }
 
 const keeperUpdate = `-- name: KeeperUpdate :exec
-UPDATE fleetview.keeper SET command = $1, seen = $2, scope = $3, loss_seen = $4
+UPDATE fleetview.keeper SET command = $1, seen = $2, scope = $3, loss_seen = $4, checks_disabled = $5
 `
 
 type KeeperUpdateParams struct {
-	Command  string
-	Seen     time.Time
-	Scope    string
-	LossSeen *time.Time
+	Command        string
+	Seen           time.Time
+	Scope          string
+	LossSeen       *time.Time
+	ChecksDisabled []fleet.CheckName
 }
 
 func (q *Queries) KeeperUpdate(ctx context.Context, arg KeeperUpdateParams) error {
@@ -80,6 +85,7 @@ func (q *Queries) KeeperUpdate(ctx context.Context, arg KeeperUpdateParams) erro
 		arg.Seen,
 		arg.Scope,
 		arg.LossSeen,
+		arg.ChecksDisabled,
 	)
 	return err
 }

@@ -2,8 +2,8 @@
 DELETE FROM fleetview.seeds;
 
 -- name: SeedAdd :exec
-INSERT INTO fleetview.seeds (name, provider, region, conditions, faults)
-VALUES (@name, @provider, @region, sqlc.arg(conditions)::text::jsonb, sqlc.arg(faults)::text::jsonb);
+INSERT INTO fleetview.seeds (name, provider, region, conditions, faults, room)
+VALUES (@name, @provider, @region, sqlc.arg(conditions)::text::jsonb, sqlc.arg(faults)::text::jsonb, sqlc.arg(room)::text::jsonb);
 
 -- name: ReadingDeleteAll :exec
 DELETE FROM fleetview.garden_readings;

@@ -1,9 +1,9 @@
 -- name: KeeperGet :one
-SELECT (CASE WHEN k.seen > now() - interval '7 days' THEN k.command ELSE '' END)::text AS command, k.seen, k.scope, k.loss_seen, s.installed
+SELECT (CASE WHEN k.seen > now() - interval '7 days' THEN k.command ELSE '' END)::text AS command, k.seen, k.scope, k.loss_seen, k.checks_disabled, s.installed
 FROM fleetview.keeper k, fleetview.history_status s;
 
 -- name: KeeperUpdate :exec
-UPDATE fleetview.keeper SET command = @command, seen = @seen, scope = @scope, loss_seen = @loss_seen;
+UPDATE fleetview.keeper SET command = @command, seen = @seen, scope = @scope, loss_seen = @loss_seen, checks_disabled = @checks_disabled;
 
 -- name: KeeperNoteLoss :exec
 UPDATE fleetview.keeper SET loss_seen = now() WHERE loss_seen IS NULL;

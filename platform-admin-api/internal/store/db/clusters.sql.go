@@ -13,6 +13,35 @@ import (
 	"github.com/google/uuid"
 )
 
+const checkListByClusters = `-- name: CheckListByClusters :many
+SELECT cluster_id, results FROM fleetview.cluster_checks WHERE cluster_id = ANY ($1::uuid[])
+`
+
+type CheckListByClustersRow struct {
+	ClusterID uuid.UUID
+	Results   fleet.CheckResults
+}
+
+func (q *Queries) CheckListByClusters(ctx context.Context, ids []uuid.UUID) ([]CheckListByClustersRow, error) {
+	rows, err := q.db.Query(ctx, checkListByClusters, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CheckListByClustersRow
+	for rows.Next() {
+		var i CheckListByClustersRow
+		if err := rows.Scan(&i.ClusterID, &i.Results); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const clusterCountOversized = `-- name: ClusterCountOversized :one
 SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
 FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
@@ -282,6 +311,35 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 			&i.Nodes,
 			&i.NodesReady,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tagsListByClusters = `-- name: TagsListByClusters :many
+SELECT cluster_id, tags FROM fleetview.cluster_tags WHERE cluster_id = ANY ($1::uuid[]) AND ended IS NULL
+`
+
+type TagsListByClustersRow struct {
+	ClusterID uuid.UUID
+	Tags      fleet.Tags
+}
+
+func (q *Queries) TagsListByClusters(ctx context.Context, ids []uuid.UUID) ([]TagsListByClustersRow, error) {
+	rows, err := q.db.Query(ctx, tagsListByClusters, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TagsListByClustersRow
+	for rows.Next() {
+		var i TagsListByClustersRow
+		if err := rows.Scan(&i.ClusterID, &i.Tags); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

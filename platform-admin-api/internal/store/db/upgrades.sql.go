@@ -13,7 +13,8 @@ import (
 
 const upgradeListByClusters = `-- name: UpgradeListByClusters :many
 SELECT u.cluster_id, u.component, u.worker, u.image, u.from_version, u.to_version, u.expires, u.window_start, u.window_end, u.minor, u.obstacle, u.due, u.digest, u.step, u.blocked, c.name AS cluster_name, c.organization_id, o.name AS organization_name,
-       coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool
+       coalesce((SELECT min(p.name) FROM fleetview.node_pools p WHERE p.cluster_id = c.id AND p.worker = u.worker AND p.deleted IS NULL), u.worker)::text AS pool,
+       coalesce((SELECT t.tags ->> 'contact' FROM fleetview.cluster_tags t WHERE t.cluster_id = c.id AND t.ended IS NULL), '')::text AS contact
 FROM fleetview.forced_upgrades u
 JOIN fleetview.clusters c ON c.id = u.cluster_id AND c.live
 JOIN fleetview.organizations o ON o.id = c.organization_id
@@ -27,6 +28,7 @@ type UpgradeListByClustersRow struct {
 	OrganizationID         uuid.UUID
 	OrganizationName       string
 	Pool                   string
+	Contact                string
 }
 
 func (q *Queries) UpgradeListByClusters(ctx context.Context, clusterIds []uuid.UUID) ([]UpgradeListByClustersRow, error) {
@@ -58,6 +60,7 @@ func (q *Queries) UpgradeListByClusters(ctx context.Context, clusterIds []uuid.U
 			&i.OrganizationID,
 			&i.OrganizationName,
 			&i.Pool,
+			&i.Contact,
 		); err != nil {
 			return nil, err
 		}

@@ -39,3 +39,9 @@ WHERE c.counted AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_
 -- name: NameExists :one
 SELECT (EXISTS (SELECT FROM fleetview.organizations WHERE live AND lower(@name::text) IN (lower(name), lower(alias)))
         OR EXISTS (SELECT FROM fleetview.cluster_states WHERE live AND lower(@name::text) IN (lower(name), lower(organization_name || '/' || name))))::boolean;
+
+-- name: TagsListByClusters :many
+SELECT cluster_id, tags FROM fleetview.cluster_tags WHERE cluster_id = ANY (@ids::uuid[]) AND ended IS NULL;
+
+-- name: CheckListByClusters :many
+SELECT cluster_id, results FROM fleetview.cluster_checks WHERE cluster_id = ANY (@ids::uuid[]);

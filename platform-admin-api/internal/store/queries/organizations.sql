@@ -10,10 +10,3 @@ LEFT JOIN (SELECT f.organization_id, count(*) AS findings FROM fleetview.finding
 LEFT JOIN (SELECT u.organization_id, count(*) AS differences FROM fleetview.unjudged_differences u GROUP BY 1) AS unjudged
     ON unjudged.organization_id = o.id
 WHERE o.id = ANY (@ids::uuid[]) AND o.live;
-
--- name: OrganizationSumLoads :many
-SELECT c.organization_id, count(*) AS clusters, count(l.used_millicores) AS measured,
-       coalesce(sum(l.used_millicores), 0)::bigint AS millicores, coalesce(sum(l.used_mebibytes), 0)::bigint AS mebibytes
-FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted
-WHERE c.organization_id = ANY (@ids::uuid[]) AND (c.counted OR c.status = 'lost')
-GROUP BY c.organization_id;

@@ -45,6 +45,11 @@ const (
 	// FleetServiceListClustersProcedure is the fully-qualified name of the FleetService's ListClusters
 	// RPC.
 	FleetServiceListClustersProcedure = "/fleet.v1.FleetService/ListClusters"
+	// FleetServiceGroupClustersProcedure is the fully-qualified name of the FleetService's
+	// GroupClusters RPC.
+	FleetServiceGroupClustersProcedure = "/fleet.v1.FleetService/GroupClusters"
+	// FleetServiceListChecksProcedure is the fully-qualified name of the FleetService's ListChecks RPC.
+	FleetServiceListChecksProcedure = "/fleet.v1.FleetService/ListChecks"
 	// FleetServiceGetClusterProcedure is the fully-qualified name of the FleetService's GetCluster RPC.
 	FleetServiceGetClusterProcedure = "/fleet.v1.FleetService/GetCluster"
 	// FleetServiceListDriftFindingsProcedure is the fully-qualified name of the FleetService's
@@ -74,6 +79,10 @@ type FleetServiceClient interface {
 	GetOrganization(context.Context, *connect.Request[v1.GetOrganizationRequest]) (*connect.Response[v1.GetOrganizationResponse], error)
 	// Live clusters.
 	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
+	// The totals of live clusters, by something that they have in common.
+	GroupClusters(context.Context, *connect.Request[v1.GroupClustersRequest]) (*connect.Response[v1.GroupClustersResponse], error)
+	// What will break next: how the live clusters do in each check, and which ones fail.
+	ListChecks(context.Context, *connect.Request[v1.ListChecksRequest]) (*connect.Response[v1.ListChecksResponse], error)
 	// One cluster, live or deleted, with everything in it.
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
@@ -126,6 +135,20 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			httpClient,
 			baseURL+FleetServiceListClustersProcedure,
 			connect.WithSchema(fleetServiceMethods.ByName("ListClusters")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		groupClusters: connect.NewClient[v1.GroupClustersRequest, v1.GroupClustersResponse](
+			httpClient,
+			baseURL+FleetServiceGroupClustersProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GroupClusters")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listChecks: connect.NewClient[v1.ListChecksRequest, v1.ListChecksResponse](
+			httpClient,
+			baseURL+FleetServiceListChecksProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("ListChecks")),
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
@@ -187,6 +210,8 @@ type fleetServiceClient struct {
 	listOrganizations  *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
 	getOrganization    *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
 	listClusters       *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	groupClusters      *connect.Client[v1.GroupClustersRequest, v1.GroupClustersResponse]
+	listChecks         *connect.Client[v1.ListChecksRequest, v1.ListChecksResponse]
 	getCluster         *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
 	listDriftFindings  *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
 	listSeeds          *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
@@ -214,6 +239,16 @@ func (c *fleetServiceClient) GetOrganization(ctx context.Context, req *connect.R
 // ListClusters calls fleet.v1.FleetService.ListClusters.
 func (c *fleetServiceClient) ListClusters(ctx context.Context, req *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error) {
 	return c.listClusters.CallUnary(ctx, req)
+}
+
+// GroupClusters calls fleet.v1.FleetService.GroupClusters.
+func (c *fleetServiceClient) GroupClusters(ctx context.Context, req *connect.Request[v1.GroupClustersRequest]) (*connect.Response[v1.GroupClustersResponse], error) {
+	return c.groupClusters.CallUnary(ctx, req)
+}
+
+// ListChecks calls fleet.v1.FleetService.ListChecks.
+func (c *fleetServiceClient) ListChecks(ctx context.Context, req *connect.Request[v1.ListChecksRequest]) (*connect.Response[v1.ListChecksResponse], error) {
+	return c.listChecks.CallUnary(ctx, req)
 }
 
 // GetCluster calls fleet.v1.FleetService.GetCluster.
@@ -261,6 +296,10 @@ type FleetServiceHandler interface {
 	GetOrganization(context.Context, *connect.Request[v1.GetOrganizationRequest]) (*connect.Response[v1.GetOrganizationResponse], error)
 	// Live clusters.
 	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
+	// The totals of live clusters, by something that they have in common.
+	GroupClusters(context.Context, *connect.Request[v1.GroupClustersRequest]) (*connect.Response[v1.GroupClustersResponse], error)
+	// What will break next: how the live clusters do in each check, and which ones fail.
+	ListChecks(context.Context, *connect.Request[v1.ListChecksRequest]) (*connect.Response[v1.ListChecksResponse], error)
 	// One cluster, live or deleted, with everything in it.
 	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
 	// Where the database and Gardener disagree, newest first.
@@ -309,6 +348,20 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 		FleetServiceListClustersProcedure,
 		svc.ListClusters,
 		connect.WithSchema(fleetServiceMethods.ByName("ListClusters")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceGroupClustersHandler := connect.NewUnaryHandler(
+		FleetServiceGroupClustersProcedure,
+		svc.GroupClusters,
+		connect.WithSchema(fleetServiceMethods.ByName("GroupClusters")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceListChecksHandler := connect.NewUnaryHandler(
+		FleetServiceListChecksProcedure,
+		svc.ListChecks,
+		connect.WithSchema(fleetServiceMethods.ByName("ListChecks")),
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
@@ -371,6 +424,10 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 			fleetServiceGetOrganizationHandler.ServeHTTP(w, r)
 		case FleetServiceListClustersProcedure:
 			fleetServiceListClustersHandler.ServeHTTP(w, r)
+		case FleetServiceGroupClustersProcedure:
+			fleetServiceGroupClustersHandler.ServeHTTP(w, r)
+		case FleetServiceListChecksProcedure:
+			fleetServiceListChecksHandler.ServeHTTP(w, r)
 		case FleetServiceGetClusterProcedure:
 			fleetServiceGetClusterHandler.ServeHTTP(w, r)
 		case FleetServiceListDriftFindingsProcedure:
@@ -408,6 +465,14 @@ func (UnimplementedFleetServiceHandler) GetOrganization(context.Context, *connec
 
 func (UnimplementedFleetServiceHandler) ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListClusters is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GroupClusters(context.Context, *connect.Request[v1.GroupClustersRequest]) (*connect.Response[v1.GroupClustersResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GroupClusters is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) ListChecks(context.Context, *connect.Request[v1.ListChecksRequest]) (*connect.Response[v1.ListChecksResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListChecks is not implemented"))
 }
 
 func (UnimplementedFleetServiceHandler) GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error) {

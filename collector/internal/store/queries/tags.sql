@@ -1,0 +1,14 @@
+-- name: TagsPut :exec
+-- A change ends the present row, unless that began in this month. Past months need no contact.
+WITH changed AS (
+    SELECT given.id, given.tags, present.began, date_trunc('month', now(), 'UTC') AS month
+    FROM (SELECT unnest(@cluster_ids::uuid[]) AS id, unnest(@tags::text[])::jsonb AS tags) AS given
+    LEFT JOIN fleetview.cluster_tags present ON present.cluster_id = given.id AND present.ended IS NULL
+    WHERE present.tags IS DISTINCT FROM given.tags
+), ended AS (
+    UPDATE fleetview.cluster_tags t SET ended = changed.month, tags = t.tags - 'contact'
+    FROM changed WHERE t.cluster_id = changed.id AND t.began = changed.began AND t.began < changed.month
+)
+INSERT INTO fleetview.cluster_tags (cluster_id, began, tags)
+SELECT id, CASE WHEN began IS NULL THEN 'epoch' ELSE greatest(began, month) END, tags FROM changed
+ON CONFLICT (cluster_id, began) DO UPDATE SET tags = excluded.tags;
