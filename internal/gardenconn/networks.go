@@ -32,10 +32,13 @@ func maxNodes(full *gardener.Shoot) (limit int64, network string) {
 		byNodes += max(0, blocks(nodes.Addr().BitLen()-nodes.Bits())-reserved)
 	}
 
-	if byNodes > 0 && (byPods == 0 || byNodes < byPods) {
+	switch {
+	case byNodes > 0 && (byPods == 0 || byNodes < byPods):
 		return byNodes, "node"
+	case byPods > 0:
+		return byPods, "pod"
 	}
-	return byPods, "pod"
+	return 0, ""
 }
 
 // blocks is 2 to the power of bits, and stops where no cluster could get.

@@ -37,6 +37,7 @@ func TestAShootsFacts(t *testing.T) {
 	february := time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
 	assert.Equal(t, []fleet.ShootFacts{{
 		UID: "u", Namespace: "n", Name: "web", Revision: 7, KubernetesVersion: "1.33.1", Region: "eu", Purpose: "testing", Unmonitored: true, Hibernating: true,
+		LabelSet: fleet.LabelSet{Labels: map[string]string{"shoot.gardener.cloud/status": "unknown"}}, HighAvailability: "none", Outlook: &fleet.Outlook{SSHAccess: true},
 		Healthy: new(false), UnhealthySince: &february,
 		Workers: []fleet.WorkerPool{{
 			Name: "a&b", MachineType: "m=5 large", Minimum: 1, Maximum: 3, Image: "linux", ImageVersion: "1.2", Architecture: "amd64", CRI: "containerd",

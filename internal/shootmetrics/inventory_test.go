@@ -76,7 +76,7 @@ func TestInventoryLeavesWhatIsMissingUnknown(t *testing.T) {
 	found, err := inventoryOfBody(t, threeNodesAnd("allocatable 11.7605 resource cpu"))
 	require.NoError(t, err)
 	assert.Equal(t, shootmetrics.Inventory{
-		NodeFacts:            &fleet.NodeFacts{AlertsIncomplete: true},
+		NodeFacts:            &fleet.NodeFacts{AlertsIncomplete: true, Signals: &fleet.Signals{EtcdShares: map[string]float64{}, Backups: map[string]fleet.Backup{}}},
 		Nodes:                fleet.NodeCount{Total: 3},
 		CPUAllocatableMillis: new(int64(11761)),
 		Jobs:                 shootmetrics.Jobs{KubeState: shootmetrics.JobUp},

@@ -31,10 +31,10 @@ func TestEveryQueryIsShortAndNamesItsJobsAndCluster(t *testing.T) {
 	require.NoError(t, err)
 	target := promresolver.Target{Client: client, Matcher: matcher}
 
-	_, err = shootmetrics.ReadInventory(t.Context(), target)
+	usual := promresolver.Target{Client: client, Matcher: fmt.Sprintf("shoot_technical_id=%q", strings.Repeat("x", 40))}
+	_, err = shootmetrics.ReadInventory(t.Context(), usual)
 	require.Equal(t, shootmetrics.KindNoData, promresolver.KindOf(err))
 	require.Len(t, queries, 1, "a snapshot is one request")
-	usual := promresolver.Target{Client: client, Matcher: fmt.Sprintf("shoot_technical_id=%q", strings.Repeat("x", 40))}
 	for _, past := range []*shootmetrics.Past{{Target: usual, Nodes: 3}, {Target: target}} {
 		_, err = past.NodeTime(t.Context(), lastHours(1))
 		require.NoError(t, err)
@@ -44,6 +44,8 @@ func TestEveryQueryIsShortAndNamesItsJobsAndCluster(t *testing.T) {
 			require.Len(t, queries, 4, "and an hour is three, for any id that Gardener gives out today")
 		}
 	}
+	_, err = shootmetrics.ReadInventory(t.Context(), target)
+	require.Equal(t, shootmetrics.KindNoData, promresolver.KindOf(err))
 	_, err = shootmetrics.ReadUsage(t.Context(), target)
 	require.NoError(t, err)
 	_, err = shootmetrics.ReadHistory(t.Context(), target, lastHour())

@@ -24,15 +24,16 @@ const (
 )
 
 // signalParts clamp their values, so that a strange one cannot spoil the whole snapshot.
+// They take what is recent, because fresh would make the query too long for one request.
 func (s scope) signalParts() []part {
-	ofEtcd := func(metric string) string { return "max by(job,pod)" + fresh(s.selector(metric, jobsEtcd)) }
+	ofEtcd := func(metric string) string { return "max by(job,pod)(" + recent(s.selector(metric, jobsEtcd)) + ")" }
 	// Only the leader takes backups.
-	leader := fresh(s.selector("etcd_server_is_leader", jobEtcdMain)) + "==1"
+	leader := recent(s.selector("etcd_server_is_leader", jobEtcdMain)) + "==1"
 	ofBackups := func(metric string) string {
-		return fmt.Sprintf("max by(kind)(%s and on(pod)(%s))", fresh(s.selector(metric, jobBackup, `kind=~"Full|Incr"`)), leader)
+		return fmt.Sprintf("max by(kind)(%s and on(pod)%s)", recent(s.selector(metric, jobBackup, `kind=~"Full|Incr"`)), leader)
 	}
 	share := fmt.Sprintf("max by(job)(%s/(%s>0)>=0)", ofEtcd("etcd_mvcc_db_total_size_in_bytes"), ofEtcd("etcd_server_quota_backend_bytes"))
-	waiting := fresh(s.selector("cluster_autoscaler_unschedulable_pods_count", jobAutoscaler, `type!="scheduler_unprocessed"`))
+	waiting := recent(s.selector("cluster_autoscaler_unschedulable_pods_count", jobAutoscaler, `type!="scheduler_unprocessed"`))
 	return []part{
 		{"etcd", fmt.Sprintf("clamp_max(%s,%d)", labelAs("kind", "job", share), maxShare)},
 		{"backup_age", fmt.Sprintf("clamp(time()-(%s>=0),0,%d)", ofBackups("etcdbr_snapshot_latest_timestamp"), longestAge)},

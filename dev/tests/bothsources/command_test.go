@@ -139,11 +139,11 @@ func TestJSONHasAllPages(t *testing.T) {
 	s.once()
 	require.NoError(t, s.db.Exec(t.Context(), `INSERT INTO fleetview.events (happened, kind, from_value, to_value, message) SELECT now(), 'seed_health', '', '', n::text FROM generate_series(1, 1200) n`))
 	fleetview, _ := s.command("test")
-	var answer map[string][]struct{ Message string }
+	var answer struct{ Events []struct{ Message string } }
 	require.NoError(t, json.Unmarshal([]byte(fleetview("events", "-o", "json").Stdout), &answer))
 	messages := map[string]bool{}
-	for _, event := range answer["events"] {
+	for _, event := range answer.Events {
 		messages[event.Message] = true
 	}
-	assert.Equal(t, []int{1200, 1200}, []int{len(answer["events"]), len(messages)})
+	assert.Equal(t, []int{1200, 1200}, []int{len(answer.Events), len(messages)})
 }

@@ -128,18 +128,24 @@ func (r Report) writeTable(out, notes io.Writer, file []byte) error {
 		fmt.Fprintln(notes, "The list is empty.")
 		return nil
 	}
-	names := records[0]
-	columns := slices.DeleteFunc(slices.Clone(r.columns), func(c column) bool { return !slices.Contains(names, c.name) })
+	var all []row
+	for _, record := range records[1:] {
+		cells := row{}
+		for i, name := range records[0] {
+			cells[name] = strings.TrimPrefix(record[i], "'") // which guards a spreadsheet
+		}
+		all = append(all, cells)
+	}
+	columns := slices.DeleteFunc(slices.Clone(r.columns), func(c column) bool {
+		filled := slices.ContainsFunc(all, func(cells row) bool { return cells[c.name] != "" })
+		return !slices.Contains(records[0], c.name) || (c.optional && !filled)
+	})
 	var headings []string
 	for _, c := range columns {
 		headings = append(headings, c.heading)
 	}
 	var rows [][]string
-	for _, record := range records[1:] {
-		cells := row{}
-		for i, name := range names {
-			cells[name] = strings.TrimPrefix(record[i], "'") // which guards a spreadsheet
-		}
+	for _, cells := range all {
 		rows = append(rows, cells.in(columns))
 	}
 	return output.WriteTable(out, headings, rows)
@@ -151,6 +157,8 @@ type row map[string]string
 // column is left out of a table whose file lacks its name.
 type column struct {
 	heading, name string
+	// optional leaves it out if all its cells are empty.
+	optional bool
 	// write may be nil. It gets the cell unless that is empty.
 	write func(cell string, of row) string
 }

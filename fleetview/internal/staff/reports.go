@@ -109,7 +109,7 @@ var usage = Report{
 		{heading: "ORGANIZATION", name: "organization"},
 		{heading: "CLUSTER", name: "cluster_name"},
 		{heading: "VALUE", name: "value"},
-		{heading: "COST OBJECT", name: "cost_object"},
+		{heading: "COST OBJECT", name: "cost_object", optional: true},
 		{heading: "MACHINE TYPE", name: "machine_type"},
 		{heading: "NODE-HOURS", name: "node_hours", write: billed},
 		{heading: "CORE-HOURS", name: "core_hours", write: billed},

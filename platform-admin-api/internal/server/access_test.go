@@ -30,8 +30,10 @@ func everyPath(fleet *sample.Fleet) []string {
 	paths := []string{
 		"/platform", "/platform/organizations", "/platform/organizations/" + organization, "/platform/clusters",
 		"/platform/clusters/" + cluster, "/platform/drift", "/platform/clusters.csv", "/platform/organizations.csv",
+		"/platform/checks", "/platform/checks.csv",
 	}
 	messages := map[protoreflect.Name]string{"GetCluster": `"clusterId":"` + cluster + `"`, "GetOrganization": `"organizationId":"` + organization + `"`}
+	messages["GroupClusters"] = `"by":"seed"`
 	methods := fleetv1.File_fleet_v1_fleet_proto.Services().Get(0).Methods()
 	for i := range methods.Len() {
 		name := methods.Get(i).Name()

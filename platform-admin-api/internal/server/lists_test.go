@@ -85,7 +85,7 @@ func TestTheSeedsAddUpToTheOverview(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())
 	page, summary := s.document("/platform/seeds"), s.summary()
-	for column, want := range map[int]int32{1: summary.GetClusters(), 3: summary.GetClustersNeedingAttention(), 4: summary.GetClustersCollectionFailing()} {
+	for column, want := range map[int]int32{3: summary.GetClusters(), 5: summary.GetClustersNeedingAttention(), 6: summary.GetClustersCollectionFailing()} {
 		number := func(row *html.Node) int32 {
 			n, err := strconv.Atoi(textOf(elements(elements(row, "td")[column], "a")[0]))
 			require.NoError(t, err)

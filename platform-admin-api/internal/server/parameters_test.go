@@ -35,18 +35,19 @@ func TestEveryPageAndFileRefusesAParameterThatItDoesNotTake(t *testing.T) {
 	s := serve(t, fleet)
 	for path, takes := range map[string]string{
 		"":                   "days",
-		"/clusters":          "query, filter, organization_id, order_by, reverse, page_size, page_token",
+		"/clusters":          "query, filter, organization_id, by, order_by, reverse, page_size, page_token",
 		"/clusters.csv":      "query, filter, organization_id, excel,",
 		"/capacity":          "query, filter, organization_id,",
 		"/organizations":     "query, order_by,",
 		"/organizations.csv": "query, excel,",
-		"/upgrades":          "within_days, month, minor, organization_id, order_by,",
-		"/upgrades.csv":      "within_days, month, minor, organization_id, excel,",
-		"/usage":             "month, organization_id, order_by,",
-		"/usage.csv":         "month, organization_id, start, end, by, excel,",
-		"/events":            "kind, cluster_id, organization_id, seed, start, end,",
-		"/events.csv":        "kind, cluster_id, organization_id, seed, start, end, excel,",
+		"/upgrades":          "query, within_days, month, minor, organization_id, order_by,",
+		"/upgrades.csv":      "query, within_days, month, minor, organization_id, excel,",
+		"/usage":             "query, by, month, organization_id, order_by,",
+		"/usage.csv":         "query, by, month, organization_id, start, end, excel,",
+		"/events":            "query, kind, cluster_id, organization_id, seed, start, end,",
+		"/events.csv":        "query, kind, cluster_id, organization_id, seed, start, end, excel,",
 		"/drift":             "kind, cluster_id, organization_id, include_resolved, unowned,",
+		"/checks":            "query, organization_id, check, outcome,",
 		"/seeds":             "order_by, reverse.",
 		"/clusters/" + fleet.Find("production").ID.String():    "days",
 		"/organizations/" + fleet.Organizations[0].ID.String(): "days",
@@ -67,7 +68,7 @@ func TestAScriptGetsOneLineAndTheRightStatus(t *testing.T) {
 	s := serve(t, fleet)
 	acme := fleet.Organizations[0].ID.String()
 	for path, reason := range map[string]string{
-		"/upgrades.csv?query=org:acme":                        `no parameter "query"`,
+		"/seeds.csv?query=org:acme":                           `no parameter "query"`,
 		"/upgrades.csv?Organization_id=" + acme:               `no parameter "Organization_id"`,
 		"/upgrades.csv?" + acme:                               "no parameter",
 		"/upgrades.csv?=" + acme:                              `no parameter ""`,
