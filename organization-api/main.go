@@ -14,6 +14,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/service"
 	"github.com/fleetview-dev/fleetview/internal/settings"
 	"github.com/fleetview-dev/fleetview/internal/shoots"
+	"github.com/fleetview-dev/fleetview/internal/usageapi"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/api"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/live"
 	"github.com/fleetview-dev/fleetview/organization-api/internal/store"
@@ -29,6 +30,7 @@ type config struct {
 	settings.CORS
 	gardenconn.Access
 	gardenconn.Prometheus
+	usageapi.TargetSetting
 	SelfService bool `env:"PUBLIC_LISTING_SELF_SERVICE" envDefault:"false" help:"true or false: whether an organization's admins may opt in to the public overview; set it only after legal sign-off"`
 }
 
@@ -83,9 +85,9 @@ func run(ctx context.Context, process *service.Process, config config) error {
 			Reader:         live.NewReader(shoots.From(source), config.Mode.Central(), process.Logger),
 			JWTSecret:      string(config.JWTSecret),
 			AllowedOrigins: config.AllowedOrigins,
-			SelfService:    config.SelfService,
-			Shutdown:       ctx.Done(),
-			Logger:         process.Logger,
+			Target:         config.Target, SelfService: config.SelfService,
+			Shutdown: ctx.Done(),
+			Logger:   process.Logger,
 		}),
 	})
 }

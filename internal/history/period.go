@@ -154,6 +154,7 @@ type Period struct {
 	// Life counts the minutes in which the cluster exists. Those that are neither Measured nor Hibernated are unknown.
 	Life, Measured, Hibernated int64
 	Figures
+	Serving
 	// Capacity is that of the last measured minute.
 	Capacity Amounts
 }
@@ -164,13 +165,21 @@ func (p Period) Span() Span { return p.Unit.Around(p.Start) }
 // Known counts the minutes that are not unknown.
 func (p Period) Known() int64 { return p.Measured + p.Hibernated }
 
+// Blank reports whether it says nothing that is worth storing.
+func (p Period) Blank() bool { return p.Known() == 0 && p.Serving == Serving{} }
+
+// FitsLife is false if it knows more minutes than the cluster has lived.
+func (p Period) FitsLife() bool {
+	return max(p.Known(), p.Probed(), p.ControlPlane.Millicores.Minutes) <= p.Life
+}
+
 // NewHour gives each minute of an hour of a life its one kind. The measured minutes must be in order.
 func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Period {
 	lived := Hour.Around(start).Within(life)
 	hour := Period{Unit: Hour, Start: start, Life: lived.Minutes()}
 	sleeps = slices.DeleteFunc(slices.Clone(sleeps), func(s Span) bool { return s.Within(lived).Empty() })
 	for at := range lived.EachMinute() {
-		asleep := slices.ContainsFunc(sleeps, func(s Span) bool { return !at.Before(s.Start) && !at.Add(time.Minute).After(s.End) })
+		asleep := asleepAt(at, sleeps)
 		i, found := slices.BinarySearchFunc(measured, at, func(m Minute, at time.Time) int { return m.Start.Compare(at) })
 		switch {
 		// Nodes that were measured ran, whatever the Shoot said.
@@ -219,12 +228,24 @@ func (p Period) OnlyDetails() Period {
 	return Period{Unit: p.Unit, Start: p.Start, Figures: Figures{Details: p.Details}}
 }
 
-// Improved takes the time from a newer reading if that knows more of it, and likewise the details.
+// WithoutBill returns what a reading may add to a stored period in a final month: the details, and the uptime if that has none.
+func (p Period) WithoutBill(stored Period) Period {
+	rest := p.OnlyDetails()
+	rest.Life = p.Life
+	if stored.Probed() == 0 {
+		rest.Uptime = p.Uptime
+	}
+	return rest
+}
+
+// Improved takes the time from a newer reading if that knows more of it, and likewise the details and the Serving.
 func (p Period) Improved(newer Period) Period {
 	details := p.Details
-	if newer.knowsMoreTime(p) {
+	serving := p.improved(newer.Serving)
+	if newer.knowsMoreTime(p) || p.Blank() {
 		p = newer
 	}
+	p.Serving = serving
 	if p.Measured > 0 && newer.better(details) {
 		details = newer.Details
 	}
@@ -239,6 +260,7 @@ func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
 		whole.Measured += part.Measured
 		whole.Hibernated += part.Hibernated
 		whole.add(part.Figures)
+		whole.Serving = whole.Serving.plus(part.Serving)
 		if part.Measured > 0 {
 			whole.Capacity = part.Capacity
 		}

@@ -13,6 +13,7 @@ type Usage struct {
 	Machines                      []Machines
 	// Unmanaged is as in Figures.
 	Unmanaged Machines
+	Serving
 	// MayLackClusters is for a sum over clusters.
 	MayLackClusters bool
 }
@@ -24,6 +25,7 @@ func (u *Usage) Add(other Usage) {
 	u.Unknown += other.Unknown
 	u.Machines = addMachines(u.Machines, other.Machines...)
 	u.Unmanaged = AllMachines([]Machines{u.Unmanaged, other.Unmanaged})
+	u.Serving = u.plus(other.Serving)
 }
 
 // Life counts the minutes of all three kinds.
@@ -31,6 +33,11 @@ func (u Usage) Life() int64 { return u.Measured + u.Hibernated + u.Unknown }
 
 // AtLeast reports whether its figures are lower bounds.
 func (u Usage) AtLeast() bool { return u.Unknown > 0 || u.MayLackClusters }
+
+// incomplete reports whether any of its figures lacks a minute.
+func (u Usage) incomplete() bool {
+	return u.AtLeast() || min(u.Probed(), u.ControlPlane.Millicores.Minutes) < u.Life()-u.Hibernated
+}
 
 // Total is nil if nothing was measured, and something is unknown.
 func (u Usage) Total() *Machines {

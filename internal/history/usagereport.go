@@ -65,7 +65,7 @@ func NewUsageReport(lives []BilledLife, within Span, stored map[uuid.UUID]Usage,
 		organization.MayLackClusters = report.Totals.MayLackClusters
 		for _, cluster := range clusters {
 			organization.Add(cluster.Usage)
-			unsettled = unsettled || cluster.AtLeast() && cluster.Of.Whole().Within(within).End.After(cluster.Of.Settled)
+			unsettled = unsettled || cluster.incomplete() && cluster.Of.Whole().Within(within).End.After(cluster.Of.Settled)
 		}
 		report.Clusters = append(report.Clusters, clusters...)
 		report.Organizations = append(report.Organizations, organization)

@@ -32,10 +32,12 @@ func TenantTables() (names []string) {
 
 // Policies returns those that a database with this source has.
 func Policies(source fleet.Source) []Policy {
-	policies := []Policy{
-		{Name: "periods_fleetview", Table: "fleetview.periods", Rule: "TO fleetview_collector, fleetview_staff_api USING (true)"},
-		{Name: "periods_fleetview_tenant", Table: "fleetview.periods", Confines: true,
-			Rule: "FOR SELECT TO fleetview_tenant_api USING (cluster_id IN (SELECT id FROM fleetview.tenant_lives()))"},
+	var policies []Policy
+	for _, table := range []string{"periods", "outages"} {
+		policies = append(policies,
+			Policy{Name: table + "_fleetview", Table: "fleetview." + table, Rule: "TO fleetview_collector, fleetview_staff_api USING (true)"},
+			Policy{Name: table + "_fleetview_tenant", Table: "fleetview." + table, Confines: true,
+				Rule: "FOR SELECT TO fleetview_tenant_api USING (cluster_id IN (SELECT id FROM fleetview.tenant_lives()))"})
 	}
 	if source == fleet.Gardener {
 		return policies

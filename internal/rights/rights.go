@@ -32,7 +32,7 @@ const (
 	observationTables = "cluster_snapshots node_pool_snapshots namespace_snapshots gardener_shoots drift_findings worker_heartbeats"
 	catalogTables     = "organizations clusters node_pools projects namespaces cluster_tags cluster_checks"
 	// replacedTables are those from which the collector deletes too.
-	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings"
+	replacedTables = "unjudged_differences events seeds forced_upgrades garden_readings outages"
 	// historyTables are those of which it updates and deletes rows.
 	historyTables = "periods fleet_levels loads growths"
 )
@@ -45,7 +45,7 @@ func Of(role string, source fleet.Source) []Right {
 	everyone := slices.Concat(schema("fleetview"), functions("fleetview", "fleetview_schema_version() fleet_source()"))
 	reader := tables("SELECT", "fleetview", observationTables+" "+catalogTables+" "+replacedTables+" "+historyTables+
 		" history_turns history_status worker_states cluster_states finding_states cluster_lives load_states"+
-		" cluster_pasts billed_lives final_lives unwatched_spans")
+		" cluster_pasts billed_lives final_lives unwatched_spans placements")
 	reader = append(reader, function("fleetview", "has_latecomers(uuid, "+timeRange+")"))
 
 	switch role {
@@ -58,7 +58,7 @@ func Of(role string, source fleet.Source) []Right {
 			tables("INSERT UPDATE", "fleetview", observationTables+" "+catalogTables),
 			tables("INSERT DELETE", "fleetview", replacedTables),
 			tables("INSERT UPDATE DELETE", "fleetview", historyTables+" sleeps final_lives"),
-			tables("INSERT", "fleetview", "garden unwatched_spans"),
+			tables("INSERT", "fleetview", "garden unwatched_spans placements"),
 			tables("INSERT UPDATE", "fleetview", "history_turns"),
 			tables("UPDATE", "fleetview", "history_status sleep_watch keeper"),
 			tables("SELECT", "fleetview", "sleeps sleep_watch cluster_marks garden keeper"),
@@ -68,18 +68,22 @@ func Of(role string, source fleet.Source) []Right {
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
 	case database.LoginStaffAPI:
-		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens"), columns("SELECT", "fleetview.keeper", "checks_disabled"))
+		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens"),
+			[]Right{function("fleetview", "has_unprobed(uuid, "+timeRange+")")}, columns("SELECT", "fleetview.keeper", "checks_disabled"))
 	case database.LoginPublicAPI:
 		return slices.Concat(everyone, functions("fleetview", "public_overview()"))
 	default:
 		if source == fleet.Gardener {
 			return everyone // enough for the organization API to say why it does not start
 		}
-		return slices.Concat(everyone, []Right{UseTenant, function("fleetview", "tenant_has_latecomers("+timeRange+")")},
+		return slices.Concat(everyone, []Right{UseTenant, function("fleetview", "tenant_has_latecomers("+timeRange+")"),
+			function("fleetview", "tenant_has_unprobed("+timeRange+")")},
+			columns("SELECT", "fleetview.outages", "cluster_id began ended minutes"),
 			functions("fleetview", "system_organization_id() current_organization_id() current_user_id() "+
 				"tenant_clusters() tenant_listed() tenant_set_listed(boolean) tenant_lives() tenant_billed_lives() tenant_final_before()"),
 			tables("SELECT", "fleetview", "garden"),
-			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes unmanaged"),
+			columns("SELECT", "fleetview.periods", "unit start cluster_id measured hibernated machine_types node_minutes millicore_minutes mebibyte_minutes unmanaged "+
+				"up down unproven control_plane"),
 			columns("SELECT", "tenant.organizations", "id deleted"),
 			columns("SELECT", "tenant.organizations_users", "organization_id user_id permission status deleted"),
 			columns("SELECT", "tenant.clusters", "id organization_id name shoot_status created deleted"),

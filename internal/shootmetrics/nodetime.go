@@ -13,11 +13,13 @@ type Minutes struct {
 	Since time.Time
 	// Measured is in order.
 	Measured []history.Minute
+	// Probes is nil unless they were read.
+	Probes *history.Probes
 }
 
 // NodeTime reads the nodes of each minute by machine type, and opens no pod's series. The span must be of whole minutes.
 // A minute is measured if kube-state-metrics was scraped in it or in the one before, and can be trusted.
-// A workerless shoot is not asked.
+// It takes the Probes along. A workerless shoot is not asked.
 func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error) {
 	if p.Target.Shoot.Workerless {
 		return workerlessMinutes(span, p.Target.Shoot.Created), nil
@@ -29,7 +31,10 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 	// Each moment looks back on the minute that ends with it. The first is only the one before.
 	r := Range{Start: span.Start, End: span.End, Step: time.Minute}
 	scraped := map[int64]history.Figures{}
-	err = p.read(ctx, r, p.requests(r, p.scope().nodeTimeGroups(z)), minuteLimits, func(end time.Time, a *answer) {
+	probes := p.newProbeReader(span)
+	groups := append(p.scope().nodeTimeGroups(z), p.probeGroup(span))
+	err = p.read(ctx, r, p.requests(r, groups), minuteLimits, func(end time.Time, a *answer) {
+		probes.decode(end, a)
 		figures, complete := a.nodeTime()
 		if complete && a.has("scraped") && a.kubeState() == JobUp {
 			scraped[end.Unix()] = figures
@@ -39,7 +44,7 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 		return Minutes{}, err
 	}
 
-	minutes := Minutes{Since: span.Start}
+	minutes := Minutes{Since: span.Start, Probes: probes.probes()}
 	for start := range span.EachMinute() {
 		figures, found := scraped[start.Add(time.Minute).Unix()]
 		if !found {
@@ -56,7 +61,7 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 func (p *Past) surveyNodes(ctx context.Context, span history.Span) (history.Span, size, error) {
 	s := p.scope()
 	fits := func(length time.Duration, z size) bool {
-		return pointsThatFit(s.nodeTimeGroups(z)...) > int(length.Minutes())
+		return pointsThatFit(append(s.nodeTimeGroups(z), groupOf(probeSeries))...) > int(length.Minutes())
 	}
 	assumed := size{nodeInfos: 3 * float64(p.Nodes)}
 	if p.Nodes > 0 && history.Hour.Covering(span).Minutes() == 60 && fits(time.Hour, assumed) {

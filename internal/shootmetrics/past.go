@@ -19,6 +19,8 @@ type Past struct {
 	Longest time.Duration
 	// Nodes is how many nodes the hour of the last census had, or zero. Each census sets it.
 	Nodes int
+	// FirstUp is a time by which the probe had succeeded. Without one, a reading also looks at the 30 days before it.
+	FirstUp time.Time
 	Effort
 }
 

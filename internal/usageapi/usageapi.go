@@ -1,4 +1,4 @@
-// Package usageapi translates the parts of GetUsageReport that the staff API and the organization API have in common.
+// Package usageapi translates the parts of the reports on usage and availability that the staff API and the organization API have in common.
 package usageapi
 
 import (
@@ -53,17 +53,23 @@ func Times(start, end *timestamppb.Timestamp) (from, to *time.Time, err error) {
 	return from, to, err
 }
 
-// Clusters returns the requested page of a report's clusters, and the next page's token. filters is all else that chose them.
-func Clusters[Filters any](report history.UsageReport, filters Filters, request Request) ([]*usagev1.Usage, *string, error) {
+// pageOf returns the requested page of a report's clusters, and the next page's token. filters is all else that chose them.
+func pageOf[Row interface{ Key() history.UsageKey }, Filters any](rows []Row, within history.Span, filters Filters, request Request) ([]Row, *string, error) {
 	query := struct {
 		Range   history.Span
 		Filters Filters
-	}{report.Range, filters}
+	}{within, filters}
 	pager, err := paging.NewKeyset[history.UsageKey](query, paging.Page{Size: request.GetPageSize(), Token: request.GetPageToken()})
 	if err != nil {
 		return nil, nil, connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("page_token: %w", err))
 	}
-	clusters, at, err := paging.CutSorted(pager, report.Clusters, history.ClusterUsage.Key)
+	rows, at, err := paging.CutSorted(pager, rows, Row.Key)
+	return rows, fleet.OrNil(at.Next), err
+}
+
+// Clusters returns a page of a usage report's, and the next page's token. filters is all but the range that chose them.
+func Clusters[Filters any](report history.UsageReport, filters Filters, request Request) ([]*usagev1.Usage, *string, error) {
+	clusters, next, err := pageOf(report.Clusters, report.Range, filters, request)
 	rows := make([]*usagev1.Usage, len(clusters))
 	for i, c := range clusters {
 		rows[i] = Row(c.Usage)
@@ -73,14 +79,19 @@ func Clusters[Filters any](report history.UsageReport, filters Filters, request 
 		rows[i].ClusterName = &c.Of.ClusterName
 		rows[i].CostObject = fleet.OrNil(c.CostObject)
 	}
-	return rows, fleet.OrNil(at.Next), err
+	return rows, next, err
 }
 
 // Row returns the figures, without saying whose they are.
 func Row(u history.Usage) *usagev1.Usage {
+	plane := u.ControlPlaneHours()
 	row := &usagev1.Usage{
 		MeasuredHours: new(history.Hours(u.Measured)), HibernatedHours: new(history.Hours(u.Hibernated)), UnknownHours: new(history.Hours(u.Unknown)),
 		AtLeast: new(u.AtLeast()),
+
+		ControlPlaneCoreHours: plane.Cores, ControlPlaneMemoryGibHours: plane.MemoryGiB, ControlPlaneVolumeGibHours: plane.VolumeGiB,
+		ControlPlaneMeasuredHours: new(history.Hours(plane.Measured)), ControlPlaneUnknownHours: new(history.Hours(plane.Unknown)),
+		ControlPlaneAtLeast: &plane.AtLeast, ControlPlaneVolumeAtLeast: &plane.VolumeAtLeast,
 	}
 	if total := u.Total(); total != nil {
 		row.NodeHours = new(total.NodeHours())

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/database"
 	"github.com/fleetview-dev/fleetview/internal/fleetsource"
 	"github.com/fleetview-dev/fleetview/internal/settings"
+	"github.com/fleetview-dev/fleetview/internal/usageapi"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/server"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/signin"
@@ -32,6 +33,7 @@ type Settings struct {
 	fleetsource.Setting
 	signin.Settings
 	settings.CORS
+	usageapi.TargetSetting
 	LoginURL     settings.URL `env:"STAFF_LOGIN_URL" help:"the page where staff sign in, such as https://dcim.example.com/login; shown to visitors without a token"`
 	DashboardURL settings.URL `env:"GARDENER_DASHBOARD_URL" help:"the Gardener dashboard, such as https://dashboard.garden.example.com; each Shoot is linked to it"`
 }
@@ -44,7 +46,7 @@ func Open(ctx context.Context, s Settings, logger *slog.Logger) (http.Handler, *
 	}
 	return server.New(server.Config{
 		Pool: pool, Logger: logger, Timeout: requestTimeout,
-		Source: s.Source, SignIn: s.Settings,
+		Source: s.Source, SignIn: s.Settings, Target: s.Target,
 		LoginURL: string(s.LoginURL), Dashboard: dashboard.Address(s.DashboardURL), AllowedOrigins: s.AllowedOrigins,
 	}), pool, nil
 }

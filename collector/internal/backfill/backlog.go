@@ -14,7 +14,7 @@ import (
 // longestStep is the most time that one step asks for. The shoot's size may make it read less.
 const longestStep = 24 * time.Hour
 
-// backlog is the hours that are left to read of one kind: node time, or its details.
+// backlog is the hours that are left to read of one kind: node time, probes or details.
 type backlog store.Backlog
 
 func (b *backlog) ready(now time.Time) bool { return len(b.Unread) > 0 && !b.NotBefore.After(now) }

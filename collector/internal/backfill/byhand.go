@@ -38,6 +38,7 @@ func (h *byHand) plan(stored store.HistoryProgress, facts store.HistoryFacts, ba
 // share returns what a step changes of the stored plan.
 func (h *byHand) share(s *step, stored store.HistoryProgress, facts store.HistoryFacts) store.HistoryProgress {
 	shared := newPlan(stored, facts, windowOf(facts.Now, h.Backfill))
+	shared.dropSleptProbes(s.transitions.Sleeps)
 	shared.TechnicalID = s.TechnicalID
 	shared.Nodes = s.Nodes
 	shared.Life.LastRead = s.Life.LastRead
@@ -50,10 +51,15 @@ func (h *byHand) share(s *step, stored store.HistoryProgress, facts store.Histor
 	shared.Details.Unread = slices.DeleteFunc(shared.Details.Unread, func(start time.Time) bool {
 		return s.detailed.Contains(start) && (s.learnt[start].Details != history.Details{} || !h.Running)
 	})
+	shared.Probes.Unread = slices.DeleteFunc(shared.Probes.Unread, func(start time.Time) bool {
+		return s.probed.Contains(start) && (s.learnt[start].Serving != history.Serving{} || !h.Running)
+	})
+	shared.noteUp(s.FirstUp)
 	if s.abandon != nil && !h.Running {
 		s.abandon(shared)
 	}
 	shared.NodeTime.Obstacle = s.NodeTime.Obstacle
+	shared.Probes.Obstacle = s.Probes.Obstacle
 	shared.Details.Obstacle = s.Details.Obstacle
 
 	shared.schedule()

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+
 	"github.com/fleetview-dev/fleetview/collector/internal/schedule"
 	"github.com/fleetview-dev/fleetview/collector/internal/store"
 	"github.com/fleetview-dev/fleetview/internal/history"
@@ -34,6 +36,9 @@ type plan struct {
 
 func (p *plan) nodeTime() *backlog { return (*backlog)(&p.NodeTime) }
 func (p *plan) details() *backlog  { return (*backlog)(&p.Details) }
+func (p *plan) probes() *backlog   { return (*backlog)(&p.Probes) }
+
+func (p *plan) backlogs() []*backlog { return []*backlog{p.nodeTime(), p.probes(), p.details()} }
 
 // newPlan goes on from the last step. It adds the hours of the window that are new, and drops those that have left it.
 func newPlan(last store.HistoryProgress, facts store.HistoryFacts, window history.Span) *plan {
@@ -54,9 +59,10 @@ func newPlan(last store.HistoryProgress, facts store.HistoryFacts, window histor
 		p.hurry()
 	}
 
-	// The details of a final month are still read, since they are no part of its bill.
+	// The details and the probes of a final month are still read, since they are no part of its bill.
 	readable := history.Span{Start: window.Start, End: history.Hour.Ceil(facts.Now)}.Within(history.Hour.Covering(p.Life.Whole()))
 	p.Details.Unread = within(readable, p.Details.Unread)
+	p.Probes.Unread = within(readable, p.Probes.Unread)
 	readable = readable.Within(history.Span{Start: facts.FinalBefore, End: readable.End})
 	// The running hour stays outside the plan, so that it is read again if the Shoot outlasts it.
 	var lastRead []time.Time
@@ -109,8 +115,9 @@ func hoursIn(s history.Span) (hours []time.Time) {
 
 // hurry ends any wait.
 func (p *plan) hurry() {
-	p.NodeTime.NotBefore = time.Time{}
-	p.Details.NotBefore = time.Time{}
+	for _, b := range p.backlogs() {
+		b.NotBefore = time.Time{}
+	}
 }
 
 // retryGaps has the recent gaps read again, however many requests that takes.
@@ -126,6 +133,8 @@ func (p *plan) turn(at time.Time) *backlog {
 	switch {
 	case p.nodeTime().ready(at):
 		return p.nodeTime()
+	case p.probes().ready(at):
+		return p.probes()
 	case p.details().ready(at) && (len(p.NodeTime.Unread) == 0 || p.NodeTime.Obstacle != ""):
 		return p.details()
 	}
@@ -150,23 +159,48 @@ func (p *plan) next(b *backlog) history.Span {
 	return span
 }
 
-// storedNodeTime takes an hour out of the plan. If it was wanted and is measured, its details are wanted next.
-// Only a workerless shoot's come with it.
+// storedNodeTime takes an hour out of the plan. If it was wanted and is measured, the rest of it is wanted next:
+// the probes of a workerless shoot, whose details come with it, and the details of any other.
 func (p *plan) storedNodeTime(hour history.Period) {
 	wanted := p.nodeTime().has(hour.Start) || slices.ContainsFunc(p.Gaps, hour.Start.Equal)
-	if wanted && hour.Measured > 0 && hour.Details == (history.Details{}) {
-		p.details().add(hour.Start)
+	rest := p.probes()
+	if hour.Details == (history.Details{}) {
+		rest = p.details()
+		p.Probes.Unread = slices.DeleteFunc(p.Probes.Unread, hour.Start.Equal)
+	}
+	if wanted && hour.Measured > 0 {
+		rest.add(hour.Start)
 	}
 	p.NodeTime.Unread = slices.DeleteFunc(p.NodeTime.Unread, hour.Start.Equal)
 	p.Gaps = slices.DeleteFunc(p.Gaps, hour.Start.Equal)
-	if hour.Known() < hour.Life && p.Attempted.Sub(hour.Start) <= oldestGap+time.Hour {
-		p.Gaps = append(p.Gaps, hour.Start)
+	if hour.Known() < hour.Life {
+		p.noteGap(hour.Start)
 	}
+}
+
+// dropSleptProbes takes out the hours that the cluster slept through.
+func (p *plan) dropSleptProbes(sleeps []history.Span) {
+	p.Probes.Unread = slices.DeleteFunc(p.Probes.Unread, func(start time.Time) bool {
+		hour := history.NewHour(start, p.Life.Whole(), sleeps, nil)
+		return hour.Hibernated == hour.Life
+	})
+}
+
+// noteGap has an hour read again, if it is recent.
+func (p *plan) noteGap(hour time.Time) {
+	if p.Attempted.Sub(hour) <= oldestGap+time.Hour && !slices.ContainsFunc(p.Gaps, hour.Equal) {
+		p.Gaps = append(p.Gaps, hour)
+	}
+}
+
+// noteUp takes a time by which the probe had succeeded, or zero.
+func (p *plan) noteUp(by time.Time) {
+	p.FirstUp = fleet.OrZero(fleet.Earliest(fleet.OrNil(p.FirstUp), fleet.OrNil(by)))
 }
 
 // rest gives a Prometheus that a backlog has kept busy its time off. Node time does not wait for what details have cost.
 func (p *plan) rest(after *backlog, busy time.Duration) {
-	for _, b := range []*backlog{p.nodeTime(), p.details()} {
+	for _, b := range p.backlogs() {
 		if b == after || b == p.details() {
 			b.NotBefore = latest(b.NotBefore, p.Attempted).Add(busyShare * busy)
 		}
@@ -192,7 +226,10 @@ func (p *plan) forget() {
 	p.NodeTime = store.Backlog{}
 	p.Details = store.Backlog{}
 	p.Gaps = nil
+	p.forgetProbes()
 }
+
+func (p *plan) forgetProbes() { p.Probes = store.Backlog{} }
 
 // giveUp is for a cluster whose Prometheus is gone for good. If it comes back after all, it starts afresh.
 func (p *plan) giveUp() {
@@ -201,10 +238,10 @@ func (p *plan) giveUp() {
 	p.forget()
 }
 
-// schedule sets when the next step is due, and up to when no node time is left to read.
+// schedule sets when the next step is due, and up to when nothing of the bill is left to read.
 func (p *plan) schedule() {
 	due := p.hourly()
-	for _, b := range []*backlog{p.nodeTime(), p.details()} {
+	for _, b := range p.backlogs() {
 		if len(b.Unread) == 0 {
 			b.Failures = 0
 			b.Obstacle = ""
@@ -214,8 +251,8 @@ func (p *plan) schedule() {
 		}
 	}
 	p.Due = &due
-	p.Settled = earliest(slices.Concat(p.NodeTime.Unread, p.Gaps, []time.Time{p.Planned.End})...)
-	if p.Life.Ended == nil || len(p.NodeTime.Unread) > 0 {
+	p.Settled = earliest(slices.Concat(p.NodeTime.Unread, p.Probes.Unread, p.Gaps, []time.Time{p.Planned.End})...)
+	if p.Life.Ended == nil || len(p.NodeTime.Unread)+len(p.Probes.Unread) > 0 {
 		return
 	}
 

@@ -36,11 +36,11 @@ type Result struct {
 type step struct {
 	*plan
 	Result
-	sleeps []history.Span
-	learnt map[time.Time]history.Period
-	// timed has the hours whose node time it has read, and detailed those whose details.
-	timed    []history.Period
-	detailed history.Span
+	transitions history.Transitions
+	learnt      map[time.Time]history.Period
+	// timed has the hours whose node time it has read, detailed those whose details, and probed those whose probes alone.
+	timed            []history.Period
+	detailed, probed history.Span
 	// abandon is set if the rest can never be read, and drops that from a plan.
 	abandon func(*plan)
 	// unseen means that the cluster lives, while this process knows of no Shoot for it.
@@ -54,10 +54,11 @@ func (b *Backfiller) takeStep(ctx context.Context, cluster uuid.UUID, hand *byHa
 		return Result{}, err
 	}
 	s := &step{plan: b.planStep(last, facts, hand), learnt: map[time.Time]history.Period{}}
-	s.sleeps, err = b.Store.Sleeps(ctx, cluster)
+	sleeps, err := b.Store.Sleeps(ctx, cluster)
 	if err != nil {
 		return Result{}, err
 	}
+	s.transitions = transitionsOf(facts, sleeps)
 	before := s.UnreadHours()
 	s.learnSleeps()
 	if turn := s.turn(facts.Now); turn != nil {
@@ -103,7 +104,7 @@ func (b *Backfiller) planStep(last store.HistoryProgress, facts store.HistoryFac
 // learnSleeps learns the unread hours in which the cluster was seen asleep. Those that it slept through need no request.
 func (s *step) learnSleeps() {
 	for _, start := range slices.Clone(s.NodeTime.Unread) {
-		hour := history.NewHour(start, s.Life.Whole(), s.sleeps, nil)
+		hour := history.NewHour(start, s.Life.Whole(), s.transitions.Sleeps, nil)
 		if hour.Hibernated == 0 {
 			continue
 		}
@@ -113,6 +114,7 @@ func (s *step) learnSleeps() {
 			s.storedNodeTime(hour)
 		}
 	}
+	s.dropSleptProbes(s.transitions.Sleeps)
 }
 
 // learnNodeTime lets a report account for the running hour, if it is that one.
@@ -126,11 +128,14 @@ func (s *step) learnNodeTime(hour history.Period) {
 // read asks for a backlog's next hours, and returns how long that kept the Prometheus busy.
 func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Duration {
 	span := s.next(turn)
-	target, until, err := b.target(ctx, s.plan)
-	past := shootmetrics.Past{Target: target.InBackground(), Timeout: b.Timeout, Longest: turn.Longest, Nodes: s.Nodes}
+	target, until, err := b.target(ctx, s.plan, turn)
+	past := shootmetrics.Past{Target: target.InBackground(), Timeout: b.Timeout, Longest: turn.Longest, Nodes: s.Nodes, FirstUp: s.FirstUp}
 	read := past.Details
-	if turn == s.nodeTime() {
+	switch turn {
+	case s.nodeTime():
 		read = past.NodeTime
+	case s.probes():
+		read = past.Probes
 	}
 	var minutes shootmetrics.Minutes
 	lived := span.Within(s.Life.Whole()).Within(history.Span{End: until})
@@ -151,16 +156,27 @@ func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Dura
 // learn takes the answer for a span, which may cover only its newest hours.
 func (s *step) learn(turn *backlog, span history.Span, minutes shootmetrics.Minutes) {
 	span = span.Within(history.Span{Start: history.Hour.Floor(minutes.Since), End: span.End})
+	probes := fleet.OrZero(minutes.Probes)
+	s.noteUp(probes.FirstUp())
+	probes.Judge(s.transitions)
 	for _, start := range hoursIn(span) {
-		hour := history.NewHour(start, s.Life.Whole(), s.sleeps, minutes.Measured)
-		if turn == s.details() {
+		hour := history.NewHour(start, s.Life.Whole(), s.transitions.Sleeps, minutes.Measured)
+		hour.Serving = probes.In(start)
+		switch turn {
+		case s.details():
 			s.learnt[start] = hour.OnlyDetails()
 			s.detailed = span
-			continue
+		case s.probes():
+			s.learnt[start] = s.learnt[start].Improved(history.Period{Unit: hour.Unit, Start: start, Life: hour.Life, Serving: hour.Serving})
+			s.probed = span
+			if hour.Probed()+hour.Hibernated < hour.Life {
+				s.noteGap(start)
+			}
+		default:
+			s.learnNodeTime(hour)
+			s.timed = append(s.timed, hour)
+			s.storedNodeTime(hour)
 		}
-		s.learnNodeTime(hour)
-		s.timed = append(s.timed, hour)
-		s.storedNodeTime(hour)
 	}
 	turn.succeeded(span)
 }
@@ -177,6 +193,9 @@ func (s *step) meet(obstacle error, turn *backlog, past shootmetrics.Past) {
 	// Even if it gets a Prometheus later, that will not have these hours.
 	case errors.Is(obstacle, shoots.ErrNotMonitored):
 		s.abandon = (*plan).forget
+		if shoot.Workerless {
+			s.abandon = (*plan).forgetProbes
+		}
 		s.abandon(s.plan)
 		return
 	// The cluster is read again when it wakes or becomes ready.
@@ -191,14 +210,17 @@ func (s *step) meet(obstacle error, turn *backlog, past shootmetrics.Past) {
 		s.wait(turn, turn.failed(kind, past.Effort))
 	}
 	turn.Obstacle = text.Line(obstacle.Error(), 500)
-	if turn == s.details() {
+	switch turn {
+	case s.details():
 		turn.Obstacle = "node time is read, but not use, pods and requests: " + turn.Obstacle
+	case s.probes():
+		turn.Obstacle = "node time is read, but not the probes and the control plane: " + turn.Obstacle
 	}
 	s.Obstacle = turn.Obstacle
 }
 
 // target returns where the cluster's past is, and up to when the series there are its own.
-func (b *Backfiller) target(ctx context.Context, p *plan) (target promresolver.Target, until time.Time, err error) {
+func (b *Backfiller) target(ctx context.Context, p *plan, turn *backlog) (target promresolver.Target, until time.Time, err error) {
 	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 	defer cancel()
 	until = p.Attempted.Truncate(time.Minute)
@@ -208,7 +230,7 @@ func (b *Backfiller) target(ctx context.Context, p *plan) (target promresolver.T
 			return gone, cmp.Or(successor.Truncate(time.Minute), until), nil
 		}
 	}
-	if err != nil || target.Shoot.Workerless {
+	if err != nil || (target.Shoot.Workerless && turn != p.probes()) {
 		return target, until, err
 	}
 	p.TechnicalID = target.Shoot.TechnicalID

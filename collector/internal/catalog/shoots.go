@@ -124,7 +124,7 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 	}
 	var events []fleet.Event
 	rows := make([]fleet.Shoot, len(shoots))
-	tags := map[uuid.UUID]fleet.Tags{}
+	speaking := map[uuid.UUID]*fleet.Shoot{}
 	for i, shoot := range shoots {
 		old, found := before[shoot.UID]
 		shoot.Remember(old, seen)
@@ -132,7 +132,7 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 		// A Project that leaves our scope may do so just before its Shoots. Their last bill still needs it.
 		leaving := shoot.Project == nil && old.Project != nil
 		if shoot.ClusterID != nil && !shoot.Contested && shoot.Undecodable == "" && !leaving {
-			tags[*shoot.ClusterID] = shoot.Tags()
+			speaking[*shoot.ClusterID] = shoot
 		}
 		if found {
 			events = append(events, fleet.ShootEvents(old, *shoot)...)
@@ -141,7 +141,7 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 	if err := t.tx.PutShoots(ctx, rows, seen, shootDigest); err != nil {
 		return err
 	}
-	if err := t.tx.PutTags(ctx, tags); err != nil {
+	if err := t.tx.KeepForHistory(ctx, speaking); err != nil {
 		return err
 	}
 	return t.tx.AddEvents(ctx, events...)

@@ -76,7 +76,7 @@ func (s *Store) CatalogOverdue(ctx context.Context) (bool, error) {
 	return overdue, failed("read the catalog's heartbeat", err)
 }
 
-// DeleteHistory deletes the hours before one time, and the days before another, in short transactions.
+// DeleteHistory deletes the hours before one time, and the days and outages before another, in short transactions.
 // Months stay for good, because they are the only copy of a bill.
 func (s *Store) DeleteHistory(ctx context.Context, hoursBefore, daysBefore time.Time) error {
 	for unit, before := range map[history.Unit]time.Time{history.Hour: hoursBefore, history.Day: daysBefore} {
@@ -89,6 +89,10 @@ func (s *Store) DeleteHistory(ctx context.Context, hoursBefore, daysBefore time.
 				return err
 			}
 		}
+	}
+	err := s.transact(ctx, func(tx pgx.Tx) error { return historystore.New(tx).DeleteOutages(ctx, daysBefore) })
+	if err != nil {
+		return err
 	}
 	return failed("delete old sleeps", s.queries.SleepDeleteBefore(ctx, hoursBefore))
 }

@@ -27,6 +27,8 @@ type HistoryFacts struct {
 	UpSince time.Time
 	// FinalBefore is the start of its first month that is not final.
 	FinalBefore time.Time
+	// Shoot is its last, even if that is gone. It is zero if it has had none.
+	Shoot fleet.Shoot
 }
 
 // HistoryProgress is what one step of history leaves for a cluster's next.
@@ -53,6 +55,10 @@ type HistoryProgress struct {
 type Backlogs struct {
 	NodeTime Backlog `json:"node_time"`
 	Details  Backlog `json:"details"`
+	// Probes has the hours whose probes did not come with their node time: a workerless shoot's, and those that an earlier release has read.
+	Probes Backlog `json:"probes"`
+	// FirstUp is a time by which the probe had succeeded, or zero.
+	FirstUp time.Time `json:"first_up,omitzero"`
 	// Nodes is how many the shoot had at its last census, or zero.
 	Nodes int `json:"nodes"`
 }
@@ -69,9 +75,9 @@ type Backlog struct {
 	Obstacle string `json:"obstacle,omitzero"`
 }
 
-// UnreadHours counts those that are in either backlog.
+// UnreadHours counts those that are in any backlog.
 func (b Backlogs) UnreadHours() int {
-	hours := slices.Concat(b.NodeTime.Unread, b.Details.Unread)
+	hours := slices.Concat(b.NodeTime.Unread, b.Probes.Unread, b.Details.Unread)
 	slices.SortFunc(hours, time.Time.Compare)
 	return len(slices.Compact(hours))
 }
@@ -90,6 +96,13 @@ func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (las
 		facts.UpSince = now.UpSince
 	}
 
+	shoots, err := s.queries.HistoryGetShoot(ctx, &cluster)
+	if err != nil {
+		return last, facts, failed("read the cluster's Shoot", err)
+	}
+	for _, shoot := range shoots {
+		facts.Shoot = fleet.Shoot{ShootFacts: shoot.Facts, ShootMemory: shoot.Memory}
+	}
 	row, err := s.queries.HistoryTurnGet(ctx, cluster)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return last, facts, nil
@@ -99,6 +112,7 @@ func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (las
 		Planned: history.Span{Start: row.PlannedStart.UTC(), End: row.PlannedEnd.UTC()}, Gaps: inUTC(row.Gaps),
 	}
 	last.NodeTime.Unread = inUTC(row.Unread)
+	last.Probes.Unread = inUTC(row.Unprobed)
 	last.Details.Unread = inUTC(row.Undetailed)
 	return last, facts, failed("read the cluster's history progress", cmp.Or(err, json.Unmarshal(row.Paces, &last.Backlogs)))
 }
@@ -119,7 +133,7 @@ func (s *Store) SaveHistoryProgress(ctx context.Context, t HistoryProgress, lear
 			ClusterID: t.Life.ClusterID, Attempted: t.Attempted, Due: t.Due, Born: t.Life.Born, Ended: t.Life.Ended, Marked: t.Marked,
 			LastRead: fleet.OrNil(t.Life.LastRead), Settled: t.Settled, TechnicalID: t.TechnicalID, PlannedStart: t.Planned.Start, PlannedEnd: t.Planned.End,
 			Unread: inUTC(t.NodeTime.Unread), Undetailed: inUTC(t.Details.Unread), UnreadHours: int32(t.UnreadHours()), Gaps: inUTC(t.Gaps),
-			Paces: jsonText(t.Backlogs), Obstacle: cmp.Or(t.NodeTime.Obstacle, t.Details.Obstacle),
+			Paces: jsonText(t.Backlogs), Unprobed: inUTC(t.Probes.Unread), Obstacle: cmp.Or(t.NodeTime.Obstacle, t.Probes.Obstacle, t.Details.Obstacle),
 		})
 		if err != nil {
 			return failed("store the cluster's history progress", err)

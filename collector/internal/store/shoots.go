@@ -97,12 +97,17 @@ func (s *Store) MarkShootsMissed(ctx context.Context, listedUIDs []string, liste
 	return failed("mark the missing Shoots", s.queries.ShootMarkMissed(ctx, db.ShootMarkMissedParams{Uids: listedUIDs, ListedAt: listedAt}))
 }
 
-// PutTags records those of some clusters as they are now.
-func (s *Store) PutTags(ctx context.Context, byCluster map[uuid.UUID]fleet.Tags) error {
-	var rows db.TagsPutParams
-	for id, tags := range byCluster {
-		rows.ClusterIds = append(rows.ClusterIds, id)
-		rows.Tags = append(rows.Tags, jsonText(tags))
+// KeepForHistory records the tags and the seed that some clusters have now.
+func (s *Store) KeepForHistory(ctx context.Context, byCluster map[uuid.UUID]*fleet.Shoot) error {
+	var ids []uuid.UUID
+	var tags, seeds []string
+	for id, shoot := range byCluster {
+		ids = append(ids, id)
+		tags = append(tags, jsonText(shoot.Tags()))
+		seeds = append(seeds, shoot.Seed)
 	}
-	return failed("store the clusters' tags", s.queries.TagsPut(ctx, rows))
+	// After one fails, the other only says that the transaction has.
+	return failed("store the clusters' tags and seeds", cmp.Or(
+		s.queries.TagsPut(ctx, db.TagsPutParams{ClusterIds: ids, Tags: tags}),
+		s.queries.PlacementsAdd(ctx, db.PlacementsAddParams{ClusterIds: ids, Seeds: seeds})))
 }

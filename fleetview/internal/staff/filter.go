@@ -16,6 +16,8 @@ type Filter struct {
 
 	// convert is nil if the server takes the value as it is typed.
 	convert func(string) (string, error)
+	// fileOnly means that the API's answer has all that it chooses among.
+	fileOnly bool
 }
 
 // Value returns the parameter for what was typed. An unset variable in a script must not widen the list.
@@ -37,6 +39,8 @@ func (f Filter) Value(typed string) (string, error) {
 
 var (
 	organization = Filter{Flag: "organization", Parameter: "organization_id", Usage: "only this organization, which is a Gardener Project, by `name` or id"}
+	cluster      = Filter{Flag: "cluster", Parameter: "cluster_id", Usage: "only the cluster with this `id`"}
+	seed         = Filter{Flag: "seed", Parameter: "seed", Usage: "only the seed with this `name`"}
 	month        = Filter{Flag: "month", Parameter: "month", Usage: "only this `month` in UTC, such as 2027-01"}
 	start        = Filter{Flag: "start", Parameter: "start", Usage: "from this `time` in UTC, such as 2027-01-05 or 2027-01-05T22:00", convert: instant}
 	end          = Filter{Flag: "end", Parameter: "end", Usage: "up to but not including this `time`", convert: instant}

@@ -48,6 +48,9 @@ func (r Report) Print(ctx context.Context, c Client, parameters url.Values, form
 		}
 	}
 	file, caveats, err := c.download(ctx, method, r.Name, parameters)
+	if err != nil && method == http.MethodHead {
+		_, caveats, err = c.download(ctx, http.MethodGet, r.Name, parameters) // whose refusal has a reason
+	}
 	if err != nil {
 		return err
 	}
@@ -72,6 +75,9 @@ func (r Report) request(parameters url.Values) Message {
 		request[name] = quoted(parameters.Get(name))
 	}
 	for _, filter := range r.Filters {
+		if filter.fileOnly {
+			delete(request, filter.Parameter)
+		}
 		if filter.IsSwitch && parameters.Has(filter.Parameter) {
 			request[filter.Parameter] = json.RawMessage(parameters.Get(filter.Parameter))
 		}

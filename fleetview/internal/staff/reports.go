@@ -11,7 +11,9 @@ import (
 )
 
 // Reports returns all that are commands.
-func Reports() []Report { return []Report{clusters, checks, upgrades, usage, events} }
+func Reports() []Report {
+	return []Report{clusters, checks, upgrades, usage, availability, outages, events}
+}
 
 var clusters = Report{
 	Name:    "clusters",
@@ -111,10 +113,53 @@ var usage = Report{
 		{heading: "VALUE", name: "value"},
 		{heading: "COST OBJECT", name: "cost_object", optional: true},
 		{heading: "MACHINE TYPE", name: "machine_type"},
-		{heading: "NODE-HOURS", name: "node_hours", write: billed},
-		{heading: "CORE-HOURS", name: "core_hours", write: billed},
-		{heading: "GIB-HOURS", name: "memory_gib_hours", write: billed},
+		{heading: "NODE-HOURS", name: "node_hours", write: billedBy("at_least")},
+		{heading: "CORE-HOURS", name: "core_hours", write: billedBy("at_least")},
+		{heading: "GIB-HOURS", name: "memory_gib_hours", write: billedBy("at_least")},
+		{heading: "CONTROL PLANE CORE-HOURS", name: "control_plane_core_hours", write: billedBy("control_plane_at_least"), optional: true},
 		{heading: "UNKNOWN HOURS", name: "unknown_hours", write: rounded},
+	},
+}
+
+var availability = Report{
+	Name:    "availability",
+	Summary: "Show how much of a month the API servers were up, worst first",
+	Example: "  fleetview availability --month 2026-11 --by organization",
+	Filters: []Filter{
+		organization, month, start, end,
+		{Flag: "by", Parameter: "by", Usage: "what a `row` is: cluster, organization or seed; JSON has them all", fileOnly: true},
+	},
+	method: "GetAvailabilityReport",
+	list:   "clusters",
+	columns: []column{
+		{heading: "ORGANIZATION", name: "organization"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "SEED", name: "seed"},
+		{heading: "AVAILABILITY", name: "availability", write: percent},
+		{heading: "WORST CASE", name: "worst_case", write: percent},
+		{heading: "MINUTES DOWN", name: "down_minutes"},
+		{heading: "UNKNOWN", name: "unknown_minutes"},
+		{heading: "VERDICT", name: "verdict"},
+		{heading: "MISSED", name: "clusters_missed"},
+		{heading: "UNDECIDED", name: "clusters_undecided"},
+		{heading: "MET", name: "clusters_met"},
+	},
+}
+
+var outages = Report{
+	Name:    "outages",
+	Summary: "List when an API server was down, the latest first",
+	Example: "  fleetview outages --since 7d --seed aws-eu1",
+	Filters: []Filter{organization, since, start, end, cluster, seed},
+	method:  "ListOutages",
+	list:    "outages",
+	columns: []column{
+		{heading: "START", name: "start"},
+		{heading: "END", name: "end"},
+		{heading: "MINUTES", name: "minutes"},
+		{heading: "ORGANIZATION", name: "organization"},
+		{heading: "CLUSTER", name: "cluster_name"},
+		{heading: "SEED", name: "seed"},
 	},
 }
 
@@ -123,9 +168,7 @@ var events = Report{
 	Summary: "List what has changed, newest first",
 	Example: "  fleetview events --since 12h --seed aws-eu1",
 	Filters: []Filter{
-		organization, since, start, end,
-		{Flag: "cluster", Parameter: "cluster_id", Usage: "only the cluster with this `id`"},
-		{Flag: "seed", Parameter: "seed", Usage: "only the seed with this `name`"},
+		organization, since, start, end, cluster, seed,
 		{Flag: "kind", Parameter: "kind", Usage: "only this `kind`, such as cause or version"},
 	},
 	method: "ListEvents",
@@ -159,11 +202,23 @@ func approximately(pods string, of row) string {
 	return "≈" + pods
 }
 
-func billed(hours string, of row) string {
-	if of["at_least"] == "true" {
-		return "≥" + rounded(hours, of)
+// billedBy takes the column that says whether the hours are a lower bound.
+func billedBy(atLeast string) func(string, row) string {
+	return func(hours string, of row) string {
+		if of[atLeast] == "true" {
+			return "≥" + rounded(hours, of)
+		}
+		return rounded(hours, of)
 	}
-	return rounded(hours, of)
+}
+
+// percent takes a share that the file has rounded down.
+func percent(cell string, _ row) string {
+	share, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return cell
+	}
+	return strconv.FormatFloat(100*share, 'f', 4, 64) + "%"
 }
 
 func rounded(cell string, _ row) string {

@@ -77,6 +77,7 @@ func (p parts) run(ctx context.Context, listener net.Listener) error {
 		"DATABASE_URL":           p.data.urls[database.LoginStaffAPI],
 		"JWT_SECRET":             secret,
 		"GARDENER_DASHBOARD_URL": os.Getenv("GARDENER_DASHBOARD_URL"),
+		"AVAILABILITY_TARGET":    os.Getenv("AVAILABILITY_TARGET"),
 	})
 	if err != nil {
 		return err

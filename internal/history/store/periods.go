@@ -19,6 +19,7 @@ func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uui
 		periods[i] = history.Period{
 			Unit: piece.Unit, Start: row.Start.UTC(), Life: int64(row.Life), Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
 			Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
+			Serving:  servingOf(row.Up, row.Down, row.Unproven, row.ControlPlane),
 			Figures: history.Figures{
 				Machines:     machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
 				PodSlots:     row.PodSlotMinutes,
@@ -30,6 +31,7 @@ func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uui
 				},
 			},
 		}
+		periods[i].DownMinutes = row.DownMinutes
 	}
 	return periods, failed("read the history", err)
 }
@@ -45,6 +47,10 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		Used: numbersOf(p.Use), Requested: numbersOf(p.Requests),
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
 		PodSlotMinutes: p.PodSlots, AcceleratorMinutes: p.Accelerators,
+		Up: int32(p.Up), Down: int32(p.Down), Unproven: int32(p.Unproven), DownMinutes: p.DownMinutes,
+	}
+	if c := p.ControlPlane; c != (history.ControlPlane{}) {
+		row.ControlPlane = []int64{c.Millicores.Minutes, c.Millicores.Sum, c.Mebibytes.Minutes, c.Mebibytes.Sum, c.VolumeMebibytes.Minutes, c.VolumeMebibytes.Sum}
 	}
 	if u := p.Unmanaged; u.Nodes > 0 {
 		row.Unmanaged = []int64{u.Nodes, u.Millicores, u.Mebibytes}
@@ -64,6 +70,15 @@ func machinesOf(types []string, nodes, millicores, mebibytes []int64) (machines 
 		machines = append(machines, history.Machines{Type: name, Nodes: nodes[i], Amounts: history.Amounts{Millicores: millicores[i], Mebibytes: mebibytes[i]}})
 	}
 	return machines
+}
+
+func servingOf(up, down, unproven int32, controlPlane []int64) history.Serving {
+	serving := history.Serving{Uptime: history.Uptime{Up: int64(up), Down: int64(down), Unproven: int64(unproven)}}
+	meter := func(i int) history.Meter { return history.Meter{Minutes: controlPlane[2*i], Sum: controlPlane[2*i+1]} }
+	if controlPlane != nil {
+		serving.ControlPlane = history.ControlPlane{Millicores: meter(0), Mebibytes: meter(1), VolumeMebibytes: meter(2)}
+	}
+	return serving
 }
 
 func unmanagedOf(n []int64) history.Machines {

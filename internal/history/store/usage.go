@@ -58,6 +58,7 @@ func (s Store) addUsage(ctx context.Context, stored Stored, clusters []uuid.UUID
 			Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
 			Machines:  machinesOf(row.MachineTypes, row.Amounts, row.Amounts[n:], row.Amounts[2*n:]),
 			Unmanaged: unmanagedOf(row.Unmanaged),
+			Serving:   servingOf(row.Up, row.Down, row.Unproven, row.ControlPlane),
 		}
 		usage.Add(stored[row.ClusterID])
 		stored[row.ClusterID] = usage
@@ -83,6 +84,7 @@ func (s Store) UntypedMonth(ctx context.Context, month history.Span) (Stored, er
 			Hibernated: int64(row.Hibernated),
 			Machines:   all[i : i+1 : i+1],
 			Unmanaged:  unmanagedOf(row.Unmanaged),
+			Serving:    servingOf(row.Up, row.Down, row.Unproven, row.ControlPlane),
 		}
 	}
 	return stored, failed("read the usage", err)

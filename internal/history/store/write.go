@@ -24,7 +24,7 @@ type Update struct {
 	Now         time.Time
 }
 
-// Put stores hours, and brings all that is made of them up to date: days, months, the fleet's trend, and the cluster's load and growth.
+// Put stores hours, and brings all that is made of them up to date: days, months, outages, the fleet's trend, and the cluster's load and growth.
 // It should be the last thing in its transaction, which holds up other clusters' from then on.
 func (s Store) Put(ctx context.Context, u Update) error {
 	if err := s.queries.ClusterLock(ctx, u.Life.ClusterID); err != nil {
@@ -81,7 +81,7 @@ func (all periods) folded(unit history.Unit, life history.Span) periods {
 type writer struct {
 	Store
 	life history.Life
-	// finalBefore is the time before which only details may change.
+	// finalBefore is the time before which no bill may change.
 	finalBefore time.Time
 	levels      []db.FleetLevelAddParams
 }
@@ -98,17 +98,21 @@ func (w *writer) merge(ctx context.Context, touched history.Span, u Update) erro
 			hour.Life = hour.Span().Within(life).Minutes()
 		}
 		// An hour that no longer fits in the life is dropped, since it does not say which of its minutes would.
-		if hour.Known() <= hour.Life {
+		if hour.FitsLife() {
 			after[start] = hour
 		}
 	}
 	for _, hour := range u.Hours {
 		if hour.Start.Before(w.finalBefore) {
-			hour = hour.OnlyDetails()
+			hour = hour.WithoutBill(after[hour.Start])
 		}
-		if improved := after[hour.Start].Improved(hour); improved.Known() > 0 {
+		if improved := after[hour.Start].Improved(hour); !improved.Blank() {
 			after[hour.Start] = improved
 		}
+	}
+
+	if err := w.putOutages(ctx, before, after); err != nil {
+		return err
 	}
 
 	for _, unit := range []history.Unit{history.Day, history.Month} {
@@ -129,7 +133,7 @@ func (w *writer) merge(ctx context.Context, touched history.Span, u Update) erro
 				after[start] = is[start]
 			}
 		}
-		maps.DeleteFunc(after, func(_ time.Time, p history.Period) bool { return p.Known() == 0 })
+		maps.DeleteFunc(after, func(_ time.Time, p history.Period) bool { return p.Blank() })
 	}
 	_, err = w.replace(ctx, before, after)
 	return err
@@ -157,12 +161,12 @@ func (w *writer) replace(ctx context.Context, before, after periods) (changed bo
 			continue
 		}
 		changed = true
-		if is.Known() > 0 {
+		if !is.Blank() {
 			rows = append(rows, rowOf(w.life.ClusterID, is))
 		} else if err := w.queries.PeriodDelete(ctx, db.PeriodDeleteParams{Unit: string(unit), ClusterID: w.life.ClusterID, Start: start}); err != nil {
 			return false, failed("delete history outside the cluster's life", err)
 		}
-		if unit != history.Month {
+		if unit != history.Month && is.Level() != was.Level() {
 			level := is.Level()
 			added := db.FleetLevelAddParams{Unit: string(unit), Start: start}
 			level.Add(was.Level(), -1)

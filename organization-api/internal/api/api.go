@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
+
 	"connectrpc.com/connect"
 
 	"github.com/fleetview-dev/fleetview/internal/rpcserver"
@@ -27,6 +29,7 @@ type Options struct {
 	Reader         *live.Reader
 	JWTSecret      string
 	AllowedOrigins []string
+	Target         history.Target
 	// SelfService lets an organization's admins opt in to the public overview.
 	SelfService bool
 	// Shutdown ends all streams when it is closed.
@@ -43,7 +46,7 @@ func New(o Options) http.Handler {
 	mux.Handle(organizationv1connect.NewClusterServiceHandler(clusterService{o.Store, limiter}, options))
 	mux.Handle(organizationv1connect.NewMetricsServiceHandler(metricsService{o.Store, o.Reader, newQuota(), limiter, o.Shutdown}, options))
 	mux.Handle(organizationv1connect.NewPublicListingServiceHandler(listingService{o.Store, o.SelfService, o.Logger}, options))
-	mux.Handle(organizationv1connect.NewUsageServiceHandler(usageService{o.Store}, options))
+	mux.Handle(organizationv1connect.NewUsageServiceHandler(usageService{o.Store, o.Target}, options))
 	rpcserver.Reflect(mux, []string{
 		organizationv1connect.ClusterServiceName, organizationv1connect.MetricsServiceName, organizationv1connect.PublicListingServiceName,
 		organizationv1connect.UsageServiceName,

@@ -15,7 +15,10 @@ import (
 	pb "github.com/fleetview-dev/fleetview/proto/organization/v1"
 )
 
-type usageService struct{ store *store.Store }
+type usageService struct {
+	store  *store.Store
+	target history.Target
+}
 
 func (s usageService) GetUsageReport(
 	ctx context.Context, request *connect.Request[pb.GetUsageReportRequest],

@@ -8,6 +8,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
+
 	"connectrpc.com/connect"
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -21,6 +23,7 @@ import (
 type Service struct {
 	Database  *store.Database
 	Dashboard dashboard.Address
+	Target    history.Target
 }
 
 // answer builds a response from one view of the database.

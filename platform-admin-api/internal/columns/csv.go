@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
+
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 )
 
@@ -56,4 +58,16 @@ func gardenerAge(own *time.Time, fresh fleetstore.Freshness) string {
 		return ""
 	}
 	return whole(new(int64(max(0, fresh.Now.Sub(*read).Seconds()))))
+}
+
+// when begins a report's file. A range has no column month, so that it cannot pass for one.
+func when[Row any](within history.Span, isMonth bool) List[Row] {
+	if isMonth {
+		return List[Row]{constant[Row]("month", within.Start.Format(history.MonthLayout))}
+	}
+	return List[Row]{constant[Row]("start", instant(&within.Start)), constant[Row]("end", instant(&within.End))}
+}
+
+func constant[Row any](name, value string) Column[Row] {
+	return Column[Row]{Name: name, CSV: func(Row) string { return value }}
 }

@@ -23,6 +23,13 @@ func decimal(amount float64) string {
 	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(amount, 'f', 6, 64), "0"), ".")
 }
 
+func optionalDecimal(amount *float64) string {
+	if amount == nil {
+		return ""
+	}
+	return decimal(*amount)
+}
+
 func whole[T int32 | int64](n *T) string {
 	if n == nil {
 		return ""

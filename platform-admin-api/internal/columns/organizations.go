@@ -155,13 +155,8 @@ var Organizations = List[organization]{
 	{Name: "memory_used_mi", CSV: func(o organization) string { return whole(o.UsedMebibytes.Value()) }},
 	{Name: "clusters_use_unknown", CSV: func(o organization) string { return whole(new(o.UsedMillicores.Missing())) }},
 	{
-		Name: "growth_cores",
-		CSV: func(o organization) string {
-			if o.Growth.Cores() == nil {
-				return ""
-			}
-			return decimal(*o.Growth.Cores())
-		},
+		Name:    "growth_cores",
+		CSV:     func(o organization) string { return optionalDecimal(o.Growth.Cores()) },
 		Sort:    mostFirst(func(o organization) *float64 { return o.Growth.Cores() }).as("growth"),
 		Heading: "Growth",
 		Number:  true,

@@ -9,6 +9,7 @@ import (
 func Templates() string {
 	return clusterTable.define() + capacityTable.define() + organizationTable.define() + upgradeTable.define() +
 		eventTable.define() + findingTable.define() + seedTable.define() + usageTable.define() + checkTable.define() + groupTable.define() +
+		availabilityTable.define() + outageTable.define() +
 		defineFacts("shoot-facts", shootFacts)
 }
 

@@ -20,7 +20,7 @@ type Billed struct {
 var usageTable = table[Billed]{
 	name: "usage",
 	columns: Usage.only("name", "node_hours", "node_hours_before", "core_hours", "core_hours_before", "memory_gib_hours", "memory_gib_hours_before",
-		"measured_hours", "hibernated_hours", "unknown_hours"),
+		"control_plane_core_hours", "measured_hours", "hibernated_hours", "unknown_hours"),
 }
 
 // Usage is sorted in memory. Its files take some of its columns: see UsageFile.
@@ -49,10 +49,29 @@ var Usage = slices.Concat(
 		unmanaged("unmanaged_core_hours", history.Machines.CoreHours),
 		unmanaged("unmanaged_memory_gib_hours", history.Machines.MemoryGiBHours),
 	},
+	controlPlane,
 	billedAmount("node_hours", "Node-hours", "Nodes", history.Machines.NodeHours),
 	billedAmount("core_hours", "Core-hours", "Cores", history.Machines.CoreHours),
 	billedAmount("memory_gib_hours", "GiB-hours", "Memory", history.Machines.MemoryGiBHours),
 )
+
+var controlPlane = List[Billed]{
+	{
+		Name:    "control_plane_core_hours",
+		CSV:     func(b Billed) string { return optionalDecimal(b.ControlPlaneHours().Cores) },
+		Sort:    mostFirst(func(b Billed) *float64 { return b.ControlPlaneHours().Cores }),
+		Heading: "Control plane, core-hours",
+		Number:  true,
+		Cell:    "{{.This.ControlPlaneCores}}",
+		Total:   "{{.This.ControlPlaneCores}}",
+	},
+	{Name: "control_plane_memory_gib_hours", CSV: func(b Billed) string { return optionalDecimal(b.ControlPlaneHours().MemoryGiB) }},
+	{Name: "control_plane_volume_gib_hours", CSV: func(b Billed) string { return optionalDecimal(b.ControlPlaneHours().VolumeGiB) }},
+	{Name: "control_plane_measured_hours", CSV: func(b Billed) string { return decimal(history.Hours(b.ControlPlaneHours().Measured)) }},
+	{Name: "control_plane_unknown_hours", CSV: func(b Billed) string { return decimal(history.Hours(b.ControlPlaneHours().Unknown)) }},
+	{Name: "control_plane_at_least", CSV: func(b Billed) string { return strconv.FormatBool(b.ControlPlaneHours().AtLeast) }},
+	{Name: "control_plane_volume_at_least", CSV: func(b Billed) string { return strconv.FormatBool(b.ControlPlaneHours().VolumeAtLeast) }},
+}
 
 func unmanaged(name string, of func(history.Machines) float64) Column[Billed] {
 	return Column[Billed]{Name: name, CSV: func(b Billed) string {
@@ -125,19 +144,16 @@ func (by UsageBy) IsTag() bool {
 	return !slices.Contains([]UsageBy{"", ByOrganization, ByCluster, ByMachineType}, by)
 }
 
-// UsageFile returns the columns of a report's file. A range has no column month, so that it cannot pass for one.
+// UsageFile returns the columns of a report's file.
 func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed] {
-	when := List[Billed]{constant("start", instant(&report.Range.Start)), constant("end", instant(&report.Range.End))}
-	if isMonth {
-		when = List[Billed]{constant("month", report.Range.Start.Format(history.MonthLayout))}
-	}
+	first := when[Billed](report.Range, isMonth)
 	names := []string{"organization_id", "organization"}
 	last := Usage.only("cost_object")
 	switch {
 	case by.IsTag():
 		names = nil
 		last = nil
-		when = append(when, groupValue(by))
+		first = append(first, groupValue(by))
 	case by != ByOrganization:
 		names = append(names, "cluster_id", "cluster_name")
 	}
@@ -148,11 +164,12 @@ func UsageFile(by UsageBy, report history.UsageReport, isMonth bool) List[Billed
 	} else {
 		names = slices.Concat(names, amounts, []string{"measured_hours", "hibernated_hours", "unknown_hours"})
 		apart = Usage.only("unmanaged_node_hours", "unmanaged_core_hours", "unmanaged_memory_gib_hours")
+		last = append(last, controlPlane...)
 	}
-	return slices.Concat(when, Usage.only(names...), List[Billed]{
-		constant("can_change", strconv.FormatBool(report.CanChange)),
-		constant("clusters_known_since", instant(report.KnownSince)),
-		constant("missing_clusters_reason", report.MissingClusters),
+	return slices.Concat(first, Usage.only(names...), List[Billed]{
+		constant[Billed]("can_change", strconv.FormatBool(report.CanChange)),
+		constant[Billed]("clusters_known_since", instant(report.KnownSince)),
+		constant[Billed]("missing_clusters_reason", report.MissingClusters),
 	}, apart, last)
 }
 
@@ -163,8 +180,4 @@ func groupValue(by UsageBy) Column[Billed] {
 		value.Name = search.ByCostObject
 	}
 	return value
-}
-
-func constant(name, value string) Column[Billed] {
-	return Column[Billed]{Name: name, CSV: func(Billed) string { return value }}
 }

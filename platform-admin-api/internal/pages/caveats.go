@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"context"
 	"mime"
 	"net/http"
 	"strings"
@@ -23,6 +24,14 @@ func (s site) caveats(w http.ResponseWriter) caveats { return caveats{s, w.Heade
 // addGeneral adds those of the frame. garden is as in view.
 func (c caveats) addGeneral(r *store.Reader, garden bool) error {
 	return c.add("general-banners", view{Freshness: &r.Freshness, Garden: garden})
+}
+
+func (c caveats) addOfHistory(ctx context.Context, r *store.Reader) error {
+	status, err := r.History(ctx)
+	if err != nil {
+		return err
+	}
+	return c.add("history-status", status)
 }
 
 // add makes one of each element that a template writes.

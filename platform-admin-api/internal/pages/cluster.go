@@ -30,6 +30,7 @@ type clusterBody struct {
 	// Summed is how many namespaces share one row.
 	Summed int32
 	Trend  trendSection
+	Strip  strip
 	// Unread counts the hours that history could not read, because of the Obstacle.
 	Unread   int32
 	Obstacle string
@@ -54,6 +55,10 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 		return view{}, err
 	}
 	body.Trend, err = newTrendSection(ctx, r, request, store.Subject{Cluster: &id})
+	if err != nil {
+		return view{}, err
+	}
+	body.Strip, err = newStrip(ctx, r, id)
 	if err != nil {
 		return view{}, err
 	}

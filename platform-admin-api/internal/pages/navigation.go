@@ -20,7 +20,7 @@ var sections = []struct {
 	{"Overview", []string{"overview"}},
 	{"Clusters", []string{"clusters"}},
 	{"Organizations", []string{"organizations"}},
-	{"Usage", []string{"usage", "capacity"}},
+	{"Usage", []string{"usage", "capacity", "availability", "outages"}},
 	{"Operations", []string{"events", "upgrades", "checks", "seeds", "drift"}},
 }
 

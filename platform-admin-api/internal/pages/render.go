@@ -106,6 +106,10 @@ var functions = template.FuncMap{
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
 	"searchHelp":    search.FieldHelp,
+	"share":         writeShare,
+	"minutes":       writeMinutes,
+	"lower":         strings.ToLower,
+	"eventsAround":  eventsAround,
 	"outcomes":      fleet.Outcomes,
 	"hours":         hours,
 }

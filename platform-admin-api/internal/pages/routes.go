@@ -23,6 +23,7 @@ func (s site) routes() []route {
 	checks := []string{"query", "organization_id", "check", "outcome"}
 	usage := []string{"query", "by", "month", "organization_id"}
 	events := []string{"query", "kind", "cluster_id", "organization_id", "seed", "start", "end"}
+	outages := []string{"query", "cluster_id", "organization_id", "seed", "start", "end"}
 	drift := []string{"kind", "cluster_id", "organization_id", "include_resolved", "unowned"}
 
 	routes := []route{
@@ -35,6 +36,10 @@ func (s site) routes() []route {
 		{"/platform/organizations/{id}", s.page(organizationPage), trend},
 		{"/platform/usage", s.page(usagePage), listTakes(usage, "query", "by")},
 		{"/platform/usage.csv", s.usageCSV, fileTakes(usage, "start", "end")},
+		{"/platform/availability", s.page(s.availabilityPage), listTakes(usage, "query", "by")},
+		{"/platform/availability.csv", s.availabilityCSV, fileTakes(usage, "start", "end")},
+		{"/platform/outages", s.page(outagesPage), listTakes(outages, "query", "start", "end")},
+		{"/platform/outages.csv", s.outagesCSV, fileTakes(outages)},
 		{"/platform/capacity", s.page(capacityPage), listTakes(clusters, "query")},
 		{"/platform/events", s.page(eventsPage), listTakes(events, "query", "kind", "start", "end")},
 		{"/platform/events.csv", s.eventsCSV, fileTakes(events)},

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
+
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/dashboard"
@@ -23,6 +25,7 @@ type Config struct {
 	// LoginURL may be empty.
 	LoginURL  string
 	Dashboard dashboard.Address
+	Target    history.Target
 }
 
 type site struct {

@@ -60,6 +60,29 @@ func (u usageFigures) Nodes() template.HTML  { return u.write(history.Machines.N
 func (u usageFigures) Cores() template.HTML  { return u.write(history.Machines.CoreHours) }
 func (u usageFigures) Memory() template.HTML { return u.write(history.Machines.MemoryGiBHours) }
 
+// ControlPlaneCores and the next two write the control planes' hours.
+func (u usageFigures) ControlPlaneCores() template.HTML {
+	return writeMetered(u.ControlPlaneHours().Cores, u.ControlPlaneHours().AtLeast)
+}
+
+func (u usageFigures) ControlPlaneMemory() template.HTML {
+	return writeMetered(u.ControlPlaneHours().MemoryGiB, u.ControlPlaneHours().AtLeast)
+}
+
+func (u usageFigures) ControlPlaneVolumes() template.HTML {
+	return writeMetered(u.ControlPlaneHours().VolumeGiB, u.ControlPlaneHours().VolumeAtLeast)
+}
+
+func writeMetered(hours *float64, atLeast bool) template.HTML {
+	switch {
+	case hours == nil:
+		return figure(dash, "", "Unknown: none of this time was measured.")
+	case atLeast:
+		return figure("≥"+webui.Decimal(*hours), "", "At least: some of this time was not measured.")
+	}
+	return figure(webui.Decimal(*hours), "", "")
+}
+
 // ByType returns each machine type's part, which is a lower bound if the whole is.
 func (u usageFigures) ByType() (rows []usageRow) {
 	for _, m := range u.Machines {
@@ -103,15 +126,30 @@ func monthBefore(month history.Span) history.Span {
 	return history.Month.Around(month.Start.Add(-time.Hour))
 }
 
-type usageBody struct {
-	List               list
-	Here               link
+// months leads from a report's month to those beside it.
+type months struct {
 	Month, MonthBefore time.Time
 	// Later is empty for the running month.
-	Earlier, Later string
-	Organization   string
-	Report         store.Bill
-	Search         searchBox
+	Earlier, This, Later string
+}
+
+func monthsAround(at link, month history.Span, now time.Time) months {
+	of := func(start time.Time) string { return at.With("month", start.Format(history.MonthLayout)).String() }
+	m := months{Month: month.Start, MonthBefore: monthBefore(month).Start, This: of(month.Start)}
+	m.Earlier = of(m.MonthBefore)
+	if !month.End.After(now) {
+		m.Later = of(month.End)
+	}
+	return m
+}
+
+type usageBody struct {
+	List list
+	Here link
+	months
+	Organization string
+	Report       store.Bill
+	Search       searchBox
 	// By says what the Rows are, and Heading heads their names.
 	By, Heading string
 	Total       usageRow
@@ -142,10 +180,7 @@ func usagePage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 		return view{}, err
 	}
 	earlier := monthBefore(month)
-	body := usageBody{Month: month.Start, MonthBefore: earlier.Start, Earlier: at.With("month", earlier.Start.Format(history.MonthLayout)).String()}
-	if !month.End.After(r.Now) {
-		body.Later = at.With("month", month.End.Format(history.MonthLayout)).String()
-	}
+	body := usageBody{months: monthsAround(at, month, r.Now)}
 	if organization != nil {
 		body.Organization, err = r.OrganizationName(ctx, *organization)
 		if err != nil {

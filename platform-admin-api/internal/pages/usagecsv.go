@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+
 	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
@@ -33,14 +35,25 @@ func splitByType(cluster columns.Billed) (rows []columns.Billed) {
 	return rows
 }
 
-type usageFile struct {
+type reportFile struct {
 	name    string
 	batches [][]byte
 }
 
-func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
-	file, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) (usageFile, error) {
-		return readUsageFile(ctx, reader, here(r), s.caveats(w))
+func newReportFile[Row any](name string, written columns.List[Row], rows []Row) reportFile {
+	file := reportFile{name: name, batches: [][]byte{written.EncodeHeading()}}
+	for batch := range slices.Chunk(rows, paging.MaxSize) {
+		file.batches = append(file.batches, written.EncodeRows(batch, fleetstore.Freshness{}))
+	}
+	return file
+}
+
+func (s site) usageCSV(w http.ResponseWriter, r *http.Request) { s.sendReport(w, r, readUsageFile) }
+
+// sendReport is for a file that is read at once, so that its rows add up.
+func (s site) sendReport(w http.ResponseWriter, r *http.Request, read func(context.Context, *store.Reader, link, caveats) (reportFile, error)) {
+	file, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) (reportFile, error) {
+		return read(ctx, reader, here(r), s.caveats(w))
 	})
 	if err != nil {
 		s.fail(w, r, err)
@@ -55,16 +68,15 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// readUsageFile reads the whole report at once, so that its rows add up.
-func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (usageFile, error) {
+func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (reportFile, error) {
 	query, err := usageQueryOf(at)
 	if err != nil {
-		return usageFile{}, err
+		return reportFile{}, err
 	}
 	by := query.By
 	within, err := usageRangeOf(at, r.Now)
 	if err != nil {
-		return usageFile{}, err
+		return reportFile{}, err
 	}
 	isMonth := at.Get("start") == ""
 
@@ -72,21 +84,21 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (us
 	var before store.Bill
 	if strings.HasSuffix(at.Get("order_by"), "_before") {
 		if !isMonth {
-			return usageFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
+			return reportFile{}, store.Invalid("order_by", errors.New("only a month has a month before it"))
 		}
 		before, err = r.Usage(ctx, query, monthBefore(within))
 		if err != nil {
-			return usageFile{}, err
+			return reportFile{}, err
 		}
 	}
 	report, err := r.Usage(ctx, query, within)
 	if err != nil {
-		return usageFile{}, err
+		return reportFile{}, err
 	}
 	sorted := billedRows(report, by)
 	addMonthBefore(sorted, billedRows(before, by))
 	if err := sortUsage(sorted, at); err != nil {
-		return usageFile{}, err
+		return reportFile{}, err
 	}
 	var rows []columns.Billed
 	for _, row := range sorted {
@@ -99,20 +111,12 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (us
 		}
 	}
 
-	written := columns.UsageFile(by, report.UsageReport, isMonth)
-	file := usageFile{name: "usage-" + rangeName(within, isMonth), batches: [][]byte{written.EncodeHeading()}}
-	for batch := range slices.Chunk(rows, paging.MaxSize) {
-		file.batches = append(file.batches, written.EncodeRows(batch, r.Freshness))
-	}
+	file := newReportFile("usage-"+rangeName(within, isMonth), columns.UsageFile(by, report.UsageReport, isMonth), rows)
 	return file, c.addOfUsage(ctx, r, report)
 }
 
 func (c caveats) addOfUsage(ctx context.Context, r *store.Reader, report store.Bill) error {
-	status, err := r.History(ctx)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(c.addGeneral(r, false), c.add("history-status", status), c.add("unmanaged", report.Totals.Unmanaged))
+	err := errors.Join(c.addOfHistory(ctx, r), c.addGeneral(r, false), c.add("unmanaged", report.Totals.Unmanaged))
 	if report.CanChange {
 		c.addText("These figures can still change.")
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
+
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -30,6 +32,7 @@ type Config struct {
 	LoginURL       string
 	Dashboard      dashboard.Address
 	AllowedOrigins []string
+	Target         history.Target
 }
 
 // New returns the handler for everything but the health routes.
@@ -37,12 +40,13 @@ func New(config Config) http.Handler {
 	gate := signin.New(config.SignIn, machinetoken.NewStore(config.Pool), config.Logger)
 	database := store.NewDatabase(config.Pool, config.Timeout)
 	calls := http.NewServeMux()
-	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Database: database, Dashboard: config.Dashboard},
+	calls.Handle(fleetv1connect.NewFleetServiceHandler(api.Service{Database: database, Dashboard: config.Dashboard, Target: config.Target},
 		staffOnly(gate), logReads(gate), rpcserver.StrictJSON(), rpcserver.HandlerOptions(config.Logger, database.LongestRead())))
 	rpcserver.Reflect(calls, []string{fleetv1connect.FleetServiceName}, staffOnly(gate))
 
 	site := pages.New(pages.Config{
 		Database: database, Logger: config.Logger, Source: config.Source, Gate: gate, LoginURL: config.LoginURL, Dashboard: config.Dashboard,
+		Target: config.Target,
 	})
 	calls.Handle("/", site)
 	mux := http.NewServeMux()

@@ -37,7 +37,7 @@ func (u *exactURL) UnmarshalText(text []byte) error {
 
 var (
 	plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)+/?$`)
-	takenPath = regexp.MustCompile(`^/(livez|readyz|version|fleet\.v1\..*|platform(/(clusters.*|organizations.*|upgrades.*|usage.*|capacity|seeds.*|checks.*|events.*|drift|sign-in|sign-out|signed-out|style\.css)?)?)$`)
+	takenPath = regexp.MustCompile(`^/(livez|readyz|version|fleet\.v1\..*|platform(/(clusters.*|organizations.*|upgrades.*|usage.*|capacity|seeds.*|checks.*|availability.*|outages.*|events.*|drift|sign-in|sign-out|signed-out|style\.css)?)?)$`)
 )
 
 // Validate names all that OpenID Connect still needs, once any of its settings is there.

@@ -22,12 +22,16 @@ type UsageQuery struct {
 	Text string
 	// By adds the report's Groups, if it is a tag.
 	By columns.UsageBy
+	// timeOnly leaves out the machine types and the cost objects, which is faster.
+	timeOnly bool
 }
 
 // Bill is a report, with what is said about its search.
 type Bill struct {
 	history.UsageReport
 	Caveats
+	// lives are those that it accounts for.
+	lives []history.BilledLife
 }
 
 // byMonth reports whether the query depends on tags, of which each month has its own.
@@ -39,17 +43,22 @@ func (r *Reader) Usage(ctx context.Context, query UsageQuery, within history.Spa
 	if err != nil {
 		return bill, err
 	}
+	bill.lives = lives
 	var stored historystore.Stored
 	switch {
 	case query.byMonth():
 		bill, err = r.usageByMonth(ctx, query, lives, within, status)
 	case query.Organization == nil && within == history.Month.Around(within.Start):
-		stored, err = r.history.Month(ctx, within)
+		read := r.history.Month
+		if query.timeOnly {
+			read = r.history.UntypedMonth
+		}
+		stored, err = read(ctx, within)
 		bill.UsageReport = history.NewUsageReport(lives, within, stored, status)
 	default:
 		bill.UsageReport, err = r.history.Report(ctx, lives, within, status)
 	}
-	if err != nil {
+	if err != nil || query.timeOnly {
 		return bill, err
 	}
 	return bill, r.addCostObjects(ctx, &bill.UsageReport)
@@ -98,6 +107,7 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 	}
 	status.Unsearched = bill.Unsearched.Any()
 	bill.UsageReport = history.NewUsageReport(found, within, stored, status)
+	bill.lives = found
 	bill.Groups = groups.Sorted(bill.Totals.MayLackClusters)
 	return bill, nil
 }

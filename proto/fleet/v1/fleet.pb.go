@@ -2173,6 +2173,429 @@ func (x *GetUsageReportResponse) GetEmptyReason() string {
 	return ""
 }
 
+type GetAvailabilityReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of clusters. 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// These are as in GetUsageReportRequest.
+	Month          *string                `protobuf:"bytes,30,opt,name=month" json:"month,omitempty"`
+	Start          *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=start" json:"start,omitempty"`
+	End            *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=end" json:"end,omitempty"`
+	OrganizationId string                 `protobuf:"bytes,60,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	Query          *string                `protobuf:"bytes,70,opt,name=query" json:"query,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetAvailabilityReportRequest) Reset() {
+	*x = GetAvailabilityReportRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAvailabilityReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAvailabilityReportRequest) ProtoMessage() {}
+
+func (x *GetAvailabilityReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAvailabilityReportRequest.ProtoReflect.Descriptor instead.
+func (*GetAvailabilityReportRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *GetAvailabilityReportRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *GetAvailabilityReportRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportRequest) GetMonth() string {
+	if x != nil && x.Month != nil {
+		return *x.Month
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+type GetAvailabilityReportResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Totals *v1.Availability       `protobuf:"bytes,10,opt,name=totals" json:"totals,omitempty"`
+	// All of these two on every page, by name.
+	Organizations []*v1.Availability `protobuf:"bytes,20,rep,name=organizations" json:"organizations,omitempty"`
+	Seeds         []*v1.Availability `protobuf:"bytes,30,rep,name=seeds" json:"seeds,omitempty"`
+	// A page of them, by organization and name.
+	Clusters []*v1.Availability `protobuf:"bytes,40,rep,name=clusters" json:"clusters,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string                `protobuf:"bytes,50,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	Start         *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,70,opt,name=end" json:"end,omitempty"`
+	// These two are as in GetUsageReportResponse.
+	CanChange             *bool   `protobuf:"varint,80,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
+	MissingClustersReason *string `protobuf:"bytes,90,opt,name=missing_clusters_reason,json=missingClustersReason" json:"missing_clusters_reason,omitempty"`
+	// AVAILABILITY_TARGET, such as 99.95.
+	TargetPercent *float64 `protobuf:"fixed64,100,opt,name=target_percent,json=targetPercent" json:"target_percent,omitempty"`
+	// These three are as in GroupClustersResponse.
+	ClustersUnsearched *int32   `protobuf:"varint,110,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,120,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	EmptyReason        *string  `protobuf:"bytes,130,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *GetAvailabilityReportResponse) Reset() {
+	*x = GetAvailabilityReportResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAvailabilityReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAvailabilityReportResponse) ProtoMessage() {}
+
+func (x *GetAvailabilityReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAvailabilityReportResponse.ProtoReflect.Descriptor instead.
+func (*GetAvailabilityReportResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *GetAvailabilityReportResponse) GetTotals() *v1.Availability {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetOrganizations() []*v1.Availability {
+	if x != nil {
+		return x.Organizations
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetSeeds() []*v1.Availability {
+	if x != nil {
+		return x.Seeds
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetClusters() []*v1.Availability {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportResponse) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetCanChange() bool {
+	if x != nil && x.CanChange != nil {
+		return *x.CanChange
+	}
+	return false
+}
+
+func (x *GetAvailabilityReportResponse) GetMissingClustersReason() string {
+	if x != nil && x.MissingClustersReason != nil {
+		return *x.MissingClustersReason
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportResponse) GetTargetPercent() float64 {
+	if x != nil && x.TargetPercent != nil {
+		return *x.TargetPercent
+	}
+	return 0
+}
+
+func (x *GetAvailabilityReportResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *GetAvailabilityReportResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
+type ListOutagesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// Those that touch this range, whole. Both may be unset.
+	Start          *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=start" json:"start,omitempty"`
+	End            *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=end" json:"end,omitempty"`
+	ClusterId      string                 `protobuf:"bytes,50,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	OrganizationId string                 `protobuf:"bytes,60,opt,name=organization_id,json=organizationId" json:"organization_id,omitempty"`
+	Seed           *string                `protobuf:"bytes,70,opt,name=seed" json:"seed,omitempty"`
+	// As in ListEventsRequest.
+	Query         *string `protobuf:"bytes,80,opt,name=query" json:"query,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOutagesRequest) Reset() {
+	*x = ListOutagesRequest{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOutagesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOutagesRequest) ProtoMessage() {}
+
+func (x *ListOutagesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOutagesRequest.ProtoReflect.Descriptor instead.
+func (*ListOutagesRequest) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *ListOutagesRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *ListOutagesRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *ListOutagesRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *ListOutagesRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *ListOutagesRequest) GetClusterId() string {
+	if x != nil {
+		return x.ClusterId
+	}
+	return ""
+}
+
+func (x *ListOutagesRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ListOutagesRequest) GetSeed() string {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return ""
+}
+
+func (x *ListOutagesRequest) GetQuery() string {
+	if x != nil && x.Query != nil {
+		return *x.Query
+	}
+	return ""
+}
+
+type ListOutagesResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outages []*v1.Outage           `protobuf:"bytes,10,rep,name=outages" json:"outages,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	// These three are as in ListEventsResponse.
+	EmptyReason        *string  `protobuf:"bytes,30,opt,name=empty_reason,json=emptyReason" json:"empty_reason,omitempty"`
+	ClustersUnsearched *int32   `protobuf:"varint,40,opt,name=clusters_unsearched,json=clustersUnsearched" json:"clusters_unsearched,omitempty"`
+	SearchNotes        []string `protobuf:"bytes,50,rep,name=search_notes,json=searchNotes" json:"search_notes,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *ListOutagesResponse) Reset() {
+	*x = ListOutagesResponse{}
+	mi := &file_fleet_v1_fleet_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOutagesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOutagesResponse) ProtoMessage() {}
+
+func (x *ListOutagesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fleet_v1_fleet_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOutagesResponse.ProtoReflect.Descriptor instead.
+func (*ListOutagesResponse) Descriptor() ([]byte, []int) {
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *ListOutagesResponse) GetOutages() []*v1.Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+func (x *ListOutagesResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListOutagesResponse) GetEmptyReason() string {
+	if x != nil && x.EmptyReason != nil {
+		return *x.EmptyReason
+	}
+	return ""
+}
+
+func (x *ListOutagesResponse) GetClustersUnsearched() int32 {
+	if x != nil && x.ClustersUnsearched != nil {
+		return *x.ClustersUnsearched
+	}
+	return 0
+}
+
+func (x *ListOutagesResponse) GetSearchNotes() []string {
+	if x != nil {
+		return x.SearchNotes
+	}
+	return nil
+}
+
 type GetTrendRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// With neither, it is the fleet's trend. Either may be deleted.
@@ -2187,7 +2610,7 @@ type GetTrendRequest struct {
 
 func (x *GetTrendRequest) Reset() {
 	*x = GetTrendRequest{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +2622,7 @@ func (x *GetTrendRequest) String() string {
 func (*GetTrendRequest) ProtoMessage() {}
 
 func (x *GetTrendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[24]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +2635,7 @@ func (x *GetTrendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTrendRequest.ProtoReflect.Descriptor instead.
 func (*GetTrendRequest) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{24}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetTrendRequest) GetOrganizationId() string {
@@ -2257,7 +2680,7 @@ type GetTrendResponse struct {
 
 func (x *GetTrendResponse) Reset() {
 	*x = GetTrendResponse{}
-	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2269,7 +2692,7 @@ func (x *GetTrendResponse) String() string {
 func (*GetTrendResponse) ProtoMessage() {}
 
 func (x *GetTrendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fleet_v1_fleet_proto_msgTypes[25]
+	mi := &file_fleet_v1_fleet_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2282,7 +2705,7 @@ func (x *GetTrendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTrendResponse.ProtoReflect.Descriptor instead.
 func (*GetTrendResponse) Descriptor() ([]byte, []int) {
-	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{25}
+	return file_fleet_v1_fleet_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetTrendResponse) GetPoints() []*TrendPoint {
@@ -2310,7 +2733,7 @@ var File_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14fleet/v1/check.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x16fleet/v1/history.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14usage/v1/usage.proto\"\x18\n" +
+	"\x14fleet/v1/fleet.proto\x12\bfleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14fleet/v1/check.proto\x1a\x16fleet/v1/cluster.proto\x1a\x14fleet/v1/drift.proto\x1a\x14fleet/v1/event.proto\x1a\x16fleet/v1/history.proto\x1a\x13fleet/v1/seed.proto\x1a\x16fleet/v1/summary.proto\x1a\x16fleet/v1/upgrade.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1busage/v1/availability.proto\x1a\x14usage/v1/usage.proto\"\x18\n" +
 	"\x16GetFleetSummaryRequest\"K\n" +
 	"\x17GetFleetSummaryResponse\x120\n" +
 	"\asummary\x18\n" +
@@ -2490,7 +2913,52 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x06groups\x18d \x03(\v2\x0f.usage.v1.UsageR\x06groups\x12/\n" +
 	"\x13clusters_unsearched\x18n \x01(\x05R\x12clustersUnsearched\x12!\n" +
 	"\fsearch_notes\x18x \x03(\tR\vsearchNotes\x12\"\n" +
-	"\fempty_reason\x18\x82\x01 \x01(\tR\vemptyReason\"\xdd\x01\n" +
+	"\fempty_reason\x18\x82\x01 \x01(\tR\vemptyReason\"\xaa\x02\n" +
+	"\x1cGetAvailabilityReportRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
+	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
+	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x129\n" +
+	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x14\n" +
+	"\x05query\x18F \x01(\tR\x05query\"\xed\x04\n" +
+	"\x1dGetAvailabilityReportResponse\x12.\n" +
+	"\x06totals\x18\n" +
+	" \x01(\v2\x16.usage.v1.AvailabilityR\x06totals\x12<\n" +
+	"\rorganizations\x18\x14 \x03(\v2\x16.usage.v1.AvailabilityR\rorganizations\x12,\n" +
+	"\x05seeds\x18\x1e \x03(\v2\x16.usage.v1.AvailabilityR\x05seeds\x122\n" +
+	"\bclusters\x18( \x03(\v2\x16.usage.v1.AvailabilityR\bclusters\x12&\n" +
+	"\x0fnext_page_token\x182 \x01(\tR\rnextPageToken\x120\n" +
+	"\x05start\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18F \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
+	"\n" +
+	"can_change\x18P \x01(\bR\tcanChange\x126\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\x12%\n" +
+	"\x0etarget_percent\x18d \x01(\x01R\rtargetPercent\x12/\n" +
+	"\x13clusters_unsearched\x18n \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x18x \x03(\tR\vsearchNotes\x12\"\n" +
+	"\fempty_reason\x18\x82\x01 \x01(\tR\vemptyReason\"\xcf\x02\n" +
+	"\x12ListOutagesRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x120\n" +
+	"\x05start\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12/\n" +
+	"\n" +
+	"cluster_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\x129\n" +
+	"\x0forganization_id\x18< \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12\x12\n" +
+	"\x04seed\x18F \x01(\tR\x04seed\x12\x14\n" +
+	"\x05query\x18P \x01(\tR\x05query\"\xe0\x01\n" +
+	"\x13ListOutagesResponse\x12*\n" +
+	"\aoutages\x18\n" +
+	" \x03(\v2\x10.usage.v1.OutageR\aoutages\x12&\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken\x12!\n" +
+	"\fempty_reason\x18\x1e \x01(\tR\vemptyReason\x12/\n" +
+	"\x13clusters_unsearched\x18( \x01(\x05R\x12clustersUnsearched\x12!\n" +
+	"\fsearch_notes\x182 \x03(\tR\vsearchNotes\"\xdd\x01\n" +
 	"\x0fGetTrendRequest\x129\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\x0eorganizationId\x12/\n" +
@@ -2549,7 +3017,8 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\x1cCLUSTER_ORDER_MEMORY_PEAK_MI\x10\x12\x12!\n" +
 	"\x1dCLUSTER_ORDER_CPU_REQUESTED_M\x10\x13\x12\x1f\n" +
 	"\x1bCLUSTER_ORDER_PEAK_COVERAGE\x10\x14\x12\x1b\n" +
-	"\x17CLUSTER_ORDER_OVERSIZED\x10\x152\xf6\b\n" +
+	"\x17CLUSTER_ORDER_OVERSIZED\x10\x152\xb6\n" +
+	"\n" +
 	"\fFleetService\x12[\n" +
 	"\x0fGetFleetSummary\x12 .fleet.v1.GetFleetSummaryRequest\x1a!.fleet.v1.GetFleetSummaryResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x11ListOrganizations\x12\".fleet.v1.ListOrganizationsRequest\x1a#.fleet.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12[\n" +
@@ -2565,7 +3034,9 @@ const file_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
 	"ListEvents\x12\x1b.fleet.v1.ListEventsRequest\x1a\x1c.fleet.v1.ListEventsResponse\"\x03\x90\x02\x01\x12d\n" +
 	"\x12ListForcedUpgrades\x12#.fleet.v1.ListForcedUpgradesRequest\x1a$.fleet.v1.ListForcedUpgradesResponse\"\x03\x90\x02\x01\x12X\n" +
-	"\x0eGetUsageReport\x12\x1f.fleet.v1.GetUsageReportRequest\x1a .fleet.v1.GetUsageReportResponse\"\x03\x90\x02\x01\x12F\n" +
+	"\x0eGetUsageReport\x12\x1f.fleet.v1.GetUsageReportRequest\x1a .fleet.v1.GetUsageReportResponse\"\x03\x90\x02\x01\x12m\n" +
+	"\x15GetAvailabilityReport\x12&.fleet.v1.GetAvailabilityReportRequest\x1a'.fleet.v1.GetAvailabilityReportResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\vListOutages\x12\x1c.fleet.v1.ListOutagesRequest\x1a\x1d.fleet.v1.ListOutagesResponse\"\x03\x90\x02\x01\x12F\n" +
 	"\bGetTrend\x12\x19.fleet.v1.GetTrendRequest\x1a\x1a.fleet.v1.GetTrendResponse\"\x03\x90\x02\x01B;Z9github.com/fleetview-dev/fleetview/proto/fleet/v1;fleetv1b\beditionsp\xe8\a"
 
 var (
@@ -2581,125 +3052,146 @@ func file_fleet_v1_fleet_proto_rawDescGZIP() []byte {
 }
 
 var file_fleet_v1_fleet_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_fleet_v1_fleet_proto_goTypes = []any{
-	(OrganizationOrder)(0),             // 0: fleet.v1.OrganizationOrder
-	(ClusterFilter)(0),                 // 1: fleet.v1.ClusterFilter
-	(ClusterOrder)(0),                  // 2: fleet.v1.ClusterOrder
-	(*GetFleetSummaryRequest)(nil),     // 3: fleet.v1.GetFleetSummaryRequest
-	(*GetFleetSummaryResponse)(nil),    // 4: fleet.v1.GetFleetSummaryResponse
-	(*ListOrganizationsRequest)(nil),   // 5: fleet.v1.ListOrganizationsRequest
-	(*ListOrganizationsResponse)(nil),  // 6: fleet.v1.ListOrganizationsResponse
-	(*GetOrganizationRequest)(nil),     // 7: fleet.v1.GetOrganizationRequest
-	(*GetOrganizationResponse)(nil),    // 8: fleet.v1.GetOrganizationResponse
-	(*ListClustersRequest)(nil),        // 9: fleet.v1.ListClustersRequest
-	(*ListClustersResponse)(nil),       // 10: fleet.v1.ListClustersResponse
-	(*GroupClustersRequest)(nil),       // 11: fleet.v1.GroupClustersRequest
-	(*GroupClustersResponse)(nil),      // 12: fleet.v1.GroupClustersResponse
-	(*ListChecksRequest)(nil),          // 13: fleet.v1.ListChecksRequest
-	(*ListChecksResponse)(nil),         // 14: fleet.v1.ListChecksResponse
-	(*GetClusterRequest)(nil),          // 15: fleet.v1.GetClusterRequest
-	(*GetClusterResponse)(nil),         // 16: fleet.v1.GetClusterResponse
-	(*ListDriftFindingsRequest)(nil),   // 17: fleet.v1.ListDriftFindingsRequest
-	(*ListDriftFindingsResponse)(nil),  // 18: fleet.v1.ListDriftFindingsResponse
-	(*ListSeedsRequest)(nil),           // 19: fleet.v1.ListSeedsRequest
-	(*ListSeedsResponse)(nil),          // 20: fleet.v1.ListSeedsResponse
-	(*ListEventsRequest)(nil),          // 21: fleet.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),         // 22: fleet.v1.ListEventsResponse
-	(*ListForcedUpgradesRequest)(nil),  // 23: fleet.v1.ListForcedUpgradesRequest
-	(*ListForcedUpgradesResponse)(nil), // 24: fleet.v1.ListForcedUpgradesResponse
-	(*GetUsageReportRequest)(nil),      // 25: fleet.v1.GetUsageReportRequest
-	(*GetUsageReportResponse)(nil),     // 26: fleet.v1.GetUsageReportResponse
-	(*GetTrendRequest)(nil),            // 27: fleet.v1.GetTrendRequest
-	(*GetTrendResponse)(nil),           // 28: fleet.v1.GetTrendResponse
-	(*FleetSummary)(nil),               // 29: fleet.v1.FleetSummary
-	(*Organization)(nil),               // 30: fleet.v1.Organization
-	(*Cluster)(nil),                    // 31: fleet.v1.Cluster
-	(*ClusterGroup)(nil),               // 32: fleet.v1.ClusterGroup
-	(*Check)(nil),                      // 33: fleet.v1.Check
-	(*CheckResult)(nil),                // 34: fleet.v1.CheckResult
-	(*Shoot)(nil),                      // 35: fleet.v1.Shoot
-	(*NodePool)(nil),                   // 36: fleet.v1.NodePool
-	(*Project)(nil),                    // 37: fleet.v1.Project
-	(*DriftFinding)(nil),               // 38: fleet.v1.DriftFinding
-	(*ForcedUpgrade)(nil),              // 39: fleet.v1.ForcedUpgrade
-	(DriftKind)(0),                     // 40: fleet.v1.DriftKind
-	(*Seed)(nil),                       // 41: fleet.v1.Seed
-	(*timestamppb.Timestamp)(nil),      // 42: google.protobuf.Timestamp
-	(*Event)(nil),                      // 43: fleet.v1.Event
-	(*v1.Usage)(nil),                   // 44: usage.v1.Usage
-	(*TrendPoint)(nil),                 // 45: fleet.v1.TrendPoint
+	(OrganizationOrder)(0),                // 0: fleet.v1.OrganizationOrder
+	(ClusterFilter)(0),                    // 1: fleet.v1.ClusterFilter
+	(ClusterOrder)(0),                     // 2: fleet.v1.ClusterOrder
+	(*GetFleetSummaryRequest)(nil),        // 3: fleet.v1.GetFleetSummaryRequest
+	(*GetFleetSummaryResponse)(nil),       // 4: fleet.v1.GetFleetSummaryResponse
+	(*ListOrganizationsRequest)(nil),      // 5: fleet.v1.ListOrganizationsRequest
+	(*ListOrganizationsResponse)(nil),     // 6: fleet.v1.ListOrganizationsResponse
+	(*GetOrganizationRequest)(nil),        // 7: fleet.v1.GetOrganizationRequest
+	(*GetOrganizationResponse)(nil),       // 8: fleet.v1.GetOrganizationResponse
+	(*ListClustersRequest)(nil),           // 9: fleet.v1.ListClustersRequest
+	(*ListClustersResponse)(nil),          // 10: fleet.v1.ListClustersResponse
+	(*GroupClustersRequest)(nil),          // 11: fleet.v1.GroupClustersRequest
+	(*GroupClustersResponse)(nil),         // 12: fleet.v1.GroupClustersResponse
+	(*ListChecksRequest)(nil),             // 13: fleet.v1.ListChecksRequest
+	(*ListChecksResponse)(nil),            // 14: fleet.v1.ListChecksResponse
+	(*GetClusterRequest)(nil),             // 15: fleet.v1.GetClusterRequest
+	(*GetClusterResponse)(nil),            // 16: fleet.v1.GetClusterResponse
+	(*ListDriftFindingsRequest)(nil),      // 17: fleet.v1.ListDriftFindingsRequest
+	(*ListDriftFindingsResponse)(nil),     // 18: fleet.v1.ListDriftFindingsResponse
+	(*ListSeedsRequest)(nil),              // 19: fleet.v1.ListSeedsRequest
+	(*ListSeedsResponse)(nil),             // 20: fleet.v1.ListSeedsResponse
+	(*ListEventsRequest)(nil),             // 21: fleet.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),            // 22: fleet.v1.ListEventsResponse
+	(*ListForcedUpgradesRequest)(nil),     // 23: fleet.v1.ListForcedUpgradesRequest
+	(*ListForcedUpgradesResponse)(nil),    // 24: fleet.v1.ListForcedUpgradesResponse
+	(*GetUsageReportRequest)(nil),         // 25: fleet.v1.GetUsageReportRequest
+	(*GetUsageReportResponse)(nil),        // 26: fleet.v1.GetUsageReportResponse
+	(*GetAvailabilityReportRequest)(nil),  // 27: fleet.v1.GetAvailabilityReportRequest
+	(*GetAvailabilityReportResponse)(nil), // 28: fleet.v1.GetAvailabilityReportResponse
+	(*ListOutagesRequest)(nil),            // 29: fleet.v1.ListOutagesRequest
+	(*ListOutagesResponse)(nil),           // 30: fleet.v1.ListOutagesResponse
+	(*GetTrendRequest)(nil),               // 31: fleet.v1.GetTrendRequest
+	(*GetTrendResponse)(nil),              // 32: fleet.v1.GetTrendResponse
+	(*FleetSummary)(nil),                  // 33: fleet.v1.FleetSummary
+	(*Organization)(nil),                  // 34: fleet.v1.Organization
+	(*Cluster)(nil),                       // 35: fleet.v1.Cluster
+	(*ClusterGroup)(nil),                  // 36: fleet.v1.ClusterGroup
+	(*Check)(nil),                         // 37: fleet.v1.Check
+	(*CheckResult)(nil),                   // 38: fleet.v1.CheckResult
+	(*Shoot)(nil),                         // 39: fleet.v1.Shoot
+	(*NodePool)(nil),                      // 40: fleet.v1.NodePool
+	(*Project)(nil),                       // 41: fleet.v1.Project
+	(*DriftFinding)(nil),                  // 42: fleet.v1.DriftFinding
+	(*ForcedUpgrade)(nil),                 // 43: fleet.v1.ForcedUpgrade
+	(DriftKind)(0),                        // 44: fleet.v1.DriftKind
+	(*Seed)(nil),                          // 45: fleet.v1.Seed
+	(*timestamppb.Timestamp)(nil),         // 46: google.protobuf.Timestamp
+	(*Event)(nil),                         // 47: fleet.v1.Event
+	(*v1.Usage)(nil),                      // 48: usage.v1.Usage
+	(*v1.Availability)(nil),               // 49: usage.v1.Availability
+	(*v1.Outage)(nil),                     // 50: usage.v1.Outage
+	(*TrendPoint)(nil),                    // 51: fleet.v1.TrendPoint
 }
 var file_fleet_v1_fleet_proto_depIdxs = []int32{
-	29, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
+	33, // 0: fleet.v1.GetFleetSummaryResponse.summary:type_name -> fleet.v1.FleetSummary
 	0,  // 1: fleet.v1.ListOrganizationsRequest.order_by:type_name -> fleet.v1.OrganizationOrder
-	30, // 2: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
-	30, // 3: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
+	34, // 2: fleet.v1.ListOrganizationsResponse.organizations:type_name -> fleet.v1.Organization
+	34, // 3: fleet.v1.GetOrganizationResponse.organization:type_name -> fleet.v1.Organization
 	1,  // 4: fleet.v1.ListClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
 	2,  // 5: fleet.v1.ListClustersRequest.order_by:type_name -> fleet.v1.ClusterOrder
-	31, // 6: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
+	35, // 6: fleet.v1.ListClustersResponse.clusters:type_name -> fleet.v1.Cluster
 	1,  // 7: fleet.v1.GroupClustersRequest.filter:type_name -> fleet.v1.ClusterFilter
-	32, // 8: fleet.v1.GroupClustersResponse.groups:type_name -> fleet.v1.ClusterGroup
-	33, // 9: fleet.v1.ListChecksResponse.checks:type_name -> fleet.v1.Check
-	34, // 10: fleet.v1.ListChecksResponse.results:type_name -> fleet.v1.CheckResult
-	31, // 11: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
-	35, // 12: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
-	36, // 13: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
-	37, // 14: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
-	38, // 15: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
-	39, // 16: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
-	34, // 17: fleet.v1.GetClusterResponse.checks:type_name -> fleet.v1.CheckResult
-	40, // 18: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
-	38, // 19: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
-	41, // 20: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
-	42, // 21: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
-	42, // 22: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
-	43, // 23: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
-	39, // 24: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
-	42, // 25: fleet.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
-	42, // 26: fleet.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
-	44, // 27: fleet.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
-	44, // 28: fleet.v1.GetUsageReportResponse.organizations:type_name -> usage.v1.Usage
-	44, // 29: fleet.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
-	42, // 30: fleet.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
-	42, // 31: fleet.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
-	42, // 32: fleet.v1.GetUsageReportResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
-	44, // 33: fleet.v1.GetUsageReportResponse.groups:type_name -> usage.v1.Usage
-	42, // 34: fleet.v1.GetTrendRequest.start:type_name -> google.protobuf.Timestamp
-	42, // 35: fleet.v1.GetTrendRequest.end:type_name -> google.protobuf.Timestamp
-	45, // 36: fleet.v1.GetTrendResponse.points:type_name -> fleet.v1.TrendPoint
-	42, // 37: fleet.v1.GetTrendResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
-	3,  // 38: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
-	5,  // 39: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
-	7,  // 40: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
-	9,  // 41: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
-	11, // 42: fleet.v1.FleetService.GroupClusters:input_type -> fleet.v1.GroupClustersRequest
-	13, // 43: fleet.v1.FleetService.ListChecks:input_type -> fleet.v1.ListChecksRequest
-	15, // 44: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
-	17, // 45: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
-	19, // 46: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
-	21, // 47: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
-	23, // 48: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
-	25, // 49: fleet.v1.FleetService.GetUsageReport:input_type -> fleet.v1.GetUsageReportRequest
-	27, // 50: fleet.v1.FleetService.GetTrend:input_type -> fleet.v1.GetTrendRequest
-	4,  // 51: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
-	6,  // 52: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
-	8,  // 53: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
-	10, // 54: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
-	12, // 55: fleet.v1.FleetService.GroupClusters:output_type -> fleet.v1.GroupClustersResponse
-	14, // 56: fleet.v1.FleetService.ListChecks:output_type -> fleet.v1.ListChecksResponse
-	16, // 57: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
-	18, // 58: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
-	20, // 59: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
-	22, // 60: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
-	24, // 61: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
-	26, // 62: fleet.v1.FleetService.GetUsageReport:output_type -> fleet.v1.GetUsageReportResponse
-	28, // 63: fleet.v1.FleetService.GetTrend:output_type -> fleet.v1.GetTrendResponse
-	51, // [51:64] is the sub-list for method output_type
-	38, // [38:51] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	36, // 8: fleet.v1.GroupClustersResponse.groups:type_name -> fleet.v1.ClusterGroup
+	37, // 9: fleet.v1.ListChecksResponse.checks:type_name -> fleet.v1.Check
+	38, // 10: fleet.v1.ListChecksResponse.results:type_name -> fleet.v1.CheckResult
+	35, // 11: fleet.v1.GetClusterResponse.cluster:type_name -> fleet.v1.Cluster
+	39, // 12: fleet.v1.GetClusterResponse.shoot:type_name -> fleet.v1.Shoot
+	40, // 13: fleet.v1.GetClusterResponse.node_pools:type_name -> fleet.v1.NodePool
+	41, // 14: fleet.v1.GetClusterResponse.projects:type_name -> fleet.v1.Project
+	42, // 15: fleet.v1.GetClusterResponse.findings:type_name -> fleet.v1.DriftFinding
+	43, // 16: fleet.v1.GetClusterResponse.forced_upgrades:type_name -> fleet.v1.ForcedUpgrade
+	38, // 17: fleet.v1.GetClusterResponse.checks:type_name -> fleet.v1.CheckResult
+	44, // 18: fleet.v1.ListDriftFindingsRequest.kind:type_name -> fleet.v1.DriftKind
+	42, // 19: fleet.v1.ListDriftFindingsResponse.findings:type_name -> fleet.v1.DriftFinding
+	45, // 20: fleet.v1.ListSeedsResponse.seeds:type_name -> fleet.v1.Seed
+	46, // 21: fleet.v1.ListEventsRequest.start:type_name -> google.protobuf.Timestamp
+	46, // 22: fleet.v1.ListEventsRequest.end:type_name -> google.protobuf.Timestamp
+	47, // 23: fleet.v1.ListEventsResponse.events:type_name -> fleet.v1.Event
+	43, // 24: fleet.v1.ListForcedUpgradesResponse.upgrades:type_name -> fleet.v1.ForcedUpgrade
+	46, // 25: fleet.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
+	46, // 26: fleet.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
+	48, // 27: fleet.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
+	48, // 28: fleet.v1.GetUsageReportResponse.organizations:type_name -> usage.v1.Usage
+	48, // 29: fleet.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
+	46, // 30: fleet.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
+	46, // 31: fleet.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
+	46, // 32: fleet.v1.GetUsageReportResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	48, // 33: fleet.v1.GetUsageReportResponse.groups:type_name -> usage.v1.Usage
+	46, // 34: fleet.v1.GetAvailabilityReportRequest.start:type_name -> google.protobuf.Timestamp
+	46, // 35: fleet.v1.GetAvailabilityReportRequest.end:type_name -> google.protobuf.Timestamp
+	49, // 36: fleet.v1.GetAvailabilityReportResponse.totals:type_name -> usage.v1.Availability
+	49, // 37: fleet.v1.GetAvailabilityReportResponse.organizations:type_name -> usage.v1.Availability
+	49, // 38: fleet.v1.GetAvailabilityReportResponse.seeds:type_name -> usage.v1.Availability
+	49, // 39: fleet.v1.GetAvailabilityReportResponse.clusters:type_name -> usage.v1.Availability
+	46, // 40: fleet.v1.GetAvailabilityReportResponse.start:type_name -> google.protobuf.Timestamp
+	46, // 41: fleet.v1.GetAvailabilityReportResponse.end:type_name -> google.protobuf.Timestamp
+	46, // 42: fleet.v1.ListOutagesRequest.start:type_name -> google.protobuf.Timestamp
+	46, // 43: fleet.v1.ListOutagesRequest.end:type_name -> google.protobuf.Timestamp
+	50, // 44: fleet.v1.ListOutagesResponse.outages:type_name -> usage.v1.Outage
+	46, // 45: fleet.v1.GetTrendRequest.start:type_name -> google.protobuf.Timestamp
+	46, // 46: fleet.v1.GetTrendRequest.end:type_name -> google.protobuf.Timestamp
+	51, // 47: fleet.v1.GetTrendResponse.points:type_name -> fleet.v1.TrendPoint
+	46, // 48: fleet.v1.GetTrendResponse.clusters_known_since:type_name -> google.protobuf.Timestamp
+	3,  // 49: fleet.v1.FleetService.GetFleetSummary:input_type -> fleet.v1.GetFleetSummaryRequest
+	5,  // 50: fleet.v1.FleetService.ListOrganizations:input_type -> fleet.v1.ListOrganizationsRequest
+	7,  // 51: fleet.v1.FleetService.GetOrganization:input_type -> fleet.v1.GetOrganizationRequest
+	9,  // 52: fleet.v1.FleetService.ListClusters:input_type -> fleet.v1.ListClustersRequest
+	11, // 53: fleet.v1.FleetService.GroupClusters:input_type -> fleet.v1.GroupClustersRequest
+	13, // 54: fleet.v1.FleetService.ListChecks:input_type -> fleet.v1.ListChecksRequest
+	15, // 55: fleet.v1.FleetService.GetCluster:input_type -> fleet.v1.GetClusterRequest
+	17, // 56: fleet.v1.FleetService.ListDriftFindings:input_type -> fleet.v1.ListDriftFindingsRequest
+	19, // 57: fleet.v1.FleetService.ListSeeds:input_type -> fleet.v1.ListSeedsRequest
+	21, // 58: fleet.v1.FleetService.ListEvents:input_type -> fleet.v1.ListEventsRequest
+	23, // 59: fleet.v1.FleetService.ListForcedUpgrades:input_type -> fleet.v1.ListForcedUpgradesRequest
+	25, // 60: fleet.v1.FleetService.GetUsageReport:input_type -> fleet.v1.GetUsageReportRequest
+	27, // 61: fleet.v1.FleetService.GetAvailabilityReport:input_type -> fleet.v1.GetAvailabilityReportRequest
+	29, // 62: fleet.v1.FleetService.ListOutages:input_type -> fleet.v1.ListOutagesRequest
+	31, // 63: fleet.v1.FleetService.GetTrend:input_type -> fleet.v1.GetTrendRequest
+	4,  // 64: fleet.v1.FleetService.GetFleetSummary:output_type -> fleet.v1.GetFleetSummaryResponse
+	6,  // 65: fleet.v1.FleetService.ListOrganizations:output_type -> fleet.v1.ListOrganizationsResponse
+	8,  // 66: fleet.v1.FleetService.GetOrganization:output_type -> fleet.v1.GetOrganizationResponse
+	10, // 67: fleet.v1.FleetService.ListClusters:output_type -> fleet.v1.ListClustersResponse
+	12, // 68: fleet.v1.FleetService.GroupClusters:output_type -> fleet.v1.GroupClustersResponse
+	14, // 69: fleet.v1.FleetService.ListChecks:output_type -> fleet.v1.ListChecksResponse
+	16, // 70: fleet.v1.FleetService.GetCluster:output_type -> fleet.v1.GetClusterResponse
+	18, // 71: fleet.v1.FleetService.ListDriftFindings:output_type -> fleet.v1.ListDriftFindingsResponse
+	20, // 72: fleet.v1.FleetService.ListSeeds:output_type -> fleet.v1.ListSeedsResponse
+	22, // 73: fleet.v1.FleetService.ListEvents:output_type -> fleet.v1.ListEventsResponse
+	24, // 74: fleet.v1.FleetService.ListForcedUpgrades:output_type -> fleet.v1.ListForcedUpgradesResponse
+	26, // 75: fleet.v1.FleetService.GetUsageReport:output_type -> fleet.v1.GetUsageReportResponse
+	28, // 76: fleet.v1.FleetService.GetAvailabilityReport:output_type -> fleet.v1.GetAvailabilityReportResponse
+	30, // 77: fleet.v1.FleetService.ListOutages:output_type -> fleet.v1.ListOutagesResponse
+	32, // 78: fleet.v1.FleetService.GetTrend:output_type -> fleet.v1.GetTrendResponse
+	64, // [64:79] is the sub-list for method output_type
+	49, // [49:64] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_fleet_v1_fleet_proto_init() }
@@ -2721,7 +3213,7 @@ func file_fleet_v1_fleet_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fleet_v1_fleet_proto_rawDesc), len(file_fleet_v1_fleet_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   26,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -200,11 +200,326 @@ func (x *GetUsageReportResponse) GetMissingClustersReason() string {
 	return ""
 }
 
+type GetAvailabilityReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// These are as in GetUsageReportRequest.
+	Month         *string                `protobuf:"bytes,30,opt,name=month" json:"month,omitempty"`
+	Start         *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,50,opt,name=end" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAvailabilityReportRequest) Reset() {
+	*x = GetAvailabilityReportRequest{}
+	mi := &file_organization_v1_usage_report_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAvailabilityReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAvailabilityReportRequest) ProtoMessage() {}
+
+func (x *GetAvailabilityReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_organization_v1_usage_report_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAvailabilityReportRequest.ProtoReflect.Descriptor instead.
+func (*GetAvailabilityReportRequest) Descriptor() ([]byte, []int) {
+	return file_organization_v1_usage_report_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetAvailabilityReportRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *GetAvailabilityReportRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportRequest) GetMonth() string {
+	if x != nil && x.Month != nil {
+		return *x.Month
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+type GetAvailabilityReportResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Totals *v1.Availability       `protobuf:"bytes,10,opt,name=totals" json:"totals,omitempty"`
+	// A page of them, by name.
+	Clusters []*v1.Availability `protobuf:"bytes,40,rep,name=clusters" json:"clusters,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string                `protobuf:"bytes,50,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	Start         *timestamppb.Timestamp `protobuf:"bytes,60,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,70,opt,name=end" json:"end,omitempty"`
+	// These two are as in GetUsageReportResponse.
+	CanChange             *bool   `protobuf:"varint,80,opt,name=can_change,json=canChange" json:"can_change,omitempty"`
+	MissingClustersReason *string `protobuf:"bytes,90,opt,name=missing_clusters_reason,json=missingClustersReason" json:"missing_clusters_reason,omitempty"`
+	// AVAILABILITY_TARGET, such as 99.95.
+	TargetPercent *float64 `protobuf:"fixed64,100,opt,name=target_percent,json=targetPercent" json:"target_percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAvailabilityReportResponse) Reset() {
+	*x = GetAvailabilityReportResponse{}
+	mi := &file_organization_v1_usage_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAvailabilityReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAvailabilityReportResponse) ProtoMessage() {}
+
+func (x *GetAvailabilityReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_organization_v1_usage_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAvailabilityReportResponse.ProtoReflect.Descriptor instead.
+func (*GetAvailabilityReportResponse) Descriptor() ([]byte, []int) {
+	return file_organization_v1_usage_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetAvailabilityReportResponse) GetTotals() *v1.Availability {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetClusters() []*v1.Availability {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportResponse) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *GetAvailabilityReportResponse) GetCanChange() bool {
+	if x != nil && x.CanChange != nil {
+		return *x.CanChange
+	}
+	return false
+}
+
+func (x *GetAvailabilityReportResponse) GetMissingClustersReason() string {
+	if x != nil && x.MissingClustersReason != nil {
+		return *x.MissingClustersReason
+	}
+	return ""
+}
+
+func (x *GetAvailabilityReportResponse) GetTargetPercent() float64 {
+	if x != nil && x.TargetPercent != nil {
+		return *x.TargetPercent
+	}
+	return 0
+}
+
+type ListOutagesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 100 if unset or 0. More than 500 is taken as 500.
+	PageSize *int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize" json:"page_size,omitempty"`
+	// The next_page_token of the same request's previous page.
+	PageToken *string `protobuf:"bytes,20,opt,name=page_token,json=pageToken" json:"page_token,omitempty"`
+	// Those that touch this range, whole. Both may be unset.
+	Start         *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=start" json:"start,omitempty"`
+	End           *timestamppb.Timestamp `protobuf:"bytes,40,opt,name=end" json:"end,omitempty"`
+	ClusterId     string                 `protobuf:"bytes,50,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOutagesRequest) Reset() {
+	*x = ListOutagesRequest{}
+	mi := &file_organization_v1_usage_report_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOutagesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOutagesRequest) ProtoMessage() {}
+
+func (x *ListOutagesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_organization_v1_usage_report_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOutagesRequest.ProtoReflect.Descriptor instead.
+func (*ListOutagesRequest) Descriptor() ([]byte, []int) {
+	return file_organization_v1_usage_report_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListOutagesRequest) GetPageSize() int32 {
+	if x != nil && x.PageSize != nil {
+		return *x.PageSize
+	}
+	return 0
+}
+
+func (x *ListOutagesRequest) GetPageToken() string {
+	if x != nil && x.PageToken != nil {
+		return *x.PageToken
+	}
+	return ""
+}
+
+func (x *ListOutagesRequest) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *ListOutagesRequest) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *ListOutagesRequest) GetClusterId() string {
+	if x != nil {
+		return x.ClusterId
+	}
+	return ""
+}
+
+type ListOutagesResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outages []*v1.Outage           `protobuf:"bytes,10,rep,name=outages" json:"outages,omitempty"`
+	// Empty on the last page.
+	NextPageToken *string `protobuf:"bytes,20,opt,name=next_page_token,json=nextPageToken" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOutagesResponse) Reset() {
+	*x = ListOutagesResponse{}
+	mi := &file_organization_v1_usage_report_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOutagesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOutagesResponse) ProtoMessage() {}
+
+func (x *ListOutagesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_organization_v1_usage_report_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOutagesResponse.ProtoReflect.Descriptor instead.
+func (*ListOutagesResponse) Descriptor() ([]byte, []int) {
+	return file_organization_v1_usage_report_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ListOutagesResponse) GetOutages() []*v1.Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+func (x *ListOutagesResponse) GetNextPageToken() string {
+	if x != nil && x.NextPageToken != nil {
+		return *x.NextPageToken
+	}
+	return ""
+}
+
 var File_organization_v1_usage_report_proto protoreflect.FileDescriptor
 
 const file_organization_v1_usage_report_proto_rawDesc = "" +
 	"\n" +
-	"\"organization/v1/usage_report.proto\x12\x0forganization.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14usage/v1/usage.proto\"\xd2\x01\n" +
+	"\"organization/v1/usage_report.proto\x12\x0forganization.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1busage/v1/availability.proto\x1a\x14usage/v1/usage.proto\"\xd2\x01\n" +
 	"\x15GetUsageReportRequest\x12$\n" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -222,9 +537,43 @@ const file_organization_v1_usage_report_proto_rawDesc = "" +
 	"\x03end\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
 	"\n" +
 	"can_change\x18F \x01(\bR\tcanChange\x126\n" +
-	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason2v\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\"\xd9\x01\n" +
+	"\x1cGetAvailabilityReportRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x12\x14\n" +
+	"\x05month\x18\x1e \x01(\tR\x05month\x120\n" +
+	"\x05start\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x182 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\"\x89\x03\n" +
+	"\x1dGetAvailabilityReportResponse\x12.\n" +
+	"\x06totals\x18\n" +
+	" \x01(\v2\x16.usage.v1.AvailabilityR\x06totals\x122\n" +
+	"\bclusters\x18( \x03(\v2\x16.usage.v1.AvailabilityR\bclusters\x12&\n" +
+	"\x0fnext_page_token\x182 \x01(\tR\rnextPageToken\x120\n" +
+	"\x05start\x18< \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18F \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1d\n" +
+	"\n" +
+	"can_change\x18P \x01(\bR\tcanChange\x126\n" +
+	"\x17missing_clusters_reason\x18Z \x01(\tR\x15missingClustersReason\x12%\n" +
+	"\x0etarget_percent\x18d \x01(\x01R\rtargetPercent\"\xea\x01\n" +
+	"\x12ListOutagesRequest\x12$\n" +
+	"\tpage_size\x18\n" +
+	" \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x14 \x01(\tR\tpageToken\x120\n" +
+	"\x05start\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18( \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12/\n" +
+	"\n" +
+	"cluster_id\x182 \x01(\tB\x10\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xaa\x01\x02\b\x02R\tclusterId\"i\n" +
+	"\x13ListOutagesResponse\x12*\n" +
+	"\aoutages\x18\n" +
+	" \x03(\v2\x10.usage.v1.OutageR\aoutages\x12&\n" +
+	"\x0fnext_page_token\x18\x14 \x01(\tR\rnextPageToken2\xd2\x02\n" +
 	"\fUsageService\x12f\n" +
-	"\x0eGetUsageReport\x12&.organization.v1.GetUsageReportRequest\x1a'.organization.v1.GetUsageReportResponse\"\x03\x90\x02\x01BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
+	"\x0eGetUsageReport\x12&.organization.v1.GetUsageReportRequest\x1a'.organization.v1.GetUsageReportResponse\"\x03\x90\x02\x01\x12{\n" +
+	"\x15GetAvailabilityReport\x12-.organization.v1.GetAvailabilityReportRequest\x1a..organization.v1.GetAvailabilityReportResponse\"\x03\x90\x02\x01\x12]\n" +
+	"\vListOutages\x12#.organization.v1.ListOutagesRequest\x1a$.organization.v1.ListOutagesResponse\"\x03\x90\x02\x01BIZGgithub.com/fleetview-dev/fleetview/proto/organization/v1;organizationv1b\beditionsp\xe8\a"
 
 var (
 	file_organization_v1_usage_report_proto_rawDescOnce sync.Once
@@ -238,27 +587,46 @@ func file_organization_v1_usage_report_proto_rawDescGZIP() []byte {
 	return file_organization_v1_usage_report_proto_rawDescData
 }
 
-var file_organization_v1_usage_report_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_organization_v1_usage_report_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_organization_v1_usage_report_proto_goTypes = []any{
-	(*GetUsageReportRequest)(nil),  // 0: organization.v1.GetUsageReportRequest
-	(*GetUsageReportResponse)(nil), // 1: organization.v1.GetUsageReportResponse
-	(*timestamppb.Timestamp)(nil),  // 2: google.protobuf.Timestamp
-	(*v1.Usage)(nil),               // 3: usage.v1.Usage
+	(*GetUsageReportRequest)(nil),         // 0: organization.v1.GetUsageReportRequest
+	(*GetUsageReportResponse)(nil),        // 1: organization.v1.GetUsageReportResponse
+	(*GetAvailabilityReportRequest)(nil),  // 2: organization.v1.GetAvailabilityReportRequest
+	(*GetAvailabilityReportResponse)(nil), // 3: organization.v1.GetAvailabilityReportResponse
+	(*ListOutagesRequest)(nil),            // 4: organization.v1.ListOutagesRequest
+	(*ListOutagesResponse)(nil),           // 5: organization.v1.ListOutagesResponse
+	(*timestamppb.Timestamp)(nil),         // 6: google.protobuf.Timestamp
+	(*v1.Usage)(nil),                      // 7: usage.v1.Usage
+	(*v1.Availability)(nil),               // 8: usage.v1.Availability
+	(*v1.Outage)(nil),                     // 9: usage.v1.Outage
 }
 var file_organization_v1_usage_report_proto_depIdxs = []int32{
-	2, // 0: organization.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
-	2, // 1: organization.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
-	3, // 2: organization.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
-	3, // 3: organization.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
-	2, // 4: organization.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
-	2, // 5: organization.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
-	0, // 6: organization.v1.UsageService.GetUsageReport:input_type -> organization.v1.GetUsageReportRequest
-	1, // 7: organization.v1.UsageService.GetUsageReport:output_type -> organization.v1.GetUsageReportResponse
-	7, // [7:8] is the sub-list for method output_type
-	6, // [6:7] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	6,  // 0: organization.v1.GetUsageReportRequest.start:type_name -> google.protobuf.Timestamp
+	6,  // 1: organization.v1.GetUsageReportRequest.end:type_name -> google.protobuf.Timestamp
+	7,  // 2: organization.v1.GetUsageReportResponse.totals:type_name -> usage.v1.Usage
+	7,  // 3: organization.v1.GetUsageReportResponse.clusters:type_name -> usage.v1.Usage
+	6,  // 4: organization.v1.GetUsageReportResponse.start:type_name -> google.protobuf.Timestamp
+	6,  // 5: organization.v1.GetUsageReportResponse.end:type_name -> google.protobuf.Timestamp
+	6,  // 6: organization.v1.GetAvailabilityReportRequest.start:type_name -> google.protobuf.Timestamp
+	6,  // 7: organization.v1.GetAvailabilityReportRequest.end:type_name -> google.protobuf.Timestamp
+	8,  // 8: organization.v1.GetAvailabilityReportResponse.totals:type_name -> usage.v1.Availability
+	8,  // 9: organization.v1.GetAvailabilityReportResponse.clusters:type_name -> usage.v1.Availability
+	6,  // 10: organization.v1.GetAvailabilityReportResponse.start:type_name -> google.protobuf.Timestamp
+	6,  // 11: organization.v1.GetAvailabilityReportResponse.end:type_name -> google.protobuf.Timestamp
+	6,  // 12: organization.v1.ListOutagesRequest.start:type_name -> google.protobuf.Timestamp
+	6,  // 13: organization.v1.ListOutagesRequest.end:type_name -> google.protobuf.Timestamp
+	9,  // 14: organization.v1.ListOutagesResponse.outages:type_name -> usage.v1.Outage
+	0,  // 15: organization.v1.UsageService.GetUsageReport:input_type -> organization.v1.GetUsageReportRequest
+	2,  // 16: organization.v1.UsageService.GetAvailabilityReport:input_type -> organization.v1.GetAvailabilityReportRequest
+	4,  // 17: organization.v1.UsageService.ListOutages:input_type -> organization.v1.ListOutagesRequest
+	1,  // 18: organization.v1.UsageService.GetUsageReport:output_type -> organization.v1.GetUsageReportResponse
+	3,  // 19: organization.v1.UsageService.GetAvailabilityReport:output_type -> organization.v1.GetAvailabilityReportResponse
+	5,  // 20: organization.v1.UsageService.ListOutages:output_type -> organization.v1.ListOutagesResponse
+	18, // [18:21] is the sub-list for method output_type
+	15, // [15:18] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_organization_v1_usage_report_proto_init() }
@@ -272,7 +640,7 @@ func file_organization_v1_usage_report_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_organization_v1_usage_report_proto_rawDesc), len(file_organization_v1_usage_report_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

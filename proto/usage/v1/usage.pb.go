@@ -52,8 +52,19 @@ type Usage struct {
 	UnmanagedNodeHours      *float64 `protobuf:"fixed64,130,opt,name=unmanaged_node_hours,json=unmanagedNodeHours" json:"unmanaged_node_hours,omitempty"`
 	UnmanagedCoreHours      *float64 `protobuf:"fixed64,140,opt,name=unmanaged_core_hours,json=unmanagedCoreHours" json:"unmanaged_core_hours,omitempty"`
 	UnmanagedMemoryGibHours *float64 `protobuf:"fixed64,150,opt,name=unmanaged_memory_gib_hours,json=unmanagedMemoryGibHours" json:"unmanaged_memory_gib_hours,omitempty"`
-	unknownFields           protoimpl.UnknownFields
-	sizeCache               protoimpl.SizeCache
+	// What the control planes request in their seeds. Each is unset if it was never measured, unless it is known to be 0.
+	ControlPlaneCoreHours      *float64 `protobuf:"fixed64,160,opt,name=control_plane_core_hours,json=controlPlaneCoreHours" json:"control_plane_core_hours,omitempty"`
+	ControlPlaneMemoryGibHours *float64 `protobuf:"fixed64,170,opt,name=control_plane_memory_gib_hours,json=controlPlaneMemoryGibHours" json:"control_plane_memory_gib_hours,omitempty"`
+	ControlPlaneVolumeGibHours *float64 `protobuf:"fixed64,180,opt,name=control_plane_volume_gib_hours,json=controlPlaneVolumeGibHours" json:"control_plane_volume_gib_hours,omitempty"`
+	// For the first two. With hibernated_hours they add up to the time that the clusters lived.
+	ControlPlaneMeasuredHours *float64 `protobuf:"fixed64,190,opt,name=control_plane_measured_hours,json=controlPlaneMeasuredHours" json:"control_plane_measured_hours,omitempty"`
+	ControlPlaneUnknownHours  *float64 `protobuf:"fixed64,200,opt,name=control_plane_unknown_hours,json=controlPlaneUnknownHours" json:"control_plane_unknown_hours,omitempty"`
+	// The first two are lower bounds.
+	ControlPlaneAtLeast *bool `protobuf:"varint,210,opt,name=control_plane_at_least,json=controlPlaneAtLeast" json:"control_plane_at_least,omitempty"`
+	// The third is one. Volumes also last while a cluster sleeps, when nothing measures them.
+	ControlPlaneVolumeAtLeast *bool `protobuf:"varint,220,opt,name=control_plane_volume_at_least,json=controlPlaneVolumeAtLeast" json:"control_plane_volume_at_least,omitempty"`
+	unknownFields             protoimpl.UnknownFields
+	sizeCache                 protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
@@ -205,6 +216,55 @@ func (x *Usage) GetUnmanagedMemoryGibHours() float64 {
 	return 0
 }
 
+func (x *Usage) GetControlPlaneCoreHours() float64 {
+	if x != nil && x.ControlPlaneCoreHours != nil {
+		return *x.ControlPlaneCoreHours
+	}
+	return 0
+}
+
+func (x *Usage) GetControlPlaneMemoryGibHours() float64 {
+	if x != nil && x.ControlPlaneMemoryGibHours != nil {
+		return *x.ControlPlaneMemoryGibHours
+	}
+	return 0
+}
+
+func (x *Usage) GetControlPlaneVolumeGibHours() float64 {
+	if x != nil && x.ControlPlaneVolumeGibHours != nil {
+		return *x.ControlPlaneVolumeGibHours
+	}
+	return 0
+}
+
+func (x *Usage) GetControlPlaneMeasuredHours() float64 {
+	if x != nil && x.ControlPlaneMeasuredHours != nil {
+		return *x.ControlPlaneMeasuredHours
+	}
+	return 0
+}
+
+func (x *Usage) GetControlPlaneUnknownHours() float64 {
+	if x != nil && x.ControlPlaneUnknownHours != nil {
+		return *x.ControlPlaneUnknownHours
+	}
+	return 0
+}
+
+func (x *Usage) GetControlPlaneAtLeast() bool {
+	if x != nil && x.ControlPlaneAtLeast != nil {
+		return *x.ControlPlaneAtLeast
+	}
+	return false
+}
+
+func (x *Usage) GetControlPlaneVolumeAtLeast() bool {
+	if x != nil && x.ControlPlaneVolumeAtLeast != nil {
+		return *x.ControlPlaneVolumeAtLeast
+	}
+	return false
+}
+
 type MachineTypeUsage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "unknown" for nodes without the label, and "other" for the rarest if a cluster has over 30 in one hour.
@@ -278,7 +338,7 @@ var File_usage_v1_usage_proto protoreflect.FileDescriptor
 
 const file_usage_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x14usage/v1/usage.proto\x12\busage.v1\"\xb5\x05\n" +
+	"\x14usage/v1/usage.proto\x12\busage.v1\"\xf4\b\n" +
 	"\x05Usage\x12'\n" +
 	"\x0forganization_id\x18\n" +
 	" \x01(\tR\x0eorganizationId\x12+\n" +
@@ -301,7 +361,14 @@ const file_usage_v1_usage_proto_rawDesc = "" +
 	"\rmachine_types\x18x \x03(\v2\x1a.usage.v1.MachineTypeUsageR\fmachineTypes\x121\n" +
 	"\x14unmanaged_node_hours\x18\x82\x01 \x01(\x01R\x12unmanagedNodeHours\x121\n" +
 	"\x14unmanaged_core_hours\x18\x8c\x01 \x01(\x01R\x12unmanagedCoreHours\x12<\n" +
-	"\x1aunmanaged_memory_gib_hours\x18\x96\x01 \x01(\x01R\x17unmanagedMemoryGibHours\"\x9d\x01\n" +
+	"\x1aunmanaged_memory_gib_hours\x18\x96\x01 \x01(\x01R\x17unmanagedMemoryGibHours\x128\n" +
+	"\x18control_plane_core_hours\x18\xa0\x01 \x01(\x01R\x15controlPlaneCoreHours\x12C\n" +
+	"\x1econtrol_plane_memory_gib_hours\x18\xaa\x01 \x01(\x01R\x1acontrolPlaneMemoryGibHours\x12C\n" +
+	"\x1econtrol_plane_volume_gib_hours\x18\xb4\x01 \x01(\x01R\x1acontrolPlaneVolumeGibHours\x12@\n" +
+	"\x1ccontrol_plane_measured_hours\x18\xbe\x01 \x01(\x01R\x19controlPlaneMeasuredHours\x12>\n" +
+	"\x1bcontrol_plane_unknown_hours\x18\xc8\x01 \x01(\x01R\x18controlPlaneUnknownHours\x124\n" +
+	"\x16control_plane_at_least\x18\xd2\x01 \x01(\bR\x13controlPlaneAtLeast\x12A\n" +
+	"\x1dcontrol_plane_volume_at_least\x18\xdc\x01 \x01(\bR\x19controlPlaneVolumeAtLeast\"\x9d\x01\n" +
 	"\x10MachineTypeUsage\x12!\n" +
 	"\fmachine_type\x18\n" +
 	" \x01(\tR\vmachineType\x12\x1d\n" +

@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/google/uuid"
 )
 
@@ -63,6 +64,35 @@ func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryG
 		&i.UpSince,
 	)
 	return i, err
+}
+
+const historyGetShoot = `-- name: HistoryGetShoot :many
+SELECT facts, memory FROM fleetview.gardener_shoots WHERE cluster_id = $1 ORDER BY deleted DESC, last_seen DESC LIMIT 1
+`
+
+type HistoryGetShootRow struct {
+	Facts  fleet.ShootFacts
+	Memory fleet.ShootMemory
+}
+
+func (q *Queries) HistoryGetShoot(ctx context.Context, clusterID *uuid.UUID) ([]HistoryGetShootRow, error) {
+	rows, err := q.db.Query(ctx, historyGetShoot, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HistoryGetShootRow
+	for rows.Next() {
+		var i HistoryGetShootRow
+		if err := rows.Scan(&i.Facts, &i.Memory); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const historyListDue = `-- name: HistoryListDue :many
@@ -141,7 +171,7 @@ func (q *Queries) HistoryStatusUpdate(ctx context.Context, arg HistoryStatusUpda
 }
 
 const historyTurnGet = `-- name: HistoryTurnGet :one
-SELECT attempted, due, born, ended, marked, technical_id, planned_start, planned_end, unread, undetailed, gaps, paces
+SELECT attempted, due, born, ended, marked, technical_id, planned_start, planned_end, unread, undetailed, unprobed, gaps, paces
 FROM fleetview.history_turns WHERE cluster_id = $1
 `
 
@@ -156,6 +186,7 @@ type HistoryTurnGetRow struct {
 	PlannedEnd   time.Time
 	Unread       []time.Time
 	Undetailed   []time.Time
+	Unprobed     []time.Time
 	Gaps         []time.Time
 	Paces        []byte
 }
@@ -174,6 +205,7 @@ func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (Hist
 		&i.PlannedEnd,
 		&i.Unread,
 		&i.Undetailed,
+		&i.Unprobed,
 		&i.Gaps,
 		&i.Paces,
 	)
@@ -183,14 +215,14 @@ func (q *Queries) HistoryTurnGet(ctx context.Context, clusterID uuid.UUID) (Hist
 const historyTurnUpsert = `-- name: HistoryTurnUpsert :exec
 INSERT INTO fleetview.history_turns AS t (
     cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, undetailed, unread_hours, gaps, obstacle,
-    settled, technical_id, paces)
+    settled, technical_id, paces, unprobed)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-        $15, $16, $17::text::jsonb)
+        $15, $16, $17::text::jsonb, $18)
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, due = excluded.due, born = excluded.born, ended = excluded.ended, marked = excluded.marked,
     last_read = greatest(t.last_read, excluded.last_read), planned_start = excluded.planned_start, planned_end = excluded.planned_end,
     unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, undetailed = excluded.undetailed, paces = excluded.paces,
-    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id
+    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id, unprobed = excluded.unprobed
 `
 
 type HistoryTurnUpsertParams struct {
@@ -211,6 +243,7 @@ type HistoryTurnUpsertParams struct {
 	Settled      time.Time
 	TechnicalID  string
 	Paces        string
+	Unprobed     []time.Time
 }
 
 func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertParams) error {
@@ -232,6 +265,7 @@ func (q *Queries) HistoryTurnUpsert(ctx context.Context, arg HistoryTurnUpsertPa
 		arg.Settled,
 		arg.TechnicalID,
 		arg.Paces,
+		arg.Unprobed,
 	)
 	return err
 }

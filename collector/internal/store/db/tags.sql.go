@@ -11,6 +11,24 @@ import (
 	"github.com/google/uuid"
 )
 
+const placementsAdd = `-- name: PlacementsAdd :exec
+INSERT INTO fleetview.placements (cluster_id, since, seed)
+SELECT given.id, CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END, given.seed
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::text[]) AS seed) AS given
+LEFT JOIN LATERAL (SELECT p.since, p.seed FROM fleetview.placements p WHERE p.cluster_id = given.id ORDER BY p.since DESC LIMIT 1) AS last ON true
+WHERE given.seed <> '' AND given.seed IS DISTINCT FROM last.seed
+`
+
+type PlacementsAddParams struct {
+	ClusterIds []uuid.UUID
+	Seeds      []string
+}
+
+func (q *Queries) PlacementsAdd(ctx context.Context, arg PlacementsAddParams) error {
+	_, err := q.db.Exec(ctx, placementsAdd, arg.ClusterIds, arg.Seeds)
+	return err
+}
+
 const tagsPut = `-- name: TagsPut :exec
 WITH changed AS (
     SELECT given.id, given.tags, present.began, date_trunc('month', now(), 'UTC') AS month

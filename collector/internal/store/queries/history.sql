@@ -19,21 +19,24 @@ JOIN fleetview.clusters c ON c.id = l.id
 JOIN fleetview.cluster_marks m ON m.id = l.id
 WHERE l.id = @id;
 
+-- name: HistoryGetShoot :many
+SELECT facts, memory FROM fleetview.gardener_shoots WHERE cluster_id = @cluster_id ORDER BY deleted DESC, last_seen DESC LIMIT 1;
+
 -- name: HistoryTurnGet :one
-SELECT attempted, due, born, ended, marked, technical_id, planned_start, planned_end, unread, undetailed, gaps, paces
+SELECT attempted, due, born, ended, marked, technical_id, planned_start, planned_end, unread, undetailed, unprobed, gaps, paces
 FROM fleetview.history_turns WHERE cluster_id = @cluster_id;
 
 -- name: HistoryTurnUpsert :exec
 INSERT INTO fleetview.history_turns AS t (
     cluster_id, attempted, due, born, ended, marked, last_read, planned_start, planned_end, unread, undetailed, unread_hours, gaps, obstacle,
-    settled, technical_id, paces)
+    settled, technical_id, paces, unprobed)
 VALUES (@cluster_id, @attempted, @due, @born, @ended, @marked, @last_read, @planned_start, @planned_end, @unread, @undetailed, @unread_hours, @gaps, @obstacle,
-        @settled, @technical_id, sqlc.arg(paces)::text::jsonb)
+        @settled, @technical_id, sqlc.arg(paces)::text::jsonb, @unprobed)
 ON CONFLICT (cluster_id) DO UPDATE SET
     attempted = excluded.attempted, due = excluded.due, born = excluded.born, ended = excluded.ended, marked = excluded.marked,
     last_read = greatest(t.last_read, excluded.last_read), planned_start = excluded.planned_start, planned_end = excluded.planned_end,
     unread = excluded.unread, unread_hours = excluded.unread_hours, gaps = excluded.gaps, undetailed = excluded.undetailed, paces = excluded.paces,
-    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id;
+    obstacle = excluded.obstacle, settled = excluded.settled, technical_id = excluded.technical_id, unprobed = excluded.unprobed;
 
 -- name: HistoryStatusUpdate :exec
 UPDATE fleetview.history_status SET passed = now(), backfill_hours = @backfill_hours, reach_hours = @reach_hours::integer,

@@ -12,3 +12,10 @@ WITH changed AS (
 INSERT INTO fleetview.cluster_tags (cluster_id, began, tags)
 SELECT id, CASE WHEN began IS NULL THEN 'epoch' ELSE greatest(began, month) END, tags FROM changed
 ON CONFLICT (cluster_id, began) DO UPDATE SET tags = excluded.tags;
+
+-- name: PlacementsAdd :exec
+INSERT INTO fleetview.placements (cluster_id, since, seed)
+SELECT given.id, CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END, given.seed
+FROM (SELECT unnest(@cluster_ids::uuid[]) AS id, unnest(@seeds::text[]) AS seed) AS given
+LEFT JOIN LATERAL (SELECT p.since, p.seed FROM fleetview.placements p WHERE p.cluster_id = given.id ORDER BY p.since DESC LIMIT 1) AS last ON true
+WHERE given.seed <> '' AND given.seed IS DISTINCT FROM last.seed;

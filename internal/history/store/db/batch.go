@@ -75,8 +75,8 @@ const periodUpsert = `-- name: PeriodUpsert :batchexec
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
     unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
-    pod_slot_minutes, accelerator_minutes, unmanaged)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, down_minutes, control_plane)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
@@ -84,7 +84,8 @@ ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     pod_source = excluded.pod_source, machine_types = excluded.machine_types, node_minutes = excluded.node_minutes,
     millicore_minutes = excluded.millicore_minutes, mebibyte_minutes = excluded.mebibyte_minutes, used = excluded.used, requested = excluded.requested,
     all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
-    pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged
+    pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged,
+    up = excluded.up, down = excluded.down, unproven = excluded.unproven, down_minutes = excluded.down_minutes, control_plane = excluded.control_plane
 `
 
 type PeriodUpsertBatchResults struct {
@@ -118,6 +119,11 @@ type PeriodUpsertParams struct {
 	PodSlotMinutes      int64
 	AcceleratorMinutes  int64
 	Unmanaged           []int64
+	Up                  int32
+	Down                int32
+	Unproven            int32
+	DownMinutes         int64
+	ControlPlane        []int64
 }
 
 func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *PeriodUpsertBatchResults {
@@ -148,6 +154,11 @@ func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *P
 			a.PodSlotMinutes,
 			a.AcceleratorMinutes,
 			a.Unmanaged,
+			a.Up,
+			a.Down,
+			a.Unproven,
+			a.DownMinutes,
+			a.ControlPlane,
 		}
 		batch.Queue(periodUpsert, vals...)
 	}

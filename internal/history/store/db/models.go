@@ -80,4 +80,15 @@ type FleetviewPeriod struct {
 	PodSlotMinutes      int64
 	AcceleratorMinutes  int64
 	Unmanaged           []int64
+	Up                  int32
+	Down                int32
+	Unproven            int32
+	DownMinutes         int64
+	ControlPlane        []int64
+}
+
+type FleetviewPlacement struct {
+	ClusterID uuid.UUID
+	Since     time.Time
+	Seed      string
 }

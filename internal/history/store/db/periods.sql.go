@@ -73,7 +73,8 @@ func (q *Queries) FleetLevelList(ctx context.Context, arg FleetLevelListParams) 
 }
 
 const monthListSums = `-- name: MonthListSums :many
-SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged FROM fleetview.periods
+SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged, up, down, unproven, control_plane
+FROM fleetview.periods
 WHERE unit = 'month' AND start = $1
 `
 
@@ -85,6 +86,10 @@ type MonthListSumsRow struct {
 	AllMillicoreMinutes int64
 	AllMebibyteMinutes  int64
 	Unmanaged           []int64
+	Up                  int32
+	Down                int32
+	Unproven            int32
+	ControlPlane        []int64
 }
 
 func (q *Queries) MonthListSums(ctx context.Context, start time.Time) ([]MonthListSumsRow, error) {
@@ -104,6 +109,10 @@ func (q *Queries) MonthListSums(ctx context.Context, start time.Time) ([]MonthLi
 			&i.AllMillicoreMinutes,
 			&i.AllMebibyteMinutes,
 			&i.Unmanaged,
+			&i.Up,
+			&i.Down,
+			&i.Unproven,
+			&i.ControlPlane,
 		); err != nil {
 			return nil, err
 		}
@@ -189,7 +198,7 @@ func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBefore
 }
 
 const periodList = `-- name: PeriodList :many
-SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged FROM fleetview.periods
+SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, down_minutes, control_plane FROM fleetview.periods
 WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
 ORDER BY start
 `
@@ -240,6 +249,11 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 			&i.PodSlotMinutes,
 			&i.AcceleratorMinutes,
 			&i.Unmanaged,
+			&i.Up,
+			&i.Down,
+			&i.Unproven,
+			&i.DownMinutes,
+			&i.ControlPlane,
 		); err != nil {
 			return nil, err
 		}
@@ -252,7 +266,8 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 }
 
 const periodListUsage = `-- name: PeriodListUsage :many
-SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged
+SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged,
+       up, down, unproven, control_plane
 FROM fleetview.periods
 WHERE unit = $1 AND ($2::uuid[] IS NULL OR cluster_id = ANY ($2::uuid[])) AND start >= $3 AND start < $4
 `
@@ -271,6 +286,10 @@ type PeriodListUsageRow struct {
 	MachineTypes []string
 	Amounts      []int64
 	Unmanaged    []int64
+	Up           int32
+	Down         int32
+	Unproven     int32
+	ControlPlane []int64
 }
 
 // One array costs both sides less than three.
@@ -295,6 +314,10 @@ func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams
 			&i.MachineTypes,
 			&i.Amounts,
 			&i.Unmanaged,
+			&i.Up,
+			&i.Down,
+			&i.Unproven,
+			&i.ControlPlane,
 		); err != nil {
 			return nil, err
 		}

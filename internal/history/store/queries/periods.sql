@@ -5,12 +5,14 @@ ORDER BY start;
 
 -- name: PeriodListUsage :many
 -- One array costs both sides less than three.
-SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged
+SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged,
+       up, down, unproven, control_plane
 FROM fleetview.periods
 WHERE unit = @unit AND (sqlc.narg(clusters)::uuid[] IS NULL OR cluster_id = ANY (sqlc.narg(clusters)::uuid[])) AND start >= @since AND start < @until;
 
 -- name: MonthListSums :many
-SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged FROM fleetview.periods
+SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged, up, down, unproven, control_plane
+FROM fleetview.periods
 WHERE unit = 'month' AND start = @start;
 
 -- name: MonthSumByMachineType :many
@@ -23,8 +25,8 @@ GROUP BY 1 ORDER BY 1;
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
     unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
-    pod_slot_minutes, accelerator_minutes, unmanaged)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, down_minutes, control_plane)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
@@ -32,7 +34,8 @@ ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     pod_source = excluded.pod_source, machine_types = excluded.machine_types, node_minutes = excluded.node_minutes,
     millicore_minutes = excluded.millicore_minutes, mebibyte_minutes = excluded.mebibyte_minutes, used = excluded.used, requested = excluded.requested,
     all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
-    pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged;
+    pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged,
+    up = excluded.up, down = excluded.down, unproven = excluded.unproven, down_minutes = excluded.down_minutes, control_plane = excluded.control_plane;
 
 -- name: PeriodDelete :exec
 DELETE FROM fleetview.periods WHERE unit = @unit AND cluster_id = @cluster_id AND start = @start;

@@ -65,6 +65,12 @@ const (
 	// FleetServiceGetUsageReportProcedure is the fully-qualified name of the FleetService's
 	// GetUsageReport RPC.
 	FleetServiceGetUsageReportProcedure = "/fleet.v1.FleetService/GetUsageReport"
+	// FleetServiceGetAvailabilityReportProcedure is the fully-qualified name of the FleetService's
+	// GetAvailabilityReport RPC.
+	FleetServiceGetAvailabilityReportProcedure = "/fleet.v1.FleetService/GetAvailabilityReport"
+	// FleetServiceListOutagesProcedure is the fully-qualified name of the FleetService's ListOutages
+	// RPC.
+	FleetServiceListOutagesProcedure = "/fleet.v1.FleetService/ListOutages"
 	// FleetServiceGetTrendProcedure is the fully-qualified name of the FleetService's GetTrend RPC.
 	FleetServiceGetTrendProcedure = "/fleet.v1.FleetService/GetTrend"
 )
@@ -95,6 +101,10 @@ type FleetServiceClient interface {
 	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
 	// Every minute of the clusters, live or deleted, within a range.
 	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Whether the API servers were up, for every minute within a range.
+	GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error)
+	// When they were down, the latest first.
+	ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error)
 	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
 	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
@@ -194,6 +204,20 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		getAvailabilityReport: connect.NewClient[v1.GetAvailabilityReportRequest, v1.GetAvailabilityReportResponse](
+			httpClient,
+			baseURL+FleetServiceGetAvailabilityReportProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("GetAvailabilityReport")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listOutages: connect.NewClient[v1.ListOutagesRequest, v1.ListOutagesResponse](
+			httpClient,
+			baseURL+FleetServiceListOutagesProcedure,
+			connect.WithSchema(fleetServiceMethods.ByName("ListOutages")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 		getTrend: connect.NewClient[v1.GetTrendRequest, v1.GetTrendResponse](
 			httpClient,
 			baseURL+FleetServiceGetTrendProcedure,
@@ -206,19 +230,21 @@ func NewFleetServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 
 // fleetServiceClient implements FleetServiceClient.
 type fleetServiceClient struct {
-	getFleetSummary    *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
-	listOrganizations  *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
-	getOrganization    *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
-	listClusters       *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
-	groupClusters      *connect.Client[v1.GroupClustersRequest, v1.GroupClustersResponse]
-	listChecks         *connect.Client[v1.ListChecksRequest, v1.ListChecksResponse]
-	getCluster         *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
-	listDriftFindings  *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
-	listSeeds          *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
-	listEvents         *connect.Client[v1.ListEventsRequest, v1.ListEventsResponse]
-	listForcedUpgrades *connect.Client[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse]
-	getUsageReport     *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
-	getTrend           *connect.Client[v1.GetTrendRequest, v1.GetTrendResponse]
+	getFleetSummary       *connect.Client[v1.GetFleetSummaryRequest, v1.GetFleetSummaryResponse]
+	listOrganizations     *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
+	getOrganization       *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
+	listClusters          *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	groupClusters         *connect.Client[v1.GroupClustersRequest, v1.GroupClustersResponse]
+	listChecks            *connect.Client[v1.ListChecksRequest, v1.ListChecksResponse]
+	getCluster            *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
+	listDriftFindings     *connect.Client[v1.ListDriftFindingsRequest, v1.ListDriftFindingsResponse]
+	listSeeds             *connect.Client[v1.ListSeedsRequest, v1.ListSeedsResponse]
+	listEvents            *connect.Client[v1.ListEventsRequest, v1.ListEventsResponse]
+	listForcedUpgrades    *connect.Client[v1.ListForcedUpgradesRequest, v1.ListForcedUpgradesResponse]
+	getUsageReport        *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
+	getAvailabilityReport *connect.Client[v1.GetAvailabilityReportRequest, v1.GetAvailabilityReportResponse]
+	listOutages           *connect.Client[v1.ListOutagesRequest, v1.ListOutagesResponse]
+	getTrend              *connect.Client[v1.GetTrendRequest, v1.GetTrendResponse]
 }
 
 // GetFleetSummary calls fleet.v1.FleetService.GetFleetSummary.
@@ -281,6 +307,16 @@ func (c *fleetServiceClient) GetUsageReport(ctx context.Context, req *connect.Re
 	return c.getUsageReport.CallUnary(ctx, req)
 }
 
+// GetAvailabilityReport calls fleet.v1.FleetService.GetAvailabilityReport.
+func (c *fleetServiceClient) GetAvailabilityReport(ctx context.Context, req *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error) {
+	return c.getAvailabilityReport.CallUnary(ctx, req)
+}
+
+// ListOutages calls fleet.v1.FleetService.ListOutages.
+func (c *fleetServiceClient) ListOutages(ctx context.Context, req *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error) {
+	return c.listOutages.CallUnary(ctx, req)
+}
+
 // GetTrend calls fleet.v1.FleetService.GetTrend.
 func (c *fleetServiceClient) GetTrend(ctx context.Context, req *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {
 	return c.getTrend.CallUnary(ctx, req)
@@ -312,6 +348,10 @@ type FleetServiceHandler interface {
 	ListForcedUpgrades(context.Context, *connect.Request[v1.ListForcedUpgradesRequest]) (*connect.Response[v1.ListForcedUpgradesResponse], error)
 	// Every minute of the clusters, live or deleted, within a range.
 	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// Whether the API servers were up, for every minute within a range.
+	GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error)
+	// When they were down, the latest first.
+	ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error)
 	// Nodes, cores, use and pods over time, for the fleet, an organization or a cluster.
 	GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error)
 }
@@ -407,6 +447,20 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	fleetServiceGetAvailabilityReportHandler := connect.NewUnaryHandler(
+		FleetServiceGetAvailabilityReportProcedure,
+		svc.GetAvailabilityReport,
+		connect.WithSchema(fleetServiceMethods.ByName("GetAvailabilityReport")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	fleetServiceListOutagesHandler := connect.NewUnaryHandler(
+		FleetServiceListOutagesProcedure,
+		svc.ListOutages,
+		connect.WithSchema(fleetServiceMethods.ByName("ListOutages")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	fleetServiceGetTrendHandler := connect.NewUnaryHandler(
 		FleetServiceGetTrendProcedure,
 		svc.GetTrend,
@@ -440,6 +494,10 @@ func NewFleetServiceHandler(svc FleetServiceHandler, opts ...connect.HandlerOpti
 			fleetServiceListForcedUpgradesHandler.ServeHTTP(w, r)
 		case FleetServiceGetUsageReportProcedure:
 			fleetServiceGetUsageReportHandler.ServeHTTP(w, r)
+		case FleetServiceGetAvailabilityReportProcedure:
+			fleetServiceGetAvailabilityReportHandler.ServeHTTP(w, r)
+		case FleetServiceListOutagesProcedure:
+			fleetServiceListOutagesHandler.ServeHTTP(w, r)
 		case FleetServiceGetTrendProcedure:
 			fleetServiceGetTrendHandler.ServeHTTP(w, r)
 		default:
@@ -497,6 +555,14 @@ func (UnimplementedFleetServiceHandler) ListForcedUpgrades(context.Context, *con
 
 func (UnimplementedFleetServiceHandler) GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetUsageReport is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.GetAvailabilityReport is not implemented"))
+}
+
+func (UnimplementedFleetServiceHandler) ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("fleet.v1.FleetService.ListOutages is not implemented"))
 }
 
 func (UnimplementedFleetServiceHandler) GetTrend(context.Context, *connect.Request[v1.GetTrendRequest]) (*connect.Response[v1.GetTrendResponse], error) {

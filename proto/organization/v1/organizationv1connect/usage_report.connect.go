@@ -36,12 +36,22 @@ const (
 	// UsageServiceGetUsageReportProcedure is the fully-qualified name of the UsageService's
 	// GetUsageReport RPC.
 	UsageServiceGetUsageReportProcedure = "/organization.v1.UsageService/GetUsageReport"
+	// UsageServiceGetAvailabilityReportProcedure is the fully-qualified name of the UsageService's
+	// GetAvailabilityReport RPC.
+	UsageServiceGetAvailabilityReportProcedure = "/organization.v1.UsageService/GetAvailabilityReport"
+	// UsageServiceListOutagesProcedure is the fully-qualified name of the UsageService's ListOutages
+	// RPC.
+	UsageServiceListOutagesProcedure = "/organization.v1.UsageService/ListOutages"
 )
 
 // UsageServiceClient is a client for the organization.v1.UsageService service.
 type UsageServiceClient interface {
 	// GetUsageReport accounts for every minute of the organization's clusters, live or deleted, within a range.
 	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// GetAvailabilityReport says whether their API servers were up, for the same minutes.
+	GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error)
+	// ListOutages says when they were down, the latest first.
+	ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error)
 }
 
 // NewUsageServiceClient constructs a client for the organization.v1.UsageService service. By
@@ -62,12 +72,28 @@ func NewUsageServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		getAvailabilityReport: connect.NewClient[v1.GetAvailabilityReportRequest, v1.GetAvailabilityReportResponse](
+			httpClient,
+			baseURL+UsageServiceGetAvailabilityReportProcedure,
+			connect.WithSchema(usageServiceMethods.ByName("GetAvailabilityReport")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listOutages: connect.NewClient[v1.ListOutagesRequest, v1.ListOutagesResponse](
+			httpClient,
+			baseURL+UsageServiceListOutagesProcedure,
+			connect.WithSchema(usageServiceMethods.ByName("ListOutages")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // usageServiceClient implements UsageServiceClient.
 type usageServiceClient struct {
-	getUsageReport *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
+	getUsageReport        *connect.Client[v1.GetUsageReportRequest, v1.GetUsageReportResponse]
+	getAvailabilityReport *connect.Client[v1.GetAvailabilityReportRequest, v1.GetAvailabilityReportResponse]
+	listOutages           *connect.Client[v1.ListOutagesRequest, v1.ListOutagesResponse]
 }
 
 // GetUsageReport calls organization.v1.UsageService.GetUsageReport.
@@ -75,10 +101,24 @@ func (c *usageServiceClient) GetUsageReport(ctx context.Context, req *connect.Re
 	return c.getUsageReport.CallUnary(ctx, req)
 }
 
+// GetAvailabilityReport calls organization.v1.UsageService.GetAvailabilityReport.
+func (c *usageServiceClient) GetAvailabilityReport(ctx context.Context, req *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error) {
+	return c.getAvailabilityReport.CallUnary(ctx, req)
+}
+
+// ListOutages calls organization.v1.UsageService.ListOutages.
+func (c *usageServiceClient) ListOutages(ctx context.Context, req *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error) {
+	return c.listOutages.CallUnary(ctx, req)
+}
+
 // UsageServiceHandler is an implementation of the organization.v1.UsageService service.
 type UsageServiceHandler interface {
 	// GetUsageReport accounts for every minute of the organization's clusters, live or deleted, within a range.
 	GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error)
+	// GetAvailabilityReport says whether their API servers were up, for the same minutes.
+	GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error)
+	// ListOutages says when they were down, the latest first.
+	ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error)
 }
 
 // NewUsageServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -95,10 +135,28 @@ func NewUsageServiceHandler(svc UsageServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	usageServiceGetAvailabilityReportHandler := connect.NewUnaryHandler(
+		UsageServiceGetAvailabilityReportProcedure,
+		svc.GetAvailabilityReport,
+		connect.WithSchema(usageServiceMethods.ByName("GetAvailabilityReport")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	usageServiceListOutagesHandler := connect.NewUnaryHandler(
+		UsageServiceListOutagesProcedure,
+		svc.ListOutages,
+		connect.WithSchema(usageServiceMethods.ByName("ListOutages")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/organization.v1.UsageService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case UsageServiceGetUsageReportProcedure:
 			usageServiceGetUsageReportHandler.ServeHTTP(w, r)
+		case UsageServiceGetAvailabilityReportProcedure:
+			usageServiceGetAvailabilityReportHandler.ServeHTTP(w, r)
+		case UsageServiceListOutagesProcedure:
+			usageServiceListOutagesHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -110,4 +168,12 @@ type UnimplementedUsageServiceHandler struct{}
 
 func (UnimplementedUsageServiceHandler) GetUsageReport(context.Context, *connect.Request[v1.GetUsageReportRequest]) (*connect.Response[v1.GetUsageReportResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("organization.v1.UsageService.GetUsageReport is not implemented"))
+}
+
+func (UnimplementedUsageServiceHandler) GetAvailabilityReport(context.Context, *connect.Request[v1.GetAvailabilityReportRequest]) (*connect.Response[v1.GetAvailabilityReportResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("organization.v1.UsageService.GetAvailabilityReport is not implemented"))
+}
+
+func (UnimplementedUsageServiceHandler) ListOutages(context.Context, *connect.Request[v1.ListOutagesRequest]) (*connect.Response[v1.ListOutagesResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("organization.v1.UsageService.ListOutages is not implemented"))
 }

@@ -1,0 +1,143 @@
+package history
+
+import (
+	"slices"
+	"time"
+)
+
+// Probe is what a minute says of an API server.
+type Probe uint8
+
+// The kinds. Unproven and NotProbed minutes are unknown.
+const (
+	NotProbed Probe = iota
+	Up
+	Down
+	// Unproven means that the probe fails and has never succeeded, while the API server is well.
+	Unproven
+)
+
+// ProbedMinute is what a control plane's own series say of one minute.
+type ProbedMinute struct {
+	Probe Probe
+	// Well means that the API server answered others than the probe.
+	Well     bool
+	Requests ControlPlane
+}
+
+// Probes has each minute of a span, as Prometheus has it: Up, Down or NotProbed.
+type Probes struct {
+	Span
+	Minutes []ProbedMinute
+	// SucceededBefore is about the time before the span.
+	SucceededBefore bool
+	// ScaledDown means that Gardener wanted no API server at some time in it.
+	ScaledDown bool
+}
+
+// FirstUp returns a time by which the probe had succeeded, or zero.
+func (p Probes) FirstUp() time.Time {
+	if p.SucceededBefore {
+		return p.Start
+	}
+	if i := slices.IndexFunc(p.Minutes, func(m ProbedMinute) bool { return m.Probe == Up }); i >= 0 {
+		return p.at(i)
+	}
+	return time.Time{}
+}
+
+func (p Probes) at(minute int) time.Time { return p.Start.Add(time.Duration(minute) * time.Minute) }
+
+// Transitions says when an API server was not meant to answer.
+type Transitions struct {
+	Born time.Time
+	// Sleeps are when it was seen hibernated, and Changes when it was being created, deleted, put to sleep or woken.
+	Sleeps, Changes []Span
+	// Hibernates means that it may also have slept while nobody watched.
+	Hibernates bool
+}
+
+// The garden forgets a transition once it is over. These bound what one may excuse.
+const (
+	longestCreation   = 30 * time.Minute
+	transitionMinutes = 15
+	shortestSleep     = 5
+)
+
+// Judge makes the failures unknown that are no outage. It changes the Minutes.
+func (p Probes) Judge(t Transitions) {
+	succeeded := p.SucceededBefore
+	for i := range p.Minutes {
+		minute := &p.Minutes[i]
+		span := Span{p.at(i), p.at(i + 1)}
+		touches := func(other Span) bool { return !other.Within(span).Empty() }
+		// A Prometheus that has just started may scrape the probe first.
+		well := minute.Well || p.Minutes[min(i+1, len(p.Minutes)-1)].Well
+		switch {
+		case asleepAt(span.Start, t.Sleeps):
+			*minute = ProbedMinute{}
+		case minute.Probe == Up:
+			succeeded = true
+		case minute.Probe != Down:
+		case slices.ContainsFunc(t.Changes, touches), !succeeded && span.Start.Sub(t.Born) < longestCreation:
+			minute.Probe = NotProbed
+		case !succeeded && well:
+			minute.Probe = Unproven
+		}
+	}
+	if t.Hibernates || p.ScaledDown {
+		p.excuseAroundGaps()
+	}
+}
+
+// excuseAroundGaps takes each gap for a sleep, and the failures just before and after it for the way there and back.
+func (p Probes) excuseAroundGaps() {
+	var excused []int
+	excuse := func(from, step int) {
+		for n := range transitionMinutes {
+			i := from + n*step
+			if i < 0 || i >= len(p.Minutes) || p.Minutes[i].Probe != Down {
+				return
+			}
+			excused = append(excused, i)
+		}
+	}
+	for start := 0; start < len(p.Minutes); {
+		end := start
+		for end < len(p.Minutes) && p.Minutes[end].Probe == NotProbed {
+			end++
+		}
+		// One at the edge may go on beyond it.
+		if end > start && (end-start >= shortestSleep || start == 0 || end == len(p.Minutes)) {
+			excuse(start-1, -1)
+			excuse(end, 1)
+		}
+		start = end + 1
+	}
+	for _, i := range excused {
+		p.Minutes[i].Probe = NotProbed
+	}
+}
+
+func asleepAt(minute time.Time, sleeps []Span) bool {
+	return slices.ContainsFunc(sleeps, func(s Span) bool { return !minute.Before(s.Start) && !minute.Add(time.Minute).After(s.End) })
+}
+
+// In adds up the minutes that lie in an hour.
+func (p Probes) In(hour time.Time) (s Serving) {
+	for at := range Hour.Around(hour).Within(p.Span).EachMinute() {
+		minute := p.Minutes[at.Sub(p.Start)/time.Minute]
+		s.ControlPlane = s.ControlPlane.plus(minute.Requests)
+		switch minute.Probe {
+		case Up:
+			s.Up++
+		case Down:
+			s.Down++
+			s.DownMinutes |= 1 << (at.Sub(hour) / time.Minute)
+		case Unproven:
+			s.Unproven++
+		case NotProbed:
+		}
+	}
+	return s
+}

@@ -1,0 +1,71 @@
+-- The probes of the API servers, their outages, and what the control planes request. The columns mean what the fields in package history do.
+
+ALTER TABLE fleetview.periods
+    ADD COLUMN up integer NOT NULL DEFAULT 0,
+    ADD COLUMN down integer NOT NULL DEFAULT 0,
+    ADD COLUMN unproven integer NOT NULL DEFAULT 0,
+    ADD COLUMN down_minutes bigint NOT NULL DEFAULT 0,
+    -- The minutes and the sum of each of its three meters, or NULL for none.
+    ADD COLUMN control_plane bigint[];
+
+-- Where each cluster's control plane has run. The first row begins at the epoch, because the garden does not say what was before.
+CREATE TABLE fleetview.placements (
+    cluster_id uuid NOT NULL,
+    since timestamptz NOT NULL,
+    seed text NOT NULL,
+    CONSTRAINT placements_pk PRIMARY KEY (cluster_id, since)
+);
+WITH moves AS (
+    SELECT cluster_id, happened, from_value, to_value FROM fleetview.events
+    WHERE kind = 'seed' AND cluster_id IS NOT NULL AND from_value <> '' AND to_value <> ''
+)
+INSERT INTO fleetview.placements (cluster_id, since, seed)
+SELECT DISTINCT ON (cluster_id, since) cluster_id, since, seed
+FROM (SELECT cluster_id, 'epoch', from_value, happened FROM moves
+      UNION ALL SELECT cluster_id, happened, to_value, happened FROM moves
+      UNION ALL SELECT cluster_id, 'epoch', facts ->> 'seed', 'infinity' FROM fleetview.gardener_shoots WHERE cluster_id IS NOT NULL AND facts ? 'seed'
+     ) AS known (cluster_id, since, seed, seen)
+ORDER BY cluster_id, since, seen;
+
+CREATE TABLE fleetview.outages (
+    cluster_id uuid NOT NULL,
+    began timestamptz NOT NULL,
+    ended timestamptz NOT NULL,
+    minutes integer NOT NULL,
+    seed text NOT NULL,
+    CONSTRAINT outages_pk PRIMARY KEY (cluster_id, began)
+);
+CREATE INDEX outages_idx_began ON fleetview.outages (began, cluster_id);
+CREATE INDEX outages_idx_ended ON fleetview.outages (ended);
+
+-- The hours that have been read lack these, and no month becomes final without them.
+ALTER TABLE fleetview.history_turns ADD COLUMN unprobed timestamptz[] NOT NULL DEFAULT '{}';
+UPDATE fleetview.history_turns SET due = now(), settled = least(settled, planned_start),
+    unprobed = ARRAY(SELECT hour FROM generate_series(planned_end - interval '1 hour', planned_start, interval '-1 hour') AS hour)
+WHERE planned_start < planned_end AND planned_end > now() - make_interval(hours => (SELECT reach_hours FROM fleetview.history_status));
+UPDATE fleetview.history_turns SET unread_hours = greatest(unread_hours, cardinality(unprobed));
+
+-- Whether some hours of a range wait for their probes, which are also read for a final month. NULL stands for all organizations.
+CREATE FUNCTION fleetview.has_unprobed(organization uuid, since timestamptz, until timestamptz) RETURNS boolean
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+    AS $$
+SELECT EXISTS (
+    SELECT FROM fleetview.history_turns t JOIN fleetview.clusters c ON c.id = t.cluster_id, unnest(t.unprobed) AS hour
+    WHERE t.unprobed <> '{}' AND hour >= since AND hour < until AND (organization IS NULL OR c.organization_id = organization))
+$$;
+REVOKE ALL ON FUNCTION fleetview.has_unprobed(uuid, timestamptz, timestamptz) FROM PUBLIC;
+
+-- Only the source fundament has tenants, and the function that this needs.
+SET LOCAL check_function_bodies = off;
+
+CREATE FUNCTION fleetview.tenant_has_unprobed(since timestamptz, until timestamptz) RETURNS boolean
+    LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+    AS $$
+SELECT own IS NOT NULL AND fleetview.has_unprobed(own, since, until) FROM fleetview.current_organization_id() AS own
+$$;
+REVOKE ALL ON FUNCTION fleetview.tenant_has_unprobed(timestamptz, timestamptz) FROM PUBLIC;
+
+ALTER TABLE fleetview.outages ENABLE ROW LEVEL SECURITY;
+CREATE POLICY outages_fleetview ON fleetview.outages TO fleetview_collector, fleetview_staff_api USING (true);
+CREATE POLICY outages_fleetview_tenant ON fleetview.outages FOR SELECT TO fleetview_tenant_api
+    USING (cluster_id IN (SELECT id FROM fleetview.tenant_lives()));
