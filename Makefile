@@ -38,7 +38,7 @@ test-postgres-versions: ## Run the migration tests on each supported PostgreSQL
 		TEST_DATABASE_URL= POSTGRES_VERSION=$$version go test -count=1 ./migrations/... || exit 1; \
 	done
 
-e2e-tools: $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
+e2e-tools: $(TOOLS)/blackbox_exporter $(TOOLS)/gardener-apiserver $(TOOLS)/gardener-resource-manager $(TOOLS)/kube-state-metrics $(TOOLS)/prometheus $(TOOLS)/victoria-metrics
 
 e2e: e2e-tools ## Test against real components; RUN=pattern picks tests
 	go test -tags e2e -v -count=1 -p 1 -parallel 3 -timeout 40m -run '$(RUN)' ./dev/e2e/...
@@ -108,6 +108,9 @@ $(TOOLS)/%: tools/%/go.mod
 	$(call build_tools)
 
 $(TOOLS)/protoc-gen-go: tools/protoc-gen/go.mod
+	$(call build_tools)
+
+$(TOOLS)/blackbox_exporter: tools/blackbox-exporter/go.mod
 	$(call build_tools)
 
 $(TOOLS)/prometheus: tools/prometheus/go.mod

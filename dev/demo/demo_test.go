@@ -5,11 +5,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetview-dev/fleetview/dev/localtest"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
@@ -27,12 +29,16 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 				assert.Contains(t, list, `href="/platform/clusters/`, query)
 			}
 
+			// A month's first hours show nothing yet.
+			month := "?month=" + time.Now().UTC().Add(-6*time.Hour).Format(history.MonthLayout)
 			for path, wanted := range map[string][]string{
-				"/usage":    {"≥", "m5.4xlarge"},
-				"/capacity": {"2 clusters are oversized"},
-				"/seeds":    {"GardenletReady is Unknown"},
-				"/upgrades": {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", ">Minor</span>"},
-				"/events":   {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},
+				"/availability" + month: {"Undecided", "its probe had never succeeded", "eu-central-1"},
+				"/outages":              {"47 min"},
+				"/usage" + month:        {"≥", "m5.4xlarge"},
+				"/capacity":             {"2 clusters are oversized"},
+				"/seeds":                {"GardenletReady is Unknown"},
+				"/upgrades":             {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", ">Minor</span>"},
+				"/events":               {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},
 			} {
 				_, page := get(home.String()+path, http.StatusOK)
 				for _, text := range wanted {

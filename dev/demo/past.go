@@ -75,9 +75,41 @@ func (p past) hours(within, life history.Span) (hours []history.Period) {
 				minutes = append(minutes, history.Minute{Start: start.Add(time.Duration(minute) * time.Minute), Figures: figures})
 			}
 		}
-		hours = append(hours, history.NewHour(start, life, sleeps, minutes))
+		hour := history.NewHour(start, life, sleeps, minutes)
+		hour.Serving = p.probes(start, life, minutes).In(start)
+		hours = append(hours, hour)
 	}
 	return hours
+}
+
+// probes has one for each minute that was measured.
+func (p past) probes(hour time.Time, life history.Span, measured []history.Minute) history.Probes {
+	probes := history.Probes{Span: history.Hour.Around(hour), Minutes: make([]history.ProbedMinute, 60)}
+	meter := func(amount int64) history.Meter { return history.Meter{Minutes: 1, Sum: amount} }
+	for i, minute := range measured {
+		if life.Contains(minute.Start) {
+			probes.Minutes[i] = history.ProbedMinute{Probe: p.probe(minute.Start), Requests: history.ControlPlane{
+				Millicores: meter(landscape.ControlPlaneCores * 1000), Mebibytes: meter(landscape.ControlPlaneMemory >> 20), VolumeMebibytes: meter(landscape.ControlPlaneVolumes >> 20),
+			}}
+		}
+	}
+	return probes
+}
+
+// probe gives one seed two outages, and one cluster a short one every third day.
+func (p past) probe(at time.Time) history.Probe {
+	age := history.Hour.Floor(p.now).Sub(at)
+	lasts := func(began time.Duration, minutes time.Duration) bool {
+		return age <= began && age > began-minutes*time.Minute
+	}
+	switch {
+	case p.shoot.ProbeFails != nil:
+		return history.Unproven
+	case p.shoot.Seed == "eu-central-1" && (lasts(5*time.Hour+20*time.Minute, 47) || lasts(9*day, 12)),
+		p.path == "harbour/batch" && age%(3*day) > day && age%(3*day) <= day+2*time.Minute:
+		return history.Down
+	}
+	return history.Up
 }
 
 func (p past) figures(at time.Time, random *rand.Rand) (f history.Figures) {

@@ -119,7 +119,8 @@ var stories = map[string]func(*scene){
 	"land-registry/production": func(s *scene) { s.idles(true) },
 	"waterworks/analytics":     func(s *scene) { s.idles(false) },
 
-	// Other kinds of shoot.
+	// Other kinds of shoot. The first is behind a private load balancer.
+	"customs/staging": func(s *scene) { s.shoot.ProbeFails = []landscape.Span{{}} },
 	"university/analytics": func(s *scene) {
 		s.shoot.Testing = true
 		s.shoot.NoSecret = true

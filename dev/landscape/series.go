@@ -16,6 +16,13 @@ const (
 	controlPlanePods = 7
 )
 
+// What each control plane requests in its seed.
+const (
+	ControlPlaneCores   = 1.5
+	ControlPlaneMemory  = 6 << 30
+	ControlPlaneVolumes = 35 << 30
+)
+
 var phases = []corev1.PodPhase{corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed, corev1.PodUnknown}
 
 // scrape writes every series of the shoot's Prometheus into t, the empty target.
@@ -25,7 +32,10 @@ func (s *Shoot) scrape(t target) {
 	}
 	t.gap = s.Gap
 	s.scrapeControlPlane(t.with("type", "seed", "namespace", "shoot-control-plane"))
-	t.scrape("blackbox-apiserver", Up, func(t target) { t.gauge("probe_success", oneIf(!s.APIServerDown)) })
+	t.scrape("blackbox-apiserver", Up, func(t target) {
+		t.zero = s.ProbeFails
+		t.gauge("probe_success", oneIf(!s.APIServerDown))
+	})
 	apiServer := map[bool]Job{false: Up, true: Down}[s.APIServerDown]
 	t.scrape("kube-apiserver", apiServer, func(target) {})
 	t.gauge("ALERTS", 1, "alertname", "NotYetFiring", "alertstate", "pending", "severity", "critical")
@@ -131,6 +141,11 @@ func (s *Shoot) exportPods(t target, prefix string, visible func(Pod) bool) {
 func (s *Shoot) scrapeControlPlane(t target) {
 	t.scrape("kube-kubelet-seed", Up, func(t target) {
 		t.gauge("kubelet_running_pods", 250)
+		if !s.Unmetered {
+			t.gauge("metering:cpu_requests:sum_by_namespace", ControlPlaneCores)
+			t.gauge("metering:memory_requests:sum_by_namespace", ControlPlaneMemory)
+			t.gauge("metering:persistent_volume_claims:sum_by_namespace", ControlPlaneVolumes)
+		}
 		for i := range controlPlanePods {
 			pod := Pod{Namespace: "shoot-control-plane", Name: "kube-apiserver-" + strconv.Itoa(i), CPUUsed: 0.5, MemoryUsed: 1 << 30}
 			t.gauge("kube_pod_status_phase", 1, "pod", pod.Name, "phase", "Running")

@@ -61,6 +61,10 @@ type Shoot struct {
 	OldExtension bool
 	// APIServerDown fails the API server's probes. Each kube-state-metrics goes on serving its cache.
 	APIServerDown bool
+	// ProbeFails is when only the probe from outside does.
+	ProbeFails []Span
+	// Unmetered leaves out what the control plane requests.
+	Unmetered bool
 
 	Etcd Etcd
 	// WaitingPods is what the autoscaler reports. It has no series if this is negative.

@@ -64,6 +64,7 @@ type series struct {
 	last, samples    int64
 	// It has no sample from gapStart up to gapEnd.
 	gapStart, gapEnd int64
+	zero             []Span
 }
 
 func (s *series) limit(life, gap Span) {
@@ -107,6 +108,11 @@ func (s *samples) moveTo(index int64) chunkenc.ValueType {
 }
 
 func (s *samples) At() (int64, float64) {
+	for _, span := range s.series.zero {
+		if s.AtT() >= span.Start.UnixMilli() && (span.End.IsZero() || s.AtT() < span.End.UnixMilli()) {
+			return s.AtT(), 0
+		}
+	}
 	return s.AtT(), s.series.value + s.series.perSecond*float64(s.index*scrapeMillis)/1000
 }
 

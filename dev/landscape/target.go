@@ -26,6 +26,8 @@ type target struct {
 	age       time.Duration
 	young     bool // its series have one sample
 	life, gap Span
+	// zero is when its series are 0.
+	zero []Span
 }
 
 func (t target) with(pairs ...string) target {
@@ -79,7 +81,7 @@ func (t target) add(name string, value, perSecond float64, pairs []string) {
 			return
 		}
 	}
-	found := &series{labels: set, value: value, perSecond: perSecond, last: t.selection.now.Add(-t.age).UnixMilli(), samples: samplesOfEach}
+	found := &series{labels: set, value: value, perSecond: perSecond, last: t.selection.now.Add(-t.age).UnixMilli(), samples: samplesOfEach, zero: t.zero}
 	if t.young {
 		found.samples = 1
 	}

@@ -9,14 +9,8 @@ import (
 	"k8s.io/component-helpers/resource"
 )
 
-func (s Scene) targets() []target {
-	targets := []target{
-		{"kube-apiserver", []string{"instance", "10.1.0.1:443"}, Always, func(ago time.Duration, _ writer) bool { return !s.APIServerDown.contains(ago) }},
-		{"blackbox-apiserver", []string{"instance", "https://api/healthz"}, Always, func(ago time.Duration, write writer) bool {
-			write("probe_success", oneIf(!s.ProbeFails.contains(ago)))
-			return true
-		}},
-	}
+func (s Scene) targets(end time.Time) []target {
+	targets := s.controlPlaneTargets(end)
 	for _, replica := range s.replicas() {
 		for job, export := range map[string]func(time.Duration, writer){"kube-state-metrics": s.exportStock, "tenant-metrics": s.exportTenant} {
 			targets = append(targets, target{job, []string{"instance", job + replica}, Always, func(ago time.Duration, write writer) bool {

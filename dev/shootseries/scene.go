@@ -53,7 +53,7 @@ type Scene struct {
 	Unrestricted bool
 	// OldExtension keeps only the series of the first release's extension, and SecondExtension those of the second's.
 	OldExtension, SecondExtension bool
-	// Doubled runs two of each kube-state-metrics and node-exporter.
+	// Doubled runs two of each kube-state-metrics, node-exporter and probe.
 	Doubled bool
 
 	// Restart is when Prometheus is down. What ends meanwhile gets no staleness marker.
@@ -62,6 +62,11 @@ type Scene struct {
 	Down, Frozen map[string]Span
 	// APIServerDown and ProbeFails take down one of the two API server jobs each.
 	APIServerDown, ProbeFails Span
+	// Unmetered is when the seed's rules for the control plane's requests lack their input. MonthEnded, if set, is when their labels changed.
+	Unmetered  Span
+	MonthEnded time.Duration
+	// LeaderChanged, if set, adds etcd and the autoscaler. It is when another member took over.
+	LeaderChanged time.Duration
 	// CacheAge says how old a counter is that cAdvisor serves at a time.
 	CacheAge func(ago time.Duration) time.Duration
 }

@@ -28,7 +28,7 @@ type writer func(metric string, value float64, labels ...string)
 // Series returns what a Prometheus with the external label cluster would have sent to a central store.
 func (s Scene) Series(cluster string, end time.Time) []prompb.TimeSeries {
 	var all []prompb.TimeSeries
-	for _, t := range s.targets() {
+	for _, t := range s.targets(end) {
 		if !slices.Contains(s.Lacks, t.job) {
 			offset := s.offset(t) // by the seed alone, so that a scene fails by itself as it did among others
 			t.labels = append(t.labels, "job", t.job, "cluster", cluster)

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"connectrpc.com/connect"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
 	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
 	"github.com/fleetview-dev/fleetview/proto/fleet/v1/fleetv1connect"
 )
@@ -20,6 +22,7 @@ func (d *deployment) operations() map[string]operation {
 	list := func(request *fleetv1.ListClustersRequest) operation {
 		return call(api.ListClusters, request, func(r *fleetv1.ListClustersResponse) bool { return len(r.GetClusters()) == fullPage })
 	}
+	lastMonth := "?month=" + history.Month.Floor(time.Now()).Add(-time.Hour).Format(history.MonthLayout)
 	return map[string]operation{
 		"get_fleet_summary": call(api.GetFleetSummary, &fleetv1.GetFleetSummaryRequest{}, func(r *fleetv1.GetFleetSummaryResponse) bool {
 			return int(r.GetSummary().GetClusters()) == d.clusters && int(r.GetSummary().GetNamespaces()) == 20*d.clusters
@@ -48,8 +51,12 @@ func (d *deployment) operations() map[string]operation {
 		"list_clusters_by_image":      list(&fleetv1.ListClustersRequest{Query: new("image:gardenlinux")}),
 		"list_clusters_by_idle_cores": list(&fleetv1.ListClustersRequest{OrderBy: fleetv1.ClusterOrder_CLUSTER_ORDER_IDLE_CORES.Enum()}),
 		"get_usage_report":            d.lastMonth(),
+		"list_outages":                call(api.ListOutages, &fleetv1.ListOutagesRequest{}, func(r *fleetv1.ListOutagesResponse) bool { return len(r.GetOutages()) == fullPage }),
 
-		"page_usage":                   d.page("/usage"),
+		"page_usage":                   d.page("/usage" + lastMonth),
+		"page_availability":            d.page("/availability" + lastMonth),
+		"page_checks":                  d.page("/checks"),
+		"page_groups":                  d.page("/clusters?by=seed"),
 		"page_capacity":                d.page("/capacity"),
 		"page_organizations_by_growth": d.page("/organizations?order_by=growth"),
 		"page_clusters_by_purpose":     d.page("/clusters?query=purpose:production"),

@@ -54,6 +54,7 @@ func TestStaffPages(t *testing.T) {
 	pages := map[string]string{
 		"overview": "", "organizations": "/organizations", "clusters": "/clusters", "drift": "/drift?include_resolved=true",
 		"usage": "/usage", "capacity": "/capacity", "seeds": "/seeds", "events": "/events", "upgrades": "/upgrades",
+		"availability": "/availability", "outages": "/outages", "checks": "/checks",
 		"clusters-by-pods": "/clusters?order_by=pods&page_size=5&query=version:<2", "overview-trend": "?days=7",
 		"clusters-empty":      "/clusters?query=nothing",
 		"organization":        "/organizations/" + fleet.Organizations[0].ID.String(),
