@@ -71,7 +71,7 @@ func TestNobodyMayDeleteWhatNeitherExpiresNorIsWrittenAgain(t *testing.T) {
 	t.Parallel()
 	db := pgtest.MigratedHost(t)
 	var allowed []string
-	for _, table := range []string{"unjudged_differences", "seeds", "forced_upgrades", "garden_readings", "events", "periods", "fleet_levels", "loads", "growths", "sleeps", "final_lives"} {
+	for _, table := range []string{"unjudged_differences", "seeds", "forced_upgrades", "garden_readings", "events", "periods", "fleet_levels", "loads", "growths", "sleeps", "final_lives", "outages"} {
 		allowed = append(allowed, database.LoginCollector+" fleetview."+table)
 	}
 	assert.ElementsMatch(t, allowed, scalar[[]string](t, db, `SELECT ARRAY(SELECT role || ' ' || c.oid::regclass FROM pg_class c, unnest($1::text[]) role

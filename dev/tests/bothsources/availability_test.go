@@ -294,9 +294,8 @@ func TestAnAdminGetsTheOrganizationsOwnAvailability(t *testing.T) {
 	require.Len(t, rest.Msg.GetOutages(), 1)
 	assert.Equal(t, []string{"a 100-105 5", "a 50-60 10"}, []string{p.outage(first.Msg.GetOutages()[0]), p.outage(rest.Msg.GetOutages()[0])})
 
-	foreign, err := as("admin").ListOutages(t.Context(), connect.NewRequest(&organizationv1.ListOutagesRequest{ClusterId: s.id("e")}))
-	require.NoError(t, err)
-	assert.Empty(t, foreign.Msg.GetOutages())
+	_, err = as("admin").ListOutages(t.Context(), connect.NewRequest(&organizationv1.ListOutagesRequest{ClusterId: s.id("e")}))
+	assert.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err))
 	_, err = as("viewer").ListOutages(t.Context(), connect.NewRequest(&organizationv1.ListOutagesRequest{}))
 	assert.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err))
 	_, err = as("viewer").GetAvailabilityReport(t.Context(), connect.NewRequest(&organizationv1.GetAvailabilityReportRequest{}))

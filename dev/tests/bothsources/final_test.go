@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,7 +86,7 @@ func TestAFinalMonthChangesOnlyByAgain(t *testing.T) {
 		assert.Equal(t, []string{"true", "true", "true"}, s.column(ofFleet, "can_change"))
 		withoutCaveat := func() (columns [][]string) {
 			for _, heading := range s.csv(ofAcme)[0] {
-				if heading != "at_least" && heading != "missing_clusters_reason" {
+				if !strings.HasSuffix(heading, "at_least") && heading != "missing_clusters_reason" {
 					columns = append(columns, s.column(ofAcme, heading))
 				}
 			}

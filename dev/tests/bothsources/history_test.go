@@ -104,7 +104,8 @@ func TestEveryMinuteIsAccountedFor(t *testing.T) {
 		// The gap's first minute counts, because the one before it was scraped. Nobody saw e asleep in those hours.
 		want := map[string]string{"a": "570 240/0/0", "b": "≥420 210/0/30", "c": "unset 0/0/240", "d": "0 240/0/0", "e": "unset 0/0/240"}
 		require.Equal(t, want, p.usage())
-		assert.Zero(t, s.shoots["d"].Queries()+s.shoots["e"].Queries())
+		assert.Zero(t, s.shoots["e"].Queries())
+		assert.LessOrEqual(t, s.shoots["d"].Queries(), int64(2), "only for its probes, in this month and the last")
 
 		report := s.report(p.start, p.end)
 		a := report.GetClusters()[0]

@@ -21,7 +21,8 @@ func TestAnAdminGetsTheOrganizationsOwnReport(t *testing.T) {
 	s := newSite(t, "fundament")
 	p, acme := newPast(s), s.owners["acme"]
 	s.history(0, nil)
-	// One cluster is newer than the catalog, and of another Fundament keeps no row.
+	// One cluster is newer than the catalog, and of another Fundament keeps no row. No hour is final, even if a month has just ended.
+	require.NoError(t, s.db.Exec(t.Context(), "UPDATE fleetview.history_status SET final_before = 'epoch'; UPDATE fleetview.organizations SET final_before = 'epoch'"))
 	s.add("acme", "f")
 	s.createdAt("f", p.at(180))
 	s.exec(`WITH pools AS (DELETE FROM tenant.node_pools WHERE cluster_id = $1), syncs AS (DELETE FROM tenant.cluster_outbox WHERE cluster_id = $1)

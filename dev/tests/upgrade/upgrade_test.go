@@ -36,10 +36,10 @@ func texts(t *testing.T, db *pgtest.DB, query string, args ...any) (values []str
 	return values
 }
 
-// gone has the columns that held nothing of the fleet, or only a copy.
+// gone has the columns that held nothing of the fleet, only a copy, or when to read next.
 var gone = map[string][]string{
 	"gardener_shoots": {"digest", "searched_images"},
-	"history_turns":   {"stride", "failures"},
+	"history_turns":   {"stride", "failures", "due", "settled", "unread_hours"},
 	"history_status":  {"retention_hours"},
 	"forced_upgrades": {"minor_due", "obstacle_due"},
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -71,6 +72,9 @@ type OutageKey struct {
 	Cluster uuid.UUID `json:"c"`
 }
 
+// ErrNotTheTenants is for a cluster that the tenant has never had.
+var ErrNotTheTenants = errors.New("the organization has had no such cluster")
+
 // TenantOutages returns the tenant's, without their seeds. after may be nil.
 func (s Store) TenantOutages(ctx context.Context, filter OutageFilter, after *OutageKey, limit int32) ([]history.ClusterOutage, error) {
 	lives, err := s.TenantLives(ctx)
@@ -82,6 +86,9 @@ func (s Store) TenantOutages(ctx context.Context, filter OutageFilter, after *Ou
 		if life.Born.After(names[life.ClusterID].Born) {
 			names[life.ClusterID] = life.Life
 		}
+	}
+	if filter.Cluster != nil && names[*filter.Cluster].ClusterID == uuid.Nil {
+		return nil, ErrNotTheTenants
 	}
 	params := db.OutageListOfTenantParams{Since: filter.Start, Until: filter.End, ClusterID: filter.Cluster, Most: limit}
 	if after != nil {

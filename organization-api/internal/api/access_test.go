@@ -55,7 +55,7 @@ func TestEveryMethodRefusesThoseWhoDoNotBelong(t *testing.T) {
 		refusals[connect.CodePermissionDenied][name] = w.as(member.User)
 	}
 
-	require.Len(t, methods(), 14)
+	require.Len(t, methods(), 16)
 	for method := range methods() {
 		for want, callers := range refusals {
 			for name, header := range callers {
@@ -97,10 +97,11 @@ func TestAnotherOrganizationsIDsAreAsIfTheyDidNotExist(t *testing.T) {
 		require.EqualError(t, missing, foreign.Error(), name)
 		for _, body := range []string{`{}`, `{"clusterId": "web", "projectId": "shop"}`} {
 			_, err := w.call(header, name, body)
-			assert.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), name)
+			optional := name == "ListOutages" && body == `{}`
+			assert.Equal(t, !optional, connect.CodeOf(err) == connect.CodeInvalidArgument, name)
 		}
 	}
-	assert.Equal(t, 7, checked)
+	assert.Equal(t, 8, checked)
 	assert.Zero(t, w.queries())
 }
 
@@ -112,7 +113,7 @@ func TestAViewerSeesClustersAndOnlyTheirOwnProjects(t *testing.T) {
 	w.start(gardenconn.Mock)
 
 	for method := range methods() {
-		forAdmins := strings.Contains(method, "Listing") || method == "GetUsageReport"
+		forAdmins := strings.Contains(method, "Listing") || strings.HasSuffix(method, "Report") || method == "ListOutages"
 		_, err := w.call(w.as(w.viewer), method, ids(w.web.ID, w.blog.ID))
 		assert.Equal(t, forAdmins, err != nil, "%s: %v", method, err)
 		_, err = w.call(w.as(w.viewer), method, ids(w.web.ID, w.shop.ID))

@@ -33,7 +33,8 @@ func insertTenant(t *testing.T, db *pgtest.DB, name string, user uuid.UUID, role
 		(uid, name, namespace, cluster_id, facts, memory, first_seen, last_seen)
 		VALUES ($1, $1, $1, $2, '{}', '{}', now(), now())`, name, organization.Clusters[0].ID)
 	require.NoError(t, err)
-	_, err = db.Admin.Exec(t.Context(), `INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
+	_, err = db.Admin.Exec(t.Context(), `WITH outage AS (INSERT INTO fleetview.outages VALUES ($1, now(), now(), 1, 'seed'))
+		INSERT INTO fleetview.periods VALUES ($1, now(), 0, 0, 0, 0, 0, 0, 0, 0, 60, 60, 0, 'hour', '', '{}', '{}', '{}', '{}', '{}', '{}')`,
 		organization.Clusters[0].ID)
 	require.NoError(t, err)
 	return caller.Caller{User: user, Organization: organization.ID}
@@ -75,7 +76,7 @@ func TestTheTenantRoleSeesNothingOfAnotherOrganization(t *testing.T) {
 		require.NoError(t, host.Exec(t.Context(), "CREATE POLICY wide_open ON tenant."+table+" USING (true)"))
 	}
 	const own = "tenant.organizations tenant.organizations_users tenant.clusters tenant.node_pools tenant.projects tenant.project_members " +
-		"tenant.namespaces fleetview.tenant_clusters() fleetview.tenant_lives() fleetview.tenant_billed_lives() fleetview.periods"
+		"tenant.namespaces fleetview.tenant_clusters() fleetview.tenant_lives() fleetview.tenant_billed_lives() fleetview.periods fleetview.outages"
 	// One user is in both, so that only the organization can tell the rows apart.
 	user := uuid.New()
 	acme := insertTenant(t, host, "acme", user, "admin")

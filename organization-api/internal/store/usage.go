@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -45,6 +46,9 @@ func (s *Store) Outages(
 ) (outages []history.ClusterOutage, err error) {
 	err = s.asAdminInTurn(ctx, who, func(ctx context.Context, past historystore.Store) error {
 		outages, err = past.TenantOutages(ctx, filter, after, limit)
+		if errors.Is(err, historystore.ErrNotTheTenants) {
+			return DeniedError(err.Error())
+		}
 		return err
 	})
 	return outages, err
