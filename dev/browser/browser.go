@@ -28,8 +28,8 @@ type Look struct {
 
 // The looks that every page must work in.
 var (
-	Light = Look{Name: "light", Width: 1360, Height: 900, Scheme: "light"}
-	Dark  = Look{Name: "dark", Width: 1360, Height: 900, Scheme: "dark"}
+	Light = Look{Name: "light", Width: 1280, Height: 800, Scheme: "light"}
+	Dark  = Look{Name: "dark", Width: 1280, Height: 800, Scheme: "dark"}
 	Phone = Look{Name: "phone", Width: 390, Height: 844, Scheme: "light"}
 )
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -77,6 +78,39 @@ type Event struct {
 	ID                            int64
 	OrganizationID                *uuid.UUID
 	ClusterName, OrganizationName *string
+}
+
+// Failure reports whether something has gone wrong with it.
+func (e Event) Failure() bool {
+	switch e.Kind {
+	case EventStatus:
+		return Status(e.To).NeedsAttention()
+	case EventCause:
+		return e.To != ""
+	case EventCondition:
+		condition, _, _ := strings.Cut(e.To, " ")
+		return e.To != goodState(condition)
+	case EventSeedHealth, EventMaintenance, EventFundament:
+		return slices.Contains([]string{"unhealthy", "Failed", "status_error", "sync_failed"}, e.To)
+	default:
+		return e.Kind == EventOperationFailed || e.Kind == EventCollectionFailing || e.Kind == EventFindingOpened
+	}
+}
+
+// InWords takes its From or its To.
+func (e Event) InWords(value string) string {
+	switch e.Kind {
+	case EventCause:
+		return Cause(value).Explain().Name
+	case EventCollectionFailing, EventCollectionRecovered:
+		return FailureKind(value).Name()
+	case EventFindingOpened, EventFindingResolved:
+		return DriftKind(value).Explain().Name
+	case EventFundament:
+		return strings.ReplaceAll(value, "_", " ")
+	default:
+		return value
+	}
 }
 
 // changes collects the events of one cluster.

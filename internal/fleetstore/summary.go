@@ -72,7 +72,7 @@ func Summarize(groups []*Group) Summary {
 	slices.SortFunc(s.ByStatus, func(a, b Slice[fleet.Status]) int {
 		return slices.Index(statuses, a.Key) - slices.Index(statuses, b.Key)
 	})
-	slices.SortStableFunc(s.ByVersion, func(a, b Slice[string]) int { return slices.Compare(numbers(b.Key), numbers(a.Key)) })
+	slices.SortStableFunc(s.ByVersion, func(a, b Slice[string]) int { return NewestFirst(a.Key, b.Key) })
 	slices.SortStableFunc(s.ByPodSource, func(a, b Slice[fleet.PodSource]) int { return cmp.Compare(b.Pods.total, a.Pods.total) })
 	slices.SortStableFunc(s.ByRegion, func(a, b Slice[string]) int { return cmp.Compare(b.CPUMillicores.total, a.CPUMillicores.total) })
 	return s
@@ -94,6 +94,9 @@ func SliceBy[K cmp.Ordered](groups []*Group, keyOf func(*Group) (key K, included
 	}
 	return sliced
 }
+
+// NewestFirst compares two versions.
+func NewestFirst(a, b string) int { return slices.Compare(numbers(b), numbers(a)) }
 
 // numbers returns the numbers that a version starts with.
 func numbers(version string) []int {

@@ -15,6 +15,8 @@ type Level struct {
 	Amounts, Used       Amounts
 	// Approximate counts the clusters whose pods are.
 	Approximate int64
+	// These are plain minutes.
+	Up, Down, Hibernated int64
 }
 
 // Basis says what a measure stands on, in minutes.
@@ -24,7 +26,8 @@ type Basis struct {
 }
 
 // Level returns what the period adds.
-func (p Period) Level() (l Level) {
+func (p Period) Level() Level {
+	l := Level{Up: p.Up, Down: p.Down, Hibernated: p.Hibernated}
 	if p.Known() == 0 {
 		return l
 	}
@@ -62,10 +65,10 @@ func (l *Level) Add(other Level, times int64) {
 }
 
 // Numbers returns all its fields, in the order in which they are stored.
-func (l *Level) Numbers() [13]*int64 {
+func (l *Level) Numbers() [16]*int64 {
 	return [...]*int64{
 		&l.Capacity.Known, &l.Capacity.Life, &l.Use.Known, &l.Use.Life, &l.Pods.Known, &l.Pods.Life, &l.Nodes, &l.PodCount,
-		&l.Amounts.Millicores, &l.Amounts.Mebibytes, &l.Used.Millicores, &l.Used.Mebibytes, &l.Approximate,
+		&l.Amounts.Millicores, &l.Amounts.Mebibytes, &l.Used.Millicores, &l.Used.Mebibytes, &l.Approximate, &l.Up, &l.Down, &l.Hibernated,
 	}
 }
 
@@ -83,6 +86,11 @@ func (p *Point) AddLife(minutes int64, monitored bool) {
 	if !monitored {
 		p.NotMonitored += minutes
 	}
+}
+
+// Availability has no verdicts.
+func (p Point) Availability() Availability {
+	return Availability{Up: p.Up, Down: p.Down, Hibernated: p.Hibernated, Unknown: max(0, p.Life-p.Up-p.Down-p.Hibernated)}
 }
 
 // Mean is a measure's mean over a point.

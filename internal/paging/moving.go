@@ -104,7 +104,8 @@ func CutMoving[R any](m Moving, rows []R, numberOf func(R) int32) (page []R, at 
 	}
 
 	at.Before = len(m.sent)
-	if at.Before > m.size {
+	// The first page is read back too, because the top of the list may have changed.
+	if at.Before > 0 {
 		at.Previous = m.token(backwards)
 	}
 	if len(others) > 0 {

@@ -33,7 +33,7 @@ func (p Page) size() int {
 type Position struct {
 	// Before counts the rows of the earlier pages.
 	Before int
-	// These are tokens. Next is empty on the last page. Previous is empty if the page before is the first, or if there is none.
+	// These are tokens. Next is empty on the last page. Previous is empty if there is none, and may be for the first page.
 	Previous, Next string
 }
 

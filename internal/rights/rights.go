@@ -68,7 +68,7 @@ func Of(role string, source fleet.Source) []Right {
 			functions(database.QueueSchema, "analyze_jobs()"),
 			tables("SELECT INSERT UPDATE DELETE", database.QueueSchema, "river_job river_leader river_queue"))
 	case database.LoginStaffAPI:
-		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens"),
+		return slices.Concat(everyone, reader, tables("SELECT", "fleetview", "tokens garden"),
 			[]Right{function("fleetview", "has_unprobed(uuid, "+timeRange+")")}, columns("SELECT", "fleetview.keeper", "checks_disabled"))
 	case database.LoginPublicAPI:
 		return slices.Concat(everyone, functions("fleetview", "public_overview()"))

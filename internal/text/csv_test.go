@@ -10,11 +10,11 @@ import (
 func TestASpreadsheetKeepsNamesAsText(t *testing.T) {
 	for _, name := range []string{
 		"=1+1", "+cmd", "-cmd", "@SUM(A1)", "\tx", "\rx", "\nx", "  +A1", "\u00a0=A1", "＝A1", "'quoted",
-		"007", "1e5", "1.30", "3/4", "12:30", "50%", "2026-01-02", "TRUE", "mar-1", "Sep2",
+		"007", "1e5", "1.30", "3/4", "12:30", "50%", "2026-01-02", "TRUE", "mar-1", "Sep2", "march-1", "1-december", "June 2026", "1e-5", "(12)",
 	} {
 		assert.Equal(t, "'"+name, Cell(name))
 	}
-	for _, name := range []string{"", "web", "2fa", "a=b", "web-1", "marketing", "truest", "Größe"} {
+	for _, name := range []string{"", "web", "2fa", "e2e", "e2", "2e", "may", "a=b", "web-1", "marketing", "truest", "Größe"} {
 		assert.Equal(t, name, Cell(name))
 	}
 }

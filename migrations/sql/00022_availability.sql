@@ -8,6 +8,12 @@ ALTER TABLE fleetview.periods
     -- The minutes and the sum of each of its three meters, or NULL for none.
     ADD COLUMN control_plane bigint[];
 
+-- The fleet's sums gain the minutes that were up, down and hibernated.
+UPDATE fleetview.fleet_levels SET numbers = numbers[1:13] || '{0, 0, 0}';
+UPDATE fleetview.fleet_levels l SET numbers[16] = p.hibernated
+FROM (SELECT unit, start, sum(hibernated) AS hibernated FROM fleetview.periods WHERE hibernated > 0 GROUP BY 1, 2) AS p
+WHERE (p.unit, p.start) = (l.unit, l.start);
+
 -- Where each cluster's control plane has run. The first row begins at the epoch, because the garden does not say what was before.
 CREATE TABLE fleetview.placements (
     cluster_id uuid NOT NULL,

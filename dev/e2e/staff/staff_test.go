@@ -45,9 +45,10 @@ func TestStaffPages(t *testing.T) {
 	assert.Equal(t, []string{"billing"}, clusterNames(tab))
 
 	tab.Visit(home)
-	assert.LessOrEqual(t, browser.Eval[int64](tab, "document.documentElement.scrollHeight"), browser.Light.Height, "the overview is one screen")
+	assertInFirstScreen(t, tab, "#causes", "#coming", ".glances", "#collection")
 	followANumber(t, tab)
 	searchByKeyboard(t, tab, home)
+	pickASeed(t, tab, home)
 	turnPages(t, tab, home)
 	readOnAPhone(t, tab, home)
 
@@ -68,11 +69,11 @@ func TestStaffPages(t *testing.T) {
 	}
 	for name, path := range pages {
 		require.Equal(t, http.StatusOK, tab.Visit(home+path), name)
-		assert.Zero(t, browser.Eval[int](tab, "document.querySelectorAll('img, script').length"), "%s: a name became markup", name)
+		assert.Zero(t, browser.Eval[int](tab, "document.querySelectorAll('img, main script').length"), "%s: a name became markup", name)
 		inEveryLook(t, tab, name)
 	}
 	tab.Visit(home + pages["cluster-markup"])
-	assert.Equal(t, sample.MarkupName, tab.Text("h1"))
+	assert.Equal(t, sample.FormulaName+"/"+sample.MarkupName, tab.Text("h1"))
 	for _, complaint := range tab.Complaints() {
 		assert.Contains(t, complaint, "401", "only the first visit may have failed")
 	}
@@ -99,12 +100,12 @@ func readOnAPhone(t *testing.T, tab *browser.Tab, home string) {
 		assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody th'))`), "the name of %s", list)
 	}
 	tab.Visit(home + "/clusters?query=version:<2")
-	assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('#kubernetes_version'))`), "the version in a search by version")
+	assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody tr').cells[2])`), "the version in a search by version")
 }
 
 func followANumber(t *testing.T, tab *browser.Tab) {
-	assert.Equal(t, "3", tab.Text(".tile.bad .value"))
-	tab.Click(".tile.bad a")
+	assert.Equal(t, "3", tab.Text("#causes h2 a"))
+	tab.Click("#causes h2 a")
 	assert.Equal(t, []string{"warehouse", "analytics", "edge"}, clusterNames(tab))
 }
 
@@ -117,8 +118,24 @@ func searchByKeyboard(t *testing.T, tab *browser.Tab, home string) {
 	assert.Equal(t, "Running, stale", tab.Text(".badge"))
 }
 
+func pickASeed(t *testing.T, tab *browser.Tab, home string) {
+	tab.Visit(home + "/clusters?query=production+OR+routing")
+	browser.Eval[string](tab, "document.querySelector('[name=seed]').value = 'aws-eu1'")
+	tab.Click(".search button")
+	assert.Equal(t, []string{"production"}, clusterNames(tab))
+	assert.Equal(t, []string{"aws-eu1", "(production OR routing)"}, browser.Eval[[]string](tab, "['[name=seed]', '[type=search]'].map(field => document.querySelector(field).value)"))
+}
+
+func assertInFirstScreen(t *testing.T, tab *browser.Tab, selectors ...string) {
+	t.Helper()
+	for _, selector := range selectors {
+		assert.True(t, browser.Eval[bool](tab, "document.querySelector('"+selector+"').getBoundingClientRect().bottom + scrollY <= innerHeight"),
+			"%s on %s", selector, browser.Eval[string](tab, "location.pathname"))
+	}
+}
+
 func turnPages(t *testing.T, tab *browser.Tab, home string) {
-	tab.Visit(home + "/clusters?page_size=2")
+	tab.Visit(home + "/clusters?page_size=2&view=capacity")
 	tab.Click("#nodes a")
 	assert.Equal(t, []string{"production", "analytics"}, clusterNames(tab))
 	tab.Click("a[rel=next]")
@@ -137,7 +154,7 @@ func policyStopsScripts(t *testing.T, tab *browser.Tab) {
 }
 
 func clusterNames(tab *browser.Tab) []string {
-	return browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th > a')].map(a => a.textContent)")
+	return browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th b')].map(a => a.textContent)")
 }
 
 func inEveryLook(t *testing.T, tab *browser.Tab, name string) {

@@ -18,7 +18,7 @@ var availabilityTable = table[available]{
 var Availability = List[available]{
 	{
 		Name:    "name",
-		Heading: "{{$.Heading}}",
+		Heading: "{{words $.Heading}}",
 		Class:   "name",
 		Cell:    `{{if .Href}}<a dir="auto" href="{{.Href}}">{{.Label}}</a>{{else}}{{.Label}}{{end}}`,
 	},

@@ -21,7 +21,7 @@ var CheckResults = List[Checked]{
 		Sort:    &Sort[Checked]{Default: true},
 		Heading: "Check",
 		Class:   "name",
-		Cell:    `{{.Name.Check.Title}}`,
+		Cell:    `{{words .Name.Check.Title}}`,
 	},
 	{Name: "outcome", CSV: func(c Checked) string { return string(c.Outcome) }},
 	{Name: "owner", CSV: func(c Checked) string { return string(c.Name.Check().Owner) }},
@@ -33,7 +33,7 @@ var CheckResults = List[Checked]{
 		CSV:     func(c Checked) string { return text(c.Cluster.Name) },
 		Heading: "Cluster",
 		Class:   "name",
-		Cell:    `{{template "cluster-link" .Cluster}}`,
+		Cell:    `{{clusterLink .Cluster.ID .Cluster.OrganizationName .Cluster.Name}}`,
 	},
 	{
 		Name:    "contact",

@@ -13,42 +13,15 @@ import (
 
 type cluster = fleetstore.ClusterState
 
-// The clusters' orders that are not named like their columns.
+// The clusters' orders that pages ask for.
 const (
 	LongestInTrouble Order = "longest_in_trouble"
 	IdleCores        Order = "idle_cores"
+	Oversized        Order = "oversized"
 )
 
 // ClusterNames is the default order, and settles the ties of all others.
 var ClusterNames = []string{"c.organization_name", "c.organization_id", "c.name", "c.id"}
-
-var clusterTable = table[cluster]{
-	name: "clusters",
-	columns: Clusters.only("name", "status", "region", "kubernetes_version", "nodes", "nodes_ready", "pods", "pods_allocatable",
-		"cpu_allocatable_m", "cpu_idle_m", "memory_allocatable_mi", "projects", "namespaces", "observed"),
-	shownIf:  map[string]string{"cpu_idle_m": `eq ($.Here.Get "order_by") "idle_cores"`},
-	rowClass: "{{if .Stale}}stale{{end}}",
-}
-
-var capacityTable = table[cluster]{
-	name: "capacity",
-	columns: slices.Concat(List[cluster]{byExplicitName()}, Clusters.only("cpu_idle_m", "cpu_capacity_m", "cpu_peak_m", "memory_capacity_mi",
-		"memory_peak_mi", "peak_coverage", "cpu_requested_m", "pools_at_minimum", "oversized")),
-	shownIf: map[string]string{"name": "not $.OneCluster"},
-	known:   ".Sizing",
-	unknown: `<td class="number">–</td><td colspan="8" class="muted rest">
-		{{- if .Counted}}Unknown: history has no recent hour with its use.{{else}}Not counted: it is asleep, or not created yet.{{end}}</td>`,
-}
-
-// byExplicitName is for a page that has another default order.
-func byExplicitName() Column[cluster] {
-	name := Clusters.named("name")
-	name.Sort = &Sort[cluster]{}
-	return name
-}
-
-// shootFacts are on the page of a cluster that has a Shoot.
-var shootFacts = Clusters.only("shoot", "shoot_place", "shoot_version", "provider", "purpose", "high_availability", "health", "contact", "cost_object", "labels")
 
 // Clusters is sorted by SQL on the view cluster_states, aliased c.
 var Clusters = List[cluster]{
@@ -59,7 +32,7 @@ var Clusters = List[cluster]{
 		Sort:    &Sort[cluster]{Default: true, SQL: ClusterNames},
 		Heading: "Cluster",
 		Class:   "name",
-		Cell:    `{{template "cluster-link" .}}`,
+		Cell:    `{{clusterLink .ID .OrganizationName .Name}}`,
 	},
 	{Name: "organization_id", CSV: func(c cluster) string { return c.OrganizationID.String() }},
 	{Name: "organization", CSV: func(c cluster) string { return text(c.OrganizationName) }},
@@ -71,7 +44,7 @@ var Clusters = List[cluster]{
 		Class:   "name short",
 		Cell: `{{with .Region}}<bdi dir="auto">{{.}}</bdi>{{else}}{{template "only-on-shoot"}}{{end}}
 			{{- with .Seed}}<small><bdi dir="auto">{{.}}</bdi></small>{{end}}
-			{{- with .SeedTrouble.Detail}}<small class="bad" title="{{.}}">seed unhealthy</small>{{end}}`,
+			{{- if ne .Cause "seed_unhealthy"}}{{with .SeedTrouble.Detail}}<small class="bad" title="{{.}}">seed unhealthy</small>{{end}}{{end}}`,
 	},
 	{Name: "seed", CSV: func(c cluster) string { return text(fleet.OrZero(c.Seed)) }},
 	{
@@ -92,11 +65,23 @@ var Clusters = List[cluster]{
 			"CASE WHEN c.needs_attention THEN c.muted::integer WHEN " + search.IsFailing + " OR c.stale THEN 2 ELSE 3 END", "c.needs_attention_since",
 		}},
 		Heading: "Status",
-		Cell: `{{template "badge" .Badge}}{{template "muted" .}}
-			{{- if .NeedsAttention}}<small title="{{.Detail}}">{{.Cause.Explain.Name}}{{with .CauseSince}} for {{since $row.Now .}}{{else}}, start unknown{{end}}</small>{{end}}
-			{{- with .FailureKind}}<small title="{{$row.LastError}}">{{.Name}}{{with $row.FailingSince}} for {{since $row.Now .}}{{end}}</small>{{end}}`,
+		Cell:    `{{template "badge" .Badge}}{{template "muted" .}}`,
 	},
-	{Name: "needs_attention_since", CSV: func(c cluster) string { return instant(c.NeedsAttentionSince) }},
+	{
+		Name:    "problem",
+		Heading: "What is wrong",
+		Class:   "name wide",
+		Cell: `{{if .NeedsAttention}}{{words .Cause.Explain.Name}}{{with .Detail}}<small class="clipped" dir="auto" title="{{.}}">{{.}}</small>{{end}}{{end}}
+			{{- with .Alerts}}<small>{{count (len .) "alert"}} firing</small>{{end}}
+			{{- with .FailureKind}}<small title="{{$row.LastError}}">Collection: {{words .Name}}{{with $row.FailingSince}} for {{since $row.Now .}}{{end}}</small>{{end}}`,
+	},
+	{
+		Name:    "needs_attention_since",
+		CSV:     func(c cluster) string { return instant(c.NeedsAttentionSince) },
+		Heading: "For",
+		Number:  true,
+		Cell:    `{{if .NeedsAttention}}{{with .CauseSince}}{{since $row.Now .}}{{else}}<span class="muted">unknown</span>{{end}}{{end}}`,
+	},
 	{Name: "stale", CSV: func(c cluster) string { return boolean(c.KnownStale()) }},
 	{
 		Name:    "observed",
@@ -114,7 +99,7 @@ var Clusters = List[cluster]{
 		Sort:    most("c.nodes"),
 		Heading: "Nodes",
 		Number:  true,
-		Cell:    `{{.Adds.Nodes}}{{if .NodePools}}<small title="The autoscaler's bounds">{{.AutoscaleMin}}–{{.AutoscaleMax}}</small>{{end}}`,
+		Cell:    `{{.Adds.Nodes}}{{if .NodePools}}<small>scales {{.AutoscaleMin}}–{{.AutoscaleMax}}</small>{{end}}`,
 		Total:   `{{.Sum "nodes"}}`,
 	},
 	{
@@ -200,17 +185,27 @@ var Clusters = List[cluster]{
 	}},
 	{Name: "alerts", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Alerts, func(a fleet.Alert) string { return a.Name }) })},
 	{Name: "alerts_incomplete", CSV: ofNodes(func(f fleet.NodeFacts) string { return strconv.FormatBool(f.AlertsIncomplete) })},
-	{Name: "images", CSV: func(c cluster) string {
-		return joined(fleet.OrZero(c.Shoot).Workers, fleet.WorkerPool.FullImage)
-	}},
+	{
+		Name:    "images",
+		CSV:     func(c cluster) string { return joined(fleet.OrZero(c.Shoot).Workers, fleet.WorkerPool.FullImage) },
+		Heading: "Images",
+		Class:   "name",
+		Cell:    `{{range .Images}}<div dir="auto">{{.}}</div>{{end}}{{range .Running.Systems}}<small dir="auto">{{.Value}}</small>{{end}}`,
+	},
 	{Name: "operating_systems", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Systems, tallied) })},
 	{Name: "kubelet_versions", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kubelets, tallied) })},
-	{Name: "expires", CSV: func(c cluster) string {
-		if c.NextExpiry == nil && c.Unpredictable {
-			return "unknown"
-		}
-		return instant(c.NextExpiry)
-	}},
+	{
+		Name: "expires",
+		CSV: func(c cluster) string {
+			if c.NextExpiry == nil && c.Unpredictable {
+				return "unknown"
+			}
+			return instant(c.NextExpiry)
+		},
+		Heading: "Expires",
+		Number:  true,
+		Cell:    `{{with .NextExpiry}}{{date .}}{{else}}<span class="muted">{{if .Unpredictable}}unknown{{else}}no date{{end}}</span>{{end}}`,
+	},
 	{Name: "load_hour", CSV: ofLoad(func(l history.Load) string { return instant(&l.Hour) })},
 	{
 		Name:    "cpu_capacity_m",
@@ -279,7 +274,7 @@ var Clusters = List[cluster]{
 	{
 		Name:    "oversized",
 		CSV:     ofLoad(func(l history.Load) string { return boolean(l.Verdict()) }),
-		Sort:    byPeak("l.oversized"),
+		Sort:    byPeak("l.oversized", "l.idle_millicores"),
 		Heading: "Verdict",
 		Cell: `{{if .Load.Oversized}}<span class="badge warn">Oversized</span>{{if or (not .Load.Requests) .Load.RequestsAtLeast}}<small>unless requests need the nodes</small>{{end}}
 			{{- else}}<span class="muted">{{if .Load.Judged}}Not oversized{{else}}Too little measured{{end}}</span>
@@ -298,10 +293,16 @@ var Clusters = List[cluster]{
 		Name:    "purpose",
 		CSV:     func(c cluster) string { return text(c.Tags.Purpose) },
 		Heading: "Purpose",
-		Cell:    `{{with .Shoot.Purpose}}<a href="{{find "purpose" .}}">{{.}}</a>{{else}}unknown{{end}}`,
+		Cell:    `{{with .Tags.Purpose}}<bdi dir="auto">{{.}}</bdi>{{else}}<span class="muted">unknown</span>{{end}}`,
 	},
 	{Name: "other_pool_versions", CSV: func(c cluster) string { return joined(c.OtherPoolVersions(), func(v string) string { return v }) }},
-	{Name: "kernel_versions", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kernels, tallied) })},
+	{
+		Name:    "kernel_versions",
+		CSV:     ofNodes(func(f fleet.NodeFacts) string { return joined(f.Kernels, tallied) }),
+		Heading: "Kernel, runtime",
+		Class:   "name",
+		Cell:    `{{range .Running.Kernels}}<div dir="auto">{{.Value}}</div>{{else}}–{{end}}{{range .Running.Runtimes}}<small dir="auto">{{.Value}}</small>{{end}}`,
+	},
 	{Name: "container_runtimes", CSV: ofNodes(func(f fleet.NodeFacts) string { return joined(f.Runtimes, tallied) })},
 	{Name: "cause_since", CSV: func(c cluster) string { return instant(c.CauseSince) }},
 	{Name: "nodes_needed_for", CSV: ofLoad(func(l history.Load) string { return string(l.Need) })},
@@ -322,6 +323,7 @@ var Clusters = List[cluster]{
 		Name:    "contact",
 		CSV:     func(c cluster) string { return text(c.Tags.Contact) },
 		Heading: "Contact",
+		Class:   "name",
 		Cell:    `<bdi dir="auto">{{or .Tags.Contact "unknown"}}</bdi>`,
 	},
 	{
@@ -355,11 +357,6 @@ var Clusters = List[cluster]{
 		Heading: "Version",
 		Cell:    `{{.Shoot.KubernetesVersion}}`,
 	},
-	{
-		Name:    "health",
-		Heading: "Health",
-		Cell:    `{{health .Shoot}}{{with .Shoot.UnhealthySince}} for {{since $row.Now .}}{{end}}`,
-	},
 }
 
 func least(value string) *Sort[cluster] { return &Sort[cluster]{SQL: []string{value}} }
@@ -371,9 +368,11 @@ func mostLoad(value string) *Sort[cluster] {
 }
 
 // byPeak puts a peak that stands on too little after the others, because it is only a lower bound.
-func byPeak(value string) *Sort[cluster] {
-	sort := mostLoad("CASE WHEN l.minutes > 0 THEN " + value + " END")
-	sort.Last = "NOT l.judged"
+func byPeak(values ...string) *Sort[cluster] {
+	sort := &Sort[cluster]{Last: "NOT l.judged", Descending: true, NeedsLoads: true}
+	for _, value := range values {
+		sort.SQL = append(sort.SQL, "CASE WHEN l.minutes > 0 THEN "+value+" END")
+	}
 	return sort
 }
 

@@ -29,7 +29,7 @@ var Events = List[event]{
 		Sort:    &Sort[event]{SQL: []string{"e.kind"}},
 		Heading: "Kind",
 		Class:   "short",
-		Cell:    `{{.Kind.Name}}`,
+		Cell:    `{{if .Failure}}<span class="badge bad">{{.Kind.Name}}</span>{{else}}{{.Kind.Name}}{{end}}`,
 	},
 	{Name: "cluster_id", CSV: func(e event) string { return optionalID(e.ClusterID) }},
 	{
@@ -38,9 +38,9 @@ var Events = List[event]{
 		Sort:    &Sort[event]{As: "cluster", Last: "c.name IS NULL", SQL: []string{"o.name", "c.name"}},
 		Heading: "Cluster",
 		Class:   "name",
-		Cell: `{{if eq .Kind "seed_health"}}<span class="muted">all on the seed</span>{{else}}
-			{{- with .ClusterID}}<a dir="auto" href="/platform/clusters/{{.}}">{{$row.ClusterName}}</a>{{else}}<span class="muted">no cluster</span>{{end}}
-			<small>{{with .OrganizationName}}<bdi dir="auto">{{.}}</bdi>{{else}}unowned{{end}}</small>{{end}}`,
+		Cell: `{{if eq .Kind "seed_health"}}<span class="muted">all on the seed</span>
+			{{- else if and .ClusterID .OrganizationName}}{{clusterLink .ClusterID .OrganizationName .ClusterName}}
+			{{- else}}<span class="muted">no cluster</span>{{with .OrganizationName}}<small dir="auto">{{.}}</small>{{end}}{{end}}`,
 	},
 	{Name: "organization_id", CSV: func(e event) string { return optionalID(e.OrganizationID) }},
 	{Name: "organization_name", CSV: func(e event) string { return text(fleet.OrZero(e.OrganizationName)) }},
@@ -58,7 +58,7 @@ var Events = List[event]{
 		Name:    "change",
 		Heading: "What changed",
 		Class:   "name wide",
-		Cell: `{{$from := .From}}{{$to := .To}}{{if eq .Kind "cause"}}{{$from = causeName .From}}{{$to = causeName .To}}{{end}}
+		Cell: `{{$from := .InWords .From}}{{$to := .InWords .To}}
 			{{- if and $from $to}}<bdi dir="auto">{{$from}}</bdi> → <bdi dir="auto">{{$to}}</bdi>
 			{{- else if $from}}was <bdi dir="auto">{{$from}}</bdi>{{else}}<bdi dir="auto">{{$to}}</bdi>{{end}}
 			{{- with .Message}}<small class="name"><bdi dir="auto">{{.}}</bdi></small>{{end}}`,

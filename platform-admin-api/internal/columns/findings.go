@@ -18,9 +18,9 @@ var Findings = List[fleet.Finding]{
 		Sort:    &Sort[fleet.Finding]{Last: "f.cluster_name IS NULL", SQL: []string{"f.organization_name", "f.cluster_name"}},
 		Heading: "Cluster",
 		Class:   "name",
-		Cell: `{{with .ClusterID}}<a dir="auto" href="/platform/clusters/{{.}}">{{$row.ClusterName}}</a>{{else}}<span class="muted">no cluster</span>{{end}}
-			<small>{{if .Owned}}<a dir="auto" href="/platform/organizations/{{.OrganizationID}}">{{.OrganizationName}}</a>
-			{{- else}}unowned{{with .OrganizationName}}: <bdi dir="auto">{{.}}</bdi> (deleted){{end}}{{end}}</small>`,
+		Cell: `{{if and .ClusterID .OrganizationName}}{{clusterLink .ClusterID .OrganizationName .ClusterName}}{{if not .Owned}}<small>unowned</small>{{end}}
+			{{- else}}<span class="muted">no cluster</span><small>{{if .Owned}}<a dir="auto" href="/platform/organizations/{{.OrganizationID}}">{{.OrganizationName}}</a>
+			{{- else}}unowned{{with .OrganizationName}}: <bdi dir="auto">{{.}}</bdi> (deleted){{end}}{{end}}</small>{{end}}`,
 	},
 	{
 		Name:    "shoot",

@@ -13,6 +13,7 @@ var organizationTable = table[organization]{
 	name: "organizations",
 	columns: Organizations.only("name", "clusters", "clusters_needing_attention", "clusters_stale", "clusters_collection_failing", "nodes", "pods",
 		"cpu_allocatable_m", "growth_cores", "memory_allocatable_mi", "projects", "namespaces", "oldest_observed", "listed_publicly"),
+	shownIf: map[string]string{"projects": "fundament", "oldest_observed": sortedBy("oldest_observed")},
 }
 
 // Organizations is sorted in memory, so that a total has the same rule there as in its cell.
@@ -158,9 +159,10 @@ var Organizations = List[organization]{
 		Name:    "growth_cores",
 		CSV:     func(o organization) string { return optionalDecimal(o.Growth.Cores()) },
 		Sort:    mostFirst(func(o organization) *float64 { return o.Growth.Cores() }).as("growth"),
-		Heading: "Growth",
+		Heading: "Growth in 3 weeks",
 		Number:  true,
-		Cell:    `{{.CoresGained}}{{if .Growth.Cores}}{{with .Growth.LeftOut}}<small>without {{count . "cluster"}}</small>{{end}}{{end}}`,
+		Cell: `{{.CoresGained}}{{if .Growth.Cores}}<small>{{decimal .Growth.Before}} → {{decimal .Growth.After}}</small>
+			{{- with .Growth.LeftOut}}<small>without {{count . "cluster"}}</small>{{end}}{{end}}`,
 	},
 	{Name: "growth_clusters_left_out", CSV: func(o organization) string { return whole(&o.Growth.LeftOut) }},
 	{Name: "gardener_observed", DatedCSV: func(_ organization, fresh fleetstore.Freshness) string { return gardenerObserved(nil, fresh) }},
@@ -175,7 +177,7 @@ var groupTable = table[organization]{
 	name: "groups",
 	columns: slices.Concat(
 		List[organization]{{
-			Heading: "{{$.Heading}}",
+			Heading: "{{words $.Heading}}",
 			Class:   "name",
 			Cell:    `<a dir="auto" href="{{.All.List}}">{{with .Value}}{{.}}{{else}}<i>No value</i>{{end}}</a>`,
 		}},

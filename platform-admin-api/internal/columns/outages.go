@@ -33,7 +33,7 @@ var Outages = List[outage]{
 		Sort:    &Sort[outage]{As: "cluster", SQL: []string{"o.name", "c.name"}},
 		Heading: "Cluster",
 		Class:   "name",
-		Cell:    `<a dir="auto" href="/platform/clusters/{{.ClusterID}}">{{.OrganizationName}}/{{.ClusterName}}</a>`,
+		Cell:    `{{clusterLink .ClusterID .OrganizationName .ClusterName}}`,
 	},
 	{
 		Name:    "seed",

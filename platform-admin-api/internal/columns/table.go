@@ -7,7 +7,7 @@ import (
 
 // Templates returns the definitions that the pages use to show the columns.
 func Templates() string {
-	return clusterTable.define() + capacityTable.define() + organizationTable.define() + upgradeTable.define() +
+	return attentionTable.define() + sizeTable.define() + versionTable.define() + capacityTable.define() + organizationTable.define() + upgradeTable.define() +
 		eventTable.define() + findingTable.define() + seedTable.define() + usageTable.define() + checkTable.define() + groupTable.define() +
 		availabilityTable.define() + outageTable.define() +
 		defineFacts("shoot-facts", shootFacts)
@@ -49,6 +49,9 @@ func (t table[Row]) define() string {
 		define(t.name+"-rows", "{{range $row := .Rows}}<tr"+class(t.rowClass)+">"+cells+"</tr>\n{{end}}") +
 		define(t.name+"-totals", "{{with .Total}}"+totals.String()+"{{end}}")
 }
+
+// sortedBy is the condition for a column that is shown only while it orders the list.
+func sortedBy(order Order) string { return fmt.Sprintf(`eq ($.Here.Get "order_by") %q`, order) }
 
 func (t table[Row]) ifShown(c Column[Row], element string) string {
 	if condition, found := t.shownIf[c.Name]; found {

@@ -28,8 +28,7 @@ var Upgrades = List[upgrade]{
 		Sort:    &Sort[upgrade]{As: "cluster", SQL: []string{"o.name", "c.name"}},
 		Heading: "Cluster",
 		Class:   "name",
-		Cell: `<a dir="auto" href="/platform/clusters/{{.ClusterID}}">{{.ClusterName}}</a>
-			<small><a dir="auto" href="/platform/organizations/{{.OrganizationID}}">{{.OrganizationName}}</a></small>`,
+		Cell:    `{{clusterLink .ClusterID .OrganizationName .ClusterName}}`,
 	},
 	{Name: "organization_name", CSV: func(u upgrade) string { return text(u.OrganizationName) }},
 	{Name: "pool", CSV: func(u upgrade) string { return text(u.Pool) }},
@@ -74,7 +73,7 @@ var Upgrades = List[upgrade]{
 		Sort:    &Sort[upgrade]{Last: "u.obstacle IS NULL", SQL: []string{"u.obstacle"}},
 		Heading: "Obstacle",
 		Class:   "name wide",
-		Cell:    `{{.Obstacle}}{{if not .Obstacle}}{{with .NextObstructed.Obstacle}}<small>Later: {{.}}</small>{{end}}{{end}}`,
+		Cell:    `{{with .Obstacle}}<bdi dir="auto">{{.}}</bdi>{{else}}{{with .NextObstructed.Obstacle}}<small dir="auto">Later: {{.}}</small>{{end}}{{end}}`,
 	},
 	{Name: "next_obstacle", CSV: func(u upgrade) string { return text(u.NextObstructed().Obstacle) }},
 	{Name: "next_obstacle_window_start", CSV: func(u upgrade) string { return instant(u.NextObstructed().WindowStart) }},

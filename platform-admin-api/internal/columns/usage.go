@@ -29,7 +29,7 @@ var Usage = slices.Concat(
 		{
 			Name:    "name",
 			Sort:    &Sort[Billed]{Default: true},
-			Heading: "{{$.Heading}}",
+			Heading: "{{words $.Heading}}",
 			Class:   "name",
 			Cell: `{{if .Href}}<a dir="auto" href="{{.Href}}">{{.Name}}</a>{{else}}<bdi dir="auto">{{.Name}}</bdi>{{end}}
 				{{- if .Of.Deleted}}<small>deleted</small>{{end}}{{with .CostObject}}<small>cost object <bdi dir="auto">{{.}}</bdi></small>{{end}}

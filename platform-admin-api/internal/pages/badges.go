@@ -33,22 +33,6 @@ func statusBadge(status fleet.Status, stale, failing bool) badge {
 	return b
 }
 
-func shootHealth(shoot fleet.Shoot) string {
-	switch {
-	case shoot.Hibernated && shoot.Awake():
-		return "Partly awake"
-	case shoot.Hibernated:
-		return "Hibernated"
-	case shoot.FallingAsleep:
-		return "On its way into hibernation"
-	case shoot.Healthy == nil:
-		return "Not judged yet"
-	case *shoot.Healthy:
-		return "Healthy"
-	}
-	return "Unhealthy"
-}
-
 func conditionTone(c fleet.Condition) string {
 	switch {
 	case c.Failing():

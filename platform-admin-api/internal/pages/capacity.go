@@ -21,7 +21,7 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return view{}, err
 	}
 	if at.Get("order_by") == "" {
-		query.Order = columns.IdleCores
+		query.Order = columns.Oversized
 		at = at.With("order_by", string(query.Order))
 	}
 	body := struct {

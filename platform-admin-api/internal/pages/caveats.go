@@ -51,19 +51,21 @@ func (c caveats) add(template string, data any) error {
 	return nil
 }
 
+const caveatHeader = "Fleetview-Caveat"
+
 // mostCaveatBytes leaves room within the 4 kB of headers that a proxy may allow.
 const mostCaveatBytes = 1500
 
 func (c caveats) addText(sentences string) {
-	const name, more = "Fleetview-Caveat", "The page has more caveats."
+	const more = "The page has more caveats."
 	caveat := mime.QEncoding.Encode("utf-8", text.Line(strings.Join(strings.Fields(sentences), " "), 500))
-	before := strings.Join(c.header.Values(name), "")
+	before := strings.Join(c.header.Values(caveatHeader), "")
 	switch {
 	case caveat == "", strings.HasSuffix(before, more):
 	case len(before)+len(caveat) > mostCaveatBytes:
-		c.header.Add(name, more)
+		c.header.Add(caveatHeader, more)
 	default:
-		c.header.Add(name, caveat)
+		c.header.Add(caveatHeader, caveat)
 	}
 }
 

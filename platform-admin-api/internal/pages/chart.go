@@ -18,8 +18,10 @@ type chart struct {
 	Lines  []line
 	Across []tick
 	Up     []tick
-	// Coverage is an area in a box of its own.
-	Coverage string
+	// Gaps marks the steps in which the clusters that are drawn lack data, in a box of its own.
+	Gaps string
+	// Values has a text for each step.
+	Values []string
 	// Dotted means that a line has such a part. NotMonitored means that all lack the clusters that have no Prometheus.
 	Dotted, NotMonitored bool
 }
@@ -43,20 +45,54 @@ func newChart(title string, trend history.Trend, perUnit float64, measures ...me
 		c.Up = append(c.Up, tick{At: fmt.Sprint(100-100*share, "%"), Label: webui.Decimal(share * top)})
 	}
 
-	place := func(point history.Point) int { return int(point.Start.Sub(trend.Start) / step) }
+	place := placeIn(trend.Piece)
 	for _, m := range measures {
 		drawn := m.draw(trend.Points, place, top*perUnit)
 		c.Lines = append(c.Lines, drawn)
 		c.Dotted = c.Dotted || drawn.Bounds != ""
 	}
-	var coverage strings.Builder
+	for i := range c.Steps {
+		c.Values = append(c.Values, stepName(trend.Unit, trend.Start.Add(time.Duration(i)*step))+": no data")
+	}
 	for _, point := range trend.Points {
-		fmt.Fprintf(&coverage, "M%d 100h1V%.0fh-1z", place(point), math.Ceil(100-100*measures[0].of(point).Coverage))
+		c.Values[place(point)] = stepName(trend.Unit, point.Start) + ": " + valuesAt(point, perUnit, measures)
+		if mean := measures[0].of(point); mean.Value == nil || mean.Coverage < wellCovered*(1-mean.Lacking) {
+			c.Gaps += fmt.Sprintf("M%d 0h1v1h-1z", place(point))
+		}
 		c.NotMonitored = c.NotMonitored || point.NotMonitored > 0
 	}
-	c.Coverage = coverage.String()
 	return c
 }
+
+// placeIn returns what numbers the steps of a range.
+func placeIn(over history.Piece) func(history.Point) int {
+	step := over.Unit.Around(over.Start).End.Sub(over.Start)
+	return func(point history.Point) int { return int(point.Start.Sub(over.Start) / step) }
+}
+
+// wellCovered allows for the minutes that each creation and each sleep leave unknown.
+const wellCovered = 0.95
+
+func valuesAt(point history.Point, perUnit float64, measures []measure) string {
+	var parts []string
+	for _, m := range measures {
+		mean := m.of(point)
+		if mean.Value == nil {
+			parts = append(parts, strings.TrimSpace(m.name+" unknown"))
+			continue
+		}
+		*mean.Value /= perUnit
+		parts = append(parts, strings.TrimSpace(meanText(mean)+" "+m.name))
+	}
+	if coverage := measures[0].of(point).Coverage; coverage > 0 && coverage < 1 {
+		parts = append(parts, percent(coverage)+" measured")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// AllValues is for the script, and Last for a page without it.
+func (c chart) AllValues() string { return strings.Join(c.Values, "|") }
+func (c chart) Last() string      { return c.Values[len(c.Values)-1] }
 
 // draw joins each known point to the one before. The line has a gap only where nothing is known.
 func (m measure) draw(points []history.Point, place func(history.Point) int, top float64) line {

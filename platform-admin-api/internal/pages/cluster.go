@@ -17,7 +17,7 @@ type clusterBody struct {
 	Now      time.Time
 	Row      *clusterRow
 	Last     measurements
-	Drift    findingTable
+	Notices  notices
 	Timeline timeline
 	Forced   upgradeTable
 	// Forecast means that the forced upgrades are current.
@@ -48,7 +48,7 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 	body := clusterBody{
 		ClusterDetail: detail, Now: r.Now, Row: newClusterRow(detail.Cluster, r.Now), Last: lastMeasured(detail.Cluster),
 		Forced: upgradeTable{Rows: detail.Upgrades, OneCluster: true}, Forecast: r.Forecast(),
-		Drift: findingTable{Now: r.Now, Rows: detail.Findings}, AllFindings: allDrift.With("cluster_id", id.String()).With("include_resolved", "true"),
+		AllFindings: allDrift.With("cluster_id", id.String()).With("include_resolved", "true"),
 	}
 	body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Cluster: &id}, allEvents.With("cluster_id", id.String()))
 	if err != nil {
@@ -69,7 +69,8 @@ func clusterPage(ctx context.Context, r *store.Reader, request *http.Request) (v
 	findings, err := countFindings(ctx, r, store.DriftQuery{Cluster: &id, IncludeResolved: true})
 	body.Resolved = findings - int64(len(detail.Findings))
 	body.findUnknowns()
-	return view{Template: "cluster", Title: detail.Cluster.Name, Section: "clusters", Garden: true, Body: body}, err
+	body.Notices = noticesOf(detail, body.Row)
+	return view{Template: "cluster", Name: detail.Cluster.OrganizationName + "/" + detail.Cluster.Name, Section: "clusters", Garden: true, Body: body}, err
 }
 
 func (b *clusterBody) findUnknowns() {

@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"html/template"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,9 @@ func newClusterRow(c fleetstore.ClusterState, now time.Time) *clusterRow {
 	if c.NeedsAttention() && !c.Status.NeedsAttention() {
 		row.Badge = badge{Text: capital(string(c.Status)) + ", needs attention", Tone: "bad"}
 	}
+	if row.Badge.Tone == "good" && (len(row.Alerts()) > 0 || fleet.OrZero(row.Running().UnderPressure) > 0) {
+		row.Badge = badge{Text: row.Badge.Text + ", with warnings", Tone: "warn"}
+	}
 	if c.Measured() {
 		row.Adds = lastMeasured(c)
 		return row
@@ -64,6 +68,27 @@ func lastMeasured(c fleetstore.ClusterState) measurements {
 		m.Pods = figure("≈"+number(*c.Pods), "", c.PodsAdvice())
 	}
 	return m
+}
+
+// Running returns what its nodes say, or nothing if they are not measured.
+func (c *clusterRow) Running() fleet.NodeFacts {
+	if !c.Measured() {
+		return fleet.NodeFacts{}
+	}
+	return fleet.OrZero(c.NodeFacts)
+}
+
+// Alerts returns those that are firing.
+func (c *clusterRow) Alerts() []fleet.Alert { return c.Running().Alerts }
+
+// Images returns those of its pools, each once.
+func (c *clusterRow) Images() (images []string) {
+	for _, pool := range fleet.OrZero(c.Shoot).Workers {
+		if image := pool.FullImage(); image != "" && !slices.Contains(images, image) {
+			images = append(images, image)
+		}
+	}
+	return images
 }
 
 // TroubledBefore returns since when the cluster needs attention, if that is from before its present cause.

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/fleetview-dev/fleetview/internal/pagerequest"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -19,8 +21,8 @@ type clusterTable struct {
 	Loads *loadSums
 	// OneCluster leaves its name out.
 	OneCluster bool
-	// ByVersion leads with that column on a phone, unless the list is sorted by another.
-	ByVersion bool
+	// View says which columns it has.
+	View string
 }
 
 type choice struct{ Value, Label string }
@@ -32,6 +34,33 @@ var clusterFilters = []choice{
 	{string(store.CollectionFailing), "Collection failing"},
 }
 
+// The views, as the parameter spells them.
+const (
+	attentionView = "attention"
+	capacityView  = "capacity"
+	versionsView  = "versions"
+)
+
+// Views returns them as choices.
+func (*clusterList) Views() []choice {
+	return []choice{{attentionView, "Attention"}, {capacityView, "Capacity"}, {versionsView, "Versions"}}
+}
+
+// viewOf returns the one that is asked for, or else the one that fits the list's order or search.
+func viewOf(at link, order columns.Order, aboutVersions bool) (string, error) {
+	switch asked := at.Get("view"); {
+	case slices.Contains([]string{attentionView, capacityView, versionsView}, asked):
+		return asked, nil
+	case asked != "":
+		return "", store.Invalid("view", errors.New("it takes attention, capacity or versions"))
+	case !slices.Contains([]columns.Order{"", columns.LongestInTrouble, "region", "kubernetes_version"}, order):
+		return capacityView, nil
+	case aboutVersions:
+		return versionsView, nil
+	}
+	return attentionView, nil
+}
+
 type clusterList struct {
 	List    list
 	Table   clusterTable
@@ -41,10 +70,13 @@ type clusterList struct {
 	Search       searchBox
 	// Groups is set in place of the Table, if the list is grouped.
 	Groups *groupTable
+	// Typed is the part of the search that the Pickers do not show.
+	Pickers []picker
+	Typed   string
 }
 
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
-	at = here(request)
+	at = withPicked(here(request))
 	query = store.ClusterQuery{Filter: store.Filter(at.Get("filter")), Text: at.Get("query")}
 	var errs [2]error
 	query.Organization, errs[0] = organizationOf(at)
@@ -58,6 +90,9 @@ func clustersPage(ctx context.Context, r *store.Reader, request *http.Request) (
 		return view{}, err
 	}
 	body, status, err := listClusters(ctx, r, request, at, query, store.Selection.Totals)
+	if err == nil {
+		body.Pickers, body.Typed, err = newPickers(ctx, r, query.Text)
+	}
 	return view{Template: "clusters", Title: "Clusters", Section: "clusters", Garden: query.Text != "", Status: status, Body: body}, err
 }
 
@@ -86,6 +121,10 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	if err != nil {
 		return nil, 0, err
 	}
+	view, err := viewOf(at, query.Order, selection.AboutVersions())
+	if err != nil {
+		return nil, 0, err
+	}
 	if at.Get("by") != "" {
 		return body, http.StatusOK, body.group(ctx, selection, page)
 	}
@@ -96,6 +135,6 @@ func listClusters(ctx context.Context, r *store.Reader, request *http.Request, a
 	if found.Loads != nil {
 		body.Table.Loads = &loadSums{*found.Loads}
 	}
-	body.Table.ByVersion = selection.AboutVersions() && query.Order == ""
+	body.Table.View = view
 	return body, http.StatusOK, err
 }

@@ -84,7 +84,11 @@ func (d download[Row, ID]) serve(s site, w http.ResponseWriter, r *http.Request)
 		if err := s.caveats(w).addGeneral(reader, true); err != nil {
 			return nil, err
 		}
-		return d.ids(ctx, reader)
+		ids, err := d.ids(ctx, reader)
+		if err == nil {
+			d.name, err = fileName(ctx, reader, here(r), d.name)
+		}
+		return ids, err
 	})
 	if err != nil {
 		s.fail(w, r, err)

@@ -3,10 +3,9 @@ package pages
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
@@ -56,7 +55,10 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 	if err != nil {
 		return view{}, err
 	}
-	body.Organizations, err = r.FindingsByOrganization(ctx, query.IncludeResolved)
+	if err := checkKind(ctx, r, query); err != nil {
+		return view{}, err
+	}
+	body.Organizations, err = r.FindingsByOrganization(ctx, query)
 	if err != nil {
 		return view{}, err
 	}
@@ -84,13 +86,6 @@ func driftPage(ctx context.Context, r *store.Reader, request *http.Request) (vie
 			total += kind.Findings
 		}
 	}
-	if query.Kind != "" && total == 0 && !slices.Contains(fleet.DriftKinds(), query.Kind) {
-		var kinds []string
-		for _, kind := range fleet.DriftKinds() {
-			kinds = append(kinds, string(kind))
-		}
-		return view{}, store.Invalid("kind", errors.New("it takes one of "+strings.Join(kinds, ", ")))
-	}
 	findings, position, err := r.Findings(ctx, query, page)
 	body.List = newList(at, position, len(findings), total)
 	body.Table = findingTable{Now: r.Now, Rows: findings, Here: at, Total: total}
@@ -116,4 +111,15 @@ func driftQueryOf(at link) (store.DriftQuery, error) {
 	query.Organization, errs[3] = organizationOf(at)
 	query.Cluster, errs[4] = idIn(at, "cluster_id")
 	return query, cmp.Or(errs[:]...)
+}
+
+// checkKind allows one that a newer collector has stored.
+func checkKind(ctx context.Context, r *store.Reader, query store.DriftQuery) error {
+	if query.Kind == "" || slices.Contains(fleet.DriftKinds(), query.Kind) {
+		return nil
+	}
+	if found, err := countFindings(ctx, r, query); err != nil || found > 0 {
+		return err
+	}
+	return store.Invalid("kind", fmt.Errorf("it takes one of %v", fleet.DriftKinds()))
 }

@@ -3,12 +3,14 @@ package pages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/pagerequest"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
@@ -42,34 +44,59 @@ func eventQueryOf(ctx context.Context, r *store.Reader, at link) (store.EventQue
 	return query, cmp.Or(errs[:]...)
 }
 
-func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
+// timeList is what the lists of events and of outages share.
+type timeList struct {
+	List   list
+	Search searchBox
+	// Subject names the cluster or the organization that the list is limited to.
+	Subject    string
+	Start, End string
+	// Recent has the starts of some ranges that end now.
+	Recent []choice
+}
+
+// readTimeList calls read for the rows. It keeps the form on the page if that has a mistake, and then returns the status for that.
+func readTimeList(
+	ctx context.Context, r *store.Reader, request *http.Request, read func(store.EventQuery, paging.Page) (rows int, _ paging.Position, _ error),
+) (l timeList, status int, _ error) {
 	at := here(request)
-	query, err := eventQueryOf(ctx, r, at)
-	if err != nil {
-		return view{}, err
-	}
 	page, err := pageOf(request)
 	if err != nil {
-		return view{}, err
+		return l, 0, err
 	}
+	query, err := eventQueryOf(ctx, r, at)
+	l = timeList{List: list{Here: at}, Search: searchBox{Here: at, Caveats: query.Search.Caveats}, Start: formTime(query.Start), End: formTime(query.End)}
+	ago := func(hours time.Duration) string { return formTime(new(r.Now.Add(-hours * time.Hour))) }
+	l.Recent = []choice{{ago(1), "Last hour"}, {ago(12), "12 hours"}, {ago(7 * 24), "7 days"}, {"", "All"}}
+	if err == nil {
+		l.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
+	}
+	if err == nil {
+		var rows int
+		var position paging.Position
+		rows, position, err = read(query, page)
+		l.List = newList(at, position, rows, 0)
+	}
+	if mistake, ok := errors.AsType[*store.InvalidError](err); ok && !errors.Is(err, paging.ErrToken) && pagerequest.FromBrowser(request) {
+		l.Search.Mistake = mistake.Error()
+		return l, http.StatusBadRequest, nil
+	}
+	return l, http.StatusOK, err
+}
 
+func eventsPage(ctx context.Context, r *store.Reader, request *http.Request) (result view, err error) {
 	body := struct {
-		List     list
+		timeList
 		Timeline timeline
-		Search   searchBox
 		Kinds    []fleet.EventKind
-		// Subject names the cluster or the organization that the list is limited to.
-		Subject    string
-		Start, End string
-	}{Search: searchBox{Here: at, Caveats: query.Search.Caveats}, Kinds: fleet.EventKinds(), Start: formTime(query.Start), End: formTime(query.End)}
-	body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
-	if err != nil {
-		return view{}, err
-	}
-	events, position, err := r.Events(ctx, query, page)
-	body.List = newList(at, position, len(events), 0)
-	body.Timeline = timeline{Rows: events, OneCluster: query.Cluster != nil, Here: at}
-	return view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: body}, err
+	}{Kinds: fleet.EventKinds()}
+	result = view{Template: "events", Title: "Events", Section: "events", Garden: true, Body: &body}
+	body.timeList, result.Status, err = readTimeList(ctx, r, request, func(query store.EventQuery, page paging.Page) (int, paging.Position, error) {
+		events, position, err := r.Events(ctx, query, page)
+		body.Timeline = timeline{Rows: events, OneCluster: query.Cluster != nil, Here: here(request)}
+		return len(events), position, err
+	})
+	return result, err
 }
 
 func (s site) eventsCSV(w http.ResponseWriter, r *http.Request) {

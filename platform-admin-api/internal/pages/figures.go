@@ -4,6 +4,8 @@ import (
 	"html/template"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
@@ -31,6 +33,12 @@ func figure(text, href, caveat string) template.HTML {
 	}
 	html.WriteString(">" + template.HTMLEscapeString(text) + "</" + element + ">")
 	return template.HTML(html.String())
+}
+
+// clusterLink writes organization/name. Each keeps its own direction.
+func clusterLink(id uuid.UUID, organization, name string) template.HTML {
+	return template.HTML(`<a class="cluster" href="/platform/clusters/` + id.String() + `"><bdi dir="auto">` + template.HTMLEscapeString(organization) +
+		`</bdi>/<wbr><b dir="auto">` + template.HTMLEscapeString(name) + `</b></a>`)
 }
 
 func measurement[T int32 | int64](value *T, format func(T) string, whyUnknown string) template.HTML {

@@ -23,6 +23,7 @@ type link struct {
 
 var (
 	allClusters = link{path: "/platform/clusters"}
+	allChecks   = link{path: "/platform/checks"}
 	allDrift    = link{path: "/platform/drift"}
 	allEvents   = link{path: "/platform/events"}
 	allUpgrades = link{path: "/platform/upgrades"}
@@ -74,7 +75,9 @@ func (l link) Get(name string) string {
 func (l link) Hidden() url.Values { return l.With("query", "").values() }
 
 // CSV returns the address of the whole list as a file.
-func (l link) CSV() link { return link{l.path + ".csv", l.With("page_size", "").query} }
+func (l link) CSV() link {
+	return link{l.path + ".csv", l.With("page_size", "").With("view", "").query}
+}
 
 func (l link) String() string {
 	if l.query == "" || l.path == "" {
@@ -91,7 +94,7 @@ func (l link) column(id string) string {
 	if l.path == "" {
 		return ""
 	}
-	return l.With("order_by", id).With("reverse", "").String() + "#" + id
+	return l.With("order_by", id).With("reverse", "").With("view", "").String() + "#" + id
 }
 
 func flagIn(l link, name string) (bool, error) {

@@ -42,10 +42,9 @@ func (o organizationRow) CoresGained() template.HTML {
 		text = "−" + text
 	}
 	if g.LeftOut > 0 {
-		text = "≈" + text
 		caveat = "Leaves out " + webui.Count(g.LeftOut, "cluster") + " for which history lacks over a fifth of one of the two weeks."
 	}
-	return figure(text, "", caveat)
+	return figure(text+" cores", "", caveat)
 }
 
 // Used writes what its counted clusters use.
@@ -120,23 +119,12 @@ func organizationPage(ctx context.Context, r *store.Reader, request *http.Reques
 		Table        clusterTable
 		More         bool
 		Timeline     timeline
-	}{Organization: organization.Organization, Summary: newSummary(organization.Summary, id.String(), r.Now), More: first.Next != ""}
-	body.Table = clusterTable{Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now), Total: totals{Totals: organization.Totals}}
+	}{Organization: organization.Organization, More: first.Next != ""}
+	body.Summary, err = newSummary(ctx, r, request, organization.Summary, &id)
+	if err != nil {
+		return view{}, err
+	}
+	body.Table = clusterTable{View: capacityView, Here: body.Summary.All.List, Rows: clusterRows(first.Clusters, r.Now), Total: totals{Totals: organization.Totals}}
 	body.Timeline, err = latestEvents(ctx, r, store.EventQuery{Organization: &id}, allEvents.With("organization_id", id.String()))
-	if err != nil {
-		return view{}, err
-	}
-	body.Summary.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, &id)
-	if err != nil {
-		return view{}, err
-	}
-	body.Summary.Trend, err = newTrendSection(ctx, r, request, store.Subject{Organization: &id})
-	if err != nil {
-		return view{}, err
-	}
-	if body.More {
-		// The clusters that are shown may not include them.
-		err = body.Summary.findTroubled(ctx, r, query)
-	}
-	return view{Template: "organization", Title: organization.Name, Section: "organizations", Garden: true, Body: body}, err
+	return view{Template: "organization", Name: organization.Name, Section: "organizations", Garden: true, Body: body}, err
 }

@@ -70,7 +70,7 @@ func newOutageTimeline(ctx context.Context, r *store.Reader, query store.OutageQ
 		own.Most = max(own.Most, bin.Clusters)
 		own.Marks = append(own.Marks, mark{
 			Bars: []block{{X: x(span.Start), Y: 100 - height, Width: x(span.End) - x(span.Start), Height: height, Tone: "bad"}},
-			Text: span.Start.UTC().Format("2 Jan, 15:04") + span.End.UTC().Format("–15:04 UTC: ") + webui.Count(bin.Clusters, "cluster") + " down",
+			Text: span.Start.UTC().Format("2 Jan, 15:04") + span.End.UTC().Format("–15:04 UTC: ") + webui.Number(bin.Clusters) + " down",
 			Href: within(all, span).With("seed", bin.Seed).String(),
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/history"
+	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
@@ -28,37 +29,23 @@ func eventsAround(span history.Span) link {
 	return within(allEvents, history.Span{Start: span.Start.Add(-time.Hour), End: span.End.Add(time.Hour)})
 }
 
-func outagesPage(ctx context.Context, r *store.Reader, request *http.Request) (view, error) {
-	at := here(request)
-	query, err := eventQueryOf(ctx, r, at)
-	if err != nil {
-		return view{}, err
-	}
-	page, err := pageOf(request)
-	if err != nil {
-		return view{}, err
-	}
-	body := struct {
-		List    list
+func outagesPage(ctx context.Context, r *store.Reader, request *http.Request) (result view, err error) {
+	var body struct {
+		timeList
 		Table   outageTable
-		Search  searchBox
 		History history.Status
-		// Subject names the cluster or the organization that the list is limited to.
-		Subject    string
-		Start, End string
-	}{Search: searchBox{Here: at, Caveats: query.Search.Caveats}, Start: formTime(query.Start), End: formTime(query.End)}
-	body.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
-	if err != nil {
-		return view{}, err
 	}
 	body.History, err = r.History(ctx)
 	if err != nil {
 		return view{}, err
 	}
-	outages, position, err := r.Outages(ctx, query, page)
-	body.List = newList(at, position, len(outages), 0)
-	body.Table = outageTable{Here: at, Rows: outages}
-	return view{Template: "outages", Title: "Outages", Section: "outages", Body: body}, err
+	result = view{Template: "outages", Title: "Outages", Section: "outages", Body: &body}
+	body.timeList, result.Status, err = readTimeList(ctx, r, request, func(query store.EventQuery, page paging.Page) (int, paging.Position, error) {
+		outages, position, err := r.Outages(ctx, query, page)
+		body.Table = outageTable{Here: here(request), Rows: outages}
+		return len(outages), position, err
+	})
+	return result, err
 }
 
 func (s site) outagesCSV(w http.ResponseWriter, r *http.Request) {

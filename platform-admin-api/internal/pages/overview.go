@@ -3,35 +3,40 @@ package pages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"html/template"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
-	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
-// troubledShown is how many of the clusters that need attention a summary names.
-const troubledShown = 7
+// namesShown is how many clusters a summary names for each problem.
+const namesShown = 4
 
 // summary is a fleetstore.Summary with a link behind each number.
 type summary struct {
 	fleetstore.Summary
-	All   totals
-	Drift link
-	Now   time.Time
-	// Troubled are the clusters that have needed attention the longest.
-	Troubled []*clusterRow
+	All    totals
+	Drift  link
+	Now    time.Time
+	Broken []store.Problem
 	// Upgrades is nil if they are unknown.
 	Upgrades *fleetstore.UpgradeCount
-	Trend    trendSection
+	// Checks has those that a cluster fails, the widest first. Unchecked means that some results are unknown.
+	Checks    []checkRow
+	Unchecked bool
+	Trend     trendSection
 }
 
 // bar is a row of a breakdown.
@@ -47,33 +52,59 @@ func overviewPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	if err != nil {
 		return view{}, err
 	}
-	body := newSummary(sum, "", r.Now)
-	body.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, nil)
-	if err != nil {
-		return view{}, err
-	}
-	body.Trend, err = newTrendSection(ctx, r, request, store.Subject{})
-	if err != nil {
-		return view{}, err
-	}
-	err = body.findTroubled(ctx, r, store.ClusterQuery{})
+	body, err := newSummary(ctx, r, request, sum, nil)
 	return view{Template: "overview", Title: "Overview", Section: "overview", Garden: true, Body: body}, err
 }
 
-func newSummary(sum fleetstore.Summary, organizationID string, now time.Time) summary {
-	return summary{
-		Summary: sum, Now: now,
-		All:   totals{Totals: sum.Totals, List: allClusters.With("organization_id", organizationID)},
-		Drift: allDrift.With("organization_id", organizationID),
+// refreshing asks the browser to load the page again, also after an error, so that a wall screen recovers.
+func (s site) refreshing(page http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if text := here(r).Get("refresh"); text != "" {
+			seconds, err := strconv.Atoi(text)
+			if err != nil || seconds < 10 || seconds > 3600 {
+				s.fail(w, r, store.Invalid("refresh", errors.New("it takes seconds from 10 to 3600")))
+				return
+			}
+			w.Header().Set("Refresh", strconv.Itoa(seconds))
+		}
+		page(w, r)
 	}
 }
 
-func (s *summary) findTroubled(ctx context.Context, r *store.Reader, query store.ClusterQuery) error {
-	query.Filter = store.NeedsAttention
-	query.Order = columns.LongestInTrouble
-	page, err := r.Clusters(ctx, query, paging.Page{Size: troubledShown})
-	s.Troubled = clusterRows(page.Clusters, r.Now)
-	return err
+// newSummary is for the fleet if organization is nil.
+func newSummary(ctx context.Context, r *store.Reader, request *http.Request, sum fleetstore.Summary, organization *uuid.UUID) (s summary, err error) {
+	var id string
+	if organization != nil {
+		id = organization.String()
+	}
+	s = summary{Summary: sum, Now: r.Now, All: totals{Totals: sum.Totals, List: allClusters.With("organization_id", id)}, Drift: allDrift.With("organization_id", id)}
+	s.Broken, err = r.Triage(ctx, sum.Problems, organization, namesShown)
+	if err != nil {
+		return s, err
+	}
+	s.Upgrades, err = r.CountUpgrades(ctx, fleet.SoonUpgradeDays, organization)
+	if err != nil {
+		return s, err
+	}
+	s.Trend, err = newTrendSection(ctx, r, request, store.Subject{Organization: organization})
+	if err != nil {
+		return s, err
+	}
+	counts, err := r.Checks(ctx, store.CheckQuery{Organization: organization})
+	for _, count := range counts {
+		row := checkRow{count, allChecks.With("organization_id", id)}
+		s.Unchecked = s.Unchecked || row.Has(fleet.Unknown)
+		if row.Has(fleet.Failing) {
+			s.Checks = append(s.Checks, row)
+		}
+	}
+	slices.SortStableFunc(s.Checks, func(a, b checkRow) int { return cmp.Compare(b.Clusters[fleet.Failing], a.Clusters[fleet.Failing]) })
+	return s, err
+}
+
+// Of returns another list, for the same clusters.
+func (s summary) Of(list string) link {
+	return link{path: "/platform/" + list}.With("organization_id", s.All.List.Get("organization_id"))
 }
 
 // Findings writes the number of open findings.
@@ -98,14 +129,6 @@ func (s summary) Forced() template.HTML {
 	default:
 		return figure(webui.Number(u.Clusters), list, "")
 	}
-}
-
-// Causes counts the problems for which a cluster needs attention.
-func (s summary) Causes() (causes int64) {
-	for _, problem := range s.Problems {
-		causes += min(problem.Clusters, 1)
-	}
-	return causes
 }
 
 // Sharing writes the number of clusters that share a cause.

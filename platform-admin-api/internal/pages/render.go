@@ -3,7 +3,9 @@ package pages
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -23,9 +25,17 @@ var (
 	templateFiles embed.FS
 	//go:embed staff.css
 	staffCSS string
+	//go:embed charts.js
+	chartsScript template.JS
 
 	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS+leadColumnCSS())
 )
+
+// ContentSecurityPolicy adds the one script that the pages may run.
+var ContentSecurityPolicy = func() string {
+	digest := sha256.Sum256([]byte(chartsScript))
+	return webui.ContentSecurityPolicy + "; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
+}()
 
 // leadColumnCSS moves the column that a wide table is sorted by next to its names, on a phone. CSS has no way to say "that column".
 func leadColumnCSS() string {
@@ -39,9 +49,20 @@ func leadColumnCSS() string {
 
 // parseTemplates gives them the function fundament, with which they hide what only that source has.
 func parseTemplates(config Config) *template.Template {
-	configured := template.FuncMap{"fundament": func() bool { return config.Source != fleet.Gardener }, "dashboard": config.Dashboard.URL}
-	tables := template.Must(template.New("").Funcs(functions).Funcs(configured).Parse(columns.Templates()))
-	return template.Must(tables.ParseFS(templateFiles, "templates/*.html"))
+	words := func(text string) string { return inWordsOf(config.Source, text) }
+	configured := template.FuncMap{
+		"fundament": func() bool { return config.Source != fleet.Gardener },
+		"dashboard": config.Dashboard.URL,
+		"words":     words,
+		"count":     func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), words(noun)) },
+	}
+	source := columns.Templates()
+	files, _ := templateFiles.ReadDir("templates") // they are embedded
+	for _, file := range files {
+		content, _ := templateFiles.ReadFile("templates/" + file.Name())
+		source += string(content)
+	}
+	return template.Must(template.New("").Funcs(functions).Funcs(configured).Parse(words(source)))
 }
 
 // view is a page that is ready to render.
@@ -49,7 +70,8 @@ type view struct {
 	// Template renders Body, inside the frame that all pages share.
 	Template string
 	Body     any
-	Title    string
+	// Title is ours. Name is that of a cluster or an organization, and takes its place.
+	Title, Name string
 	// Section is the page of the navigation that this one belongs to.
 	Section string
 	// Status is 200 if unset.
@@ -60,14 +82,16 @@ type view struct {
 	Garden bool
 	// User is who has signed in through OpenID Connect.
 	User string
-	// Entries and Tabs are the navigation, which render fills in.
-	Entries, Tabs []entry
+	// GardenName may be empty.
+	GardenName string
+	// Entries is the navigation, which render fills in.
+	Entries []entry
 }
 
 // render builds the whole page first, so that a failure never leaves half of one.
 func (s site) render(w http.ResponseWriter, r *http.Request, v view) {
 	v.User, _ = r.Context().Value(userKey{}).(string)
-	v.Entries, v.Tabs = navigation(s.Source, v.Section)
+	v.Entries = navigation(s.Source, v.Section)
 	var page bytes.Buffer
 	for _, part := range []struct {
 		name string
@@ -80,6 +104,7 @@ func (s site) render(w http.ResponseWriter, r *http.Request, v view) {
 		}
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", ContentSecurityPolicy)
 	w.WriteHeader(cmp.Or(v.Status, http.StatusOK))
 	_, _ = page.WriteTo(w) // fails only if the visitor has left
 }
@@ -88,21 +113,19 @@ var functions = template.FuncMap{
 	"stylesheet":    func() string { return stylesheet.Href },
 	"icon":          func() template.URL { return webui.Icon },
 	"number":        func(n reflect.Value) string { return webui.Number(reflect.Indirect(n).Int()) },
-	"count":         func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), noun) },
 	"decimal":       webui.Decimal,
 	"span":          webui.Span,
 	"exact":         webui.Exact,
 	"ago":           func(now, t time.Time) template.HTML { return timeElement(t, webui.Ago(now.Sub(t))) },
 	"since":         func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
 	"maxNamespaces": func() string { return webui.Number(int64(fleet.MaxNamespaces)) },
-	"health":        shootHealth,
+	"clusterLink":   clusterLink,
+	"script":        func() template.JS { return chartsScript },
 	"badge":         statusBadge,
 	"date":          func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("2 Jan 2006")) },
 	"moment":        func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("Mon 2 Jan, 15:04")) },
 	"window":        windowElement,
 	"operation":     operationInWords,
-	"causeName":     func(cause string) string { return fleet.Cause(cause).Explain().Name },
-	"conditionTone": conditionTone,
 	"nodesBy":       nodesBy,
 	"find":          findClusters,
 	"searchHelp":    search.FieldHelp,
@@ -110,7 +133,6 @@ var functions = template.FuncMap{
 	"minutes":       writeMinutes,
 	"lower":         strings.ToLower,
 	"eventsAround":  eventsAround,
-	"outcomes":      fleet.Outcomes,
 	"hours":         hours,
 }
 

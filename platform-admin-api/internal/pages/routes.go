@@ -27,8 +27,8 @@ func (s site) routes() []route {
 	drift := []string{"kind", "cluster_id", "organization_id", "include_resolved", "unowned"}
 
 	routes := []route{
-		{"/platform", s.page(overviewPage), trend},
-		{"/platform/clusters", s.page(clustersPage), listTakes(append(clusters, "by"), "query", "by")},
+		{"/platform", s.refreshing(s.page(overviewPage)), pagerequest.Parameters{Names: []string{"days", "refresh"}}},
+		{"/platform/clusters", s.page(clustersPage), listTakes(slices.Concat(clusters, pickerNames, []string{"by", "view"}), append(pickerNames, "query", "by")...)},
 		{"/platform/clusters.csv", s.clustersCSV, fileTakes(clusters)},
 		{"/platform/clusters/{id}", s.page(clusterPage), trend},
 		{"/platform/organizations", s.page(organizationsPage), listTakes(organizations, "query")},

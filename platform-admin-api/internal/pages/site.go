@@ -61,7 +61,11 @@ func (s site) page(build func(context.Context, *store.Reader, *http.Request) (vi
 	return func(w http.ResponseWriter, request *http.Request) {
 		built, err := store.Read(request.Context(), s.Database, func(ctx context.Context, r *store.Reader) (view, error) {
 			built, err := build(ctx, r, request)
+			if err != nil {
+				return built, err
+			}
 			built.Freshness = &r.Freshness
+			built.GardenName, err = r.Garden(ctx)
 			return built, err
 		})
 		if err != nil {

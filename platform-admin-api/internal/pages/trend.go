@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,14 +28,14 @@ type trendSection struct {
 	// Rows are newest first, each with its time and then its cells.
 	Rows    [][]string
 	History history.Status
-	// Chosen means that the visitor has picked a range.
-	Chosen bool
+	// Uptime is the sum of the points, and UptimeLine draws them.
+	Uptime     history.Availability
+	UptimeLine line
 }
 
 func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request, of store.Subject) (section trendSection, err error) {
 	section.Here = here(request)
 	section.Ranges = trendRanges
-	section.Chosen = section.Here.Get("days") != ""
 	length := history.DefaultTrend
 	switch text := section.Here.Get("days"); text {
 	case "", "30":
@@ -58,7 +59,39 @@ func newTrendSection(ctx context.Context, r *store.Reader, request *http.Request
 		section.Charts = chartsOf(section.Trend)
 		section.Rows = rowsOf(section.Trend)
 	}
+	section.addUptime()
 	return section, err
+}
+
+// addUptime draws from the worst point up to 100%, so that a short outage shows as a dip.
+func (t *trendSection) addUptime() {
+	worst := 0.999
+	for _, point := range t.Points {
+		t.Uptime.Add(point.Availability())
+		worst = min(worst, *cmp.Or(point.Availability().Share(), &worst))
+	}
+	above := measure{of: func(p history.Point) (mean history.Mean) {
+		if share := p.Availability().Share(); share != nil {
+			mean.Value = new(*share - worst)
+		}
+		return mean
+	}}
+	t.UptimeLine = above.draw(t.Points, placeIn(t.Piece), 1-worst)
+}
+
+// Steps counts its hours or days.
+func (t trendSection) Steps() int {
+	return placeIn(t.Piece)(history.Point{Span: history.Span{Start: t.End}})
+}
+
+// Length says how far it goes back.
+func (t trendSection) Length() string { return t.Here.Get("days") + " days" }
+
+func stepName(unit history.Unit, start time.Time) string {
+	if unit == history.Hour {
+		return start.Format("Mon 2 Jan, 15:04")
+	}
+	return start.Format("Mon 2 Jan 2006")
 }
 
 func chartsOf(trend history.Trend) []chart {
@@ -82,20 +115,16 @@ func chartsOf(trend history.Trend) []chart {
 }
 
 func rowsOf(trend history.Trend) (rows [][]string) {
-	layout := "Mon 2 Jan 2006"
-	if trend.Unit == history.Hour {
-		layout = "Mon 2 Jan, 15:04"
-	}
 	for _, p := range slices.Backward(trend.Points) {
 		nodes := p.MeanNodes()
 		use := p.MeanCoresUsed()
 		pods := p.MeanPods()
 		count := meanText(pods)
-		if p.Approximate > 0 {
+		if p.Approximate > 0 && pods.Value != nil && pods.Lacking == 0 {
 			count = "≈" + count
 		}
 		rows = append(rows, []string{
-			p.Start.Format(layout), meanText(nodes), meanText(p.MeanCores()), meanText(p.MeanMemory()), percent(nodes.Coverage),
+			stepName(trend.Unit, p.Start), meanText(nodes), meanText(p.MeanCores()), meanText(p.MeanMemory()), percent(nodes.Coverage),
 			meanText(use), meanText(p.MeanMemoryUsed()), percent(use.Coverage), count, percent(pods.Coverage),
 		})
 	}

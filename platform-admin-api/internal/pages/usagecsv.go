@@ -53,7 +53,11 @@ func (s site) usageCSV(w http.ResponseWriter, r *http.Request) { s.sendReport(w,
 // sendReport is for a file that is read at once, so that its rows add up.
 func (s site) sendReport(w http.ResponseWriter, r *http.Request, read func(context.Context, *store.Reader, link, caveats) (reportFile, error)) {
 	file, err := store.Read(r.Context(), s.Database, func(ctx context.Context, reader *store.Reader) (reportFile, error) {
-		return read(ctx, reader, here(r), s.caveats(w))
+		file, err := read(ctx, reader, here(r), s.caveats(w))
+		if err == nil {
+			file.name, err = fileName(ctx, reader, here(r), file.name)
+		}
+		return file, err
 	})
 	if err != nil {
 		s.fail(w, r, err)

@@ -103,7 +103,9 @@ func (q Query) Without(index int) string {
 
 // AboutVersions reports whether a term looks at the Kubernetes version.
 func (q Query) AboutVersions() bool {
-	return slices.ContainsFunc(q.root().terms(), func(t *term) bool { return t.field == versionField || t.field == kubeletField })
+	return slices.ContainsFunc(q.root().terms(), func(t *term) bool {
+		return slices.Contains([]string{versionField, kubeletField, imageField, kernelField, runtimeField, expiresField}, t.field)
+	})
 }
 
 // InThePast makes it a search among deleted clusters too. It then takes each one's tags of a time, or with zero the last known.

@@ -48,7 +48,7 @@ func TestEveryLinkedPageRendersAndKeepsNamesAsText(t *testing.T) {
 			}
 		}
 	}
-	assert.Len(t, seen, 12+4+16+1, "sections, live organizations, live clusters, and the deleted one with a finding")
+	assert.Len(t, seen, 13+4+16+1, "sections, live organizations, live clusters, and the deleted one with a finding")
 
 	searched := s.fetch(s.client, "/platform/clusters?query=%22%3E%3Cimg%3E:x")
 	assert.NotContains(t, searched.body, "<img")

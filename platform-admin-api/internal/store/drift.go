@@ -115,9 +115,9 @@ type OrganizationFindings struct {
 	Findings int64
 }
 
-// FindingsByOrganization counts them for each organization that has any, in the order of the names.
-func (r *Reader) FindingsByOrganization(ctx context.Context, includeResolved bool) ([]OrganizationFindings, error) {
-	rows, err := r.queries.DriftFindingCountByOrganization(ctx, includeResolved)
+// FindingsByOrganization counts those of the query's kind for each organization that has any, in the order of the names.
+func (r *Reader) FindingsByOrganization(ctx context.Context, query DriftQuery) ([]OrganizationFindings, error) {
+	rows, err := r.queries.DriftFindingCountByOrganization(ctx, db.DriftFindingCountByOrganizationParams{IncludeResolved: query.IncludeResolved, Kind: string(query.Kind)})
 	if err != nil {
 		return nil, fmt.Errorf("count findings: %w", err)
 	}

@@ -15,9 +15,14 @@ import (
 const driftFindingCountByOrganization = `-- name: DriftFindingCountByOrganization :many
 SELECT f.organization_id::uuid AS id, f.organization_name::text AS name, count(*) AS findings
 FROM fleetview.finding_states f
-WHERE ($1::boolean OR f.resolved IS NULL) AND f.organization_id IS NOT NULL
+WHERE ($1::boolean OR f.resolved IS NULL) AND $2::text IN ('', f.kind) AND f.organization_id IS NOT NULL
 GROUP BY 1, 2 ORDER BY 2, 1
 `
+
+type DriftFindingCountByOrganizationParams struct {
+	IncludeResolved bool
+	Kind            string
+}
 
 type DriftFindingCountByOrganizationRow struct {
 	ID       uuid.UUID
@@ -25,8 +30,8 @@ type DriftFindingCountByOrganizationRow struct {
 	Findings int64
 }
 
-func (q *Queries) DriftFindingCountByOrganization(ctx context.Context, includeResolved bool) ([]DriftFindingCountByOrganizationRow, error) {
-	rows, err := q.db.Query(ctx, driftFindingCountByOrganization, includeResolved)
+func (q *Queries) DriftFindingCountByOrganization(ctx context.Context, arg DriftFindingCountByOrganizationParams) ([]DriftFindingCountByOrganizationRow, error) {
+	rows, err := q.db.Query(ctx, driftFindingCountByOrganization, arg.IncludeResolved, arg.Kind)
 	if err != nil {
 		return nil, err
 	}

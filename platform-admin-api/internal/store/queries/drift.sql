@@ -9,7 +9,7 @@ ORDER BY array_position(@ids::uuid[], f.id);
 -- name: DriftFindingCountByOrganization :many
 SELECT f.organization_id::uuid AS id, f.organization_name::text AS name, count(*) AS findings
 FROM fleetview.finding_states f
-WHERE (@include_resolved::boolean OR f.resolved IS NULL) AND f.organization_id IS NOT NULL
+WHERE (@include_resolved::boolean OR f.resolved IS NULL) AND @kind::text IN ('', f.kind) AND f.organization_id IS NOT NULL
 GROUP BY 1, 2 ORDER BY 2, 1;
 
 -- name: UnjudgedList :many

@@ -1,0 +1,158 @@
+package pages
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
+)
+
+// notice is one thing that is wrong with a cluster, or coming.
+type notice struct {
+	// Title and Advice are ours. Name and Text come from outside.
+	Tone, Title, Name, Text, Advice string
+	Since                           *time.Time
+	Codes                           []fleet.Cause
+	// More is the text of a link to Href.
+	More, Href string
+}
+
+type notices []notice
+
+// noticesOf returns the worst first.
+func noticesOf(detail store.ClusterDetail, c *clusterRow) (all notices) {
+	if !c.Live {
+		return nil
+	}
+	all.addCause(c)
+	all.addReport(c)
+	for _, pool := range detail.Pools {
+		if pool.Status == "error" {
+			all.addOnce(notice{Tone: "bad", Title: "A pool has failed", Name: pool.Name, Text: pool.StatusMessage})
+		}
+	}
+	all.addOfNodes(c)
+	all.addOfCollection(c)
+	for _, finding := range detail.Findings {
+		kind := finding.Kind.Explain()
+		all = append(all, notice{Tone: "warn", Title: "Drift: " + kind.Name, Since: &finding.FirstDetected, Text: finding.Detail, Advice: kind.Advice})
+	}
+	all.addComing(detail, c)
+	return all
+}
+
+// addOnce leaves out what an earlier one has said, because Gardener repeats an error in several places.
+func (all *notices) addOnce(n notice) {
+	start, _, _ := strings.Cut(n.Text, "…")
+	for i, earlier := range *all {
+		said, _, _ := strings.Cut(earlier.Text, "…")
+		if start != "" && said != "" && (strings.Contains(said, start) || strings.Contains(start, said)) {
+			codes := slices.Concat(earlier.Codes, n.Codes)
+			slices.Sort(codes)
+			(*all)[i].Codes = slices.Compact(codes)
+			if len(start) > len(said) {
+				(*all)[i].Text = n.Text
+			}
+			return
+		}
+	}
+	*all = append(*all, n)
+}
+
+func (all *notices) addCause(c *clusterRow) {
+	if c.NeedsAttention() {
+		cause := notice{Tone: "bad", Title: c.Cause.Explain().Name, Since: c.CauseSince, Text: c.Detail, Advice: "The " + string(c.Cause.Owner()) + " has to fix it. " + c.Advice()}
+		if before := c.TroubledBefore(); before != nil {
+			cause.Advice += " This cluster has needed attention for " + webui.Span(c.Now.Sub(*before)) + "."
+		}
+		all.addOnce(cause)
+	}
+	if seed := c.SeedTrouble; seed.Cause != "" && c.Cause != fleet.CauseSeed {
+		*all = append(*all, notice{Tone: "warn", Title: "Its seed is unhealthy", Since: seed.CauseSince, Text: seed.Detail, More: "See the seeds", Href: "/platform/seeds"})
+	}
+	if failure := fleet.OrZero(c.SyncError); failure != "" && c.NeedsAttention() {
+		all.addOnce(notice{Tone: "bad", Title: "Fundament's latest sync has failed", Text: failure})
+	}
+}
+
+func (all *notices) addReport(c *clusterRow) {
+	report := c.Report()
+	for _, e := range report.Errors {
+		title := "Error"
+		if e.UserError() {
+			title = "The tenant's error"
+		}
+		all.addOnce(notice{Tone: "bad", Title: title, Text: e.Description, Codes: e.Codes})
+	}
+	if o := report.Operation; o.State != "" && o.State != "Succeeded" && (!o.Failing || report.Errors == nil) {
+		all.addOnce(notice{Tone: "busy", Title: strings.TrimSuffix(operationInWords(o, c.Now), "."), Text: o.Description})
+	}
+	for _, condition := range slices.Concat(report.Conditions, report.Constraints) {
+		all.addOnce(notice{
+			Tone: conditionTone(condition), Title: "Condition", Name: condition.Type + " is " + condition.Status,
+			Since: fleet.OrNil(condition.Since), Text: cmp.Or(condition.Message, condition.Reason), Codes: condition.Codes,
+		})
+	}
+	if m := report.Maintenance; m.State == "Failed" {
+		all.addOnce(notice{Tone: "warn", Title: "The last maintenance failed", Text: cmp.Or(m.FailureReason, m.Description)})
+	}
+}
+
+func (all *notices) addOfNodes(c *clusterRow) {
+	facts := c.Running()
+	for _, alert := range facts.Alerts {
+		n := notice{Tone: "warn", Title: "Alert", Name: alert.Name, Text: alert.Severity, More: "Where else it fires", Href: findClusters("alert", alert.Name).String()}
+		if alert.Severity == "critical" || alert.Severity == "blocker" {
+			n.Tone = "bad"
+		}
+		*all = append(*all, n)
+	}
+	if facts.Alerts != nil && facts.AlertsIncomplete {
+		*all = append(*all, notice{Tone: "warn", Title: "More alerts are firing"})
+	}
+	if c.Measured() && c.NotReady() > 0 {
+		*all = append(*all, notice{Tone: "warn", Title: webui.Count(c.NotReady(), "node") + " not ready"})
+	}
+	if pressed := fleet.OrZero(facts.UnderPressure); pressed > 0 {
+		*all = append(*all, notice{Tone: "warn", Title: webui.Count(pressed, "node") + " under pressure", Text: nodesBy(0, facts.Pressures)})
+	}
+	if others := c.OtherKubelets(); len(others) > 0 {
+		*all = append(*all, notice{Tone: "busy", Title: "Nodes on another version", Text: nodesBy(0, others)})
+	}
+}
+
+func (all *notices) addOfCollection(c *clusterRow) {
+	switch kind := c.FailureKind(); {
+	case kind != "":
+		*all = append(*all, notice{
+			Tone: "warn", Title: "Collection failing: " + kind.Name(), Since: c.FailingSince, Text: fleet.OrZero(c.LastError),
+			Advice: c.FailureAdvice() + " To see each step, run: collector probe " + c.ID.String(),
+		})
+	case c.Stale:
+		*all = append(*all, notice{Tone: "warn", Title: "Its numbers are stale", Advice: "No attempt has failed, so check that the collector runs and keeps up."})
+	}
+}
+
+func (all *notices) addComing(detail store.ClusterDetail, c *clusterRow) {
+	for _, result := range c.ChecksThatAre(fleet.Failing) {
+		check := result.Name.Check()
+		*all = append(*all, notice{Tone: "warn", Title: check.Title, Text: result.Evidence, Advice: "For the " + string(check.Owner) + ": " + check.Remedy})
+	}
+	if len(detail.Upgrades) > 0 {
+		next := detail.Upgrades[0]
+		n := notice{Tone: "idle", Title: "Forced upgrades are unknown", Text: next.Obstacle, More: "See each step", Href: "#forced"}
+		if next.WindowStart != nil {
+			n.Tone = "busy"
+			n.Title = "Forced upgrade from " + next.WindowStart.UTC().Format("2 Jan 2006")
+			n.Text = strings.TrimSpace(cmp.Or(next.Image, "Kubernetes") + " " + next.From + " → " + cmp.Or(next.To, "no next version") + ". " + next.Obstacle)
+		}
+		*all = append(*all, n)
+	}
+	if c.Load != nil && c.Load.Oversized() {
+		*all = append(*all, notice{Tone: "idle", Title: "Oversized", More: "See its peaks", Href: "#load"})
+	}
+}
