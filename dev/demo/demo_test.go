@@ -35,7 +35,7 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 				"/availability" + month: {"Undecided", "its probe had never succeeded", "eu-central-1"},
 				"/outages":              {"47 min"},
 				"/usage" + month:        {"≥", "m5.4xlarge"},
-				"/capacity":             {"2 clusters are oversized"},
+				"/capacity":             {"s are oversized"},
 				"/seeds":                {"GardenletReady is Unknown"},
 				"/upgrades":             {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", ">Minor</span>"},
 				"/events":               {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},

@@ -46,7 +46,7 @@ func TestAClusterCannotFillTheDatabaseWithMachineTypes(t *testing.T) {
 func TestUnknownTimeBesideASleepIsNotTakenForSleep(t *testing.T) {
 	four := history.Figures{Machines: []history.Machines{{Type: "m", Nodes: 4 * 10}}}
 	assert.Equal(t, int64(4*30), history.Period{Life: 60, Hibernated: 30, Measured: 10, Figures: four}.Level().Nodes)
-	assert.Zero(t, history.Period{Life: 60, Hibernated: 30}.Level(), "nothing is known of its size")
+	assert.Equal(t, history.Level{Hibernated: 30}, history.Period{Life: 60, Hibernated: 30}.Level(), "nothing is known of its size")
 	assert.Equal(t, history.Basis{Known: 60, Life: 60}, history.Period{Life: 60, Hibernated: 60}.Level().Capacity)
 }
 

@@ -90,3 +90,11 @@ func TestATokenForAWholeLargeFleetFitsInARequest(t *testing.T) {
 		page.Token = at.Next
 	}
 }
+
+func TestPreviousLeadsToTheFirstPageAsItWasSent(t *testing.T) {
+	first, at := movingPage(t, numbers(6), paging.Page{Size: 3})
+	moved := []int32{5, 0, 4, 1, 3, 2}
+	_, at = movingPage(t, moved, paging.Page{Size: 3, Token: at.Next})
+	again, _ := movingPage(t, moved, paging.Page{Size: 3, Token: at.Previous})
+	assert.Equal(t, first, again)
+}

@@ -51,32 +51,34 @@ func NoSuchPage(page http.Handler) http.Handler {
 	}))
 }
 
-// Stylesheet serves the base styles followed by a service's own.
-type Stylesheet struct {
+// Asset is a file that pages link to.
+type Asset struct {
 	// Path is where to serve it. Href is what pages link to: it changes with
 	// the content, so that browsers may keep the file for good.
 	Path, Href string
 
-	content []byte
-	version string
+	content              []byte
+	version, contentType string
 }
 
-// NewStylesheet returns the stylesheet to serve at path.
-func NewStylesheet(path, ownCSS string) *Stylesheet {
-	content := []byte(baseCSS + ownCSS)
-	digest := sha256.Sum256(content)
+// NewStylesheet returns the base styles followed by a service's own.
+func NewStylesheet(path, ownCSS string) *Asset { return NewAsset(path, "text/css", baseCSS+ownCSS) }
+
+// NewAsset returns the file to serve at path.
+func NewAsset(path, contentType, content string) *Asset {
+	digest := sha256.Sum256([]byte(content))
 	version := hex.EncodeToString(digest[:8])
-	return &Stylesheet{Path: path, Href: path + "?v=" + version, content: content, version: version}
+	return &Asset{Path: path, Href: path + "?v=" + version, content: []byte(content), version: version, contentType: contentType}
 }
 
-func (s *Stylesheet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *Asset) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// During a rollout, an old replica may be asked for the new version.
 	lifetime := "no-cache"
 	if r.URL.Query().Get("v") == s.version {
 		lifetime = "public, max-age=31536000, immutable"
 	}
 	w.Header().Set("Cache-Control", lifetime)
-	w.Header().Set("Content-Type", "text/css; charset=utf-8")
+	w.Header().Set("Content-Type", s.contentType+"; charset=utf-8")
 	w.Header().Set("ETag", `"`+s.version+`"`)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(s.content))
 }

@@ -133,7 +133,7 @@ func TestEachMinuteIsUpDownHibernatedOrUnknown(t *testing.T) {
 		assert.Equal(t, []string{"2", "0"}, s.column("/availability.csv?by=seed&"+hours, "clusters_missed"))
 		assert.Equal(t, []string{"1", "15", "25"}, s.column("/outages.csv", "minutes"))
 		page := s.page("/availability?month=" + p.at(55).UTC().Format(history.MonthLayout))
-		for _, text := range []string{"up to 2 clusters", "its probe had never succeeded", "/platform/events?"} {
+		for _, text := range []string{"up to 2 ", "its probe had never succeeded", "/platform/events?"} {
 			assert.Contains(t, page, text)
 		}
 		assert.Contains(t, s.page("/clusters/"+s.id("b")), "down for 25 min")

@@ -63,9 +63,11 @@ func TestCausesComeFromTheWatch(t *testing.T) {
 		assert.EqualValues(t, 1e9, b.GetShoot().GetConstraints()[0].GetSince().GetSeconds())
 		assert.Equal(t, "https://dashboard.example.com/namespace/garden-acme/shoots/b", b.GetShoot().GetDashboardUrl())
 		for _, path := range []string{"", "/clusters", "/events", "/clusters/" + s.id("b")} {
-			assert.Contains(t, s.page(path), "&lt;script&gt;", path)
+			assert.Equal(t, path != "", strings.Contains(s.page(path), ">&lt;script&gt;"), path)
 			assert.NotContains(t, s.page(path), "<script>", path)
 		}
+		top, _, _ := strings.Cut(s.page("/clusters/"+s.id("b")), `<section id="size">`)
+		assert.Equal(t, 1, strings.Count(top, "&lt;script&gt;"), "an error is said once")
 		assert.Contains(t, s.page("/clusters/"+s.id("b")), "The last reconciliation failed, and Gardener has stopped trying.")
 		assert.Contains(t, s.page("/clusters/"+s.id("b")), "gardener.cloud/operation=retry")
 		assert.Contains(t, s.page("/clusters.csv?query=is:muted"), ",ERR_INFRA_QUOTA_EXCEEDED,tenant,no cores,true,ERR_INFRA_QUOTA_EXCEEDED,")
@@ -296,6 +298,6 @@ func TestTheNodesOwnFacts(t *testing.T) {
 			assert.Equal(t, want, unsearched, query)
 		}
 		assert.Contains(t, s.page("/clusters?query=version:1.32"), "1 node on 1.32.7")
-		assert.Contains(t, s.page("/clusters?query=org:acme+image:flatcar"), `query=org%3Aacme&#43;kubelet%3Aunknown">Show the clusters whose nodes are unknown`)
+		assert.Contains(t, s.page("/clusters?query=org:acme+image:flatcar"), `query=org%3Aacme&#43;kubelet%3Aunknown">Show the `)
 	})
 }

@@ -104,7 +104,7 @@ func TestTheCommandPrintsThePagesListsAndCaveats(t *testing.T) {
 
 	for args, want := range map[string]struct{ out, notes string }{
 		"clusters":              {`(?s)acme +a +running .* 2 +2 +≈0\nacme +b +running,\S+ .* - +- +-\n`, `^$`},
-		"clusters kubelet:1.33": {`zeta +e`, `^Some clusters could not be checked. The nodes of 1 cluster are unknown, .* by mistake.\n$`},
+		"clusters kubelet:1.33": {`zeta +e`, `^Some Shoots could not be checked. The nodes of 1 Shoot are unknown, .* by mistake.\n$`},
 		"clusters org:acne":     {`^$`, `(?s)The list is empty.*org:acme`},
 		"upgrades --minor":      {`zeta +e +- +kubernetes +1.33.4`, `^$`},
 		"usage " + within:       {`acme +≥24.00 +≥96.00 .* 4.00\nzeta +≥?8.00`, `(?s)can still change.*lower bounds`},

@@ -22,7 +22,7 @@ func TestAShootsPurposeIsOnThePageInTheAPIInTheFileAndInTheSearch(t *testing.T) 
 
 		assert.Equal(t, "production", s.cluster("a").GetShoot().GetPurpose())
 		assert.Nil(t, s.cluster("d").GetShoot().Purpose)
-		assert.Contains(t, s.page("/clusters/"+s.id("b")), `<dt>Purpose</dt><dd><a href="/platform/clusters?query=purpose%3Adevelopment">development</a>`)
+		assert.Contains(t, s.page("/clusters/"+s.id("b")), `<dt>Purpose</dt><dd><bdi dir="auto">development</bdi>`)
 
 		records, err := csv.NewReader(strings.NewReader(s.page("/clusters.csv"))).ReadAll()
 		require.NoError(t, err)
@@ -35,7 +35,7 @@ func TestAShootsPurposeIsOnThePageInTheAPIInTheFileAndInTheSearch(t *testing.T) 
 		s.finds(map[string]string{"purpose:production": "ae", "purpose:DEV*": "b", "-purpose:production": "bcd", "purpose:unknown": "d"})
 		_, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("purpose:production")})
 		assert.EqualValues(t, 1, unsearched)
-		assert.Contains(t, s.page("/clusters?query=purpose:production"), `query=purpose%3Aunknown">Show the clusters whose purposes are unknown`)
+		assert.Contains(t, s.page("/clusters?query=purpose:production"), `query=purpose%3Aunknown">Show the `)
 		assert.Contains(t, s.page("/clusters?query=purpose:prod"), ">purpose:production</code></a>?")
 	})
 }

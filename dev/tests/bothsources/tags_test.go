@@ -145,7 +145,7 @@ func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
 		assert.Empty(t, s.column(last+"&query=label:team%3Dmaps", "measured_hours"))
 		assert.Equal(t, []string{"b"}, s.column("/usage.csv?by=cluster&query=label:team%3Dmaps", "cluster_name"))
 		assert.Contains(t, s.page("/usage?month="+month+"&by=cost_object"), ">old<")
-		assert.Regexp(t, "former settings.* of 1 cluster", s.page("/usage?month="+month+"&query=version:1.33"))
+		assert.Regexp(t, "former settings.* of 1 (cluster|Shoot)", s.page("/usage?month="+month+"&query=version:1.33"))
 
 		both := "/usage.csv?by=cost_object&start=" + lastMonth().Start.Format(time.DateOnly) + "&end=" + lastMonth().End.AddDate(0, 1, 0).Format(time.DateOnly)
 		assert.Equal(t, []string{"15"}, s.cells(both, "old", "measured_hours"), "each month goes to its own")

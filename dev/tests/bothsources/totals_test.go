@@ -31,7 +31,7 @@ func TestATotalThatLacksAClusterIsALowerBound(t *testing.T) {
 		assert.Equal(t, []string{"6", "true", "true", "true"}, s.cells("/organizations.csv", "acme", columns...))
 		assert.Equal(t, []string{"2", "false", "false", "false"}, s.cells("/organizations.csv", "zeta", columns...))
 		for path, nodesAndCores := range map[string][]string{
-			"": {"≥8<", "≥32<"}, "/clusters": {"≥8<", "≥32<"}, "/organizations": {"≥6<", "≥24<"}, "/organizations/" + s.owners["acme"].String(): {"≥6<", "≥24<"},
+			"": {"≥8<", "≥32<"}, "/clusters?view=capacity": {"≥8<", "≥32<"}, "/organizations": {"≥6<", "≥24<"}, "/organizations/" + s.owners["acme"].String(): {"≥6<", "≥24<"},
 		} {
 			for _, total := range nodesAndCores {
 				assert.Contains(t, s.page(path), total, path)

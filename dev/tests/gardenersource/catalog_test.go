@@ -97,7 +97,7 @@ func TestARunningCollectorFollowsTheGarden(t *testing.T) {
 
 	s.Garden.SetFault(landscape.GardenWorks)
 	s.await(states, "("+again.UID()+",running,2)")
-	assert.Regexp(t, "This cluster was deleted", get(t, http.StatusOK, s.staffAPI()+"/platform/clusters/"+web.UID()))
+	assert.Regexp(t, "This Shoot was deleted", get(t, http.StatusOK, s.staffAPI()+"/platform/clusters/"+web.UID()))
 }
 
 func TestAReplicaThatWaitsForItsFirstListHoldsUpNoOther(t *testing.T) {

@@ -72,7 +72,7 @@ var Clusters = List[cluster]{
 		Heading: "What is wrong",
 		Class:   "name wide",
 		Cell: `{{if .NeedsAttention}}{{words .Cause.Explain.Name}}{{with .Detail}}<small class="clipped" dir="auto" title="{{.}}">{{.}}</small>{{end}}{{end}}
-			{{- with .Alerts}}<small>{{count (len .) "alert"}} firing</small>{{end}}
+			{{- if .NotMonitored}}<small>not monitored</small>{{end}}{{with .Alerts}}<small>{{count (len .) "alert"}} firing</small>{{end}}
 			{{- with .FailureKind}}<small title="{{$row.LastError}}">Collection: {{words .Name}}{{with $row.FailingSince}} for {{since $row.Now .}}{{end}}</small>{{end}}`,
 	},
 	{

@@ -45,20 +45,35 @@ func noticesOf(detail store.ClusterDetail, c *clusterRow) (all notices) {
 	return all
 }
 
-// addOnce leaves out what an earlier one has said, because Gardener repeats an error in several places.
-func (all *notices) addOnce(n notice) {
-	start, _, _ := strings.Cut(n.Text, "…")
+// saying returns the one that has a text already, or nil. Gardener repeats an error in several places, and each may be cut short.
+func (all *notices) saying(text string) *notice {
+	start, _, _ := strings.Cut(text, "…")
 	for i, earlier := range *all {
 		said, _, _ := strings.Cut(earlier.Text, "…")
 		if start != "" && said != "" && (strings.Contains(said, start) || strings.Contains(start, said)) {
-			codes := slices.Concat(earlier.Codes, n.Codes)
-			slices.Sort(codes)
-			(*all)[i].Codes = slices.Compact(codes)
-			if len(start) > len(said) {
-				(*all)[i].Text = n.Text
-			}
-			return
+			return &(*all)[i]
 		}
+	}
+	return nil
+}
+
+// addOnce merges one that only repeats another.
+func (all *notices) addOnce(n notice) {
+	earlier := all.saying(n.Text)
+	if earlier == nil {
+		*all = append(*all, n)
+		return
+	}
+	earlier.Codes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.Codes, n.Codes))))
+	if len(n.Text) > len(earlier.Text) {
+		earlier.Text = n.Text
+	}
+}
+
+// addTitle is for one whose title is news even if its text is not.
+func (all *notices) addTitle(n notice) {
+	if all.saying(n.Text) != nil {
+		n.Text = ""
 	}
 	*all = append(*all, n)
 }
@@ -88,18 +103,25 @@ func (all *notices) addReport(c *clusterRow) {
 		}
 		all.addOnce(notice{Tone: "bad", Title: title, Text: e.Description, Codes: e.Codes})
 	}
-	if o := report.Operation; o.State != "" && o.State != "Succeeded" && (!o.Failing || report.Errors == nil) {
-		all.addOnce(notice{Tone: "busy", Title: strings.TrimSuffix(operationInWords(o, c.Now), "."), Text: o.Description})
+	switch o := report.Operation; {
+	case o.Failing && report.Errors != nil:
+		*all = append(*all, notice{Tone: "bad", Title: operationInWords(o, c.Now)})
+	case o.State != "" && o.State != "Succeeded":
+		all.addTitle(notice{Tone: "busy", Title: operationInWords(o, c.Now), Text: o.Description})
 	}
-	for _, condition := range slices.Concat(report.Conditions, report.Constraints) {
-		all.addOnce(notice{
-			Tone: conditionTone(condition), Title: "Condition", Name: condition.Type + " is " + condition.Status,
-			Since: fleet.OrNil(condition.Since), Text: cmp.Or(condition.Message, condition.Reason), Codes: condition.Codes,
-		})
+	for _, condition := range report.Conditions {
+		all.addOnce(noticeOf("Condition", condition))
+	}
+	for _, constraint := range report.Constraints {
+		all.addTitle(noticeOf("Constraint", constraint))
 	}
 	if m := report.Maintenance; m.State == "Failed" {
 		all.addOnce(notice{Tone: "warn", Title: "The last maintenance failed", Text: cmp.Or(m.FailureReason, m.Description)})
 	}
+}
+
+func noticeOf(title string, c fleet.Condition) notice {
+	return notice{Tone: conditionTone(c), Title: title, Name: c.Type + " is " + c.Status, Since: fleet.OrNil(c.Since), Text: cmp.Or(c.Message, c.Reason), Codes: c.Codes}
 }
 
 func (all *notices) addOfNodes(c *clusterRow) {
@@ -114,7 +136,7 @@ func (all *notices) addOfNodes(c *clusterRow) {
 	if facts.Alerts != nil && facts.AlertsIncomplete {
 		*all = append(*all, notice{Tone: "warn", Title: "More alerts are firing"})
 	}
-	if c.Measured() && c.NotReady() > 0 {
+	if c.Measured() && c.NotReady() > 0 && c.Cause != fleet.CauseNodes {
 		*all = append(*all, notice{Tone: "warn", Title: webui.Count(c.NotReady(), "node") + " not ready"})
 	}
 	if pressed := fleet.OrZero(facts.UnderPressure); pressed > 0 {

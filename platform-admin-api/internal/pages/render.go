@@ -3,9 +3,7 @@ package pages
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -26,16 +24,14 @@ var (
 	//go:embed staff.css
 	staffCSS string
 	//go:embed charts.js
-	chartsScript template.JS
+	chartsJS string
 
 	stylesheet = webui.NewStylesheet("/platform/style.css", staffCSS+leadColumnCSS())
+	script     = webui.NewAsset("/platform/charts.js", "text/javascript", chartsJS)
 )
 
-// ContentSecurityPolicy adds the one script that the pages may run.
-var ContentSecurityPolicy = func() string {
-	digest := sha256.Sum256([]byte(chartsScript))
-	return webui.ContentSecurityPolicy + "; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
-}()
+// contentSecurityPolicy also allows our own script.
+const contentSecurityPolicy = webui.ContentSecurityPolicy + "; script-src 'self'"
 
 // leadColumnCSS moves the column that a wide table is sorted by next to its names, on a phone. CSS has no way to say "that column".
 func leadColumnCSS() string {
@@ -104,7 +100,7 @@ func (s site) render(w http.ResponseWriter, r *http.Request, v view) {
 		}
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", ContentSecurityPolicy)
+	w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
 	w.WriteHeader(cmp.Or(v.Status, http.StatusOK))
 	_, _ = page.WriteTo(w) // fails only if the visitor has left
 }
@@ -120,7 +116,7 @@ var functions = template.FuncMap{
 	"since":         func(now, t time.Time) template.HTML { return timeElement(t, webui.Span(now.Sub(t))) },
 	"maxNamespaces": func() string { return webui.Number(int64(fleet.MaxNamespaces)) },
 	"clusterLink":   clusterLink,
-	"script":        func() template.JS { return chartsScript },
+	"script":        func() string { return script.Href },
 	"badge":         statusBadge,
 	"date":          func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("2 Jan 2006")) },
 	"moment":        func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format("Mon 2 Jan, 15:04")) },

@@ -46,6 +46,7 @@ func New(config Config) http.Handler {
 	mux := http.NewServeMux()
 	// The page that asks for a sign-in needs the styles too.
 	mux.Handle("GET "+stylesheet.Path, stylesheet)
+	mux.Handle("GET "+script.Path, script)
 	staffOnly := s.staffOnly(private)
 	mux.Handle("/platform", staffOnly)
 	mux.Handle("/platform/", staffOnly)

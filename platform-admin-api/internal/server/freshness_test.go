@@ -75,8 +75,7 @@ func TestWhichHeartbeatsAreOverdue(t *testing.T) {
 		assert.Equal(t, c.inventory, summary.GetInventoryHeartbeat().GetOverdue(), name)
 		assert.Equal(t, c.reconcile, summary.GetReconcileHeartbeat().GetOverdue(), name)
 		assert.Equal(t, c.inventory, strings.Contains(page, "No collector is running"), name)
-		assert.Equal(t, c.reconcile && !c.inventory, strings.Contains(page, "reconcile heartbeat is overdue"), name)
-		assert.Equal(t, c.reconcile && !c.inventory, strings.Contains(page, "needs the catalog's sync"), "%s: the catalog is overdue too", name)
+		assert.Equal(t, c.reconcile && !c.inventory, strings.Contains(page, "Gardener is not being read"), name)
 		assert.Equal(t, strings.HasPrefix(name, "mock"), strings.Contains(page, "mock mode"), name)
 		assert.Equal(t, len(c.heartbeats) == 2, summary.OpenFindings != nil, "%s: drift is unknown until reconcile has run", name)
 	}
@@ -87,7 +86,7 @@ func TestAnOverdueCatalogShowsOnEveryPage(t *testing.T) {
 	fleet := sample.Showcase()
 	s := serve(t, fleet)
 	for age, want := range map[time.Duration]string{
-		0: "has never been synced", 150 * time.Minute: "", 181 * time.Minute: "should be every 60 min",
+		0: "has never been read", 150 * time.Minute: "", 181 * time.Minute: "should be every 60 min",
 	} {
 		heartbeats := sample.Beating()
 		if heartbeats[0].Beat = sample.Ago(age); age == 0 {
@@ -97,7 +96,7 @@ func TestAnOverdueCatalogShowsOnEveryPage(t *testing.T) {
 		assert.Equal(t, want != "", s.summary().GetCatalogHeartbeat().GetOverdue(), age)
 		for _, path := range everyPath(fleet)[:6] {
 			page := s.get(path)
-			assert.Equal(t, want != "", strings.Contains(page, "catalog heartbeat is overdue"), path)
+			assert.Equal(t, want != "", strings.Contains(page, "The list of clusters is out of date"), path)
 			assert.Contains(t, page, want, path)
 		}
 	}
@@ -119,7 +118,7 @@ func TestWithoutACollectorNothingIsSaidToBeFresh(t *testing.T) {
 		assert.Nil(t, s.summary().ClustersStale)
 		assert.Nil(t, s.cluster(fleet.Find("production").ID).GetCluster().Stale)
 		assert.Empty(t, s.table("/platform/clusters.csv")[0]["stale"]+s.table("/platform/organizations.csv")[0]["clusters_stale"])
-		assert.Regexp(t, `(?s)No collector is running.*>Stale</span><span class="value"><a [^>]*>–</a>`, s.get("/platform"))
+		assert.Regexp(t, `(?s)No collector is running.*No collector says which numbers are stale`, s.get("/platform"))
 		for _, list := range []string{"?filter=stale", "?query=is:stale", "?query=stale"} {
 			assert.NotContains(t, s.get("/platform/clusters"+list), "0 clusters")
 			assert.Contains(t, s.fetch(s.client, "/platform/clusters.csv"+list).header.Get("Fleetview-Empty-Reason"), "It is unknown which clusters are stale")

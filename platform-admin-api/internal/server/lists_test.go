@@ -24,7 +24,7 @@ func (s *service) cellsOnEachPage(address string, column int) string {
 		bodies := elements(page, "tbody")
 		row := elements(bodies[len(bodies)-1], "tr")[0]
 		cell := append(elements(row, "th"), elements(row, "td")...)[column]
-		words = append(words, strings.Fields(textOf(append(elements(cell, "a"), cell)[0]))[0])
+		words = append(words, strings.Fields(textOf(slices.Concat(elements(cell, "b"), elements(cell, "a"), []*html.Node{cell})[0]))[0])
 		address = attribute(withAttribute(page, "rel", "next"), "href")
 	}
 	return strings.Join(words, " ")

@@ -52,7 +52,7 @@ func TestEveryLinkedPageRendersAndKeepsNamesAsText(t *testing.T) {
 
 	searched := s.fetch(s.client, "/platform/clusters?query=%22%3E%3Cimg%3E:x")
 	assert.NotContains(t, searched.body, "<img")
-	assert.Equal(t, webui.ContentSecurityPolicy, searched.header.Get("Content-Security-Policy"))
+	assert.Equal(t, webui.ContentSecurityPolicy+"; script-src 'self'", searched.header.Get("Content-Security-Policy"))
 }
 
 // A name may be written from right to left, and must not turn the text around it.

@@ -35,7 +35,7 @@ func TestEveryPageAndFileRefusesAParameterThatItDoesNotTake(t *testing.T) {
 	s := serve(t, fleet)
 	for path, takes := range map[string]string{
 		"":                   "days",
-		"/clusters":          "query, filter, organization_id, by, order_by, reverse, page_size, page_token",
+		"/clusters":          "query, filter, organization_id, status, purpose, seed, version, by, view, order_by, reverse, page_size, page_token",
 		"/clusters.csv":      "query, filter, organization_id, excel,",
 		"/capacity":          "query, filter, organization_id,",
 		"/organizations":     "query, order_by,",
