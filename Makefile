@@ -62,15 +62,17 @@ compatible: $(TOOLS)/buf bin/proto-deps ## Fail if a released proto field has ch
 	cp -R bin/proto-deps bin/_released/bin/
 	$(TOOLS)/buf breaking --against bin/_released
 
-generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Regenerate the code for SQL and protobuf
+generate: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps ## Regenerate the code for SQL and protobuf, and docs/reference.md
 	$(TOOLS)/buf generate
 	$(TOOLS)/sqlc generate
+	go run ./dev/reference > docs/reference.md
 
 # The underscore keeps the fresh copy out of ./...
 check-generated: $(TOOLS)/sqlc $(TOOLS)/buf $(TOOLS)/protoc-gen-go bin/proto-deps
 	$(TOOLS)/sqlc diff
 	rm -rf bin/_generated && $(TOOLS)/buf generate --output bin/_generated
 	diff -r -x '*.proto' proto bin/_generated/proto
+	go run ./dev/reference | diff docs/reference.md -
 
 images dist: VERSION = $(RELEASE)
 # It takes OS-ARCH, a directory and packages.

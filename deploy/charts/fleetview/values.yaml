@@ -1,4 +1,4 @@
-# docs/install-gardener.md and docs/install.md walk through these. You write one Secret, migration.secret.
+# docs/install.md and docs/fundament.md walk through these. You write one Secret, migration.secret.
 # The migration job makes one for each part from it, so that no part can read another's credentials.
 
 # Where the fleet comes from: fundament or gardener. A database keeps the one that it was set up with.
@@ -45,7 +45,7 @@ garden:
 
 migration:
   enabled: true
-  # Your consent to convert a database in the old layout, which shuts out the fun_* logins: see docs/upgrade.md.
+  # Your consent to convert a database in the old layout, which shuts out the fun_* logins: see CHANGELOG.md.
   # On any other database it has no effect.
   isolated: false
   # Key DATABASE_URL, for a database administrator. Also OIDC_CLIENT_SECRET, JWT_SECRET and kubeconfig, where a part needs them.

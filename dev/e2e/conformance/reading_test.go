@@ -133,7 +133,7 @@ func (l loaded) history(t *testing.T, step time.Duration) map[time.Duration]read
 	return history
 }
 
-// assertTrueOrFlagged holds a reading to the tolerances in docs/accuracy.md.
+// assertTrueOrFlagged holds a reading to the tolerances in docs/numbers.md.
 func (l loaded) assertTrueOrFlagged(t *testing.T, r reading, ago time.Duration, what string) {
 	t.Helper()
 	lag := 70 * time.Second

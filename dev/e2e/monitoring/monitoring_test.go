@@ -85,10 +85,11 @@ func TestQueriesNameOnlyMetricsThatExist(t *testing.T) {
 		}
 	}, testfleet.WaitTimeout, 200*time.Millisecond)
 
-	manual := string(read(t, "docs/monitoring.md"))
+	manual := string(read(t, "docs/runbook.md"))
 	for name := range labelsOf {
 		if strings.HasPrefix(name, "fleetview_") {
-			assert.Contains(t, manual, "`"+histogramSuffix.ReplaceAllString(name, "")+"`")
+			short := strings.TrimPrefix(strings.TrimPrefix(histogramSuffix.ReplaceAllString(name, ""), "fleetview_"), "fleet_")
+			assert.Regexp(t, "`"+short+"[`{]", manual)
 		}
 	}
 }

@@ -107,7 +107,7 @@ func TestOversizedClustersAndGrowth(t *testing.T) {
 	assert.Equal(t, []*bool{nil, new(false)}, []*bool{d.Oversized, d.PoolsAtMinimum})
 	assert.Nil(t, d.CpuRequestedM)
 	assert.InDelta(t, 12.0/14, d.GetCoverage(), 0.01)
-	assert.Regexp(t, `(?s)2 Shoots are oversized.*judge 1 other.*Oversized.*Not oversized.*≤6<.*Too little measured`, s.page("/capacity"))
+	assert.Regexp(t, `(?s)2 Shoots are oversized.*judge 1 other.*Oversized.*Not oversized.*Too little measured.*≤6<`, s.page("/capacity"))
 	// Of 40 cores, the peaks were 2, 2.4, 2.1, 2 and 2.2.
 	assert.Regexp(t, `(?s)Total<small>5 Shoots whose.*>2 oversized.*≤29\.3<.*>40<.*>160 GiB<`, s.page("/capacity?page_size=1"))
 	assert.Contains(t, s.page("/clusters?view=capacity"), "<span>2</span> in use")

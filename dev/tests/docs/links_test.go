@@ -41,7 +41,7 @@ func TestEveryLinkLeadsSomewhereAndTheREADMEListsEveryPage(t *testing.T) {
 	for _, page := range pages {
 		assert.Contains(t, read(t, readme), "(docs/"+filepath.Base(page)+")")
 	}
-	for _, page := range append(pages, readme) {
+	for _, page := range append(pages, readme, "../../../CHANGELOG.md") {
 		for _, link := range relativeLink.FindAllStringSubmatch(read(t, page), -1) {
 			target, anchor := page, link[2]
 			if link[1] != "" {

@@ -71,12 +71,17 @@ func TestAMistakeInARangeKeepsTheForm(t *testing.T) {
 func TestDriftCountsEachOrganizationsFindingsOfTheChosenKind(t *testing.T) {
 	t.Parallel()
 	s := serve(t, sample.Showcase())
+	checked := 0
 	for _, kind := range elements(withAttribute(s.document("/platform/drift"), "class", "chips"), "a")[1:] {
 		list := attribute(kind, "href")
-		for _, option := range elements(s.document(list), "option")[1:] {
-			assert.Contains(t, textOf(option), fmt.Sprintf("(%d)", len(s.listed(list+"&organization_id="+attribute(option, "value")))))
+		for _, option := range elements(s.document(list), "option") {
+			if id := attribute(option, "value"); id != "" {
+				assert.Contains(t, textOf(option), fmt.Sprintf("(%d)", len(s.listed(list+"&organization_id="+id))))
+				checked++
+			}
 		}
 	}
+	assert.Greater(t, checked, 3)
 }
 
 func TestAFilesNameSaysWhoseItIsAndWhetherItHasCaveats(t *testing.T) {

@@ -1,4 +1,4 @@
-# docs/garden-access.md gives the reason for each verb.
+# docs/security.md gives the reason for each verb.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
