@@ -99,13 +99,13 @@ func (p past) probes(hour time.Time, life history.Span, measured []history.Minut
 // probe gives one seed two outages, and one cluster a short one every third day.
 func (p past) probe(at time.Time) history.Probe {
 	age := history.Hour.Floor(p.now).Sub(at)
-	lasts := func(began time.Duration, minutes time.Duration) bool {
-		return age <= began && age > began-minutes*time.Minute
+	lasts := func(began, length time.Duration) bool {
+		return age <= began && age > began-length
 	}
 	switch {
 	case p.shoot.ProbeFails != nil:
 		return history.Unproven
-	case p.shoot.Seed == "eu-central-1" && (lasts(5*time.Hour+20*time.Minute, 47) || lasts(9*day, 12)),
+	case p.shoot.Seed == "eu-central-1" && (lasts(5*time.Hour+20*time.Minute, 47*time.Minute) || lasts(9*day, 12*time.Minute)),
 		p.path == "harbour/batch" && age%(3*day) > day && age%(3*day) <= day+2*time.Minute:
 		return history.Down
 	}

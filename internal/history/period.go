@@ -260,7 +260,7 @@ func Fold(unit Unit, start time.Time, life Span, parts []Period) Period {
 		whole.Measured += part.Measured
 		whole.Hibernated += part.Hibernated
 		whole.add(part.Figures)
-		whole.Serving = whole.Serving.plus(part.Serving)
+		whole.Serving = whole.plus(part.Serving)
 		if part.Measured > 0 {
 			whole.Capacity = part.Capacity
 		}

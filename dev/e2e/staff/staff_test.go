@@ -93,7 +93,7 @@ func readOnAPhone(t *testing.T, tab *browser.Tab, home string) {
 	tab.SetLook(browser.Phone)
 	defer tab.SetLook(browser.Light)
 	const inView = `(cell => { const box = cell.getBoundingClientRect(); return box.left >= 0 && box.right <= innerWidth })`
-	for _, list := range []string{"/clusters?order_by=pods", "/clusters?order_by=namespaces", "/organizations?order_by=growth", "/capacity?order_by=idle_cores", "/usage?order_by=core_hours"} {
+	for _, list := range []string{"/clusters?order_by=pods", "/clusters?order_by=namespaces", "/organizations?order_by=growth", "/capacity", "/usage?order_by=core_hours"} {
 		tab.Visit(home + list)
 		assert.True(t, browser.Eval[bool](tab, inView+`(document.querySelector('tbody tr').cells[document.querySelector('[aria-sort]').cellIndex])`), "the number of %s", list)
 		assert.Positive(t, browser.Eval[float64](tab, `(scroll => { scroll.scrollLeft = 9999; return scroll.scrollLeft })(document.querySelector('.scroll'))`), list)

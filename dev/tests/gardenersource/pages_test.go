@@ -105,7 +105,7 @@ func TestASumOfNamespacesSaysWhatItLacks(t *testing.T) {
 	}
 	assert.Equal(t, sum{new(2), new(2)}, answer.Summary)
 	assert.Equal(t, []sum{{new(2), new(1)}, {nil, new(1)}}, answer.Organizations)
-	assert.Contains(t, get(t, http.StatusOK, staff+"/platform"), "≥2")
+	assert.Contains(t, get(t, http.StatusOK, staff+"/platform/organizations"), "≥2")
 }
 
 func TestASleepingClustersNamespacesAreUnknown(t *testing.T) {
@@ -115,7 +115,7 @@ func TestASleepingClustersNamespacesAreUnknown(t *testing.T) {
 	s.Update(web, func(web *landscape.Shoot) { web.Hibernated = true })
 	s.once()
 	staff := s.staffAPI()
-	assert.Contains(t, get(t, http.StatusOK, staff+"/platform"), "≥2")
+	assert.Contains(t, get(t, http.StatusOK, staff+"/platform/organizations"), "≥2")
 	var answer struct{ Clusters []struct{ Namespaces *int } }
 	require.NoError(t, json.Unmarshal([]byte(get(t, http.StatusOK, staff+fleetv1connect.FleetServiceListClustersProcedure+noMessage)), &answer))
 	assert.Equal(t, []struct{ Namespaces *int }{{new(2)}, {nil}}, answer.Clusters)
@@ -133,8 +133,8 @@ func TestASearchByNamespaceSaysWhereItCouldNotLook(t *testing.T) {
 		assert.Equal(t, want, answer.ClustersNamespacesUnsearched, query)
 
 		page := get(t, http.StatusOK, staff+"/platform/clusters?query="+url.QueryEscape(query))
-		assert.Equal(t, want > 0, strings.Contains(page, fmt.Sprintf("The namespaces of %d cluster", want)), query)
-		assert.NotContains(t, page, "No cluster matches", query)
+		assert.Equal(t, want > 0, strings.Contains(page, fmt.Sprintf("The namespaces of %d Shoot", want)), query)
+		assert.NotContains(t, page, "No Shoot matches", query)
 		_, header := getWithHeader(t, http.StatusOK, staff+"/platform/clusters.csv?query="+url.QueryEscape(query))
 		assert.Equal(t, strconv.Itoa(want), cmp.Or(header.Get("Fleetview-Clusters-Namespaces-Unsearched"), "0"), query)
 	}

@@ -18,7 +18,7 @@ var (
 	}
 	versionTable = table[cluster]{
 		name:     "versions",
-		columns:  Clusters.only("name", "status", "kubernetes_version", "images", "kernel_versions", "expires", "purpose", "contact"),
+		columns:  Clusters.only("name", "status", "kubernetes_version", "images", "kernel_versions", "expires", "purpose"),
 		labelled: true,
 	}
 )

@@ -66,8 +66,8 @@ func readTimeList(
 	}
 	query, err := eventQueryOf(ctx, r, at)
 	l = timeList{List: list{Here: at}, Search: searchBox{Here: at, Caveats: query.Search.Caveats}, Start: formTime(query.Start), End: formTime(query.End)}
-	ago := func(hours time.Duration) string { return formTime(new(r.Now.Add(-hours * time.Hour))) }
-	l.Recent = []choice{{ago(1), "Last hour"}, {ago(12), "12 hours"}, {ago(7 * 24), "7 days"}, {"", "All"}}
+	ago := func(age time.Duration) string { return formTime(new(r.Now.Add(-age))) }
+	l.Recent = []choice{{ago(time.Hour), "Last hour"}, {ago(12 * time.Hour), "12 hours"}, {ago(7 * 24 * time.Hour), "7 days"}, {"", "All"}}
 	if err == nil {
 		l.Subject, err = subjectName(ctx, r, query.Organization, query.Cluster)
 	}

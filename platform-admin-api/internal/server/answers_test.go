@@ -32,7 +32,7 @@ func TestAWallScreenKeepsRefreshing(t *testing.T) {
 	s := serve(t, sample.Showcase())
 	assert.Empty(t, s.fetch(s.client, "/platform").header.Get("Refresh"))
 	assert.Equal(t, http.StatusBadRequest, s.fetch(s.client, "/platform?refresh=1").status)
-	s.exec("ALTER TABLE fleetview.clusters RENAME name TO gone")
+	s.exec("ALTER TABLE fleetview.garden RENAME identity TO gone")
 	failed := s.fetch(s.client, "/platform?refresh=60")
 	assert.Equal(t, http.StatusInternalServerError, failed.status)
 	assert.Equal(t, "60", failed.header.Get("Refresh"))
@@ -64,7 +64,7 @@ func TestAMistakeInARangeKeepsTheForm(t *testing.T) {
 	for _, list := range []string{"events", "outages"} {
 		got := s.fetch(s.client, "/platform/"+list+"?start=2026-03-02T10:00&end=2026-03-01T10:00")
 		assert.Equal(t, http.StatusBadRequest, got.status)
-		assert.Regexp(t, `(?s)name="start" value="2026-03-02T10:00".*role="alert".*after the start`, got.body)
+		assert.Regexp(t, `(?s)name="start" value="2026-03-02T10:00".*role="alert".*after start`, got.body)
 	}
 }
 

@@ -21,8 +21,7 @@ func (s *service) cellsOnEachPage(address string, column int) string {
 	var words []string
 	for address += "&page_size=1"; address != ""; {
 		page := s.document(address)
-		bodies := elements(page, "tbody")
-		row := elements(bodies[len(bodies)-1], "tr")[0]
+		row := elements(elements(page, "tbody")[0], "tr")[0]
 		cell := append(elements(row, "th"), elements(row, "td")...)[column]
 		words = append(words, strings.Fields(textOf(slices.Concat(elements(cell, "b"), elements(cell, "a"), []*html.Node{cell})[0]))[0])
 		address = attribute(withAttribute(page, "rel", "next"), "href")
