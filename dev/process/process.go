@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
-	"sync"
 	"syscall"
 	"time"
 
@@ -56,7 +57,7 @@ type Process struct {
 	URL, MetricsURL string
 
 	command *exec.Cmd
-	output  syncBuffer
+	output  *os.File
 	exited  chan struct{}
 	exitErr error
 }
@@ -71,9 +72,17 @@ func Start(binary string, env Env, args ...string) (*Process, error) {
 
 // StartCommand is Start for a command that the caller has prepared.
 func StartCommand(command *exec.Cmd) (*Process, error) {
-	p := &Process{command: command, exited: make(chan struct{})}
-	command.Stdout = &p.output
-	command.Stderr = &p.output
+	// A pipe would deliver a line of the log later than the answer that follows it.
+	output, err := os.CreateTemp("", "fleetview-output-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(output.Name()); err != nil {
+		return nil, err
+	}
+	p := &Process{command: command, output: output, exited: make(chan struct{})}
+	command.Stdout = output
+	command.Stderr = output
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
@@ -128,13 +137,12 @@ func (p *Process) readAddresses() bool {
 func (p *Process) PID() int { return p.command.Process.Pid }
 
 // Output returns all that the process has printed so far.
-func (p *Process) Output() string { return p.output.String() }
-
-// Drain returns the whole lines that Output has, and forgets them.
-func (p *Process) Drain() string {
-	p.output.mutex.Lock()
-	defer p.output.mutex.Unlock()
-	return string(p.output.buffer.Next(bytes.LastIndexByte(p.output.buffer.Bytes(), '\n') + 1))
+func (p *Process) Output() string {
+	printed, err := io.ReadAll(io.NewSectionReader(p.output, 0, math.MaxInt64))
+	if err != nil {
+		return "read the output: " + err.Error()
+	}
+	return string(printed)
 }
 
 // Exited is closed when the process has ended.
@@ -162,21 +170,4 @@ func (p *Process) StopWith(signal os.Signal) error {
 func (p *Process) Kill() {
 	_ = p.command.Process.Kill() // fails only if it has ended already
 	<-p.exited
-}
-
-type syncBuffer struct {
-	mutex  sync.Mutex
-	buffer bytes.Buffer
-}
-
-func (b *syncBuffer) Write(data []byte) (int, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.buffer.Write(data)
-}
-
-func (b *syncBuffer) String() string {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.buffer.String()
 }

@@ -55,11 +55,11 @@ func readAChartByKeyboard(t *testing.T, tab *browser.Tab) {
 	assert.Regexp(t, "^"+row[0]+": "+row[1]+"(,|$)", tab.Text(".chart output"))
 }
 
-// assertGardenersWords leaves out what comes from outside, and the search's syntax.
+// assertGardenersWords leaves out what comes from outside, the search's syntax, and remedies that are folded away.
 func assertGardenersWords(t *testing.T, tab *browser.Tab, name string) {
 	text := browser.Eval[string](tab, `{
 		const page = document.body.cloneNode(true);
-		page.querySelectorAll('[dir=auto], code, script').forEach(element => element.remove());
+		page.querySelectorAll('[dir=auto], code, script, li > details > small').forEach(element => element.remove());
 		page.textContent }`)
 	assert.Empty(t, regexp.MustCompile(`.{0,30}((?i:organization|cluster)|[a-zA-Z]+_[a-zA-Z]+|[≈≥≤]{2}).{0,30}`).FindAllString(text, -1), name)
 }

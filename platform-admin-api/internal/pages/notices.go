@@ -19,6 +19,8 @@ type notice struct {
 	Codes                           []fleet.Cause
 	// More is the text of a link to Href.
 	More, Href string
+	// Technical folds Text and Advice away, because they quote queries and name settings.
+	Technical bool
 }
 
 type notices []notice
@@ -152,7 +154,7 @@ func (all *notices) addOfCollection(c *clusterRow) {
 	case kind != "":
 		*all = append(*all, notice{
 			Tone: "warn", Title: "Collection failing: " + kind.Name(), Since: c.FailingSince, Text: fleet.OrZero(c.LastError),
-			Advice: c.FailureAdvice() + " To see each step, run: collector probe " + c.ID.String(),
+			Advice: c.FailureAdvice() + " To see each step, run: collector probe " + c.ID.String(), Technical: true,
 		})
 	case c.Stale:
 		*all = append(*all, notice{Tone: "warn", Title: "Its numbers are stale", Advice: "No attempt has failed, so check that the collector runs and keeps up."})
