@@ -57,6 +57,17 @@ func (d *demo) writePast(ctx context.Context) error {
 	})
 }
 
+// forgetBacklog is for after `collector history`, which leaves a month for `collector run` to read. writePast has stored that.
+func (d *demo) forgetBacklog(ctx context.Context) error {
+	admin, err := pgx.Connect(ctx, d.database.AdminURL())
+	if err != nil {
+		return err
+	}
+	defer admin.Close(ctx)
+	_, err = admin.Exec(ctx, "UPDATE fleetview.history_status SET waiting_hours = 0, blocked_hours = 0; UPDATE fleetview.history_turns SET unread_hours = 0")
+	return err
+}
+
 func (p past) hours(within, life history.Span) (hours []history.Period) {
 	random := rand.New(rand.NewPCG(uint64(idOf(p.path).ID()), 0))
 	for start := within.Start; start.Before(within.End); start = start.Add(time.Hour) {

@@ -89,6 +89,9 @@ func (d *demo) collectFirstRounds(ctx context.Context) error {
 	if _, err := d.collector(ctx, d.collectorEnv(), "history"); err != nil {
 		return err
 	}
+	if err := d.forgetBacklog(ctx); err != nil {
+		return err
+	}
 	for _, breakage := range d.breakages {
 		breakage()
 	}

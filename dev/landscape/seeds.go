@@ -42,6 +42,6 @@ func (l *Landscape) putSeed(name, region, domain string, conditions []gardener.C
 		TypeMeta:   gardenerKind("Seed"),
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       gardener.SeedSpec{Provider: gardener.SeedProvider{Type: "aws", Region: region}, Ingress: &gardener.Ingress{Domain: domain}},
-		Status:     gardener.SeedStatus{Conditions: conditions},
+		Status:     gardener.SeedStatus{Conditions: conditions, LastOperation: &gardener.LastOperation{Type: "Reconcile", State: "Succeeded"}},
 	})
 }

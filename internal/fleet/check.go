@@ -46,7 +46,11 @@ func CheckNames() []CheckName {
 type Subject struct {
 	// Shoot is zero unless exactly one claims the cluster.
 	Shoot
+	// Host is its seed, or zero.
+	Host     Seed
 	Coverage Coverage
+	// Failure is why its collection fails, or empty.
+	Failure FailureKind
 	// Nodes and Signals are from a snapshot that was Observed then. Signals is nil without one.
 	Nodes    int32
 	Signals  *Signals
@@ -120,6 +124,8 @@ func (c Check) judge(s Subject) Verdict {
 		return NotApplicable.because("The cluster is asleep, or not created yet.")
 	case !s.Coverage.Monitored:
 		return Unknown.because("Gardener runs no Prometheus for this Shoot.")
+	case s.Signals == nil && s.Failure != "":
+		return Unknown.because("Its collection fails: " + s.Failure.Name() + ".")
 	case s.Signals == nil:
 		return Unknown.because("Its Prometheus has not answered yet.")
 	case s.Signals.Unread != "":

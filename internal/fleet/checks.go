@@ -12,11 +12,12 @@ import (
 // Checks has them all. No evidence names an age, or it would have to be stored anew all the time.
 var Checks = []Check{
 	{
-		Name:   "old_credentials",
-		Title:  "Old credentials",
-		Owner:  Tenant,
-		Remedy: "Annotate the Shoot with gardener.cloud/operation=rotate-credentials-start. Once all clients have the new ones, use rotate-credentials-complete.",
-		rule:   oldCredentials,
+		Name:  "old_credentials",
+		Title: "Old credentials",
+		Owner: Tenant,
+		Remedy: "While the Shoot is awake, annotate it with gardener.cloud/operation=rotate-credentials-start, unless a rotation is unfinished. " +
+			"Once all clients have the new ones, use rotate-credentials-complete.",
+		rule: oldCredentials,
 	},
 	{
 		Name:    "ca_expiry",
@@ -80,7 +81,7 @@ var Checks = []Check{
 		Name:   "deletion_near",
 		Title:  "Gardener will delete it soon",
 		Owner:  Tenant,
-		Remedy: "Put a later time into the Shoot's annotation shoot.gardener.cloud/expiration-timestamp, or save what you need.",
+		Remedy: "Put a later time into the Shoot's annotation shoot.gardener.cloud/expiration-timestamp, or save what you need. A stale Project stays once Gardener sees it in use.",
 		rule:   deletionNear,
 	},
 	{
@@ -188,8 +189,10 @@ func caExpiry(s Subject) Verdict {
 		return Unknown.because("Gardener could not check it. " + constraints[i].Message)
 	case i >= 0:
 		return Failing.because(cmp.Or(constraints[i].Message, constraints[i].String()))
-	case s.Hibernated:
-		return Unknown.because("Gardener does not check it while the Shoot is hibernated.")
+	case s.Hibernated, s.Hibernating:
+		return Unknown.because("Gardener does not check it while the Shoot is hibernated, or should be.")
+	case s.Host.silence().Cause != "":
+		return Unknown.because("The gardenlet that checks it is not ready.")
 	}
 	return Passing.because("Gardener reports none that will expire.")
 }
@@ -272,14 +275,16 @@ func etcdBackup(s Subject) Verdict {
 		}
 	}
 	switch {
-	case len(overdue) > 0 && s.Woke != nil && s.Observed.Sub(*s.Woke) < backupGrace:
+	case len(overdue) > 0 && s.Observed.Sub(*Latest(&s.Created, s.Woke)) < backupGrace:
 		return Unknown.because("etcd has only just started.")
 	case len(overdue) > 0:
 		return Failing.because(strings.Join(overdue, " "))
 	case known < len(backupLimits):
 		return Unknown.because("Prometheus does not have the state of the backups of etcd's leader.")
+	case inUse == 0 && OrZero(s.Host.Room).Backups:
+		return Unknown.because("Its seed is set up for backups, but etcd reports none.")
 	case inUse == 0:
-		return NotApplicable.because("Its seed takes no backups.")
+		return NotApplicable.because("Its etcd takes no backups.")
 	}
 	return Passing.because("No backup that is required is overdue.")
 }

@@ -18,7 +18,9 @@ type Room struct {
 	Taints        []string `json:"taints,omitempty"`
 	Hidden        bool     `json:"hidden,omitzero"`
 	Deleting      bool     `json:"deleting,omitzero"`
-	Backups       bool     `json:"backups,omitzero"`
+	// New means that no operation on it has begun.
+	New     bool `json:"new,omitzero"`
+	Backups bool `json:"backups,omitzero"`
 }
 
 // FreeShoots is nil if the seed has no limit, or is unknown. It is an upper bound if FreeAtMost.
@@ -54,6 +56,8 @@ func (s Seed) WhyClosed() string {
 		return "It is hidden from the scheduler."
 	case !isTrue(gardenletReady):
 		return "Its gardenlet is not ready."
+	case room.New:
+		return "It has not been set up yet."
 	case room.Backups && !isTrue("BackupBucketsReady"):
 		return "Its backup buckets are not ready."
 	case room.Allocatable != nil && room.Shoots >= *room.Allocatable:

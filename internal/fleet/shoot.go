@@ -21,6 +21,8 @@ type Shoot struct {
 type ShootMemory struct {
 	// Woke is when we last saw its waking begin or end.
 	Woke *time.Time `json:"woke,omitzero"`
+	// BecameReady is when its creation ended, if we saw that.
+	BecameReady *time.Time `json:"became_ready,omitzero"`
 	// FailingSince is when its operation first failed, through all retries.
 	FailingSince *time.Time `json:"failing_since,omitzero"`
 	// ErrorSince is when it first failed with the error code that it has now, or with none.
@@ -36,6 +38,8 @@ type ShootMemory struct {
 	Stirred bool `json:"stirred,omitzero"`
 	// Abandoned means that its deletion began before it had been created.
 	Abandoned bool `json:"abandoned,omitzero"`
+	// LastProject is set while Project is not. A Project may leave our scope before its Shoots, whose bill still needs it.
+	LastProject *ProjectFacts `json:"last_project,omitzero"`
 }
 
 // Remember sets the memory of a Shoot whose facts were seen to change at a time. before is zero for a new one.
@@ -43,11 +47,19 @@ func (s *Shoot) Remember(before Shoot, seen time.Time) {
 	operation := s.Operation()
 	newVersion := before.UID != "" && before.KubernetesVersion != s.KubernetesVersion
 	s.ShootMemory = ShootMemory{
-		Woke:      before.Woke,
-		Upgrading: (before.Upgrading || newVersion) && (operation.Unfinished() || s.SpecPending),
-		Abandoned: s.Deleting() && before.neverCreated(),
-		Faults:    s.faultsAfter(before.faults()),
-		Stirred:   s.Hibernated && (before.HalfAwake || before.Stirred) && (operation.Failing || operation.Unfinished()),
+		Woke:        before.Woke,
+		BecameReady: before.BecameReady,
+		Upgrading:   (before.Upgrading || newVersion) && (operation.Unfinished() || s.SpecPending),
+		Abandoned:   s.Deleting() && before.neverCreated(),
+		Faults:      s.faultsAfter(before.faults()),
+		Stirred:     s.Hibernated && (before.HalfAwake || before.Stirred) && (operation.Failing || operation.Unfinished()),
+	}
+	// After downtime, a later operation may have taken the creation's place.
+	if before.Creating && !s.Creating && operation.Type == "Create" {
+		s.BecameReady = OrNil(operation.Updated)
+	}
+	if s.Project == nil {
+		s.LastProject = cmp.Or(before.Project, before.LastProject)
 	}
 	s.rememberWish(before, seen)
 	if (!before.Awake() && s.Awake()) || (before.Hibernated && !s.Hibernated) {

@@ -75,13 +75,12 @@ type Tags struct {
 }
 
 // Tags has the Shoot's labels over its Project's.
-func (f ShootFacts) Tags() Tags {
-	project := OrZero(f.Project)
-	project.LabelsIncomplete = project.LabelsIncomplete || f.Project == nil
+func (s Shoot) Tags() Tags {
+	project := *cmp.Or(s.Project, s.LastProject, &ProjectFacts{LabelSet: LabelSet{LabelsIncomplete: true}})
 	return Tags{
-		Provider:   f.Provider,
-		Purpose:    f.Purpose,
-		LabelSet:   f.over(project.LabelSet),
+		Provider:   s.Provider,
+		Purpose:    s.Purpose,
+		LabelSet:   s.over(project.LabelSet),
 		Contact:    project.Contact,
 		CostObject: project.CostObject,
 	}

@@ -27,6 +27,7 @@ func readRoom(full *gardener.Seed) *fleet.Room {
 		KubernetesVersion: text.Name(strings.TrimPrefix(fleet.OrZero(full.Status.KubernetesVersion), "v")),
 		Hidden:            scheduling != nil && !scheduling.Visible,
 		Deleting:          full.DeletionTimestamp != nil,
+		New:               full.Status.LastOperation == nil,
 		Backups:           full.Spec.Backup != nil,
 	}
 	if limit, found := full.Status.Allocatable[gardener.ResourceShoots]; found {

@@ -113,6 +113,8 @@ func (a Availability) Verdict() Verdict {
 // WhyUnknown is for a single cluster. It is empty if no minute is.
 func (a Availability) WhyUnknown() string {
 	switch {
+	case a.Unproven > 0 && a.Unproven < a.Unknown:
+		return "For a part of that time, the probe had never succeeded, while the API server was well. For the rest, no probe counts."
 	case a.Unproven > 0:
 		return "The probe had never succeeded, while the API server was well. A private load balancer can cause that."
 	case a.Unknown > 0:

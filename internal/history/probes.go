@@ -53,15 +53,40 @@ type Transitions struct {
 	Born time.Time
 	// Sleeps are when it was seen hibernated, and Changes when it was being created, deleted, put to sleep or woken.
 	Sleeps, Changes []Span
-	// Hibernates means that it may also have slept while nobody watched.
+	// Hibernates means that it may also have slept in the times that were Unwatched.
 	Hibernates bool
+	Unwatched  []Span
 }
+
+// MaySleepAround reports whether a span's probes need a SleepMargin to be judged.
+func (t Transitions) MaySleepAround(span Span) bool {
+	return span.Widened(longestTransition+SleepMargin).touchesAny(t.Sleeps) || span.Widened(SleepMargin).touchesAny(t.Unwatched)
+}
+
+// explains reports whether a gap in the probes is a sleep. A dead seed leaves one too, so that takes some evidence.
+func (t Transitions) explains(gap Span) bool {
+	if gap.Minutes() < shortestSleep {
+		return gap.touchesAny(t.Sleeps)
+	}
+	return gap.Widened(longestTransition).touchesAny(t.Sleeps) || (t.Hibernates && gap.touchesAny(t.Unwatched))
+}
+
+func (s Span) touchesAny(others []Span) bool {
+	return slices.ContainsFunc(others, func(other Span) bool { return !other.Within(s).Empty() })
+}
+
+// Widened adds some time on each side.
+func (s Span) Widened(by time.Duration) Span { return Span{s.Start.Add(-by), s.End.Add(by)} }
 
 // The garden forgets a transition once it is over. These bound what one may excuse.
 const (
 	longestCreation   = 30 * time.Minute
 	transitionMinutes = 15
 	shortestSleep     = 5
+	// longestTransition is how far a sleep's gap may begin before it was seen, or last after that.
+	longestTransition = 30 * time.Minute
+	// SleepMargin is how far on each side of a minute the probes bear on it.
+	SleepMargin = (transitionMinutes + shortestSleep) * time.Minute
 )
 
 // Judge makes the failures unknown that are no outage. It changes the Minutes.
@@ -70,7 +95,6 @@ func (p Probes) Judge(t Transitions) {
 	for i := range p.Minutes {
 		minute := &p.Minutes[i]
 		span := Span{p.at(i), p.at(i + 1)}
-		touches := func(other Span) bool { return !other.Within(span).Empty() }
 		// A Prometheus that has just started may scrape the probe first.
 		well := minute.Well || p.Minutes[min(i+1, len(p.Minutes)-1)].Well
 		switch {
@@ -79,19 +103,18 @@ func (p Probes) Judge(t Transitions) {
 		case minute.Probe == Up:
 			succeeded = true
 		case minute.Probe != Down:
-		case slices.ContainsFunc(t.Changes, touches), !succeeded && span.Start.Sub(t.Born) < longestCreation:
+		case span.touchesAny(t.Changes), !succeeded && span.Start.Sub(t.Born) < longestCreation:
 			minute.Probe = NotProbed
 		case !succeeded && well:
 			minute.Probe = Unproven
 		}
 	}
-	if t.Hibernates || p.ScaledDown {
-		p.excuseAroundGaps()
-	}
+	t.Hibernates = t.Hibernates || p.ScaledDown
+	p.excuseAroundSleeps(t)
 }
 
-// excuseAroundGaps takes each gap for a sleep, and the failures just before and after it for the way there and back.
-func (p Probes) excuseAroundGaps() {
+// excuseAroundSleeps takes the failures just before and after one for the way there and back.
+func (p Probes) excuseAroundSleeps(t Transitions) {
 	var excused []int
 	excuse := func(from, step int) {
 		for n := range transitionMinutes {
@@ -107,8 +130,7 @@ func (p Probes) excuseAroundGaps() {
 		for end < len(p.Minutes) && p.Minutes[end].Probe == NotProbed {
 			end++
 		}
-		// One at the edge may go on beyond it.
-		if end > start && (end-start >= shortestSleep || start == 0 || end == len(p.Minutes)) {
+		if end > start && t.explains(Span{p.at(start), p.at(end)}) {
 			excuse(start-1, -1)
 			excuse(end, 1)
 		}

@@ -14,42 +14,61 @@ type GroupUsage struct {
 	Usage
 }
 
-// UsageGroups sums clusters by a value.
-type UsageGroups map[string]Usage
+// UsageGroups sums clusters by a value. Its zero value is ready for use.
+type UsageGroups struct {
+	sums    map[string]Usage
+	unknown map[uuid.UUID]bool
+}
 
-// Add adds each row to its cluster's group.
-func (g UsageGroups) Add(rows []ClusterUsage, values map[uuid.UUID]string) {
+// Add adds each row to its cluster's group. A cluster whose value is unknown counts as having none.
+func (g *UsageGroups) Add(rows []ClusterUsage, values map[uuid.UUID]string) {
+	if g.sums == nil {
+		*g = UsageGroups{sums: map[string]Usage{}, unknown: map[uuid.UUID]bool{}}
+	}
 	for _, row := range rows {
-		value := values[row.Of.ClusterID]
-		sum := g[value]
+		value, known := values[row.Of.ClusterID]
+		if !known {
+			g.unknown[row.Of.ClusterID] = true
+		}
+		sum := g.sums[value]
 		sum.Add(row.Usage)
-		g[value] = sum
+		g.sums[value] = sum
 	}
 }
 
+// Unknown counts the clusters whose value is.
+func (g *UsageGroups) Unknown() int64 { return int64(len(g.unknown)) }
+
 // Sorted returns them by value.
-func (g UsageGroups) Sorted(mayLackClusters bool) (groups []GroupUsage) {
-	for _, value := range slices.Sorted(maps.Keys(g)) {
-		group := GroupUsage{Value: value, Usage: g[value]}
-		group.MayLackClusters = mayLackClusters
+func (g *UsageGroups) Sorted(mayLackClusters bool) (groups []GroupUsage) {
+	for _, value := range slices.Sorted(maps.Keys(g.sums)) {
+		group := GroupUsage{Value: value, Usage: g.sums[value]}
+		group.MayLackClusters = mayLackClusters || (value != "" && g.Unknown() > 0)
 		groups = append(groups, group)
 	}
 	return groups
 }
 
+// Shared has, for each id, the value that all its parts have, or else "".
+type Shared map[uuid.UUID]string
+
+// Add takes one part's value.
+func (s Shared) Add(id uuid.UUID, value string) {
+	if before, found := s[id]; found && before != value {
+		value = ""
+	}
+	s[id] = value
+}
+
 // SetCostObjects takes each cluster's.
-func (r *UsageReport) SetCostObjects(values map[uuid.UUID]string) {
-	shared := map[uuid.UUID]string{}
+func (r *UsageReport) SetCostObjects(ofClusters Shared) {
+	ofOrganizations := Shared{}
 	for i, row := range r.Clusters {
-		value := values[row.Of.ClusterID]
-		r.Clusters[i].CostObject = value
-		if before, found := shared[row.Of.OrganizationID]; found && before != value {
-			value = ""
-		}
-		shared[row.Of.OrganizationID] = value
+		r.Clusters[i].CostObject = ofClusters[row.Of.ClusterID]
+		ofOrganizations.Add(row.Of.OrganizationID, r.Clusters[i].CostObject)
 	}
 	for i, organization := range r.Organizations {
-		r.Organizations[i].CostObject = shared[organization.ID]
+		r.Organizations[i].CostObject = ofOrganizations[organization.ID]
 	}
 }
 

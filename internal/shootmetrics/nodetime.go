@@ -29,12 +29,16 @@ func (p *Past) NodeTime(ctx context.Context, span history.Span) (Minutes, error)
 		return Minutes{}, err
 	}
 	// Each moment looks back on the minute that ends with it. The first is only the one before.
-	r := Range{Start: span.Start, End: span.End, Step: time.Minute}
+	wide := p.withMargins(span)
+	r := Range{Start: wide.Start, End: wide.End, Step: time.Minute}
 	scraped := map[int64]history.Figures{}
-	probes := p.newProbeReader(span)
-	groups := append(p.scope().nodeTimeGroups(z), p.probeGroup(span))
+	probes := p.newProbeReader(wide)
+	groups := append(p.scope().nodeTimeGroups(z), p.probeGroup(wide))
 	err = p.read(ctx, r, p.requests(r, groups), minuteLimits, func(end time.Time, a *answer) {
 		probes.decode(end, a)
+		if end.Before(span.Start) || end.After(span.End) {
+			return
+		}
 		figures, complete := a.nodeTime()
 		if complete && a.has("scraped") && a.kubeState() == JobUp {
 			scraped[end.Unix()] = figures

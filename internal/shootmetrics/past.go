@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/fleetview-dev/fleetview/common/promresolver"
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // Past reads a shoot's past in requests that its Prometheus can bear, one at a time. It counts
@@ -21,6 +22,8 @@ type Past struct {
 	Nodes int
 	// FirstUp is a time by which the probe had succeeded. Without one, a reading also looks at the 30 days before it.
 	FirstUp time.Time
+	// Margins is the time within which a reading takes along the probes on both sides of its span. It is zero for none.
+	Margins history.Span
 	Effort
 }
 

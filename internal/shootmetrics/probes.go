@@ -18,10 +18,18 @@ const (
 
 // Probes reads what NodeTime takes along, for a shoot that is not asked for that.
 func (p *Past) Probes(ctx context.Context, span history.Span) (Minutes, error) {
-	r := Range{Start: span.Start, End: span.End, Step: time.Minute}
-	reader := p.newProbeReader(span)
-	err := p.read(ctx, r, p.requests(r, []group{p.probeGroup(span)}), minuteLimits, reader.decode)
+	wide := p.withMargins(span)
+	r := Range{Start: wide.Start, End: wide.End, Step: time.Minute}
+	reader := p.newProbeReader(wide)
+	err := p.read(ctx, r, p.requests(r, []group{p.probeGroup(wide)}), minuteLimits, reader.decode)
 	return Minutes{Since: span.Start, Probes: reader.probes()}, err
+}
+
+func (p *Past) withMargins(span history.Span) history.Span {
+	if p.Margins.Empty() {
+		return span
+	}
+	return span.Widened(history.SleepMargin).Within(p.Margins)
 }
 
 // probeGroup goes by the samples of one minute alone, so that no store's lookback can bridge a gap. Of two probes, the better counts.

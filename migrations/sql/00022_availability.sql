@@ -46,9 +46,12 @@ CREATE INDEX outages_idx_ended ON fleetview.outages (ended);
 
 -- The hours that have been read lack these, and no month becomes final without them.
 ALTER TABLE fleetview.history_turns ADD COLUMN unprobed timestamptz[] NOT NULL DEFAULT '{}';
-UPDATE fleetview.history_turns SET due = now(), settled = least(settled, planned_start),
-    unprobed = ARRAY(SELECT hour FROM generate_series(planned_end - interval '1 hour', planned_start, interval '-1 hour') AS hour)
-WHERE planned_start < planned_end AND planned_end > now() - make_interval(hours => (SELECT reach_hours FROM fleetview.history_status));
+-- A plan begins with the first month that is not final, so the hours go by the life.
+UPDATE fleetview.history_turns t SET unprobed = ARRAY(
+    SELECT generate_series(date_bin('1 hour', least(t.ended - interval '1 minute', now() - interval '1 hour'), 'epoch'),
+                           date_bin('1 hour', greatest(t.born, now() - make_interval(hours => s.reach_hours)), 'epoch'), interval '-1 hour'))
+FROM fleetview.history_status s;
+UPDATE fleetview.history_turns SET due = now(), settled = least(settled, planned_start) WHERE unprobed <> '{}';
 UPDATE fleetview.history_turns SET unread_hours = greatest(unread_hours, cardinality(unprobed));
 
 -- Whether some hours of a range wait for their probes, which are also read for a final month. NULL stands for all organizations.

@@ -41,6 +41,7 @@ func (h *byHand) share(s *step, stored store.HistoryProgress, facts store.Histor
 	shared.dropSleptProbes(s.transitions.Sleeps)
 	shared.TechnicalID = s.TechnicalID
 	shared.Nodes = s.Nodes
+	shared.noteUp(s.FirstUp)
 	shared.Life.LastRead = s.Life.LastRead
 	// `collector run` must see for itself that there is nothing to read, since it may ask another store.
 	for _, hour := range s.timed {
@@ -54,7 +55,9 @@ func (h *byHand) share(s *step, stored store.HistoryProgress, facts store.Histor
 	shared.Probes.Unread = slices.DeleteFunc(shared.Probes.Unread, func(start time.Time) bool {
 		return s.probed.Contains(start) && (s.learnt[start].Serving != history.Serving{} || !h.Running)
 	})
-	shared.noteUp(s.FirstUp)
+	for _, gap := range within(s.probed, s.Gaps) {
+		shared.noteGap(gap)
+	}
 	if s.abandon != nil && !h.Running {
 		s.abandon(shared)
 	}

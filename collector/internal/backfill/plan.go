@@ -173,9 +173,16 @@ func (p *plan) storedNodeTime(hour history.Period) {
 	}
 	p.NodeTime.Unread = slices.DeleteFunc(p.NodeTime.Unread, hour.Start.Equal)
 	p.Gaps = slices.DeleteFunc(p.Gaps, hour.Start.Equal)
-	if hour.Known() < hour.Life {
+	if hour.Known() < hour.Life || (hour.Details == (history.Details{}) && p.lacksServing(hour)) {
 		p.noteGap(hour.Start)
 	}
+}
+
+// lacksServing reports whether more of an hour's probes or metering may yet come. A store may never have any of either.
+func (p *plan) lacksServing(hour history.Period) bool {
+	awake := hour.Life - hour.Hibernated
+	metered := hour.ControlPlane.Millicores.Minutes
+	return (hour.Probed() < awake && (hour.Probed() > 0 || !p.FirstUp.IsZero())) || (0 < metered && metered < awake)
 }
 
 // dropSleptProbes takes out the hours that the cluster slept through.

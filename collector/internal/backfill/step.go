@@ -130,6 +130,10 @@ func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Dura
 	span := s.next(turn)
 	target, until, err := b.target(ctx, s.plan, turn)
 	past := shootmetrics.Past{Target: target.InBackground(), Timeout: b.Timeout, Longest: turn.Longest, Nodes: s.Nodes, FirstUp: s.FirstUp}
+	lived := s.Life.Whole().Within(history.Span{End: until})
+	if s.transitions.MaySleepAround(span) {
+		past.Margins = lived
+	}
 	read := past.Details
 	switch turn {
 	case s.nodeTime():
@@ -138,9 +142,8 @@ func (b *Backfiller) read(ctx context.Context, s *step, turn *backlog) time.Dura
 		read = past.Probes
 	}
 	var minutes shootmetrics.Minutes
-	lived := span.Within(s.Life.Whole()).Within(history.Span{End: until})
-	if err == nil && !lived.Empty() {
-		minutes, err = read(ctx, lived)
+	if asked := span.Within(lived); err == nil && !asked.Empty() {
+		minutes, err = read(ctx, asked)
 		err = shoots.FailureOf(target, err)
 	}
 	s.Requests = past.Requests
@@ -169,7 +172,7 @@ func (s *step) learn(turn *backlog, span history.Span, minutes shootmetrics.Minu
 		case s.probes():
 			s.learnt[start] = s.learnt[start].Improved(history.Period{Unit: hour.Unit, Start: start, Life: hour.Life, Serving: hour.Serving})
 			s.probed = span
-			if hour.Probed()+hour.Hibernated < hour.Life {
+			if s.lacksServing(hour) {
 				s.noteGap(start)
 			}
 		default:

@@ -12,14 +12,18 @@ import (
 func transitionsOf(facts store.HistoryFacts, sleeps []history.Span) history.Transitions {
 	shoot := facts.Shoot
 	t := history.Transitions{
-		Born:   facts.Life.Born,
-		Sleeps: sleeps,
+		Born:      latest(facts.Life.Born, shoot.Created),
+		Unwatched: facts.Unwatched,
+		Sleeps:    sleeps,
 		Hibernates: len(sleeps) > 0 || shoot.Hibernated || shoot.Hibernating ||
 			!shoot.SleepTriggered.IsZero() || fleet.OrZero(shoot.Outlook).HibernationSchedule,
 	}
 	since := func(start time.Time) { t.Changes = append(t.Changes, history.Span{Start: start, End: facts.Now}) }
 	if shoot.Creating || shoot.Abandoned {
 		since(t.Born)
+	}
+	if shoot.BecameReady != nil {
+		t.Changes = append(t.Changes, history.Span{Start: t.Born, End: *shoot.BecameReady})
 	}
 	if shoot.Deleting() {
 		since(shoot.DeletionMark)

@@ -20,7 +20,10 @@ func (t *syncTx) putChecks(ctx context.Context, clusters []fleet.Cluster) error 
 			continue
 		}
 		input := inputs[cluster.ID]
-		subject := fleet.Subject{Coverage: cluster.Coverage, Nodes: input.Nodes, Signals: input.Signals, Observed: input.Observed, Now: t.now}
+		subject := fleet.Subject{
+			Host: t.seeds[fleet.OrZero(cluster.Seed)], Coverage: cluster.Coverage, Failure: input.Failure,
+			Nodes: input.Nodes, Signals: input.Signals, Observed: input.Observed, Now: t.now,
+		}
 		subject.Shoot, _ = fleet.Sole(t.shoots.Claims[cluster.ID])
 		if results := fleet.Judge(subject, t.disabledChecks()); digest(results) != input.Digest {
 			changed[cluster.ID] = results

@@ -65,7 +65,7 @@ func (t *syncTx) putKeeper(ctx context.Context) error {
 	if t.keeps || keeper.Command == "" {
 		keeper.Scope = cmp.Or(t.Scope, keeper.Scope)
 	}
-	if err := t.tx.PutKeeper(ctx, keeper); err != nil || t.Labelled {
+	if err := t.tx.PutKeeper(ctx, keeper); err != nil {
 		return err
 	}
 

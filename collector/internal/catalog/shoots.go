@@ -129,9 +129,7 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 		old, found := before[shoot.UID]
 		shoot.Remember(old, seen)
 		rows[i] = *shoot
-		// A Project that leaves our scope may do so just before its Shoots. Their last bill still needs it.
-		leaving := shoot.Project == nil && old.Project != nil
-		if shoot.ClusterID != nil && !shoot.Contested && shoot.Undecodable == "" && !leaving {
+		if shoot.ClusterID != nil && !shoot.Contested && shoot.Undecodable == "" {
 			speaking[*shoot.ClusterID] = shoot
 		}
 		if found {

@@ -128,6 +128,7 @@ type syncTx struct {
 	// watched is nil unless the watch's Shoots are confirmed and stored. shoots has those, and the other stored ones.
 	watched []fleet.Shoot
 	shoots  fleet.Shoots
+	seeds   map[string]fleet.Seed
 	// last is when the sync before began, or zero.
 	last, now time.Time
 	// watchedBefore means that an earlier sync had the garden too, as that of migrate on Fundament has not.
@@ -243,14 +244,14 @@ func (t *syncTx) read(ctx context.Context) ([]fleet.Organization, []fleet.Cluste
 	if err != nil {
 		return nil, nil, err
 	}
-	seeds, err := t.tx.Seeds(ctx)
+	t.seeds, err = t.tx.Seeds(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	organizations, clusters, err := t.Source.Read(ctx, t.shoots)
 	for i, cluster := range clusters {
 		shoot, _ := fleet.Sole(t.shoots.Claims[cluster.ID])
-		clusters[i].Diagnose(shoot, seeds[fleet.OrZero(cluster.Seed)], t.now)
+		clusters[i].Diagnose(shoot, t.seeds[fleet.OrZero(cluster.Seed)], t.now)
 	}
 	return organizations, clusters, err
 }

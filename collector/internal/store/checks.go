@@ -18,6 +18,7 @@ type CheckInput struct {
 	Nodes    int32
 	Observed time.Time
 	Signals  *fleet.Signals
+	Failure  fleet.FailureKind
 }
 
 // CheckInputs returns those of the live clusters.
@@ -25,7 +26,7 @@ func (s *Store) CheckInputs(ctx context.Context) (map[uuid.UUID]CheckInput, erro
 	rows, err := s.queries.CheckListInputs(ctx)
 	inputs := make(map[uuid.UUID]CheckInput, len(rows))
 	for _, row := range rows {
-		input := CheckInput{Digest: fleet.OrZero(row.Digest), Nodes: row.Nodes, Observed: row.Observed}
+		input := CheckInput{Digest: fleet.OrZero(row.Digest), Nodes: row.Nodes, Observed: row.Observed, Failure: fleet.FailureKind(row.Failure)}
 		err = cmp.Or(err, json.Unmarshal([]byte(row.Signals), &input.Signals))
 		inputs[row.ID] = input
 	}

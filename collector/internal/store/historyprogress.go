@@ -27,6 +27,8 @@ type HistoryFacts struct {
 	UpSince time.Time
 	// FinalBefore is the start of its first month that is not final.
 	FinalBefore time.Time
+	// Unwatched has the times in which no collector would have seen it sleep.
+	Unwatched []history.Span
 	// Shoot is its last, even if that is gone. It is zero if it has had none.
 	Shoot fleet.Shoot
 }
@@ -92,6 +94,10 @@ func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (las
 		return last, facts, failed("read the cluster", err)
 	}
 	facts = HistoryFacts{Now: now.Now.UTC(), Life: life(now.Born, now.Ended), Marked: now.Marked, FinalBefore: now.FinalBefore.UTC()}
+	facts.Unwatched = []history.Span{{End: now.Installed}}
+	for i, start := range now.UnwatchedStarts {
+		facts.Unwatched = append(facts.Unwatched, history.Span{Start: start, End: now.UnwatchedEnds[i]})
+	}
 	if !now.UpSince.After(now.Now) {
 		facts.UpSince = now.UpSince
 	}

@@ -50,7 +50,7 @@ func (s *Store) NoteLoss(ctx context.Context) error {
 	return failed("note that clusters are missing", s.queries.KeeperNoteLoss(ctx))
 }
 
-// AddUnwatched records a time in which clusters may have come and gone unseen.
+// AddUnwatched records a time in which clusters may have slept, or come and gone, unseen.
 func (s *Store) AddUnwatched(ctx context.Context, span history.Span) error {
 	return failed("record a time without syncs", s.queries.UnwatchedSpanAdd(ctx, db.UnwatchedSpanAddParams{Began: span.Start, Ended: span.End}))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 	"github.com/fleetview-dev/fleetview/dev/process"
@@ -172,11 +173,9 @@ func TestBeingCreatedDeletedPutToSleepOrWokenIsNotDown(t *testing.T) {
 		// Nobody saw c sleep, but it has a schedule. The seed of d died for as long.
 		for _, name := range []string{"c", "d"} {
 			p.fail(name, 57, 125)
-			s.change(name, func(shoot *landscape.Shoot) { shoot.Gap = landscape.Span{Start: p.at(60), End: p.at(120)} })
+			p.gap(name, 60, 120)
 		}
-		s.edit("c", func(shoot *gardener.Shoot) {
-			shoot.Spec.Hibernation = &gardener.Hibernation{Schedules: []gardener.HibernationSchedule{{Start: new("0 18 * * *")}}}
-		})
+		s.schedule("c")
 		s.history(0, nil)
 
 		minutes := p.minutes()
@@ -186,6 +185,93 @@ func TestBeingCreatedDeletedPutToSleepOrWokenIsNotDown(t *testing.T) {
 		assert.Equal(t, "172/8/0/60 missed", minutes["d"])
 		assert.Equal(t, []string{"d 120-125 5 seed-1", "a 100-110 10 seed-1", "d 57-60 3 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{}))
 	})
+}
+
+func (p past) gap(name string, from, to int) {
+	p.change(name, func(shoot *landscape.Shoot) { shoot.Gap = landscape.Span{Start: p.at(from), End: p.at(to)} })
+}
+
+func (s *site) schedule(name string) {
+	s.edit(name, func(shoot *gardener.Shoot) {
+		shoot.Spec.Hibernation = &gardener.Hibernation{Schedules: []gardener.HibernationSchedule{{Start: new("0 18 * * *")}}}
+	})
+}
+
+func TestTheEdgeOfAReadingChangesNoMinute(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	for name, minutes := range map[string][4]int{"a": {60, 118, 118, 125}, "b": {122, 180, 115, 122}, "c": {120, 121, 121, 135}, "d": {119, 120, 110, 119}} {
+		s.schedule(name)
+		p.gap(name, minutes[0], minutes[1])
+		p.fail(name, minutes[2], minutes[3])
+	}
+	s.history(0, process.Env{"HISTORY_BACKFILL": "2h"})
+	s.history(0, nil)
+	assert.Equal(t, map[string]string{
+		"a": "175/0/0/65 undecided", "b": "175/0/0/65 undecided", "c": "225/14/0/1 missed", "d": "230/9/0/1 missed", "e": "240/0/0/0 met",
+	}, p.minutes())
+}
+
+func TestAGapIsNoSleepWhileACollectorWatches(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		p := newPast(s)
+		s.schedule("a")
+		s.schedule("b")
+		p.gap("a", 70, 76)
+		p.fail("a", 56, 90)
+		p.gap("b", 170, 176)
+		p.fail("b", 156, 190)
+		s.once()
+		s.installedLongAgo()
+		_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.worker_heartbeats SET beat = $1", p.at(120))
+		require.NoError(t, err)
+		s.history(0, nil)
+		assert.Equal(t, "206/28/0/6 missed", p.minutes()["a"])
+		assert.Equal(t, "206/0/0/34 undecided", p.minutes()["b"], "the collector was away by then")
+	})
+}
+
+func TestACreationIsNoOutageOnceItIsOver(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	p.gap("a", -10, 5)
+	p.fail("a", 12, 16, 100, 102)
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Creating = true })
+	s.history(0, nil)
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Creating = false })
+	s.edit("a", func(shoot *gardener.Shoot) {
+		shoot.Status.LastOperation = &gardener.LastOperation{Type: "Create", State: "Succeeded", LastUpdateTime: metav1.NewTime(p.at(20))}
+	})
+	s.history(0, nil)
+	assert.Equal(t, "229/2/0/9 missed", p.minutes()["a"])
+}
+
+func TestProbesThatReachAStoreLateAreReadAgain(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	s.change("d", removeWorkers)
+	s.history(0, process.Env{"HISTORY_BACKFILL": "1h"})
+	for _, name := range []string{"a", "d"} {
+		p.fail(name, 130, 140)
+		s.change(name, func(shoot *landscape.Shoot) {
+			shoot.Front = func(prometheus http.Handler) http.Handler {
+				return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					query := strings.ReplaceAll(r.FormValue("query"), "blackbox-apiserver", "late")
+					r.Form.Set("query", query)
+					prometheus.ServeHTTP(w, r)
+				})
+			}
+		})
+	}
+	s.history(0, nil)
+	require.Equal(t, "60/0/0/180 undecided", p.minutes()["a"])
+	assert.True(t, s.availability(p.start, p.end).GetCanChange())
+
+	for _, name := range []string{"a", "d"} {
+		s.change(name, func(shoot *landscape.Shoot) { shoot.Front = nil })
+	}
+	s.history(0, nil)
+	assert.Equal(t, []string{"230/10/0/0 missed", "230/10/0/0 missed"}, []string{p.minutes()["a"], p.minutes()["d"]})
 }
 
 func TestASleepThatWasSeenCountsAgainstNobody(t *testing.T) {
@@ -325,6 +411,7 @@ func TestAnExistingInstallReadsTheProbesAndKeepsItsBill(t *testing.T) {
 		s.createdAt("e", lastMonth().End.Add(-2*time.Hour))
 		s.change("e", removeWorkers)
 		s.history(0, twoMonths)
+		s.history(0, twoMonths) // which takes the final month out of the plans
 		bill := p.usage()
 		s.asBeforeProbes()
 
@@ -340,5 +427,6 @@ func TestAnExistingInstallReadsTheProbesAndKeepsItsBill(t *testing.T) {
 		assert.False(t, s.availability(p.start, p.end).GetCanChange())
 		assert.Equal(t, bill, p.usage())
 		assert.Equal(t, final, s.page(month))
+		assert.Equal(t, []string{"120"}, s.cells(strings.Replace(month, "usage", "availability", 1), "e", "up_minutes"))
 	})
 }

@@ -87,7 +87,9 @@ func TestEachCheckFailsPassesOrSaysWhyNot(t *testing.T) {
 	pool := func(least, most int32, waiting int) func(*shoot) {
 		return func(s *shoot) { s.Workers[0].Minimum, s.Workers[0].Maximum, s.WaitingPods = least, most, waiting }
 	}
-	etcd := func(state landscape.Etcd) func(*shoot) { return func(s *shoot) { s.Etcd = state } }
+	etcd := func(state landscape.Etcd) func(*shoot) {
+		return func(s *shoot) { s.Etcd, s.Created = state, daysAgo(2).Time }
+	}
 
 	cases := []struct {
 		check  string
@@ -106,6 +108,8 @@ func TestEachCheckFailsPassesOrSaysWhyNot(t *testing.T) {
 		{"ca_expiry", constraint("Unknown"), "unknown"},
 		{"ca_expiry", constraint("True"), "passing"},
 		{"ca_expiry", func(s *shoot) { s.Hibernated = true }, "unknown"},
+		{"ca_expiry", edit(func(s *gardener.Shoot) { s.Spec.Hibernation = &gardener.Hibernation{Enabled: new(true)} }), "unknown"},
+		{"ca_expiry", func(s *shoot) { s.Seed = "silent" }, "unknown.*gardenlet"},
 		{"single_control_plane", purpose("production"), "failing"},
 		{"single_control_plane", purpose("infrastructure"), "not_applicable"},
 		{"pool_at_maximum", pool(1, 2, 3), "failing.*: 3.*genee16d"},
@@ -124,7 +128,7 @@ func TestEachCheckFailsPassesOrSaysWhyNot(t *testing.T) {
 		{"etcd_size", etcd(landscape.Etcd{Absent: true}), "unknown"},
 		{"etcd_size", func(s *shoot) { s.Workerless, s.Workers, s.Etcd.MainShare = true, nil, 0.9 }, "failing"},
 		{"etcd_size", func(s *shoot) { s.Workerless, s.Workers, s.Fault = true, nil, landscape.Unavailable }, "unknown.*503"},
-		{"etcd_size", func(s *shoot) { s.Fault = landscape.Unavailable }, "unknown"},
+		{"etcd_size", func(s *shoot) { s.Fault = landscape.Unavailable }, "unknown.*Unreachable"},
 		{"etcd_size", func(s *shoot) { s.Testing = true }, "unknown.*no Prometheus"},
 		{"etcd_size", func(s *shoot) { s.Garbled = "region" }, "unknown.*decoded"},
 		{"etcd_backup", etcd(landscape.Etcd{FullAge: 24*time.Hour + 5*time.Minute}), "passing"},
@@ -133,6 +137,8 @@ func TestEachCheckFailsPassesOrSaysWhyNot(t *testing.T) {
 		{"etcd_backup", etcd(landscape.Etcd{DeltaAge: time.Hour, Idle: true}), "passing"},
 		{"etcd_backup", etcd(landscape.Etcd{FullAge: -1}), "failing.*never"},
 		{"etcd_backup", etcd(landscape.Etcd{FullAge: -1, DeltaAge: -1, Idle: true}), "not_applicable"},
+		{"etcd_backup", func(s *shoot) { s.Seed, s.Etcd = "silent", landscape.Etcd{FullAge: -1, DeltaAge: -1, Idle: true} }, "unknown.*set up for backups"},
+		{"etcd_backup", func(s *shoot) { s.Etcd.FullAge = -1 }, "unknown.*just started"},
 		{"etcd_backup", etcd(landscape.Etcd{Absent: true}), "unknown"},
 		{"pending_update", edit(func(s *gardener.Shoot) {
 			s.Status.InPlaceUpdates = &gardener.InPlaceUpdatesStatus{PendingWorkerUpdates: &gardener.PendingWorkerUpdates{ManualInPlaceUpdate: []string{"gpu"}}}
@@ -153,6 +159,12 @@ func TestEachCheckFailsPassesOrSaysWhyNot(t *testing.T) {
 			s.add("acme", fmt.Sprint("case", i))
 			s.change(fmt.Sprint("case", i), c.change)
 		}
+		s.EditSeeds(func(seed *gardener.Seed) {
+			if seed.Name == "silent" {
+				seed.Spec.Backup = &gardener.Backup{Provider: "aws"}
+				seed.Status.Conditions = []gardener.Condition{{Type: gardener.GardenletReady, Status: gardener.ConditionUnknown}}
+			}
+		})
 		s.EditProject("garden-zeta", func(project *gardener.Project) { project.Status.StaleAutoDeleteTimestamp = daysAgo(-3) })
 		s.once()
 		for i, c := range cases {
@@ -201,6 +213,7 @@ func TestChecksShowEverywhereAndNeedNoAttention(t *testing.T) {
 
 func TestTheKeeperTurnsChecksOffAndGaugesNameWhoActs(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
+		s.createdAt("a", daysAgo(2).Time)
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Etcd = landscape.Etcd{MainShare: 0.8, FullAge: -1} })
 		s.change("e", func(shoot *landscape.Shoot) { shoot.Health, shoot.UnhealthySince = "unhealthy", time.Now() })
 		s.EditSeeds(func(seed *gardener.Seed) {
@@ -217,6 +230,7 @@ func TestTheKeeperTurnsChecksOffAndGaugesNameWhoActs(t *testing.T) {
 		assert.NotContains(t, s.checks(), "etcd_size")
 		assert.Empty(t, s.outcome("a", "etcd_size"))
 		assert.Contains(t, s.get(http.StatusBadRequest, "/clusters?query=check:etcd_size"), "turned off")
+		assert.Contains(t, s.get(http.StatusBadRequest, "/clusters?query=check:ca_*"), "turned off")
 
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			gauges := metricsOf(c, collector)

@@ -2,9 +2,13 @@ package bothsources
 
 import (
 	"fmt"
+	"html"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,9 +78,9 @@ func TestLabelsAndContactsFindAndGroupClusters(t *testing.T) {
 
 		s.finds(map[string]string{
 			"provider:gcp": "c", "-provider:aws": "c", "label:team": "abcd", "-label:team": "e", "label:team=shop": "ab", `label:"team=Shop"`: "a",
-			"label:team=acme": "cd", "label:example.com/*": "a", "label:team=s*": "ab", "label:bare=": "b", "label:team=sho": "", "label:tier": "",
+			"label:team=acme": "cd", "label:example.com/*": "a", "label:team=s*": "ab", `label:"bare="`: "b", "label:team=sho": "", "label:tier": "",
 		})
-		for _, slip := range []string{"label:team!=shop", "label:team==shop", "label:a=1,b=2", "label:=shop", `label:"a b"`, "label:team>1"} {
+		for _, slip := range []string{"label:team!=shop", "label:team==shop", "label:a=1,b=2", "label:=shop", `label:"a b"`, "label:team>1", "label:team= shop"} {
 			s.get(http.StatusBadRequest, "/clusters.csv?query="+url.QueryEscape(slip))
 		}
 
@@ -89,6 +93,7 @@ func TestLabelsAndContactsFindAndGroupClusters(t *testing.T) {
 		assert.Equal(t, []string{": abcde 10"}, s.groups("purpose", ""))
 		assert.NotEmpty(t, s.groups("region", ""))
 		assert.Contains(t, s.page("/clusters?by=provider"), `href="/platform/clusters?query=provider%3Agcp">gcp<`)
+		assert.Contains(t, s.page("/clusters?by=label:Team"), "Did you mean team?")
 		for _, by := range []string{"colour", "label:", "label:a'b"} {
 			s.get(http.StatusBadRequest, "/clusters?by="+url.QueryEscape(by))
 		}
@@ -98,6 +103,7 @@ func TestLabelsAndContactsFindAndGroupClusters(t *testing.T) {
 func TestAClusterWithTooManyLabelsKeepsItsOwnAndSaysSo(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
 		s.bill("acme", "")
+		s.withoutNodes("a", 2)
 		many := labels.Set{}
 		for i := range 200 {
 			many[fmt.Sprintf("k%03d", i)] = "v"
@@ -110,7 +116,43 @@ func TestAClusterWithTooManyLabelsKeepsItsOwnAndSaysSo(t *testing.T) {
 		names, unsearched := s.list(&fleetv1.ListClustersRequest{Query: new("label:k199")})
 		assert.Empty(t, names)
 		assert.EqualValues(t, 1, unsearched)
+		for _, path := range []string{"/clusters?by=label:team", "/usage?by=label:team&month=" + lastMonth().Start.Format(history.MonthLayout)} {
+			assert.Contains(t, s.page(path), "of 1 cluster is unknown", path)
+		}
 	})
+}
+
+func TestEachNumberOfAFilteredGroupLinksToItsOwnClusters(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Health, shoot.UnhealthySince = "unhealthy", time.Now() })
+	s.change("b", func(shoot *landscape.Shoot) { shoot.Fault = landscape.Unavailable })
+	s.once()
+	for _, filter := range []string{"needs_attention", "collection_failing"} {
+		_, table, _ := strings.Cut(s.page("/clusters?by=provider&filter="+filter), "<tbody>")
+		table, _, _ = strings.Cut(table, "</table>")
+		counts := regexp.MustCompile(`href="/platform/clusters(\?[^"#]*)">(\d+)<`).FindAllStringSubmatch(table, -1)
+		require.NotEmpty(t, counts)
+		for _, count := range counts {
+			assert.Equal(t, count[2], strconv.Itoa(len(s.csv("/clusters.csv"+html.UnescapeString(count[1])))-1), count[1])
+		}
+	}
+}
+
+func TestAClusterKeepsItsCostObjectWhileItsProjectIsUnknown(t *testing.T) {
+	s := newSite(t, "fundament")
+	s.bill("acme", "CC-1")
+	once := func() {
+		result := process.Exec(t, "collector", s.env(process.Env{"GARDEN_NAMESPACES": "garden-acme,garden-zeta"}), "once")
+		require.Zero(t, result.ExitCode, result.Stderr)
+	}
+	once()
+	s.EditProject("garden-acme", func(project *gardener.Project) { project.Labels = nil })
+	for _, step := range []string{"one", "two"} {
+		s.label("a", labels.Set{"step": step})
+		once()
+		a := s.cluster("a").GetCluster()
+		assert.Equal(t, []string{step, "CC-1"}, []string{a.GetLabels()["step"], a.GetCostObject()})
+	}
 }
 
 func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
@@ -134,6 +176,7 @@ func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
 			s.exec("UPDATE tenant.clusters SET deleted = now() WHERE id = $1", "b")
 		}
 		s.bill("acme", "newest")
+		s.change("a", func(shoot *landscape.Shoot) { shoot.Seed = "other" })
 		s.once()
 
 		assert.Equal(t, []string{"old", ""}, s.column(last, "cost_object"))
@@ -147,8 +190,18 @@ func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
 		assert.Contains(t, s.page("/usage?month="+month+"&by=cost_object"), ">old<")
 		assert.Regexp(t, "former settings.* of 1 (cluster|Shoot)", s.page("/usage?month="+month+"&query=version:1.33"))
 
+		assert.Equal(t, []string{"a", "b", "e"}, s.column(last+"&by=cluster&query=seed:seed-1", "cluster_name"), "the seed is that of the time")
+		assert.Empty(t, s.column(last+"&query=seed:other", "measured_hours"))
+		assert.Equal(t, []string{"a"}, s.column("/events.csv?kind=seed&query=seed:seed-1", "cluster_name"))
+		for query, canChange := range map[string]string{"seed:seed-1 provider:aws acme": "false", "acme 1.33": "true", "acme -check:etcd_size": "true", "acme running": "true"} {
+			assert.Equal(t, []string{canChange}, s.column(last+"&query="+url.QueryEscape(query), "can_change"), query)
+		}
+
 		both := "/usage.csv?by=cost_object&start=" + lastMonth().Start.Format(time.DateOnly) + "&end=" + lastMonth().End.AddDate(0, 1, 0).Format(time.DateOnly)
 		assert.Equal(t, []string{"15"}, s.cells(both, "old", "measured_hours"), "each month goes to its own")
+		if time.Since(lastMonth().End) > time.Hour {
+			assert.Equal(t, []string{""}, s.cells(strings.Replace(both, "cost_object", "cluster", 1), "a", "cost_object"), "a row of both has neither")
+		}
 		fleetview, _ := s.command("bills")
 		assert.Regexp(t, month+` +old `, fleetview("usage", "--month", month, "--by", "cost_object").Stdout)
 		assert.Regexp(t, `(?s)"groups".*"value": "shop"`, fleetview("usage", "--month", month, "--by", "label:team", "-o", "json", "org:acme").Stdout)
@@ -199,7 +252,7 @@ func TestASeedsRoomCountsAllItsShoots(t *testing.T) {
 		require.NoError(t, s.Add(&landscape.Shoot{Namespace: "garden-others", Name: "theirs", Foreign: true}))
 		s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
 		s.edit("b", func(shoot *gardener.Shoot) { shoot.Spec.SeedName = new("full") })
-		for _, name := range []string{"full", "hidden", "tainted", "unlimited"} {
+		for _, name := range []string{"full", "hidden", "new", "tainted", "unlimited"} {
 			s.PutSeed(name, "eu-west")
 		}
 		s.EditSeeds(func(seed *gardener.Seed) {
@@ -209,6 +262,9 @@ func TestASeedsRoomCountsAllItsShoots(t *testing.T) {
 			seed.Spec.Settings = &gardener.SeedSettings{Scheduling: &gardener.SeedSettingScheduling{Visible: seed.Name != "hidden"}}
 			if seed.Name == "tainted" {
 				seed.Spec.Taints = []gardener.SeedTaint{{Key: "seed.gardener.cloud/protected"}}
+			}
+			if seed.Name == "new" {
+				seed.Status.LastOperation = nil
 			}
 			seed.Status.Gardener = &gardener.Gardener{Version: "v1.155.2"}
 			seed.Status.KubernetesVersion = new("v1.34.1")
@@ -223,6 +279,7 @@ func TestASeedsRoomCountsAllItsShoots(t *testing.T) {
 		assert.Equal(t, []string{"1", "0", "false", "false"}, room("full"))
 		assert.Equal(t, []string{"", "", "false", "false"}, room("hidden"))
 		assert.Equal(t, []string{"", "", "false", "false"}, room("tainted"))
+		assert.Equal(t, []string{"", "", "false", "false"}, room("new"))
 		assert.Equal(t, []string{"", "", "false", "true"}, room("unlimited"))
 		assert.Regexp(t, `(?s)It is full.*v1.155.2<small>Kubernetes 1.34.1`, s.page("/seeds"))
 	})

@@ -16,7 +16,12 @@ func (s Store) Availability(
 	ctx context.Context, usage history.UsageReport, lives []history.BilledLife, organization *uuid.UUID, target history.Target, now time.Time,
 ) (history.AvailabilityReport, error) {
 	report := history.NewAvailabilityReport(usage, target)
-	stays, err := s.stays(ctx, usage.Range, now)
+	// A final month must not change when its hours are deleted.
+	hoursSince := history.FirstHourKept(now)
+	if !usage.CanChange && history.Month.Inside(usage.Range) == usage.Range {
+		hoursSince = usage.Range.End
+	}
+	stays, err := s.stays(ctx, usage.Range, hoursSince)
 	if err != nil {
 		return report, err
 	}
@@ -54,13 +59,13 @@ type stay struct {
 	history.Span
 }
 
-// stays cuts a range for each cluster. The hour of a move, or its day if the hours are gone, belongs to the seed that was left.
-func (s Store) stays(ctx context.Context, within history.Span, now time.Time) (map[uuid.UUID][]stay, error) {
+// stays cuts a range for each cluster. The hour of a move, or its day if that is before hoursSince, belongs to the seed that was left.
+func (s Store) stays(ctx context.Context, within history.Span, hoursSince time.Time) (map[uuid.UUID][]stay, error) {
 	rows, err := s.queries.PlacementList(ctx, within.End)
 	stays := make(map[uuid.UUID][]stay, len(rows))
 	for _, row := range rows {
 		since := history.Hour.Ceil(row.Since)
-		if since.Before(history.FirstHourKept(now)) {
+		if since.Before(hoursSince) {
 			since = history.Day.Ceil(since)
 		}
 		own := stays[row.ClusterID]

@@ -30,9 +30,9 @@ func (s Store) Status(ctx context.Context, organization *uuid.UUID) (history.Sta
 	}
 	if row.Forgets {
 		status.Installed = &row.Installed
-	}
-	for i, start := range row.UnwatchedStarts {
-		status.Unwatched = append(status.Unwatched, history.Span{Start: start, End: row.UnwatchedEnds[i]})
+		for i, start := range row.UnwatchedStarts {
+			status.Unwatched = append(status.Unwatched, history.Span{Start: start, End: row.UnwatchedEnds[i]})
+		}
 	}
 	if row.Now.Sub(row.Synced) > history.ShortestLife {
 		status.Unwatched = append(status.Unwatched, history.Span{Start: row.Synced, End: row.Now})

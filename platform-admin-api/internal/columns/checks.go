@@ -39,7 +39,7 @@ var CheckResults = List[Checked]{
 		Name:    "contact",
 		CSV:     func(c Checked) string { return text(c.Cluster.Tags.Contact) },
 		Heading: "Contact",
-		Class:   "name",
+		Class:   "name contact",
 		Cell:    `<bdi dir="auto">{{or .Cluster.Tags.Contact "unknown"}}</bdi>`,
 	},
 	{

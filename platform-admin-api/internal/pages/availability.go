@@ -208,12 +208,12 @@ func writeShare(share *float64) string {
 	return strconv.FormatFloat(100*history.RoundDown(*share, 5), 'f', 3, 64) + "%"
 }
 
-// writeMinutes is exact up to ten hours.
+// writeMinutes is exact up to a hundred hours.
 func writeMinutes(minutes int64) string {
 	switch {
 	case minutes < 60:
 		return fmt.Sprintf("%d min", minutes)
-	case minutes < 600:
+	case minutes < 6000:
 		return fmt.Sprintf("%d h %02d min", minutes/60, minutes%60)
 	}
 	return webui.Number(minutes/60) + " h"

@@ -33,7 +33,8 @@ func (l *clusterList) group(ctx context.Context, selection store.Selection, page
 	if err != nil {
 		return err
 	}
-	ungrouped := at.With("by", "").With("page_size", "")
+	// A number may link to a filter of its own, so the list's goes into the search.
+	ungrouped := at.With("by", "").With("page_size", "").With("filter", "").With("query", found.Search)
 	var identity []string
 	rows := make([]groupRow, len(found.Groups))
 	for _, group := range found.Groups {

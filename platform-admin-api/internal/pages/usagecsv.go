@@ -107,7 +107,7 @@ func readUsageFile(ctx context.Context, r *store.Reader, at link, c caveats) (re
 	var rows []columns.Billed
 	for _, row := range sorted {
 		// The file has no row of totals, so each row says what holds for their sum.
-		row.MayLackClusters = report.Totals.MayLackClusters
+		row.MayLackClusters = row.MayLackClusters || report.Totals.MayLackClusters
 		if by == columns.ByMachineType {
 			rows = append(rows, splitByType(row.Billed)...)
 		} else {

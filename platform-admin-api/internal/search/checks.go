@@ -59,11 +59,11 @@ func checkGaps(t term) []gap {
 	return []gap{unknown}
 }
 
-// NamedChecks returns those that a term names alone.
-func (q Query) NamedChecks() (named []fleet.CheckName) {
+// NamedChecks returns those of each term.
+func (q Query) NamedChecks() (named [][]string) {
 	for _, t := range q.root().terms() {
-		if names, _, _ := checksOf(*t); t.field == checkField && len(names) == 1 {
-			named = append(named, fleet.CheckName(names[0]))
+		if names, _, _ := checksOf(*t); t.field == checkField {
+			named = append(named, names)
 		}
 	}
 	return named

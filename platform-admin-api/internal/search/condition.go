@@ -103,6 +103,19 @@ func place(t term, p *Params) (string, error) {
 	return equal(column, t, p), nil
 }
 
+func seed(t term, p *Params) (string, error) {
+	if t.past == nil || t.is(Unknown) {
+		return place(t, p)
+	}
+	from := t.past.Start
+	if t.past.Billed {
+		from = t.past.End
+	}
+	return `c.id IN (SELECT cluster_id
+		FROM (SELECT *, lead(since, 1, 'infinity') OVER (PARTITION BY cluster_id ORDER BY since) AS until FROM fleetview.placements) AS stay
+		WHERE since < ` + p.Add(t.past.End) + " AND until >= " + p.Add(from) + " AND " + equal("stay.seed", t, p) + ")", nil
+}
+
 func project(t term, p *Params) (string, error) {
 	return "c.id IN (SELECT j.cluster_id FROM fleetview.projects j WHERE j.deleted IS NULL AND (" + equal("j.name", t, p) + " OR " + equal("j.alias", t, p) + "))", nil
 }

@@ -15,6 +15,8 @@ type Dimension struct {
 	Name string
 	// column is the value in cluster_states c. Without one, inTags is the value in cluster_tags t.
 	column, inTags string
+	// Key is set for a label.
+	Key string
 	// find returns the search for the clusters with a value, or with "" for those without.
 	find func(value string) string
 }
@@ -78,7 +80,7 @@ func labelDimension(key string) (Dimension, error) {
 		}
 		return byLabel + quote(key+"="+value)
 	}
-	return Dimension{Name: byLabel + key, inTags: "(t.tags -> 'labels' ->> '" + key + "')", find: find}, checkLabelKey(key)
+	return Dimension{Name: byLabel + key, Key: key, inTags: "(t.tags -> 'labels' ->> '" + key + "')", find: find}, checkLabelKey(key)
 }
 
 func findIn(field string) func(string) string {
@@ -102,10 +104,17 @@ func (d Dimension) Value() string {
 	return cmp.Or(d.column, "(SELECT "+d.inTags+" FROM fleetview.cluster_tags t WHERE t.cluster_id = c.id AND "+TagsAt(time.Time{})+")")
 }
 
-// ValuesAt is a statement that lists each cluster's id and value at a time. It is for those of ParseBilledDimension.
+// ValuesAt is a statement that lists each cluster's id and value at a time, if that is known. It is for those of ParseBilledDimension.
 func (d Dimension) ValuesAt(at time.Time) string {
-	return "SELECT t.cluster_id, " + d.inTags + " FROM fleetview.cluster_tags t WHERE " + TagsAt(at) + " AND " + d.inTags + " <> ''"
+	known := "true"
+	if d.Key != "" {
+		known = d.inTags + " IS NOT NULL OR t.tags -> 'labels_incomplete' IS NULL"
+	}
+	return "SELECT t.cluster_id, coalesce(" + d.inTags + ", '') FROM fleetview.cluster_tags t WHERE " + TagsAt(at) + " AND (" + known + ")"
 }
+
+// KnownLabelKeys is a statement that lists them.
+const KnownLabelKeys = "SELECT DISTINCT jsonb_object_keys(tags -> 'labels') FROM fleetview.cluster_tags LIMIT 100000"
 
 // Find returns the term for one group's clusters.
 func (d Dimension) Find(value string) string { return d.find(value) }

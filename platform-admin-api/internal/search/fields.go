@@ -12,6 +12,8 @@ type field struct {
 	compares bool
 	// pairs means that its value may have an equals sign.
 	pairs bool
+	// lasting means that its value in a past month is known, or never changes.
+	lasting bool
 	// forgotten is the condition for the deleted clusters of which it is no longer known. It is empty for none.
 	forgotten string
 	// match returns a condition on the view cluster_states, aliased c.
@@ -53,12 +55,14 @@ var fields = []field{
 		name:     "org",
 		synonyms: []string{"organization", "organisation", "tenant"},
 		Help:     Help{"org:acme", "An organization's name or id."},
+		lasting:  true,
 		match:    organization,
 		known:    KnownOrganizations,
 	},
 	{
 		name:      regionField,
 		Help:      Help{"region:eu-*", "The cluster's region, or unknown."},
+		lasting:   true,
 		forgotten: "c.region IS NULL",
 		match:     place,
 		known:     distinct("region", "clusters WHERE live"),
@@ -66,8 +70,9 @@ var fields = []field{
 	{
 		name:      seedField,
 		Help:      Help{"seed:aws-eu1", "The seed that runs its control plane, or unknown."},
-		forgotten: "c.seed IS NULL",
-		match:     place,
+		lasting:   true,
+		forgotten: "c.id NOT IN (SELECT cluster_id FROM fleetview.placements)",
+		match:     seed,
 		known:     distinct("seed", "clusters WHERE live"),
 	},
 	{
@@ -128,16 +133,18 @@ var fields = []field{
 		synonyms: []string{"labels", "tag", "l"},
 		Help:     Help{"label:team label:team=shop", "A label of the Shoot or its Project. In quotes, letter case counts."},
 		pairs:    true,
+		lasting:  true,
 		match:    label,
 		known:    knownLabels,
 		gaps:     labelGaps,
 	},
 	{
-		name:  checkField,
-		Help:  Help{"check:etcd_size check:etcd_size=unknown", "A check that fails, or that has another outcome."},
-		pairs: true,
-		match: check,
-		gaps:  checkGaps,
+		name:      checkField,
+		Help:      Help{"check:etcd_size check:etcd_size=unknown", "A check that fails, or that has another outcome."},
+		pairs:     true,
+		forgotten: "true",
+		match:     check,
+		gaps:      checkGaps,
 	},
 	{
 		name:  causeField,

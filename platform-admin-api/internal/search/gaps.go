@@ -149,7 +149,7 @@ func (t term) gaps() (gaps []gap) {
 	if f.gaps != nil {
 		gaps = f.gaps(t)
 	}
-	if t.past && f.forgotten != "" {
+	if t.past != nil && f.forgotten != "" {
 		gaps = append(slices.Clip(gaps), gap{name: "former settings", clusters: "NOT c.live AND " + f.forgotten})
 	}
 	return gaps

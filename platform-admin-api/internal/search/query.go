@@ -3,9 +3,11 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/fleetview-dev/fleetview/internal/history"
 )
 
 // Query is a search that has no mistake. A cluster must match all of its parts, so the zero value matches every cluster.
@@ -108,10 +110,28 @@ func (q Query) AboutVersions() bool {
 	})
 }
 
-// InThePast makes it a search among deleted clusters too. It then takes each one's tags of a time, or with zero the last known.
-func (q Query) InThePast(at time.Time) {
+// Past is the time that a search is about, if that is not now. Such a search finds deleted clusters too.
+type Past struct {
+	history.Span
+	// Billed is for a part of one month. It takes the tags and the seed that each cluster ended with, so that no hour is found twice.
+	// Any other search takes the last known tags, and each seed of that time.
+	Billed bool
+}
+
+// InThePast makes it a search of that time.
+func (q Query) InThePast(past *Past) {
 	for _, t := range q.root().terms() {
-		t.past = true
-		t.at = at
+		t.past = past
 	}
+}
+
+// OfToday returns the first term that knows only the present, or "".
+func (q Query) OfToday() string {
+	for _, t := range q.root().terms() {
+		meant, isLabel := t.label()
+		if f, isField := fieldNamed(cmp.Or(t.field, meant.field)); (isField || isLabel) && !f.lasting {
+			return t.String()
+		}
+	}
+	return ""
 }

@@ -18,7 +18,11 @@ func TagsAt(at time.Time) string {
 }
 
 func (t term) ofTags(matches string) string {
-	return "(c.id IN (SELECT t.cluster_id FROM fleetview.cluster_tags t WHERE " + TagsAt(t.at) + " AND " + matches + ")) IS TRUE"
+	var at time.Time
+	if t.past != nil && t.past.Billed {
+		at = t.past.Start
+	}
+	return "(c.id IN (SELECT t.cluster_id FROM fleetview.cluster_tags t WHERE " + TagsAt(at) + " AND " + matches + ")) IS TRUE"
 }
 
 func tagValue(name string) string { return "(t.tags ->> '" + name + "')" }
@@ -28,8 +32,9 @@ func tag(name, plural string, help Help) field {
 	value := tagValue(name)
 	unknown := func(t term) string { return "NOT " + t.ofTags(value+" IS NOT NULL") }
 	return field{
-		name: name,
-		Help: help,
+		name:    name,
+		Help:    help,
+		lasting: true,
 		match: func(t term, p *Params) (string, error) {
 			if t.is(Unknown) {
 				return unknown(t), nil
@@ -62,6 +67,9 @@ func label(t term, p *Params) (string, error) {
 		matches += " AND " + same("value", value, t.prefix)
 	}
 	var err error
+	if strings.HasSuffix(t.text, "=") {
+		err = fmt.Errorf("%s needs a value, with no space before it; for an empty one, write label:%s", t.text, quote(t.value))
+	}
 	if strings.Contains(value, "=") || ((hasValue || !t.prefix) && checkLabelKey(key) != nil) {
 		err = fmt.Errorf("label: takes KEY or KEY=VALUE, and not %q; for a label that differs, write -label:KEY=VALUE", t.value)
 	}

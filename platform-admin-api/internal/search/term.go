@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -32,9 +31,8 @@ type term struct {
 	implied bool
 	// afterOR means that it starts an alternative, and so is not the value of the word before it.
 	afterOR bool
-	// These two are set by Query.InThePast.
-	past bool
-	at   time.Time
+	// past is set by Query.InThePast.
+	past *Past
 }
 
 // is reports whether the value is that keyword, without quotes.

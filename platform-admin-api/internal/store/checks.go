@@ -45,19 +45,17 @@ func (r *Reader) addChecks(ctx context.Context, ids []uuid.UUID, clusters []flee
 	return nil
 }
 
-// requireEnabled keeps a check that is off from looking like an all-clear. field is where the request names them.
-func (r *Reader) requireEnabled(ctx context.Context, field string, names ...fleet.CheckName) error {
-	for _, name := range names {
-		switch enabled, err := r.EnabledChecks(ctx); {
-		case err != nil:
-			return err
-		case name.Check().Name == "":
-			return Invalid(field, fmt.Errorf("it takes one of %v", enabled))
-		case !slices.Contains(enabled, name):
-			return Invalid(field, fmt.Errorf("the check %s is turned off by the collector's CHECKS_DISABLED", name))
-		}
+// requireEnabled keeps checks that are all off from looking like an all-clear. field is where the request names them.
+func (r *Reader) requireEnabled(ctx context.Context, field string, names ...string) error {
+	switch enabled, err := r.EnabledChecks(ctx); {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(enabled, func(name fleet.CheckName) bool { return slices.Contains(names, string(name)) }):
+		return nil
+	case fleet.CheckName(names[0]).Check().Name == "":
+		return Invalid(field, fmt.Errorf("it takes one of %v", enabled))
 	}
-	return nil
+	return Invalid(field, fmt.Errorf("the check %s is turned off by the collector's CHECKS_DISABLED", names[0]))
 }
 
 // CheckQuery selects the results of live clusters.
@@ -107,7 +105,7 @@ func (r *Reader) resultList(ctx context.Context, query CheckQuery) (keyedList, e
 	names, err := r.EnabledChecks(ctx)
 	if err == nil && query.Check != "" {
 		names = []fleet.CheckName{query.Check}
-		err = r.requireEnabled(ctx, "check", query.Check)
+		err = r.requireEnabled(ctx, "check", string(query.Check))
 	}
 	l.from = fleetstore.WithChecks + " CROSS JOIN unnest(" + l.params.Add(names) + "::text[]) WITH ORDINALITY AS n (name, place)"
 	l.where("coalesce("+fleetstore.CheckOutcomes+" ->> n.name, '"+string(fleet.Unknown)+"') = ?", string(outcome))

@@ -96,7 +96,7 @@ func (q EventQuery) list() keyedList {
 func (r *Reader) NarrowEvents(ctx context.Context, query *EventQuery, text string) (err error) {
 	// A cluster's first and last events are seen a little after they happen.
 	lived := history.Span{Start: fleet.OrZero(query.Start).Add(-24 * time.Hour), End: *cmp.Or(query.End, &r.Now)}
-	query.Search, err = r.narrow(ctx, ClusterQuery{Text: text, Organization: query.Organization}, &lived, time.Time{})
+	query.Search, err = r.narrow(ctx, ClusterQuery{Text: text, Organization: query.Organization}, &search.Past{Span: lived})
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -27,6 +28,8 @@ type Group struct {
 type Groups struct {
 	Groups []Group
 	Total  fleetstore.Totals
+	// Search finds the list, without its filter's help.
+	Search string
 	Caveats
 }
 
@@ -45,6 +48,11 @@ func (s Selection) GroupBy(ctx context.Context, by string) (all Groups, _ error)
 		return all, err
 	}
 
+	words := s.search.Parts()
+	if s.query.Filter != All {
+		words = append(words, search.Term("is", string(s.query.Filter)))
+	}
+	all.Search = strings.Join(words, " ")
 	type identity struct {
 		value        string
 		organization uuid.UUID
@@ -62,7 +70,7 @@ func (s Selection) GroupBy(ctx context.Context, by string) (all Groups, _ error)
 		if grouping.Organizations {
 			term = dimension.Find(key.organization.String()) // a name may be another's alias
 		}
-		found := strings.Join(append(s.search.Parts(), term), " ")
+		found := strings.TrimSpace(all.Search + " " + term)
 		all.Groups = append(all.Groups, Group{Value: key.value, Organization: key.organization, Search: found, Totals: sum})
 	}
 	slices.SortFunc(all.Groups, func(a, b Group) int {
@@ -72,5 +80,16 @@ func (s Selection) GroupBy(ctx context.Context, by string) (all Groups, _ error)
 		return cmp.Or(cmp.Compare(b.Clusters, a.Clusters), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Search, b.Search))
 	})
 	all.Caveats, err = s.Caveats(ctx, len(all.Groups) == 0)
+	if err != nil || dimension.Key == "" || len(all.Groups) == 0 {
+		return all, err
+	}
+	params = nil
+	conditions := append(s.searched(&params), "c.id NOT IN (SELECT cluster_id FROM ("+dimension.ValuesAt(time.Time{})+") AS known)")
+	unknown, err := s.count(ctx, allClusters, conditions, params)
+	if err != nil {
+		return all, err
+	}
+	notes, err := s.r.groupNotes(ctx, dimension, unknown, all.Groups[0].Value != "")
+	all.Notes = append(all.Notes, notes...)
 	return all, err
 }

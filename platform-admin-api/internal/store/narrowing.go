@@ -3,12 +3,10 @@ package store
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
@@ -19,15 +17,17 @@ type Narrowing struct {
 	Caveats `json:"-"`
 	// clusters is nil without a search.
 	clusters []uuid.UUID
+	// ofToday is as in search.Query.
+	ofToday string
 }
 
 // Narrow searches the live clusters. organization may be nil.
 func (r *Reader) Narrow(ctx context.Context, text string, organization *uuid.UUID) (Narrowing, error) {
-	return r.narrow(ctx, ClusterQuery{Text: text, Organization: organization}, nil, time.Time{})
+	return r.narrow(ctx, ClusterQuery{Text: text, Organization: organization}, nil)
 }
 
-// narrow searches all clusters that lived in a time, if that is set, by the tags that they had at another.
-func (r *Reader) narrow(ctx context.Context, query ClusterQuery, lived *history.Span, at time.Time) (Narrowing, error) {
+// narrow searches all clusters that lived in the past, if that is set.
+func (r *Reader) narrow(ctx context.Context, query ClusterQuery, past *search.Past) (Narrowing, error) {
 	n := Narrowing{Text: query.Text}
 	if query.Text == "" {
 		return n, nil
@@ -36,9 +36,10 @@ func (r *Reader) narrow(ctx context.Context, query ClusterQuery, lived *history.
 	if err != nil {
 		return n, err
 	}
-	if lived != nil {
-		s.lived = lived
-		s.search.InThePast(at)
+	if past != nil {
+		s.lived = &past.Span
+		s.search.InThePast(past)
+		n.ofToday = s.search.OfToday()
 	}
 	var params search.Params
 	statement := "SELECT c.id FROM " + allClusters + " c WHERE " + s.where(s.searched(&params), &params)

@@ -1,8 +1,15 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
 
-// Note tells of a word that has no effect on a list, and so may be misspelled.
+	"github.com/fleetview-dev/fleetview/internal/webui"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+)
+
+// Note tells of something that a reader would not expect of a list, such as a word that has no effect on it.
 type Note struct {
 	// Text is a sentence.
 	Text string
@@ -32,4 +39,27 @@ func (s Selection) Notes(ctx context.Context) ([]Note, error) {
 		notes = append(notes, Note{Text: "No cluster matches " + quoted(name.Parts()[0]) + ".", Suggestion: suggestion})
 	}
 	return notes, nil
+}
+
+// groupNotes says why the group without a value may be too large. unknown counts the clusters whose value we lack.
+func (r *Reader) groupNotes(ctx context.Context, by search.Dimension, unknown int64, anyValue bool) (notes []Note, _ error) {
+	what := "cost object"
+	if by.Key != "" {
+		what = "label " + quoted(by.Key)
+	}
+	if unknown > 0 {
+		notes = append(notes, Note{Text: "The " + what + " of " + webui.Count(unknown, "cluster") + " is unknown, and counts as none."})
+	}
+	if anyValue || by.Key == "" {
+		return notes, nil
+	}
+	keys, err := r.texts(ctx, search.KnownLabelKeys)
+	if err != nil || slices.Contains(keys, by.Key) {
+		return notes, err
+	}
+	meant := search.Nearest(by.Key, keys)
+	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, by.Key) }); i >= 0 {
+		meant = keys[i]
+	}
+	return append(notes, Note{Text: withSuggestion("No cluster has the "+what+".", meant)}), nil
 }

@@ -64,7 +64,12 @@ func (r *Reader) Select(ctx context.Context, query ClusterQuery) (s Selection, e
 	if err != nil {
 		return s, err
 	}
-	return s, r.requireEnabled(ctx, "query", s.search.NamedChecks()...)
+	for _, names := range s.search.NamedChecks() {
+		if err := r.requireEnabled(ctx, "query", names...); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
 }
 
 // splitName matches what could be a name whose words would not find it one by one: ORG/NAME with a space, or a name with quotes, brackets or an OR.

@@ -30,6 +30,8 @@ type UsageQuery struct {
 type Bill struct {
 	history.UsageReport
 	Caveats
+	// OfToday means that it can change only because its search looks at the present.
+	OfToday bool
 	// lives are those that it accounts for.
 	lives []history.BilledLife
 }
@@ -61,7 +63,7 @@ func (r *Reader) Usage(ctx context.Context, query UsageQuery, within history.Spa
 	if err != nil || query.timeOnly {
 		return bill, err
 	}
-	return bill, r.addCostObjects(ctx, &bill.UsageReport)
+	return bill, r.addCostObjects(ctx, &bill.UsageReport, bill.lives)
 }
 
 // usageByMonth searches and groups each month of the range by the tags that it ended with.
@@ -73,12 +75,11 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 			return bill, Invalid("by", err)
 		}
 	}
-
-	var found []history.BilledLife
+	var narrowed Narrowing
+	var groups history.UsageGroups
 	stored := historystore.Stored{}
-	groups := history.UsageGroups{}
 	for _, month := range history.MonthsOf(lives, within, status.Now) {
-		narrowed, err := r.narrow(ctx, ClusterQuery{Text: query.Text, Organization: query.Organization}, &month, month.Start)
+		narrowed, err = r.narrow(ctx, ClusterQuery{Text: query.Text, Organization: query.Organization}, &search.Past{Span: month, Billed: true})
 		if err != nil {
 			return bill, err
 		}
@@ -90,9 +91,8 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 		if err != nil {
 			return bill, err
 		}
-		found = append(found, part...)
+		bill.lives = append(bill.lives, part...)
 		stored.Add(ofMonth)
-
 		if query.By.IsTag() {
 			values, err := r.valuesAt(ctx, dimension, month.Start)
 			if err != nil {
@@ -101,15 +101,23 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 			groups.Add(history.NewUsageReport(part, month, ofMonth, status).Clusters, values)
 		}
 	}
-
-	if len(found) > 0 {
+	if len(bill.lives) > 0 {
 		bill.Empty = EmptyReason{}
 	}
 	status.Unsearched = bill.Unsearched.Any()
-	bill.UsageReport = history.NewUsageReport(found, within, stored, status)
-	bill.lives = found
+	bill.UsageReport = history.NewUsageReport(bill.lives, within, stored, status)
+	if narrowed.ofToday != "" && within.Start.Before(history.Month.Floor(status.Now)) {
+		bill.Notes = append(bill.Notes, Note{Text: quoted(narrowed.ofToday) + " finds clusters by how they are today, and not by how they were then."})
+		bill.OfToday = !bill.CanChange
+		bill.CanChange = true
+	}
 	bill.Groups = groups.Sorted(bill.Totals.MayLackClusters)
-	return bill, nil
+	if len(bill.Groups) == 0 {
+		return bill, nil
+	}
+	notes, err := r.groupNotes(ctx, dimension, groups.Unknown(), bill.Groups[len(bill.Groups)-1].Value != "")
+	bill.Notes = append(bill.Notes, notes...)
+	return bill, err
 }
 
 func (n Narrowing) keep(lives []history.BilledLife) []history.BilledLife {
@@ -137,11 +145,20 @@ func (r *Reader) valuesAt(ctx context.Context, of search.Dimension, at time.Time
 	return values, nil
 }
 
-// addCostObjects takes those of the range's last month.
-func (r *Reader) addCostObjects(ctx context.Context, report *history.UsageReport) error {
-	values, err := r.valuesAt(ctx, search.CostObject, report.Range.End.Add(-time.Hour))
-	report.SetCostObjects(values)
-	return err
+// addCostObjects gives a cluster none if its months differ.
+func (r *Reader) addCostObjects(ctx context.Context, report *history.UsageReport, lives []history.BilledLife) error {
+	shared := history.Shared{}
+	for _, month := range history.MonthsOf(lives, report.Range, r.Now) {
+		values, err := r.valuesAt(ctx, search.CostObject, month.Start)
+		if err != nil {
+			return err
+		}
+		for _, life := range history.PartsWithin(lives, month, r.Now) {
+			shared.Add(life.ClusterID, values[life.ClusterID])
+		}
+	}
+	report.SetCostObjects(shared)
+	return nil
 }
 
 // UsageOfTwoMonths is Usage for a month and the one before. For the whole fleet, only the month's totals tell the machine types apart.
@@ -169,7 +186,7 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, query UsageQuery, earlier
 	if err != nil {
 		return first, second, err
 	}
-	return first, second, r.addCostObjects(ctx, &second.UsageReport)
+	return first, second, r.addCostObjects(ctx, &second.UsageReport, lives)
 }
 
 // billedLives is the start of each report, and so waits for its turn. The status is for the range that is reported.

@@ -30,7 +30,7 @@ type Usage struct {
 	// Set for a cluster, live or deleted.
 	ClusterId   *string `protobuf:"bytes,30,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
 	ClusterName *string `protobuf:"bytes,40,opt,name=cluster_name,json=clusterName" json:"cluster_name,omitempty"`
-	// For staff only. A cluster has that of the range's last month, and an organization one that all its clusters share.
+	// For staff only. It is unset if the months of the range, or an organization's clusters, have different ones.
 	CostObject *string `protobuf:"bytes,42,opt,name=cost_object,json=costObject" json:"cost_object,omitempty"`
 	// Set for a group, unless it is that of the clusters without a value.
 	Value *string `protobuf:"bytes,44,opt,name=value" json:"value,omitempty"`

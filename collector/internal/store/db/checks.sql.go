@@ -14,7 +14,7 @@ import (
 
 const checkListInputs = `-- name: CheckListInputs :many
 SELECT c.id, k.digest, coalesce(c.nodes, 0)::integer AS nodes, coalesce(c.observed, 'epoch')::timestamptz AS observed,
-       coalesce(c.node_facts ->> 'signals', 'null')::text AS signals
+       coalesce(c.node_facts ->> 'signals', 'null')::text AS signals, coalesce(c.failure_kind, '')::text AS failure
 FROM fleetview.cluster_states c
 LEFT JOIN fleetview.cluster_checks k ON k.cluster_id = c.id
 WHERE c.live
@@ -26,6 +26,7 @@ type CheckListInputsRow struct {
 	Nodes    int32
 	Observed time.Time
 	Signals  string
+	Failure  string
 }
 
 func (q *Queries) CheckListInputs(ctx context.Context) ([]CheckListInputsRow, error) {
@@ -43,6 +44,7 @@ func (q *Queries) CheckListInputs(ctx context.Context) ([]CheckListInputsRow, er
 			&i.Nodes,
 			&i.Observed,
 			&i.Signals,
+			&i.Failure,
 		); err != nil {
 			return nil, err
 		}

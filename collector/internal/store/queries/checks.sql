@@ -1,6 +1,6 @@
 -- name: CheckListInputs :many
 SELECT c.id, k.digest, coalesce(c.nodes, 0)::integer AS nodes, coalesce(c.observed, 'epoch')::timestamptz AS observed,
-       coalesce(c.node_facts ->> 'signals', 'null')::text AS signals
+       coalesce(c.node_facts ->> 'signals', 'null')::text AS signals, coalesce(c.failure_kind, '')::text AS failure
 FROM fleetview.cluster_states c
 LEFT JOIN fleetview.cluster_checks k ON k.cluster_id = c.id
 WHERE c.live;
