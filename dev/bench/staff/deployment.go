@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/dev/e2e/staff/sample"
 	"github.com/fleetview-dev/fleetview/dev/postgres"
@@ -50,7 +53,11 @@ func deploy(ctx context.Context, server *postgres.Server, name string, clusters 
 	if err := generated.Insert(ctx, admin); err != nil {
 		return nil, err
 	}
-	if _, err := admin.Exec(ctx, gardenSQL); err != nil {
+	checks, err := json.Marshal(fleet.CheckNames())
+	if err != nil {
+		return nil, err
+	}
+	if _, err := admin.Exec(ctx, gardenSQL, pgx.QueryExecModeSimpleProtocol, string(checks)); err != nil {
 		return nil, err
 	}
 	if err := history.write(ctx, admin); err != nil {

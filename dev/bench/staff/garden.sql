@@ -11,6 +11,23 @@ SET kubelet_versions = ARRAY[c.shoot_version],
         'machine_types', jsonb_build_array(jsonb_build_object('value', 'm5.xlarge', 'nodes', s.nodes)))
 FROM fleetview.clusters c WHERE c.id = s.cluster_id AND c.shoot_version IS NOT NULL AND s.nodes IS NOT NULL;
 
+UPDATE fleetview.clusters SET cause = ('{nodes,api_server,control_plane,operation_failed,system_components}'::text[])[1 + number % 5]
+WHERE status IN ('error', 'unhealthy');
+
+-- Every cluster has ten labels, and fails a twentieth of the checks.
+TRUNCATE fleetview.cluster_tags, fleetview.cluster_checks;
+INSERT INTO fleetview.cluster_tags (cluster_id, began, tags)
+SELECT id, 'epoch', jsonb_build_object('provider', 'aws', 'purpose', ('{production,development}'::text[])[1 + number % 2], 'contact', 'ops@example.com',
+       'cost_object', 'CC-' || left(organization_id::text, 2), 'labels', (SELECT jsonb_object_agg('label-' || n, 'value-' || number % n) FROM generate_series(1, 10) AS n))
+FROM fleetview.clusters;
+
+INSERT INTO fleetview.cluster_checks (cluster_id, digest, outcomes, stale_outcomes, results)
+SELECT id, 0, jsonb_object_agg(name, outcome), jsonb_object_agg(name, outcome),
+       jsonb_agg(jsonb_build_object('name', name, 'outcome', outcome, 'evidence', 'This line says what the check has found.'))
+FROM (SELECT c.id, n.name, CASE WHEN random() < 0.05 THEN 'failing' ELSE 'passing' END AS outcome
+      FROM fleetview.clusters c, jsonb_array_elements_text($1) AS n (name)) AS judged
+GROUP BY id;
+
 INSERT INTO fleetview.events (happened, kind, cluster_id, organization_id, from_value, to_value, message)
 SELECT now() - random() * interval '80 days', 'status', id, organization_id, 'running', 'unhealthy', 'A node is not ready.'
 FROM fleetview.clusters, generate_series(1, 20);

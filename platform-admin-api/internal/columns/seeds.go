@@ -99,6 +99,6 @@ var Seeds = List[seed]{
 		Heading: "Affected organizations",
 		Class:   "name",
 		Cell: `{{range $i, $_ := .Named}}{{if $i}}, {{end}}<a dir="auto" href="{{$row.All.List.With "organization_id" (print .ID)}}">{{.Name}}</a>
-			{{- else}}<span class="muted">nobody</span>{{end}}{{with .Unnamed}}, and {{.}} more{{end}}`,
+			{{- else}}<span class="muted">nobody</span>{{end}}{{with .Unnamed}}, and <a href="{{$row.All.List.With "by" "organization"}}">{{.}} more</a>{{end}}`,
 	},
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // organizationsShown is how many of those that its trouble touches a seed's row names.
-const organizationsShown = 12
+const organizationsShown = 3
 
 type seedRow struct {
 	fleetstore.SeedSummary
