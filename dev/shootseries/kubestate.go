@@ -50,7 +50,11 @@ func (s Scene) exportStock(ago time.Duration, write writer) {
 		if node.Dead.contains(ago) {
 			write("ALERTS", 1, "node", node.Name, "alertname", "NodeDown", "alertstate", "firing", "severity", "critical")
 		}
-		write("kube_node_labels", 1, "node", node.Name, "label_kubernetes_io_hostname", node.Name, "label_worker_gardener_cloud_pool", node.Pool,
+		hostname := node.Name
+		if slices.Contains(s.Lacks, "label_kubernetes_io_hostname") {
+			hostname = ""
+		}
+		write("kube_node_labels", 1, "node", node.Name, "label_kubernetes_io_hostname", hostname, "label_worker_gardener_cloud_pool", node.Pool,
 			"label_node_kubernetes_io_instance_type", cmp.Or(node.MachineType, "large"))
 		write("kube_node_status_condition", oneIf(!node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "true")
 		write("kube_node_status_condition", oneIf(node.Dead.contains(ago)), "node", node.Name, "condition", "Ready", "status", "unknown")

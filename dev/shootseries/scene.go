@@ -48,7 +48,7 @@ type Scene struct {
 	// Seed places each target's scrapes in the minute. With 0, all fall half a minute before the end.
 	Seed uint64
 
-	// Lacks names the jobs and the metrics that the store does not have. Unrestricted lets the stock job see all pods.
+	// Lacks names the jobs and the metrics that the store does not have, or the label of a hostname. Unrestricted lets the stock job see all pods.
 	Lacks        []string
 	Unrestricted bool
 	// OldExtension keeps only the series of the first release's extension, and SecondExtension those of the second's.

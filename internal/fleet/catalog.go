@@ -179,7 +179,7 @@ func (c Contents) ProjectNames() map[uuid.UUID]string {
 
 // The reasons why a cluster has no turn, or no answer.
 const (
-	WhyNotCounted   = "a cluster is collected only once its Shoot has been created, and while that is awake."
+	WhyNotCounted   = "numbers are collected only once the Shoot has been created, and while it is awake."
 	WhyNotMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
 	WhySelfHosted   = "Not monitored: its Shoot is self-hosted, and Gardener runs no Prometheus for such a one."
 	WhyLost         = "Unknown: its Shoot is lost, and its nodes may still run."

@@ -14,6 +14,8 @@ type Check struct {
 	Title  string
 	Owner  Owner
 	Remedy string
+	// Urgent means that it breaks by itself if nobody acts.
+	Urgent bool
 	// applies returns why it does not, or "". It is nil for a check that always does.
 	applies func(Subject) string
 	// measured means that the rule needs a snapshot.
@@ -121,7 +123,7 @@ func (c Check) judge(s Subject) Verdict {
 	switch {
 	case !c.measured:
 	case !s.Coverage.Counted:
-		return NotApplicable.because("The cluster is asleep, or not created yet.")
+		return NotApplicable.because("It is asleep, or not created yet.")
 	case !s.Coverage.Monitored:
 		return Unknown.because("Gardener runs no Prometheus for this Shoot.")
 	case s.Signals == nil && s.Failure != "":
@@ -139,7 +141,7 @@ func (r CheckResults) WhenStale() CheckResults {
 	stale := slices.Clone(r)
 	for i, result := range r {
 		if result.Name.Check().measured && result.Outcome != NotApplicable {
-			stale[i].Verdict = Unknown.because("The cluster's last snapshot is too old.")
+			stale[i].Verdict = Unknown.because("Its last snapshot is too old.")
 		}
 	}
 	return stale

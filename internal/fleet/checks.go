@@ -25,6 +25,7 @@ var Checks = []Check{
 		Owner:   Tenant,
 		Remedy:  "Annotate the Shoot with gardener.cloud/operation=rotate-ca-start. Once all clients trust the new CA, use rotate-ca-complete.",
 		applies: onceCreated,
+		Urgent:  true,
 		rule:    caExpiry,
 	},
 	{
@@ -42,6 +43,7 @@ var Checks = []Check{
 		Remedy:   "Raise the pool's maximum, or lower the pods' requests.",
 		applies:  withAutoscaler,
 		measured: true,
+		Urgent:   true,
 		rule:     poolAtMaximum,
 	},
 	{
@@ -59,6 +61,7 @@ var Checks = []Check{
 		Owner:    Tenant,
 		Remedy:   "Delete objects that are not needed, and stop what keeps making them. At its quota, etcd takes no more writes.",
 		measured: true,
+		Urgent:   true,
 		rule:     etcdSize,
 	},
 	{
@@ -67,6 +70,7 @@ var Checks = []Check{
 		Owner:    Platform,
 		Remedy:   "Read the log of the container backup-restore in the pod etcd-main on the seed, and check the seed's backup bucket.",
 		measured: true,
+		Urgent:   true,
 		rule:     etcdBackup,
 	},
 	{
@@ -82,6 +86,7 @@ var Checks = []Check{
 		Title:  "Gardener will delete it soon",
 		Owner:  Tenant,
 		Remedy: "Put a later time into the Shoot's annotation shoot.gardener.cloud/expiration-timestamp, or save what you need. A stale Project stays once Gardener sees it in use.",
+		Urgent: true,
 		rule:   deletionNear,
 	},
 	{

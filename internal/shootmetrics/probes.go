@@ -49,7 +49,9 @@ func (p *Past) probeGroup(span history.Span) group {
 		metered("cpu_requests"), metered("memory_requests"), metered("persistent_volume_claims"),
 	)
 	if !p.upBefore(span) {
-		g.parts = append(g.parts, part{"once_up", "max(max_over_time(max_over_time(" + probe + "[1h])[30d:1h]))==1"})
+		// The subquery ends at a whole hour, which the span need not begin at.
+		hourly := "max_over_time(" + probe + "[1h])"
+		g.parts = append(g.parts, part{"once_up", "max(max_over_time(" + hourly + "[30d:1h]))==1 or max(" + hourly + ")==1"})
 	}
 	return g
 }

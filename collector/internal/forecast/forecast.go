@@ -95,7 +95,7 @@ const rejected = "Maintenance failed"
 func obstacleIn(report fleet.Report) string {
 	for _, c := range report.Constraints {
 		if c.Type == "MaintenancePreconditionsSatisfied" && c.Status == "False" {
-			return "The constraint MaintenancePreconditionsSatisfied fails, so the upgrade may fail or break the cluster."
+			return "The constraint MaintenancePreconditionsSatisfied fails, so the upgrade may fail or break the Shoot."
 		}
 	}
 	if report.Maintenance.Description == rejected {

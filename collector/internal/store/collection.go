@@ -83,7 +83,7 @@ func attemptOf(row db.ClusterGetForCollectionRow) Attempt {
 
 // RecordCollection stores a snapshot with its parts, whole or not at all.
 func (s *Store) RecordCollection(ctx context.Context, attempt Attempt, c fleet.Collection) (written bool, err error) {
-	return s.end(ctx, attempt.recovery("The cluster is collected again."), func(tx *Store) (bool, error) {
+	return s.end(ctx, attempt.recovery("Collection works again."), func(tx *Store) (bool, error) {
 		written, err := tx.putSnapshot(ctx, attempt, c)
 		if !written || attempt.Names.NamespaceProject == nil {
 			return written, failed("store the snapshot", err)

@@ -162,7 +162,9 @@ func TestABillCountsMachines(t *testing.T) {
 			virtual(2500)(s)
 			s.Nodes[0].Life, s.Nodes[1].Life, s.Pods = until(30*minute), until(30*minute), nil
 		}, bill{"large": {180, 180 * cores}, "unmanaged": {120, 120 * 10_000}}},
-		{"a store that drops the pool's label", func(s *shootseries.Scene) { s.Nodes[0].Pool, s.Nodes[1].Pool = "", "" }, bill{"large": usual}},
+		{"a store that keeps only the machine type", func(s *shootseries.Scene) {
+			s.Nodes[0].Pool, s.Nodes[1].Pool, s.Lacks = "", "", []string{"label_kubernetes_io_hostname"}
+		}, bill{"large": usual}},
 		{"a store that drops all labels", func(s *shootseries.Scene) { s.Lacks = []string{"kube_node_labels"} }, bill{"unknown": usual}},
 		{"a larger node takes a name", replaced(1, 4), bill{"large": usual, "first": {90, 90 * cores}, "second": {30, 120 * cores}}},
 		{"a smaller one does", replaced(4, 1), bill{"large": usual, "first": {90, 360 * cores}, "second": {30, 30 * cores}}},
@@ -195,6 +197,7 @@ func TestABillCountsMachines(t *testing.T) {
 			}
 			require.Len(t, rows, len(c.want), what)
 			for _, row := range rows {
+				require.Contains(t, c.want, row.Type, what)
 				want := c.want[row.Type]
 				// The scene does not end on a whole minute, so each node may gain or lose one.
 				assert.InDelta(t, want[0], row.Nodes, float64(1+want[0]/121), "%s: %s", what, row.Type)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,6 +38,12 @@ func TestTheDemosPages(t *testing.T) {
 		assertGardenersWords(t, tab, name)
 		inEveryLook(t, tab, "demo-"+name)
 	}
+	for _, path := range []string{"/clusters?query=zzz", "/clusters?query=org:archives&filter=needs_attention", "/events?query=-org:zzz", "/organizations?query=zzz", "/clusters/" + uuid.NewString()} {
+		tab.Visit(home + path)
+		assert.NotRegexp(t, `(?i)organization|cluster|_`, browser.Eval[string](tab, "document.querySelector('main').innerText"), path)
+	}
+	tab.Visit(home + "/capacity?query=org:waterworks")
+	assert.Contains(t, tab.Text("#verdicts"), "1 Shoot is oversized")
 	tab.Visit(home + "/clusters")
 	assert.Zero(t, browser.Eval[float64](tab, "scrollTo(0, 1000), document.querySelector('thead').getBoundingClientRect().top"), "the headings stay in view")
 

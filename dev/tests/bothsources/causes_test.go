@@ -68,7 +68,7 @@ func TestCausesComeFromTheWatch(t *testing.T) {
 		}
 		top, _, _ := strings.Cut(s.page("/clusters/"+s.id("b")), `<section id="size">`)
 		assert.Equal(t, 1, strings.Count(top, "&lt;script&gt;"), "an error is said once")
-		assert.Contains(t, s.page("/clusters/"+s.id("b")), "The last reconciliation failed, and Gardener has stopped trying.")
+		assert.Equal(t, 1, strings.Count(top, "Gardener has stopped trying"))
 		assert.Contains(t, s.page("/clusters/"+s.id("b")), "gardener.cloud/operation=retry")
 		assert.Contains(t, s.page("/clusters.csv?query=is:muted"), ",ERR_INFRA_QUOTA_EXCEEDED,tenant,no cores,true,ERR_INFRA_QUOTA_EXCEEDED,")
 

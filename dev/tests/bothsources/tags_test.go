@@ -93,7 +93,7 @@ func TestLabelsAndContactsFindAndGroupClusters(t *testing.T) {
 		assert.Equal(t, []string{": abcde 10"}, s.groups("purpose", ""))
 		assert.NotEmpty(t, s.groups("region", ""))
 		assert.Contains(t, s.page("/clusters?by=provider"), `href="/platform/clusters?query=provider%3Agcp">gcp<`)
-		assert.Contains(t, s.page("/clusters?by=label:Team"), "Did you mean team?")
+		assert.Contains(t, s.page("/clusters?by=label:Team"), "Did you mean &#39;team&#39;?")
 		for _, by := range []string{"colour", "label:", "label:a'b"} {
 			s.get(http.StatusBadRequest, "/clusters?by="+url.QueryEscape(by))
 		}
@@ -117,7 +117,7 @@ func TestAClusterWithTooManyLabelsKeepsItsOwnAndSaysSo(t *testing.T) {
 		assert.Empty(t, names)
 		assert.EqualValues(t, 1, unsearched)
 		for _, path := range []string{"/clusters?by=label:team", "/usage?by=label:team&month=" + lastMonth().Start.Format(history.MonthLayout)} {
-			assert.Contains(t, s.page(path), "of 1 cluster is unknown", path)
+			assert.Regexp(t, "of 1 (cluster|Shoot) is unknown", s.page(path), path)
 		}
 	})
 }

@@ -59,11 +59,8 @@ var Clusters = List[cluster]{
 			{{- with .RequestedVersion}}<small>wants {{.}}</small>{{end}}{{end}}`,
 	},
 	{
-		Name: "status",
-		CSV:  func(c cluster) string { return string(c.Status) },
-		Sort: &Sort[cluster]{As: LongestInTrouble, SQL: []string{
-			"CASE WHEN c.needs_attention THEN c.muted::integer WHEN " + search.IsFailing + " OR c.stale THEN 2 ELSE 3 END", "c.needs_attention_since",
-		}},
+		Name:    "status",
+		CSV:     func(c cluster) string { return string(c.Status) },
 		Heading: "Status",
 		Cell:    `{{template "badge" .Badge}}{{template "muted" .}}`,
 	},
@@ -76,8 +73,11 @@ var Clusters = List[cluster]{
 			{{- with .FailureKind}}<small title="{{$row.LastError}}">Collection: {{words .Name}}{{with $row.FailingSince}} for {{since $row.Now .}}{{end}}</small>{{end}}`,
 	},
 	{
-		Name:    "needs_attention_since",
-		CSV:     func(c cluster) string { return instant(c.NeedsAttentionSince) },
+		Name: "needs_attention_since",
+		CSV:  func(c cluster) string { return instant(c.NeedsAttentionSince) },
+		Sort: &Sort[cluster]{As: LongestInTrouble, SQL: []string{
+			"CASE WHEN c.needs_attention THEN c.muted::integer WHEN " + search.IsFailing + " OR c.stale THEN 2 ELSE 3 END", "c.needs_attention_since",
+		}},
 		Heading: "For",
 		Number:  true,
 		Cell:    `{{if .NeedsAttention}}{{with .CauseSince}}{{since $row.Now .}}{{else}}<span class="muted">unknown</span>{{end}}{{end}}`,

@@ -13,7 +13,7 @@ var (
 		name: "sizes",
 		columns: Clusters.only("name", "status", "nodes", "nodes_ready", "pods", "pods_allocatable", "cpu_allocatable_m", "cpu_idle_m",
 			"memory_allocatable_mi", "projects", "namespaces", "observed"),
-		shownIf:  map[string]string{"cpu_idle_m": sortedBy(IdleCores), "projects": "fundament"},
+		shownIf:  map[string]string{"cpu_idle_m": sortedBy(IdleCores), "projects": "and fundament (not (" + sortedBy(IdleCores) + "))"},
 		rowClass: "{{if .Stale}}stale{{end}}",
 	}
 	versionTable = table[cluster]{

@@ -3,10 +3,10 @@ package columns
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
 // List has all columns of one kind of row. Those with a CSV cell are in the order of the file, whose readers expect new ones at its end.
@@ -71,7 +71,7 @@ func (l List[Row]) SortBy(order Order) (*Sort[Row], error) {
 		}
 	}
 	slices.Sort(known)
-	return nil, fmt.Errorf("it takes one of %v", known)
+	return nil, search.OneOf(known)
 }
 
 // mostFirst sorts in memory. What is unknown comes last in both directions.

@@ -33,6 +33,13 @@ func statusBadge(status fleet.Status, stale, failing bool) badge {
 	return b
 }
 
+func (b badge) withWarnings() badge {
+	if b.Tone != "good" {
+		return b
+	}
+	return badge{Text: b.Text + ", with warnings", Tone: "warn"}
+}
+
 func conditionTone(c fleet.Condition) string {
 	switch {
 	case c.Failing():

@@ -4,6 +4,8 @@ import (
 	"context"
 	"html/template"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/history"
@@ -26,19 +28,20 @@ func capacityPage(ctx context.Context, r *store.Reader, request *http.Request) (
 	}
 	body := struct {
 		*clusterList
-		// Oversized is the search for them, and Found what it finds among all clusters.
-		Oversized       string
-		Found, Unjudged int64
-		File            link
-		History         history.Status
-	}{Oversized: search.Term("is", "oversized")}
+		// These are the list without and with the search for the oversized.
+		All, Oversized link
+		OnlyOversized  bool
+		File           link
+		History        history.Status
+	}{}
+	oversized := search.Term("is", "oversized")
+	rest := slices.DeleteFunc(partsOf(query.Text), func(part string) bool { return part == oversized })
+	body.All = at.With("query", strings.Join(rest, " "))
+	body.Oversized = at.With("query", strings.Join(append(rest, oversized), " "))
+	body.OnlyOversized = slices.Contains(partsOf(query.Text), oversized)
 	body.File = link{path: allClusters.path, query: at.query}.CSV()
 	result := view{Template: "capacity", Title: "Capacity", Section: "capacity", Body: &body}
 	body.clusterList, result.Status, err = listClusters(ctx, r, request, at, query, store.Selection.Loads)
-	if err != nil {
-		return view{}, err
-	}
-	body.Found, body.Unjudged, err = r.CountOversized(ctx, query.Organization)
 	if err != nil {
 		return view{}, err
 	}

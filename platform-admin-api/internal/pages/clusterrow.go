@@ -41,8 +41,8 @@ func newClusterRow(c fleetstore.ClusterState, now time.Time) *clusterRow {
 	if c.NeedsAttention() && !c.Status.NeedsAttention() {
 		row.Badge = badge{Text: capital(string(c.Status)) + ", needs attention", Tone: "bad"}
 	}
-	if row.Badge.Tone == "good" && (len(row.Alerts()) > 0 || fleet.OrZero(row.Running().UnderPressure) > 0) {
-		row.Badge = badge{Text: row.Badge.Text + ", with warnings", Tone: "warn"}
+	if len(row.Alerts()) > 0 || fleet.OrZero(row.Running().UnderPressure) > 0 {
+		row.Badge = row.Badge.withWarnings()
 	}
 	if c.Measured() {
 		row.Adds = lastMeasured(c)

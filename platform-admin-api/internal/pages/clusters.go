@@ -75,6 +75,15 @@ type clusterList struct {
 	Typed   string
 }
 
+// Filtered returns the list under a filter. What needs attention comes oldest first, unless an order has been chosen.
+func (l *clusterList) Filtered(filter string) link {
+	at := l.List.Here.With("filter", filter)
+	if store.Filter(filter) == store.NeedsAttention && at.Get("order_by") == "" {
+		return at.With("order_by", string(columns.LongestInTrouble))
+	}
+	return at
+}
+
 func clusterQueryOf(request *http.Request) (at link, query store.ClusterQuery, _ error) {
 	at = withPicked(here(request))
 	query = store.ClusterQuery{Filter: store.Filter(at.Get("filter")), Text: at.Get("query")}

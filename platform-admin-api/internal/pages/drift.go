@@ -3,12 +3,12 @@ package pages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store"
 )
 
@@ -121,5 +121,5 @@ func checkKind(ctx context.Context, r *store.Reader, query store.DriftQuery) err
 	if found, err := countFindings(ctx, r, query); err != nil || found > 0 {
 		return err
 	}
-	return store.Invalid("kind", fmt.Errorf("it takes one of %v", fleet.DriftKinds()))
+	return store.Invalid("kind", search.OneOf(fleet.DriftKinds()))
 }

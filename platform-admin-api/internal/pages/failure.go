@@ -49,7 +49,7 @@ func (s site) explain(r *http.Request, err error) failure {
 		return mistakeInAddress(mistake.Error())
 	}
 	if missing, ok := errors.AsType[store.NotFoundError](err); ok {
-		return failure{Status: http.StatusNotFound, Title: "Not found", Message: sentence(missing.Error())}
+		return failure{Status: http.StatusNotFound, Title: "Not found", Message: inWordsAroundQuotes(s.Source, sentence(missing.Error()))}
 	}
 	if errors.Is(err, store.ErrBusy) {
 		return failure{http.StatusTooManyRequests, "This report did not get its turn", sentence(err.Error()), "Try again", r.URL.RequestURI()}

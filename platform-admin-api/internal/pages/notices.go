@@ -28,7 +28,8 @@ type notices []notice
 // noticesOf returns the worst first.
 func noticesOf(detail store.ClusterDetail, c *clusterRow) (all notices) {
 	if !c.Live {
-		return nil
+		all.addFindings(detail)
+		return all
 	}
 	all.addCause(c)
 	all.addReport(c)
@@ -39,12 +40,24 @@ func noticesOf(detail store.ClusterDetail, c *clusterRow) (all notices) {
 	}
 	all.addOfNodes(c)
 	all.addOfCollection(c)
-	for _, finding := range detail.Findings {
-		kind := finding.Kind.Explain()
-		all = append(all, notice{Tone: "warn", Title: "Drift: " + kind.Name, Since: &finding.FirstDetected, Text: finding.Detail, Advice: kind.Advice})
-	}
+	all.addFindings(detail)
 	all.addComing(detail, c)
 	return all
+}
+
+func (all *notices) addFindings(detail store.ClusterDetail) {
+	for _, finding := range detail.Findings {
+		kind := finding.Kind.Explain()
+		*all = append(*all, notice{Tone: "warn", Title: "Drift: " + kind.Name, Since: &finding.FirstDetected, Text: finding.Detail, Advice: kind.Advice})
+	}
+}
+
+// Over keeps a green badge from standing over a warning.
+func (all notices) Over(b badge) badge {
+	if slices.ContainsFunc(all, func(n notice) bool { return n.Tone == "bad" || n.Tone == "warn" }) {
+		return b.withWarnings()
+	}
+	return b
 }
 
 // saying returns the one that has a text already, or nil. Gardener repeats an error in several places, and each may be cut short.
@@ -106,6 +119,7 @@ func (all *notices) addReport(c *clusterRow) {
 		all.addOnce(notice{Tone: "bad", Title: title, Text: e.Description, Codes: e.Codes})
 	}
 	switch o := report.Operation; {
+	case o.GivenUp() && c.NeedsAttention() && report.Errors != nil: // the cause's advice says so
 	case o.Failing && report.Errors != nil:
 		*all = append(*all, notice{Tone: "bad", Title: operationInWords(o, c.Now)})
 	case o.State != "" && o.State != "Succeeded":
@@ -162,6 +176,9 @@ func (all *notices) addOfCollection(c *clusterRow) {
 }
 
 func (all *notices) addComing(detail store.ClusterDetail, c *clusterRow) {
+	if c.Status == fleet.Deleting && c.Report().Operation.Type != "Delete" && !c.NeedsAttention() {
+		*all = append(*all, notice{Tone: "busy", Title: "Its deletion has been asked for"})
+	}
 	for _, result := range c.ChecksThatAre(fleet.Failing) {
 		check := result.Name.Check()
 		*all = append(*all, notice{Tone: "warn", Title: check.Title, Text: result.Evidence, Advice: "For the " + string(check.Owner) + ": " + check.Remedy})

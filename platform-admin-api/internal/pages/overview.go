@@ -33,7 +33,7 @@ type summary struct {
 	Broken []store.Problem
 	// Upgrades is nil if they are unknown.
 	Upgrades *fleetstore.UpgradeCount
-	// Checks has those that a cluster fails, the widest first. Unchecked means that some results are unknown.
+	// Checks has those that a cluster fails, the urgent and then the widest first. Unchecked means that some results are unknown.
 	Checks    []checkRow
 	Unchecked bool
 	Trend     trendSection
@@ -98,7 +98,15 @@ func newSummary(ctx context.Context, r *store.Reader, request *http.Request, sum
 			s.Checks = append(s.Checks, row)
 		}
 	}
-	slices.SortStableFunc(s.Checks, func(a, b checkRow) int { return cmp.Compare(b.Clusters[fleet.Failing], a.Clusters[fleet.Failing]) })
+	slices.SortStableFunc(s.Checks, func(a, b checkRow) int {
+		switch {
+		case a.Urgent == b.Urgent:
+			return cmp.Compare(b.Clusters[fleet.Failing], a.Clusters[fleet.Failing])
+		case a.Urgent:
+			return -1
+		}
+		return 1
+	})
 	return s, err
 }
 

@@ -50,6 +50,7 @@ func parseTemplates(config Config) *template.Template {
 		"fundament": func() bool { return config.Source != fleet.Gardener },
 		"dashboard": config.Dashboard.URL,
 		"words":     words,
+		"quoting":   func(text string) string { return inWordsAroundQuotes(config.Source, text) },
 		"count":     func(n reflect.Value, noun string) string { return webui.Count(reflect.Indirect(n).Int(), words(noun)) },
 	}
 	source := columns.Templates()

@@ -28,3 +28,15 @@ func inWordsOf(source fleet.Source, text string) string {
 		return gardenersWords.Replace(found)
 	})
 }
+
+// quotation matches a part of a search that a sentence of ours quotes.
+var quotation = regexp.MustCompile(`(?s)(?:^| )'.*?'(?:[ .,]|$)`)
+
+// inWordsAroundQuotes is inWordsOf for such a sentence.
+func inWordsAroundQuotes(source fleet.Source, text string) (worded string) {
+	quoted := append(quotation.FindAllString(text, -1), "")
+	for i, ours := range quotation.Split(text, -1) {
+		worded += inWordsOf(source, ours) + quoted[i]
+	}
+	return worded
+}

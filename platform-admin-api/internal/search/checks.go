@@ -25,7 +25,7 @@ func checksOf(t term) (names, outcomes []string, err error) {
 	}
 	outcomes, err = choose(term{value: outcome}, fleet.Outcomes())
 	if err != nil {
-		err = fmt.Errorf("check: takes one of %v after the =", fleet.Outcomes())
+		err = fmt.Errorf("check: after the =, %w", OneOf(fleet.Outcomes()))
 	}
 	return names, outcomes, err
 }

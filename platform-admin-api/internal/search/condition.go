@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -175,7 +176,16 @@ func choose[T ~string](t term, values []T) ([]string, error) {
 	if nearest := Nearest(t.value, all); nearest != "" {
 		hint = " did you mean " + Term(t.field, nearest) + "?"
 	}
-	return nil, fmt.Errorf("%s: cannot be %q;%s it takes one of %s", t.field, t.value, hint, strings.Join(all, ", "))
+	return nil, fmt.Errorf("%s: cannot be %q;%s %w", t.field, t.value, hint, OneOf(values))
+}
+
+// OneOf is the error for a value that is not in a closed set.
+func OneOf[T ~string](values []T) error {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	return errors.New("it takes one of " + strings.Join(texts, ", "))
 }
 
 // failure matches a kind. Any other text may also be part of the message.

@@ -83,7 +83,7 @@ func TestAnEmptyFleetSaysWhatComesNext(t *testing.T) {
 	s := serve(t, &sample.Fleet{})
 	for path, want := range map[string]string{
 		"": "no clusters yet", "/clusters": "no clusters yet", "/organizations": "no organizations yet", "/drift": "Drift is unknown",
-		"/clusters?query=x": "No cluster matches", "/clusters?filter=needs_attention": "No cluster matches the filter needs_attention",
+		"/clusters?query=x": "No cluster matches", "/clusters?filter=needs_attention": "No cluster matches the filter &#39;needs attention&#39;",
 	} {
 		assert.Contains(t, s.get("/platform"+path), want)
 	}

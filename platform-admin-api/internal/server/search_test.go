@@ -241,7 +241,7 @@ func TestAnEmptyListNamesWhatEmptiedItAndTheNearestValue(t *testing.T) {
 		query := field + ":" + map[bool]string{true: "1.2", false: "ERR_NONE"}[field == "kubelet"]
 		assert.Contains(t, empty(&fleetv1.ListClustersRequest{Query: &query}), "No cluster matches '"+query)
 	}
-	assert.Equal(t, "There is 1 cluster for 'production', but none matches the filter stale.",
+	assert.Equal(t, "There is 1 cluster for 'production', but none matches the filter 'stale'.",
 		empty(&fleetv1.ListClustersRequest{Query: new("production"), Filter: fleetv1.ClusterFilter_CLUSTER_FILTER_STALE.Enum()}))
 
 	assert.Regexp(t, `No cluster matches .*org:globx.*\s+Did you mean <a href="/platform/clusters\?query=org%3Aglobex"`, s.get("/platform/clusters?query=org:globx"))

@@ -227,7 +227,7 @@ func (s Selection) parts() (parts []EmptyReason) {
 	filter := EmptyReason{Without: s.query, aboutStale: s.query.Filter == Stale}
 	filter.Without.Filter = All
 	if s.query.Filter != All {
-		filter.Part = "the filter " + string(s.query.Filter)
+		filter.Part = "the filter " + quoted(strings.ReplaceAll(string(s.query.Filter), "_", " "))
 	}
 	return append(parts, organization, filter)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/fleetstore"
 	"github.com/fleetview-dev/fleetview/internal/paging"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/columns"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
 )
 
 func (r *Reader) addChecks(ctx context.Context, ids []uuid.UUID, clusters []fleetstore.ClusterState) error {
@@ -53,7 +54,7 @@ func (r *Reader) requireEnabled(ctx context.Context, field string, names ...stri
 	case slices.ContainsFunc(enabled, func(name fleet.CheckName) bool { return slices.Contains(names, string(name)) }):
 		return nil
 	case fleet.CheckName(names[0]).Check().Name == "":
-		return Invalid(field, fmt.Errorf("it takes one of %v", enabled))
+		return Invalid(field, search.OneOf(enabled))
 	}
 	return Invalid(field, fmt.Errorf("the check %s is turned off by the collector's CHECKS_DISABLED", names[0]))
 }
@@ -100,7 +101,7 @@ func (r *Reader) resultList(ctx context.Context, query CheckQuery) (keyedList, e
 	l := query.clusters()
 	outcome := cmp.Or(query.Outcome, fleet.Failing)
 	if !slices.Contains(fleet.Outcomes(), outcome) {
-		return l, Invalid("outcome", fmt.Errorf("it takes one of %v", fleet.Outcomes()))
+		return l, Invalid("outcome", search.OneOf(fleet.Outcomes()))
 	}
 	names, err := r.EnabledChecks(ctx)
 	if err == nil && query.Check != "" {

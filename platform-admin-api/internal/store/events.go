@@ -50,7 +50,7 @@ func (k eventKey) parts() ([]string, []any) { return k.Texts, []any{k.Time, k.ID
 
 func (q EventQuery) check() error {
 	if q.Kind != "" && !slices.Contains(fleet.EventKinds(), q.Kind) {
-		return Invalid("kind", fmt.Errorf("it takes one of %v", fleet.EventKinds()))
+		return Invalid("kind", search.OneOf(fleet.EventKinds()))
 	}
 	if err := search.CheckText(q.Seed); err != nil {
 		return Invalid("seed", err)

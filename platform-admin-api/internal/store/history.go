@@ -79,9 +79,3 @@ func (r *Reader) Unread(ctx context.Context, cluster uuid.UUID) (hours int32, ob
 	}
 	return hours, obstacle, err
 }
-
-// CountOversized counts the clusters that are, and the counted ones that cannot be judged. organization may be nil.
-func (r *Reader) CountOversized(ctx context.Context, organization *uuid.UUID) (oversized, unjudged int64, _ error) {
-	row, err := r.queries.ClusterCountOversized(ctx, organization)
-	return row.Oversized, row.Unjudged, err
-}

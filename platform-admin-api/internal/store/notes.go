@@ -61,5 +61,8 @@ func (r *Reader) groupNotes(ctx context.Context, by search.Dimension, unknown in
 	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, by.Key) }); i >= 0 {
 		meant = keys[i]
 	}
+	if meant != "" {
+		meant = quoted(meant)
+	}
 	return append(notes, Note{Text: withSuggestion("No cluster has the "+what+".", meant)}), nil
 }

@@ -22,7 +22,9 @@ type Sums struct {
 type LoadSums struct {
 	// Thin counts those of the Clusters whose idle capacity is only an upper bound.
 	Clusters, Thin, Oversized int64
-	Capacity, Idle            history.Amounts
+	// Unjudged counts the awake ones of which too little is known, also those whose use is not.
+	Unjudged       int64
+	Capacity, Idle history.Amounts
 }
 
 // Totals adds up the whole list, by the same rules as a summary.
@@ -37,6 +39,7 @@ func (s Selection) Totals(ctx context.Context) (Sums, error) {
 func (s Selection) Loads(ctx context.Context) (sums Sums, _ error) {
 	var params search.Params
 	statement := `SELECT count(*), count(l.cluster_id), count(*) FILTER (WHERE NOT l.judged), count(*) FILTER (WHERE l.oversized),
+			count(*) FILTER (WHERE c.counted AND l.judged IS NOT TRUE),
 			coalesce(sum(l.capacity_millicores), 0), coalesce(sum(l.capacity_mebibytes), 0),
 			coalesce(sum(l.idle_millicores), 0), coalesce(sum(l.idle_mebibytes), 0)
 		FROM fleetview.cluster_states c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id AND c.counted AND l.idle_millicores IS NOT NULL
@@ -44,7 +47,8 @@ func (s Selection) Loads(ctx context.Context) (sums Sums, _ error) {
 	l := &LoadSums{}
 	sums.Loads = l
 	_, err := pgx.ForEachRow(s.r.Query(ctx, statement, params), []any{
-		&sums.Totals.Clusters, &l.Clusters, &l.Thin, &l.Oversized, &l.Capacity.Millicores, &l.Capacity.Mebibytes, &l.Idle.Millicores, &l.Idle.Mebibytes,
+		&sums.Totals.Clusters, &l.Clusters, &l.Thin, &l.Oversized, &l.Unjudged,
+		&l.Capacity.Millicores, &l.Capacity.Mebibytes, &l.Idle.Millicores, &l.Idle.Mebibytes,
 	}, func() error { return nil })
 	if err != nil {
 		return sums, fmt.Errorf("add up the clusters' loads: %w", err)

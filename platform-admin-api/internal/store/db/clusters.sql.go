@@ -42,24 +42,6 @@ func (q *Queries) CheckListByClusters(ctx context.Context, ids []uuid.UUID) ([]C
 	return items, nil
 }
 
-const clusterCountOversized = `-- name: ClusterCountOversized :one
-SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
-FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
-WHERE c.counted AND ($1::uuid IS NULL OR c.organization_id = $1::uuid)
-`
-
-type ClusterCountOversizedRow struct {
-	Oversized int64
-	Unjudged  int64
-}
-
-func (q *Queries) ClusterCountOversized(ctx context.Context, organizationID *uuid.UUID) (ClusterCountOversizedRow, error) {
-	row := q.db.QueryRow(ctx, clusterCountOversized, organizationID)
-	var i ClusterCountOversizedRow
-	err := row.Scan(&i.Oversized, &i.Unjudged)
-	return i, err
-}
-
 const clusterListByIDs = `-- name: ClusterListByIDs :many
 SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, c.number, c.cause_since, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,

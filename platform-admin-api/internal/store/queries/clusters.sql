@@ -31,11 +31,6 @@ LEFT JOIN fleetview.node_pool_snapshots s ON s.node_pool_id = p.id AND s.observe
 WHERE p.cluster_id = ANY (@ids::uuid[]) AND p.deleted IS NULL
 GROUP BY p.cluster_id HAVING count(s.nodes) = count(*);
 
--- name: ClusterCountOversized :one
-SELECT count(*) FILTER (WHERE l.oversized) AS oversized, count(*) FILTER (WHERE l.judged IS NOT TRUE) AS unjudged
-FROM fleetview.clusters c LEFT JOIN fleetview.load_states l ON l.cluster_id = c.id
-WHERE c.counted AND (sqlc.narg(organization_id)::uuid IS NULL OR c.organization_id = sqlc.narg(organization_id)::uuid);
-
 -- name: NameExists :one
 SELECT (EXISTS (SELECT FROM fleetview.organizations WHERE live AND lower(@name::text) IN (lower(name), lower(alias)))
         OR EXISTS (SELECT FROM fleetview.cluster_states WHERE live AND lower(@name::text) IN (lower(name), lower(organization_name || '/' || name))))::boolean;
