@@ -197,7 +197,7 @@ staffApi:
 	login, _ := get("http://"+staff+"/platform/sign-in", http.StatusOK)
 	get(login.String()+"&confirmed=1", http.StatusOK)
 	eventually(t, "the shoot's nodes", func(context.Context) error {
-		_, page := get("http://"+staff+"/platform/clusters", http.StatusOK)
+		_, page := get("http://"+staff+"/platform/clusters?view=capacity", http.StatusOK)
 		if !strings.Contains(page, ">web<") || !strings.Contains(page, "<span>3</span>") {
 			return errors.New("the page lacks them")
 		}

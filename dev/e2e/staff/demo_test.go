@@ -38,10 +38,6 @@ func TestTheDemosPages(t *testing.T) {
 		assertGardenersWords(t, tab, name)
 		inEveryLook(t, tab, "demo-"+name)
 	}
-	for _, path := range []string{"/clusters?query=zzz", "/clusters?query=org:archives&filter=needs_attention", "/events?query=-org:zzz", "/organizations?query=zzz", "/clusters/" + uuid.NewString()} {
-		tab.Visit(home + path)
-		assert.NotRegexp(t, `(?i)organization|cluster|_`, browser.Eval[string](tab, "document.querySelector('main').innerText"), path)
-	}
 	tab.Visit(home + "/capacity?query=org:waterworks")
 	assert.Contains(t, tab.Text("#verdicts"), "1 Shoot is oversized")
 	tab.Visit(home + "/clusters")
@@ -54,6 +50,11 @@ func TestTheDemosPages(t *testing.T) {
 		inEveryLook(t, tab, "demo-"+name)
 	}
 	assert.Empty(t, tab.Complaints())
+
+	for _, path := range []string{"/clusters?query=zzz", "/clusters?query=org:archives&filter=needs_attention", "/events?query=-org:zzz", "/organizations?query=zzz", "/clusters/" + uuid.NewString()} {
+		tab.Visit(home + path)
+		assert.NotRegexp(t, `(?i)organization|cluster|_`, browser.Eval[string](tab, "document.querySelector('main').innerText"), path)
+	}
 }
 
 func readAChartByKeyboard(t *testing.T, tab *browser.Tab) {
