@@ -97,8 +97,11 @@ func StartAPIServer(ctx context.Context, plugins ...string) (_ *APIServer, err e
 
 // Close stops the programs and removes their files.
 func (a *APIServer) Close() error {
-	return errors.Join(a.environment.Stop(), os.RemoveAll(a.dir))
+	return errors.Join(a.Stop(), os.RemoveAll(a.dir))
 }
+
+// Stop ends it, and leaves the files that its monitoring still needs.
+func (a *APIServer) Stop() error { return a.environment.Stop() }
 
 // Identity is a service account's way to the API server.
 type Identity struct {

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"sync"
 	"testing"
 	"time"
 
@@ -25,8 +24,7 @@ func TestAnAPIServerThatStopsIsAnOutage(t *testing.T) {
 	t.Parallel()
 	api, err := realstack.StartAPIServer(t.Context())
 	require.NoError(t, err)
-	stop := sync.OnceValue(api.Close)
-	t.Cleanup(func() { assert.NoError(t, stop()) })
+	t.Cleanup(func() { assert.NoError(t, api.Close()) })
 	probe, address, err := api.StartProbe(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(probe.Close)
@@ -46,7 +44,7 @@ func TestAnAPIServerThatStopsIsAnOutage(t *testing.T) {
 	garden := landscape.New(t, shoot)
 	db := pgtest.Gardener(t)
 	stopped := nextMinute()
-	require.NoError(t, stop())
+	require.NoError(t, api.Stop())
 	end := nextMinute()
 
 	// The running hour is read when a deletion begins.

@@ -105,7 +105,7 @@ func TestChartsPoliciesReachGardenersOwnPorts(t *testing.T) {
 	// Istio's port has no constant.
 	istio, err := os.ReadFile(gardener + "/pkg/component/networking/istio/charts/istio/istio-ingress/templates/service-internal.yaml")
 	require.NoError(t, err)
-	istioPort := regexp.MustCompile(`targetPort: (\d+)`).FindSubmatch(istio)[1]
+	istioPort := regexp.MustCompile(`"port":(\d+)`).FindSubmatch(istio)[1]
 
 	policies := byName[networkingv1.NetworkPolicy](t, render(t, "organizationApi.enabled=true"), "NetworkPolicy")
 	require.Len(t, policies, 6)

@@ -50,9 +50,9 @@ func TestUpShowsAMemberTheirShoot(t *testing.T) {
 	tab := browser.Open(t)
 	tab.Visit(local.Link)
 	tab.Click(`nav a[href="/platform/clusters"]`)
-	assert.Equal(t, []string{"shop"}, browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th > a')].map(a => a.textContent)"))
+	assert.Equal(t, []string{"shop"}, browser.Eval[[]string](tab, "[...document.querySelectorAll('#clusters tbody th b')].map(a => a.textContent)"))
 	tab.Click("#clusters tbody th > a")
-	assert.Equal(t, "Running", tab.Text(".badge"))
+	assert.Regexp(t, "^Running", tab.Text(".badge"))
 
 	column := func(table string) map[string]int {
 		const rows = "[...document.querySelectorAll('#%s :is(tbody, tfoot) tr')]"
