@@ -2,7 +2,6 @@ package shootmetrics
 
 import (
 	"fmt"
-	"slices"
 )
 
 const (
@@ -11,16 +10,17 @@ const (
 	containerReceive = "tenant_container_network_receive_bytes_total"
 )
 
-// A pod's own cgroup repeats the usage of its containers. Under gVisor it alone has any.
 const (
-	inPod       = `pod!=""`
+	// anyNamespace leaves out the nodes' own series. For pod!="", Prometheus would load the name of each pod in its blocks.
+	anyNamespace = `namespace!=""`
+	// inContainer leaves out a pod's own cgroup, which repeats the usage of its containers. Under gVisor it alone has any.
 	inContainer = `container!~"|POD"`
 )
 
-// containerGroups measure each namespace that the matchers select.
-func (s scope) containerGroups(z size, l lookahead, matchers ...string) []group {
+// containerGroups measure each namespace that a matcher selects.
+func (s scope) containerGroups(z size, l lookahead, namespaces string) []group {
 	selector := func(metric string, more ...string) string {
-		return s.selector(metric, JobTenantCadvisor, slices.Concat([]string{inPod}, more, matchers)...)
+		return s.selector(metric, JobTenantCadvisor, append(more, namespaces)...)
 	}
 	perNamespace := func(withinPod, series string) string {
 		return fmt.Sprintf("clamp_min(sum by(namespace)(max by(namespace,pod,%s)(%s)),0)", withinPod, series)

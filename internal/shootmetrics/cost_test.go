@@ -51,6 +51,9 @@ func selectorsOf(t *testing.T, query string) (selectors []string) {
 	expression, err := parser.NewParser(parser.Options{}).ParseExpr(query)
 	require.NoError(t, err)
 	for _, matchers := range parser.ExtractSelectors(expression) {
+		for _, matcher := range matchers {
+			assert.NotEqual(t, "pod", matcher.Name, "Prometheus would load the names of all pods in its blocks")
+		}
 		selectors = append(selectors, (&parser.VectorSelector{LabelMatchers: matchers}).String())
 	}
 	return selectors

@@ -53,7 +53,7 @@ var usageQuery = newInstantQuery(scope.usageParts, instantLimits(21, 8, 0))
 func (s scope) usageParts() []part {
 	capacity := s.selector("kube_node_status_capacity", JobKubeState, `resource=~"cpu|memory|pods"`)
 	r := s.reservations(requestsAndLimits, fresh, fresh)
-	return slices.Concat(s.commonParts(), partsOf(s.containerGroups(nil, present)), s.containerGapParts(), []part{
+	return slices.Concat(s.commonParts(), partsOf(s.containerGroups(nil, present, anyNamespace)), s.containerGapParts(), []part{
 		{"node_names", fmt.Sprintf("group by(node)%s", s.nodes())},
 		{"node_hostnames", fmt.Sprintf("group by(node,label_%s)(%s)", hostnameLabel, recent(s.hostnames()))},
 		{"capacity", fmt.Sprintf("max by(node,resource)(%s)", recent(capacity))},
