@@ -20,7 +20,7 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 			demo, get := localtest.StartDemo(t, source), localtest.Visitor(t)
 			home, overview := get(demo.Link, http.StatusOK)
 			assert.Equal(t, hasDrift, strings.Contains(overview, "/platform/drift"))
-			assert.NotContains(t, overview, "overdue")
+			assert.NotContains(t, overview, `class="banner`)
 			for _, query := range []string{
 				"source:exact", "status:hibernated", "status:error", "cause:seed_unhealthy", "cause:operation_stalled", "owner:tenant", "is:muted",
 				"code:ERR_PROBLEMATIC_WEBHOOK", "condition:EveryNodeReady", "alert:critical", "image:1592", "kubelet:1.33+version:=1.34.5", "expires:<30d", "is:oversized",
@@ -38,7 +38,7 @@ func TestTheDemosLinksLeadToItsFleet(t *testing.T) {
 				"/capacity":             {"s are oversized"},
 				"/seeds":                {"GardenletReady is Unknown"},
 				"/upgrades":             {"no next version", "not in the profile", "MaintenancePreconditionsSatisfied", "Image gardenlinux", ">Minor</span>"},
-				"/events":               {"is now hibernated", "another seed", "Updated Kubernetes version", "collected again", "VcpuLimitExceeded"},
+				"/events":               {"is now hibernated", "another seed", "Updated Kubernetes version", "Collection works again", "VcpuLimitExceeded"},
 			} {
 				_, page := get(home.String()+path, http.StatusOK)
 				for _, text := range wanted {
