@@ -29,10 +29,12 @@ func Earliest(a, b *time.Time) *time.Time {
 	return a
 }
 
-// Latest returns the later of two times, of which either may be unknown.
-func Latest(a, b *time.Time) *time.Time {
-	if a == nil || (b != nil && b.After(*a)) {
-		return b
+// Latest returns the latest of some times, of which any may be unknown.
+func Latest(times ...*time.Time) (latest *time.Time) {
+	for _, t := range times {
+		if latest == nil || (t != nil && t.After(*latest)) {
+			latest = t
+		}
 	}
-	return a
+	return latest
 }

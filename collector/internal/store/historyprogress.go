@@ -94,10 +94,11 @@ func (s *Store) LoadHistoryProgress(ctx context.Context, cluster uuid.UUID) (las
 		return last, facts, failed("read the cluster", err)
 	}
 	facts = HistoryFacts{Now: now.Now.UTC(), Life: life(now.Born, now.Ended), Marked: now.Marked, FinalBefore: now.FinalBefore.UTC()}
-	facts.Unwatched = []history.Span{{End: now.Installed}}
-	for i, start := range now.UnwatchedStarts {
-		facts.Unwatched = append(facts.Unwatched, history.Span{Start: start, End: now.UnwatchedEnds[i]})
+	unwatched, err := historystore.New(s.db).Unwatched(ctx)
+	if err != nil {
+		return last, facts, err
 	}
+	facts.Unwatched = append(unwatched, history.Span{End: now.Installed})
 	if !now.UpSince.After(now.Now) {
 		facts.UpSince = now.UpSince
 	}

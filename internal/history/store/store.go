@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/fleetview-dev/fleetview/internal/fleet"
 	"github.com/fleetview-dev/fleetview/internal/history"
@@ -18,8 +17,8 @@ import (
 // Store is history within one transaction. A read of several queries adds up only if that is repeatable.
 type Store struct{ queries *db.Queries }
 
-// New returns a Store.
-func New(tx pgx.Tx) Store { return Store{db.New(tx)} }
+// New takes a transaction. A pool will do for a single query.
+func New(through db.DBTX) Store { return Store{db.New(through)} }
 
 // Status returns how far the collector has got, with the fleet or with an organization that is not nil.
 func (s Store) Status(ctx context.Context, organization *uuid.UUID) (history.Status, error) {
@@ -30,14 +29,22 @@ func (s Store) Status(ctx context.Context, organization *uuid.UUID) (history.Sta
 	}
 	if row.Forgets {
 		status.Installed = &row.Installed
-		for i, start := range row.UnwatchedStarts {
-			status.Unwatched = append(status.Unwatched, history.Span{Start: start, End: row.UnwatchedEnds[i]})
-		}
+		status.Unwatched, err = s.Unwatched(ctx)
 	}
 	if row.Now.Sub(row.Synced) > history.ShortestLife {
 		status.Unwatched = append(status.Unwatched, history.Span{Start: row.Synced, End: row.Now})
 	}
 	return status, failed("read the status of history", err)
+}
+
+// Unwatched returns the times since the install in which no collector followed the garden, once they are over.
+func (s Store) Unwatched(ctx context.Context) ([]history.Span, error) {
+	rows, err := s.queries.UnwatchedList(ctx)
+	var spans []history.Span
+	for _, row := range rows {
+		spans = append(spans, history.Span{Start: row.Began, End: row.Ended})
+	}
+	return spans, failed("read when no collector watched", err)
 }
 
 // ReportStatus is Status for a usage report on a range.

@@ -20,7 +20,7 @@ func clusterOf(row clusterRow, organization fleet.Organization, shoots fleet.Sho
 		Rollout: fleet.Rollout{
 			Ready: fleet.OrZero(row.ShootStatus) == "ready", Updating: row.ShootUpdating,
 			SyncEvent: fleet.OrZero(row.SyncEvent), SyncStatus: fleet.OrZero(row.SyncStatus),
-			Changed: latest(row.Created, row.Deleted, organization.Deleted, row.SyncChanged),
+			Changed: *fleet.Latest(&row.Created, row.Deleted, organization.Deleted, row.SyncChanged),
 		},
 	}
 	claims := shoots.Claims[row.ID]
@@ -90,7 +90,7 @@ func aboutPool(name, message *string) string {
 func shootIsGone(row clusterRow, shoots fleet.Shoots) bool {
 	listed := len(shoots.Claims[row.ID]) > 0
 	if fleet.OrZero(row.ShootStatus) == "deleted" {
-		return !listed || !shoots.Listed.After(latest(*row.Deleted, row.ShootStatusUpdated))
+		return !listed || !shoots.Listed.After(*fleet.Latest(row.Deleted, row.ShootStatusUpdated))
 	}
 	return !listed && shoots.Listed.After(*row.Deleted)
 }
@@ -109,13 +109,4 @@ func inTroubleSince(status fleet.Status, row clusterRow, shoot fleet.Shoot) *tim
 		since = fleet.Earliest(since, row.ShootStatusSince)
 	}
 	return cmp.Or(since, shoot.UnhealthySince)
-}
-
-func latest(first time.Time, others ...*time.Time) time.Time {
-	for _, other := range others {
-		if other != nil && other.After(first) {
-			first = *other
-		}
-	}
-	return first
 }

@@ -36,9 +36,7 @@ func (q *Queries) HistoryBackfillGet(ctx context.Context) (int32, error) {
 }
 
 const historyGetCluster = `-- name: HistoryGetCluster :one
-SELECT now()::timestamptz AS now, l.born, l.ended, l.final_before, m.marked, c.up_since, (SELECT installed FROM fleetview.history_status)::timestamptz AS installed,
-       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
-       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+SELECT now()::timestamptz AS now, l.born, l.ended, l.final_before, m.marked, c.up_since, (SELECT installed FROM fleetview.history_status)::timestamptz AS installed
 FROM fleetview.cluster_pasts l
 JOIN fleetview.clusters c ON c.id = l.id
 JOIN fleetview.cluster_marks m ON m.id = l.id
@@ -46,15 +44,13 @@ WHERE l.id = $1
 `
 
 type HistoryGetClusterRow struct {
-	Now             time.Time
-	Born            time.Time
-	Ended           *time.Time
-	FinalBefore     time.Time
-	Marked          bool
-	UpSince         time.Time
-	Installed       time.Time
-	UnwatchedStarts []time.Time
-	UnwatchedEnds   []time.Time
+	Now         time.Time
+	Born        time.Time
+	Ended       *time.Time
+	FinalBefore time.Time
+	Marked      bool
+	UpSince     time.Time
+	Installed   time.Time
 }
 
 func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryGetClusterRow, error) {
@@ -68,8 +64,6 @@ func (q *Queries) HistoryGetCluster(ctx context.Context, id uuid.UUID) (HistoryG
 		&i.Marked,
 		&i.UpSince,
 		&i.Installed,
-		&i.UnwatchedStarts,
-		&i.UnwatchedEnds,
 	)
 	return i, err
 }

@@ -13,9 +13,7 @@ WHERE l.ended IS NULL OR l.ended > @reach::timestamptz OR t.due IS NOT NULL OR (
 ORDER BY m.marked AND t.marked IS NOT TRUE DESC, (t.obstacle <> '') IS TRUE, t.attempted NULLS FIRST;
 
 -- name: HistoryGetCluster :one
-SELECT now()::timestamptz AS now, l.born, l.ended, l.final_before, m.marked, c.up_since, (SELECT installed FROM fleetview.history_status)::timestamptz AS installed,
-       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
-       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+SELECT now()::timestamptz AS now, l.born, l.ended, l.final_before, m.marked, c.up_since, (SELECT installed FROM fleetview.history_status)::timestamptz AS installed
 FROM fleetview.cluster_pasts l
 JOIN fleetview.clusters c ON c.id = l.id
 JOIN fleetview.cluster_marks m ON m.id = l.id

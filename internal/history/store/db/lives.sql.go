@@ -228,24 +228,20 @@ const statusGet = `-- name: StatusGet :one
 SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hours, blocked_hours,
        (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
        greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = $1::uuid))::timestamptz AS final_before,
-       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
-       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
-       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced
 FROM fleetview.history_status s
 `
 
 type StatusGetRow struct {
-	Now             time.Time
-	Installed       time.Time
-	Passed          *time.Time
-	BackfillHours   int32
-	WaitingHours    int64
-	BlockedHours    int64
-	Forgets         bool
-	FinalBefore     time.Time
-	Synced          time.Time
-	UnwatchedStarts []time.Time
-	UnwatchedEnds   []time.Time
+	Now           time.Time
+	Installed     time.Time
+	Passed        *time.Time
+	BackfillHours int32
+	WaitingHours  int64
+	BlockedHours  int64
+	Forgets       bool
+	FinalBefore   time.Time
+	Synced        time.Time
 }
 
 func (q *Queries) StatusGet(ctx context.Context, organizationID *uuid.UUID) (StatusGetRow, error) {
@@ -261,8 +257,6 @@ func (q *Queries) StatusGet(ctx context.Context, organizationID *uuid.UUID) (Sta
 		&i.Forgets,
 		&i.FinalBefore,
 		&i.Synced,
-		&i.UnwatchedStarts,
-		&i.UnwatchedEnds,
 	)
 	return i, err
 }
@@ -281,4 +275,28 @@ func (q *Queries) StatusGetOfTenant(ctx context.Context) (StatusGetOfTenantRow, 
 	var i StatusGetOfTenantRow
 	err := row.Scan(&i.Now, &i.FinalBefore)
 	return i, err
+}
+
+const unwatchedList = `-- name: UnwatchedList :many
+SELECT began, ended FROM fleetview.unwatched_spans ORDER BY ended, began
+`
+
+func (q *Queries) UnwatchedList(ctx context.Context) ([]FleetviewUnwatchedSpan, error) {
+	rows, err := q.db.Query(ctx, unwatchedList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FleetviewUnwatchedSpan
+	for rows.Next() {
+		var i FleetviewUnwatchedSpan
+		if err := rows.Scan(&i.Began, &i.Ended); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

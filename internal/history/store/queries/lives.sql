@@ -35,10 +35,11 @@ SELECT now()::timestamptz AS now, fleetview.tenant_final_before()::timestamptz A
 SELECT now()::timestamptz AS now, installed, passed, backfill_hours, waiting_hours, blocked_hours,
        (fleetview.fleet_source() = 'gardener')::boolean AS forgets,
        greatest(s.final_before, (SELECT o.final_before FROM fleetview.organizations o WHERE o.id = sqlc.narg(organization_id)::uuid))::timestamptz AS final_before,
-       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced,
-       ARRAY(SELECT began FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_starts,
-       ARRAY(SELECT ended FROM fleetview.unwatched_spans ORDER BY ended, began)::timestamptz[] AS unwatched_ends
+       coalesce((SELECT beat FROM fleetview.worker_heartbeats WHERE name = 'catalog'), installed)::timestamptz AS synced
 FROM fleetview.history_status s;
+
+-- name: UnwatchedList :many
+SELECT began, ended FROM fleetview.unwatched_spans ORDER BY ended, began;
 
 -- name: LatecomersExist :one
 SELECT fleetview.has_latecomers(sqlc.narg(organization_id)::uuid, @since::timestamptz, @until::timestamptz)::boolean;
