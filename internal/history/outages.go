@@ -49,7 +49,7 @@ func OutagesAround(day Span, stored []Outage, hours []Period) (all []Outage) {
 func downMinutes(hours []Period) (minutes []Outage) {
 	for _, hour := range hours {
 		for at := range hour.Span().EachMinute() {
-			if hour.DownMinutes&(1<<at.Minute()) != 0 {
+			if hour.DownBits&bitOf(at) != 0 {
 				minutes = append(minutes, Outage{Span{at, at.Add(time.Minute)}, 1})
 			}
 		}

@@ -29,7 +29,7 @@ func TestOutagesHoldEachDownMinuteOnceHoweverTheDaysCome(t *testing.T) {
 				continue
 			}
 			total++
-			hour.DownMinutes |= 1 << (minute % 60)
+			hour.DownBits |= 1 << (minute % 60)
 			if len(runs) == 0 || !runs[len(runs)-1].End.Equal(at) {
 				runs = append(runs, Outage{Span: Span{Start: at}})
 			}

@@ -153,6 +153,8 @@ type Period struct {
 	Start time.Time
 	// Life counts the minutes in which the cluster exists. Those that are neither Measured nor Hibernated are unknown.
 	Life, Measured, Hibernated int64
+	// HibernatedBits is empty in an hour that an earlier release has stored.
+	HibernatedBits MinuteBits
 	Figures
 	Serving
 	// Capacity is that of the last measured minute.
@@ -167,11 +169,6 @@ func (p Period) Known() int64 { return p.Measured + p.Hibernated }
 
 // Blank reports whether it says nothing that is worth storing.
 func (p Period) Blank() bool { return p.Known() == 0 && p.Serving == Serving{} }
-
-// FitsLife is false if it knows more minutes than the cluster has lived.
-func (p Period) FitsLife() bool {
-	return max(p.Known(), p.Probed(), p.ControlPlane.Millicores.Minutes) <= p.Life
-}
 
 // NewHour gives each minute of an hour of a life its one kind. The measured minutes must be in order.
 func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Period {
@@ -189,6 +186,7 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 			hour.add(measured[i].Figures)
 		case asleep:
 			hour.Hibernated++
+			hour.HibernatedBits |= bitOf(at)
 		}
 	}
 	hour.Machines = foldRareTypes(hour.Machines)

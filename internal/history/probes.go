@@ -147,19 +147,12 @@ func asleepAt(minute time.Time, sleeps []Span) bool {
 
 // In adds up the minutes that lie in an hour.
 func (p Probes) In(hour time.Time) (s Serving) {
+	var byProbe [Unproven + 1]MinuteBits
 	for at := range Hour.Around(hour).Within(p.Span).EachMinute() {
 		minute := p.Minutes[at.Sub(p.Start)/time.Minute]
 		s.ControlPlane = s.ControlPlane.plus(minute.Requests)
-		switch minute.Probe {
-		case Up:
-			s.Up++
-		case Down:
-			s.Down++
-			s.DownMinutes |= 1 << (at.Sub(hour) / time.Minute)
-		case Unproven:
-			s.Unproven++
-		case NotProbed:
-		}
+		byProbe[minute.Probe] |= bitOf(at)
 	}
+	s.Uptime = uptimeOf(byProbe[Up], byProbe[Down], byProbe[Unproven])
 	return s
 }

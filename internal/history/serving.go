@@ -10,9 +10,12 @@ type Serving struct {
 
 // Uptime counts minutes by their Probe.
 type Uptime struct {
-	Up, Down, Unproven int64
-	// DownMinutes has a bit for each minute of an hour, from the lowest on. A sum of hours has none.
-	DownMinutes int64
+	Up, Down, Unproven             int64
+	UpBits, DownBits, UnprovenBits MinuteBits
+}
+
+func uptimeOf(up, down, unproven MinuteBits) Uptime {
+	return Uptime{Up: up.count(), Down: down.count(), Unproven: unproven.count(), UpBits: up, DownBits: down, UnprovenBits: unproven}
 }
 
 // Probed counts the minutes of all three kinds.

@@ -99,18 +99,21 @@ func checkNotFuture(start, now time.Time) error {
 	return nil
 }
 
-// Piece is a run of whole hours, days or months.
+// Piece is a run of hours, days or months.
 type Piece struct {
 	Unit Unit
 	Span
 }
 
-// Pieces covers a range of whole hours with as few periods as it can, in their order.
+// Pieces covers a range with as few periods as it can, in their order. What is less than an hour is left as a piece of hours that must be Cut.
 func Pieces(within Span) []Piece { return pieces(within, Month, Day, Hour) }
 
 func pieces(within Span, units ...Unit) []Piece {
-	if within.Empty() || len(units) == 0 {
+	if within.Empty() {
 		return nil
+	}
+	if len(units) == 0 {
+		return []Piece{{Hour, within}}
 	}
 	inner := units[0].Inside(within)
 	if inner.Empty() {

@@ -4,7 +4,10 @@ ALTER TABLE fleetview.periods
     ADD COLUMN up integer NOT NULL DEFAULT 0,
     ADD COLUMN down integer NOT NULL DEFAULT 0,
     ADD COLUMN unproven integer NOT NULL DEFAULT 0,
-    ADD COLUMN down_minutes bigint NOT NULL DEFAULT 0,
+    ADD COLUMN up_bits bigint NOT NULL DEFAULT 0,
+    ADD COLUMN down_bits bigint NOT NULL DEFAULT 0,
+    ADD COLUMN unproven_bits bigint NOT NULL DEFAULT 0,
+    ADD COLUMN hibernated_bits bigint NOT NULL DEFAULT 0,
     -- The minutes and the sum of each of its three meters, or NULL for none.
     ADD COLUMN control_plane bigint[];
 

@@ -66,9 +66,9 @@ func hoursSince(start, now time.Time) (hours []history.Period) {
 	gauge := history.Gauge{Minutes: 60, Sum: history.Amounts{Millicores: 60 * 31_337, Mebibytes: 60 * 151_000}, Peak: history.Amounts{Millicores: 42_424, Mebibytes: 163_000}}
 	meter := history.Meter{Minutes: 60, Sum: 60 * 6144}
 	for ; start.Before(history.Hour.Floor(now)); start = start.Add(time.Hour) {
-		uptime := history.Uptime{Up: 60}
+		uptime := history.Uptime{Up: 60, UpBits: 1<<60 - 1}
 		if start.Equal(start.Truncate(7 * day)) {
-			uptime = history.Uptime{Up: 57, Down: 3, DownMinutes: 0b111}
+			uptime = history.Uptime{Up: 57, Down: 3, UpBits: uptime.UpBits &^ 0b111, DownBits: 0b111}
 		}
 		hours = append(hours, history.Period{
 			Serving: history.Serving{Uptime: uptime, ControlPlane: history.ControlPlane{Millicores: meter, Mebibytes: meter, VolumeMebibytes: meter}},

@@ -303,16 +303,31 @@ func TestAnOutageKeepsItsSeedAndAFlappingShootItsBound(t *testing.T) {
 	s.once()
 	s.change("a", func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
 	s.once()
-	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.placements SET since = $1 WHERE seed = 'seed-2'", p.at(120))
+	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.placements SET since = $1 WHERE seed = 'seed-2'", p.at(128))
 	require.NoError(t, err)
 	s.history(0, nil)
 	s.history(0, nil, "--again")
 
 	assert.Equal(t, []string{"a 130-135 5 seed-2", "a 40-50 10 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{ClusterId: s.id("a")}))
-	assert.Equal(t, "115/5/0/0 0 met, 1 missed, 0 undecided", kinds(s.availability(p.start, p.end).GetSeeds()[1]))
+	assert.Equal(t, "107/5/0/0 0 met, 1 missed, 0 undecided", kinds(s.availability(p.start, p.end).GetSeeds()[1]))
 	assert.Equal(t, "140/100/0/0 missed", p.minutes()["b"])
 	assert.Equal(t, []string{"true"}, s.rows(`SELECT count(*) <= 10 * count(DISTINCT (began AT TIME ZONE 'UTC')::date) AND sum(minutes) = 100
 		FROM fleetview.outages WHERE cluster_id = '`+s.id("b")+`'`))
+}
+
+func TestADeletionInAnHourThatWasReadKeepsItsOutage(t *testing.T) {
+	s := newSite(t, "fundament")
+	p := newPast(s)
+	p.fail("a", 125, 135, 145, 160)
+	s.history(0, nil)
+	_, err := s.db.Admin.Exec(t.Context(), "UPDATE tenant.clusters SET deleted = $2 WHERE id = $1", s.id("a"), p.at(150))
+	require.NoError(t, err)
+	s.Remove(s.shoots["a"])
+	s.history(0, nil)
+
+	assert.Equal(t, "135/15/0/0 missed", p.minutes()["a"])
+	assert.Equal(t, []string{"a 145-150 5 seed-1", "a 125-135 10 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{}))
+	assert.Equal(t, "≥240 120/0/30", p.usage()["a"], "the nodes are not known by the minute")
 }
 
 // controlPlane writes the hours of cores, memory and volumes.
@@ -393,7 +408,8 @@ func (s *site) asBeforeProbes() {
 	migration, err := os.ReadFile("../../../migrations/sql/00022_availability.sql")
 	require.NoError(s.t, err)
 	require.NoError(s.t, s.db.Exec(s.t.Context(), `
-		ALTER TABLE fleetview.periods DROP up, DROP down, DROP unproven, DROP down_minutes, DROP control_plane;
+		ALTER TABLE fleetview.periods DROP up, DROP down, DROP unproven, DROP control_plane,
+			DROP up_bits, DROP down_bits, DROP unproven_bits, DROP hibernated_bits;
 		ALTER TABLE fleetview.history_turns DROP unprobed;
 		UPDATE fleetview.history_turns SET paces = paces - 'first_up' - 'probes';
 		DROP TABLE fleetview.placements, fleetview.outages;

@@ -17,7 +17,7 @@ import (
 func (w *writer) putOutages(ctx context.Context, before, after periods) error {
 	changed := periods{}
 	for _, start := range slices.Concat(before.starts(), after.starts()) {
-		if before[start].DownMinutes != after[start].DownMinutes {
+		if before[start].DownBits != after[start].DownBits {
 			changed[history.Day.Floor(start)] = history.Period{}
 		}
 	}

@@ -16,24 +16,32 @@ func (s Store) Periods(ctx context.Context, piece history.Piece, clusters ...uui
 	rows, err := s.queries.PeriodList(ctx, db.PeriodListParams{Unit: string(piece.Unit), Clusters: clusters, Since: piece.Start, Until: piece.End})
 	periods := make([]history.Period, len(rows))
 	for i, row := range rows {
-		periods[i] = history.Period{
-			Unit: piece.Unit, Start: row.Start.UTC(), Life: int64(row.Life), Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
-			Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
-			Serving:  servingOf(row.Up, row.Down, row.Unproven, row.ControlPlane),
-			Figures: history.Figures{
-				Machines:     machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
-				PodSlots:     row.PodSlotMinutes,
-				Accelerators: row.AcceleratorMinutes,
-				Unmanaged:    unmanagedOf(row.Unmanaged),
-				Details: history.Details{
-					Use: gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
-					Pods: history.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
-				},
-			},
-		}
-		periods[i].DownMinutes = row.DownMinutes
+		periods[i] = periodOf(row)
 	}
 	return periods, failed("read the history", err)
+}
+
+func periodOf(row db.FleetviewPeriod) history.Period {
+	p := history.Period{
+		Unit: history.Unit(row.Unit), Start: row.Start.UTC(), Life: int64(row.Life), Measured: int64(row.Measured), Hibernated: int64(row.Hibernated),
+		Capacity: history.Amounts{Millicores: row.CapacityMillicores, Mebibytes: row.CapacityMebibytes},
+		Serving:  servingOf(row.Up, row.Down, row.Unproven, row.ControlPlane),
+		Figures: history.Figures{
+			Machines:     machinesOf(row.MachineTypes, row.NodeMinutes, row.MillicoreMinutes, row.MebibyteMinutes),
+			PodSlots:     row.PodSlotMinutes,
+			Accelerators: row.AcceleratorMinutes,
+			Unmanaged:    unmanagedOf(row.Unmanaged),
+			Details: history.Details{
+				Use: gaugeOf(row.Used), Requests: gaugeOf(row.Requested),
+				Pods: history.PodGauge{Minutes: int64(row.PodMinutes), Sum: row.PodSum, Peak: int64(row.PodPeak), Source: fleet.PodSource(row.PodSource)},
+			},
+		},
+	}
+	p.UpBits = history.MinuteBits(row.UpBits)
+	p.DownBits = history.MinuteBits(row.DownBits)
+	p.UnprovenBits = history.MinuteBits(row.UnprovenBits)
+	p.HibernatedBits = history.MinuteBits(row.HibernatedBits)
+	return p
 }
 
 func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
@@ -47,7 +55,8 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		Used: numbersOf(p.Use), Requested: numbersOf(p.Requests),
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
 		PodSlotMinutes: p.PodSlots, AcceleratorMinutes: p.Accelerators,
-		Up: int32(p.Up), Down: int32(p.Down), Unproven: int32(p.Unproven), DownMinutes: p.DownMinutes,
+		Up: int32(p.Up), Down: int32(p.Down), Unproven: int32(p.Unproven),
+		UpBits: int64(p.UpBits), DownBits: int64(p.DownBits), UnprovenBits: int64(p.UnprovenBits), HibernatedBits: int64(p.HibernatedBits),
 	}
 	if c := p.ControlPlane; c != (history.ControlPlane{}) {
 		row.ControlPlane = []int64{c.Millicores.Minutes, c.Millicores.Sum, c.Mebibytes.Minutes, c.Mebibytes.Sum, c.VolumeMebibytes.Minutes, c.VolumeMebibytes.Sum}

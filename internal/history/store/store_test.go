@@ -30,15 +30,15 @@ func TestMain(m *testing.M) {
 var days = history.Span{Start: time.Date(2025, 10, 30, 0, 0, 0, 0, time.UTC), End: time.Date(2025, 11, 3, 0, 0, 0, 0, time.UTC)}
 
 type world struct {
-	ctx              context.Context
-	admin, collector *pgxpool.Pool
-	organization     uuid.UUID
+	ctx                     context.Context
+	admin, collector, staff *pgxpool.Pool
+	organization            uuid.UUID
 }
 
 func newWorld(t *testing.T) world {
 	t.Parallel()
 	db := pgtest.Gardener(t)
-	return world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), uuid.New()}
+	return world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), db.Pool(t, database.LoginStaffAPI), uuid.New()}
 }
 
 // reset leaves just these lives in the catalog, and no history.
@@ -300,7 +300,7 @@ func TestGrowthIsTheSameWhetherItIsKeptOrNot(t *testing.T) {
 func TestAMonthThatAFastClockMadeFinalOpensAgain(t *testing.T) {
 	t.Parallel()
 	db := pgtest.WithClock(t)
-	w := world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), uuid.New()}
+	w := world{t.Context(), db.Admin, db.Pool(t, database.LoginCollector), db.Pool(t, database.LoginStaffAPI), uuid.New()}
 	w.reset(t, history.Life{ClusterID: uuid.New(), Born: days.Start})
 	finalBefore := func(clock time.Duration) (status, lives time.Time) {
 		db.SetClock(t, clock)

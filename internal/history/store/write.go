@@ -95,10 +95,9 @@ func (w *writer) merge(ctx context.Context, touched history.Span, u Update) erro
 	after := periods{}
 	for start, hour := range before {
 		if !start.Before(w.finalBefore) {
-			hour.Life = hour.Span().Within(life).Minutes()
+			hour = hour.Fitted(life)
 		}
-		// An hour that no longer fits in the life is dropped, since it does not say which of its minutes would.
-		if hour.FitsLife() {
+		if !hour.Blank() {
 			after[start] = hour
 		}
 	}
@@ -183,7 +182,12 @@ func (w *writer) replace(ctx context.Context, before, after periods) (changed bo
 }
 
 // DeleteSome deletes a batch of the periods that begin before a time, and reports whether there may be more.
+// It spares the hours of a day, and the days of a month, in which their cluster moved: only they can tell its seeds apart.
 func (s Store) DeleteSome(ctx context.Context, unit history.Unit, before time.Time) (more bool, _ error) {
-	deleted, err := s.queries.PeriodDeleteBefore(ctx, db.PeriodDeleteBeforeParams{Unit: string(unit), Cutoff: before})
+	whole := history.Month
+	if unit == history.Hour {
+		whole = history.Day
+	}
+	deleted, err := s.queries.PeriodDeleteBefore(ctx, db.PeriodDeleteBeforeParams{Unit: string(unit), Whole: string(whole), Cutoff: before})
 	return deleted > 0, failed("delete old history", cmp.Or(err, s.queries.FleetLevelDeleteBefore(ctx, db.FleetLevelDeleteBeforeParams{Unit: string(unit), Cutoff: before})))
 }

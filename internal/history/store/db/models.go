@@ -83,7 +83,10 @@ type FleetviewPeriod struct {
 	Up                  int32
 	Down                int32
 	Unproven            int32
-	DownMinutes         int64
+	UpBits              int64
+	DownBits            int64
+	UnprovenBits        int64
+	HibernatedBits      int64
 	ControlPlane        []int64
 }
 
@@ -91,4 +94,9 @@ type FleetviewPlacement struct {
 	ClusterID uuid.UUID
 	Since     time.Time
 	Seed      string
+}
+
+type FleetviewUnwatchedSpan struct {
+	Began time.Time
+	Ended time.Time
 }

@@ -181,16 +181,20 @@ func (q *Queries) PeriodDelete(ctx context.Context, arg PeriodDeleteParams) erro
 const periodDeleteBefore = `-- name: PeriodDeleteBefore :execrows
 DELETE FROM fleetview.periods gone
 WHERE gone.unit = $1 AND (gone.cluster_id, gone.start) IN (
-    SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = $1 AND p.start < $2 ORDER BY p.start LIMIT 5000)
+    SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = $1 AND p.start < $2 AND NOT EXISTS (
+        SELECT FROM fleetview.placements move
+        WHERE move.cluster_id = p.cluster_id AND date_trunc($3::text, move.since, 'UTC') = date_trunc($3::text, p.start, 'UTC'))
+    ORDER BY p.start LIMIT 5000)
 `
 
 type PeriodDeleteBeforeParams struct {
 	Unit   string
 	Cutoff time.Time
+	Whole  string
 }
 
 func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBeforeParams) (int64, error) {
-	result, err := q.db.Exec(ctx, periodDeleteBefore, arg.Unit, arg.Cutoff)
+	result, err := q.db.Exec(ctx, periodDeleteBefore, arg.Unit, arg.Cutoff, arg.Whole)
 	if err != nil {
 		return 0, err
 	}
@@ -198,7 +202,7 @@ func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBefore
 }
 
 const periodList = `-- name: PeriodList :many
-SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, down_minutes, control_plane FROM fleetview.periods
+SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, up_bits, down_bits, unproven_bits, hibernated_bits, control_plane FROM fleetview.periods
 WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
 ORDER BY start
 `
@@ -252,8 +256,90 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 			&i.Up,
 			&i.Down,
 			&i.Unproven,
-			&i.DownMinutes,
+			&i.UpBits,
+			&i.DownBits,
+			&i.UnprovenBits,
+			&i.HibernatedBits,
 			&i.ControlPlane,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const periodListOfPieces = `-- name: PeriodListOfPieces :many
+SELECT piece.index::integer, p.cluster_id, p.start, p.capacity_millicores, p.capacity_mebibytes, p.all_node_minutes, p.all_millicore_minutes, p.all_mebibyte_minutes, p.pod_sum, p.pod_peak, p.pod_minutes, p.life, p.measured, p.hibernated, p.unit, p.pod_source, p.machine_types, p.node_minutes, p.millicore_minutes, p.mebibyte_minutes, p.used, p.requested, p.pod_slot_minutes, p.accelerator_minutes, p.unmanaged, p.up, p.down, p.unproven, p.up_bits, p.down_bits, p.unproven_bits, p.hibernated_bits, p.control_plane
+FROM (SELECT generate_subscripts($1::uuid[], 1) - 1 AS index, unnest($1::uuid[]) AS cluster_id, unnest($2::text[]) AS unit,
+             unnest($3::timestamptz[]) AS since, unnest($4::timestamptz[]) AS until) AS piece
+JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until
+`
+
+type PeriodListOfPiecesParams struct {
+	Clusters []uuid.UUID
+	Units    []string
+	Starts   []time.Time
+	Ends     []time.Time
+}
+
+type PeriodListOfPiecesRow struct {
+	PieceIndex      int32
+	FleetviewPeriod FleetviewPeriod
+}
+
+// Each piece has a cluster and a unit of its own, and is named by its index.
+func (q *Queries) PeriodListOfPieces(ctx context.Context, arg PeriodListOfPiecesParams) ([]PeriodListOfPiecesRow, error) {
+	rows, err := q.db.Query(ctx, periodListOfPieces,
+		arg.Clusters,
+		arg.Units,
+		arg.Starts,
+		arg.Ends,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PeriodListOfPiecesRow
+	for rows.Next() {
+		var i PeriodListOfPiecesRow
+		if err := rows.Scan(
+			&i.PieceIndex,
+			&i.FleetviewPeriod.ClusterID,
+			&i.FleetviewPeriod.Start,
+			&i.FleetviewPeriod.CapacityMillicores,
+			&i.FleetviewPeriod.CapacityMebibytes,
+			&i.FleetviewPeriod.AllNodeMinutes,
+			&i.FleetviewPeriod.AllMillicoreMinutes,
+			&i.FleetviewPeriod.AllMebibyteMinutes,
+			&i.FleetviewPeriod.PodSum,
+			&i.FleetviewPeriod.PodPeak,
+			&i.FleetviewPeriod.PodMinutes,
+			&i.FleetviewPeriod.Life,
+			&i.FleetviewPeriod.Measured,
+			&i.FleetviewPeriod.Hibernated,
+			&i.FleetviewPeriod.Unit,
+			&i.FleetviewPeriod.PodSource,
+			&i.FleetviewPeriod.MachineTypes,
+			&i.FleetviewPeriod.NodeMinutes,
+			&i.FleetviewPeriod.MillicoreMinutes,
+			&i.FleetviewPeriod.MebibyteMinutes,
+			&i.FleetviewPeriod.Used,
+			&i.FleetviewPeriod.Requested,
+			&i.FleetviewPeriod.PodSlotMinutes,
+			&i.FleetviewPeriod.AcceleratorMinutes,
+			&i.FleetviewPeriod.Unmanaged,
+			&i.FleetviewPeriod.Up,
+			&i.FleetviewPeriod.Down,
+			&i.FleetviewPeriod.Unproven,
+			&i.FleetviewPeriod.UpBits,
+			&i.FleetviewPeriod.DownBits,
+			&i.FleetviewPeriod.UnprovenBits,
+			&i.FleetviewPeriod.HibernatedBits,
+			&i.FleetviewPeriod.ControlPlane,
 		); err != nil {
 			return nil, err
 		}

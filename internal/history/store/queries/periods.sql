@@ -10,6 +10,13 @@ SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millico
 FROM fleetview.periods
 WHERE unit = @unit AND (sqlc.narg(clusters)::uuid[] IS NULL OR cluster_id = ANY (sqlc.narg(clusters)::uuid[])) AND start >= @since AND start < @until;
 
+-- name: PeriodListOfPieces :many
+-- Each piece has a cluster and a unit of its own, and is named by its index.
+SELECT piece.index::integer, sqlc.embed(p)
+FROM (SELECT generate_subscripts(@clusters::uuid[], 1) - 1 AS index, unnest(@clusters::uuid[]) AS cluster_id, unnest(@units::text[]) AS unit,
+             unnest(@starts::timestamptz[]) AS since, unnest(@ends::timestamptz[]) AS until) AS piece
+JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until;
+
 -- name: MonthListSums :many
 SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged, up, down, unproven, control_plane
 FROM fleetview.periods
@@ -25,8 +32,8 @@ GROUP BY 1 ORDER BY 1;
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
     unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
-    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, down_minutes, control_plane)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)
+    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, control_plane, up_bits, down_bits, unproven_bits, hibernated_bits)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
@@ -35,7 +42,8 @@ ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     millicore_minutes = excluded.millicore_minutes, mebibyte_minutes = excluded.mebibyte_minutes, used = excluded.used, requested = excluded.requested,
     all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
     pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged,
-    up = excluded.up, down = excluded.down, unproven = excluded.unproven, down_minutes = excluded.down_minutes, control_plane = excluded.control_plane;
+    up = excluded.up, down = excluded.down, unproven = excluded.unproven, control_plane = excluded.control_plane,
+    up_bits = excluded.up_bits, down_bits = excluded.down_bits, unproven_bits = excluded.unproven_bits, hibernated_bits = excluded.hibernated_bits;
 
 -- name: PeriodDelete :exec
 DELETE FROM fleetview.periods WHERE unit = @unit AND cluster_id = @cluster_id AND start = @start;
@@ -43,7 +51,10 @@ DELETE FROM fleetview.periods WHERE unit = @unit AND cluster_id = @cluster_id AN
 -- name: PeriodDeleteBefore :execrows
 DELETE FROM fleetview.periods gone
 WHERE gone.unit = @unit AND (gone.cluster_id, gone.start) IN (
-    SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = @unit AND p.start < @cutoff ORDER BY p.start LIMIT 5000);
+    SELECT p.cluster_id, p.start FROM fleetview.periods p WHERE p.unit = @unit AND p.start < @cutoff AND NOT EXISTS (
+        SELECT FROM fleetview.placements move
+        WHERE move.cluster_id = p.cluster_id AND date_trunc(sqlc.arg(whole)::text, move.since, 'UTC') = date_trunc(sqlc.arg(whole)::text, p.start, 'UTC'))
+    ORDER BY p.start LIMIT 5000);
 
 -- name: ClusterLock :exec
 -- The shared lock keeps finalize_months waiting.

@@ -1,0 +1,45 @@
+package history
+
+import (
+	"math/bits"
+	"time"
+)
+
+// MinuteBits has a bit for each minute of an hour, from the lowest on. They let an hour be cut where a life ends or a cluster moves.
+// A sum of hours has none.
+type MinuteBits int64
+
+func bitOf(minute time.Time) MinuteBits { return 1 << minute.UTC().Minute() }
+
+// bitsOf takes a part of one hour.
+func bitsOf(part Span) (all MinuteBits) {
+	for minute := range part.EachMinute() {
+		all |= bitOf(minute)
+	}
+	return all
+}
+
+func (b MinuteBits) count() int64 { return int64(bits.OnesCount64(uint64(b))) }
+
+// Cut returns a part of an hour, with only its uptime and its sleep. The rest is not known by the minute.
+func (p Period) Cut(to Span) Period {
+	part := p.Span().Within(to)
+	kept := bitsOf(part)
+	cut := Period{Unit: p.Unit, Start: p.Start, Life: part.Minutes(), HibernatedBits: p.HibernatedBits & kept}
+	cut.Hibernated = cut.HibernatedBits.count()
+	cut.Uptime = uptimeOf(p.UpBits&kept, p.DownBits&kept, p.UnprovenBits&kept)
+	return cut
+}
+
+// Fitted returns an hour as it stands in a life whose bounds may have changed since it was read.
+func (p Period) Fitted(life Span) Period {
+	cut := p.Cut(life)
+	p.Life = cut.Life
+	p.Uptime = cut.Uptime
+	p.Hibernated -= (p.HibernatedBits &^ cut.HibernatedBits).count()
+	p.HibernatedBits = cut.HibernatedBits
+	if max(p.Known(), p.ControlPlane.Millicores.Minutes) > p.Life {
+		return cut
+	}
+	return p
+}
