@@ -62,6 +62,8 @@ type Coverage struct {
 	Scheduled bool
 	// Counted clusters are scheduled and awake. Only they belong in a total.
 	Counted bool
+	// Unaccounted clusters are not counted, and may have nodes all the same. A total that lacks one is a lower bound.
+	Unaccounted bool
 	// Monitored is false where Gardener runs no Prometheus. Such a cluster is unmeasured, but neither failing nor stale.
 	Monitored bool
 	// UpSince is when it last turned ready or woke. No snapshot is missed from before that.
@@ -94,6 +96,13 @@ func Cover(ready bool, readySince time.Time, shoots []*Shoot) Coverage {
 // CoverShoot is Cover for a cluster that is its own Shoot.
 func CoverShoot(shoot Shoot) Coverage {
 	return Cover(!shoot.neverCreated(), shoot.Created, []*Shoot{&shoot})
+}
+
+// mayHideNodes is for a diagnosed cluster. Gardener starts the machines long before it calls a Shoot created, and its Prometheus after them.
+// A creation that goes well is left out: it is counted within minutes.
+func (c Cluster) mayHideNodes(shoot Shoot) bool {
+	begun := shoot.neverCreated() && len(shoot.Workers) > 0 && (shoot.Seed != "" || shoot.SelfHosted)
+	return !c.Counted && (c.Status == Lost || (begun && c.NeedsAttention()))
 }
 
 // Rollout says how far the source has brought a cluster into Gardener, which drift takes into account.
@@ -182,5 +191,6 @@ const (
 	WhyNotCounted   = "numbers are collected only once the Shoot has been created, and while it is awake."
 	WhyNotMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
 	WhySelfHosted   = "Not monitored: its Shoot is self-hosted, and Gardener runs no Prometheus for such a one."
+	WhyHalfCreated  = "Unknown: its Shoot was never created completely, and may have nodes all the same."
 	WhyLost         = "Unknown: its Shoot is lost, and its nodes may still run."
 )

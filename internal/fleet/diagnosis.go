@@ -24,7 +24,8 @@ type Reported struct {
 	Lost, Sync, Pool Trouble
 }
 
-// Diagnose sets the cluster's Trouble, and since when it needs attention if its status has not told that. shoot and seed may be zero.
+// Diagnose sets the cluster's Trouble, whether that leaves it Unaccounted, and since when it needs attention if its status has not told that.
+// shoot and seed may be zero.
 func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
 	report := OrZero(shoot.Report)
 	c.Muted = report.Muted
@@ -37,6 +38,7 @@ func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
 	// The first that applies is the cause, from the widest to the narrowest.
 	c.Trouble = cmp.Or(failed, c.Reported.Lost, c.Reported.Sync, report.codedCondition(), waiting, report.failingCondition(seed), c.Reported.Pool, c.unexplained(seed))
 	c.Detail = text.Line(c.Detail, MaxDescription)
+	c.Unaccounted = c.mayHideNodes(shoot)
 	if c.NeedsAttentionSince == nil {
 		c.NeedsAttentionSince = Earliest(Earliest(shoot.FailingSince, c.Reported.Sync.CauseSince), waiting.CauseSince)
 	}

@@ -47,7 +47,7 @@ func diagnose(seed fleet.Seed, states ...fleet.ShootFacts) fleet.Cluster {
 		shoot = fleet.Shoot{ShootFacts: facts}
 		shoot.Remember(before, ago(len(states)-1-i))
 	}
-	cluster := fleet.Cluster{Live: true, Status: shoot.Status(), NeedsAttentionSince: shoot.TroubleSince}
+	cluster := fleet.Cluster{Live: true, Status: shoot.Status(), NeedsAttentionSince: shoot.TroubleSince, Coverage: fleet.CoverShoot(shoot)}
 	cluster.Diagnose(shoot, seed, now)
 	return cluster
 }
@@ -141,5 +141,31 @@ func TestTheAdviceHasTheRetryOnceGardenerHasGivenUp(t *testing.T) {
 	for _, cause := range fleet.Causes() {
 		assert.Contains(t, cause.Advice(fleet.Operation{State: "Failed"}), "gardener.cloud/operation=retry", cause)
 		assert.NotContains(t, cause.Advice(fleet.Operation{State: "Error"}), "retry", cause)
+	}
+}
+
+func TestAShootThatWasNeverCreatedMayHaveNodes(t *testing.T) {
+	creating := func(facts fleet.ShootFacts) fleet.ShootFacts {
+		facts.Creating = true
+		facts.Workers = []fleet.WorkerPool{{Name: "a"}}
+		return facts
+	}
+	failed := creating(failure(9, "the workers"))
+	deleted := with(failed, func(f *fleet.ShootFacts) { f.Creating, f.DeletionMark = false, ago(5) })
+	for name, c := range map[string]struct {
+		states []fleet.ShootFacts
+		want   bool
+	}{
+		"it failed":                  {[]fleet.ShootFacts{failed}, true},
+		"it stalled":                 {[]fleet.ShootFacts{creating(operating("Processing", 60))}, true},
+		"its deletion fails too":     {[]fleet.ShootFacts{failed, deleted}, true},
+		"it is self-hosted":          {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed, f.SelfHosted = "", true })}, true},
+		"it goes well":               {[]fleet.ShootFacts{creating(operating("Processing", 5))}, false},
+		"no seed has taken it":       {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed = "" })}, false},
+		"it has no workers":          {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Workers = nil })}, false},
+		"it was created, and counts": {[]fleet.ShootFacts{failed, with(failed, func(f *fleet.ShootFacts) { f.Creating = false })}, false},
+		"it fails in its sleep":      {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Creating, f.Hibernated = false, true })}, false},
+	} {
+		assert.Equal(t, c.want, diagnose(fleet.Seed{}, c.states...).Unaccounted, name)
 	}
 }

@@ -66,7 +66,7 @@ func ClusterOf(row ClusterRow) fleet.Cluster {
 		ShootUID:            row.ShootUID,
 		ShootVersion:        row.ShootVersion,
 		Seed:                row.Seed,
-		Coverage:            fleet.Coverage{Scheduled: row.Scheduled, Counted: row.Counted, Monitored: row.Monitored, UpSince: row.UpSince},
+		Coverage:            fleet.Coverage{Scheduled: row.Scheduled, Counted: row.Counted, Unaccounted: row.Unaccounted, Monitored: row.Monitored, UpSince: row.UpSince},
 		Rollout: fleet.Rollout{
 			Ready:      row.Ready,
 			Updating:   row.Updating,

@@ -33,7 +33,7 @@ type Grouping struct {
 type sums struct {
 	Group
 	// PostgreSQL's time goes by the number of keys. So these two stand for several, and trouble is nil for most clusters.
-	// stage is -1 if they are lost and not counted, 0 if they are otherwise not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
+	// stage is -1 if they are unaccounted, 0 if they are otherwise not counted, 1 if they are not monitored, 2 if they are fresh and 3 if they are stale.
 	stage   int32
 	trouble []string
 
@@ -56,7 +56,7 @@ func text(expression string) string { return "coalesce(" + expression + `, '') C
 
 func (s *sums) keys(by Grouping) []column {
 	keys := []column{
-		{"CASE WHEN NOT c.counted THEN -(c.status = '" + string(fleet.Lost) + "')::integer WHEN NOT c.monitored THEN 1 WHEN NOT c.stale THEN 2 ELSE 3 END", &s.stage},
+		{"CASE WHEN NOT c.counted THEN -c.unaccounted::integer WHEN NOT c.monitored THEN 1 WHEN NOT c.stale THEN 2 ELSE 3 END", &s.stage},
 		{"CASE WHEN c.needs_attention OR c.failure_kind IS NOT NULL THEN ARRAY[" + text("c.cause") + ", " + text("c.failure_kind") + ", " + text("c.seed") +
 			", (c.muted AND c.needs_attention)::text] END", &s.trouble},
 		{text("c.pods_source"), &s.PodsSource},
@@ -101,7 +101,7 @@ func (s *sums) aggregates(by Grouping) []column {
 
 func (s *sums) group() *Group {
 	g := s.Group
-	g.Lost = s.stage < 0
+	g.Unaccounted = s.stage < 0
 	g.Counted = s.stage > 0
 	g.Monitored = s.stage > 1
 	g.Stale = s.stage > 2

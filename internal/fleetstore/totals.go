@@ -14,13 +14,11 @@ type Group struct {
 	OrganizationID        uuid.UUID
 	Region, Version, Seed string
 	// Key is the value of Grouping.Key.
-	Key                       string
-	Status                    fleet.Status
-	Counted, Monitored, Stale bool
-	// Lost clusters are not counted, and may have nodes all the same.
-	Lost        bool
-	PodsSource  fleet.PodSource
-	FailureKind fleet.FailureKind
+	Key                                    string
+	Status                                 fleet.Status
+	Counted, Unaccounted, Monitored, Stale bool
+	PodsSource                             fleet.PodSource
+	FailureKind                            fleet.FailureKind
 	// Its Detail is that of one of the clusters, and its CauseSince the earliest.
 	fleet.Trouble
 	// Muted is set only with a cause.
@@ -84,8 +82,8 @@ type Totals struct {
 	// Muted is a part of NeedingAttention.
 	Muted      int64
 	Namespaces Sum
-	// Lost clusters are not counted, and are missing from the Measurements.
-	Lost int64
+	// Unaccounted clusters are not counted, and are missing from the Measurements.
+	Unaccounted int64
 	// The rest covers the Counted clusters. Doubtful ones are stale, failing or both.
 	Counted, NotMonitored, Stale, Failing, Doubtful int64
 	Measurements
@@ -122,7 +120,7 @@ func (t *Totals) Add(other Totals) {
 	t.NeedingAttention += other.NeedingAttention
 	t.Projects += other.Projects
 	t.Muted += other.Muted
-	t.Lost += other.Lost
+	t.Unaccounted += other.Unaccounted
 	t.Counted += other.Counted
 	t.NotMonitored += other.NotMonitored
 	t.Stale += other.Stale
@@ -160,8 +158,8 @@ func (g *Group) Totals() Totals {
 		Muted:            allIf(g.Muted),
 		noCollector:      g.NoCollector,
 	}
-	if g.Lost {
-		t.Lost = g.Clusters
+	if g.Unaccounted {
+		t.Unaccounted = g.Clusters
 		t.Measurements = g.Measurements
 	}
 	if !g.Counted {

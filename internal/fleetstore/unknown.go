@@ -19,7 +19,7 @@ func (c ClusterState) WhyNoSnapshot() string {
 	switch {
 	case c.Observed != nil:
 		return ""
-	case c.NotMonitored():
+	case c.NotMonitored(), c.Unaccounted:
 		return c.WhyNotMeasured()
 	case c.FailureKind() != "":
 		return start + ". " + c.FailureAdvice()
@@ -40,6 +40,8 @@ func (c ClusterState) WhyNotMeasured() string {
 		return fleet.WhyNotMonitored
 	case c.Status == fleet.Lost:
 		return fleet.WhyLost
+	case c.Unaccounted:
+		return fleet.WhyHalfCreated
 	}
 	return "Not counted: " + fleet.WhyNotCounted + " Its page has the last known numbers."
 }

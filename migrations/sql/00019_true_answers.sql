@@ -1,7 +1,7 @@
 -- A cause has its own age, an event its seed, each step of a forecast its row, and a bill only machines.
 -- The columns mean what the fields of the types in the packages fleet and history do.
 
-ALTER TABLE fleetview.clusters ADD COLUMN cause_since timestamptz;
+ALTER TABLE fleetview.clusters ADD COLUMN cause_since timestamptz, ADD COLUMN unaccounted boolean NOT NULL DEFAULT false;
 UPDATE fleetview.clusters SET cause_since = needs_attention_since WHERE needs_attention;
 ALTER TABLE fleetview.node_pools ADD COLUMN status text NOT NULL DEFAULT '', ADD COLUMN status_message text NOT NULL DEFAULT '';
 -- The cluster that a Shoot claimed before its label last changed.
@@ -28,7 +28,7 @@ SELECT c.id, c.number, c.name, c.organization_id, o.name AS organization_name, o
        CASE WHEN n.observed > c.uncounted_since THEN n.memory_allocatable_mi END AS memory_allocatable_mi,
        CASE WHEN n.observed > c.uncounted_since THEN n.node_facts END AS node_facts,
        CASE WHEN n.observed > c.uncounted_since THEN n.kubelet_versions END AS kubelet_versions,
-       n.last_error_kind AS failure_kind, n.last_error AS failure, n.failing_since, c.cause_since
+       n.last_error_kind AS failure_kind, n.last_error AS failure, n.failing_since, c.cause_since, c.unaccounted
 FROM fleetview.clusters c
 -- It always matches. As an outer join, it is left out of a query that needs no organization.
 LEFT JOIN fleetview.organizations o ON o.id = c.organization_id

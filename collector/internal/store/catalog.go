@@ -96,7 +96,7 @@ func (s *Store) PutClusters(ctx context.Context, clusters []fleet.Cluster, conte
 			Status: string(c.Status), StatusMessage: c.StatusMessage, NeedsAttention: c.NeedsAttention(), NeedsAttentionSince: c.NeedsAttentionSince,
 			Cause: fleet.OrNil(string(c.Cause)), CauseDetail: fleet.OrNil(c.Detail), CauseSince: c.CauseSince, Muted: c.Muted, SyncError: c.SyncError,
 			ShootUID: c.ShootUID, ShootVersion: c.ShootVersion, Seed: c.Seed,
-			Scheduled: c.Scheduled, Counted: c.Counted, Monitored: c.Monitored, UpSince: c.UpSince,
+			Scheduled: c.Scheduled, Counted: c.Counted, Unaccounted: c.Unaccounted, Monitored: c.Monitored, UpSince: c.UpSince,
 			Ready: c.Ready, Updating: c.Updating, SyncEvent: fleet.OrNil(c.SyncEvent), SyncStatus: fleet.OrNil(c.SyncStatus), Changed: c.Changed,
 			NodePools: size.NodePools, AutoscaleMin: size.AutoscaleMin, AutoscaleMax: size.AutoscaleMax,
 			Projects: size.Projects, Namespaces: size.Namespaces, NamespaceProject: contents[c.ID].NamespaceProject, Digest: new(digest(c)),

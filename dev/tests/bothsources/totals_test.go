@@ -3,9 +3,12 @@ package bothsources
 import (
 	"slices"
 	"testing"
+	"time"
 
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetview-dev/fleetview/dev/landscape"
 )
@@ -46,7 +49,7 @@ func TestTheTotalsOfALostClusterAreUnknown(t *testing.T) {
 	s.Remove(s.shoots["e"])
 	s.exec("UPDATE tenant.clusters SET shoot_status = 'lost' WHERE id = $1", "e")
 	s.once()
-	s.finds(map[string]string{"status:lost": "e"})
+	s.finds(map[string]string{"status:lost": "e", "source:unaccounted": "e", "kubelet:unknown": "e"})
 	assert.Equal(t, []string{"", "", "true"}, s.cells("/organizations.csv", "zeta", "nodes", "pods", "nodes_at_least"))
 	assert.NotContains(t, s.page("/organizations/"+s.owners["zeta"].String()), "</a> exact")
 }
@@ -73,5 +76,36 @@ func TestAVirtualNodeIsShownApartFromTheBill(t *testing.T) {
 		assert.Contains(t, s.page("/usage"+month), "Unmanaged nodes are in none of these figures")
 		assert.NotEqual(t, []string{"0"}, s.cells("/usage.csv"+month, "zeta", "unmanaged_core_hours"))
 		assert.Equal(t, []string{"0"}, s.cells("/usage.csv"+month+"&by=cluster", "a", "unmanaged_core_hours"))
+	})
+}
+
+func TestATotalSaysThatItLacksTheNodesOfAFailedCreation(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		for _, name := range []string{"a", "b", "c", "e"} {
+			s.change(name, func(shoot *landscape.Shoot) { shoot.Creating = true })
+			if s.source == "fundament" {
+				s.exec("UPDATE tenant.clusters SET shoot_status = 'progressing' WHERE id = $1", name)
+			}
+		}
+		creating := func(name string, since time.Duration) {
+			s.edit(name, func(shoot *gardener.Shoot) {
+				shoot.Status.LastOperation = &gardener.LastOperation{Type: "Create", State: "Processing", LastUpdateTime: metav1.NewTime(time.Now().Add(-since))}
+			})
+		}
+		creating("b", 3*time.Hour)
+		creating("e", time.Minute)
+		s.change("c", removeWorkers)
+		s.once()
+
+		s.finds(map[string]string{"is:needs_attention": "abc", "source:unaccounted": "ab", "kubelet:unknown": "ab"})
+		columns := []string{"nodes", "nodes_at_least", "pods_at_least", "capacity_at_least"}
+		assert.Equal(t, []string{"2", "true", "true", "true"}, s.cells("/organizations.csv", "acme", columns...))
+		assert.Equal(t, []string{"0", "false", "false", "false"}, s.cells("/organizations.csv", "zeta", columns...), "its creation goes well")
+		assert.Contains(t, s.page(""), "≥2<")
+		assert.Contains(t, s.page("/clusters?view=capacity"), "may have nodes all the same")
+
+		s.change("a", func(shoot *landscape.Shoot) { shoot.Creating = false })
+		s.once()
+		s.finds(map[string]string{"source:unaccounted": "b"})
 	})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const clusterList = `-- name: ClusterList :many
-SELECT id, organization_id, name, region, requested_version, system, live, created, deleted, status, status_message, needs_attention, needs_attention_since, cause, cause_detail, muted, sync_error, shoot_uid, shoot_version, seed, scheduled, counted, monitored, up_since, uncounted_since, ready, updating, sync_event, sync_status, changed, node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, number, cause_since FROM fleetview.clusters WHERE $1::uuid[] IS NULL OR id = ANY ($1::uuid[])
+SELECT id, organization_id, name, region, requested_version, system, live, created, deleted, status, status_message, needs_attention, needs_attention_since, cause, cause_detail, muted, sync_error, shoot_uid, shoot_version, seed, scheduled, counted, monitored, up_since, uncounted_since, ready, updating, sync_event, sync_status, changed, node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest, number, cause_since, unaccounted FROM fleetview.clusters WHERE $1::uuid[] IS NULL OR id = ANY ($1::uuid[])
 `
 
 func (q *Queries) ClusterList(ctx context.Context, ids []uuid.UUID) ([]FleetviewCluster, error) {
@@ -66,6 +66,7 @@ func (q *Queries) ClusterList(ctx context.Context, ids []uuid.UUID) ([]Fleetview
 			&i.Digest,
 			&i.Number,
 			&i.CauseSince,
+			&i.Unaccounted,
 		); err != nil {
 			return nil, err
 		}

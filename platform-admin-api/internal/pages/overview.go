@@ -149,7 +149,7 @@ func (s summary) Sharing(p fleetstore.Problem) template.HTML {
 }
 
 // Uncollected counts the monitored clusters that the totals lack.
-func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored - s.Lost }
+func (s summary) Uncollected() int64 { return s.Nodes.Missing() - s.NotMonitored - s.Unaccounted }
 
 // Drifting reports whether there are open findings.
 func (s summary) Drifting() bool { return fleet.OrZero(s.OpenFindings) > 0 }

@@ -140,10 +140,11 @@ const (
 	exact        = "exact"
 	uncollected  = "uncollected"
 	notMonitored = "not-monitored"
+	unaccounted  = "unaccounted"
 )
 
 func source(t term, p *Params) (string, error) {
-	matched, err := choose(t, append(fleet.PodSources(), exact, Unknown, uncollected, notMonitored))
+	matched, err := choose(t, append(fleet.PodSources(), exact, Unknown, uncollected, notMonitored, unaccounted))
 	for _, source := range fleet.PodSources() {
 		if source.Exact() && slices.Contains(matched, exact) {
 			matched = append(matched, string(source))
@@ -156,7 +157,11 @@ func source(t term, p *Params) (string, error) {
 	if slices.Contains(matched, notMonitored) {
 		matches += " OR NOT c.monitored"
 	}
-	return "c.counted AND (" + matches + ")", err
+	matches = "c.counted AND (" + matches + ")"
+	if slices.Contains(matched, unaccounted) {
+		matches = "(" + matches + " OR c.unaccounted)"
+	}
+	return matches, err
 }
 
 // choose returns the values of a closed set that the term names, so that a typing

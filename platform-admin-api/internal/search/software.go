@@ -49,7 +49,7 @@ func VersionTerm(full string) string {
 
 const (
 	unknownVersion = "coalesce(c.shoot_version, '') = ''"
-	unknownNodes   = "c.counted AND (c.node_facts IS NULL OR '' = ANY (c.kubelet_versions))"
+	unknownNodes   = "(c.unaccounted OR c.counted AND (c.node_facts IS NULL OR '' = ANY (c.kubelet_versions)))"
 )
 
 // version is about the control plane, the pools and the nodes. With = it is about the control plane alone.

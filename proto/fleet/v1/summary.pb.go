@@ -34,7 +34,7 @@ type FleetSummary struct {
 	// While no collector runs, this is unset rather than 0, here and in all other messages.
 	ClustersStale             *int32 `protobuf:"varint,40,opt,name=clusters_stale,json=clustersStale" json:"clusters_stale,omitempty"`
 	ClustersCollectionFailing *int32 `protobuf:"varint,50,opt,name=clusters_collection_failing,json=clustersCollectionFailing" json:"clusters_collection_failing,omitempty"`
-	// Never collected, not monitored or lost, and so missing from the sums, which are then lower bounds.
+	// Never collected, not monitored, lost or half created, and so missing from the sums, which are then lower bounds.
 	ClustersUnmeasured *int32 `protobuf:"varint,60,opt,name=clusters_unmeasured,json=clustersUnmeasured" json:"clusters_unmeasured,omitempty"`
 	// The part of those that is not monitored.
 	ClustersNotMonitored *int32 `protobuf:"varint,65,opt,name=clusters_not_monitored,json=clustersNotMonitored" json:"clusters_not_monitored,omitempty"`

@@ -53,7 +53,7 @@ const clusterMarkGone = `-- name: ClusterMarkGone :exec
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = $1, needs_attention = false,
     needs_attention_since = NULL, cause = NULL, cause_detail = NULL, cause_since = NULL, sync_error = NULL,
-    scheduled = false, counted = false, digest = NULL
+    scheduled = false, counted = false, unaccounted = false, digest = NULL
 WHERE id = ANY ($2::uuid[])
 `
 

@@ -20,9 +20,9 @@ INSERT INTO fleetview.clusters (
     status, status_message, needs_attention, needs_attention_since, shoot_uid, shoot_version, seed,
     scheduled, counted, monitored, up_since, ready, updating, sync_event, sync_status, changed,
     node_pools, autoscale_min, autoscale_max, projects, namespaces, namespace_project, digest,
-    cause, cause_detail, muted, sync_error, cause_since, uncounted_since, number)
+    cause, cause_detail, muted, sync_error, cause_since, unaccounted, uncounted_since, number)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, CASE WHEN $18 THEN 'epoch' ELSE now() END,
+        $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, CASE WHEN $18 THEN 'epoch' ELSE now() END,
         (SELECT coalesce(max(number), 0) + 1 FROM fleetview.clusters))
 ON CONFLICT (id) DO UPDATE SET
     organization_id = excluded.organization_id, name = excluded.name, region = excluded.region,
@@ -38,7 +38,8 @@ ON CONFLICT (id) DO UPDATE SET
                                                       WHEN excluded.cause IS NOT NULL AND clusters.shoot_uid IS NOT NULL THEN now() END),
     muted = excluded.muted, sync_error = excluded.sync_error,
     shoot_uid = excluded.shoot_uid, shoot_version = excluded.shoot_version, seed = excluded.seed,
-    scheduled = excluded.scheduled, counted = excluded.counted, monitored = excluded.monitored, up_since = excluded.up_since,
+    scheduled = excluded.scheduled, counted = excluded.counted, unaccounted = excluded.unaccounted,
+    monitored = excluded.monitored, up_since = excluded.up_since,
     uncounted_since = CASE WHEN (clusters.counted AND NOT excluded.counted) OR (excluded.live AND NOT clusters.live) THEN now() ELSE clusters.uncounted_since END,
     ready = excluded.ready, updating = excluded.updating, sync_event = excluded.sync_event, sync_status = excluded.sync_status,
     changed = excluded.changed, node_pools = excluded.node_pools, autoscale_min = excluded.autoscale_min,
@@ -59,7 +60,7 @@ UPDATE fleetview.organizations SET live = false, deleted = coalesce(deleted, now
 UPDATE fleetview.clusters
 SET live = false, deleted = coalesce(deleted, now()), changed = now(), status = @status, needs_attention = false,
     needs_attention_since = NULL, cause = NULL, cause_detail = NULL, cause_since = NULL, sync_error = NULL,
-    scheduled = false, counted = false, digest = NULL
+    scheduled = false, counted = false, unaccounted = false, digest = NULL
 WHERE id = ANY (@ids::uuid[]);
 
 -- Each of the next three makes the live rows of some clusters those that it is given, and writes only what differs.

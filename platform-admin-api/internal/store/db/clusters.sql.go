@@ -43,7 +43,7 @@ func (q *Queries) CheckListByClusters(ctx context.Context, ids []uuid.UUID) ([]C
 }
 
 const clusterListByIDs = `-- name: ClusterListByIDs :many
-SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, c.number, c.cause_since, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
+SELECT c.id, c.organization_id, c.name, c.region, c.requested_version, c.system, c.live, c.created, c.deleted, c.status, c.status_message, c.needs_attention, c.needs_attention_since, c.cause, c.cause_detail, c.muted, c.sync_error, c.shoot_uid, c.shoot_version, c.seed, c.scheduled, c.counted, c.monitored, c.up_since, c.uncounted_since, c.ready, c.updating, c.sync_event, c.sync_status, c.changed, c.node_pools, c.autoscale_min, c.autoscale_max, c.projects, c.namespaces, c.namespace_project, c.digest, c.number, c.cause_since, c.unaccounted, state.organization_name, state.organization_live, state.stale, (state.namespaces IS NOT NULL)::boolean AS namespaces_known,
        (c.counted AND c.monitored AND n.observed IS NOT NULL AND state.observed IS NULL)::boolean AS outdated,
        n.attempted, n.observed, n.nodes, n.nodes_ready, n.pods, n.pods_source, n.pods_allocatable, n.cpu_allocatable_m,
        n.memory_allocatable_mi, n.pods_source_reason, n.pods_nodes_covered, n.nodes_unmatched, n.node_facts, g.last_seen,
@@ -137,6 +137,7 @@ func (q *Queries) ClusterListByIDs(ctx context.Context, ids []uuid.UUID) ([]Clus
 			&i.FleetviewCluster.Digest,
 			&i.FleetviewCluster.Number,
 			&i.FleetviewCluster.CauseSince,
+			&i.FleetviewCluster.Unaccounted,
 			&i.OrganizationName,
 			&i.OrganizationLive,
 			&i.Stale,

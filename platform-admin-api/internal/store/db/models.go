@@ -50,6 +50,7 @@ type FleetviewCluster struct {
 	Digest              *int64
 	Number              int32
 	CauseSince          *time.Time
+	Unaccounted         bool
 }
 
 type FleetviewForcedUpgrade struct {
