@@ -7,6 +7,7 @@ CREATE TABLE fleetview.cluster_tags (
     began timestamptz NOT NULL,
     ended timestamptz,
     tags jsonb NOT NULL,
+    first_seen timestamptz NOT NULL DEFAULT now(),
     CONSTRAINT cluster_tags_pk PRIMARY KEY (cluster_id, began)
 );
 

@@ -213,6 +213,23 @@ func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
 	})
 }
 
+func TestAMonthFromBeforeItsTagsWereSeenSaysSo(t *testing.T) {
+	s := newSite(t, "gardener")
+	s.createdAt("a", lastMonth().End.Add(-2*time.Hour))
+	s.once()
+	const note = "cost object of 1 Shoot only after a month"
+	last := "/usage?month=" + lastMonth().Start.Format(history.MonthLayout)
+	for _, asked := range []string{"&by=cost_object", "&by=label:team", "&query=-label:team", "&query=provider:aws"} {
+		assert.Contains(t, s.page(last+asked), note, asked)
+	}
+	assert.NotContains(t, s.page(last+"&query=org:acme"), "only after a month")
+	assert.NotContains(t, s.page("/usage?by=cost_object"), "only after a month")
+
+	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.cluster_tags SET first_seen = $1", lastMonth().End.Add(-time.Hour))
+	require.NoError(t, err)
+	assert.NotContains(t, s.page(last+"&by=cost_object"), "only after a month")
+}
+
 func TestASearchNarrowsUpgradesAndEvents(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
 		s.bill("acme", "")

@@ -14,6 +14,8 @@ type field struct {
 	pairs bool
 	// lasting means that its value in a past month is known, or never changes.
 	lasting bool
+	// tagged means that it is one of the fleet.Tags.
+	tagged bool
 	// forgotten is the condition for the deleted clusters of which it is no longer known. It is empty for none.
 	forgotten string
 	// match returns a condition on the view cluster_states, aliased c.
@@ -134,6 +136,7 @@ var fields = []field{
 		Help:     Help{"label:team label:team=shop", "A label of the Shoot or its Project. In quotes, letter case counts."},
 		pairs:    true,
 		lasting:  true,
+		tagged:   true,
 		match:    label,
 		known:    knownLabels,
 		gaps:     labelGaps,

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +27,15 @@ func (t term) ofTags(matches string) string {
 	return "(c.id IN (SELECT t.cluster_id FROM fleetview.cluster_tags t WHERE " + TagsAt(at) + " AND " + matches + ")) IS TRUE"
 }
 
+// AsksForTags reports whether one of its terms does.
+func (q Query) AsksForTags() bool {
+	return slices.ContainsFunc(q.root().terms(), func(t *term) bool {
+		meant, _ := t.label()
+		f, _ := fieldNamed(cmp.Or(t.field, meant.field))
+		return f.tagged
+	})
+}
+
 func tagValue(name string) string { return "(t.tags ->> '" + name + "')" }
 
 // tag is the field for a text in fleet.Tags, whose JSON key is the name. plural names its values.
@@ -35,6 +46,7 @@ func tag(name, plural string, help Help) field {
 		name:    name,
 		Help:    help,
 		lasting: true,
+		tagged:  true,
 		match: func(t term, p *Params) (string, error) {
 			if t.is(Unknown) {
 				return unknown(t), nil

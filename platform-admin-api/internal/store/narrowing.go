@@ -17,8 +17,9 @@ type Narrowing struct {
 	Caveats `json:"-"`
 	// clusters is nil without a search.
 	clusters []uuid.UUID
-	// ofToday is as in search.Query.
-	ofToday string
+	// These two are as in search.Query.
+	ofToday     string
+	asksForTags bool
 }
 
 // Narrow searches the live clusters. organization may be nil.
@@ -40,6 +41,7 @@ func (r *Reader) narrow(ctx context.Context, query ClusterQuery, past *search.Pa
 		s.lived = &past.Span
 		s.search.InThePast(past)
 		n.ofToday = s.search.OfToday()
+		n.asksForTags = s.search.AsksForTags()
 	}
 	var params search.Params
 	statement := "SELECT c.id FROM " + allClusters + " c WHERE " + s.where(s.searched(&params), &params)

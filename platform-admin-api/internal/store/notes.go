@@ -2,11 +2,14 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/fleetview-dev/fleetview/internal/webui"
 	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/search"
+	"github.com/fleetview-dev/fleetview/platform-admin-api/internal/store/db"
 )
 
 // Note tells of something that a reader would not expect of a list, such as a word that has no effect on it.
@@ -65,4 +68,25 @@ func (r *Reader) groupNotes(ctx context.Context, by search.Dimension, unknown in
 		meant = quoted(meant)
 	}
 	return append(notes, Note{Text: withSuggestion("No cluster has the "+what+".", meant)}), nil
+}
+
+// lateTagNotes is for a report that goes by tags. The garden does not say what those were before we first saw them.
+func (r *Reader) lateTagNotes(ctx context.Context, lives []history.BilledLife, within history.Span) ([]Note, error) {
+	var asked db.TagsCountSeenLateParams
+	for _, life := range lives {
+		part := life.Whole().Within(within)
+		if !part.Empty() {
+			asked.Ids = append(asked.Ids, life.ClusterID)
+			asked.Ends = append(asked.Ends, history.Month.Around(part.Start).End)
+		}
+	}
+	late, err := r.queries.TagsCountSeenLate(ctx, asked)
+	if err != nil {
+		return nil, fmt.Errorf("read when the clusters' tags were first seen: %w", err)
+	}
+	if late == 0 {
+		return nil, nil
+	}
+	return []Note{{Text: "Fleetview first saw the labels, purpose and cost object of " + webui.Count(late, "cluster") +
+		" only after a month of this report had ended. It takes those for that month too."}}, nil
 }

@@ -111,6 +111,13 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 		bill.OfToday = !bill.CanChange
 		bill.CanChange = true
 	}
+	if query.By.IsTag() || narrowed.asksForTags {
+		notes, err := r.lateTagNotes(ctx, lives, within)
+		if err != nil {
+			return bill, err
+		}
+		bill.Notes = append(bill.Notes, notes...)
+	}
 	bill.Groups = groups.Sorted(bill.Totals.MayLackClusters)
 	if len(bill.Groups) == 0 {
 		return bill, nil

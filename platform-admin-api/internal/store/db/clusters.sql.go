@@ -304,6 +304,24 @@ func (q *Queries) NodePoolSnapshotListByIDs(ctx context.Context, ids []uuid.UUID
 	return items, nil
 }
 
+const tagsCountSeenLate = `-- name: TagsCountSeenLate :one
+SELECT count(DISTINCT t.cluster_id) FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::timestamptz[]) AS ended) AS month
+JOIN fleetview.cluster_tags t ON t.cluster_id = month.id AND t.began = 'epoch' AND t.first_seen >= month.ended
+`
+
+type TagsCountSeenLateParams struct {
+	Ids  []uuid.UUID
+	Ends []time.Time
+}
+
+// Each part of a life comes with the end of its first month in a report.
+func (q *Queries) TagsCountSeenLate(ctx context.Context, arg TagsCountSeenLateParams) (int64, error) {
+	row := q.db.QueryRow(ctx, tagsCountSeenLate, arg.Ids, arg.Ends)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const tagsListByClusters = `-- name: TagsListByClusters :many
 SELECT cluster_id, tags FROM fleetview.cluster_tags WHERE cluster_id = ANY ($1::uuid[]) AND ended IS NULL
 `

@@ -40,3 +40,8 @@ SELECT cluster_id, tags FROM fleetview.cluster_tags WHERE cluster_id = ANY (@ids
 
 -- name: CheckListByClusters :many
 SELECT cluster_id, results FROM fleetview.cluster_checks WHERE cluster_id = ANY (@ids::uuid[]);
+
+-- name: TagsCountSeenLate :one
+-- Each part of a life comes with the end of its first month in a report.
+SELECT count(DISTINCT t.cluster_id) FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@ends::timestamptz[]) AS ended) AS month
+JOIN fleetview.cluster_tags t ON t.cluster_id = month.id AND t.began = 'epoch' AND t.first_seen >= month.ended;
