@@ -98,11 +98,12 @@ func CoverShoot(shoot Shoot) Coverage {
 	return Cover(!shoot.neverCreated(), shoot.Created, []*Shoot{&shoot})
 }
 
-// mayHideNodes is for a diagnosed cluster. Gardener starts the machines long before it calls a Shoot created, and its Prometheus after them.
-// A creation that goes well is left out: it is counted within minutes.
-func (c Cluster) mayHideNodes(shoot Shoot) bool {
+// mayHideNodes needs the cluster's Trouble. Gardener starts the machines long before it calls a Shoot created, and its Prometheus after them.
+// Only a young creation that goes well is left out: it is counted within minutes.
+func (c Cluster) mayHideNodes(shoot Shoot, now time.Time) bool {
 	begun := shoot.neverCreated() && len(shoot.Workers) > 0 && (shoot.Seed != "" || shoot.SelfHosted)
-	return !c.Counted && (c.Status == Lost || (begun && c.NeedsAttention()))
+	goesWell := !c.NeedsAttention() && !shoot.Abandoned && now.Sub(shoot.Created) < StalledAfter
+	return c.Live && !c.Counted && (c.Status == Lost || (begun && !goesWell))
 }
 
 // Rollout says how far the source has brought a cluster into Gardener, which drift takes into account.
@@ -191,6 +192,6 @@ const (
 	WhyNotCounted   = "numbers are collected only once the Shoot has been created, and while it is awake."
 	WhyNotMonitored = "Not monitored: its Shoot's purpose is testing, for which Gardener runs no Prometheus."
 	WhySelfHosted   = "Not monitored: its Shoot is self-hosted, and Gardener runs no Prometheus for such a one."
-	WhyHalfCreated  = "Unknown: its Shoot was never created completely, and may have nodes all the same."
+	WhyHalfCreated  = "Unknown: its Shoot is only half created, and may have nodes all the same."
 	WhyLost         = "Unknown: its Shoot is lost, and its nodes may still run."
 )

@@ -24,9 +24,14 @@ type Reported struct {
 	Lost, Sync, Pool Trouble
 }
 
-// Diagnose sets the cluster's Trouble, whether that leaves it Unaccounted, and since when it needs attention if its status has not told that.
-// shoot and seed may be zero.
+// Diagnose sets the cluster's Trouble, and whether it is Unaccounted. shoot and seed may be zero.
 func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
+	c.findTrouble(shoot, seed, now)
+	c.Unaccounted = c.mayHideNodes(shoot, now)
+}
+
+// findTrouble also sets since when the cluster needs attention, if its status has not told that.
+func (c *Cluster) findTrouble(shoot Shoot, seed Seed, now time.Time) {
 	report := OrZero(shoot.Report)
 	c.Muted = report.Muted
 	failed := shoot.failedOperation(seed)
@@ -38,7 +43,6 @@ func (c *Cluster) Diagnose(shoot Shoot, seed Seed, now time.Time) {
 	// The first that applies is the cause, from the widest to the narrowest.
 	c.Trouble = cmp.Or(failed, c.Reported.Lost, c.Reported.Sync, report.codedCondition(), waiting, report.failingCondition(seed), c.Reported.Pool, c.unexplained(seed))
 	c.Detail = text.Line(c.Detail, MaxDescription)
-	c.Unaccounted = c.mayHideNodes(shoot)
 	if c.NeedsAttentionSince == nil {
 		c.NeedsAttentionSince = Earliest(Earliest(shoot.FailingSince, c.Reported.Sync.CauseSince), waiting.CauseSince)
 	}

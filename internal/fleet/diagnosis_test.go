@@ -147,6 +147,7 @@ func TestTheAdviceHasTheRetryOnceGardenerHasGivenUp(t *testing.T) {
 func TestAShootThatWasNeverCreatedMayHaveNodes(t *testing.T) {
 	creating := func(facts fleet.ShootFacts) fleet.ShootFacts {
 		facts.Creating = true
+		facts.Created = ago(20)
 		facts.Workers = []fleet.WorkerPool{{Name: "a"}}
 		return facts
 	}
@@ -156,15 +157,19 @@ func TestAShootThatWasNeverCreatedMayHaveNodes(t *testing.T) {
 		states []fleet.ShootFacts
 		want   bool
 	}{
-		"it failed":                  {[]fleet.ShootFacts{failed}, true},
-		"it stalled":                 {[]fleet.ShootFacts{creating(operating("Processing", 60))}, true},
-		"its deletion fails too":     {[]fleet.ShootFacts{failed, deleted}, true},
-		"it is self-hosted":          {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed, f.SelfHosted = "", true })}, true},
-		"it goes well":               {[]fleet.ShootFacts{creating(operating("Processing", 5))}, false},
-		"no seed has taken it":       {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed = "" })}, false},
-		"it has no workers":          {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Workers = nil })}, false},
-		"it was created, and counts": {[]fleet.ShootFacts{failed, with(failed, func(f *fleet.ShootFacts) { f.Creating = false })}, false},
-		"it fails in its sleep":      {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Creating, f.Hibernated = false, true })}, false},
+		"it failed":              {[]fleet.ShootFacts{failed}, true},
+		"it stalled":             {[]fleet.ShootFacts{creating(operating("Processing", 60))}, true},
+		"its deletion fails too": {[]fleet.ShootFacts{failed, deleted}, true},
+		"its deletion goes well": {[]fleet.ShootFacts{failed, with(deleted, func(f *fleet.ShootFacts) {
+			f.Report = &fleet.Report{Operation: fleet.Operation{Type: "Delete", State: "Processing", Updated: now}}
+		})}, true},
+		"it is tried again after hours": {[]fleet.ShootFacts{with(creating(operating("Processing", 5)), func(f *fleet.ShootFacts) { f.Created = ago(200) })}, true},
+		"it is self-hosted":             {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed, f.SelfHosted = "", true })}, true},
+		"it goes well":                  {[]fleet.ShootFacts{creating(operating("Processing", 5))}, false},
+		"no seed has taken it":          {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Seed = "" })}, false},
+		"it has no workers":             {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Workers = nil })}, false},
+		"it was created, and counts":    {[]fleet.ShootFacts{failed, with(failed, func(f *fleet.ShootFacts) { f.Creating = false })}, false},
+		"it fails in its sleep":         {[]fleet.ShootFacts{with(failed, func(f *fleet.ShootFacts) { f.Creating, f.Hibernated = false, true })}, false},
 	} {
 		assert.Equal(t, c.want, diagnose(fleet.Seed{}, c.states...).Unaccounted, name)
 	}

@@ -94,6 +94,7 @@ func TestATotalSaysThatItLacksTheNodesOfAFailedCreation(t *testing.T) {
 		}
 		creating("b", 3*time.Hour)
 		creating("e", time.Minute)
+		s.createdAt("e", time.Now().Add(-10*time.Minute))
 		s.change("c", removeWorkers)
 		s.once()
 

@@ -101,7 +101,7 @@ var fields = []field{
 	},
 	{
 		name:  sourceField,
-		Help:  Help{"source:kubelet source:exact", "Where the pod count comes from. Also source:not-monitored."},
+		Help:  Help{"source:kubelet source:exact", "Where the pod count comes from. Also not-monitored, and unaccounted for lost or half created."},
 		match: source,
 	},
 	{
