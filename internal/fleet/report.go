@@ -51,8 +51,11 @@ func (o Operation) Unfinished() bool {
 	return o.State == "Pending" || o.State == "Processing" || o.State == "Error"
 }
 
-func (o Operation) movesControlPlane() bool {
-	return o.Unfinished() && (o.Type == "Migrate" || o.Type == "Restore" || o.Type == "LiveMigrate")
+func (o Operation) movesControlPlane() bool { return o.Unfinished() && o.IsMove() }
+
+// IsMove reports whether it is a step on the way to another seed.
+func (o Operation) IsMove() bool {
+	return o.Type == "Migrate" || o.Type == "Restore" || o.Type == "LiveMigrate"
 }
 
 // blamesSeed knows the gardenlet's words for a seed that is not ready. It gives those no code.

@@ -66,6 +66,11 @@ func (u Usage) Availability(target Target) Availability {
 	return a
 }
 
+// Availability is for one cluster's period.
+func (p Period) Availability(target Target) Availability {
+	return Usage{Hibernated: p.Hibernated, Unknown: max(0, p.Life-p.Hibernated), Serving: p.Serving}.Availability(target)
+}
+
 // Add adds other clusters.
 func (a *Availability) Add(other Availability) {
 	a.Up += other.Up

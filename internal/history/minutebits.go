@@ -27,19 +27,17 @@ func (p Period) Cut(to Span) Period {
 	kept := bitsOf(part)
 	cut := Period{Unit: p.Unit, Start: p.Start, Life: part.Minutes(), HibernatedBits: p.HibernatedBits & kept}
 	cut.Hibernated = cut.HibernatedBits.count()
-	cut.Uptime = uptimeOf(p.UpBits&kept, p.DownBits&kept, p.UnprovenBits&kept)
+	cut.Uptime = UptimeOf(p.UpBits&kept, p.DownBits&kept, p.UnprovenBits&kept)
 	return cut
 }
 
 // Fitted returns an hour as it stands in a life whose bounds may have changed since it was read.
+// If the reading reaches outside that life, the hour is Cut, and its nodes and its control plane become unknown.
 func (p Period) Fitted(life Span) Period {
 	cut := p.Cut(life)
-	p.Life = cut.Life
-	p.Uptime = cut.Uptime
-	p.Hibernated -= (p.HibernatedBits &^ cut.HibernatedBits).count()
-	p.HibernatedBits = cut.HibernatedBits
-	if max(p.Known(), p.ControlPlane.Millicores.Minutes) > p.Life {
+	if cut.Uptime != p.Uptime || cut.HibernatedBits != p.HibernatedBits || max(p.Known(), p.ControlPlane.Millicores.Minutes) > cut.Life {
 		return cut
 	}
+	p.Life = cut.Life
 	return p
 }

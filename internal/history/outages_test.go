@@ -39,7 +39,7 @@ func TestOutagesHoldEachDownMinuteOnceHoweverTheDaysCome(t *testing.T) {
 
 		var stored []Outage
 		for _, day := range append(random.Perm(days), random.IntN(days)) {
-			stored = OutagesAround(Day.Around(first.AddDate(0, 0, day)), stored, hours[day*24:][:24])
+			stored = OutagesAround(Day.Around(first.AddDate(0, 0, day)), stored, hours[day*24:][:24], nil)
 		}
 		require.LessOrEqual(t, len(stored), days*maxOutagesPerDay, "seed %d", seed)
 		for i, outage := range stored {

@@ -153,7 +153,7 @@ type Period struct {
 	Start time.Time
 	// Life counts the minutes in which the cluster exists. Those that are neither Measured nor Hibernated are unknown.
 	Life, Measured, Hibernated int64
-	// HibernatedBits is empty in an hour that an earlier release has stored.
+	// HibernatedBits is empty in an hour that an earlier release has stored, unless the cluster moved in it.
 	HibernatedBits MinuteBits
 	Figures
 	Serving

@@ -153,6 +153,6 @@ func (p Probes) In(hour time.Time) (s Serving) {
 		s.ControlPlane = s.ControlPlane.plus(minute.Requests)
 		byProbe[minute.Probe] |= bitOf(at)
 	}
-	s.Uptime = uptimeOf(byProbe[Up], byProbe[Down], byProbe[Unproven])
+	s.Uptime = UptimeOf(byProbe[Up], byProbe[Down], byProbe[Unproven])
 	return s
 }

@@ -14,7 +14,8 @@ type Uptime struct {
 	UpBits, DownBits, UnprovenBits MinuteBits
 }
 
-func uptimeOf(up, down, unproven MinuteBits) Uptime {
+// UptimeOf returns that of an hour.
+func UptimeOf(up, down, unproven MinuteBits) Uptime {
 	return Uptime{Up: up.count(), Down: down.count(), Unproven: unproven.count(), UpBits: up, DownBits: down, UnprovenBits: unproven}
 }
 

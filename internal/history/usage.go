@@ -105,7 +105,7 @@ type Piece struct {
 	Span
 }
 
-// Pieces covers a range with as few periods as it can, in their order. What is less than an hour is left as a piece of hours that must be Cut.
+// Pieces covers a range with as few periods as it can, in their order. A part of an hour is a piece of its own.
 func Pieces(within Span) []Piece { return pieces(within, Month, Day, Hour) }
 
 func pieces(within Span, units ...Unit) []Piece {
@@ -113,7 +113,8 @@ func pieces(within Span, units ...Unit) []Piece {
 		return nil
 	}
 	if len(units) == 0 {
-		return []Piece{{Hour, within}}
+		first := within.Within(Hour.Around(within.Start))
+		return append([]Piece{{Hour, first}}, pieces(Span{first.End, within.End})...)
 	}
 	inner := units[0].Inside(within)
 	if inner.Empty() {

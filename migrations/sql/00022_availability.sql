@@ -24,17 +24,30 @@ CREATE TABLE fleetview.placements (
     seed text NOT NULL,
     CONSTRAINT placements_pk PRIMARY KEY (cluster_id, since)
 );
+-- A day whose hours are gone cannot be cut, so it stays with the seed that was left.
 WITH moves AS (
-    SELECT cluster_id, happened, from_value, to_value FROM fleetview.events
+    SELECT cluster_id, happened, from_value, to_value,
+           CASE WHEN (SELECT array_agg(p.unit) FROM fleetview.periods p WHERE p.cluster_id = e.cluster_id AND p.unit <> 'month'
+                      AND p.start >= day AND p.start < day + interval '24 hours') = '{day}' THEN day + interval '24 hours' ELSE happened END AS since
+    FROM fleetview.events e, date_trunc('day', happened, 'UTC') AS day
     WHERE kind = 'seed' AND cluster_id IS NOT NULL AND from_value <> '' AND to_value <> ''
 )
 INSERT INTO fleetview.placements (cluster_id, since, seed)
 SELECT DISTINCT ON (cluster_id, since) cluster_id, since, seed
 FROM (SELECT cluster_id, 'epoch', from_value, happened FROM moves
-      UNION ALL SELECT cluster_id, happened, to_value, happened FROM moves
+      UNION ALL SELECT cluster_id, since, to_value, happened FROM moves
       UNION ALL SELECT cluster_id, 'epoch', facts ->> 'seed', 'infinity' FROM fleetview.gardener_shoots WHERE cluster_id IS NOT NULL AND facts ? 'seed'
      ) AS known (cluster_id, since, seed, seen)
-ORDER BY cluster_id, since, seen;
+ORDER BY cluster_id, since, CASE WHEN since = 'epoch' THEN seen END, seen DESC;
+
+-- The hour of a move is cut by the minute. Nodes that ran at the start of a sleep have made those minutes measured.
+UPDATE fleetview.periods p SET hibernated_bits = (
+    SELECT coalesce(bit_or(1::bigint << minute), 0) FROM (
+        SELECT minute FROM generate_series(0, 59) AS minute, fleetview.sleeps s, fleetview.sleep_watch w
+        WHERE s.cluster_id = p.cluster_id AND s.began <= p.start + minute * interval '1 minute'
+          AND coalesce(s.ended, w.seen) >= p.start + (minute + 1) * interval '1 minute'
+        ORDER BY minute DESC LIMIT p.hibernated) AS asleep)
+WHERE unit = 'hour' AND hibernated > 0 AND (cluster_id, start) IN (SELECT cluster_id, date_trunc('hour', since, 'UTC') FROM fleetview.placements);
 
 CREATE TABLE fleetview.outages (
     cluster_id uuid NOT NULL,

@@ -101,13 +101,19 @@ func (s *Store) MarkShootsMissed(ctx context.Context, listedUIDs []string, liste
 func (s *Store) KeepForHistory(ctx context.Context, byCluster map[uuid.UUID]*fleet.Shoot) error {
 	var ids []uuid.UUID
 	var tags, seeds []string
+	var moved []time.Time
 	for id, shoot := range byCluster {
 		ids = append(ids, id)
 		tags = append(tags, jsonText(shoot.Tags()))
 		seeds = append(seeds, shoot.Seed)
+		var movedBy time.Time
+		if operation := shoot.Operation(); operation.IsMove() {
+			movedBy = operation.Updated
+		}
+		moved = append(moved, movedBy)
 	}
 	// After one fails, the other only says that the transaction has.
 	return failed("store the clusters' tags and seeds", cmp.Or(
 		s.queries.TagsPut(ctx, db.TagsPutParams{ClusterIds: ids, Tags: tags}),
-		s.queries.PlacementsAdd(ctx, db.PlacementsAddParams{ClusterIds: ids, Seeds: seeds})))
+		s.queries.PlacementsAdd(ctx, db.PlacementsAddParams{ClusterIds: ids, Seeds: seeds, Moved: moved})))
 }

@@ -291,25 +291,17 @@ func TestASleepThatWasSeenCountsAgainstNobody(t *testing.T) {
 	assert.InDelta(t, 208.0/210, s.availability(p.start, p.end).GetClusters()[0].GetWorstCase(), 0)
 }
 
-func TestAnOutageKeepsItsSeedAndAFlappingShootItsBound(t *testing.T) {
+func TestAFlappingShootsOutagesAreBounded(t *testing.T) {
 	s := newSite(t, "gardener")
 	p := newPast(s)
-	p.fail("a", 40, 50, 130, 135)
 	var flaps []int
 	for minute := 40; minute < 240; minute += 2 {
 		flaps = append(flaps, minute, minute+1)
 	}
 	p.fail("b", flaps...)
-	s.once()
-	s.change("a", func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
-	s.once()
-	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.placements SET since = $1 WHERE seed = 'seed-2'", p.at(128))
-	require.NoError(t, err)
 	s.history(0, nil)
 	s.history(0, nil, "--again")
 
-	assert.Equal(t, []string{"a 130-135 5 seed-2", "a 40-50 10 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{ClusterId: s.id("a")}))
-	assert.Equal(t, "107/5/0/0 0 met, 1 missed, 0 undecided", kinds(s.availability(p.start, p.end).GetSeeds()[1]))
 	assert.Equal(t, "140/100/0/0 missed", p.minutes()["b"])
 	assert.Equal(t, []string{"true"}, s.rows(`SELECT count(*) <= 10 * count(DISTINCT (began AT TIME ZONE 'UTC')::date) AND sum(minutes) = 100
 		FROM fleetview.outages WHERE cluster_id = '`+s.id("b")+`'`))

@@ -21,6 +21,17 @@ func (w *writer) putOutages(ctx context.Context, before, after periods) error {
 			changed[history.Day.Floor(start)] = history.Period{}
 		}
 	}
+	if len(changed) == 0 {
+		return nil
+	}
+	rows, err := w.queries.PlacementListByCluster(ctx, w.life.ClusterID)
+	if err != nil {
+		return failed("read the cluster's seeds", err)
+	}
+	var seeds history.Placements
+	for _, row := range rows {
+		seeds = append(seeds, history.Placement(row))
+	}
 	for _, start := range changed.starts() {
 		day := history.Day.Around(start)
 		var hours []history.Period
@@ -29,30 +40,30 @@ func (w *writer) putOutages(ctx context.Context, before, after periods) error {
 				hours = append(hours, after[hour])
 			}
 		}
-		if err := w.putOutagesOf(ctx, day, hours); err != nil {
+		if err := w.putOutagesOf(ctx, day, hours, seeds); err != nil {
 			return failed("store the outages", err)
 		}
 	}
 	return nil
 }
 
-func (w *writer) putOutagesOf(ctx context.Context, day history.Span, hours []history.Period) error {
+func (w *writer) putOutagesOf(ctx context.Context, day history.Span, hours []history.Period, seeds history.Placements) error {
 	cluster := w.life.ClusterID
 	rows, err := w.queries.OutageDeleteTouching(ctx, db.OutageDeleteTouchingParams{ClusterID: cluster, Since: day.Start, Until: day.End})
 	var stored []history.Outage
 	for _, row := range rows {
-		stored = append(stored, OutageOf(row.Began, row.Ended, row.Minutes))
+		stored = append(stored, OutageOf(row.Began, row.Ended, row.Minutes, row.Seed))
 	}
-	for _, o := range history.OutagesAround(day, stored, hours) {
+	for _, o := range history.OutagesAround(day, stored, hours, seeds) {
 		// After one fails, the others only say that the transaction has.
-		err = cmp.Or(err, w.queries.OutageAdd(ctx, db.OutageAddParams{ClusterID: cluster, Began: o.Start, Ended: o.End, Minutes: int32(o.Down)}))
+		err = cmp.Or(err, w.queries.OutageAdd(ctx, db.OutageAddParams{ClusterID: cluster, Began: o.Start, Ended: o.End, Minutes: int32(o.Down), Seed: o.Seed}))
 	}
 	return err
 }
 
 // OutageOf takes the columns of a row.
-func OutageOf(began, ended time.Time, minutes int32) history.Outage {
-	return history.Outage{Span: history.Span{Start: began.UTC(), End: ended.UTC()}, Down: int64(minutes)}
+func OutageOf(began, ended time.Time, minutes int32, seed string) history.Outage {
+	return history.Outage{Span: history.Span{Start: began.UTC(), End: ended.UTC()}, Down: int64(minutes), Seed: seed}
 }
 
 // DeleteOutages deletes those that ended before a time.
@@ -100,7 +111,7 @@ func (s Store) TenantOutages(ctx context.Context, filter OutageFilter, after *Ou
 	for i, row := range rows {
 		of := names[row.ClusterID]
 		outages[i] = history.ClusterOutage{
-			Outage:    OutageOf(row.Began, row.Ended, row.Minutes),
+			Outage:    OutageOf(row.Began, row.Ended, row.Minutes, ""),
 			ClusterID: row.ClusterID, ClusterName: of.ClusterName, OrganizationID: of.OrganizationID, OrganizationName: of.OrganizationName,
 		}
 	}

@@ -11,100 +11,112 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/history/store/db"
 )
 
-// posting is a cluster on one seed.
-type posting struct {
+// clusterOnSeed is one share of a cluster that has moved.
+type clusterOnSeed struct {
 	cluster uuid.UUID
 	seed    string
 }
 
-// stay is an unbroken time of a posting.
-type stay struct {
-	posting
-	history.Span
+// livedStay is a stay within one part of a cluster's life.
+type livedStay struct {
+	history.Stay
+	lived int64
 }
 
-// addSeeds gives each minute of the report's clusters to the seed on which it began.
+// addSeeds gives each minute of the report to its seed.
 func (s Store) addSeeds(ctx context.Context, report *history.AvailabilityReport, lives []history.BilledLife, now time.Time) error {
-	stays, err := s.stays(ctx, report.Range)
+	stays, err := s.stays(ctx, lives, report.Range, now)
 	if err != nil {
 		return err
 	}
-	moved := map[uuid.UUID][]stay{}
+	lived := map[clusterOnSeed]int64{}
+	spans := map[clusterOnSeed][]history.Span{}
 	for i, cluster := range report.Clusters {
 		own := stays[cluster.ID]
+		var last string
 		if len(own) > 0 {
-			report.Clusters[i].Seed = own[len(own)-1].seed
+			last = slices.MaxFunc(own, func(a, b livedStay) int { return a.Start.Compare(b.Start) }).Seed
 		}
-		if len(own) > 1 {
-			moved[cluster.ID] = own
-		} else {
-			report.AddToSeed(report.Clusters[i].Seed, cluster.Availability)
+		report.Clusters[i].Seed = last
+		if !slices.ContainsFunc(own, func(stay livedStay) bool { return stay.Seed != last }) {
+			report.AddToSeed(last, cluster.Availability)
+			continue
 		}
-	}
-	if len(moved) == 0 {
-		return nil
+		for _, stay := range own {
+			share := clusterOnSeed{cluster.ID, stay.Seed}
+			lived[share] += stay.lived
+			spans[share] = append(spans[share], stay.Span)
+		}
 	}
 
-	stored, err := s.uptimes(ctx, moved)
-	lived := map[posting]int64{}
-	for _, life := range lives {
-		for _, stay := range moved[life.ClusterID] {
-			lived[stay.posting] += life.Past(now).Within(stay.Span).Minutes()
-		}
+	sums, err := s.uptimes(ctx, spans)
+	if err != nil {
+		return err
 	}
-	for on, minutes := range lived {
-		usage := stored[on]
-		usage.Unknown = max(0, minutes-usage.Hibernated)
-		if usage.Life() > 0 {
-			report.AddToSeed(on.seed, usage.Availability(report.Target))
-		}
+	for share, sum := range sums {
+		sum.Life = lived[share]
+		report.AddToSeed(share.seed, sum.Availability(report.Target))
 	}
-	return err
+	return nil
 }
 
-// stays cuts a range for each cluster.
-func (s Store) stays(ctx context.Context, within history.Span) (map[uuid.UUID][]stay, error) {
+// stays returns those in which the lives have a minute. A search may have left only some months of a life.
+func (s Store) stays(ctx context.Context, lives []history.BilledLife, within history.Span, now time.Time) (map[uuid.UUID][]livedStay, error) {
 	rows, err := s.queries.PlacementList(ctx, within.End)
-	stays := make(map[uuid.UUID][]stay, len(rows))
+	placements := make(map[uuid.UUID]history.Placements, len(rows))
 	for _, row := range rows {
-		since := row.Since.UTC().Add(time.Minute - time.Nanosecond).Truncate(time.Minute)
-		own := stays[row.ClusterID]
-		if last := len(own) - 1; last >= 0 {
-			own[last].Span = own[last].Within(history.Span{End: since})
+		placements[row.ClusterID] = append(placements[row.ClusterID], history.Placement{Since: row.Since, Seed: row.Seed})
+	}
+
+	stays := make(map[uuid.UUID][]livedStay, len(lives))
+	for _, life := range lives {
+		// Whole months, because the hours at which a life begins and ends are not kept.
+		for _, stay := range placements[life.ClusterID].Stays(history.Month.Covering(life.Whole()).Within(within)) {
+			if lived := life.Past(now).Within(stay.Span).Minutes(); lived > 0 {
+				stays[life.ClusterID] = append(stays[life.ClusterID], livedStay{stay, lived})
+			}
 		}
-		own = append(own, stay{posting{row.ClusterID, row.Seed}, within.Within(history.Span{Start: since, End: within.End})})
-		stays[row.ClusterID] = slices.DeleteFunc(own, stay.Empty)
 	}
 	return stays, failed("read the clusters' seeds", err)
 }
 
-// uptimes returns only the probed and hibernated minutes. It asks once, because all clusters of a seed may have moved.
-func (s Store) uptimes(ctx context.Context, stays map[uuid.UUID][]stay) (map[posting]history.Usage, error) {
-	var asked db.PeriodListOfPiecesParams
-	var pieces []stay
-	for _, own := range stays {
-		for _, whole := range own {
-			for _, piece := range history.Pieces(whole.Span) {
-				pieces = append(pieces, stay{whole.posting, piece.Span})
-				asked.Clusters = append(asked.Clusters, whole.cluster)
+// uptimes sums only the probed and the hibernated minutes. It asks once, because all clusters of a seed may have moved.
+func (s Store) uptimes(ctx context.Context, spans map[clusterOnSeed][]history.Span) (map[clusterOnSeed]history.Period, error) {
+	sums := map[clusterOnSeed]history.Period{}
+	var asked db.PeriodSumPiecesParams
+	var shares []clusterOnSeed
+	var pieces []history.Piece
+	for share, own := range spans {
+		sums[share] = history.Period{}
+		for _, span := range own {
+			for _, piece := range history.Pieces(span) {
+				shares = append(shares, share)
+				pieces = append(pieces, piece)
+				asked.Clusters = append(asked.Clusters, share.cluster)
 				asked.Units = append(asked.Units, string(piece.Unit))
 				asked.Starts = append(asked.Starts, piece.Unit.Floor(piece.Start))
 				asked.Ends = append(asked.Ends, piece.End)
 			}
 		}
 	}
+	if len(pieces) == 0 {
+		return sums, nil
+	}
 
-	rows, err := s.queries.PeriodListOfPieces(ctx, asked)
-	sums := map[posting]history.Usage{}
+	rows, err := s.queries.PeriodSumPieces(ctx, asked)
 	for _, row := range rows {
-		piece := pieces[row.PieceIndex]
-		period := periodOf(row.FleetviewPeriod)
-		if period.Span().Within(piece.Span) != period.Span() {
-			period = period.Cut(piece.Span)
+		part := history.Period{Hibernated: int64(row.Hibernated), Serving: servingOf(row.Up, row.Down, row.Unproven, nil)}
+		if piece := pieces[row.PieceIndex]; piece.Minutes() < 60 {
+			hour := history.Period{Unit: history.Hour, Start: history.Hour.Floor(piece.Start), HibernatedBits: history.MinuteBits(row.HibernatedBits)}
+			hour.Uptime = history.UptimeOf(history.MinuteBits(row.UpBits), history.MinuteBits(row.DownBits), history.MinuteBits(row.UnprovenBits))
+			part = hour.Cut(piece.Span)
 		}
-		sum := sums[piece.posting]
-		sum.Add(history.Usage{Hibernated: period.Hibernated, Serving: period.Serving})
-		sums[piece.posting] = sum
+		sum := sums[shares[row.PieceIndex]]
+		sum.Hibernated += part.Hibernated
+		sum.Up += part.Up
+		sum.Down += part.Down
+		sum.Unproven += part.Unproven
+		sums[shares[row.PieceIndex]] = sum
 	}
 	return sums, failed("read the uptime of the clusters that moved", err)
 }

@@ -68,12 +68,15 @@ func (line timeline) update(life history.Life) historystore.Update {
 
 func tallyOf(a history.Availability) tally { return tally{a.Up, a.Down, a.Hibernated, a.Unknown} }
 
-func (w world) availability(t require.TestingT, within history.Span) history.AvailabilityReport {
+// availability is for a search that has found the clusters only in some months of the range.
+func (w world) availability(t require.TestingT, within, found history.Span) history.AvailabilityReport {
 	s := historystore.New(w.staff)
 	lives, err := s.BilledLives(w.ctx, nil, within)
 	require.NoError(t, err)
-	usage, err := s.Report(w.ctx, lives, within, history.Status{Now: days.End})
+	lives = history.PartsWithin(lives, found, days.End)
+	stored, err := s.Stored(w.ctx, lives, within.Within(found))
 	require.NoError(t, err)
+	usage := history.NewUsageReport(lives, within, stored, history.Status{Now: days.End})
 	report, err := s.Availability(w.ctx, usage, lives, nil, 0, days.End)
 	require.NoError(t, err)
 	return report
@@ -85,8 +88,6 @@ func TestEachMinuteCountsForTheSeedOnWhichItBegan(t *testing.T) {
 		life := history.Life{ClusterID: uuid.New(), Born: days.Start}
 		w.reset(t, life)
 		line := drawTimeline(t)
-		require.NoError(t, w.put(line.update(life)))
-
 		seeds := map[time.Time]string{time.Unix(0, 0).UTC(): "a"}
 		for range rapid.IntRange(1, 4).Draw(t, "moves") {
 			at := minute(drawMinute(t, "move")).Add(rapid.SampledFrom([]time.Duration{0, 20 * time.Second}).Draw(t, "seconds"))
@@ -96,6 +97,8 @@ func TestEachMinuteCountsForTheSeedOnWhichItBegan(t *testing.T) {
 			_, err := w.admin.Exec(w.ctx, "INSERT INTO fleetview.placements VALUES ($1, $2, $3)", life.ClusterID, since, seed)
 			require.NoError(t, err)
 		}
+		require.NoError(t, w.put(line.update(life)))
+
 		seedAt := func(at time.Time) string {
 			var last time.Time
 			for since := range seeds {
@@ -105,21 +108,33 @@ func TestEachMinuteCountsForTheSeedOnWhichItBegan(t *testing.T) {
 			}
 			return seeds[last]
 		}
-		check := func(within history.Span) {
-			want, got := map[string]tally{}, map[string]tally{}
+		tallies := func(within history.Span) map[string]tally {
+			bySeed := map[string]tally{}
 			for n, kind := range line {
 				if within.Contains(minute(n)) {
-					sum := want[seedAt(minute(n))]
+					sum := bySeed[seedAt(minute(n))]
 					sum[kind]++
-					want[seedAt(minute(n))] = sum
+					bySeed[seedAt(minute(n))] = sum
 				}
 			}
-			for _, row := range w.availability(t, within).Seeds {
-				got[row.Seed] = tallyOf(row.Availability)
+			return bySeed
+		}
+		check := func(within history.Span) {
+			for _, found := range []history.Span{history.Month.Covering(days), history.Month.Around(days.Start), history.Month.Around(days.End)} {
+				got := map[string]tally{}
+				for _, row := range w.availability(t, within, found).Seeds {
+					got[row.Seed] = tallyOf(row.Availability)
+				}
+				require.Equal(t, tallies(within.Within(found)), got, "%v, found in %v", within, found)
 			}
-			require.Equal(t, want, got, within)
 		}
 
+		for seed, want := range tallies(days) {
+			var inOutages int64
+			row := w.admin.QueryRow(w.ctx, "SELECT coalesce(sum(minutes), 0) FROM fleetview.outages WHERE cluster_id = $1 AND seed = $2", life.ClusterID, seed)
+			require.NoError(t, row.Scan(&inOutages))
+			require.Equal(t, want[down], inOutages, seed)
+		}
 		first := rapid.IntRange(0, 95).Draw(t, "first")
 		check(history.Span{Start: hour(first), End: hour(rapid.IntRange(first+1, 96).Draw(t, "end"))})
 		for _, unit := range []history.Unit{history.Hour, history.Day} {
@@ -156,10 +171,36 @@ func TestALifeThatShrinksKeepsExactlyTheMinutesAndOutagesInIt(t *testing.T) {
 			want[kind]++
 		}
 		for _, within := range []history.Span{history.Hour.Covering(life.Whole()), days, history.Month.Covering(days)} {
-			require.Equal(t, want, tallyOf(w.availability(t, within).Totals), within)
+			require.Equal(t, want, tallyOf(w.availability(t, within, history.Month.Covering(days)).Totals), within)
 		}
 		var inOutages int64
 		require.NoError(t, w.admin.QueryRow(w.ctx, "SELECT coalesce(sum(minutes), 0) FROM fleetview.outages WHERE cluster_id = $1", life.ClusterID).Scan(&inOutages))
 		require.Equal(t, want[down], inOutages)
+	})
+}
+
+func TestALifeThatShrinksNeverKeepsNodeTimeFromOutsideIt(t *testing.T) {
+	w := newWorld(t)
+	rapid.Check(t, func(t *rapid.T) {
+		life := history.Life{ClusterID: uuid.New(), Born: days.Start}
+		w.reset(t, life)
+		// Prometheus has only the last minutes of the hour.
+		first := rapid.IntRange(1, 59).Draw(t, "first")
+		var measured []history.Minute
+		probes := history.Probes{Span: history.Span{Start: minute(first), End: hour(1)}}
+		for at := range probes.EachMinute() {
+			measured = append(measured, history.Minute{Start: at, Figures: history.Figures{Machines: []history.Machines{{Type: "m", Nodes: 1}}}})
+			probes.Minutes = append(probes.Minutes, history.ProbedMinute{Probe: history.Up})
+		}
+		read := history.NewHour(hour(0), life.Whole(), nil, measured)
+		read.Serving = probes.In(hour(0))
+		require.NoError(t, w.put(historystore.Update{Life: life, Hours: []history.Period{read}}))
+
+		ended := rapid.IntRange(1, 59).Draw(t, "ended")
+		life.Ended = new(minute(ended))
+		_, err := w.admin.Exec(w.ctx, "UPDATE fleetview.clusters SET deleted = $1, live = false", life.Ended)
+		require.NoError(t, err)
+		require.NoError(t, w.put(historystore.Update{Life: life, LifeChanged: true}))
+		require.Equal(t, [3]int64{0, 0, int64(ended)}, w.totals(t, days))
 	})
 }

@@ -109,7 +109,7 @@ func seed(t term, p *Params) (string, error) {
 		return place(t, p)
 	}
 	from := t.past.Start
-	if t.past.Billed {
+	if t.past.LastSeed {
 		from = t.past.End
 	}
 	return `c.id IN (SELECT cluster_id

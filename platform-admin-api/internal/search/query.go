@@ -113,9 +113,10 @@ func (q Query) AboutVersions() bool {
 // Past is the time that a search is about, if that is not now. Such a search finds deleted clusters too.
 type Past struct {
 	history.Span
-	// Billed is for a part of one month. It takes the tags and the seed that each cluster ended with, so that no hour is found twice.
-	// Any other search takes the last known tags, and each seed of that time.
-	Billed bool
+	// OfMonth is for a part of one month, and takes the tags that this ended with. Any other search takes the last known.
+	OfMonth bool
+	// LastSeed takes only the seed that each cluster ended on, so that no hour of a bill is found twice. Any other search takes each seed of that time.
+	LastSeed bool
 }
 
 // InThePast makes it a search of that time.

@@ -21,7 +21,7 @@ func TagsAt(at time.Time) string {
 
 func (t term) ofTags(matches string) string {
 	var at time.Time
-	if t.past != nil && t.past.Billed {
+	if t.past != nil && t.past.OfMonth {
 		at = t.past.Start
 	}
 	return "(c.id IN (SELECT t.cluster_id FROM fleetview.cluster_tags t WHERE " + TagsAt(at) + " AND " + matches + ")) IS TRUE"

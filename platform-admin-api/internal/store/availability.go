@@ -20,7 +20,7 @@ type Availability struct {
 
 // Availability accounts for the same minutes as Usage.
 func (r *Reader) Availability(ctx context.Context, query UsageQuery, within history.Span, target history.Target) (Availability, error) {
-	query.timeOnly = true
+	query.forAvailability = true
 	bill, err := r.Usage(ctx, query, within)
 	if err != nil {
 		return Availability{}, err
@@ -56,9 +56,8 @@ func (r *Reader) AvailableDays(ctx context.Context, cluster uuid.UUID, count int
 	for i := range days {
 		day := history.Day.Around(all.Start.AddDate(0, 0, i))
 		period := stored[day.Start]
-		lived := lives[0].Past(r.Now).Within(day).Minutes()
-		usage := history.Usage{Hibernated: period.Hibernated, Unknown: max(0, lived-period.Hibernated), Serving: period.Serving}
-		days[i] = AvailableDay{day, usage.Availability(0)}
+		period.Life = lives[0].Past(r.Now).Within(day).Minutes()
+		days[i] = AvailableDay{day, period.Availability(0)}
 	}
 	return days, err
 }

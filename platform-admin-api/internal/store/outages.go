@@ -87,7 +87,7 @@ func (r *Reader) OutagesByKey(ctx context.Context, keys []OutageKey) ([]history.
 	}
 	return each(rows, func(row db.OutageListByKeysRow) history.ClusterOutage {
 		return history.ClusterOutage{
-			Outage: historystore.OutageOf(row.Began, row.Ended, row.Minutes), Seed: row.Seed,
+			Outage:    historystore.OutageOf(row.Began, row.Ended, row.Minutes, row.Seed),
 			ClusterID: row.ClusterID, ClusterName: row.ClusterName, OrganizationID: row.OrganizationID, OrganizationName: row.OrganizationName,
 		}
 	}), nil

@@ -22,8 +22,8 @@ type UsageQuery struct {
 	Text string
 	// By adds the report's Groups, if it is a tag.
 	By columns.UsageBy
-	// timeOnly leaves out the machine types and the cost objects, which is faster.
-	timeOnly bool
+	// forAvailability leaves out the machine types and the cost objects, which is faster. Its search finds a cluster by each seed that it was on.
+	forAvailability bool
 }
 
 // Bill is a report, with what is said about its search.
@@ -52,7 +52,7 @@ func (r *Reader) Usage(ctx context.Context, query UsageQuery, within history.Spa
 		bill, err = r.usageByMonth(ctx, query, lives, within, status)
 	case query.Organization == nil && within == history.Month.Around(within.Start):
 		read := r.history.Month
-		if query.timeOnly {
+		if query.forAvailability {
 			read = r.history.UntypedMonth
 		}
 		stored, err = read(ctx, within)
@@ -60,7 +60,7 @@ func (r *Reader) Usage(ctx context.Context, query UsageQuery, within history.Spa
 	default:
 		bill.UsageReport, err = r.history.Report(ctx, lives, within, status)
 	}
-	if err != nil || query.timeOnly {
+	if err != nil || query.forAvailability {
 		return bill, err
 	}
 	return bill, r.addCostObjects(ctx, &bill.UsageReport, bill.lives)
@@ -79,7 +79,8 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 	var groups history.UsageGroups
 	stored := historystore.Stored{}
 	for _, month := range history.MonthsOf(lives, within, status.Now) {
-		narrowed, err = r.narrow(ctx, ClusterQuery{Text: query.Text, Organization: query.Organization}, &search.Past{Span: month, Billed: true})
+		past := &search.Past{Span: month, OfMonth: true, LastSeed: !query.forAvailability}
+		narrowed, err = r.narrow(ctx, ClusterQuery{Text: query.Text, Organization: query.Organization}, past)
 		if err != nil {
 			return bill, err
 		}

@@ -7,14 +7,19 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
 
 const placementsAdd = `-- name: PlacementsAdd :exec
 INSERT INTO fleetview.placements (cluster_id, since, seed)
-SELECT given.id, CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END, given.seed
-FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::text[]) AS seed) AS given
+SELECT given.id,
+       CASE WHEN last.seed IS NULL THEN 'epoch'
+            WHEN given.moved > last.since AND given.moved < clock_timestamp() THEN given.moved
+            ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END,
+       given.seed
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::text[]) AS seed, unnest($3::timestamptz[]) AS moved) AS given
 LEFT JOIN LATERAL (SELECT p.since, p.seed FROM fleetview.placements p WHERE p.cluster_id = given.id ORDER BY p.since DESC LIMIT 1) AS last ON true
 WHERE given.seed <> '' AND given.seed IS DISTINCT FROM last.seed
 `
@@ -22,10 +27,12 @@ WHERE given.seed <> '' AND given.seed IS DISTINCT FROM last.seed
 type PlacementsAddParams struct {
 	ClusterIds []uuid.UUID
 	Seeds      []string
+	Moved      []time.Time
 }
 
+// A move may have happened while no collector watched. It is dated by its operation, if the Shoot still has that.
 func (q *Queries) PlacementsAdd(ctx context.Context, arg PlacementsAddParams) error {
-	_, err := q.db.Exec(ctx, placementsAdd, arg.ClusterIds, arg.Seeds)
+	_, err := q.db.Exec(ctx, placementsAdd, arg.ClusterIds, arg.Seeds, arg.Moved)
 	return err
 }
 

@@ -14,8 +14,13 @@ SELECT id, CASE WHEN began IS NULL THEN 'epoch' ELSE greatest(began, month) END,
 ON CONFLICT (cluster_id, began) DO UPDATE SET tags = excluded.tags;
 
 -- name: PlacementsAdd :exec
+-- A move may have happened while no collector watched. It is dated by its operation, if the Shoot still has that.
 INSERT INTO fleetview.placements (cluster_id, since, seed)
-SELECT given.id, CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END, given.seed
-FROM (SELECT unnest(@cluster_ids::uuid[]) AS id, unnest(@seeds::text[]) AS seed) AS given
+SELECT given.id,
+       CASE WHEN last.seed IS NULL THEN 'epoch'
+            WHEN given.moved > last.since AND given.moved < clock_timestamp() THEN given.moved
+            ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END,
+       given.seed
+FROM (SELECT unnest(@cluster_ids::uuid[]) AS id, unnest(@seeds::text[]) AS seed, unnest(@moved::timestamptz[]) AS moved) AS given
 LEFT JOIN LATERAL (SELECT p.since, p.seed FROM fleetview.placements p WHERE p.cluster_id = given.id ORDER BY p.since DESC LIMIT 1) AS last ON true
 WHERE given.seed <> '' AND given.seed IS DISTINCT FROM last.seed;

@@ -13,9 +13,7 @@ import (
 )
 
 const outageAdd = `-- name: OutageAdd :exec
-INSERT INTO fleetview.outages (cluster_id, began, ended, minutes, seed)
-VALUES ($1, $2, $3, $4,
-        coalesce((SELECT p.seed FROM fleetview.placements p WHERE p.cluster_id = $1 AND p.since <= $2 ORDER BY p.since DESC LIMIT 1), ''))
+INSERT INTO fleetview.outages (cluster_id, began, ended, minutes, seed) VALUES ($1, $2, $3, $4, $5)
 `
 
 type OutageAddParams struct {
@@ -23,6 +21,7 @@ type OutageAddParams struct {
 	Began     time.Time
 	Ended     time.Time
 	Minutes   int32
+	Seed      string
 }
 
 func (q *Queries) OutageAdd(ctx context.Context, arg OutageAddParams) error {
@@ -31,6 +30,7 @@ func (q *Queries) OutageAdd(ctx context.Context, arg OutageAddParams) error {
 		arg.Began,
 		arg.Ended,
 		arg.Minutes,
+		arg.Seed,
 	)
 	return err
 }
@@ -45,7 +45,7 @@ func (q *Queries) OutageDeleteBefore(ctx context.Context, cutoff time.Time) erro
 }
 
 const outageDeleteTouching = `-- name: OutageDeleteTouching :many
-DELETE FROM fleetview.outages WHERE cluster_id = $1 AND ended >= $2 AND began <= $3 RETURNING began, ended, minutes
+DELETE FROM fleetview.outages WHERE cluster_id = $1 AND ended >= $2 AND began <= $3 RETURNING began, ended, minutes, seed
 `
 
 type OutageDeleteTouchingParams struct {
@@ -58,6 +58,7 @@ type OutageDeleteTouchingRow struct {
 	Began   time.Time
 	Ended   time.Time
 	Minutes int32
+	Seed    string
 }
 
 func (q *Queries) OutageDeleteTouching(ctx context.Context, arg OutageDeleteTouchingParams) ([]OutageDeleteTouchingRow, error) {
@@ -69,7 +70,12 @@ func (q *Queries) OutageDeleteTouching(ctx context.Context, arg OutageDeleteTouc
 	var items []OutageDeleteTouchingRow
 	for rows.Next() {
 		var i OutageDeleteTouchingRow
-		if err := rows.Scan(&i.Began, &i.Ended, &i.Minutes); err != nil {
+		if err := rows.Scan(
+			&i.Began,
+			&i.Ended,
+			&i.Minutes,
+			&i.Seed,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -150,6 +156,35 @@ func (q *Queries) PlacementList(ctx context.Context, until time.Time) ([]Fleetvi
 	for rows.Next() {
 		var i FleetviewPlacement
 		if err := rows.Scan(&i.ClusterID, &i.Since, &i.Seed); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const placementListByCluster = `-- name: PlacementListByCluster :many
+SELECT since, seed FROM fleetview.placements WHERE cluster_id = $1 ORDER BY since
+`
+
+type PlacementListByClusterRow struct {
+	Since time.Time
+	Seed  string
+}
+
+func (q *Queries) PlacementListByCluster(ctx context.Context, clusterID uuid.UUID) ([]PlacementListByClusterRow, error) {
+	rows, err := q.db.Query(ctx, placementListByCluster, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PlacementListByClusterRow
+	for rows.Next() {
+		var i PlacementListByClusterRow
+		if err := rows.Scan(&i.Since, &i.Seed); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -272,85 +272,6 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 	return items, nil
 }
 
-const periodListOfPieces = `-- name: PeriodListOfPieces :many
-SELECT piece.index::integer, p.cluster_id, p.start, p.capacity_millicores, p.capacity_mebibytes, p.all_node_minutes, p.all_millicore_minutes, p.all_mebibyte_minutes, p.pod_sum, p.pod_peak, p.pod_minutes, p.life, p.measured, p.hibernated, p.unit, p.pod_source, p.machine_types, p.node_minutes, p.millicore_minutes, p.mebibyte_minutes, p.used, p.requested, p.pod_slot_minutes, p.accelerator_minutes, p.unmanaged, p.up, p.down, p.unproven, p.up_bits, p.down_bits, p.unproven_bits, p.hibernated_bits, p.control_plane
-FROM (SELECT generate_subscripts($1::uuid[], 1) - 1 AS index, unnest($1::uuid[]) AS cluster_id, unnest($2::text[]) AS unit,
-             unnest($3::timestamptz[]) AS since, unnest($4::timestamptz[]) AS until) AS piece
-JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until
-`
-
-type PeriodListOfPiecesParams struct {
-	Clusters []uuid.UUID
-	Units    []string
-	Starts   []time.Time
-	Ends     []time.Time
-}
-
-type PeriodListOfPiecesRow struct {
-	PieceIndex      int32
-	FleetviewPeriod FleetviewPeriod
-}
-
-// Each piece has a cluster and a unit of its own, and is named by its index.
-func (q *Queries) PeriodListOfPieces(ctx context.Context, arg PeriodListOfPiecesParams) ([]PeriodListOfPiecesRow, error) {
-	rows, err := q.db.Query(ctx, periodListOfPieces,
-		arg.Clusters,
-		arg.Units,
-		arg.Starts,
-		arg.Ends,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PeriodListOfPiecesRow
-	for rows.Next() {
-		var i PeriodListOfPiecesRow
-		if err := rows.Scan(
-			&i.PieceIndex,
-			&i.FleetviewPeriod.ClusterID,
-			&i.FleetviewPeriod.Start,
-			&i.FleetviewPeriod.CapacityMillicores,
-			&i.FleetviewPeriod.CapacityMebibytes,
-			&i.FleetviewPeriod.AllNodeMinutes,
-			&i.FleetviewPeriod.AllMillicoreMinutes,
-			&i.FleetviewPeriod.AllMebibyteMinutes,
-			&i.FleetviewPeriod.PodSum,
-			&i.FleetviewPeriod.PodPeak,
-			&i.FleetviewPeriod.PodMinutes,
-			&i.FleetviewPeriod.Life,
-			&i.FleetviewPeriod.Measured,
-			&i.FleetviewPeriod.Hibernated,
-			&i.FleetviewPeriod.Unit,
-			&i.FleetviewPeriod.PodSource,
-			&i.FleetviewPeriod.MachineTypes,
-			&i.FleetviewPeriod.NodeMinutes,
-			&i.FleetviewPeriod.MillicoreMinutes,
-			&i.FleetviewPeriod.MebibyteMinutes,
-			&i.FleetviewPeriod.Used,
-			&i.FleetviewPeriod.Requested,
-			&i.FleetviewPeriod.PodSlotMinutes,
-			&i.FleetviewPeriod.AcceleratorMinutes,
-			&i.FleetviewPeriod.Unmanaged,
-			&i.FleetviewPeriod.Up,
-			&i.FleetviewPeriod.Down,
-			&i.FleetviewPeriod.Unproven,
-			&i.FleetviewPeriod.UpBits,
-			&i.FleetviewPeriod.DownBits,
-			&i.FleetviewPeriod.UnprovenBits,
-			&i.FleetviewPeriod.HibernatedBits,
-			&i.FleetviewPeriod.ControlPlane,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const periodListUsage = `-- name: PeriodListUsage :many
 SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millicore_minutes || mebibyte_minutes)::bigint[] AS amounts, unmanaged,
        up, down, unproven, control_plane
@@ -404,6 +325,70 @@ func (q *Queries) PeriodListUsage(ctx context.Context, arg PeriodListUsageParams
 			&i.Down,
 			&i.Unproven,
 			&i.ControlPlane,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const periodSumPieces = `-- name: PeriodSumPieces :many
+SELECT piece.index::integer, sum(p.hibernated)::integer AS hibernated, sum(p.up)::integer AS up, sum(p.down)::integer AS down, sum(p.unproven)::integer AS unproven,
+       max(p.hibernated_bits)::bigint AS hibernated_bits, max(p.up_bits)::bigint AS up_bits, max(p.down_bits)::bigint AS down_bits, max(p.unproven_bits)::bigint AS unproven_bits
+FROM (SELECT generate_subscripts($1::uuid[], 1) - 1 AS index, unnest($1::uuid[]) AS cluster_id, unnest($2::text[]) AS unit,
+             unnest($3::timestamptz[]) AS since, unnest($4::timestamptz[]) AS until) AS piece
+JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until
+GROUP BY piece.index
+`
+
+type PeriodSumPiecesParams struct {
+	Clusters []uuid.UUID
+	Units    []string
+	Starts   []time.Time
+	Ends     []time.Time
+}
+
+type PeriodSumPiecesRow struct {
+	PieceIndex     int32
+	Hibernated     int32
+	Up             int32
+	Down           int32
+	Unproven       int32
+	HibernatedBits int64
+	UpBits         int64
+	DownBits       int64
+	UnprovenBits   int64
+}
+
+// Each piece has a cluster and a unit of its own, and is named by its index. The bits are for those of a single hour.
+func (q *Queries) PeriodSumPieces(ctx context.Context, arg PeriodSumPiecesParams) ([]PeriodSumPiecesRow, error) {
+	rows, err := q.db.Query(ctx, periodSumPieces,
+		arg.Clusters,
+		arg.Units,
+		arg.Starts,
+		arg.Ends,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PeriodSumPiecesRow
+	for rows.Next() {
+		var i PeriodSumPiecesRow
+		if err := rows.Scan(
+			&i.PieceIndex,
+			&i.Hibernated,
+			&i.Up,
+			&i.Down,
+			&i.Unproven,
+			&i.HibernatedBits,
+			&i.UpBits,
+			&i.DownBits,
+			&i.UnprovenBits,
 		); err != nil {
 			return nil, err
 		}

@@ -1,10 +1,8 @@
 -- name: OutageDeleteTouching :many
-DELETE FROM fleetview.outages WHERE cluster_id = @cluster_id AND ended >= @since AND began <= @until RETURNING began, ended, minutes;
+DELETE FROM fleetview.outages WHERE cluster_id = @cluster_id AND ended >= @since AND began <= @until RETURNING began, ended, minutes, seed;
 
 -- name: OutageAdd :exec
-INSERT INTO fleetview.outages (cluster_id, began, ended, minutes, seed)
-VALUES (@cluster_id, @began, @ended, @minutes,
-        coalesce((SELECT p.seed FROM fleetview.placements p WHERE p.cluster_id = @cluster_id AND p.since <= @began ORDER BY p.since DESC LIMIT 1), ''));
+INSERT INTO fleetview.outages (cluster_id, began, ended, minutes, seed) VALUES ($1, $2, $3, $4, $5);
 
 -- name: OutageDeleteBefore :exec
 DELETE FROM fleetview.outages WHERE ended < @cutoff;
@@ -18,6 +16,9 @@ ORDER BY began DESC, cluster_id DESC LIMIT @most;
 
 -- name: PlacementList :many
 SELECT cluster_id, since, seed FROM fleetview.placements WHERE since < @until ORDER BY since;
+
+-- name: PlacementListByCluster :many
+SELECT since, seed FROM fleetview.placements WHERE cluster_id = @cluster_id ORDER BY since;
 
 -- name: UnprobedExist :one
 SELECT fleetview.has_unprobed(sqlc.narg(organization_id)::uuid, @since::timestamptz, @until::timestamptz)::boolean;

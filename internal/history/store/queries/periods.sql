@@ -10,12 +10,14 @@ SELECT cluster_id, measured, hibernated, machine_types, (node_minutes || millico
 FROM fleetview.periods
 WHERE unit = @unit AND (sqlc.narg(clusters)::uuid[] IS NULL OR cluster_id = ANY (sqlc.narg(clusters)::uuid[])) AND start >= @since AND start < @until;
 
--- name: PeriodListOfPieces :many
--- Each piece has a cluster and a unit of its own, and is named by its index.
-SELECT piece.index::integer, sqlc.embed(p)
+-- name: PeriodSumPieces :many
+-- Each piece has a cluster and a unit of its own, and is named by its index. The bits are for those of a single hour.
+SELECT piece.index::integer, sum(p.hibernated)::integer AS hibernated, sum(p.up)::integer AS up, sum(p.down)::integer AS down, sum(p.unproven)::integer AS unproven,
+       max(p.hibernated_bits)::bigint AS hibernated_bits, max(p.up_bits)::bigint AS up_bits, max(p.down_bits)::bigint AS down_bits, max(p.unproven_bits)::bigint AS unproven_bits
 FROM (SELECT generate_subscripts(@clusters::uuid[], 1) - 1 AS index, unnest(@clusters::uuid[]) AS cluster_id, unnest(@units::text[]) AS unit,
              unnest(@starts::timestamptz[]) AS since, unnest(@ends::timestamptz[]) AS until) AS piece
-JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until;
+JOIN fleetview.periods p ON p.cluster_id = piece.cluster_id AND p.unit = piece.unit AND p.start >= piece.since AND p.start < piece.until
+GROUP BY piece.index;
 
 -- name: MonthListSums :many
 SELECT cluster_id, measured, hibernated, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, unmanaged, up, down, unproven, control_plane

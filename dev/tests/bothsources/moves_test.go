@@ -1,0 +1,77 @@
+package bothsources
+
+import (
+	"testing"
+
+	"connectrpc.com/connect"
+	gardener "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetview-dev/fleetview/dev/landscape"
+	"github.com/fleetview-dev/fleetview/internal/history"
+	fleetv1 "github.com/fleetview-dev/fleetview/proto/fleet/v1"
+)
+
+func (p past) minutesBySeed(query string) map[string]string {
+	request := &fleetv1.GetAvailabilityReportRequest{Start: timestamppb.New(p.start), End: timestamppb.New(p.end), Query: &query}
+	response, err := p.api.GetAvailabilityReport(p.t.Context(), connect.NewRequest(request))
+	require.NoError(p.t, err)
+	rows := map[string]string{}
+	for _, row := range response.Msg.GetSeeds() {
+		rows[row.GetSeed()] = kinds(row)
+	}
+	return rows
+}
+
+func TestAMoveThatNobodySawSplitsTheMinutesAndAnOutage(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		p := newPast(s)
+		p.fail("a", 40, 50, 125, 135)
+		s.once()
+		s.change("a", func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
+		s.edit("a", func(shoot *gardener.Shoot) {
+			shoot.Status.LastOperation = &gardener.LastOperation{Type: "Restore", State: "Succeeded", LastUpdateTime: metav1.NewTime(p.at(128))}
+		})
+		s.history(0, nil)
+		s.history(0, nil, "--again")
+
+		assert.Equal(t, []string{"a 128-135 7 seed-2", "a 125-128 3 seed-1", "a 40-50 10 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{}))
+		left := "1075/13/0/0 4 met, 1 missed, 0 undecided"
+		assert.Equal(t, map[string]string{"seed-1": left, "seed-2": "105/7/0/0 0 met, 1 missed, 0 undecided"}, p.minutesBySeed(""))
+		assert.Equal(t, left, p.minutesBySeed("seed:seed-1")["seed-1"], "the search finds those that have left")
+	})
+}
+
+func TestASleepThatAnEarlierReleaseStoredIsSplitAtAMove(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
+	s.once()
+	_, err := s.db.Admin.Exec(t.Context(), "WITH w AS (UPDATE fleetview.sleep_watch SET seen = $2) UPDATE fleetview.sleeps SET began = $1", p.at(60), p.at(150))
+	require.NoError(t, err)
+	s.change("a", func(shoot *landscape.Shoot) {
+		shoot.Hibernated = false
+		shoot.Seed = "seed-2"
+		shoot.Gap = landscape.Span{Start: p.at(59), End: p.at(150)}
+	})
+	s.history(0, nil)
+	_, err = s.db.Admin.Exec(t.Context(), "UPDATE fleetview.events SET happened = $1 WHERE kind = 'seed'", p.at(128))
+	require.NoError(t, err)
+	s.asBeforeProbes()
+	s.history(0, nil)
+	assert.Equal(t, map[string]string{
+		"seed-1": "1019/0/68/1 4 met, 0 missed, 1 undecided", "seed-2": "90/0/22/0 1 met, 0 missed, 0 undecided",
+	}, p.minutesBySeed(""))
+
+	_, err = s.db.Admin.Exec(t.Context(), "DELETE FROM fleetview.hours")
+	require.NoError(t, err)
+	s.asBeforeProbes()
+	var hibernated float64
+	for _, row := range s.availability(history.Day.Floor(p.start), history.Day.Ceil(p.end)).GetSeeds() {
+		hibernated += row.GetHibernatedMinutes()
+	}
+	assert.InDelta(t, 90, hibernated, 0, "a day without its hours stays whole")
+}
