@@ -216,18 +216,21 @@ func TestAMonthIsBilledByTheValuesThatItEndedWith(t *testing.T) {
 func TestAMonthFromBeforeItsTagsWereSeenSaysSo(t *testing.T) {
 	s := newSite(t, "gardener")
 	s.createdAt("a", lastMonth().End.Add(-2*time.Hour))
+	s.createdAt("e", lastMonth().End.Add(-2*time.Hour))
+	s.bill("acme", "4711")
 	s.once()
-	const note = "cost object of 1 Shoot only after a month"
+	const note = "first saw in a later month"
 	last := "/usage?month=" + lastMonth().Start.Format(history.MonthLayout)
-	for _, asked := range []string{"&by=cost_object", "&by=label:team", "&query=-label:team", "&query=provider:aws"} {
+	for _, asked := range []string{"", "&by=cost_object", "&by=label:team", "&query=-label:team", "&query=provider:aws"} {
 		assert.Contains(t, s.page(last+asked), note, asked)
 	}
-	assert.NotContains(t, s.page(last+"&query=org:acme"), "only after a month")
-	assert.NotContains(t, s.page("/usage?by=cost_object"), "only after a month")
+	assert.Contains(t, s.page(last+"&by=label:team&query=org:zeta"), "For 1 Shoot, ")
+	assert.NotContains(t, s.page(last+"&query=org:zeta"), note, "it has no cost object")
+	assert.NotContains(t, s.page("/usage?by=cost_object"), note)
 
 	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.cluster_tags SET first_seen = $1", lastMonth().End.Add(-time.Hour))
 	require.NoError(t, err)
-	assert.NotContains(t, s.page(last+"&by=cost_object"), "only after a month")
+	assert.NotContains(t, s.page(last+"&by=cost_object"), note)
 }
 
 func TestASearchNarrowsUpgradesAndEvents(t *testing.T) {

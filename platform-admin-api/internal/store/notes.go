@@ -70,23 +70,27 @@ func (r *Reader) groupNotes(ctx context.Context, by search.Dimension, unknown in
 	return append(notes, Note{Text: withSuggestion("No cluster has the "+what+".", meant)}), nil
 }
 
-// lateTagNotes is for a report that goes by tags. The garden does not say what those were before we first saw them.
-func (r *Reader) lateTagNotes(ctx context.Context, lives []history.BilledLife, within history.Span) ([]Note, error) {
+// noteLateTags says where a bill takes tags from a later time. The garden does not say what they were before we first saw them.
+func (r *Reader) noteLateTags(ctx context.Context, bill *Bill) error {
 	var asked db.TagsCountSeenLateParams
-	for _, life := range lives {
-		part := life.Whole().Within(within)
-		if !part.Empty() {
+	for _, life := range bill.byTags {
+		part := life.Whole().Within(bill.Range)
+		if monthEnd := history.Month.Around(part.Start).End; !part.Empty() && monthEnd.Before(r.Now) {
 			asked.Ids = append(asked.Ids, life.ClusterID)
-			asked.Ends = append(asked.Ends, history.Month.Around(part.Start).End)
+			asked.Ends = append(asked.Ends, monthEnd)
 		}
+	}
+	if len(asked.Ids) == 0 {
+		return nil
 	}
 	late, err := r.queries.TagsCountSeenLate(ctx, asked)
 	if err != nil {
-		return nil, fmt.Errorf("read when the clusters' tags were first seen: %w", err)
+		return fmt.Errorf("read when the clusters' tags were first seen: %w", err)
 	}
-	if late == 0 {
-		return nil, nil
+	if late > 0 {
+		bill.Notes = append(bill.Notes, Note{
+			Text: "For " + webui.Count(late, "cluster") + ", this report goes by labels, a purpose or a cost object that Fleetview first saw in a later month.",
+		})
 	}
-	return []Note{{Text: "Fleetview first saw the labels, purpose and cost object of " + webui.Count(late, "cluster") +
-		" only after a month of this report had ended. It takes those for that month too."}}, nil
+	return nil
 }

@@ -32,8 +32,8 @@ type Bill struct {
 	Caveats
 	// OfToday means that it can change only because its search looks at the present.
 	OfToday bool
-	// lives are those that it accounts for.
-	lives []history.BilledLife
+	// lives are those that it accounts for, and byTags those whose tags it depends on.
+	lives, byTags []history.BilledLife
 }
 
 // byMonth reports whether the query depends on tags, of which each month has its own.
@@ -60,10 +60,14 @@ func (r *Reader) Usage(ctx context.Context, query UsageQuery, within history.Spa
 	default:
 		bill.UsageReport, err = r.history.Report(ctx, lives, within, status)
 	}
-	if err != nil || query.forAvailability {
+	if err == nil && !query.forAvailability {
+		err = r.addCostObjects(ctx, &bill)
+	}
+	if err != nil {
 		return bill, err
 	}
-	return bill, r.addCostObjects(ctx, &bill.UsageReport, bill.lives)
+	err = r.noteLateTags(ctx, &bill)
+	return bill, err
 }
 
 // usageByMonth searches and groups each month of the range by the tags that it ended with.
@@ -112,12 +116,11 @@ func (r *Reader) usageByMonth(ctx context.Context, query UsageQuery, lives []his
 		bill.OfToday = !bill.CanChange
 		bill.CanChange = true
 	}
-	if query.By.IsTag() || narrowed.asksForTags {
-		notes, err := r.lateTagNotes(ctx, lives, within)
-		if err != nil {
-			return bill, err
-		}
-		bill.Notes = append(bill.Notes, notes...)
+	switch {
+	case narrowed.asksForTags:
+		bill.byTags = slices.Clip(lives)
+	case query.By.IsTag():
+		bill.byTags = slices.Clip(bill.lives)
 	}
 	bill.Groups = groups.Sorted(bill.Totals.MayLackClusters)
 	if len(bill.Groups) == 0 {
@@ -154,18 +157,21 @@ func (r *Reader) valuesAt(ctx context.Context, of search.Dimension, at time.Time
 }
 
 // addCostObjects gives a cluster none if its months differ.
-func (r *Reader) addCostObjects(ctx context.Context, report *history.UsageReport, lives []history.BilledLife) error {
+func (r *Reader) addCostObjects(ctx context.Context, bill *Bill) error {
 	shared := history.Shared{}
-	for _, month := range history.MonthsOf(lives, report.Range, r.Now) {
+	for _, month := range history.MonthsOf(bill.lives, bill.Range, r.Now) {
 		values, err := r.valuesAt(ctx, search.CostObject, month.Start)
 		if err != nil {
 			return err
 		}
-		for _, life := range history.PartsWithin(lives, month, r.Now) {
+		for _, life := range history.PartsWithin(bill.lives, month, r.Now) {
 			shared.Add(life.ClusterID, values[life.ClusterID])
+			if values[life.ClusterID] != "" {
+				bill.byTags = append(bill.byTags, life)
+			}
 		}
 	}
-	report.SetCostObjects(shared)
+	bill.SetCostObjects(shared)
 	return nil
 }
 
@@ -194,7 +200,12 @@ func (r *Reader) UsageOfTwoMonths(ctx context.Context, query UsageQuery, earlier
 	if err != nil {
 		return first, second, err
 	}
-	return first, second, r.addCostObjects(ctx, &second.UsageReport, lives)
+	second.lives = lives
+	if err := r.addCostObjects(ctx, &second); err != nil {
+		return first, second, err
+	}
+	err = r.noteLateTags(ctx, &second)
+	return first, second, err
 }
 
 // billedLives is the start of each report, and so waits for its turn. The status is for the range that is reported.
