@@ -12,12 +12,7 @@ type MinuteBits int64
 func bitOf(minute time.Time) MinuteBits { return 1 << minute.UTC().Minute() }
 
 // bitsOf takes a part of one hour.
-func bitsOf(part Span) (all MinuteBits) {
-	for minute := range part.EachMinute() {
-		all |= bitOf(minute)
-	}
-	return all
-}
+func bitsOf(part Span) MinuteBits { return (1<<part.Minutes() - 1) * bitOf(part.Start) }
 
 func (b MinuteBits) count() int64 { return int64(bits.OnesCount64(uint64(b))) }
 
@@ -34,10 +29,11 @@ func (p Period) Cut(to Span) Period {
 // Fitted returns an hour as it stands in a life whose bounds may have changed since it was read.
 // If the reading reaches outside that life, the hour is Cut, and its nodes and its control plane become unknown.
 func (p Period) Fitted(life Span) Period {
-	cut := p.Cut(life)
-	if cut.Uptime != p.Uptime || cut.HibernatedBits != p.HibernatedBits || max(p.Known(), p.ControlPlane.Millicores.Minutes) > cut.Life {
-		return cut
+	lived := p.Span().Within(life)
+	read := p.MeasuredBits | p.HibernatedBits | p.UpBits | p.DownBits | p.UnprovenBits
+	if read&^bitsOf(lived) != 0 || max(p.Known(), p.ControlPlane.Millicores.Minutes) > lived.Minutes() {
+		return p.Cut(life)
 	}
-	p.Life = cut.Life
+	p.Life = lived.Minutes()
 	return p
 }

@@ -153,8 +153,8 @@ type Period struct {
 	Start time.Time
 	// Life counts the minutes in which the cluster exists. Those that are neither Measured nor Hibernated are unknown.
 	Life, Measured, Hibernated int64
-	// HibernatedBits is empty in an hour that an earlier release has stored, unless the cluster moved in it.
-	HibernatedBits MinuteBits
+	// An earlier release stored neither. The hours of its moves have gained the second.
+	MeasuredBits, HibernatedBits MinuteBits
 	Figures
 	Serving
 	// Capacity is that of the last measured minute.
@@ -182,6 +182,7 @@ func NewHour(start time.Time, life Span, sleeps []Span, measured []Minute) Perio
 		// Nodes that were measured ran, whatever the Shoot said.
 		case found && (!asleep || len(measured[i].Machines) > 0):
 			hour.Measured++
+			hour.MeasuredBits |= bitOf(at)
 			hour.Capacity = AllMachines(measured[i].Machines).Amounts
 			hour.add(measured[i].Figures)
 		case asleep:

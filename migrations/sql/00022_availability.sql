@@ -7,6 +7,7 @@ ALTER TABLE fleetview.periods
     ADD COLUMN up_bits bigint NOT NULL DEFAULT 0,
     ADD COLUMN down_bits bigint NOT NULL DEFAULT 0,
     ADD COLUMN unproven_bits bigint NOT NULL DEFAULT 0,
+    ADD COLUMN measured_bits bigint NOT NULL DEFAULT 0,
     ADD COLUMN hibernated_bits bigint NOT NULL DEFAULT 0,
     -- The minutes and the sum of each of its three meters, or NULL for none.
     ADD COLUMN control_plane bigint[];
@@ -24,11 +25,11 @@ CREATE TABLE fleetview.placements (
     seed text NOT NULL,
     CONSTRAINT placements_pk PRIMARY KEY (cluster_id, since)
 );
--- A day whose hours are gone cannot be cut, so it stays with the seed that was left.
+-- A day whose hours are gone cannot be cut, so all of it goes to the new seed.
 WITH moves AS (
     SELECT cluster_id, happened, from_value, to_value,
            CASE WHEN (SELECT array_agg(p.unit) FROM fleetview.periods p WHERE p.cluster_id = e.cluster_id AND p.unit <> 'month'
-                      AND p.start >= day AND p.start < day + interval '24 hours') = '{day}' THEN day + interval '24 hours' ELSE happened END AS since
+                      AND p.start >= day AND p.start < day + interval '24 hours') = '{day}' THEN day ELSE happened END AS since
     FROM fleetview.events e, date_trunc('day', happened, 'UTC') AS day
     WHERE kind = 'seed' AND cluster_id IS NOT NULL AND from_value <> '' AND to_value <> ''
 )
@@ -38,9 +39,10 @@ FROM (SELECT cluster_id, 'epoch', from_value, happened FROM moves
       UNION ALL SELECT cluster_id, since, to_value, happened FROM moves
       UNION ALL SELECT cluster_id, 'epoch', facts ->> 'seed', 'infinity' FROM fleetview.gardener_shoots WHERE cluster_id IS NOT NULL AND facts ? 'seed'
      ) AS known (cluster_id, since, seed, seen)
+-- The first seed that was seen holds from the epoch, and the last of a day from its start.
 ORDER BY cluster_id, since, CASE WHEN since = 'epoch' THEN seen END, seen DESC;
 
--- The hour of a move is cut by the minute. Nodes that ran at the start of a sleep have made those minutes measured.
+-- The hour of a move is cut by the minute. If it has fewer hibernated minutes than its sleep, they are the last: nodes still ran in the first.
 UPDATE fleetview.periods p SET hibernated_bits = (
     SELECT coalesce(bit_or(1::bigint << minute), 0) FROM (
         SELECT minute FROM generate_series(0, 59) AS minute, fleetview.sleeps s, fleetview.sleep_watch w

@@ -401,7 +401,7 @@ func (s *site) asBeforeProbes() {
 	require.NoError(s.t, err)
 	require.NoError(s.t, s.db.Exec(s.t.Context(), `
 		ALTER TABLE fleetview.periods DROP up, DROP down, DROP unproven, DROP control_plane,
-			DROP up_bits, DROP down_bits, DROP unproven_bits, DROP hibernated_bits;
+			DROP up_bits, DROP down_bits, DROP unproven_bits, DROP measured_bits, DROP hibernated_bits;
 		ALTER TABLE fleetview.history_turns DROP unprobed;
 		UPDATE fleetview.history_turns SET paces = paces - 'first_up' - 'probes';
 		DROP TABLE fleetview.placements, fleetview.outages;

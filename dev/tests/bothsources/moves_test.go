@@ -26,15 +26,20 @@ func (p past) minutesBySeed(query string) map[string]string {
 	return rows
 }
 
+// move takes a Shoot to seed-2, with an operation that ended some minutes after the start.
+func (p past) move(name string, minutes int) {
+	p.change(name, func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
+	p.edit(name, func(shoot *gardener.Shoot) {
+		shoot.Status.LastOperation = &gardener.LastOperation{Type: "Restore", State: "Succeeded", LastUpdateTime: metav1.NewTime(p.at(minutes))}
+	})
+}
+
 func TestAMoveThatNobodySawSplitsTheMinutesAndAnOutage(t *testing.T) {
 	withBothSources(t, func(t *testing.T, s *site) {
 		p := newPast(s)
 		p.fail("a", 40, 50, 125, 135)
 		s.once()
-		s.change("a", func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
-		s.edit("a", func(shoot *gardener.Shoot) {
-			shoot.Status.LastOperation = &gardener.LastOperation{Type: "Restore", State: "Succeeded", LastUpdateTime: metav1.NewTime(p.at(128))}
-		})
+		p.move("a", 128)
 		s.history(0, nil)
 		s.history(0, nil, "--again")
 
@@ -42,6 +47,11 @@ func TestAMoveThatNobodySawSplitsTheMinutesAndAnOutage(t *testing.T) {
 		left := "1075/13/0/0 4 met, 1 missed, 0 undecided"
 		assert.Equal(t, map[string]string{"seed-1": left, "seed-2": "105/7/0/0 0 met, 1 missed, 0 undecided"}, p.minutesBySeed(""))
 		assert.Equal(t, left, p.minutesBySeed("seed:seed-1")["seed-1"], "the search finds those that have left")
+
+		_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.placements SET since = $1 WHERE seed = 'seed-2'", p.at(120))
+		require.NoError(t, err)
+		later := past{s, p.at(120), p.end}
+		assert.NotContains(t, later.minutesBySeed("seed:seed-1"), "seed-2", "but not one that left as the range began")
 	})
 }
 
@@ -74,4 +84,18 @@ func TestASleepThatAnEarlierReleaseStoredIsSplitAtAMove(t *testing.T) {
 		hibernated += row.GetHibernatedMinutes()
 	}
 	assert.InDelta(t, 90, hibernated, 0, "a day without its hours stays whole")
+}
+
+func TestAMoveThatIsSeenLateChangesNothingThatIsStored(t *testing.T) {
+	s := newSite(t, "gardener")
+	p := newPast(s)
+	p.fail("a", 150, 180)
+	s.history(0, nil)
+	before := p.minutesBySeed("")
+	p.move("a", 70)
+	s.history(0, nil)
+
+	assert.Equal(t, before, p.minutesBySeed(""))
+	assert.Equal(t, []string{"a 150-180 30 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{}))
+	s.finds(map[string]string{"seed:seed-2": "a"})
 }

@@ -40,6 +40,7 @@ func periodOf(row db.FleetviewPeriod) history.Period {
 	p.UpBits = history.MinuteBits(row.UpBits)
 	p.DownBits = history.MinuteBits(row.DownBits)
 	p.UnprovenBits = history.MinuteBits(row.UnprovenBits)
+	p.MeasuredBits = history.MinuteBits(row.MeasuredBits)
 	p.HibernatedBits = history.MinuteBits(row.HibernatedBits)
 	return p
 }
@@ -56,7 +57,8 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
 		PodSlotMinutes: p.PodSlots, AcceleratorMinutes: p.Accelerators,
 		Up: int32(p.Up), Down: int32(p.Down), Unproven: int32(p.Unproven),
-		UpBits: int64(p.UpBits), DownBits: int64(p.DownBits), UnprovenBits: int64(p.UnprovenBits), HibernatedBits: int64(p.HibernatedBits),
+		UpBits: int64(p.UpBits), DownBits: int64(p.DownBits), UnprovenBits: int64(p.UnprovenBits),
+		MeasuredBits: int64(p.MeasuredBits), HibernatedBits: int64(p.HibernatedBits),
 	}
 	if c := p.ControlPlane; c != (history.ControlPlane{}) {
 		row.ControlPlane = []int64{c.Millicores.Minutes, c.Millicores.Sum, c.Mebibytes.Minutes, c.Mebibytes.Sum, c.VolumeMebibytes.Minutes, c.VolumeMebibytes.Sum}

@@ -70,7 +70,7 @@ func (s Store) stays(ctx context.Context, lives []history.BilledLife, within his
 
 	stays := make(map[uuid.UUID][]livedStay, len(lives))
 	for _, life := range lives {
-		// Whole months, because the hours at which a life begins and ends are not kept.
+		// Whole months, because the rows of the hours in which a life begins and ends may have been deleted.
 		for _, stay := range placements[life.ClusterID].Stays(history.Month.Covering(life.Whole()).Within(within)) {
 			if lived := life.Past(now).Within(stay.Span).Minutes(); lived > 0 {
 				stays[life.ClusterID] = append(stays[life.ClusterID], livedStay{stay, lived})

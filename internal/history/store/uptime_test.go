@@ -193,7 +193,9 @@ func TestALifeThatShrinksNeverKeepsNodeTimeFromOutsideIt(t *testing.T) {
 			probes.Minutes = append(probes.Minutes, history.ProbedMinute{Probe: history.Up})
 		}
 		read := history.NewHour(hour(0), life.Whole(), nil, measured)
-		read.Serving = probes.In(hour(0))
+		if rapid.Bool().Draw(t, "probed") {
+			read.Serving = probes.In(hour(0))
+		}
 		require.NoError(t, w.put(historystore.Update{Life: life, Hours: []history.Period{read}}))
 
 		ended := rapid.IntRange(1, 59).Draw(t, "ended")

@@ -108,13 +108,13 @@ func seed(t term, p *Params) (string, error) {
 	if t.past == nil || t.is(Unknown) {
 		return place(t, p)
 	}
-	from := t.past.Start
+	stillThere := "until > " + p.Add(t.past.Start)
 	if t.past.LastSeed {
-		from = t.past.End
+		stillThere += " AND until >= " + p.Add(t.past.End)
 	}
 	return `c.id IN (SELECT cluster_id
 		FROM (SELECT *, lead(since, 1, 'infinity') OVER (PARTITION BY cluster_id ORDER BY since) AS until FROM fleetview.placements) AS stay
-		WHERE since < ` + p.Add(t.past.End) + " AND until >= " + p.Add(from) + " AND " + equal("stay.seed", t, p) + ")", nil
+		WHERE since < ` + p.Add(t.past.End) + " AND " + stillThere + " AND " + equal("stay.seed", t, p) + ")", nil
 }
 
 func project(t term, p *Params) (string, error) {

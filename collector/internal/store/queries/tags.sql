@@ -14,12 +14,14 @@ SELECT id, CASE WHEN began IS NULL THEN 'epoch' ELSE greatest(began, month) END,
 ON CONFLICT (cluster_id, began) DO UPDATE SET tags = excluded.tags;
 
 -- name: PlacementsAdd :exec
--- A move may have happened while no collector watched. It is dated by its operation, if the Shoot still has that.
+-- A move may have happened while no collector watched. It is dated by its operation, if the Shoot still has that,
+-- but never into the hours that are stored or final: their outages and bills have gone to the old seed.
 INSERT INTO fleetview.placements (cluster_id, since, seed)
 SELECT given.id,
-       CASE WHEN last.seed IS NULL THEN 'epoch'
-            WHEN given.moved > last.since AND given.moved < clock_timestamp() THEN given.moved
-            ELSE greatest(clock_timestamp(), last.since + interval '1 microsecond') END,
+       CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(last.since + interval '1 microsecond', least(clock_timestamp(), greatest(
+           coalesce(nullif(given.moved, '0001-01-01 00:00Z'), 'infinity'),
+           (SELECT max(h.start) + interval '1 hour' FROM fleetview.periods h WHERE h.unit = 'hour' AND h.cluster_id = given.id),
+           (SELECT p.final_before FROM fleetview.cluster_pasts p WHERE p.id = given.id)))) END,
        given.seed
 FROM (SELECT unnest(@cluster_ids::uuid[]) AS id, unnest(@seeds::text[]) AS seed, unnest(@moved::timestamptz[]) AS moved) AS given
 LEFT JOIN LATERAL (SELECT p.since, p.seed FROM fleetview.placements p WHERE p.cluster_id = given.id ORDER BY p.since DESC LIMIT 1) AS last ON true

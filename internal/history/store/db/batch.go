@@ -75,8 +75,8 @@ const periodUpsert = `-- name: PeriodUpsert :batchexec
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
     unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
-    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, control_plane, up_bits, down_bits, unproven_bits, hibernated_bits)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32)
+    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, control_plane, up_bits, down_bits, unproven_bits, measured_bits, hibernated_bits)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
@@ -86,7 +86,8 @@ ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
     pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged,
     up = excluded.up, down = excluded.down, unproven = excluded.unproven, control_plane = excluded.control_plane,
-    up_bits = excluded.up_bits, down_bits = excluded.down_bits, unproven_bits = excluded.unproven_bits, hibernated_bits = excluded.hibernated_bits
+    up_bits = excluded.up_bits, down_bits = excluded.down_bits, unproven_bits = excluded.unproven_bits,
+    measured_bits = excluded.measured_bits, hibernated_bits = excluded.hibernated_bits
 `
 
 type PeriodUpsertBatchResults struct {
@@ -127,6 +128,7 @@ type PeriodUpsertParams struct {
 	UpBits              int64
 	DownBits            int64
 	UnprovenBits        int64
+	MeasuredBits        int64
 	HibernatedBits      int64
 }
 
@@ -165,6 +167,7 @@ func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *P
 			a.UpBits,
 			a.DownBits,
 			a.UnprovenBits,
+			a.MeasuredBits,
 			a.HibernatedBits,
 		}
 		batch.Queue(periodUpsert, vals...)

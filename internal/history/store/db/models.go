@@ -86,6 +86,7 @@ type FleetviewPeriod struct {
 	UpBits              int64
 	DownBits            int64
 	UnprovenBits        int64
+	MeasuredBits        int64
 	HibernatedBits      int64
 	ControlPlane        []int64
 }

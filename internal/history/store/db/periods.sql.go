@@ -202,7 +202,7 @@ func (q *Queries) PeriodDeleteBefore(ctx context.Context, arg PeriodDeleteBefore
 }
 
 const periodList = `-- name: PeriodList :many
-SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, up_bits, down_bits, unproven_bits, hibernated_bits, control_plane FROM fleetview.periods
+SELECT cluster_id, start, capacity_millicores, capacity_mebibytes, all_node_minutes, all_millicore_minutes, all_mebibyte_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated, unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, up_bits, down_bits, unproven_bits, measured_bits, hibernated_bits, control_plane FROM fleetview.periods
 WHERE unit = $1 AND cluster_id = ANY ($2::uuid[]) AND start >= $3 AND start < $4
 ORDER BY start
 `
@@ -259,6 +259,7 @@ func (q *Queries) PeriodList(ctx context.Context, arg PeriodListParams) ([]Fleet
 			&i.UpBits,
 			&i.DownBits,
 			&i.UnprovenBits,
+			&i.MeasuredBits,
 			&i.HibernatedBits,
 			&i.ControlPlane,
 		); err != nil {

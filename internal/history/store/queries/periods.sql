@@ -34,8 +34,8 @@ GROUP BY 1 ORDER BY 1;
 INSERT INTO fleetview.periods (
     cluster_id, start, capacity_millicores, capacity_mebibytes, all_millicore_minutes, pod_sum, pod_peak, pod_minutes, life, measured, hibernated,
     unit, pod_source, machine_types, node_minutes, millicore_minutes, mebibyte_minutes, used, requested, all_node_minutes, all_mebibyte_minutes,
-    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, control_plane, up_bits, down_bits, unproven_bits, hibernated_bits)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32)
+    pod_slot_minutes, accelerator_minutes, unmanaged, up, down, unproven, control_plane, up_bits, down_bits, unproven_bits, measured_bits, hibernated_bits)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33)
 ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     capacity_millicores = excluded.capacity_millicores, capacity_mebibytes = excluded.capacity_mebibytes,
     all_millicore_minutes = excluded.all_millicore_minutes, pod_sum = excluded.pod_sum, pod_peak = excluded.pod_peak,
@@ -45,7 +45,8 @@ ON CONFLICT (cluster_id, start, unit) DO UPDATE SET
     all_node_minutes = excluded.all_node_minutes, all_mebibyte_minutes = excluded.all_mebibyte_minutes,
     pod_slot_minutes = excluded.pod_slot_minutes, accelerator_minutes = excluded.accelerator_minutes, unmanaged = excluded.unmanaged,
     up = excluded.up, down = excluded.down, unproven = excluded.unproven, control_plane = excluded.control_plane,
-    up_bits = excluded.up_bits, down_bits = excluded.down_bits, unproven_bits = excluded.unproven_bits, hibernated_bits = excluded.hibernated_bits;
+    up_bits = excluded.up_bits, down_bits = excluded.down_bits, unproven_bits = excluded.unproven_bits,
+    measured_bits = excluded.measured_bits, hibernated_bits = excluded.hibernated_bits;
 
 -- name: PeriodDelete :exec
 DELETE FROM fleetview.periods WHERE unit = @unit AND cluster_id = @cluster_id AND start = @start;
