@@ -196,7 +196,7 @@ func (x *Availability) GetClustersUndecided() int32 {
 	return 0
 }
 
-// A time in which a cluster's API server was down.
+// A time in which a cluster's API server was down. A move to another seed splits one in two.
 type Outage struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	ClusterId        *string                `protobuf:"bytes,10,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
