@@ -53,6 +53,7 @@ overrides:
       - {column: fleetview.cluster_tags.tags, go_type: {import: *fleet, type: Tags}}
       - {column: fleetview.cluster_checks.results, go_type: {import: *fleet, type: CheckResults}}
       - {column: fleetview.keeper.checks_disabled, go_type: {import: *fleet, type: CheckName, slice: true}}
+      - {column: fleetview.periods.*_bits, go_type: github.com/fleetview-dev/fleetview/internal/history.MinuteBits}
       # sqlc cannot tell which columns of a view may be NULL.
       - {column: fleetview.worker_states.beat, go_type: *time}
       - {column: fleetview.finding_states.cluster_name, go_type: &text {type: string, pointer: true}}

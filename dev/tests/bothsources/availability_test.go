@@ -277,10 +277,7 @@ func TestProbesThatReachAStoreLateAreReadAgain(t *testing.T) {
 func TestASleepThatWasSeenCountsAgainstNobody(t *testing.T) {
 	s := newSite(t, "gardener")
 	p := newPast(s)
-	s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
-	s.once()
-	_, err := s.db.Admin.Exec(t.Context(), "WITH w AS (UPDATE fleetview.sleep_watch SET seen = $2) UPDATE fleetview.sleeps SET began = $1", p.at(60), p.at(90))
-	require.NoError(t, err)
+	p.seeAsleep(60, 90, "a")
 	s.change("a", func(shoot *landscape.Shoot) {
 		shoot.Hibernated = false
 		shoot.Gap = landscape.Span{Start: p.at(59), End: p.at(91)}

@@ -47,6 +47,16 @@ func (s *site) createdAt(name string, at time.Time) {
 
 func (p past) at(minutes int) time.Time { return p.start.Add(time.Duration(minutes) * time.Minute) }
 
+// seeAsleep has a collector see Shoots asleep between two minutes since the start. After that nobody has looked.
+func (p past) seeAsleep(from, to int, names ...string) {
+	for _, name := range names {
+		p.change(name, func(shoot *landscape.Shoot) { shoot.Hibernated = true })
+	}
+	p.once()
+	_, err := p.db.Admin.Exec(p.t.Context(), "WITH w AS (UPDATE fleetview.sleep_watch SET seen = $2) UPDATE fleetview.sleeps SET began = $1", p.at(from), p.at(to))
+	require.NoError(p.t, err)
+}
+
 func (s *site) history(status int, env process.Env, args ...string) string {
 	s.t.Helper()
 	settings := s.env(env)
@@ -202,13 +212,7 @@ func TestTheBillDoesNotWaitForPodsThatCannotBeRead(t *testing.T) {
 func TestOnlyASleepThatWasSeenIsHibernated(t *testing.T) {
 	s := newSite(t, "gardener")
 	p := newPast(s)
-	for _, name := range []string{"a", "b", "c"} {
-		s.change(name, func(shoot *landscape.Shoot) { shoot.Hibernated = true })
-	}
-	s.once()
-	// That was long ago: they were seen asleep for half an hour, and then nobody looked.
-	_, err := s.db.Admin.Exec(t.Context(), "WITH w AS (UPDATE fleetview.sleep_watch SET seen = $2) UPDATE fleetview.sleeps SET began = $1", p.at(60), p.at(90))
-	require.NoError(t, err)
+	p.seeAsleep(60, 90, "a", "b", "c")
 	s.change("b", func(shoot *landscape.Shoot) { shoot.Hibernated = false })
 	s.change("b", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
 	s.change("c", func(shoot *landscape.Shoot) {

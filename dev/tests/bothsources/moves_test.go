@@ -58,17 +58,14 @@ func TestAMoveThatNobodySawSplitsTheMinutesAndAnOutage(t *testing.T) {
 func TestASleepThatAnEarlierReleaseStoredIsSplitAtAMove(t *testing.T) {
 	s := newSite(t, "gardener")
 	p := newPast(s)
-	s.change("a", func(shoot *landscape.Shoot) { shoot.Hibernated = true })
-	s.once()
-	_, err := s.db.Admin.Exec(t.Context(), "WITH w AS (UPDATE fleetview.sleep_watch SET seen = $2) UPDATE fleetview.sleeps SET began = $1", p.at(60), p.at(150))
-	require.NoError(t, err)
+	p.seeAsleep(60, 150, "a")
 	s.change("a", func(shoot *landscape.Shoot) {
 		shoot.Hibernated = false
 		shoot.Seed = "seed-2"
 		shoot.Gap = landscape.Span{Start: p.at(59), End: p.at(150)}
 	})
 	s.history(0, nil)
-	_, err = s.db.Admin.Exec(t.Context(), "UPDATE fleetview.events SET happened = $1 WHERE kind = 'seed'", p.at(128))
+	_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.events SET happened = $1 WHERE kind = 'seed'", p.at(128))
 	require.NoError(t, err)
 	s.asBeforeProbes()
 	s.history(0, nil)

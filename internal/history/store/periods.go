@@ -37,11 +37,11 @@ func periodOf(row db.FleetviewPeriod) history.Period {
 			},
 		},
 	}
-	p.UpBits = history.MinuteBits(row.UpBits)
-	p.DownBits = history.MinuteBits(row.DownBits)
-	p.UnprovenBits = history.MinuteBits(row.UnprovenBits)
-	p.MeasuredBits = history.MinuteBits(row.MeasuredBits)
-	p.HibernatedBits = history.MinuteBits(row.HibernatedBits)
+	p.UpBits = row.UpBits
+	p.DownBits = row.DownBits
+	p.UnprovenBits = row.UnprovenBits
+	p.MeasuredBits = row.MeasuredBits
+	p.HibernatedBits = row.HibernatedBits
 	return p
 }
 
@@ -57,8 +57,8 @@ func rowOf(cluster uuid.UUID, p history.Period) db.PeriodUpsertParams {
 		PodMinutes: int32(p.Pods.Minutes), PodSum: p.Pods.Sum, PodPeak: int32(p.Pods.Peak), PodSource: string(p.Pods.Source),
 		PodSlotMinutes: p.PodSlots, AcceleratorMinutes: p.Accelerators,
 		Up: int32(p.Up), Down: int32(p.Down), Unproven: int32(p.Unproven),
-		UpBits: int64(p.UpBits), DownBits: int64(p.DownBits), UnprovenBits: int64(p.UnprovenBits),
-		MeasuredBits: int64(p.MeasuredBits), HibernatedBits: int64(p.HibernatedBits),
+		UpBits: p.UpBits, DownBits: p.DownBits, UnprovenBits: p.UnprovenBits,
+		MeasuredBits: p.MeasuredBits, HibernatedBits: p.HibernatedBits,
 	}
 	if c := p.ControlPlane; c != (history.ControlPlane{}) {
 		row.ControlPlane = []int64{c.Millicores.Minutes, c.Millicores.Sum, c.Mebibytes.Minutes, c.Mebibytes.Sum, c.VolumeMebibytes.Minutes, c.VolumeMebibytes.Sum}

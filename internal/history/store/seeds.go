@@ -11,7 +11,7 @@ import (
 	"github.com/fleetview-dev/fleetview/internal/history/store/db"
 )
 
-// clusterOnSeed is one share of a cluster that has moved.
+// clusterOnSeed names one share of a cluster that has moved.
 type clusterOnSeed struct {
 	cluster uuid.UUID
 	seed    string
@@ -29,8 +29,7 @@ func (s Store) addSeeds(ctx context.Context, report *history.AvailabilityReport,
 	if err != nil {
 		return err
 	}
-	lived := map[clusterOnSeed]int64{}
-	spans := map[clusterOnSeed][]history.Span{}
+	moved := map[clusterOnSeed][]livedStay{}
 	for i, cluster := range report.Clusters {
 		own := stays[cluster.ID]
 		var last string
@@ -44,17 +43,15 @@ func (s Store) addSeeds(ctx context.Context, report *history.AvailabilityReport,
 		}
 		for _, stay := range own {
 			share := clusterOnSeed{cluster.ID, stay.Seed}
-			lived[share] += stay.lived
-			spans[share] = append(spans[share], stay.Span)
+			moved[share] = append(moved[share], stay)
 		}
 	}
 
-	sums, err := s.uptimes(ctx, spans)
+	sums, err := s.uptimes(ctx, moved)
 	if err != nil {
 		return err
 	}
 	for share, sum := range sums {
-		sum.Life = lived[share]
 		report.AddToSeed(share.seed, sum.Availability(report.Target))
 	}
 	return nil
@@ -80,16 +77,16 @@ func (s Store) stays(ctx context.Context, lives []history.BilledLife, within his
 	return stays, failed("read the clusters' seeds", err)
 }
 
-// uptimes sums only the probed and the hibernated minutes. It asks once, because all clusters of a seed may have moved.
-func (s Store) uptimes(ctx context.Context, spans map[clusterOnSeed][]history.Span) (map[clusterOnSeed]history.Period, error) {
+// uptimes sums only the lived, the probed and the hibernated minutes. It asks once, because all clusters of a seed may have moved.
+func (s Store) uptimes(ctx context.Context, moved map[clusterOnSeed][]livedStay) (map[clusterOnSeed]history.Period, error) {
 	sums := map[clusterOnSeed]history.Period{}
 	var asked db.PeriodSumPiecesParams
 	var shares []clusterOnSeed
 	var pieces []history.Piece
-	for share, own := range spans {
-		sums[share] = history.Period{}
-		for _, span := range own {
-			for _, piece := range history.Pieces(span) {
+	for share, own := range moved {
+		for _, stay := range own {
+			sums[share] = history.Period{Life: sums[share].Life + stay.lived}
+			for _, piece := range history.Pieces(stay.Span) {
 				shares = append(shares, share)
 				pieces = append(pieces, piece)
 				asked.Clusters = append(asked.Clusters, share.cluster)

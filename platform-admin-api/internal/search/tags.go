@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,8 +29,7 @@ func (t term) ofTags(matches string) string {
 // AsksForTags reports whether one of its terms does.
 func (q Query) AsksForTags() bool {
 	return slices.ContainsFunc(q.root().terms(), func(t *term) bool {
-		meant, _ := t.label()
-		f, _ := fieldNamed(cmp.Or(t.field, meant.field))
+		f, _ := fieldNamed(t.field)
 		return f.tagged
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 )
@@ -125,11 +126,11 @@ type PeriodUpsertParams struct {
 	Down                int32
 	Unproven            int32
 	ControlPlane        []int64
-	UpBits              int64
-	DownBits            int64
-	UnprovenBits        int64
-	MeasuredBits        int64
-	HibernatedBits      int64
+	UpBits              history.MinuteBits
+	DownBits            history.MinuteBits
+	UnprovenBits        history.MinuteBits
+	MeasuredBits        history.MinuteBits
+	HibernatedBits      history.MinuteBits
 }
 
 func (q *Queries) PeriodUpsert(ctx context.Context, arg []PeriodUpsertParams) *PeriodUpsertBatchResults {

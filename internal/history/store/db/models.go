@@ -7,6 +7,7 @@ package db
 import (
 	"time"
 
+	"github.com/fleetview-dev/fleetview/internal/history"
 	"github.com/google/uuid"
 )
 
@@ -83,11 +84,11 @@ type FleetviewPeriod struct {
 	Up                  int32
 	Down                int32
 	Unproven            int32
-	UpBits              int64
-	DownBits            int64
-	UnprovenBits        int64
-	MeasuredBits        int64
-	HibernatedBits      int64
+	UpBits              history.MinuteBits
+	DownBits            history.MinuteBits
+	UnprovenBits        history.MinuteBits
+	MeasuredBits        history.MinuteBits
+	HibernatedBits      history.MinuteBits
 	ControlPlane        []int64
 }
 
