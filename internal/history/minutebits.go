@@ -27,11 +27,13 @@ func (p Period) Cut(to Span) Period {
 }
 
 // Fitted returns an hour as it stands in a life whose bounds may have changed since it was read.
-// If the reading reaches outside that life, the hour is Cut, and its nodes and its control plane become unknown.
+// If the reading may reach outside that life, the hour is Cut, and its nodes and its control plane become unknown.
 func (p Period) Fitted(life Span) Period {
 	lived := p.Span().Within(life)
 	read := p.MeasuredBits | p.HibernatedBits | p.UpBits | p.DownBits | p.UnprovenBits
-	if read&^bitsOf(lived) != 0 || max(p.Known(), p.ControlPlane.Millicores.Minutes) > lived.Minutes() {
+	// An earlier release did not store which minutes it knew, so they may be any.
+	unplaced := (p.MeasuredBits | p.HibernatedBits).count() < p.Known()
+	if read&^bitsOf(lived) != 0 || (unplaced && lived.Minutes() < p.Life) || p.ControlPlane.Millicores.Minutes > lived.Minutes() {
 		return p.Cut(life)
 	}
 	p.Life = lived.Minutes()

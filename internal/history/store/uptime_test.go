@@ -193,6 +193,9 @@ func TestALifeThatShrinksNeverKeepsNodeTimeFromOutsideIt(t *testing.T) {
 			probes.Minutes = append(probes.Minutes, history.ProbedMinute{Probe: history.Up})
 		}
 		read := history.NewHour(hour(0), life.Whole(), nil, measured)
+		if rapid.Bool().Draw(t, "of an earlier release") {
+			read.MeasuredBits = 0
+		}
 		if rapid.Bool().Draw(t, "probed") {
 			read.Serving = probes.In(hour(0))
 		}
