@@ -136,10 +136,10 @@ func (t *syncTx) putChanged(ctx context.Context, shoots []*fleet.Shoot, seen tim
 			events = append(events, fleet.ShootEvents(old, *shoot)...)
 		}
 	}
-	if err := t.tx.PutShoots(ctx, rows, seen, shootDigest); err != nil {
+	if err := t.tx.KeepForHistory(ctx, speaking); err != nil {
 		return err
 	}
-	if err := t.tx.KeepForHistory(ctx, speaking); err != nil {
+	if err := t.tx.PutShoots(ctx, rows, seen, shootDigest); err != nil {
 		return err
 	}
 	return t.tx.AddEvents(ctx, events...)

@@ -97,7 +97,7 @@ func (s *Store) MarkShootsMissed(ctx context.Context, listedUIDs []string, liste
 	return failed("mark the missing Shoots", s.queries.ShootMarkMissed(ctx, db.ShootMarkMissedParams{Uids: listedUIDs, ListedAt: listedAt}))
 }
 
-// KeepForHistory records the tags and the seed that some clusters have now.
+// KeepForHistory records the tags and the seed that some clusters have now. It comes before PutShoots, which forgets their old seeds.
 func (s *Store) KeepForHistory(ctx context.Context, byCluster map[uuid.UUID]*fleet.Shoot) error {
 	var ids []uuid.UUID
 	var tags, seeds []string
@@ -107,7 +107,7 @@ func (s *Store) KeepForHistory(ctx context.Context, byCluster map[uuid.UUID]*fle
 		tags = append(tags, jsonText(shoot.Tags()))
 		seeds = append(seeds, shoot.Seed)
 		var movedBy time.Time
-		if operation := shoot.Operation(); operation.IsMove() {
+		if operation := shoot.Operation(); operation.IsMove() && operation.State == "Succeeded" {
 			movedBy = operation.Updated
 		}
 		moved = append(moved, movedBy)

@@ -96,3 +96,26 @@ func TestAMoveThatIsSeenLateChangesNothingThatIsStored(t *testing.T) {
 	assert.Equal(t, []string{"a 150-180 30 seed-1"}, p.outages(&fleetv1.ListOutagesRequest{}))
 	s.finds(map[string]string{"seed:seed-2": "a"})
 }
+
+// Gardener deletes the old seed's Prometheus, so each probe that is still to be read was made on the new seed.
+func TestAMoveWithoutADateCountsFromWhenTheOldSeedWasLastSeen(t *testing.T) {
+	withBothSources(t, func(t *testing.T, s *site) {
+		p := newPast(s)
+		s.once()
+		_, err := s.db.Admin.Exec(t.Context(), "UPDATE fleetview.gardener_shoots SET last_seen = $1", p.at(50))
+		require.NoError(t, err)
+		for name, last := range map[string]gardener.LastOperation{"a": {Type: "Reconcile", State: "Succeeded"}, "b": {Type: "Restore", State: "Error"}} {
+			last.LastUpdateTime = metav1.NewTime(p.at(235))
+			p.gap(name, -60, 70)
+			p.fail(name, 150, 180)
+			s.change(name, func(shoot *landscape.Shoot) { shoot.Seed = "seed-2" })
+			s.edit(name, func(shoot *gardener.Shoot) { shoot.Status.LastOperation = &last })
+		}
+		s.history(0, nil)
+
+		assert.Equal(t, map[string]string{
+			"seed-1": "720/0/0/100 3 met, 0 missed, 2 undecided", "seed-2": "280/60/0/40 0 met, 2 missed, 0 undecided",
+		}, p.minutesBySeed(""))
+		assert.ElementsMatch(t, []string{"a 150-180 30 seed-2", "b 150-180 30 seed-2"}, p.outages(&fleetv1.ListOutagesRequest{}))
+	})
+}

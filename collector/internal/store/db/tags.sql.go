@@ -16,7 +16,8 @@ const placementsAdd = `-- name: PlacementsAdd :exec
 INSERT INTO fleetview.placements (cluster_id, since, seed)
 SELECT given.id,
        CASE WHEN last.seed IS NULL THEN 'epoch' ELSE greatest(last.since + interval '1 microsecond', least(clock_timestamp(), greatest(
-           coalesce(nullif(given.moved, '0001-01-01 00:00Z'), 'infinity'),
+           coalesce(nullif(given.moved, '0001-01-01 00:00Z'),
+                    (SELECT max(g.last_seen) FROM fleetview.gardener_shoots g WHERE g.cluster_id = given.id AND g.facts ->> 'seed' = last.seed), 'infinity'),
            (SELECT max(h.start) + interval '1 hour' FROM fleetview.periods h WHERE h.unit = 'hour' AND h.cluster_id = given.id),
            (SELECT p.final_before FROM fleetview.cluster_pasts p WHERE p.id = given.id)))) END,
        given.seed
@@ -31,8 +32,9 @@ type PlacementsAddParams struct {
 	Moved      []time.Time
 }
 
-// A move may have happened while no collector watched. It is dated by its operation, if the Shoot still has that,
-// but never into the hours that are stored or final: their outages and bills have gone to the old seed.
+// A move may have happened while no collector watched. It is dated by the end of its operation, or else by when we last saw the old seed:
+// a shoot's Prometheus starts empty on the new one, so all that is left to read comes from there.
+// It is never dated into the hours that are stored or final, whose outages and bills have gone to the old seed.
 func (q *Queries) PlacementsAdd(ctx context.Context, arg PlacementsAddParams) error {
 	_, err := q.db.Exec(ctx, placementsAdd, arg.ClusterIds, arg.Seeds, arg.Moved)
 	return err
